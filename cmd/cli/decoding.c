@@ -1,0 +1,74 @@
+#include "cli/decoding.h"
+
+static bool can_do(const struct format *format, bool to_write)
+{
+	return format && (to_write ? format->write != NULL : format->read != NULL);
+}
+
+const struct format *cli_format(struct cli *cli, bool to_write)
+{
+	const struct format *format = format_by_name(cli->arg);
+	struct output names = { 0 };
+
+	if (can_do(format, to_write))
+		return format;
+	for (const struct format *const *known = formats; *known; known++) {
+		if (can_do(*known, to_write))
+			output_printf(&names, " %s", (*known)->name);
+	}
+	cli_misuse(cli, "cannot %s format '%s'; choose from:%.*s", to_write ? "write" : "read",
+		   cli->arg, STR_FMT(output_bytes(&names)));
+}
+
+void decoding_option(struct decoding *decoding, struct cli *cli, int key)
+{
+	struct decode_options *options = &decoding->options;
+
+	switch (key) {
+	case OPT_FILES_FROM:
+		vec_add(&decoding->lists, cli->arg);
+		break;
+	case OPT_LABEL:
+		options->label = LABEL_FILE + cli_choice(cli);
+		break;
+	case OPT_SALVAGE:
+		options->salvage = true;
+		break;
+	case OPT_FORMAT:
+		options->format = cli_format(cli, false);
+		break;
+	case OPT_POINTER:
+		options->pointer = 4U << cli_choice(cli);
+		break;
+	case OPT_RATE:
+		options->rate = cli_number(cli, 1, UINT32_MAX);
+		break;
+	case OPT_BIN_BITS:
+		options->bin_bytes = 1U << cli_choice(cli);
+		break;
+	case OPT_ARC_BITS:
+		options->arc_bytes = 4U << cli_choice(cli);
+		break;
+	default:
+		break;
+	}
+}
+
+int decoding_gather(struct decoding *decoding, struct cli *cli, const char *fallback)
+{
+	int rc = 0;
+
+	for (char **path = cli->operands; !rc && *path; path++)
+		rc = paths_add(&decoding->paths, *path, &cli->err);
+	for (size_t i = 0; !rc && i < decoding->lists.n; i++)
+		rc = paths_add_listed(&decoding->paths, decoding->lists.v[i], &cli->err);
+	if (!rc && !decoding->paths.list.n)
+		rc = paths_add(&decoding->paths, fallback, &cli->err);
+	return rc;
+}
+
+void decoding_free(struct decoding *decoding)
+{
+	vec_free(&decoding->lists);
+	paths_free(&decoding->paths);
+}

@@ -1,0 +1,49 @@
+/* The options and operands of the programs that read sample files. */
+#ifndef PROF_CLI_DECODING_H
+#define PROF_CLI_DECODING_H
+#include "base/paths.h"
+#include "cli/cli.h"
+#include "format/format.h"
+
+enum {
+	OPT_FILES_FROM = OPT_FIRST_SHARED,
+	OPT_FORMAT,
+	OPT_POINTER,
+	OPT_RATE,
+	OPT_BIN_BITS,
+	OPT_ARC_BITS,
+	OPT_LABEL,
+	OPT_SALVAGE,
+};
+
+/* clang-format off */
+#define DECODING_OPTIONS \
+	{ OPT_FILES_FROM, "files-from", "FILE", "read the files that FILE lists, one on a line" }, \
+	{ OPT_LABEL, "label", "file", "tag each record with where it came from" }, \
+	{ OPT_SALVAGE, "salvage", NULL, "keep the whole records before any damage" }, \
+	{ OPT_FORMAT, "format", "FORMAT", "read this format, whatever the content" }, \
+	{ OPT_POINTER, "pointer", "32|64", "bits in an address of the profiled program" }, \
+	{ OPT_RATE, "rate", "HZ", "samples in a second, whatever the file says" }, \
+	{ OPT_BIN_BITS, "bin-bits", "8|16|32|64", "bits in a bin of a BSD file" }, \
+	{ OPT_ARC_BITS, "arc-bits", "32|64", "bits in a call count of a 64-bit BSD file" }
+/* clang-format on */
+
+struct decoding {
+	struct decode_options options;
+	VEC(const char *) lists;
+	struct paths paths;
+};
+
+/* Take the current option, if @key is one of DECODING_OPTIONS. */
+void decoding_option(struct decoding *decoding, struct cli *cli, int key);
+
+/* Fill `paths` from the operands and lists, or with @fallback if there are none. */
+int decoding_gather(struct decoding *decoding, struct cli *cli, const char *fallback);
+
+void decoding_free(struct decoding *decoding);
+
+/* The format that the current option names, which must have a writer if @to_write, else a reader.
+ */
+const struct format *cli_format(struct cli *cli, bool to_write);
+
+#endif

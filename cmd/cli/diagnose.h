@@ -1,0 +1,17 @@
+/* Messages on standard error, and the two failures that cannot travel up to main(). */
+#ifndef PROF_CLI_DIAGNOSE_H
+#define PROF_CLI_DIAGNOSE_H
+#include <stdbool.h>
+
+void diagnose_init(const char *program);
+
+/* Print "PROGRAM: TEXT" as one line, with control bytes escaped. Allocates nothing. */
+void diagnose(const char *text);
+
+/* From now on, diagnose_failure() also ends standard output with an "#error" line. */
+void diagnose_on_stream(void);
+
+/* Report the failure @text. @relayed: it is an earlier program's, and names that program. */
+void diagnose_failure(const char *text, bool relayed);
+
+#endif

@@ -1,0 +1,36 @@
+#include <unistd.h>
+
+#include "cli/decoding.h"
+#include "format/decode.h"
+#include "stream/writer.h"
+
+static const struct cli_program program = {
+	.name = "prof-decode",
+	.operands = "[FILE...]",
+	.summary = "Turn sample files of any format into the stream.",
+	.options = (const struct cli_option[]){ DECODING_OPTIONS, { 0 } },
+};
+
+int main(int argc, char **argv)
+{
+	struct decoding decoding = { 0 };
+	struct input in = { 0 };
+	struct writer writer;
+	struct cli cli;
+
+	cli_init(&cli, &program, argc, argv);
+	for (int key; (key = cli_next(&cli));)
+		decoding_option(&decoding, &cli, key);
+	cli_writes_stream(&cli);
+	writer_init(&writer, &cli.out);
+
+	int rc = decoding_gather(&decoding, &cli, isatty(STDIN_FILENO) ? "gmon.out" : "-");
+
+	for (size_t i = 0; !rc && i < decoding.paths.list.n; i++)
+		rc = decode_file(&in, decoding.paths.list.v[i], &decoding.options, &writer.sink,
+				 &cli.err);
+	input_free(&in);
+	writer_free(&writer);
+	decoding_free(&decoding);
+	return cli_finish(&cli, rc);
+}

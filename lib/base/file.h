@@ -1,0 +1,29 @@
+/* Whole files: opening those that input names, and replacing one in a single step. */
+#ifndef PROF_BASE_FILE_H
+#define PROF_BASE_FILE_H
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/str.h"
+
+bool file_is_regular(const char *path);
+
+/*
+ * Open @path to read, if it is a regular file. Use it for any path that came out of a profile or
+ * a binary: it never opens a device or waits on a FIFO. Returns the descriptor, or -1.
+ */
+int file_open_regular(const char *path, struct stat *status, struct error *err);
+
+/* Fail if the regular file @fd was written to since @opened was taken. */
+int file_check_unchanged(int fd, const struct stat *opened, const char *path, struct error *err);
+
+/* Write all of @bytes. Returns 0 or an errno. */
+int file_write(int fd, struct str bytes);
+
+/*
+ * Give @path the contents @bytes, gzipped if its name ends in ".gz". Whatever fails, a regular file
+ * is whole or untouched. It keeps its mode, and a symbolic link to it stays a link.
+ */
+int file_replace(const char *path, struct str bytes, struct error *err);
+
+#endif

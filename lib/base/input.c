@@ -1,0 +1,289 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/file.h"
+#include "base/gzip.h"
+#include "base/limits.h"
+#include "base/simd.h"
+
+enum {
+	CHUNK = 64 << 10,
+	SLACK = SIMD_BLOCK + 1, /* for vector loads, and a last newline */
+};
+
+struct inflater {
+	z_stream z;
+	bool between_members;
+	size_t size;
+	unsigned char raw[];
+};
+
+static struct str unread(const struct input *in)
+{
+	return (struct str){ in->buffer.v + in->start, in->buffer.n - in->start };
+}
+
+static ssize_t read_raw(struct input *in, void *to, size_t room, struct error *err)
+{
+	if (in->fd < 0)
+		return 0;
+
+	ssize_t got = TEMP_FAILURE_RETRY(read(in->fd, to, room));
+
+	if (got < 0)
+		return error_errno(err, in->path, errno);
+	return got ? got : file_check_unchanged(in->fd, &in->opened, in->path, err);
+}
+
+/* gzread() would drop, in silence, whatever follows the last member. */
+static ssize_t read_inflated(struct input *in, char *to, size_t room, struct error *err)
+{
+	struct inflater *gzip = in->gzip;
+	z_stream *z = &gzip->z;
+
+	z->next_out = (unsigned char *)to;
+	z->avail_out = (unsigned)MIN(room, 4 * CHUNK);
+	while (z->next_out == (unsigned char *)to) {
+		if (!z->avail_in) {
+			ssize_t got = read_raw(in, gzip->raw, gzip->size, err);
+
+			if (got < 0 || (!got && gzip->between_members))
+				return got;
+			z->next_in = gzip->raw;
+			z->avail_in = (unsigned)got;
+		}
+
+		int status = inflate(z, Z_NO_FLUSH);
+		uLong offset = z->total_in;
+
+		if (status == Z_MEM_ERROR)
+			out_of_memory();
+		if (status != Z_OK && status != Z_STREAM_END)
+			return error_at(err, in->path, offset, "damaged gzip data: %s",
+					z->msg ? z->msg : "it is cut short");
+		gzip->between_members = status == Z_STREAM_END;
+		if (gzip->between_members) {
+			inflateReset(z);
+			z->total_in = offset;
+		}
+	}
+	return (char *)z->next_out - to;
+}
+
+/* Read once more, with room for @room bytes at least. */
+static int fill(struct input *in, size_t room, struct error *err)
+{
+	if (in->start) {
+		in->buffer.n -= in->start;
+		memmove(in->buffer.v, in->buffer.v + in->start, in->buffer.n);
+		in->start = 0;
+	}
+	if (in->gzip && in->buffer.n > LIMIT_INFLATED)
+		return error_set(err, "%s: inflates to more than the limit of %zu MiB", in->path,
+				 LIMIT_INFLATED >> 20);
+	vec_reserve(&in->buffer, in->buffer.n + room + SLACK);
+
+	char *to = in->buffer.v + in->buffer.n;
+	size_t space = in->buffer.cap - in->buffer.n - SLACK;
+	ssize_t got = in->gzip ? read_inflated(in, to, space, err) : read_raw(in, to, space, err);
+
+	if (got < 0)
+		return -1;
+	in->at_end = !got;
+	in->buffer.n += (size_t)got;
+	memset(to + got, 0, SLACK);
+	return 0;
+}
+
+int input_peek(struct input *in, size_t wanted, struct str *bytes, struct error *err)
+{
+	while (unread(in).len < wanted && !in->at_end) {
+		if (fill(in, CHUNK, err) < 0)
+			return -1;
+	}
+	*bytes = unread(in);
+	return 0;
+}
+
+void input_consume(struct input *in, size_t n)
+{
+	in->start += n;
+	in->offset += n;
+}
+
+int input_all(struct input *in, struct str *bytes, struct error *err)
+{
+	if (S_ISREG(in->opened.st_mode) && !in->at_end)
+		vec_reserve(&in->buffer, (size_t)in->opened.st_size + CHUNK + SLACK);
+	return input_peek(in, SIZE_MAX, bytes, err);
+}
+
+static void start_inflating(struct input *in, struct str head)
+{
+	size_t size = MAX(head.len, CHUNK);
+
+	in->gzip = mem_zero(1, sizeof(*in->gzip) + size);
+	in->gzip->size = size;
+	in->gzip->z.next_in = memcpy(in->gzip->raw, head.p, head.len);
+	in->gzip->z.avail_in = (unsigned)head.len;
+	if (inflateInit2(&in->gzip->z, GZIP_WINDOW) != Z_OK)
+		out_of_memory();
+	in->buffer.n = 0;
+	in->at_end = false;
+}
+
+/* A byte-order mark and then two ASCII characters, which no sample file starts with. */
+static bool is_utf16(struct str head)
+{
+	size_t low = str_starts(head, STR("\xfe\xff"));
+
+	if (head.len < 6 || (!low && !str_starts(head, STR("\xff\xfe"))))
+		return false;
+	return head.p[2 + low] && !head.p[3 - low] && head.p[4 + low] && !head.p[5 - low];
+}
+
+static int convert_utf16(struct input *in, struct error *err)
+{
+	struct str all;
+
+	if (input_all(in, &all, err) < 0)
+		return -1;
+
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+
+	if ((intptr_t)converter == -1)
+		return error_set(err, "%s: cannot convert UTF-16; save it as UTF-8", in->path);
+
+	size_t size = 2 * all.len, left = all.len, room = size;
+	char *text = mem_zero(size + SLACK, 1), *from = in->buffer.v, *to = text;
+
+	iconv(converter, &from, &left, &to, &room);
+	iconv_close(converter);
+	free(in->buffer.v);
+	in->buffer.v = text;
+	in->buffer.n = size - room;
+	in->buffer.cap = size + SLACK;
+	return left ? error_at(err, in->path, all.len - left, "invalid UTF-16") : 0;
+}
+
+static int unwrap(struct input *in, struct error *err)
+{
+	struct str head;
+	int rc = input_peek(in, 6, &head, err);
+
+	if (!rc && gzip_has_magic(head)) {
+		start_inflating(in, head);
+		rc = input_peek(in, 6, &head, err);
+	}
+	if (!rc && is_utf16(head))
+		rc = convert_utf16(in, err);
+	if (rc < 0)
+		input_close(in);
+	return rc;
+}
+
+static void reset(struct input *in, const char *path, int fd)
+{
+	*in = (struct input){ .path = path, .fd = fd, .buffer = in->buffer };
+	in->buffer.n = 0;
+}
+
+int input_open(struct input *in, const char *path, struct error *err)
+{
+	if (!strcmp(path, "-"))
+		reset(in, "standard input", fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
+	else
+		reset(in, path, open(path, O_RDONLY | O_CLOEXEC));
+	if (in->fd < 0)
+		return error_errno(err, in->path, errno);
+	fstat(in->fd, &in->opened);
+	return unwrap(in, err);
+}
+
+int input_open_memory(struct input *in, const char *name, struct str bytes, struct error *err)
+{
+	reset(in, name, -1);
+	vec_extend(&in->buffer, bytes.len + SLACK);
+	if (bytes.len)
+		memcpy(in->buffer.v, bytes.p, bytes.len);
+	in->buffer.n = bytes.len;
+	in->at_end = true;
+	return unwrap(in, err);
+}
+
+void input_close(struct input *in)
+{
+	if (in->gzip)
+		inflateEnd(&in->gzip->z);
+	free(in->gzip);
+	if (in->fd >= 0)
+		close(in->fd);
+	reset(in, in->path, -1);
+}
+
+void input_free(struct input *in)
+{
+	vec_free(&in->buffer);
+}
+
+/* Take the bytes up to the newline that @find picks, the first or the last at hand. */
+static int take_lines(struct input *in, void *(*find)(const void *, int, size_t), struct str *lines,
+		      struct error *err)
+{
+	for (size_t searched = 0;;) {
+		struct str rest = unread(in);
+		const char *newline = find(rest.p + searched, '\n', rest.len - searched);
+
+		if (newline) {
+			*lines = str_between(rest.p, newline + 1);
+			input_consume(in, lines->len);
+			return 1;
+		}
+		if (rest.len > LIMIT_LINE)
+			return error_line(err, in->path, in->line + 1,
+					  "the line is longer than the limit of %zu MiB",
+					  LIMIT_LINE >> 20);
+		if (in->at_end && !rest.len)
+			return 0;
+		searched = rest.len;
+		if (in->at_end)
+			in->buffer.v[in->buffer.n++] = '\n';
+		else if (fill(in, CHUNK, err) < 0)
+			return -1;
+	}
+}
+
+int input_lines(struct input *in, struct str *lines, struct error *err)
+{
+	return take_lines(in, memrchr, lines, err);
+}
+
+int input_line(struct input *in, struct str *line, struct error *err)
+{
+	int rc = take_lines(in, memchr, line, err);
+
+	if (rc <= 0)
+		return rc;
+	in->line++;
+	*line = line_trim(*line);
+	if (memchr(line->p, '\r', line->len))
+		return error_line(
+			err, in->path, in->line,
+			"a carriage return inside the line; lines must end in LF or CRLF");
+	return 1;
+}
+
+struct str line_trim(struct str line)
+{
+	while (str_starts(line, STR("\xef\xbb\xbf")))
+		line = str_from(line, 3);
+	/* 0x1a is the end-of-file mark that DOS tools append. */
+	while (line.len && line.p[line.len - 1] && strchr(" \t\r\n\x1a", line.p[line.len - 1]))
+		line.len--;
+	return line;
+}

@@ -1,0 +1,51 @@
+/*
+ * Reading a file or a pipe. Gzip is inflated and UTF-16 text becomes UTF-8 on the way in.
+ *
+ * Bytes that a call returns last until the next call on the same input. At least SIMD_BLOCK
+ * readable bytes follow them, so a vector load may start at any of them.
+ */
+#ifndef PROF_BASE_INPUT_H
+#define PROF_BASE_INPUT_H
+#include <sys/stat.h>
+
+#include "base/mem.h"
+
+/* Zero it before the first input_open(). It keeps its buffer from one file to the next. */
+struct input {
+	const char *path; /* for messages */
+	uint64_t line;	  /* how many lines input_line() has returned */
+	uint64_t offset;  /* how many bytes have been consumed */
+
+	int fd;
+	bool at_end;
+	struct stat opened;
+	struct inflater *gzip;
+	VEC(char) buffer;
+	size_t start; /* the first byte of the buffer not yet consumed */
+};
+
+/* "-" is standard input. After a failure, input_close() is harmless. */
+int input_open(struct input *in, const char *path, struct error *err);
+/* Read a copy of @bytes as if it were a file. */
+int input_open_memory(struct input *in, const char *name, struct str bytes, struct error *err);
+void input_close(struct input *in);
+void input_free(struct input *in);
+
+/* Look at the next @wanted bytes or more; fewer only at the end of the file. */
+int input_peek(struct input *in, size_t wanted, struct str *bytes, struct error *err);
+/* Step over @n of the bytes that input_peek() showed. */
+void input_consume(struct input *in, size_t n);
+/* Look at all that is left. */
+int input_all(struct input *in, struct str *bytes, struct error *err);
+
+/* These two return 1, or 0 at the end of the file, or -1. */
+
+/* Take as many whole lines as are at hand. Each ends in a newline, the file's last too. */
+int input_lines(struct input *in, struct str *lines, struct error *err);
+/* Take one line, as line_trim() leaves it. */
+int input_line(struct input *in, struct str *line, struct error *err);
+
+/* @line without a byte-order mark before it, or white space and line ends after it. */
+struct str line_trim(struct str line);
+
+#endif

@@ -1,0 +1,76 @@
+/*
+ * Memory: checked allocation, growing arrays and arenas.
+ *
+ * No allocation returns NULL. The library calls out_of_memory() instead, which the program that
+ * links it defines, so what happens next is the program's choice.
+ */
+#ifndef PROF_BASE_MEM_H
+#define PROF_BASE_MEM_H
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/str.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for comparison functions. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+/* The @type that holds *@pointer as its @member. */
+#define container_of(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+_Noreturn void out_of_memory(void);
+
+/* @n zeroed items. These three are released with free(). */
+void *mem_zero(size_t n, size_t size) __attribute__((returns_nonnull, malloc));
+void *mem_resize(void *old, size_t n, size_t size) __attribute__((returns_nonnull));
+char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+/* A growing array, empty when zeroed. Growth moves the items. Macros repeat their arguments. */
+#define VEC(type)              \
+	struct {               \
+		type *v;       \
+		size_t n, cap; \
+	}
+
+void *vec_grow(void *items, size_t *cap, size_t wanted, size_t size)
+	__attribute__((returns_nonnull));
+
+#define vec_reserve(vec, wanted)                                                                 \
+	((size_t)(wanted) > (vec)->cap                                                           \
+		 ? (void)((vec)->v = vec_grow((vec)->v, &(vec)->cap, wanted, sizeof(*(vec)->v))) \
+		 : (void)0)
+/* Append the value that follows @vec. */
+#define vec_add(vec, ...) \
+	(vec_reserve(vec, (vec)->n + 1), (vec)->v[(vec)->n] = (__VA_ARGS__), (void)(vec)->n++)
+/* Append zeroed items until there are at least @wanted. */
+#define vec_extend(vec, wanted)                                                                \
+	((size_t)(wanted) > (vec)->n                                                           \
+		 ? (vec_reserve(vec, wanted),                                                  \
+		    memset((vec)->v + (vec)->n, 0, ((wanted) - (vec)->n) * sizeof(*(vec)->v)), \
+		    (void)((vec)->n = (wanted)))                                               \
+		 : (void)0)
+#define vec_last(vec) (&(vec)->v[(vec)->n - 1])
+#define vec_each(item, vec) \
+	for (__typeof__(*(vec)->v) *item = (vec)->v; item && item < (vec)->v + (vec)->n; item++)
+#define vec_sort(vec, compare) \
+	((vec)->n ? qsort((vec)->v, (vec)->n, sizeof(*(vec)->v), compare) : (void)0)
+#define vec_free(vec) (free((vec)->v), (vec)->v = NULL, (void)((vec)->n = (vec)->cap = 0))
+
+/* Many small allocations that never move and are freed together. Empty when zeroed. */
+struct arena {
+	struct arena_chunk *chunks;
+	char *next;
+	size_t left, total;
+};
+
+/* Uninitialised, and aligned for any type but __int128. */
+void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+/* These two results have a NUL after their last byte. */
+struct str arena_copy(struct arena *arena, struct str text);
+struct str arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
+void arena_free(struct arena *arena);
+
+#endif

@@ -1,0 +1,122 @@
+#include "base/number.h"
+
+#include <endian.h>
+
+bool parse_hex(struct str text, uint64_t *value)
+{
+	/* A digit's value, with bit 4 set to tell it from the bytes that are no digit. */
+	static const uint8_t digits[256] = {
+		['0'] = 16, 17, 18, 19, 20, 21,		22, 23, 24, 25, ['A'] = 26,
+		27,	    28, 29, 30, 31, ['a'] = 26, 27, 28, 29, 30, 31,
+	};
+	uint64_t sum = 0;
+	unsigned valid = 16;
+
+	if (text.len > 2 && text.p[0] == '0' && (text.p[1] | 0x20) == 'x')
+		text = str_from(text, 2);
+	while (text.len > 16 && text.p[0] == '0')
+		text = str_from(text, 1);
+	for (size_t i = 0; i < text.len; i++) {
+		unsigned digit = digits[(unsigned char)text.p[i]];
+
+		valid &= digit;
+		sum = sum << 4 | (digit & 15);
+	}
+	*value = sum;
+	return valid && text.len && text.len <= 16;
+}
+
+uint64_t power_of_ten(unsigned n)
+{
+	static const uint64_t powers[] = { 1,
+					   10,
+					   100,
+					   1000,
+					   10000,
+					   100000,
+					   1000000,
+					   10000000,
+					   100000000,
+					   1000000000,
+					   10000000000,
+					   100000000000,
+					   1000000000000,
+					   10000000000000,
+					   100000000000000,
+					   1000000000000000,
+					   10000000000000000,
+					   100000000000000000,
+					   1000000000000000000,
+					   10000000000000000000u };
+
+	return powers[n];
+}
+
+/* The last @n digits of @value. */
+static char *put_digits(char *to, uint64_t value, unsigned n)
+{
+	for (unsigned i = n; i--; value /= 10)
+		to[i] = (char)('0' + value % 10);
+	return to + n;
+}
+
+char *put_decimal(char *to, uint64_t value)
+{
+	/* 1233 / 4096 is log10(2). */
+	unsigned n = (unsigned)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+
+	return put_digits(to, value, n + ((value | 1) >= power_of_ten(n)));
+}
+
+/* Eight hexadecimal digits at once, one in each byte of a word. */
+static void put_hex32(char *to, uint32_t value)
+{
+	uint64_t x = value;
+
+	x = (x | x << 16) & 0x0000ffff0000ffff;
+	x = (x | x << 8) & 0x00ff00ff00ff00ff;
+	x = (x | x << 4) & 0x0f0f0f0f0f0f0f0f;
+	x += 0x3030303030303030 + ((x + 0x0606060606060606) >> 4 & 0x0101010101010101) * 39;
+	x = htobe64(x);
+	memcpy(to, &x, sizeof(x));
+}
+
+char *put_hex(char *to, uint64_t value)
+{
+	unsigned n = (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
+
+	value <<= 64 - 4 * n;
+	to[0] = '0';
+	to[1] = 'x';
+	put_hex32(to + 2, (uint32_t)(value >> 32));
+	if (n > 8)
+		put_hex32(to + 10, (uint32_t)value);
+	return to + 2 + n;
+}
+
+char *put_fixed(char *to, u128 scaled, unsigned decimals)
+{
+	uint64_t one = power_of_ten(decimals);
+	u128 whole = scaled >> 64 ? scaled / one : (uint64_t)scaled / one;
+
+	if (whole >> 64) {
+		to = put_decimal(to, (uint64_t)(whole / power_of_ten(19)));
+		to = put_digits(to, (uint64_t)(whole % power_of_ten(19)), 19);
+	} else {
+		to = put_decimal(to, (uint64_t)whole);
+	}
+	if (!decimals)
+		return to;
+	*to++ = '.';
+	return put_digits(to, (uint64_t)(scaled - whole * one), decimals);
+}
+
+char *put_trimmed(char *to, u128 scaled, unsigned decimals)
+{
+	to = put_fixed(to, scaled, decimals);
+	if (!decimals)
+		return to;
+	while (to[-1] == '0')
+		to--;
+	return to - (to[-1] == '.');
+}

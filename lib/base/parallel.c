@@ -1,0 +1,49 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/mem.h"
+
+struct work {
+	void (*job)(void *context, unsigned worker, size_t index);
+	void *context;
+	size_t n;
+	atomic_size_t next_index;
+	atomic_uint next_worker;
+};
+
+unsigned parallel_processors(void)
+{
+	cpu_set_t set;
+
+	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : (unsigned)CPU_COUNT(&set);
+}
+
+static void *work_through(void *argument)
+{
+	struct work *work = argument;
+	unsigned worker = work->next_worker++;
+
+	for (size_t index; (index = work->next_index++) < work->n;)
+		work->job(work->context, worker, index);
+	return NULL;
+}
+
+void parallel_for(size_t n, unsigned workers,
+		  void (*job)(void *context, unsigned worker, size_t index), void *context)
+{
+	struct work work = { .job = job, .context = context, .n = n };
+	pthread_t *threads = mem_zero(workers, sizeof(*threads));
+	size_t started = 0;
+
+	/* A thread that cannot start leaves its share to the others. */
+	while (started + 1 < MIN(n, workers) &&
+	       !pthread_create(&threads[started], NULL, work_through, &work))
+		started++;
+	work_through(&work);
+	while (started)
+		pthread_join(threads[--started], NULL);
+	free(threads);
+}

@@ -1,0 +1,67 @@
+#include "base/sort.h"
+
+#include "base/mem.h"
+
+enum {
+	DIGIT_BITS = 8,
+	DIGITS = 1 << DIGIT_BITS,
+	FEW = 24,
+};
+
+static void insertion_sort(struct keyed *items, size_t n)
+{
+	for (size_t i = 1; i < n; i++) {
+		struct keyed item = items[i];
+		size_t at = i;
+
+		for (; at && items[at - 1].key > item.key; at--)
+			items[at] = items[at - 1];
+		items[at] = item;
+	}
+}
+
+static void distribute(const struct keyed *from, struct keyed *to, size_t n, unsigned shift)
+{
+	size_t start[DIGITS] = { 0 };
+
+	for (size_t i = 0; i < n; i++)
+		start[from[i].key >> shift & (DIGITS - 1)]++;
+	for (size_t digit = 0, total = 0; digit < DIGITS; digit++) {
+		total += start[digit];
+		start[digit] = total - start[digit];
+	}
+	for (size_t i = 0; i < n; i++)
+		to[start[from[i].key >> shift & (DIGITS - 1)]++] = from[i];
+}
+
+void sort_keyed(struct keyed *items, size_t n)
+{
+	uint64_t varying = 0;
+	bool sorted = true;
+
+	for (size_t i = 1; i < n; i++) {
+		varying |= items[i].key ^ items[0].key;
+		sorted &= items[i - 1].key <= items[i].key;
+	}
+	if (sorted)
+		return;
+	if (n <= FEW) {
+		insertion_sort(items, n);
+		return;
+	}
+
+	struct keyed *spare = mem_resize(NULL, n, sizeof(*spare));
+	struct keyed *from = items;
+
+	while (varying) {
+		struct keyed *to = from == items ? spare : items;
+		unsigned shift = (unsigned)__builtin_ctzll(varying);
+
+		distribute(from, to, n, shift);
+		varying &= ~((uint64_t)(DIGITS - 1) << shift);
+		from = to;
+	}
+	if (from != items)
+		memcpy(items, from, n * sizeof(*items));
+	free(spare);
+}

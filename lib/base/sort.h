@@ -1,0 +1,32 @@
+/* Sorting and searching by integer keys, where qsort() and bsearch() cost too much. */
+#ifndef PROF_BASE_SORT_H
+#define PROF_BASE_SORT_H
+#include <stddef.h>
+#include <stdint.h>
+
+struct keyed {
+	uint64_t key;
+	size_t item;
+};
+
+/* Sort by rising key, in linear time. Equal keys keep their order. */
+void sort_keyed(struct keyed *items, size_t n);
+
+/* How many of the @n sorted items, each @size bytes and led by a uint64_t, have one <= @key. */
+static inline size_t count_up_to(const void *items, size_t n, size_t size, uint64_t key)
+{
+	size_t low = 0;
+
+	while (n) {
+		size_t half = n / 2;
+		const uint64_t *middle = (const void *)((const char *)items + (low + half) * size);
+
+		low = *middle <= key ? low + n - half : low;
+		n = half;
+	}
+	return low;
+}
+
+#define vec_count_up_to(vec, key) count_up_to((vec)->v, (vec)->n, sizeof(*(vec)->v), key)
+
+#endif

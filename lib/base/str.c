@@ -1,0 +1,52 @@
+#include "base/str.h"
+
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+int str_cmp(struct str a, struct str b)
+{
+	size_t shared = a.len < b.len ? a.len : b.len;
+	int order = shared ? memcmp(a.p, b.p, shared) : 0;
+
+	return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+struct str str_trim(struct str s)
+{
+	while (s.len && is_blank(s.p[0]))
+		s = str_from(s, 1);
+	while (s.len && is_blank(s.p[s.len - 1]))
+		s.len--;
+	return s;
+}
+
+struct str str_cut(struct str *rest, char separator)
+{
+	const char *at = rest->len ? memchr(rest->p, separator, rest->len) : NULL;
+	struct str head = at ? str_between(rest->p, at) : *rest;
+
+	*rest = str_from(*rest, head.len + (at != NULL));
+	return head;
+}
+
+struct str str_word(struct str *rest)
+{
+	while (rest->len && is_blank(rest->p[0]))
+		*rest = str_from(*rest, 1);
+
+	struct str word = { rest->p, 0 };
+
+	while (word.len < rest->len && !is_blank(word.p[word.len]))
+		word.len++;
+	*rest = str_from(*rest, word.len);
+	return word;
+}
+
+struct str str_basename(struct str path)
+{
+	const char *slash = path.len ? memrchr(path.p, '/', path.len) : NULL;
+
+	return slash ? str_between(slash + 1, path.p + path.len) : path;
+}

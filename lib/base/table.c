@@ -1,0 +1,97 @@
+#include "base/table.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+uint64_t hash_bytes(const void *bytes, size_t len, uint64_t seed)
+{
+	return XXH3_64bits(bytes, len) + seed * 0x9e3779b97f4a7c15;
+}
+
+static void place(struct table *table, struct table_slot slot)
+{
+	size_t at = slot.hash;
+
+	while (table->slots[at & (table->size - 1)].id_plus_one)
+		at++;
+	table->slots[at & (table->size - 1)] = slot;
+}
+
+void table_reserve(struct table *table, size_t n)
+{
+	struct table old = *table;
+
+	if (2 * n <= old.size)
+		return;
+	if (n >= NO_ID / 2)
+		out_of_memory();
+	for (table->size = 64; table->size < 2 * n;)
+		table->size *= 2;
+	table->slots = mem_zero(table->size, sizeof(*table->slots));
+	for (size_t i = 0; i < old.size; i++) {
+		if (old.slots[i].id_plus_one)
+			place(table, old.slots[i]);
+	}
+	free(old.slots);
+}
+
+void table_insert(struct table *table, uint64_t hash, size_t id)
+{
+	table_reserve(table, ++table->used);
+	place(table, (struct table_slot){ (uint32_t)hash, (uint32_t)id + 1 });
+}
+
+void table_free(struct table *table)
+{
+	free(table->slots);
+	*table = (struct table){ 0 };
+}
+
+static uint32_t find_hashed(const struct names *names, struct str key, uint64_t hash)
+{
+	struct table_probe probe = table_probe(hash);
+	uint32_t id;
+
+	while ((id = table_next(&names->table, &probe)) != NO_ID) {
+		if (str_eq(names->keys.v[id], key))
+			break;
+	}
+	return id;
+}
+
+uint32_t names_find(const struct names *names, struct str key)
+{
+	return find_hashed(names, key, hash_bytes(key.p, key.len, 0));
+}
+
+uint32_t names_add(struct names *names, struct str key)
+{
+	uint64_t hash = hash_bytes(key.p, key.len, 0);
+	uint32_t id = find_hashed(names, key, hash);
+
+	if (id != NO_ID)
+		return id;
+	table_insert(&names->table, hash, names->keys.n);
+	vec_add(&names->keys, arena_copy(&names->arena, key));
+	return (uint32_t)(names->keys.n - 1);
+}
+
+struct str names_keep(struct names *names, struct str key)
+{
+	uint32_t id = names_add(names, key);
+
+	return names->keys.v[id];
+}
+
+void names_free(struct names *names)
+{
+	vec_free(&names->keys);
+	table_free(&names->table);
+	arena_free(&names->arena);
+}
+
+void pairs_free(struct pairs *pairs)
+{
+	vec_free(&pairs->keys);
+	table_free(&pairs->table);
+}

@@ -1,0 +1,88 @@
+#include "format/decode.h"
+
+#include "base/escape.h"
+
+/* A sink that gives each record a label, in place of any that it has. */
+struct labeller {
+	struct sink sink;
+	struct sink *next;
+	struct str label;
+	VEC(struct frame) frames;
+};
+
+static int label_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct labeller *labeller = container_of(sink, struct labeller, sink);
+	struct record labelled = *rec;
+
+	labelled.depth += rec->frames[rec->depth - 1].role != FRAME_LABEL;
+	vec_reserve(&labeller->frames, labelled.depth);
+	labelled.frames =
+		memcpy(labeller->frames.v, rec->frames, rec->depth * sizeof(*rec->frames));
+	labeller->frames.v[labelled.depth - 1] = frame_label(labeller->label);
+	return sink_record(labeller->next, &labelled, err);
+}
+
+static int pass_note(struct sink *sink, struct str line, struct error *err)
+{
+	return sink_note(container_of(sink, struct labeller, sink)->next, line, err);
+}
+
+static int read_labelled(const struct format *format, struct input *in,
+			 const struct decode_options *options, struct sink *sink, struct error *err)
+{
+	struct arena arena = { 0 };
+	struct labeller labeller = {
+		.sink = { label_record, pass_note, NULL },
+		.next = sink,
+		.label = escape(&arena, str_of(in->path)),
+	};
+	int rc = format->read(in, options, &labeller.sink, err);
+
+	vec_free(&labeller.frames);
+	arena_free(&arena);
+	return rc;
+}
+
+/* Say what a file is, where it is one that people give by mistake. */
+static const char *why_foreign(struct str head)
+{
+	if (str_starts(head, STR("\177ELF")) || str_starts(head, STR("MZ")))
+		return "this is a program, not a sample file; programs go to prof-symbolize";
+	if (memmem(head.p, head.len, "Flat profile:", 13) ||
+	    memmem(head.p, head.len, "index % time", 12))
+		return "this is gprof's report, not a sample file; give the gmon.out behind it";
+	return "not a sample file of any known format";
+}
+
+int decode_input(struct input *in, const struct decode_options *options, struct sink *sink,
+		 struct error *err)
+{
+	const struct format *format = options->format;
+	struct str head;
+
+	if (input_peek(in, PROBE_SIZE, &head, err) < 0)
+		return -1;
+	if (!head.len)
+		return options->empty_pipe_ok && !S_ISREG(in->opened.st_mode)
+			       ? 0
+			       : error_at(err, in->path, 0, "the file is empty");
+	if (!format)
+		format = format_by_content(head);
+	if (!format)
+		return error_at(err, in->path, 0, "%s", why_foreign(head));
+	if (options->label == LABEL_FILE)
+		return read_labelled(format, in, options, sink, err);
+	return format->read(in, options, sink, err);
+}
+
+int decode_file(struct input *in, const char *path, const struct decode_options *options,
+		struct sink *sink, struct error *err)
+{
+	int rc = input_open(in, path, err);
+
+	if (!rc)
+		rc = decode_input(in, options, sink, err);
+	input_close(in);
+	return rc;
+}

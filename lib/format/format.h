@@ -1,0 +1,58 @@
+/* What a sample format provides, and the table of them all. */
+#ifndef PROF_FORMAT_FORMAT_H
+#define PROF_FORMAT_FORMAT_H
+#include "base/input.h"
+#include "base/output.h"
+#include "stream/tally.h"
+
+/* How much of a file a probe sees. */
+#define PROBE_SIZE ((size_t)64 << 10)
+
+enum decode_label {
+	LABEL_NONE,
+	LABEL_FILE,
+};
+
+/* Zero is the default for each. */
+struct decode_options {
+	const struct format *format;
+	enum decode_label label;
+	bool salvage;
+	bool empty_pipe_ok;
+	/* What a file leaves open. */
+	uint64_t rate;
+	unsigned pointer;
+	unsigned bin_bytes;
+	unsigned arc_bytes;
+};
+
+struct format {
+	const char *name;
+	/* Whether @head, a file's first bytes, is of this format. After a yes, a failure is final.
+	 */
+	bool (*probe)(struct str head);
+	int (*read)(struct input *in, const struct decode_options *options, struct sink *sink,
+		    struct error *err);
+	/* Write a sorted tally, or refuse it. NULL for a format that is only read. */
+	int (*write)(struct tally *tally, struct output *out, struct error *err);
+	/* Shell patterns for the file names that imply this format, ended by NULL. */
+	const char *const *file_names;
+	bool binary; /* what it writes is not for a terminal */
+};
+
+/* In the order of probing, ended by NULL. */
+extern const struct format *const formats[];
+
+/* NULL if there is none. */
+const struct format *format_by_name(const char *name);
+const struct format *format_by_content(struct str head);
+/* The format to write to @path: the stream, unless the name implies another. */
+const struct format *format_by_path(const char *path);
+
+/*
+ * For a reader that has met damage, described in @err, after some whole records. With `salvage`,
+ * warns and returns 0, and the reader delivers what it has. Otherwise returns -1.
+ */
+int format_salvage(const struct decode_options *options, struct error *err);
+
+#endif

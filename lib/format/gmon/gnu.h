@@ -1,0 +1,28 @@
+/* The GNU layout, shared by its readers and its writer. */
+#ifndef PROF_FORMAT_GMON_GNU_H
+#define PROF_FORMAT_GMON_GNU_H
+#include "format/gmon/common.h"
+
+#define GNU_MAGIC STR("gmon")
+/* In the header's spare bytes: our writer chose the ranges, so they say nothing of the program. */
+#define GNU_CHOSEN_RANGES STR("ranges: free")
+
+enum {
+	GNU_HEADER_SIZE = 20,
+	GNU_DIMENSION_SIZE = 15,
+};
+
+enum gnu_tag {
+	GNU_TAG_HISTOGRAM,
+	GNU_TAG_ARC,
+	GNU_TAG_BLOCKS,
+};
+
+/* The scale that glibc sampled with, if @shape has the bins that glibc makes for it; else 0. */
+uint32_t gnu_scale(const struct histogram *shape, unsigned pointer);
+
+/* A histogram record after its tag. */
+int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
+		      struct counters *counters, struct error *err);
+
+#endif

@@ -1,0 +1,30 @@
+/* The stream as one format among the others, so that it passes through and can be written. */
+#include "format/format.h"
+#include "stream/reader.h"
+#include "stream/writer.h"
+
+static int read_stream(struct input *in, const struct decode_options *options, struct sink *sink,
+		       struct error *err)
+{
+	(void)options;
+	return stream_read(in, sink, err);
+}
+
+static int write_stream(struct tally *tally, struct output *out, struct error *err)
+{
+	struct writer writer;
+
+	writer_init(&writer, out);
+
+	int rc = tally_emit(tally, &writer.sink, err);
+
+	writer_free(&writer);
+	return rc;
+}
+
+const struct format format_stream = {
+	.name = "stream",
+	.probe = stream_probe,
+	.read = read_stream,
+	.write = write_stream,
+};

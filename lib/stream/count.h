@@ -1,0 +1,94 @@
+/* Counts and their units. All arithmetic is in integers, so sums do not depend on their order. */
+#ifndef PROF_STREAM_COUNT_H
+#define PROF_STREAM_COUNT_H
+#include "base/error.h"
+#include "base/number.h"
+
+/* Samples, calls or runs, in millionths. */
+typedef u128 count_t;
+#define COUNT_DECIMALS 6
+#define COUNT_ONE ((count_t)1000000)
+#define COUNT_MAX (((count_t)1 << 64) * COUNT_ONE - 1)
+
+/* Seconds, cycles or whatever a unit names, in 10^-12 of one. */
+typedef u128 amount_t;
+#define AMOUNT_ONE ((amount_t)1000000000000)
+
+static inline count_t count_of(uint64_t whole)
+{
+	return whole * COUNT_ONE;
+}
+
+static inline uint64_t count_whole(count_t count)
+{
+	return count >> 64 ? (uint64_t)(count / COUNT_ONE) : (uint64_t)count / (uint64_t)COUNT_ONE;
+}
+
+static inline bool count_is_whole(count_t count)
+{
+	return count_of(count_whole(count)) == count;
+}
+
+int count_overflow(struct error *err);
+
+static inline int count_add(count_t *sum, count_t more, struct error *err)
+{
+	*sum += more;
+	return *sum > COUNT_MAX ? count_overflow(err) : 0;
+}
+
+/* Takes "12", "0.25" and "1e+06"; rounds to six decimals. False if it is no count, or too large. */
+bool count_parse(struct str text, count_t *count);
+
+static inline char *put_count(char *to, count_t count)
+{
+	if (count_is_whole(count))
+		return put_decimal(to, count_whole(count));
+	return put_trimmed(to, count, COUNT_DECIMALS);
+}
+
+/*
+ * Shares a count among pieces by weight: set `count` and `weight`, the sum of all weights, then
+ * call share_next() with each piece's weight. The shares add up to the count exactly.
+ */
+struct share {
+	count_t count, given;
+	uint64_t weight, passed;
+};
+
+static inline count_t share_next(struct share *share, uint64_t weight)
+{
+	count_t before = share->given;
+
+	share->passed += weight;
+	share->given = share->passed == share->weight
+			       ? share->count
+			       : fraction_of(share->count, share->passed, share->weight);
+	return share->given - before;
+}
+
+/* One count is worth mul / div of what `name` names. */
+struct unit {
+	struct str name; /* escaped, and free of '*' and '/': see unit_name() */
+	uint64_t mul, div;
+	/* Samples of varying period: div is their count and mul their total. Such units add up. */
+	bool mean;
+};
+
+#define UNIT(literal) ((struct unit){ .name = STR(literal), .mul = 1, .div = 1 })
+
+struct arena;
+
+/* @raw, the name of an event, as the name of a unit. The result may be @raw itself. */
+struct str unit_name(struct arena *arena, struct str raw);
+
+/* Parse NAME[*N][/N], the unit of a record that has @count. */
+bool unit_parse(struct str text, count_t count, struct unit *unit);
+/* Needs name.len + 2 * NUMBER_MAX bytes. */
+char *put_unit(char *to, const struct unit *unit);
+int unit_cmp(const struct unit *a, const struct unit *b);
+
+/* What @count is worth. Fails if that is beyond 2^80. */
+int unit_amount(const struct unit *unit, count_t count, amount_t *amount, struct error *err);
+
+#endif

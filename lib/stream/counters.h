@@ -1,0 +1,45 @@
+/* A gmon file's tables in one form for every dialect: bins, arcs and blocks, not yet records. */
+#ifndef PROF_STREAM_COUNTERS_H
+#define PROF_STREAM_COUNTERS_H
+#include "stream/facts.h"
+
+struct bins {
+	struct histogram shape;
+	const uint8_t *counts; /* shape.bins unsigned integers, still in the file's bytes */
+	unsigned count_size;
+	bool big_endian;
+	uint64_t slide; /* how far above the shape a named module lay, as the arcs see it */
+};
+
+struct raw_arc {
+	uint64_t from, self, count;
+};
+
+struct raw_block {
+	uint64_t address, count;
+};
+
+/* Empty when zeroed. */
+struct counters {
+	VEC(struct bins) histograms;
+	VEC(struct raw_arc) arcs;
+	VEC(struct raw_block) blocks;
+	unsigned pointer; /* 0 if the file does not tell */
+	bool big_endian;
+	/* The runtime rounded call sites down to a multiple of this power of two above site_base.
+	 */
+	uint64_t site_size, site_base;
+	struct arena arena;
+};
+
+void counters_free(struct counters *counters);
+
+/* Feed @sink, through its short cut if it has one. */
+int counters_emit(const struct counters *counters, struct sink *sink, struct error *err);
+
+/* The parts of that: the notes, the records of one histogram, and those of arcs and blocks. */
+int counters_emit_notes(const struct counters *counters, struct sink *sink, struct error *err);
+int bins_emit(const struct bins *bins, struct sink *sink, struct error *err);
+int counters_emit_calls(const struct counters *counters, struct sink *sink, struct error *err);
+
+#endif

@@ -1,0 +1,17 @@
+/* Text to records. */
+#ifndef PROF_STREAM_READER_H
+#define PROF_STREAM_READER_H
+#include "base/input.h"
+#include "stream/record.h"
+
+/* Whether @head, the start of a file, looks like a stream, be it a damaged one. */
+bool stream_probe(struct str head);
+
+/* Feed all of @in to @sink. Fails at the first bad line, and at an "#error" line. */
+int stream_read(struct input *in, struct sink *sink, struct error *err);
+
+/* Likewise for lines that record_write() collected in @text, which is left empty. */
+struct output;
+int stream_replay(struct output *text, struct sink *sink, struct error *err);
+
+#endif

@@ -1,0 +1,59 @@
+/*
+ * Adding equal records. Memory follows the number of distinct frames and records.
+ *
+ * Records are equal if their kind, unit and frames are. Mean units of one name count as equal, and
+ * their totals are added with their counts.
+ */
+#ifndef PROF_STREAM_TALLY_H
+#define PROF_STREAM_TALLY_H
+#include "base/table.h"
+#include "stream/record.h"
+
+/* What a record is apart from its count and frames. */
+struct tally_class {
+	enum record_kind kind;
+	struct unit unit;
+};
+
+struct tally_entry {
+	count_t count;
+	const uint32_t *frames; /* numbers in tally.frames, innermost first */
+	uint64_t mean_total;	/* the sum of a mean unit's totals */
+	uint32_t depth;
+	uint32_t class;
+};
+
+/* Others may read notes, frames, classes and entries. */
+struct tally {
+	struct sink sink; /* takes records and notes */
+	struct names notes;
+	VEC(struct frame) frames;
+	VEC(struct tally_class) classes;
+	VEC(struct tally_entry) entries;
+
+	struct table frame_index, class_index, entry_index;
+	struct names strings;
+	struct arena arena;
+	VEC(uint32_t) ids;
+	VEC(struct frame) expanded;
+};
+
+void tally_init(struct tally *tally);
+void tally_free(struct tally *tally);
+
+/* A reader that meets the same frames again and again can number them once, and add by number. */
+uint32_t tally_frame(struct tally *tally, const struct frame *frame);
+/* Add @rec, with the rec->depth numbers in @frames in place of rec->frames. */
+int tally_add(struct tally *tally, const struct record *rec, const uint32_t *frames,
+	      struct error *err);
+
+/* Entry @index as a record, whose frames last until the next call. */
+struct record tally_record(struct tally *tally, size_t index);
+
+/* Put frames, classes and entries in the one fixed order. Nothing may be added afterwards. */
+void tally_sort(struct tally *tally);
+
+/* Feed @sink the notes in bytewise order, then the records as they stand. */
+int tally_emit(struct tally *tally, struct sink *sink, struct error *err);
+
+#endif

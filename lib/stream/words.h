@@ -1,0 +1,21 @@
+/* The fixed words of the stream, shared by its reader and its writer. */
+#ifndef PROF_STREAM_WORDS_H
+#define PROF_STREAM_WORDS_H
+#include "stream/record.h"
+
+#define VERSION_NOTE "#prof 1"
+
+static const struct str kind_words[] = {
+	[RECORD_SAMPLE] = { "sample", 6 },
+	[RECORD_ARC] = { "arc", 3 },
+	[RECORD_BLOCK] = { "block", 5 },
+};
+
+static const struct str role_words[] = {
+	[FRAME_RECORDED] = { "-", 1 },
+	[FRAME_INLINE] = { "inline", 6 },
+	[FRAME_TAIL] = { "tail", 4 },
+	[FRAME_LABEL] = { "label", 5 },
+};
+
+#endif

@@ -1,0 +1,55 @@
+# Tests and lint. tests/README.md says how they are laid out.
+
+CROSS_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf \
+	libc6-dev-armhf-cross gcc-i686-linux-gnu libc6-dev-i386-cross gcc-m68k-linux-gnu \
+	libc6-dev-m68k-cross gcc-mips-linux-gnu libc6-dev-mips-cross gcc-powerpc-linux-gnu \
+	libc6-dev-powerpc-cross gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-riscv64-linux-gnu \
+	libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-mingw-w64-x86-64-win32 \
+	qemu-user
+TEST_PACKAGES = $(CROSS_PACKAGES)
+TEST_PACKAGES += bats libcmocka-dev parallel python3 gawk mandoc
+TEST_PACKAGES += g++ gfortran clang llvm lld libstb-dev nlohmann-json3-dev
+TEST_PACKAGES += chromium graphviz valgrind zsh fish bash-completion dpkg-dev git
+TEST_PACKAGES += $(if $(shell grep -s ^ID=ubuntu /etc/os-release),linux-tools-generic,linux-perf)
+LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
+
+# `make deps GOAL` installs what GOAL needs, and `make deps` alone what the tests need.
+needs = $(if $(filter $1,$(MAKECMDGOALS)),$2)
+PACKAGES += $(call needs,test check sanitize,$(TEST_PACKAGES)) $(call needs,lint,$(LINT_PACKAGES))
+PACKAGES += $(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES))
+
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT = $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+C_FILES = $(shell find cmd lib tests -name '*.[ch]' -not -path 'tests/fixtures/*')
+C_SOURCES = $(filter %.c,$(C_FILES))
+FIXTURE_C_FILES = $(shell find tests/fixtures -name '*.[ch]' -o -name '*.cc')
+SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(sh|bash|bats)|^. shellcheck shell=' \
+	$(wildcard .ci tests completions examples))
+
+.PHONY: test check sanitize lint format
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/obj/prof.a
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+test check: all $(UNIT_TESTS)
+	@tests/run $(BUILD) $(UNIT_TESTS)
+
+sanitize: | $(filter deps,$(MAKECMDGOALS))
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test
+
+format:
+	@clang-format -i $(C_FILES) $(FIXTURE_C_FILES)
+
+$(BUILD)/lint/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(BUILD)/have-packages
+	@echo "lint $<"
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -fsyntax-only $<
+	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=c17 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+lint: $(C_SOURCES:%.c=$(BUILD)/lint/%.ok)
+	@clang-format --dry-run -Werror $(C_FILES) $(FIXTURE_C_FILES)
+	shellcheck -x $(SHELL_FILES)
+	mandoc -T lint -W warning man/*.[1-9]
