@@ -11,8 +11,19 @@ LINK ?= static
 link_static = -Wl,-Bstatic $1 -Wl,-Bdynamic
 link_shared = $1
 
+# libbfd and libopcodes are slow to load, so the programs open them by soname when they need them.
+# The multiarch ones are taken if they are installed, unless MULTIARCH=no.
+MULTIARCH ?= yes
+soname = $(shell for lib in $(if $(filter yes,$(MULTIARCH)),$1-multiarch) $1; do \
+	objdump -p "$$($(CC) -print-file-name=lib$$lib.so)"; done 2>/dev/null | \
+	awk '$$1 == "SONAME" { print $$2; exit }')
+LIBBFD ?= $(call soname,bfd)
+LIBOPCODES ?= $(call soname,opcodes)
+# Looked up once, at first use, which is after `make deps` has installed them.
+SONAMES = $(eval SONAMES := -DLIBBFD='"$(LIBBFD)"' -DLIBOPCODES='"$(LIBOPCODES)"')$(SONAMES)
+
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' -Ilib -Icmd $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' $(SONAMES) -Ilib -Icmd $(CPPFLAGS)
 ALL_CFLAGS = -std=c17 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LIBS = $(call link_$(LINK),-ldw -lelf -lz -lzstd) -liberty -lZydis -lm $(LDLIBS)
@@ -23,13 +34,17 @@ CLI_SOURCES := $(wildcard cmd/*/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 ARCHIVES = $(BUILD)/obj/cli.a $(BUILD)/obj/prof.a
 
-.PHONY: all clean
+.PHONY: all clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS:%=$(BUILD)/bin/%)
 
-$(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/have-packages
+# Rewritten only when a name changes, which then rebuilds everything.
+$(BUILD)/sonames: FORCE | $(BUILD)/have-packages
+	@echo $(SONAMES) | cmp -s - $@ || echo $(SONAMES) >$@
+
+$(BUILD)/obj/%.o: %.c Makefile $(BUILD)/sonames
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -56,7 +71,7 @@ PACKAGES = gcc libc6-dev binutils-multiarch-dev \
 $(BUILD)/have-packages: | $(filter deps,$(MAKECMDGOALS))
 	@command -v $(firstword $(CC)) >/dev/null || missing=" gcc"; \
 	for need in $(BUILD_NEEDS); do \
-		$(CC) $(ALL_CPPFLAGS) -DPACKAGE -E -include $${need%:*} -x c /dev/null >/dev/null 2>&1 || \
+		$(CC) $(CPPFLAGS) -DPACKAGE -E -include $${need%:*} -x c /dev/null >/dev/null 2>&1 || \
 			missing="$$missing $${need#*:}"; \
 	done; \
 	test -z "$$missing" || { echo "missing packages:$$missing; 'make deps' installs them" >&2; exit 1; }
@@ -70,4 +85,5 @@ deps:
 		$(sort $(PACKAGES))
 
 include tests/tests.mk
+-include tests/bench/bench.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
