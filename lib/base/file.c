@@ -18,6 +18,24 @@ bool file_is_regular(const char *path)
 	return !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
+bool file_is_special(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+char *file_beside(const char *path, const char *name)
+{
+	char *real = realpath(path, NULL);
+	const char *home = real ? real : path;
+	int directory_len = name[0] == '/' ? 0 : (int)(str_basename(str_of(home)).p - home);
+	char *beside = mem_printf("%.*s%s", directory_len, home, name);
+
+	free(real);
+	return beside;
+}
+
 int file_open_regular(const char *path, struct stat *status, struct error *err)
 {
 	if (stat(path, status) < 0)
@@ -105,9 +123,12 @@ static int replace(const char *path, struct str bytes)
 
 	char *real = realpath(path, NULL);
 	const char *target = real ? real : path;
-	int directory_len = (int)(str_basename(str_of(target)).p - target);
+	char name[32];
+
 	/* The dot hides it from a merge of the directory. */
-	char *temp = mem_printf("%.*s.prof-%016" PRIx64, directory_len, target, tag);
+	snprintf(name, sizeof(name), ".prof-%016" PRIx64, tag);
+
+	char *temp = file_beside(target, name);
 	sigset_t all, before;
 
 	/* With signals held back, only SIGKILL can leave the temporary file behind. */

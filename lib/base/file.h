@@ -7,6 +7,11 @@
 #include "base/str.h"
 
 bool file_is_regular(const char *path);
+/* Whether something is at @path that is not a regular file. */
+bool file_is_special(const char *path);
+
+/* @name as seen from the directory that really holds @path. The caller frees it. */
+char *file_beside(const char *path, const char *name);
 
 /*
  * Open @path to read, if it is a regular file. Use it for any path that came out of a profile or

@@ -50,3 +50,10 @@ struct str str_basename(struct str path)
 
 	return slash ? str_between(slash + 1, path.p + path.len) : path;
 }
+
+struct str str_without_dot(struct str path)
+{
+	while (str_starts(path, STR("./")))
+		path = str_from(path, 2);
+	return path;
+}

@@ -58,5 +58,7 @@ struct str str_cut(struct str *rest, char separator);
 struct str str_word(struct str *rest);
 /* The last component of a path. */
 struct str str_basename(struct str path);
+/* A path without any "./" at its start. */
+struct str str_without_dot(struct str path);
 
 #endif

@@ -191,7 +191,7 @@ static unsigned old_fit(struct cursor cur, struct layout layout)
 	bool arcs_fit =
 		header.size <= file_size && (file_size - header.size) % (3UL * layout.pointer) == 0;
 
-	return 1 + (range % (bytes / 2) == 0) + 2U * arcs_fit;
+	return (range % (bytes / 2) ? 1U : 2U) + (arcs_fit ? 2U : 0U);
 }
 
 static bool find_old_layout(struct cursor cur, unsigned pointer, struct layout *layout)

@@ -1,0 +1,50 @@
+#include "cli/searching.h"
+#include "stream/writer.h"
+
+static const struct cli_program program = {
+	.name = "prof-symbolize",
+	.operands = "[BINARY...]",
+	.summary = "Give the frames of the stream on standard input their functions and lines.",
+	.options =
+		(const struct cli_option[]){
+			{ 'l', "lines", NULL, "add source files and lines" },
+			{ 'i', "inlines", NULL, "add lines, and frames for inlined calls" },
+			{ 'S', "symbols", "FILE",
+			  "take the main program's symbols from this output of nm" },
+			SEARCHING_OPTIONS,
+			{ 0 },
+		},
+};
+
+int main(int argc, char **argv)
+{
+	struct symbolize_options options = { 0 };
+	struct search search = { 0 };
+	struct writer writer;
+	struct cli cli;
+
+	cli_init(&cli, &program, argc, argv);
+	for (int key; (key = cli_next(&cli));) {
+		options.lines |= key == 'l' || key == 'i';
+		options.inlines |= key == 'i';
+		if (key == 'S')
+			search.options.symbols = cli.arg;
+		searching_option(&search, &options, &cli, key);
+	}
+	for (char **path = cli.operands; *path; path++)
+		vec_add(&search.binaries, *path);
+	cli_writes_stream(&cli);
+	writer_init(&writer, &cli.out);
+
+	struct symbolizer *symbolizer = symbolizer_create(&search, &options, &writer.sink);
+	int rc = search_check(&search, &cli.err);
+
+	if (!rc)
+		rc = cli_read_stream(&cli, "-", symbolizer_sink(symbolizer));
+	if (!rc)
+		rc = symbolizer_finish(symbolizer, &cli.err);
+	symbolizer_destroy(symbolizer);
+	search_free(&search);
+	writer_free(&writer);
+	return cli_finish(&cli, rc);
+}

@@ -1,0 +1,89 @@
+/* A program or library: its code, its symbols, and the facts that tie a profile to it. */
+#ifndef PROF_BINARY_BINARY_H
+#define PROF_BINARY_BINARY_H
+#include <libelf.h>
+#include <sys/stat.h>
+
+#include "binary/symtab.h"
+
+/* An executable section. */
+struct section {
+	uint64_t address, size;
+	const uint8_t *bytes; /* NULL in a file of debug information alone */
+	const char *name;
+};
+
+struct segment {
+	uint64_t offset, address, size, align;
+	bool executable;
+};
+
+/* From an Arm, AArch64 or RISC-V mapping symbol: what the bytes from here on are. */
+struct mapping {
+	uint64_t address;
+	char kind; /* 'a' Arm, 't' Thumb, 'x' other code, 'd' data */
+};
+
+struct binary_options {
+	const char *symbols;   /* nm text to use in place of the binary's own symbols, or NULL */
+	const char *debug_dir; /* searched before /usr/lib/debug, or NULL */
+	bool raw_names;
+};
+
+/* An ELF file that is mapped into memory. */
+struct elf_file {
+	Elf *elf;
+	int fd;
+	struct stat opened;
+	const char *path;
+};
+
+struct binary {
+	const char *path;
+	struct binary_options options;
+	uint16_t machine; /* ELF's EM_ number, for PE too; 0 for nm text */
+	uint32_t machine_flags;
+	unsigned pointer;
+	bool big_endian;
+	struct str build_id; /* hex, or empty */
+
+	VEC(struct section) sections; /* by address */
+	VEC(struct segment) segments;
+	VEC(struct mapping) mappings; /* by address */
+	struct symtab symtab;
+
+	uint64_t base, entry;
+	uint64_t etext;	      /* 0 if there is no such symbol */
+	bool glibc_profiling; /* it was linked with -pg against glibc */
+	bool threads;	      /* it can start threads */
+
+	struct elf_file file;  /* for PE, an ELF image made of its debug sections */
+	struct elf_file debug; /* the separate debug file, once found */
+	bool debug_searched;
+	struct arena arena;
+};
+
+/* Load an ELF file, or whatever else libbfd reads. NULL on failure. */
+struct binary *binary_open(const char *path, const struct binary_options *options,
+			   struct error *err);
+/* Symbols alone, from what nm prints or from kallsyms. @path may be a pipe. */
+struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
+				   struct error *err);
+void binary_close(struct binary *binary); /* accepts NULL */
+
+/* Fail if its file was written to since it was opened. */
+int binary_check_unchanged(const struct binary *binary, struct error *err);
+
+/* The executable section that holds @address, or NULL. */
+static inline const struct section *binary_section_at(const struct binary *binary, uint64_t address)
+{
+	size_t n = vec_count_up_to(&binary->sections, address);
+	const struct section *section = n ? &binary->sections.v[n - 1] : NULL;
+
+	return section && address - section->address < section->size ? section : NULL;
+}
+
+/* The link-time address of the byte at @offset in the file. False if no segment holds it. */
+bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *address);
+
+#endif

@@ -1,0 +1,25 @@
+/* Who made a recorded call. Runtimes round the return address down, and see no tail calls. */
+#ifndef PROF_BINARY_CALLSITE_H
+#define PROF_BINARY_CALLSITE_H
+#include "binary/binary.h"
+
+struct callsite {
+	uint64_t call; /* an address inside the call instruction, or else in its function */
+	struct symbol
+		*tail; /* the function that jumped on to the callee; NULL if none is proved to */
+	uint64_t jump; /* the address of that jump */
+};
+
+struct callsites;
+
+struct callsites *callsites_create(struct binary *binary);
+void callsites_destroy(struct callsites *sites); /* accepts NULL */
+
+/*
+ * Settle a call whose return address is one of the @size from @from on. @callee is NULL if it is
+ * unknown or in another module.
+ */
+struct callsite callsites_settle(struct callsites *sites, const struct symbol *callee,
+				 uint64_t from, uint64_t size);
+
+#endif

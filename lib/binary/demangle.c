@@ -1,0 +1,195 @@
+#include "binary/demangle.h"
+
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+
+#include "base/escape.h"
+#include "base/output.h"
+#include "base/table.h"
+
+enum {
+	/* The demangler works on the stack, and a short name can stand for an enormous one. */
+	MANGLED_MAX = 8 << 10,
+	DEMANGLED_MAX = 1 << 20,
+	RUST_HASH_SIZE = 17, /* "h" and 16 digits */
+	OPTIONS = DMGL_PARAMS | DMGL_ANSI,
+};
+
+void naming_observe(struct naming *naming, const char *raw)
+{
+	if (raw[0] != '_' && raw[0] != 'M')
+		return;
+	naming->fortran |= !strncmp(raw, "_gfortran_", 10) || !strcmp(raw, "MAIN__") ||
+			   !strcmp(raw, "_QQmain");
+	naming->ada |= !strncmp(raw, "_ada_", 5);
+}
+
+struct collector {
+	struct output text;
+	jmp_buf too_long;
+};
+
+static void collect(const char *piece, size_t len, void *context)
+{
+	struct collector *collector = context;
+
+	if (collector->text.buffer.n + len > DEMANGLED_MAX)
+		longjmp(collector->too_long, 1);
+	output_str(&collector->text, (struct str){ piece, len });
+}
+
+/* The hash that ends a name in Rust's legacy scheme, or empty. */
+static struct str rust_hash(struct str raw)
+{
+	const char *mark = raw.len > RUST_HASH_SIZE ? memmem(raw.p, raw.len, "17h", 3) : NULL;
+
+	for (const char *end = raw.p + raw.len; mark;
+	     mark = memmem(mark + 1, (size_t)(end - mark - 1), "17h", 3)) {
+		uint64_t value;
+
+		if (end - mark > RUST_HASH_SIZE + 2 && mark[RUST_HASH_SIZE + 2] == 'E' &&
+		    parse_hex((struct str){ mark + 3, RUST_HASH_SIZE - 1 }, &value))
+			return (struct str){ mark + 2, RUST_HASH_SIZE };
+	}
+	return STR("");
+}
+
+static bool run_demangler(struct collector *collector, const char *raw)
+{
+	if (setjmp(collector->too_long))
+		return false;
+	if ((raw[1] == 'R' || rust_hash(str_of(raw)).len) &&
+	    rust_demangle_callback(raw, OPTIONS, collect, collector))
+		return true;
+	collector->text.buffer.n = 0;
+	return cplus_demangle_v3_callback(raw, OPTIONS | DMGL_NO_RECURSE_LIMIT, collect, collector);
+}
+
+static struct str cxx_or_rust(struct str raw, struct arena *arena)
+{
+	struct collector collector;
+	char terminated[MANGLED_MAX + 1];
+
+	collector.text = (struct output){ 0 };
+	*put_str(terminated, raw) = '\0';
+	if (run_demangler(&collector, terminated))
+		raw = arena_copy(arena, output_bytes(&collector.text));
+	output_free(&collector.text);
+	return raw;
+}
+
+static struct str through(char *(*demangler)(const char *, int), struct str raw,
+			  struct arena *arena)
+{
+	char *text = demangler(arena_copy(arena, raw).p, OPTIONS);
+
+	/* The Ada demangler puts what it does not know in angle brackets. */
+	if (text && text[0] != '<')
+		raw = arena_copy(arena, str_of(text));
+	free(text);
+	return raw;
+}
+
+static struct str module_procedure(struct str raw, struct str joint, struct arena *arena)
+{
+	const char *at = memmem(raw.p, raw.len, joint.p, joint.len);
+
+	if (!at || at == raw.p)
+		return STR("");
+	return arena_printf(arena, "%.*s::%.*s", (int)(at - raw.p), raw.p,
+			    STR_FMT(str_between(at + joint.len, raw.p + raw.len)));
+}
+
+/* gfortran's __m_MOD_f, flang's _QMmPf, Intel's m_mp_f_, and everyone's f_. */
+static struct str fortran(const struct naming *naming, struct str raw, struct arena *arena)
+{
+	struct str name = STR("");
+
+	if (str_starts(raw, STR("__")))
+		name = module_procedure(str_from(raw, 2), STR("_MOD_"), arena);
+	else if (str_starts(raw, STR("_QM")))
+		name = module_procedure(str_from(raw, 3), STR("P"), arena);
+	if (name.len || !naming->fortran)
+		return name.len ? name : raw;
+	if (str_starts(raw, STR("_QP")))
+		return str_from(raw, 3);
+
+	struct str clone = raw, stem = str_cut(&clone, '.');
+
+	if (!str_ends(stem, STR("_")) || stem.p[0] < 'a' || stem.p[0] > 'z')
+		return raw;
+	raw = arena_printf(arena, "%.*s%.*s", (int)stem.len - 1, stem.p,
+			   STR_FMT(str_from(raw, stem.len)));
+	name = module_procedure(raw, STR("_mp_"), arena);
+	return name.len ? name : raw;
+}
+
+static struct str decode(const struct naming *naming, struct str raw, struct arena *arena)
+{
+	if (naming->raw || raw.len < 2 || raw.len > MANGLED_MAX ||
+	    (raw.p[0] != '_' && !naming->fortran && !naming->ada))
+		return raw;
+
+	/* "@plt" and symbol versions are no part of the mangling. */
+	struct str rest = raw, stem = str_cut(&rest, '@'), name;
+
+	if (str_starts(stem, STR("_Z")) || str_starts(stem, STR("_R")))
+		name = cxx_or_rust(stem, arena);
+	else if (str_starts(stem, STR("_D")))
+		name = through(dlang_demangle, stem, arena);
+	else if (naming->ada)
+		name = through(ada_demangle, stem, arena);
+	else
+		name = fortran(naming, stem, arena);
+	if (stem.len == raw.len)
+		return name;
+	return arena_printf(arena, "%.*s@%.*s", STR_FMT(name), STR_FMT(rest));
+}
+
+struct str demangle(const struct naming *naming, struct str raw, struct arena *arena)
+{
+	return escape(arena, decode(naming, raw, arena));
+}
+
+/*
+ * Itanium names that demangle alike differ only in the digit of a constructor or destructor, in the
+ * L of internal linkage, or in Rust's hash. This leaves those out.
+ */
+static uint64_t itanium_hash(struct str raw)
+{
+	struct str hash = rust_hash(raw);
+	char kept[MANGLED_MAX], before = '\0';
+	size_t n = 0, len = hash.len ? (size_t)(hash.p - raw.p) : raw.len;
+
+	for (size_t i = 0; i < len; i++) {
+		char c = raw.p[i];
+		bool variant = (before == 'C' || before == 'D') && c >= '0' && c <= '5';
+
+		kept[n] = c;
+		n += !variant && c != 'L';
+		before = c;
+	}
+	return hash_bytes(kept, n, 0);
+}
+
+uint64_t demangled_hash(const struct naming *naming, struct str raw, struct arena *arena)
+{
+	if (!naming->raw && str_starts(raw, STR("_Z")) && raw.len <= MANGLED_MAX)
+		return itanium_hash(raw);
+	raw = decode(naming, raw, arena);
+	return hash_bytes(raw.p, raw.len, 0);
+}
+
+struct str demangled_variant(struct str raw, struct str other)
+{
+	static const char *const variants[] = { "deleting", "complete", "base" };
+	size_t at = 0;
+
+	while (at < raw.len && at < other.len && raw.p[at] == other.p[at])
+		at++;
+	if (at == raw.len || !at)
+		return STR("");
+	if ((raw.p[at - 1] == 'C' || raw.p[at - 1] == 'D') && raw.p[at] >= '0' && raw.p[at] <= '2')
+		return str_of(variants[raw.p[at] - '0']);
+	return rust_hash(raw);
+}

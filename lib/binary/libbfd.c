@@ -1,0 +1,53 @@
+#include "binary/libbfd.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+
+int library_load(const char *soname, const char *const *names, size_t n, void *functions,
+		 struct error *err)
+{
+	void *library = dlopen(soname, RTLD_LAZY);
+
+	for (size_t i = 0; library && i < n; i++) {
+		void *function = dlsym(library, names[i]);
+
+		memcpy((void **)functions + i, &function, sizeof(function));
+		library = function ? library : NULL;
+	}
+	return library ? 0 : error_set(err, "cannot load a library of binutils: %s", dlerror());
+}
+
+int libbfd_load(struct libbfd *lib, struct error *err)
+{
+	static const char *const names[] = {
+		"bfd_init",	    "bfd_fdopenr",
+		"bfd_check_format", "bfd_get_full_section_contents",
+		"bfd_get_arch",	    "bfd_arch_bits_per_address",
+		"bfd_close",
+	};
+
+	_Static_assert(sizeof(names) == sizeof(*lib), "one name for each function");
+	if (library_load(LIBBFD, names, ARRAY_SIZE(names), lib, err) < 0)
+		return -1;
+	lib->init();
+	return 0;
+}
+
+bfd *libbfd_open(const struct libbfd *lib, const char *path, int fd, struct error *err)
+{
+	bfd *file = lib->fdopenr(path, NULL, dup(fd));
+
+	if (file)
+		file->flags |= BFD_DECOMPRESS;
+	if (file && lib->check_format(file, bfd_object))
+		return file;
+	if (file)
+		lib->close(file);
+	error_set(
+		err,
+		"%s: not an ELF or PE binary; for other kinds, prof-symbolize -S takes nm's output",
+		path);
+	return NULL;
+}

@@ -1,0 +1,31 @@
+/*
+ * libbfd, loaded on demand. Its multiarch build takes milliseconds to load, which is more than a
+ * small profile of an ELF program is worth.
+ */
+#ifndef PROF_BINARY_LIBBFD_H
+#define PROF_BINARY_LIBBFD_H
+#define PACKAGE "proftools" /* bfd.h insists on it */
+#include <bfd.h>
+
+#include "base/error.h"
+
+struct libbfd {
+	__typeof__(bfd_init) *init;
+	__typeof__(bfd_fdopenr) *fdopenr;
+	__typeof__(bfd_check_format) *check_format;
+	__typeof__(bfd_get_full_section_contents) *get_full_section_contents;
+	__typeof__(bfd_get_arch) *get_arch;
+	__typeof__(bfd_arch_bits_per_address) *arch_bits_per_address;
+	__typeof__(bfd_close) *close;
+};
+
+/* Load the shared library @soname, and fill @functions with the addresses of the @n @names. */
+int library_load(const char *soname, const char *const *names, size_t n, void *functions,
+		 struct error *err);
+
+int libbfd_load(struct libbfd *lib, struct error *err);
+
+/* Open the object file at @fd, which stays open. NULL on failure. */
+bfd *libbfd_open(const struct libbfd *lib, const char *path, int fd, struct error *err);
+
+#endif

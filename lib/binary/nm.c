@@ -1,0 +1,158 @@
+/* Symbols from text: what nm prints, in its BSD or POSIX form, and the kernel's kallsyms. */
+#include "base/input.h"
+#include "base/number.h"
+#include "binary/load.h"
+
+/* How far a symbol reaches when the text gives neither its size nor a symbol after it. */
+#define LAST_SYMBOL_SIZE ((uint64_t)1 << 20)
+
+struct entry {
+	uint64_t address, size;
+	char type;
+	struct str name;
+};
+
+static bool is_type(struct str word)
+{
+	return word.len == 1 && (((word.p[0] | 0x20) >= 'a' && (word.p[0] | 0x20) <= 'z') ||
+				 word.p[0] == '-' || word.p[0] == '?');
+}
+
+/* [FILE:]ADDRESS [SIZE] TYPE NAME, then perhaps a tab and a source line or a kernel module. */
+static bool parse_bsd(struct str line, struct entry *entry)
+{
+	struct str address = str_word(&line), type = str_word(&line);
+	const char *colon = memrchr(address.p, ':', address.len);
+
+	entry->size = 0;
+	if (colon)
+		address = str_between(colon + 1, address.p + address.len);
+	if (!is_type(type) && parse_hex(type, &entry->size))
+		type = str_word(&line);
+	line = str_trim(line);
+	entry->name = str_trim(str_cut(&line, '\t'));
+	if (!is_type(type) || !parse_hex(address, &entry->address))
+		return false;
+	entry->type = type.p[0];
+	return entry->name.len || !strchr("tTwWi", entry->type);
+}
+
+/* NAME TYPE ADDRESS [SIZE] */
+static bool parse_posix(struct str line, struct entry *entry)
+{
+	entry->name = str_word(&line);
+	entry->size = 0;
+
+	struct str type = str_word(&line), address = str_word(&line), size = str_word(&line);
+
+	if (!is_type(type) || !parse_hex(address, &entry->address) ||
+	    (size.len && !parse_hex(size, &entry->size)) || line.len)
+		return false;
+	entry->type = type.p[0];
+	return true;
+}
+
+/* Blank lines, comments, headings such as "prog:", and undefined symbols in either form. */
+static bool says_nothing(struct binary *binary, struct str line)
+{
+	struct str rest = line, first = str_word(&rest);
+
+	if (str_ends(first, STR(":")) || !first.len)
+		first = str_word(&rest);
+	rest = str_trim(rest);
+	if (!first.len || first.p[0] == '#' || str_ends(line, STR(":")))
+		return true;
+	if (!(first.len == 1 && strchr("Uwv", first.p[0])) &&
+	    !(rest.len == 1 && strchr("Uwv", rest.p[0])))
+		return false;
+	binary_observe(binary, arena_copy(&binary->arena, first.len == 1 ? rest : first).p, 0,
+		       false);
+	return true;
+}
+
+static void add_entry(struct binary *binary, const struct entry *entry)
+{
+	const char *name = arena_copy(&binary->arena, entry->name).p;
+	bool code = strchr("tTwWi", entry->type) && !str_ends(entry->name, STR("etext"));
+	bool mapping = name[0] == '$' && name[1] && strchr("atdx", name[1]);
+
+	binary_observe(binary, name, entry->address, true);
+	if (mapping || !strncmp(name, ".L", 2) || strchr("aANnU-?", entry->type))
+		return;
+	symtab_add(
+		&binary->symtab,
+		(struct symbol){
+			.address = entry->address,
+			.end = entry->address +
+			       MIN(entry->size ? entry->size : LAST_SYMBOL_SIZE, ~entry->address),
+			.raw = name,
+			.flags = (uint8_t)((code && strncmp(name, ".text", 5) != 0
+						    ? 0
+						    : SYMBOL_BOUNDARY) |
+					   (code && entry->size ? SYMBOL_SIZED : 0) |
+					   (entry->type == 'T' || entry->type == 'W' ? SYMBOL_GLOBAL
+										     : 0) |
+					   (entry->type == 'W' ? SYMBOL_WEAK : 0)),
+		});
+}
+
+/* Undo what the target adds to every function: an underscore, or the Thumb bit. */
+static int tidy(struct binary *binary, const char *path, struct error *err)
+{
+	struct symtab *tab = &binary->symtab;
+	size_t functions = 0, odd = 0, at_zero = 0;
+	bool underscores =
+		!symtab_find(tab, STR("main")) &&
+		(symtab_find(tab, STR("_main")) || symtab_find(tab, STR("__mh_execute_header")));
+
+	vec_each(symbol, &tab->symbols) {
+		if (symbol->flags & SYMBOL_BOUNDARY)
+			continue;
+		functions++;
+		odd += symbol->address & 1;
+		at_zero += !symbol->address;
+	}
+	if (!functions)
+		return error_set(err, "%s: no functions are listed; it should be what nm prints",
+				 path);
+	if (functions > 1 && at_zero == functions)
+		return error_set(
+			err, "%s: every address is 0; only root can read those of kallsyms", path);
+	vec_each(symbol, &tab->symbols) {
+		symbol->raw += underscores && symbol->raw[0] == '_' && symbol->raw[1];
+		if (functions > 1 && odd == functions && !(symbol->flags & SYMBOL_BOUNDARY)) {
+			symbol->address--;
+			symbol->end--;
+		}
+	}
+	return 0;
+}
+
+int load_nm(struct binary *binary, const char *path, struct error *err)
+{
+	struct input in = { 0 };
+	struct entry entry;
+	struct str line;
+	int rc = input_open(&in, path, err);
+
+	while (rc >= 0 && (rc = input_line(&in, &line, err)) > 0) {
+		/* A POSIX line can start with a name that looks like hex, but not with so long a
+		 * one. */
+		struct str rest = line;
+		bool posix_first = str_word(&rest).len < 8;
+
+		if (memchr(line.p, '\0', line.len))
+			rc = error_line(err, in.path, in.line,
+					"not text; it should be what nm prints");
+		else if ((posix_first && parse_posix(line, &entry)) || parse_bsd(line, &entry) ||
+			 parse_posix(line, &entry))
+			add_entry(binary, &entry);
+		else if (!says_nothing(binary, line))
+			rc = error_line(err, in.path, in.line,
+					"'%.*s' is not ADDRESS [SIZE] TYPE NAME, as nm prints it",
+					STR_BRIEF(line));
+	}
+	input_close(&in);
+	input_free(&in);
+	return rc < 0 ? -1 : tidy(binary, path, err);
+}

@@ -1,0 +1,6 @@
+#include "binary/load.h"
+
+void load_plt(struct binary *binary)
+{
+	(void)binary;
+}

@@ -1,0 +1,182 @@
+#include "binary/symtab.h"
+
+#include "base/number.h"
+
+/* Among aliases: a function, then an exported name, then few underscores, then a strong one. */
+static bool is_better_alias(const struct symbol *a, const struct symbol *b)
+{
+	int order = COMPARE(b->flags & SYMBOL_BOUNDARY, a->flags & SYMBOL_BOUNDARY);
+
+	if (order)
+		return order > 0;
+	order = COMPARE(a->flags & SYMBOL_SIZED, b->flags & SYMBOL_SIZED);
+	order = order ? order : COMPARE(a->flags & SYMBOL_TYPED, b->flags & SYMBOL_TYPED);
+	order = order ? order : COMPARE(a->flags & SYMBOL_GLOBAL, b->flags & SYMBOL_GLOBAL);
+	order = order ? order : COMPARE(!strchr(a->raw, '@'), !strchr(b->raw, '@'));
+	order = order ? order : COMPARE(strspn(b->raw, "_"), strspn(a->raw, "_"));
+	order = order ? order : COMPARE(b->flags & SYMBOL_WEAK, a->flags & SYMBOL_WEAK);
+	return (order ? order : strcmp(b->raw, a->raw)) > 0;
+}
+
+/* Pick one of the @n symbols at one address, and give it the largest size among them. */
+static struct symbol *choose_alias(struct symtab *tab, const struct keyed *aliases, size_t n)
+{
+	struct symbol *symbols = tab->symbols.v, *best = &symbols[aliases[0].item];
+
+	for (size_t i = 1; i < n; i++) {
+		if (is_better_alias(&symbols[aliases[i].item], best))
+			best = &symbols[aliases[i].item];
+	}
+	for (size_t i = 0; i < n; i++) {
+		struct symbol *alias = &symbols[aliases[i].item];
+
+		alias->function = (uint32_t)(best - symbols);
+		alias->next_part = NO_ID;
+		alias->next_alike = (uint32_t)aliases[i].item;
+		if (alias->flags & SYMBOL_SIZED)
+			best->end = MAX(best->end, alias->end);
+	}
+	return best;
+}
+
+static void lay_out(struct symtab *tab)
+{
+	size_t n = tab->symbols.n;
+	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	uint64_t sized_until = 0;
+
+	for (size_t i = 0; i < n; i++)
+		order[i] = (struct keyed){ tab->symbols.v[i].address, i };
+	sort_keyed(order, n);
+	vec_reserve(&tab->spans.list, n);
+	for (size_t first = 0, next = 0; first < n; first = next) {
+		while (next < n && order[next].key == order[first].key)
+			next++;
+
+		struct symbol *best = choose_alias(tab, order + first, next - first);
+		bool sized = best->flags & SYMBOL_SIZED;
+
+		if (!sized && next < n)
+			best->end = MIN(best->end, order[next].key);
+		/* A label inside a function is no function. */
+		if (best->flags & SYMBOL_BOUNDARY || best->end <= best->address ||
+		    (!sized && best->address < sized_until)) {
+			for (size_t i = first; i < next; i++)
+				tab->symbols.v[order[i].item].function = NO_ID;
+			continue;
+		}
+		if (sized)
+			sized_until = MAX(sized_until, best->end);
+		spans_add(&tab->spans, best->address, best->end, best->function);
+	}
+	free(order);
+	spans_build(&tab->spans);
+}
+
+/* @raw without ".cold" or ".cold.N". */
+static struct str without_cold(struct str raw)
+{
+	const char *dot = memrchr(raw.p, '.', raw.len);
+	uint64_t number;
+	struct str stem = raw;
+
+	if (!dot)
+		return raw;
+	if (parse_decimal(str_between(dot + 1, raw.p + raw.len), &number))
+		stem = str_between(raw.p, dot);
+	if (stem.len > 5 && str_ends(stem, STR(".cold")))
+		return (struct str){ raw.p, stem.len - 5 };
+	return raw;
+}
+
+/* Put the symbols whose names may demangle alike into rings. A cold part joins its function's. */
+static void link_alike(struct symtab *tab)
+{
+	struct symbol *symbols = tab->symbols.v;
+	struct table table = { 0 };
+
+	table_reserve(&table, tab->symbols.n);
+	for (uint32_t id = 0; id < tab->symbols.n; id++) {
+		if (symbols[id].function == NO_ID)
+			continue;
+
+		struct str raw = str_of(symbols[id].raw), stem = without_cold(raw);
+		uint64_t hash = demangled_hash(&tab->naming, stem, &tab->arena);
+		struct table_probe probe = table_probe(hash);
+		uint32_t first = table_next(&table, &probe);
+
+		if (stem.len < raw.len)
+			symbols[id].flags |= SYMBOL_COLD;
+		if (first == NO_ID) {
+			table_insert(&table, hash, id);
+		} else {
+			symbols[id].next_alike = symbols[first].next_alike;
+			symbols[first].next_alike = id;
+		}
+	}
+	table_free(&table);
+}
+
+/* The symbol that @cold was split from: that of its own file, else a global one, else the only one.
+ */
+static const struct symbol *hot_part(const struct symtab *tab, const struct symbol *cold)
+{
+	const struct symbol *symbols = tab->symbols.v, *global = NULL, *local = NULL;
+	struct str stem = without_cold(str_of(cold->raw));
+	size_t locals = 0;
+
+	for (const struct symbol *other = &symbols[cold->next_alike]; other != cold;
+	     other = &symbols[other->next_alike]) {
+		if (!str_eq(str_of(other->raw), stem) ||
+		    symbols[other->function].flags & SYMBOL_COLD)
+			continue;
+		if (other->file && other->file == cold->file)
+			return other;
+		if (other->flags & SYMBOL_GLOBAL || !other->file)
+			global = locals++ && global ? NULL : other;
+		else
+			local = locals++ ? NULL : other;
+	}
+	return global ? global : locals == 1 ? local : NULL;
+}
+
+static void join_cold_parts(struct symtab *tab)
+{
+	vec_each(cold, &tab->symbols) {
+		if (!(cold->flags & SYMBOL_COLD) || !symtab_is_function(tab, cold))
+			continue;
+
+		const struct symbol *hot = hot_part(tab, cold);
+
+		if (hot) {
+			struct symbol *function = &tab->symbols.v[hot->function];
+
+			cold->next_part = function->next_part;
+			function->next_part = cold->function;
+			cold->function = hot->function;
+		}
+	}
+}
+
+void symtab_build(struct symtab *tab)
+{
+	lay_out(tab);
+	link_alike(tab);
+	join_cold_parts(tab);
+}
+
+void symtab_free(struct symtab *tab)
+{
+	vec_free(&tab->symbols);
+	spans_free(&tab->spans);
+	arena_free(&tab->arena);
+}
+
+const struct symbol *symtab_find(const struct symtab *tab, struct str raw)
+{
+	vec_each(symbol, &tab->symbols) {
+		if (str_eq(str_of(symbol->raw), raw))
+			return symbol;
+	}
+	return NULL;
+}

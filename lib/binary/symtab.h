@@ -1,0 +1,84 @@
+/*
+ * Which function holds an address, and what it is called.
+ *
+ * A loader adds what its file says with symtab_add(); symtab_build() then settles aliases, missing
+ * sizes and cold parts. Names are demangled and made unique when they are first asked for.
+ */
+#ifndef PROF_BINARY_SYMTAB_H
+#define PROF_BINARY_SYMTAB_H
+#include "base/spans.h"
+#include "binary/demangle.h"
+
+enum symbol_flag {
+	SYMBOL_TYPED = 1, /* known to be a function, not a mere label */
+	SYMBOL_GLOBAL = 2,
+	SYMBOL_WEAK = 4,
+	SYMBOL_SIZED = 8, /* `end` comes from its size; otherwise it is the end of its section */
+	SYMBOL_THUMB = 16,
+	SYMBOL_PLT = 32,
+	SYMBOL_BOUNDARY = 64, /* no code: it only ends an unsized symbol before it */
+	SYMBOL_COLD = 128,    /* set by symtab_build() */
+};
+
+struct symbol {
+	uint64_t address, end;
+	const char *raw;  /* must outlive the table */
+	const char *file; /* the source of a local symbol, or NULL */
+	uint8_t flags;
+
+	/* The rest is the table's. Numbers are positions in `symbols`. */
+	uint32_t function;   /* itself, unless it is an alias or a cold part */
+	uint32_t next_part;  /* a function's cold parts, ended by NO_ID */
+	uint32_t next_alike; /* a ring of the symbols whose names may be equal */
+	struct str name;
+};
+
+/* Empty when zeroed. */
+struct symtab {
+	VEC(struct symbol) symbols;
+	struct spans spans; /* each piece of code, and the symbol or cold part that it belongs to */
+	struct naming naming;
+	struct arena arena;
+};
+
+static inline void symtab_add(struct symtab *tab, struct symbol symbol)
+{
+	vec_add(&tab->symbols, symbol);
+}
+
+void symtab_build(struct symtab *tab);
+void symtab_free(struct symtab *tab);
+
+/* The function that the span numbered @id belongs to; NULL for NO_ID. */
+static inline struct symbol *symtab_function(const struct symtab *tab, uint32_t id)
+{
+	return id == NO_ID ? NULL : &tab->symbols.v[tab->symbols.v[id].function];
+}
+
+/* NULL if no function covers @address. */
+static inline struct symbol *symtab_function_at(const struct symtab *tab, uint64_t address)
+{
+	return symtab_function(tab, spans_find(&tab->spans, address).id);
+}
+
+/* Whether @symbol is a function in its own right: not an alias, a cold part or a label. */
+static inline bool symtab_is_function(const struct symtab *tab, const struct symbol *symbol)
+{
+	return symbol->function == (uint32_t)(symbol - tab->symbols.v);
+}
+
+/* A symbol called @raw, or NULL. It searches them all. */
+const struct symbol *symtab_find(const struct symtab *tab, struct str raw);
+
+/* Give a name to @function and those that may share it. */
+void symtab_name_alike(struct symtab *tab, struct symbol *function);
+
+/* Escaped, unique within the table, and alive as long as it is. "[unknown]" for NULL. */
+static inline struct str symtab_name(struct symtab *tab, struct symbol *function)
+{
+	if (function && !function->name.p)
+		symtab_name_alike(tab, function);
+	return function ? function->name : STR("[unknown]");
+}
+
+#endif

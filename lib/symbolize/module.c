@@ -1,0 +1,231 @@
+#include "symbolize/module.h"
+
+#include "base/escape.h"
+#include "symbolize/fit.h"
+
+struct module *modules_find(struct modules *modules, struct str name)
+{
+	uint32_t id = names_add(&modules->names, name);
+
+	if (id == modules->list.n) {
+		struct module *module = mem_zero(1, sizeof(*module));
+
+		module->name = module->facts.path = modules->names.keys.v[id];
+		vec_add(&modules->list, module);
+	}
+	return modules->list.v[id];
+}
+
+static int emit_facts(struct modules *modules, const struct module *module, struct error *err)
+{
+	struct module_facts facts = module->facts;
+
+	facts.path = module->name;
+	if (module->binary && module->binary->build_id.len)
+		facts.build_id = module->binary->build_id;
+	if (module->binary)
+		facts.source = module->lines ? lines_root(module->lines) : STR("");
+	if (!module->has_facts && !facts.build_id.len && !facts.source.len)
+		return 0;
+	return module_facts_emit(&facts, modules->next, err);
+}
+
+static int check_build_id(const struct modules *modules, const struct module *module,
+			  struct error *err)
+{
+	const struct binary *binary = module->binary;
+
+	if (!binary || modules->options->force ||
+	    !build_ids_differ(binary->build_id, module->facts.build_id))
+		return 0;
+	return error_set(err,
+			 "%s: not the binary that was profiled: its build id is %.*s, not %.*s; "
+			 "--force overrides",
+			 binary->path, STR_FMT(binary->build_id), STR_FMT(module->facts.build_id));
+}
+
+/* A profile from another machine names system libraries that exist here too, in other builds. */
+static bool is_incidental(const struct modules *modules, const struct module *module)
+{
+	struct str path = module->facts.path;
+
+	return !module->given && (modules->search->binaries.n || str_starts(path, STR("/usr/")) ||
+				  str_starts(path, STR("/lib")) || str_starts(path, STR("/bin/")) ||
+				  str_starts(path, STR("/sbin/")));
+}
+
+int module_open(struct modules *modules, struct module *module, struct error *err)
+{
+	const struct symbolize_options *options = modules->options;
+	struct found found;
+
+	module->searched = true;
+	if (search_find(modules->search, module->facts.path, module->facts.build_id, &found, err) <
+	    0)
+		return -1;
+	module->binary = found.binary;
+	module->given = found.given;
+	if (check_build_id(modules, module, err) < 0) {
+		if (!is_incidental(modules, module))
+			return -1;
+		module->binary = NULL;
+		error_set(err, "the file of that name is another build");
+	}
+	if (!module->binary) {
+		module->missing = arena_copy(&modules->arena, str_of(err->text)).p;
+		return emit_facts(modules, module, err);
+	}
+	/* Brackets stay, and a list of symbols is not the module's file. */
+	if (!str_starts(module->name, STR("[")) && module->binary->machine)
+		module->name =
+			escape(&modules->arena, str_without_dot(str_of(module->binary->path)));
+	module->callsites = callsites_create(module->binary);
+	if (options->lines)
+		module->lines = lines_open(module->binary, options->inlines);
+	return emit_facts(modules, module, err);
+}
+
+static int take_facts(struct modules *modules, const struct module_facts *facts, struct error *err)
+{
+	struct module *module = modules_get(modules, facts->path);
+	struct module_facts before = module->facts;
+
+	module->facts = *facts;
+	module->has_facts = true;
+	if (!module->searched && build_ids_differ(before.build_id, facts->build_id) &&
+	    !modules->options->force)
+		return error_set(
+			err,
+			"the stream holds two builds of %.*s; symbolize each profile by itself",
+			STR_FMT(facts->path));
+	if (!facts->build_id.len)
+		module->facts.build_id = before.build_id;
+	if (!facts->pointer) {
+		module->facts.pointer = before.pointer;
+		module->facts.big_endian = before.big_endian;
+	}
+	if (!module->searched)
+		return 0;
+	return check_build_id(modules, module, err) < 0 ? -1 : emit_facts(modules, module, err);
+}
+
+static int take_histogram(struct modules *modules, struct histogram *hist, struct error *err)
+{
+	struct module *module = modules_get(modules, hist->module);
+	struct loaded_range range = { hist->low, hist->high, 0 };
+
+	if (!module->searched && module_open(modules, module, err) < 0)
+		return -1;
+	if (module->binary && histogram_fit(hist, module->binary, &range.shift, err) < 0 &&
+	    !modules->options->force)
+		return error_set(err, "%s; --force overrides", err->text);
+	/* Runs of one program have ranges of one length, so any two that overlap are neighbours. */
+	size_t at = vec_count_up_to(&module->ranges, range.low);
+
+	for (size_t i = at ? at - 1 : 0; i <= at && i < module->ranges.n; i++) {
+		const struct loaded_range *other = &module->ranges.v[i];
+
+		if (other->low < range.high && range.low < other->high &&
+		    other->shift != range.shift)
+			return error_set(err, "two runs were loaded at addresses that overlap; "
+					      "read them with prof-merge in place of prof-decode");
+	}
+	if (!at || module->ranges.v[at - 1].high < range.high) {
+		vec_add(&module->ranges, range);
+		memmove(module->ranges.v + at + 1, module->ranges.v + at,
+			(module->ranges.n - 1 - at) * sizeof(range));
+		module->ranges.v[at] = range;
+	}
+	hist->module = module->name;
+	hist->low -= range.shift;
+	hist->high -= range.shift;
+	return histogram_emit(hist, modules->next, err);
+}
+
+int modules_take_note(struct modules *modules, struct str line, struct error *err)
+{
+	struct module_facts facts;
+	struct histogram hist;
+	int rc;
+
+	line = arena_copy(&modules->arena, line);
+	if ((rc = module_facts_parse(line, &modules->arena, &facts, err)))
+		return rc < 0 ? -1 : take_facts(modules, &facts, err);
+	if ((rc = histogram_parse(line, &modules->arena, &hist, err)))
+		return rc < 0 ? -1 : take_histogram(modules, &hist, err);
+	return sink_note(modules->next, line, err);
+}
+
+static bool find_base(struct module *module)
+{
+	const struct symbol *symbol = symtab_find(&module->binary->symtab, module->facts.base);
+
+	if (symbol) {
+		module->base = symbol->address;
+		return true;
+	}
+	/* A kernel's _text starts its first executable segment too. */
+	vec_each(segment, &module->binary->segments) {
+		if (segment->executable) {
+			bool round = str_eq(module->facts.base, BASE_SEGMENT) && segment->align;
+
+			module->base =
+				segment->address - (round ? segment->address % segment->align : 0);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool module_resolve_offset(struct module *module, struct frame *frame)
+{
+	if (!module->facts.base.len && !module->has_facts && str_eq(module->name, STR("[kernel]")))
+		module->facts.base = STR("_text");
+	if (module->facts.base.len) {
+		if (!module->has_base && !(module->has_base = find_base(module)))
+			return false;
+		frame->address += module->base;
+	} else if (!binary_address_of(module->binary, frame->address, &frame->address)) {
+		return false;
+	}
+	frame->address_kind = ADDRESS_LINKED;
+	return true;
+}
+
+static void explain(const struct modules *modules, const struct module *module, struct error *err)
+{
+	const struct binary *binary = module->binary;
+
+	if (module->lost_names)
+		error_warn(err, "no binary for %.*s, so its samples are [unknown]: %s",
+			   STR_FMT(module->name), module->missing);
+	if (binary && modules->options->lines && !module->lines &&
+	    (module->given || modules->list.n == 1))
+		error_warn(err, "%s has no line information; compile it with -g", binary->path);
+	if (binary && module->lines && lines_damage(module->lines))
+		error_warn(err, "%s: some debug information is missing: %s", binary->path,
+			   lines_damage(module->lines));
+}
+
+int modules_finish(struct modules *modules, struct error *err)
+{
+	vec_each(module, &modules->list) {
+		if (!(*module)->searched && emit_facts(modules, *module, err) < 0)
+			return -1;
+		explain(modules, *module, err);
+	}
+	return search_check_unchanged(modules->search, err);
+}
+
+void modules_free(struct modules *modules)
+{
+	vec_each(module, &modules->list) {
+		lines_close((*module)->lines);
+		callsites_destroy((*module)->callsites);
+		vec_free(&(*module)->ranges);
+		free(*module);
+	}
+	vec_free(&modules->list);
+	names_free(&modules->names);
+	arena_free(&modules->arena);
+}
