@@ -26,7 +26,7 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pro
 ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' $(SONAMES) -Ilib -Icmd $(CPPFLAGS)
 ALL_CFLAGS = -std=c17 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--as-needed,--gc-sections $(LDFLAGS)
-LIBS = $(call link_$(LINK),-ldw -lelf -lz -lzstd) -liberty -lZydis -lm $(LDLIBS)
+LIBS = $(call link_$(LINK),-ldw -lelf -lz -lzstd -llzma -lbz2) -liberty -lZydis -lm $(LDLIBS)
 
 PROGRAMS := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 LIB_SOURCES := $(filter-out lib/runtime/%,$(wildcard lib/*/*.c lib/*/*/*.c))
@@ -64,7 +64,7 @@ clean:
 # The Debian and Ubuntu packages. Those that the build needs each follow one of their headers.
 BUILD_NEEDS = libelf.h:libelf-dev elfutils/libdw.h:libdw-dev bfd.h:binutils-dev \
 	libiberty/demangle.h:libiberty-dev zlib.h:zlib1g-dev zstd.h:libzstd-dev \
-	xxhash.h:libxxhash-dev Zydis/Zydis.h:libzydis-dev
+	lzma.h:liblzma-dev bzlib.h:libbz2-dev xxhash.h:libxxhash-dev Zydis/Zydis.h:libzydis-dev
 PACKAGES = gcc libc6-dev binutils-multiarch-dev \
 	$(foreach need,$(BUILD_NEEDS),$(lastword $(subst :, ,$(need))))
 
