@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: 0BSD */
+/*
+ * The hook, and the life of its counters.
+ *
+ * A site gets a number when it first runs. One sparse map takes a return address to that number,
+ * and each thread counts in a dense array of its own. Both are reserved at their greatest size and
+ * get pages as they are touched, so nothing ever moves. The hook can run in a signal handler, in
+ * malloc() or before any constructor, so it takes no lock and uses no heap.
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime.h"
+
+enum {
+	SITE_SPACING = 2,      /* no two return addresses are closer */
+	CODE_PER_SITE = 4,     /* nor are they this close on average */
+	STRAY = 0,	       /* the number that stands for all sites outside the module */
+	CONSTRUCT_FIRST = 101, /* and destruct last */
+};
+
+/* Two words where the machine cannot add to 64 bits in one step. */
+struct counter {
+	_Atomic unsigned long low;
+#if __SIZEOF_LONG__ < 8
+	_Atomic unsigned long high;
+#endif
+};
+
+/* One thread's counters. They outlive it, and a later thread adds to them. */
+struct sheet {
+	struct sheet *next;
+	atomic_uint taken;
+	struct counter counters[]; /* by number */
+};
+
+static _Atomic(void *) numbers; /* atomic_uint by offset / SITE_SPACING; 0 until the site runs */
+static _Atomic(void *) offsets; /* atomic_size_t by number */
+static atomic_uint last_number;
+static _Atomic(struct sheet *) sheets;
+static atomic_bool out_of_memory;
+
+static pthread_key_t sheet_key;
+static atomic_bool have_key;
+static pid_t process;
+static bool forked;
+
+/* All that the hook needs. A code_size of 0 sends it the slow way. */
+static _Thread_local struct {
+	size_t code_size;
+	atomic_uint *numbers;
+	struct sheet *sheet;
+} self __attribute__((tls_model("initial-exec")));
+
+/* Only this thread writes the counter, but its signal handlers must not come between two steps. */
+static inline void increment(struct counter *counter)
+{
+#if __SIZEOF_LONG__ < 8
+	if (atomic_fetch_add_explicit(&counter->low, 1, memory_order_relaxed) == ~0UL)
+		counter->high++;
+#elif defined(__x86_64__)
+	__asm__("addq $1, %0" : "+m"(*counter) : : "cc");
+#else
+	atomic_fetch_add_explicit(&counter->low, 1, memory_order_relaxed);
+#endif
+}
+
+static uint64_t value_of(struct counter *counter)
+{
+#if __SIZEOF_LONG__ < 8
+	return (uint64_t)counter->high << 32 | counter->low;
+#else
+	return counter->low;
+#endif
+}
+
+static size_t max_sites(void)
+{
+	return prof_bb_code_size() / CODE_PER_SITE;
+}
+
+/* How many numbers are in use, with STRAY. */
+static size_t sites_so_far(void)
+{
+	size_t n = last_number + 1;
+
+	return n < max_sites() ? n : max_sites();
+}
+
+static void *reserve(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return NULL;
+	madvise(memory, size, MADV_NOHUGEPAGE);
+	return memory;
+}
+
+static bool reserve_once(_Atomic(void *) *table, size_t size)
+{
+	void *none = NULL, *memory = *table ? NULL : reserve(size);
+
+	if (memory && !atomic_compare_exchange_strong(table, &none, memory))
+		munmap(memory, size);
+	return *table;
+}
+
+static struct sheet *take_sheet(void)
+{
+	struct sheet *sheet;
+
+	for (sheet = sheets; sheet; sheet = sheet->next) {
+		if (!sheet->taken && !atomic_exchange(&sheet->taken, true))
+			return sheet;
+	}
+	sheet = reserve(sizeof(*sheet) + max_sites() * sizeof(struct counter));
+	if (!sheet)
+		return NULL;
+	sheet->taken = true;
+	while (!atomic_compare_exchange_weak(&sheets, &sheet->next, sheet))
+		;
+	return sheet;
+}
+
+static bool enter_thread(void)
+{
+	size_t code_size = prof_bb_code_size();
+	int saved_errno = errno;
+	struct sheet *sheet = NULL;
+
+	if (reserve_once(&numbers, (code_size / SITE_SPACING + 1) * sizeof(atomic_uint)) &&
+	    reserve_once(&offsets, max_sites() * sizeof(atomic_size_t)))
+		sheet = take_sheet();
+	if (sheet) {
+		self.numbers = numbers;
+		self.sheet = sheet;
+		atomic_signal_fence(memory_order_seq_cst);
+		self.code_size = code_size;
+		if (have_key)
+			pthread_setspecific(sheet_key, sheet);
+	}
+	errno = saved_errno;
+	return sheet;
+}
+
+/* Code that runs in the thread after this, as other keys' destructors do, enters it again. */
+static void leave_thread(void *sheet)
+{
+	self.code_size = 0;
+	((struct sheet *)sheet)->taken = false;
+}
+
+/* Of two threads that race to number a site, one wins. The other's number is never counted. */
+static unsigned number_of(size_t offset)
+{
+	atomic_uint *slot = &self.numbers[offset / SITE_SPACING];
+	unsigned known = *slot;
+
+	if (known)
+		return known;
+
+	unsigned fresh = ++last_number;
+
+	if (fresh >= max_sites()) {
+		out_of_memory = true;
+		return STRAY;
+	}
+	((atomic_size_t *)offsets)[fresh] = offset;
+	return atomic_compare_exchange_strong(slot, &known, fresh) ? fresh : known;
+}
+
+static __attribute__((noinline, cold)) void count_slowly(size_t offset)
+{
+	if (out_of_memory)
+		return;
+	if (self.code_size || enter_thread())
+		increment(
+			&self.sheet->counters[offset < self.code_size ? number_of(offset) : STRAY]);
+	else
+		out_of_memory = true;
+}
+
+/* Aligned so that the usual path is fetched in one piece. */
+__attribute__((aligned(64))) void prof_bb_hook(void)
+{
+	size_t offset = (uintptr_t)__builtin_extract_return_addr(__builtin_return_address(0)) -
+			(uintptr_t)prof_bb_module;
+	unsigned number = 0;
+
+	if (offset < self.code_size)
+		number = atomic_load_explicit(&self.numbers[offset / SITE_SPACING],
+					      memory_order_relaxed);
+	if (number)
+		increment(&self.sheet->counters[number]);
+	else
+		count_slowly(offset);
+}
+
+/* What ran before the fork is the parent's to report, and the other threads are gone. */
+static void enter_child(void)
+{
+	size_t n = sites_so_far();
+
+	for (struct sheet *sheet = sheets; sheet; sheet = sheet->next) {
+		memset(sheet->counters, 0, n * sizeof(struct counter));
+		sheet->taken = self.code_size && sheet == self.sheet;
+	}
+	process = getpid();
+	forked = true;
+}
+
+static __attribute__((constructor(CONSTRUCT_FIRST))) void start(void)
+{
+	process = getpid();
+	have_key = !pthread_key_create(&sheet_key, leave_thread);
+	pthread_atfork(NULL, NULL, enter_child);
+}
+
+/* Other threads may still be counting, so the counters stay where they are. */
+static __attribute__((destructor(CONSTRUCT_FIRST))) void finish(void)
+{
+	if (process != getpid()) {
+		prof_bb_complain("no counts written: this process was not made by fork()");
+		return;
+	}
+	/* After dlclose(), leave_thread() is no longer there to be called. */
+	if (have_key)
+		pthread_key_delete(sheet_key);
+	have_key = false;
+
+	size_t n = sites_so_far();
+	struct prof_bb_site *sites = out_of_memory ? NULL : calloc(n, sizeof(*sites));
+
+	if (!sites) {
+		prof_bb_complain("no counts written: out of memory");
+		return;
+	}
+	for (struct sheet *sheet = sheets; sheet; sheet = sheet->next) {
+		for (size_t i = 0; i < n; i++)
+			sites[i].runs += value_of(&sheet->counters[i]);
+	}
+	for (size_t i = 1; i < n; i++)
+		sites[i].offset = ((atomic_size_t *)offsets)[i];
+	prof_bb_write(sites + 1, n - 1, sites[STRAY].runs, forked);
+	free(sites);
+}
