@@ -4,6 +4,8 @@ VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
+# The block counter goes into users' programs and must not be instrumented, so CFLAGS stays out.
+RUNTIME_CFLAGS ?= -O2 -g
 
 # Loading the shared forms of the small libraries takes longer than a small profile does.
 # LINK=shared is for distributions that forbid static ones.
@@ -33,12 +35,19 @@ LIB_SOURCES := $(filter-out lib/runtime/%,$(wildcard lib/*/*.c lib/*/*/*.c))
 CLI_SOURCES := $(wildcard cmd/*/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 ARCHIVES = $(BUILD)/obj/cli.a $(BUILD)/obj/prof.a
+RUNTIME = $(BUILD)/lib/libprof-bb.a
+BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
+BASH_COMPLETIONS = $(PROGRAMS:%=$(BUILD)/completions/bash/%)
+ZSH_COMPLETIONS = $(PROGRAMS:%=$(BUILD)/completions/zsh/_%)
+FISH_COMPLETIONS = $(PROGRAMS:%=$(BUILD)/completions/fish/%.fish)
+# In `make deps GOAL`, whatever needs a package waits for it.
+AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 
-.PHONY: all clean FORCE
+.PHONY: all clean demo install uninstall dist deb deps check-release check-fresh FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS:%=$(BUILD)/bin/%)
+all: $(BINARIES) $(RUNTIME) $(BASH_COMPLETIONS) $(ZSH_COMPLETIONS) $(FISH_COMPLETIONS)
 
 # Rewritten only when a name changes, which then rebuilds everything.
 $(BUILD)/sonames: FORCE | $(BUILD)/have-packages
@@ -48,27 +57,129 @@ $(BUILD)/obj/%.o: %.c Makefile $(BUILD)/sonames
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/lib/runtime/%.o: lib/runtime/%.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE -std=c17 -fPIC $(WARNINGS) $(RUNTIME_CFLAGS) -MMD -MP -c -o $@ $<
+
 $(BUILD)/obj/cli.a: $(call objects,$(CLI_SOURCES))
 $(BUILD)/obj/prof.a: $(call objects,$(LIB_SOURCES))
-$(ARCHIVES):
-	@rm -f $@
+$(RUNTIME): $(call objects,$(wildcard lib/runtime/*.c))
+$(ARCHIVES) $(RUNTIME):
+	@mkdir -p $(@D) && rm -f $@
 	@$(AR) rcs $@ $^
 
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(ARCHIVES)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
 
+complete = mkdir -p $(@D) && $< --help | awk -f completions/help.awk -f completions/$1.awk >$@
+
+$(BUILD)/completions/bash/%: $(BUILD)/bin/% completions/help.awk completions/bash.awk
+	@$(call complete,bash)
+$(BUILD)/completions/zsh/_%: $(BUILD)/bin/% completions/help.awk completions/zsh.awk
+	@$(call complete,zsh)
+$(BUILD)/completions/fish/%.fish: $(BUILD)/bin/% completions/help.awk completions/fish.awk
+	@$(call complete,fish)
+
 clean:
 	rm -rf $(BUILD)
+
+# The demo: profile a small real program.
+
+$(BUILD)/demo/demo: tests/fixtures/demo/demo.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@$(CC) -E $< >/dev/null 2>&1 || \
+		{ echo "missing packages: libstb-dev; 'make deps demo' installs them" >&2; exit 1; }
+	$(CC) -O2 -g -pg -o $@ $< -lm
+
+demo: export PATH := $(abspath $(BUILD)/bin):$(PATH)
+demo: all $(BUILD)/demo/demo
+	cd $(BUILD)/demo && env -u GMON_OUT_PREFIX ./demo
+	cd $(BUILD)/demo && prof-decode gmon.out | prof-symbolize demo | prof-sum --top 10
+
+# Installing.
+
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+MANDIR ?= $(PREFIX)/share/man
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
+FISHDIR ?= $(PREFIX)/share/fish/vendor_completions.d
+
+# Everything that is installed, as $(call ACTION,MODE,FILES,DIRECTORY).
+define each_installed
+$(call $1,755,$(BINARIES),$(BINDIR))
+$(call $1,644,$(RUNTIME),$(LIBDIR))
+$(call $1,644,$(wildcard man/*.1),$(MANDIR)/man1)
+$(call $1,644,$(wildcard man/*.5),$(MANDIR)/man5)
+$(call $1,644,$(wildcard man/*.7),$(MANDIR)/man7)
+$(call $1,644,$(BASH_COMPLETIONS),$(BASHDIR))
+$(call $1,644,$(ZSH_COMPLETIONS),$(ZSHDIR))
+$(call $1,644,$(FISH_COMPLETIONS),$(FISHDIR))
+endef
+copy = $(if $2,install -D -m $1 -t "$(DESTDIR)$3" $2)
+remove = $(if $2,rm -f $(foreach file,$(notdir $2),"$(DESTDIR)$3/$(file)"))
+
+install: all
+	$(call each_installed,copy)
+
+uninstall:
+	$(call each_installed,remove)
+
+# Releasing. Both files appear in $(BUILD).
+
+RELEASE = proftools-$(VERSION)
+DIST_FILES = $(wildcard Makefile LICENSE *.md .ci .clang-* .git[ai]* cmd completions lib man tests)
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y Makefile)
+MAINTAINER ?= proftools <proftools@localhost>
+DEB = $(BUILD)/deb/debian/proftools
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/$(RELEASE).tar.gz --transform='s,^,$(RELEASE)/,S' --exclude=__pycache__ \
+		--sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX \
+		--mtime=@$(SOURCE_DATE_EPOCH) $(DIST_FILES)
+
+# dpkg-shlibdeps cannot see what is loaded on demand, so it is shown a stub that links to it.
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(DEB) PREFIX=/usr ZSHDIR=/usr/share/zsh/vendor-completions
+	strip $(DEB)/usr/bin/*
+	strip --strip-debug $(DEB)/usr/lib/*.a
+	gzip -9n $(DEB)/usr/share/man/*/*
+	install -d $(DEB)/DEBIAN $(DEB)/usr/share/doc/proftools
+	cat lib/runtime/LICENSE LICENSE | install -m 644 /dev/stdin $(DEB)/usr/share/doc/proftools/copyright
+	$(CC) -shared -o $(BUILD)/deb/on-demand.so -Wl,--no-as-needed -l:$(LIBBFD) -l:$(LIBOPCODES)
+	printf '%s\n' 'Source: proftools' 'Section: devel' 'Priority: optional' \
+		'Maintainer: $(MAINTAINER)' '' 'Package: proftools' 'Architecture: any' \
+		'Depends: $${shlibs:Depends}' 'Description: filters for profiler sample files' \
+		' Decode, symbolize, merge and report on gmon, perf, pprof and other profiles.' \
+		>$(BUILD)/deb/debian/control
+	printf '%s\n' 'proftools ($(VERSION)) unstable; urgency=low' '' '  * Release $(VERSION).' '' \
+		" -- $(MAINTAINER)  $$(date -uRd @$(SOURCE_DATE_EPOCH))" >$(BUILD)/deb/debian/changelog
+	cd $(BUILD)/deb && dpkg-shlibdeps --warnings=0 debian/proftools/usr/bin/* on-demand.so && \
+		dpkg-gencontrol -Pdebian/proftools
+	SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) dpkg-deb --root-owner-group --build $(DEB) $(BUILD)
+
+# Too slow for `make test`. Each script says what it proves.
+check-release: dist deb
+	tests/release/builds $(BUILD)/$(RELEASE).tar.gz $(BUILD)/proftools_$(VERSION)_*.deb
+
+check-fresh: dist | $(AFTER_DEPS)
+	tests/release/fresh-root $(BUILD)/$(RELEASE).tar.gz
 
 # The Debian and Ubuntu packages. Those that the build needs each follow one of their headers.
 BUILD_NEEDS = libelf.h:libelf-dev elfutils/libdw.h:libdw-dev bfd.h:binutils-dev \
 	libiberty/demangle.h:libiberty-dev zlib.h:zlib1g-dev zstd.h:libzstd-dev \
 	lzma.h:liblzma-dev bzlib.h:libbz2-dev xxhash.h:libxxhash-dev Zydis/Zydis.h:libzydis-dev
-PACKAGES = gcc libc6-dev binutils-multiarch-dev \
+PACKAGES = gcc libc6-dev $(if $(filter yes,$(MULTIARCH)),binutils-multiarch-dev) \
 	$(foreach need,$(BUILD_NEEDS),$(lastword $(subst :, ,$(need))))
+# $(call needs,GOALS,PACKAGES): the packages, if one of the goals is being made.
+needs = $(if $(filter $1,$(MAKECMDGOALS)),$2)
+PACKAGES += $(call needs,demo,libstb-dev) $(call needs,deb check-release,dpkg-dev)
+PACKAGES += $(call needs,check-release,clang git qemu-user) $(call needs,check-fresh,debootstrap)
 
-$(BUILD)/have-packages: | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/have-packages: | $(AFTER_DEPS)
 	@command -v $(firstword $(CC)) >/dev/null || missing=" gcc"; \
 	for need in $(BUILD_NEEDS); do \
 		$(CC) $(CPPFLAGS) -DPACKAGE -E -include $${need%:*} -x c /dev/null >/dev/null 2>&1 || \
@@ -77,7 +188,6 @@ $(BUILD)/have-packages: | $(filter deps,$(MAKECMDGOALS))
 	test -z "$$missing" || { echo "missing packages:$$missing; 'make deps' installs them" >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
-.PHONY: deps
 deps: SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 deps:
 	$(SUDO) apt-get update -qq

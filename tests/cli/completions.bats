@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# The completions, in the real shells.
+load common
+
+offers_every_option() {
+	local program
+	for program in "$BUILD"/bin/*; do
+		echo "${program##*/} --" >>lines
+		"$program" --help | sed -nE 's/^  (-.,|   ) (--[a-z0-9-]+).*/\2/p' | sort | paste -sd' ' >>expected
+	done
+	same "$("$FIXTURES/complete" "$1" "$BUILD/completions" <lines)" "$(cat expected)"
+}
+
+# completes_arguments SHELL FILE: FILE is the name under which SHELL finds the completion of `true`.
+completes_arguments() {
+	mkdir "$1" some-directory
+	touch some-file
+	awk -f "$ROOT/completions/help.awk" -f "$ROOT/completions/$1.awk" "$FIXTURES/help.txt" >"$1/$2"
+	cat >cases <<-'END'
+		true --|--by --color --output --quiet --source --top
+		true --by f|file function
+		true --by=f|file function
+		true --by=|file function line module
+		true -b m|module
+		true --color=n|never
+		true --color some-f|some-file
+		true --output some|some-directory some-file
+		true --output=some-f|some-file
+		true --source some|some-directory
+		true --top some|some
+		true -q some-f|some-file
+	END
+	# Where nothing is offered, fish prints nothing and the others leave the word as it was.
+	[[ $1 != fish ]] || sed -i 's/|some$/|/' cases
+	same "$(cut -d'|' -f1 cases | "$FIXTURES/complete" "$1" "$PWD")" "$(cut -d'|' -f2 cases)"
+	[[ ! -e oops ]]
+}
+
+@test "bash offers every option of every program" {
+	offers_every_option bash
+}
+
+@test "zsh offers every option of every program" {
+	offers_every_option zsh
+}
+
+@test "fish offers every option of every program" {
+	offers_every_option fish
+}
+
+@test "bash completes choices, files and directories" {
+	completes_arguments bash true
+}
+
+@test "zsh completes choices, files and directories" {
+	completes_arguments zsh _true
+}
+
+@test "fish completes choices, files and directories" {
+	completes_arguments fish true.fish
+}

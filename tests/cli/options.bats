@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# The options of all the programs, as --help and the manual pages give them.
+load common
+
+# "LETTER NAME ARGUMENT" for each option of the program, with "-" for what it lacks.
+options() {
+	"$1" --help | awk -f "$ROOT/completions/help.awk" -f <(echo 'END {
+		for (i = 1; i <= count; i++)
+			print letter[i] == "" ? "-" : letter[i], name[i], arg[i] == "" ? "-" : arg[i]
+	}')
+}
+
+# "LETTER NAME", and "=" if it takes an argument, for each option that the page lists.
+documented() {
+	sed -nE 's/^\.It (Fl (\\&)?(.) , )?Fl -([a-z0-9-]+)([^=]*(=))?.*/-\3 \4 \6/p' "$1" |
+		sed -E 's/^-([^ ])/\1/'
+}
+
+own() {
+	sed -E '/^- (help|version) /d' | sort -u
+}
+
+# all_options PATTERN: "LETTER NAME ARGUMENT PROGRAM", for the programs that do not match.
+all_options() {
+	local program
+	for program in "$BUILD"/bin/*; do
+		[[ ${program##*/} =~ $1 ]] || options "$program" | sed "s/\$/ ${program##*/}/"
+	done
+}
+
+# clashes KEY VALUE: the lines whose field KEY goes with more than one VALUE.
+clashes() {
+	awk -v key="$1" -v value="$2" '
+		$key != "-" { lines[$key] = lines[$key] $0 "\n"; kinds[$key] += !seen[$key, $value]++ }
+		END { for (k in kinds) if (kinds[k] > 1) printf "%s", lines[k] }'
+}
+
+@test "each manual page lists the options of --help" {
+	local program
+	for program in "$BUILD"/bin/*; do
+		program=${program##*/}
+		options "$program" | awk '{ print $1, $2, $3 == "-" ? "" : "=" }' | own |
+			sed "s/^/$program /" >>from-help
+		documented "$ROOT/man/$program.1" | own | sed "s/^/$program /" >>from-pages
+	done
+	[[ -s from-help ]]
+	same "$(cat from-pages)" "$(cat from-help)"
+}
+
+@test "a long option takes the same argument in every program" {
+	# Each program lists the choices that it has, and prof-gprof keeps gprof's options.
+	all_options prof-gprof | sed -E 's/ [^ ]*\|[^ ]* / CHOICE /' >table
+	[[ -s table ]]
+	same "$(clashes 2 3 <table)" ""
+}
+
+@test "a letter stands for the same option in every program" {
+	all_options prof-gprof >table
+	[[ -s table ]]
+	same "$(clashes 1 2 <table)" ""
+}
