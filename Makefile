@@ -59,7 +59,8 @@ $(BUILD)/obj/%.o: %.c Makefile $(BUILD)/sonames
 
 $(BUILD)/obj/lib/runtime/%.o: lib/runtime/%.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) -D_GNU_SOURCE -std=c17 -fPIC $(WARNINGS) $(RUNTIME_CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) -D_GNU_SOURCE -std=c17 -fPIC -fno-stack-protector $(WARNINGS) $(RUNTIME_CFLAGS) \
+		-MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/cli.a: $(call objects,$(CLI_SOURCES))
 $(BUILD)/obj/prof.a: $(call objects,$(LIB_SOURCES))

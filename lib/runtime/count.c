@@ -18,9 +18,10 @@
 #include "runtime.h"
 
 enum {
-	SITE_SPACING = 2,      /* no two return addresses are closer */
-	CODE_PER_SITE = 4,     /* nor are they this close on average */
-	STRAY = 0,	       /* the number that stands for all sites outside the module */
+	SITE_SPACING = 2,  /* no two return addresses are closer */
+	CODE_PER_SITE = 4, /* nor are they this close on average */
+	STRAY = 0,	   /* the number that stands for all sites outside the module */
+	MAX_EARLY = 1 << 16,
 	CONSTRUCT_FIRST = 101, /* and destruct last */
 };
 
@@ -41,6 +42,7 @@ struct sheet {
 
 static _Atomic(void *) numbers; /* atomic_uint by offset / SITE_SPACING; 0 until the site runs */
 static _Atomic(void *) offsets; /* atomic_size_t by number */
+static atomic_size_t code_size; /* 0 until those two exist */
 static atomic_uint last_number;
 static _Atomic(struct sheet *) sheets;
 static atomic_bool out_of_memory;
@@ -50,12 +52,15 @@ static atomic_bool have_key;
 static pid_t process;
 static bool forked;
 
-/* All that the hook needs. A code_size of 0 sends it the slow way. */
-static _Thread_local struct {
-	size_t code_size;
-	atomic_uint *numbers;
-	struct sheet *sheet;
-} self __attribute__((tls_model("initial-exec")));
+static _Thread_local struct sheet *own_sheet __attribute__((tls_model("initial-exec")));
+
+/*
+ * An ifunc resolver may run before there is thread-local storage or a working libc. So the first
+ * runs, up to the constructor, are only noted, and are counted at exit.
+ */
+static atomic_size_t early_offsets[MAX_EARLY];
+static atomic_uint early_runs;
+static atomic_bool started;
 
 /* Only this thread writes the counter, but its signal handlers must not come between two steps. */
 static inline void increment(struct counter *counter)
@@ -131,36 +136,37 @@ static struct sheet *take_sheet(void)
 
 static bool enter_thread(void)
 {
-	size_t code_size = prof_bb_code_size();
+	size_t size = prof_bb_code_size();
 	int saved_errno = errno;
-	struct sheet *sheet = NULL;
 
-	if (reserve_once(&numbers, (code_size / SITE_SPACING + 1) * sizeof(atomic_uint)) &&
-	    reserve_once(&offsets, max_sites() * sizeof(atomic_size_t)))
-		sheet = take_sheet();
-	if (sheet) {
-		self.numbers = numbers;
-		self.sheet = sheet;
-		atomic_signal_fence(memory_order_seq_cst);
-		self.code_size = code_size;
-		if (have_key)
-			pthread_setspecific(sheet_key, sheet);
+	if (reserve_once(&numbers, (size / SITE_SPACING + 1) * sizeof(atomic_uint)) &&
+	    reserve_once(&offsets, max_sites() * sizeof(atomic_size_t))) {
+		code_size = size;
+		own_sheet = take_sheet();
 	}
+	if (own_sheet && have_key)
+		pthread_setspecific(sheet_key, own_sheet);
 	errno = saved_errno;
-	return sheet;
+	return own_sheet;
 }
 
 /* Code that runs in the thread after this, as other keys' destructors do, enters it again. */
 static void leave_thread(void *sheet)
 {
-	self.code_size = 0;
+	own_sheet = NULL;
 	((struct sheet *)sheet)->taken = false;
+}
+
+static inline atomic_uint *slot_of(size_t offset)
+{
+	return (atomic_uint *)atomic_load_explicit(&numbers, memory_order_relaxed) +
+	       offset / SITE_SPACING;
 }
 
 /* Of two threads that race to number a site, one wins. The other's number is never counted. */
 static unsigned number_of(size_t offset)
 {
-	atomic_uint *slot = &self.numbers[offset / SITE_SPACING];
+	atomic_uint *slot = slot_of(offset);
 	unsigned known = *slot;
 
 	if (known)
@@ -176,15 +182,24 @@ static unsigned number_of(size_t offset)
 	return atomic_compare_exchange_strong(slot, &known, fresh) ? fresh : known;
 }
 
-static __attribute__((noinline, cold)) void count_slowly(size_t offset)
+static __attribute__((noinline)) void count_now(size_t offset)
 {
 	if (out_of_memory)
 		return;
-	if (self.code_size || enter_thread())
-		increment(
-			&self.sheet->counters[offset < self.code_size ? number_of(offset) : STRAY]);
+	if (own_sheet || enter_thread())
+		increment(&own_sheet->counters[offset < code_size ? number_of(offset) : STRAY]);
 	else
 		out_of_memory = true;
+}
+
+static __attribute__((noinline, cold)) void count_slowly(size_t offset)
+{
+	unsigned run = started || code_size ? MAX_EARLY : early_runs++;
+
+	if (run < MAX_EARLY)
+		early_offsets[run] = offset;
+	else
+		count_now(offset);
 }
 
 /* Aligned so that the usual path is fetched in one piece. */
@@ -192,15 +207,17 @@ __attribute__((aligned(64))) void prof_bb_hook(void)
 {
 	size_t offset = (uintptr_t)__builtin_extract_return_addr(__builtin_return_address(0)) -
 			(uintptr_t)prof_bb_module;
-	unsigned number = 0;
 
-	if (offset < self.code_size)
-		number = atomic_load_explicit(&self.numbers[offset / SITE_SPACING],
-					      memory_order_relaxed);
-	if (number)
-		increment(&self.sheet->counters[number]);
-	else
-		count_slowly(offset);
+	if (offset < atomic_load_explicit(&code_size, memory_order_acquire)) {
+		struct sheet *sheet = own_sheet;
+		unsigned number = atomic_load_explicit(slot_of(offset), memory_order_relaxed);
+
+		if (sheet && number) {
+			increment(&sheet->counters[number]);
+			return;
+		}
+	}
+	count_slowly(offset);
 }
 
 /* What ran before the fork is the parent's to report, and the other threads are gone. */
@@ -210,8 +227,9 @@ static void enter_child(void)
 
 	for (struct sheet *sheet = sheets; sheet; sheet = sheet->next) {
 		memset(sheet->counters, 0, n * sizeof(struct counter));
-		sheet->taken = self.code_size && sheet == self.sheet;
+		sheet->taken = sheet == own_sheet;
 	}
+	early_runs = 0;
 	process = getpid();
 	forked = true;
 }
@@ -221,6 +239,7 @@ static __attribute__((constructor(CONSTRUCT_FIRST))) void start(void)
 	process = getpid();
 	have_key = !pthread_key_create(&sheet_key, leave_thread);
 	pthread_atfork(NULL, NULL, enter_child);
+	started = true;
 }
 
 /* Other threads may still be counting, so the counters stay where they are. */
@@ -234,6 +253,10 @@ static __attribute__((destructor(CONSTRUCT_FIRST))) void finish(void)
 	if (have_key)
 		pthread_key_delete(sheet_key);
 	have_key = false;
+	for (unsigned run = 0; run < early_runs && run < MAX_EARLY; run++) {
+		if (early_offsets[run])
+			count_now(early_offsets[run]);
+	}
 
 	size_t n = sites_so_far();
 	struct prof_bb_site *sites = out_of_memory ? NULL : calloc(n, sizeof(*sites));

@@ -124,6 +124,15 @@ setup_file() {
 	same "$(marked "$PROGRAM" gmon.cnt)" 1111
 }
 
+@test "code that runs before thread-local storage exists counts, however long it runs" {
+	local source=$FIXTURES/blocks/early.c
+	for link in -static -pie; do
+		counted gcc $link "$source"
+		./a.out
+		same "$(runs "$source" resolver a.out gmon.cnt) $(runs "$source" preinit a.out gmon.cnt)" "1 100000"
+	done
+}
+
 @test "a shared library writes its own file, also when a thread outlives it" {
 	counted gcc -shared -fPIC -o libplugin.so "$LIVES"
 	lives plugin
