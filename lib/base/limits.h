@@ -9,5 +9,7 @@
 #define LIMIT_FRAMES ((size_t)1 << 20)
 /* Bytes that a gzipped file may inflate to, where its format must be held in memory. */
 #define LIMIT_INFLATED ((size_t)1 << 30)
+/* Units, by name, in the input of one report. */
+#define LIMIT_UNITS 256
 
 #endif

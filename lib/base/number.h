@@ -44,11 +44,24 @@ uint64_t power_of_ten(unsigned n);
 /* @value * @mul / @div rounded down, for @mul <= @div. Nothing overflows on the way. */
 static inline u128 fraction_of(u128 value, uint64_t mul, uint64_t div)
 {
-	uint64_t product;
-
-	if (!(value >> 64) && !__builtin_mul_overflow((uint64_t)value, mul, &product))
-		return product / div;
+	if (!(value >> 64))
+		return value * mul / div;
 	return value / div * mul + value % div * mul / div;
+}
+
+/* The same for wider numbers, of which the 64 leading bits count. @part is at most @whole. */
+static inline u128 part_of(u128 value, u128 part, u128 whole)
+{
+	unsigned excess = whole >> 64 ? 64 - (unsigned)__builtin_clzll((uint64_t)(whole >> 64)) : 0;
+
+	if (!value || part == whole)
+		return value;
+	return fraction_of(value, (uint64_t)(part >> excess), (uint64_t)(whole >> excess));
+}
+
+static inline double to_double(u128 value)
+{
+	return value >> 63 ? (double)value : (double)(int64_t)value;
 }
 
 #endif

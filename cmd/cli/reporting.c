@@ -1,0 +1,44 @@
+#include "cli/reporting.h"
+
+#include "report/explain.h"
+
+void reporting_option(struct reporting *reporting, struct cli *cli, int key)
+{
+	switch (key) {
+	case OPT_BY:
+		reporting->profile.by = cli_choice(cli);
+		break;
+	case OPT_UNIT:
+		reporting->profile.unit = cli->arg;
+		break;
+	case OPT_FOLD_TEMPLATES:
+		reporting->profile.fold_templates = true;
+		break;
+	case OPT_ONLY:
+		vec_add(&reporting->filter.only, cli->arg);
+		break;
+	case OPT_EXCLUDE:
+		vec_add(&reporting->filter.exclude, cli->arg);
+		break;
+	case OPT_TOP:
+		reporting->top = cli_number(cli, 1, UINT32_MAX);
+		break;
+	case OPT_MIN:
+		reporting->min_percent = cli_percent(cli);
+		break;
+	case OPT_TSV:
+		reporting->tsv = true;
+		break;
+	default:
+		break;
+	}
+}
+
+int reporting_read(const struct reporting *reporting, struct cli *cli, struct profile *profile)
+{
+	profile_init(profile, &reporting->profile);
+	if (cli_read_streams(cli, &profile->sink) < 0 || profile_finish(profile, &cli->err) < 0)
+		return -1;
+	explain_profile(profile, &cli->err);
+	return 0;
+}

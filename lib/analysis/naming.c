@@ -1,0 +1,153 @@
+#include "analysis/naming.h"
+
+#include <fnmatch.h>
+
+static struct str address_name(const struct frame *frame, struct output *scratch)
+{
+	if (frame->address_kind == ADDRESS_OFFSET)
+		output_char(scratch, '+');
+	output_hex(scratch, frame->address);
+	return output_bytes(scratch);
+}
+
+struct str group_name(const struct frame *frame, enum grouping by, struct output *scratch)
+{
+	scratch->buffer.n = 0;
+	if (by == BY_MODULE)
+		return frame->module.len ? frame->module : STR("-");
+	if (by == BY_FILE)
+		return frame->file.len ? frame->file : UNKNOWN_FUNCTION;
+	if (by == BY_LINE && frame->file.len && frame->line) {
+		output_str(scratch, frame->file);
+		output_char(scratch, ':');
+		output_decimal(scratch, frame->line);
+		return output_bytes(scratch);
+	}
+	if (frame->address_kind != ADDRESS_NONE && (by == BY_ADDRESS || !frame->function.len))
+		return address_name(frame, scratch);
+	return frame->function.len ? frame->function : UNKNOWN_FUNCTION;
+}
+
+static bool is_name_byte(char c)
+{
+	return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* How many bytes at @rest are "operator" and a symbol that holds an angle bracket. */
+static size_t angled_operator(struct str rest)
+{
+	static const char *const symbols[] = { "<=>", "<<=", ">>=", "->*", "<<", ">>",
+					       "<=",  ">=",  "->",  "<",   ">" };
+
+	if (!str_starts(rest, STR("operator")))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
+		if (str_starts(str_from(rest, 8), str_of(symbols[i])))
+			return 8 + strlen(symbols[i]);
+	}
+	return 0;
+}
+
+void fold_templates(struct str name, struct output *out)
+{
+	size_t depth = 0, start = out->buffer.n;
+
+	for (size_t i = 0, step; i < name.len; i += step) {
+		char c = name.p[i], before = (char)(i ? name.p[i - 1] : ' ');
+		size_t operator_len = is_name_byte(before) ? 0 : angled_operator(str_from(name, i));
+
+		step = MAX(operator_len, 1);
+		/* Rust's "<T as Trait>::f" opens with a bracket that holds no arguments. */
+		if (!operator_len && c == '<' && i) {
+			output_str(out, depth++ ? STR("") : STR("<"));
+			continue;
+		}
+		depth -= !operator_len && c == '>' && before != '-' && depth;
+		if (!depth)
+			output_str(out, (struct str){ name.p + i, step });
+	}
+	if (depth) {
+		out->buffer.n = start;
+		output_str(out, name);
+	}
+}
+
+/* How many bytes at @rest are one clone suffix. A bare number is one only after another. */
+static size_t clone_suffix(struct str rest, bool after_suffix)
+{
+	static const char *const words[] = { "isra",	    "constprop", "part",  "cold",
+					     "clone",	    "lto_priv",	 "llvm",  "localalias",
+					     "specialized", "__uniq",	 "__part" };
+	const char *close =
+		str_starts(rest, STR(" [clone ")) ? memchr(rest.p, ']', rest.len) : NULL;
+	struct str word = { rest.p + 1, 0 };
+	uint64_t ignored;
+
+	/* OpenMP's regions are code of their own, not copies. */
+	if (close)
+		return str_starts(rest, STR(" [clone ._omp")) ? 0 : (size_t)(close + 1 - rest.p);
+	if (rest.p[0] != '.')
+		return 0;
+	while (word.len + 1 < rest.len && is_name_byte(word.p[word.len]))
+		word.len++;
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (str_eq(word, str_of(words[i])))
+			return word.len + 1;
+	}
+	return after_suffix && parse_decimal((struct str){ word.p, MIN(word.len, 8) }, &ignored)
+		       ? word.len + 1
+		       : 0;
+}
+
+void strip_clones(struct str name, struct output *out)
+{
+	for (size_t i = 0, suffix = 0; i < name.len; i += MAX(suffix, 1)) {
+		suffix = i ? clone_suffix(str_from(name, i), suffix) : 0;
+		if (!suffix)
+			output_char(out, name.p[i]);
+	}
+}
+
+static bool matches_exactly(const char *pattern, struct str name)
+{
+	if (str_eq(str_of(pattern), name))
+		return true;
+	if (!strpbrk(pattern, "*?["))
+		return false;
+
+	char *text = mem_printf("%.*s", STR_FMT(name));
+	bool match = !fnmatch(pattern, text, 0);
+
+	free(text);
+	return match;
+}
+
+bool name_matches(const char *pattern, struct str name)
+{
+	size_t end = 1;
+
+	while (end < name.len && !(name.p[end] == '(' && name.p[end - 1] != ':') &&
+	       !str_starts(str_from(name, end), STR(" [")))
+		end++;
+	return matches_exactly(pattern, name) ||
+	       (end < name.len && matches_exactly(pattern, (struct str){ name.p, end }));
+}
+
+bool name_filter_admits(const struct name_filter *filter, struct str name)
+{
+	vec_each(pattern, &filter->exclude) {
+		if (name_matches(*pattern, name))
+			return false;
+	}
+	vec_each(pattern, &filter->only) {
+		if (name_matches(*pattern, name))
+			return true;
+	}
+	return !filter->only.n;
+}
+
+void name_filter_free(struct name_filter *filter)
+{
+	vec_free(&filter->only);
+	vec_free(&filter->exclude);
+}

@@ -1,0 +1,40 @@
+/* What a frame is called in a report, and choosing rows by those names. */
+#ifndef PROF_ANALYSIS_NAMING_H
+#define PROF_ANALYSIS_NAMING_H
+#include "base/output.h"
+#include "stream/record.h"
+
+enum grouping {
+	BY_FUNCTION,
+	BY_LINE,
+	BY_FILE,
+	BY_MODULE,
+	BY_ADDRESS,
+};
+
+#define GROUPING_CHOICES "function|line|file|module|address"
+
+/*
+ * The name of @frame's group within its module: part of the frame, or text in @scratch. A frame
+ * with no line goes by its function, and one with no function by its address.
+ */
+struct str group_name(const struct frame *frame, enum grouping by, struct output *scratch);
+
+/* These two append to @out. */
+
+/* @name with each list of template arguments emptied: "std::vector<>::push_back(int)". */
+void fold_templates(struct str name, struct output *out);
+/* @name without what compilers add to clones, such as ".isra.0" and " [clone .part.1]". */
+void strip_clones(struct str name, struct output *out);
+
+/* Shell patterns. Empty when zeroed. */
+struct name_filter {
+	VEC(const char *) only, exclude;
+};
+
+/* Whether @pattern is or matches @name, or @name without its parameters and bracketed marks. */
+bool name_matches(const char *pattern, struct str name);
+bool name_filter_admits(const struct name_filter *filter, struct str name);
+void name_filter_free(struct name_filter *filter);
+
+#endif

@@ -1,0 +1,318 @@
+#include "analysis/profile.h"
+
+#include "base/limits.h"
+
+/* @name as the options change it. Each name is worked on once. */
+static struct str changed_name(struct profile *profile, struct str name)
+{
+	uint32_t id = names_add(&profile->original_names, name);
+
+	if (id < profile->changed_names.n)
+		return profile->changed_names.v[id];
+	name = profile->original_names.keys.v[id];
+	for (unsigned step = 0; step < 2; step++) {
+		if (!(step ? profile->options.fold_templates : profile->options.strip_clones))
+			continue;
+		profile->changed.buffer.n = 0;
+		(step ? fold_templates : strip_clones)(name, &profile->changed);
+		name = arena_copy(&profile->arena, output_bytes(&profile->changed));
+	}
+	vec_add(&profile->changed_names, name);
+	return name;
+}
+
+static uint32_t module_of(struct profile *profile, struct str module)
+{
+	if (!profile->modules.keys.n ||
+	    !str_eq(profile->modules.keys.v[profile->last_module], module))
+		profile->last_module = names_add(&profile->modules, module);
+	return profile->last_module;
+}
+
+static uint32_t node_named(struct profile *profile, uint32_t module, struct str name)
+{
+	uint64_t hash = hash_bytes(name.p, name.len, module);
+	struct table_probe probe = table_probe(hash);
+
+	for (uint32_t id; (id = table_next(&profile->node_index, &probe)) != NO_ID;) {
+		if (profile->nodes.v[id].module == module &&
+		    str_eq(profile->nodes.v[id].name, name))
+			return id;
+	}
+	table_insert(&profile->node_index, hash, profile->nodes.n);
+	vec_add(&profile->nodes,
+		(struct node){ .name = arena_copy(&profile->arena, name), .module = module });
+	return (uint32_t)(profile->nodes.n - 1);
+}
+
+static void note_function(struct profile *profile, struct node *node, struct str function)
+{
+	int order = node->function.p ? str_cmp(function, node->function) : -1;
+
+	node->several_functions |= order && node->function.p;
+	if (order < 0)
+		node->function = arena_copy(&profile->arena, function);
+}
+
+uint32_t profile_node(struct profile *profile, const struct frame *frame)
+{
+	const struct profile_options *options = &profile->options;
+	struct frame changed;
+
+	if ((options->fold_templates || options->strip_clones) && frame->function.len) {
+		changed = *frame;
+		changed.function = changed_name(profile, frame->function);
+		frame = &changed;
+	}
+
+	struct str name = options->by == BY_FUNCTION && frame->function.len
+				  ? frame->function
+				  : group_name(frame, options->by, &profile->scratch);
+	uint32_t id = node_named(profile, module_of(profile, frame->module), name);
+
+	if (options->by == BY_LINE || options->by == BY_ADDRESS)
+		note_function(profile, &profile->nodes.v[id], frame->function);
+	return id;
+}
+
+static uint32_t edge_of(struct profile *profile, uint32_t caller, uint32_t callee)
+{
+	uint64_t hash = hash_pair(caller, callee);
+	struct table_probe probe = table_probe(hash);
+
+	for (uint32_t id; (id = table_next(&profile->edge_index, &probe)) != NO_ID;) {
+		if (profile->edges.v[id].caller == caller && profile->edges.v[id].callee == callee)
+			return id;
+	}
+	table_insert(&profile->edge_index, hash, profile->edges.n);
+	vec_add(&profile->edges, (struct edge){ .caller = caller, .callee = callee });
+	return (uint32_t)(profile->edges.n - 1);
+}
+
+/* Two addresses with no symbol are not known to be one function. */
+static bool is_recursion(const struct frame *caller, const struct frame *callee)
+{
+	return callee->function.len && str_eq(caller->function, callee->function) &&
+	       str_eq(caller->module, callee->module) &&
+	       !str_eq(callee->function, UNKNOWN_FUNCTION);
+}
+
+static int add_arc(struct profile *profile, const struct record *rec, struct error *err)
+{
+	const struct frame *from = record_real_frame(rec, 1);
+	uint32_t callee = profile_node(profile, &rec->frames[0]),
+		 caller = profile_node(profile, from);
+	uint32_t id = edge_of(profile, caller, callee);
+	struct node *node = &profile->nodes.v[callee];
+	bool recursion = (caller == callee || profile->options.by != BY_FUNCTION) &&
+			 is_recursion(from, rec->frames);
+
+	profile->has_arcs = profile->edges.v[id].is_arc = true;
+	profile->nodes.v[caller].made_calls |= rec->count > 0;
+	profile->edges.v[id].calls += rec->count;
+	return count_add(recursion ? &node->recursive_calls : &node->calls, rec->count, err);
+}
+
+static int add_block(struct profile *profile, const struct record *rec, struct error *err)
+{
+	uint32_t node = profile_node(profile, &rec->frames[0]);
+	uint32_t id = pairs_add(&profile->block_keys, node, rec->frames[0].address);
+
+	vec_extend(&profile->block_runs, (size_t)id + 1);
+	if (count_add(&profile->block_runs.v[id], rec->count, err) < 0)
+		return -1;
+	profile->has_blocks |= rec->count > 0;
+	profile->nodes.v[node].runs = MAX(profile->nodes.v[node].runs, profile->block_runs.v[id]);
+	return 0;
+}
+
+static struct cost *cost_of(struct measure *measure, uint32_t node)
+{
+	vec_extend(&measure->costs, (size_t)node + 1);
+	return &measure->costs.v[node];
+}
+
+static void add_edge_cost(struct profile *profile, struct measure *measure, uint32_t caller,
+			  uint32_t callee, uint32_t leaf, amount_t amount)
+{
+	uint32_t id = edge_of(profile, caller, callee);
+
+	vec_extend(&profile->edge_marks, (size_t)id + 1);
+	vec_extend(&measure->edge_costs, (size_t)id + 1);
+	if (profile->edge_marks.v[id] == profile->mark)
+		return;
+	profile->edge_marks.v[id] = profile->mark;
+	*(callee == leaf ? &measure->edge_costs.v[id].self : &measure->edge_costs.v[id].children) +=
+		amount;
+}
+
+/* Credit each node of a stack, or of a chain of inlined calls, once. */
+static void add_frames(struct profile *profile, struct measure *measure, const struct record *rec,
+		       uint32_t leaf, amount_t amount)
+{
+	const struct frame *real = record_has_stack(rec) ? NULL : record_real_frame(rec, 0);
+	uint32_t holder = real ? profile_node(profile, real) : NO_ID, callee = leaf;
+
+	profile->mark++;
+	measure->has_stacks |= record_has_stack(rec);
+	if (real)
+		cost_of(measure, holder)->held += amount;
+	for (size_t i = 0; i < rec->depth && rec->frames[i].role != FRAME_LABEL; i++) {
+		uint32_t node = i ? profile_node(profile, &rec->frames[i]) : leaf;
+
+		vec_extend(&profile->node_marks, (size_t)node + 1);
+		if (node != holder && profile->node_marks.v[node] != profile->mark)
+			cost_of(measure, node)->seen += amount;
+		profile->node_marks.v[node] = profile->mark;
+		if (i && profile->options.stack_edges)
+			add_edge_cost(profile, measure, node, callee, leaf, amount);
+		callee = node;
+	}
+}
+
+/* The measure of @unit, or NULL if there are too many. */
+static struct measure *measure_of(struct profile *profile, const struct unit *unit)
+{
+	if (!profile->measures.n ||
+	    !str_eq(profile->units.keys.v[profile->last_measure], unit->name))
+		profile->last_measure = names_add(&profile->units, unit->name);
+	if (profile->last_measure >= LIMIT_UNITS)
+		return NULL;
+	if (profile->last_measure == profile->measures.n) {
+		vec_add(&profile->measures, (struct measure){ .unit = *unit, .one_rate = true });
+		vec_last(&profile->measures)->unit.name = *vec_last(&profile->units.keys);
+	}
+	return &profile->measures.v[profile->last_measure];
+}
+
+static bool is_wanted(const struct profile *profile, const struct measure *measure)
+{
+	return !profile->options.unit || str_eq(measure->unit.name, str_of(profile->options.unit));
+}
+
+static int add_sample(struct profile *profile, const struct record *rec, struct error *err)
+{
+	struct measure *measure = measure_of(profile, &rec->unit);
+	amount_t amount;
+
+	if (!measure)
+		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
+	if (!is_wanted(profile, measure))
+		return 0;
+	if (unit_amount(&rec->unit, rec->count, &amount, err) < 0 ||
+	    count_add(&measure->samples, rec->count, err) < 0)
+		return -1;
+	measure->sum += amount;
+	if (measure->sum >> 120)
+		return count_overflow(err);
+	measure->one_rate &=
+		rec->unit.mul == measure->unit.mul && rec->unit.div == measure->unit.div;
+	measure->has_bins |= rec->frames[0].size > 1;
+
+	uint32_t leaf = profile_node(profile, &rec->frames[0]);
+	struct cost *cost = cost_of(measure, leaf);
+
+	cost->samples += rec->count;
+	cost->self += amount;
+	if (rec->depth == 1)
+		cost->held += amount;
+	else
+		add_frames(profile, measure, rec, leaf, amount);
+	if (profile->options.labels && record_label(rec).len) {
+		uint32_t id = pairs_add(&measure->label_keys, leaf,
+					names_add(&profile->labels, record_label(rec)));
+
+		vec_extend(&measure->label_costs, (size_t)id + 1);
+		measure->label_costs.v[id] += amount;
+	}
+	return 0;
+}
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct profile *profile = container_of(sink, struct profile, sink);
+
+	profile->has_records = true;
+	profile->has_functions |= rec->frames[0].function.len > 0;
+	profile->has_lines |= rec->frames[0].line > 0;
+	if (rec->kind == RECORD_SAMPLE)
+		return add_sample(profile, rec, err);
+	/* A rank that made calls and was never sampled is a rank too. */
+	if (profile->options.labels && record_label(rec).len)
+		names_add(&profile->labels, record_label(rec));
+	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
+}
+
+void profile_init(struct profile *profile, const struct profile_options *options)
+{
+	*profile = (struct profile){ .sink.record = take_record, .options = *options };
+}
+
+static int by_unit(const void *a, const void *b)
+{
+	return str_cmp(((const struct measure *)a)->unit.name,
+		       ((const struct measure *)b)->unit.name);
+}
+
+static int no_such_unit(const struct profile *profile, struct error *err)
+{
+	struct output list = { 0 };
+
+	vec_each(measure, &profile->measures)
+		output_printf(&list, " %.*s", STR_FMT(measure->unit.name));
+	error_set(err, "no samples in unit '%s'; the input has:%.*s", profile->options.unit,
+		  STR_FMT(output_bytes(&list)));
+	output_free(&list);
+	return -1;
+}
+
+int profile_finish(struct profile *profile, struct error *err)
+{
+	size_t kept = 0;
+
+	vec_sort(&profile->measures, by_unit);
+	vec_each(measure, &profile->measures) {
+		if (is_wanted(profile, measure))
+			profile->measures.v[kept++] = *measure;
+	}
+	if (profile->measures.n && !kept)
+		return no_such_unit(profile, err);
+	profile->measures.n = kept;
+	if (!kept)
+		vec_add(&profile->measures, (struct measure){ .unit = UNIT("seconds") });
+	return 0;
+}
+
+int node_cmp(const struct profile *profile, const struct node *a, const struct node *b)
+{
+	int order = str_cmp(a->name, b->name);
+
+	return order ? order : str_cmp(node_module(profile, a), node_module(profile, b));
+}
+
+void profile_free(struct profile *profile)
+{
+	vec_each(measure, &profile->measures) {
+		vec_free(&measure->costs);
+		vec_free(&measure->edge_costs);
+		vec_free(&measure->label_costs);
+		pairs_free(&measure->label_keys);
+	}
+	vec_free(&profile->measures);
+	vec_free(&profile->nodes);
+	vec_free(&profile->edges);
+	vec_free(&profile->block_runs);
+	vec_free(&profile->changed_names);
+	vec_free(&profile->node_marks);
+	vec_free(&profile->edge_marks);
+	names_free(&profile->modules);
+	names_free(&profile->labels);
+	names_free(&profile->units);
+	names_free(&profile->original_names);
+	pairs_free(&profile->block_keys);
+	table_free(&profile->node_index);
+	table_free(&profile->edge_index);
+	output_free(&profile->scratch);
+	output_free(&profile->changed);
+	arena_free(&profile->arena);
+}

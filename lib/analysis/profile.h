@@ -1,0 +1,117 @@
+/*
+ * Records added up by function, line, file, module or address: what the reports are made from.
+ *
+ * A node is one group of frames, an edge joins a caller's node to a callee's, and a measure holds
+ * the samples of one unit's name. Numbers follow the order of the input, so reports sort.
+ */
+#ifndef PROF_ANALYSIS_PROFILE_H
+#define PROF_ANALYSIS_PROFILE_H
+#include "analysis/naming.h"
+#include "base/table.h"
+
+struct profile_options {
+	enum grouping by;
+	const char *unit; /* leave out the samples of other units; NULL keeps all */
+	bool fold_templates;
+	bool strip_clones;
+	bool stack_edges; /* measure the edges of stacks and inlined calls too */
+	bool labels;	  /* keep each label's self time */
+};
+
+struct node {
+	count_t calls;		 /* from other functions */
+	count_t recursive_calls; /* from itself */
+	count_t runs;		 /* of its most-run block */
+	struct str name;
+	/* When grouped by line or address: the first in bytewise order of the functions in it. */
+	struct str function;
+	uint32_t module;
+	bool several_functions;
+	bool made_calls;
+};
+
+struct edge {
+	count_t calls; /* 0 for a call only found in the code, or only seen in stacks */
+	uint32_t caller, callee;
+	bool is_arc;
+};
+
+/* A node's part of a measure. */
+struct cost {
+	count_t samples;
+	amount_t self; /* at frame 1 */
+	/* Of samples without stacks: those in this real function, its inlined code included. */
+	amount_t held;
+	/* Of samples in whose stack or inlined calls it stands. Recursion counts once. */
+	amount_t seen;
+};
+
+/* What passed through an edge: with the callee at frame 1, and further up. */
+struct edge_cost {
+	amount_t self, children;
+};
+
+struct measure {
+	struct unit unit; /* its name; and if `one_rate`, what every count is worth */
+	bool one_rate;
+	bool has_stacks, has_bins;
+	amount_t sum;
+	count_t samples;
+	/* By node and by edge. Use the functions below: these end at the last that has a cost. */
+	VEC(struct cost) costs;
+	VEC(struct edge_cost) edge_costs;
+	/* With `labels`: self time for each pair of node and label. */
+	struct pairs label_keys;
+	VEC(amount_t) label_costs;
+};
+
+struct profile {
+	struct sink sink;
+	struct profile_options options;
+	VEC(struct node) nodes;
+	VEC(struct edge) edges;
+	VEC(struct measure) measures; /* after profile_finish(), by name, and at least one */
+	struct names modules, labels;
+	struct names units; /* every name that was met, left out or not */
+	bool has_records, has_arcs, has_blocks, has_functions, has_lines;
+
+	struct table node_index, edge_index;
+	struct pairs block_keys;
+	VEC(count_t) block_runs;
+	struct names original_names;
+	VEC(struct str) changed_names;
+	VEC(uint64_t) node_marks, edge_marks; /* the last record that counted each */
+	uint64_t mark;
+	uint32_t last_module, last_measure;
+	struct output scratch, changed;
+	struct arena arena;
+};
+
+void profile_init(struct profile *profile, const struct profile_options *options);
+/* Call it after the last record. Fails if options.unit names none of the units. */
+int profile_finish(struct profile *profile, struct error *err);
+void profile_free(struct profile *profile);
+
+/* The number of @frame's node, which is added if it is new. */
+uint32_t profile_node(struct profile *profile, const struct frame *frame);
+
+/* Empty for the main program. */
+static inline struct str node_module(const struct profile *profile, const struct node *node)
+{
+	return profile->modules.keys.v[node->module];
+}
+
+/* By name, then module: the order that breaks ties in every report. */
+int node_cmp(const struct profile *profile, const struct node *a, const struct node *b);
+
+static inline struct cost measure_cost(const struct measure *measure, size_t node)
+{
+	return node < measure->costs.n ? measure->costs.v[node] : (struct cost){ 0 };
+}
+
+static inline struct edge_cost measure_edge_cost(const struct measure *measure, size_t edge)
+{
+	return edge < measure->edge_costs.n ? measure->edge_costs.v[edge] : (struct edge_cost){ 0 };
+}
+
+#endif

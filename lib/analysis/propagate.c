@@ -1,0 +1,161 @@
+#include "analysis/propagate.h"
+
+static void index_edges(struct call_graph *graph)
+{
+	const struct profile *profile = graph->profile;
+	uint32_t *first = graph->first_edge = mem_zero(profile->nodes.n + 2, sizeof(*first));
+
+	graph->edges = mem_resize(NULL, profile->edges.n, sizeof(*graph->edges));
+	vec_each(edge, &profile->edges)
+		first[edge->caller + 2] += edge->is_arc;
+	for (size_t i = 2; i < profile->nodes.n + 2; i++)
+		first[i] += first[i - 1];
+	vec_each(edge, &profile->edges) {
+		if (edge->is_arc)
+			graph->edges[first[edge->caller + 1]++] =
+				(uint32_t)(edge - profile->edges.v);
+	}
+}
+
+/* Tarjan's algorithm, with the path in an array. */
+struct search {
+	struct call_graph *graph;
+	uint32_t *visited; /* by node: its place in the order of visits, from 1 */
+	VEC(struct step {
+		uint32_t node;
+		uint32_t next_edge;
+		uint32_t lowest;
+	})
+	path;
+	VEC(uint32_t) open;
+	uint32_t visits, placed;
+};
+
+static void enter(struct search *search, uint32_t node)
+{
+	search->visited[node] = ++search->visits;
+	search->graph->component_of[node] = NO_ID;
+	vec_add(&search->path,
+		(struct step){ node, search->graph->first_edge[node], search->visits });
+	vec_add(&search->open, node);
+}
+
+static void leave(struct search *search)
+{
+	struct call_graph *graph = search->graph;
+	struct step step = search->path.v[--search->path.n];
+
+	if (step.lowest < search->visited[step.node]) {
+		vec_last(&search->path)->lowest = MIN(vec_last(&search->path)->lowest, step.lowest);
+		return;
+	}
+
+	uint32_t first = search->placed, member;
+
+	do {
+		member = search->open.v[--search->open.n];
+		graph->component_of[member] = (uint32_t)graph->components.n;
+		graph->members[search->placed++] = member;
+	} while (member != step.node);
+	vec_add(&graph->components,
+		(struct component){ .first = first, .size = search->placed - first });
+}
+
+static void search_from(struct search *search, uint32_t root)
+{
+	const struct call_graph *graph = search->graph;
+
+	for (enter(search, root); search->path.n;) {
+		struct step *step = vec_last(&search->path);
+
+		if (step->next_edge == graph->first_edge[step->node + 1]) {
+			leave(search);
+			continue;
+		}
+
+		uint32_t callee = graph->profile->edges.v[graph->edges[step->next_edge++]].callee;
+
+		if (!search->visited[callee])
+			enter(search, callee);
+		else if (graph->component_of[callee] == NO_ID)
+			step->lowest = MIN(step->lowest, search->visited[callee]);
+	}
+}
+
+void call_graph_init(struct call_graph *graph, const struct profile *profile)
+{
+	size_t n = profile->nodes.n;
+	struct search search = { .graph = graph, .visited = mem_zero(n, sizeof(uint32_t)) };
+
+	*graph = (struct call_graph){
+		.profile = profile,
+		.component_of = mem_zero(n, sizeof(*graph->component_of)),
+		.members = mem_zero(n, sizeof(*graph->members)),
+		.children = mem_zero(n, sizeof(*graph->children)),
+	};
+	index_edges(graph);
+	vec_reserve(&graph->components, n);
+	for (uint32_t node = 0; node < n; node++) {
+		if (!search.visited[node])
+			search_from(&search, node);
+	}
+	vec_each(edge, &profile->edges) {
+		uint32_t callee = graph->component_of[edge->callee];
+
+		if (callee != graph->component_of[edge->caller])
+			graph->components.v[callee].calls += edge->calls;
+	}
+	free(search.visited);
+	vec_free(&search.path);
+	vec_free(&search.open);
+}
+
+void call_graph_free(struct call_graph *graph)
+{
+	free(graph->first_edge);
+	free(graph->edges);
+	free(graph->component_of);
+	free(graph->members);
+	free(graph->children);
+	vec_free(&graph->components);
+}
+
+struct edge_cost call_graph_share(const struct call_graph *graph, const struct edge *edge)
+{
+	uint32_t id = graph->component_of[edge->callee];
+	const struct component *callee = &graph->components.v[id];
+
+	if (id == graph->component_of[edge->caller] || !edge->calls)
+		return (struct edge_cost){ 0 };
+	return (struct edge_cost){ part_of(callee->self, edge->calls, callee->calls),
+				   part_of(callee->children, edge->calls, callee->calls) };
+}
+
+void call_graph_propagate(struct call_graph *graph, const struct measure *measure)
+{
+	/* Totals that stacks have measured are not estimated a second time, nor are those of lines.
+	 */
+	enum grouping by = graph->profile->options.by;
+	bool estimate = !measure->has_stacks && by != BY_LINE && by != BY_ADDRESS;
+
+	vec_each(component, &graph->components) {
+		component->self = component->children = 0;
+		for (uint32_t i = 0; estimate && i < component->size; i++)
+			component->self +=
+				measure_cost(measure, graph->members[component->first + i]).held;
+		for (uint32_t i = 0; i < component->size; i++) {
+			uint32_t node = graph->members[component->first + i];
+			amount_t children = 0;
+
+			for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1];
+			     e++) {
+				struct edge_cost share = call_graph_share(
+					graph, &graph->profile->edges.v[graph->edges[e]]);
+
+				children += share.self + share.children;
+			}
+			graph->children[node] = children;
+			component->children += children;
+		}
+	}
+}

@@ -1,0 +1,46 @@
+/*
+ * Total time from arcs, as gprof estimates it: a caller gets its callee's time in proportion to its
+ * share of the calls. Functions that call one another form a cycle, which counts as one callee.
+ */
+#ifndef PROF_ANALYSIS_PROPAGATE_H
+#define PROF_ANALYSIS_PROPAGATE_H
+#include "analysis/profile.h"
+
+/* A cycle, or a node that is in none. */
+struct component {
+	count_t calls;		 /* from outside it */
+	amount_t self, children; /* of the measure that was propagated last */
+	uint32_t first, size;	 /* its nodes in `members`; a cycle has two or more */
+};
+
+struct call_graph {
+	const struct profile *profile;
+	/* The edges from node n are edges[first_edge[n]] up to edges[first_edge[n + 1]]. Arcs only.
+	 */
+	uint32_t *first_edge, *edges;
+	VEC(struct component) components; /* callees before their callers */
+	uint32_t *component_of, *members;
+	amount_t *children; /* by node: what it gets from callees outside its component */
+};
+
+/* Find the cycles among the edges that are arcs. Nothing recurses, so chains may be of any depth.
+ */
+void call_graph_init(struct call_graph *graph, const struct profile *profile);
+void call_graph_free(struct call_graph *graph);
+
+/* Work out the times of @measure, in place of those of the one before. */
+void call_graph_propagate(struct call_graph *graph, const struct measure *measure);
+
+/* What @edge gives its caller. Nothing, inside a component. */
+struct edge_cost call_graph_share(const struct call_graph *graph, const struct edge *edge);
+
+/* The node's time with its callees': measured in stacks, or else estimated. */
+static inline amount_t call_graph_total(const struct call_graph *graph,
+					const struct measure *measure, size_t node)
+{
+	struct cost cost = measure_cost(measure, node);
+
+	return cost.seen + cost.held + graph->children[node];
+}
+
+#endif

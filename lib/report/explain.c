@@ -1,0 +1,54 @@
+#include "report/explain.h"
+
+#include "report/figures.h"
+
+enum {
+	MUCH_UNKNOWN_PERCENT = 10,
+};
+
+static void explain_unknown(const struct profile *profile, const struct measure *measure,
+			    const struct error *err)
+{
+	amount_t unknown = 0;
+
+	for (size_t i = 0; i < measure->costs.n; i++) {
+		if (str_eq(profile->nodes.v[i].name, UNKNOWN_FUNCTION))
+			unknown += measure->costs.v[i].self;
+	}
+	if (percent_of(unknown, measure->sum) >= MUCH_UNKNOWN_PERCENT)
+		error_warn(err,
+			   "%.0f%% of the %.*s are in [unknown]: a binary is stripped, missing or "
+			   "not the one that was profiled",
+			   percent_of(unknown, measure->sum),
+			   STR_FMT(display_of(measure->unit.name).name));
+}
+
+void explain_profile(const struct profile *profile, const struct error *err)
+{
+	enum grouping by = profile->options.by;
+	bool samples = false, bins = false;
+
+	vec_each(measure, &profile->measures) {
+		samples |= measure->samples > 0;
+		bins |= measure->has_bins;
+	}
+	if (!profile->has_records)
+		error_warn(
+			err,
+			"no samples and no calls: the run was too short, it was not built with -pg, "
+			"or a filter dropped every record");
+	else if (!samples && !profile->has_blocks)
+		error_warn(err, "no samples: only CPU time inside the program itself is sampled, "
+				"not time asleep, in the kernel or in shared libraries");
+	else if (bins && !profile->has_arcs)
+		error_warn(err, "no calls were recorded: only code compiled with -pg counts them");
+	if (!profile->has_records)
+		return;
+	if (!profile->has_functions && by != BY_MODULE && by != BY_ADDRESS)
+		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
+	else if (!profile->has_lines && (by == BY_LINE || by == BY_FILE))
+		error_warn(err, "the records have no lines; pipe them through prof-symbolize -l");
+	else if (by != BY_FILE)
+		vec_each(measure, &profile->measures)
+			explain_unknown(profile, measure, err);
+}

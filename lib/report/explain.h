@@ -1,0 +1,9 @@
+/* Saying why a profile is empty or doubtful. */
+#ifndef PROF_REPORT_EXPLAIN_H
+#define PROF_REPORT_EXPLAIN_H
+#include "analysis/profile.h"
+
+/* Warn of whatever would puzzle the reader of a report on the finished @profile. */
+void explain_profile(const struct profile *profile, const struct error *err);
+
+#endif

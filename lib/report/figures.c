@@ -1,0 +1,91 @@
+#include "report/figures.h"
+
+struct display display_of(struct str unit_name)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} clocks[] = {
+		{ "seconds", 1 },	 { "milliseconds", 1e-3 }, { "microseconds", 1e-6 },
+		{ "nanoseconds", 1e-9 }, { "cpu-clock", 1e-9 },	   { "task-clock", 1e-9 },
+	};
+	struct str modifiers = unit_name, event = str_cut(&modifiers, ':');
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		if (str_eq(event, str_of(clocks[i].name)))
+			return (struct display){ STR("seconds"),
+						 clocks[i].seconds / (double)AMOUNT_ONE, true };
+	}
+	return (struct display){ unit_name, 1 / (double)AMOUNT_ONE, false };
+}
+
+void column_text(struct output *out, struct str text, size_t width)
+{
+	char *to = output_reserve(out, width + text.len + 16);
+
+	for (size_t i = 0; i + text.len < width; i += 16)
+		memset(to + i, ' ', 16);
+	output_commit(out, put_str(to + (width > text.len ? width - text.len : 0), text));
+}
+
+static char *put_number(char *to, double value, unsigned decimals)
+{
+	double scaled = MIN(value * (double)power_of_ten(decimals) + 0.5, 1e37);
+
+	return put_fixed(to, scaled < 0x1p63 ? (u128)(int64_t)scaled : (u128)scaled, decimals);
+}
+
+void column_number(struct output *out, double value, size_t width, unsigned decimals)
+{
+	char text[NUMBER_MAX];
+
+	column_text(out, str_between(text, put_number(text, value, decimals)), width);
+}
+
+void column_count(struct output *out, count_t count, size_t width)
+{
+	char text[NUMBER_MAX];
+
+	column_text(out, str_between(text, put_count(text, count)), width);
+}
+
+size_t number_width(double value, unsigned decimals)
+{
+	char text[NUMBER_MAX];
+
+	return (size_t)(put_number(text, value, decimals) - text);
+}
+
+size_t count_width(count_t count)
+{
+	char text[NUMBER_MAX];
+
+	return (size_t)(put_count(text, count) - text);
+}
+
+void field_count(struct output *out, count_t count, char after)
+{
+	char *to = put_count(output_reserve(out, NUMBER_MAX + 1), count);
+
+	*to++ = after;
+	output_commit(out, to);
+}
+
+void field_amount(struct output *out, amount_t amount, char after)
+{
+	const uint64_t step = AMOUNT_ONE / COUNT_ONE;
+
+	amount += step / 2;
+	field_count(out, amount >> 64 ? amount / step : (uint64_t)amount / step, after);
+}
+
+void field_percent(struct output *out, u128 part, u128 whole, char after)
+{
+	field_count(out, (uint64_t)(percent_of(part, whole) * (double)COUNT_ONE + 0.5), after);
+}
+
+void field_text(struct output *out, struct str text, char after)
+{
+	output_str(out, text.len ? text : STR("-"));
+	output_char(out, after);
+}

@@ -1,0 +1,46 @@
+/* Numbers as the reports print them. */
+#ifndef PROF_REPORT_FIGURES_H
+#define PROF_REPORT_FIGURES_H
+#include "analysis/profile.h"
+
+/* How a unit is shown to people: clocks in nanoseconds become seconds. */
+struct display {
+	struct str name;
+	double per_amount;
+	bool is_time;
+};
+
+struct display display_of(struct str unit_name);
+
+static inline double displayed(const struct display *display, amount_t amount)
+{
+	return to_double(amount) * display->per_amount;
+}
+
+static inline double percent_of(u128 part, u128 whole)
+{
+	return whole ? 100 * to_double(part) / to_double(whole) : 0;
+}
+
+static inline double count_value(count_t count)
+{
+	return to_double(count) / (double)COUNT_ONE;
+}
+
+/* These stand at the right of @width columns, and take more if they need them. */
+void column_text(struct output *out, struct str text, size_t width);
+/* @value is not negative. */
+void column_number(struct output *out, double value, size_t width, unsigned decimals);
+void column_count(struct output *out, count_t count, size_t width);
+
+/* How many columns those two need. */
+size_t number_width(double value, unsigned decimals);
+size_t count_width(count_t count);
+
+/* For --tsv: a field with up to six decimals, or "-" for empty text, and then @after. */
+void field_amount(struct output *out, amount_t amount, char after);
+void field_count(struct output *out, count_t count, char after);
+void field_percent(struct output *out, u128 part, u128 whole, char after);
+void field_text(struct output *out, struct str text, char after);
+
+#endif

@@ -1,0 +1,20 @@
+/* The flat profile. */
+#ifndef PROF_REPORT_FLAT_H
+#define PROF_REPORT_FLAT_H
+#include "analysis/profile.h"
+
+struct flat_options {
+	const struct name_filter *filter;
+	size_t top; /* at most this many rows in each table; 0 for all */
+	double min_percent;
+	bool tsv;
+	bool zeros;    /* rows that never ran, too */
+	bool spread;   /* needs profile_options.labels */
+	bool by_total; /* sort by total time, not self time */
+};
+
+/* One table for each measure of the finished @profile. */
+int flat_report(const struct profile *profile, const struct flat_options *options,
+		struct output *out, struct error *err);
+
+#endif

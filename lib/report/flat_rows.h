@@ -1,0 +1,32 @@
+/* The rows of a flat profile, chosen and sorted, for its layouts to print. */
+#ifndef PROF_REPORT_FLAT_ROWS_H
+#define PROF_REPORT_FLAT_ROWS_H
+#include "analysis/propagate.h"
+#include "report/flat.h"
+
+/* A node's self time over the labels. */
+struct spread {
+	amount_t least, sum, greatest;
+	struct str slowest;
+	size_t labels; /* that have any */
+};
+
+struct flat_row {
+	amount_t self, total;
+	const struct node *node;
+	size_t id;
+};
+
+struct flat_table {
+	const struct profile *profile;
+	const struct measure *measure;
+	VEC(struct flat_row) rows;
+	struct spread *spreads; /* by node, if they were asked for */
+};
+
+/* @graph has @measure propagated. */
+void flat_table_init(struct flat_table *table, const struct call_graph *graph,
+		     const struct measure *measure, const struct flat_options *options);
+void flat_table_free(struct flat_table *table);
+
+#endif
