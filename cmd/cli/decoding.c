@@ -20,6 +20,26 @@ const struct format *cli_format(struct cli *cli, bool to_write)
 		   cli->arg, STR_FMT(output_bytes(&names)));
 }
 
+/* A name may hold commas itself, so a list counts both whole and in parts. */
+static void add_names(choices *names, struct str list)
+{
+	vec_add(names, list);
+	while (list.len)
+		vec_add(names, str_cut(&list, ','));
+}
+
+static void add_pids(struct decode_options *options, struct cli *cli)
+{
+	struct str list = str_of(cli->arg);
+	uint64_t pid;
+
+	do {
+		if (!parse_decimal(str_cut(&list, ','), &pid) || pid > UINT32_MAX)
+			cli_misuse(cli, "--pid takes process ids, not '%s'", cli->arg);
+		vec_add(&options->pids, (uint32_t)pid);
+	} while (list.len);
+}
+
 void decoding_option(struct decoding *decoding, struct cli *cli, int key)
 {
 	struct decode_options *options = &decoding->options;
@@ -27,6 +47,15 @@ void decoding_option(struct decoding *decoding, struct cli *cli, int key)
 	switch (key) {
 	case OPT_FILES_FROM:
 		vec_add(&decoding->lists, cli->arg);
+		break;
+	case OPT_EVENT:
+		add_names(&options->events, str_of(cli->arg));
+		break;
+	case OPT_COMM:
+		add_names(&options->comms, str_of(cli->arg));
+		break;
+	case OPT_PID:
+		add_pids(options, cli);
 		break;
 	case OPT_LABEL:
 		options->label = LABEL_FILE + cli_choice(cli);
@@ -69,6 +98,9 @@ int decoding_gather(struct decoding *decoding, struct cli *cli, const char *fall
 
 void decoding_free(struct decoding *decoding)
 {
+	vec_free(&decoding->options.events);
+	vec_free(&decoding->options.comms);
+	vec_free(&decoding->options.pids);
 	vec_free(&decoding->lists);
 	paths_free(&decoding->paths);
 }

@@ -14,12 +14,18 @@ enum {
 	OPT_ARC_BITS,
 	OPT_LABEL,
 	OPT_SALVAGE,
+	OPT_EVENT,
+	OPT_PID,
+	OPT_COMM,
 };
 
 /* clang-format off */
 #define DECODING_OPTIONS \
 	{ OPT_FILES_FROM, "files-from", "FILE", "read the files that FILE lists, one on a line" }, \
-	{ OPT_LABEL, "label", "file", "tag each record with where it came from" }, \
+	{ OPT_EVENT, "event", "NAME", "keep only the samples of these events" }, \
+	{ OPT_PID, "pid", "PID", "keep only the samples of these processes" }, \
+	{ OPT_COMM, "comm", "NAME", "keep only the samples of threads with these names" }, \
+	{ OPT_LABEL, "label", "file|process|thread|comm", "tag each record with where it came from" }, \
 	{ OPT_SALVAGE, "salvage", NULL, "keep the whole records before any damage" }, \
 	{ OPT_FORMAT, "format", "FORMAT", "read this format, whatever the content" }, \
 	{ OPT_POINTER, "pointer", "32|64", "bits in an address of the profiled program" }, \

@@ -52,7 +52,34 @@ static const char *why_foreign(struct str head)
 	if (memmem(head.p, head.len, "Flat profile:", 13) ||
 	    memmem(head.p, head.len, "index % time", 12))
 		return "this is gprof's report, not a sample file; give the gmon.out behind it";
+	if (str_starts(head, STR("call\n")))
+		return "this is a MINIX call profile; only those of sprofile can be read";
+	if (str_starts(head, STR("# callgrind format")))
+		return "this is a callgrind file, which is written but not read";
 	return "not a sample file of any known format";
+}
+
+/* An option that the format cannot honour must not pass in silence. */
+static int check_options(const struct format *format, const struct decode_options *options,
+			 const char *path, struct error *err)
+{
+	const struct {
+		bool given;
+		unsigned needs;
+		const char *option, *what;
+	} uses[] = {
+		{ options->events.n, KNOWS_EVENT, "--event", "events" },
+		{ options->pids.n, KNOWS_PID, "--pid", "process ids" },
+		{ options->comms.n, KNOWS_COMM, "--comm", "process names" },
+		{ options->label > LABEL_FILE, KNOWS_COMM, "this --label", "processes" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
+		if (uses[i].given && !(format->knows & uses[i].needs))
+			return error_set(err, "%s: %s needs %s, which the %s format does not have",
+					 path, uses[i].option, uses[i].what, format->name);
+	}
+	return 0;
 }
 
 int decode_input(struct input *in, const struct decode_options *options, struct sink *sink,
@@ -71,6 +98,8 @@ int decode_input(struct input *in, const struct decode_options *options, struct 
 		format = format_by_content(head);
 	if (!format)
 		return error_at(err, in->path, 0, "%s", why_foreign(head));
+	if (check_options(format, options, in->path, err) < 0)
+		return -1;
 	if (options->label == LABEL_FILE)
 		return read_labelled(format, in, options, sink, err);
 	return format->read(in, options, sink, err);

@@ -11,12 +11,27 @@
 enum decode_label {
 	LABEL_NONE,
 	LABEL_FILE,
+	LABEL_PROCESS,
+	LABEL_THREAD,
+	LABEL_COMM,
+};
+
+/* The values that a user chose; none means all. */
+typedef VEC(struct str) choices;
+
+/* What a format records about each sample, to select or label it by. */
+enum {
+	KNOWS_EVENT = 1,
+	KNOWS_PID = 2,
+	KNOWS_COMM = 4,
 };
 
 /* Zero is the default for each. */
 struct decode_options {
 	const struct format *format;
 	enum decode_label label;
+	choices events, comms;
+	VEC(uint32_t) pids;
 	bool salvage;
 	bool empty_pipe_ok;
 	/* What a file leaves open. */
@@ -38,6 +53,8 @@ struct format {
 	/* Shell patterns for the file names that imply this format, ended by NULL. */
 	const char *const *file_names;
 	bool binary; /* what it writes is not for a terminal */
+	bool stacks; /* it has no arcs, so its writer wants stacks in their place */
+	unsigned knows;
 };
 
 /* In the order of probing, ended by NULL. */

@@ -1,0 +1,302 @@
+/* The CPU profiles of gperftools, and their Java variant: stacks in binary, then text. */
+#include <fnmatch.h>
+
+#include "base/cursor.h"
+#include "format/text.h"
+#include "format/timeline.h"
+
+enum {
+	HEADER_WORDS = 3,
+	VERSION_JAVA = 1,
+	/* The frames of a signal handler and of its trampoline. */
+	DEBRIS_MAX = 2,
+};
+
+struct stack {
+	uint64_t count;
+	size_t at, depth; /* in the file */
+};
+
+struct profile {
+	struct samples samples;
+	struct timeline timeline;
+	struct cursor cur;
+	unsigned word;
+	bool java;
+	uint64_t period; /* in nanoseconds */
+	VEC(struct stack) stacks;
+};
+
+/* Find the word size and byte order, and step over the header. */
+static bool take_header(struct profile *profile, struct str bytes)
+{
+	for (unsigned form = 0; form < 4; form++) {
+		struct cursor *cur = &profile->cur;
+		unsigned word = form < 2 ? 8 : 4;
+
+		*cur = cursor_over(profile->samples.path, bytes, form % 2);
+		if (cursor_uint(cur, word) || cursor_uint(cur, word) != HEADER_WORDS)
+			continue;
+
+		uint64_t version = cursor_uint(cur, word), microseconds = cursor_uint(cur, word);
+
+		profile->word = word;
+		profile->java = version == VERSION_JAVA;
+		profile->period = microseconds * 1000;
+		if (!cursor_uint(cur, word) && version <= VERSION_JAVA &&
+		    microseconds <= UINT32_MAX && !cur->overrun)
+			return true;
+	}
+	return false;
+}
+
+static bool probe_gperftools(struct str head)
+{
+	return take_header(&(struct profile){ 0 }, head);
+}
+
+static uint64_t address_at(const struct profile *profile, const struct stack *stack, size_t level)
+{
+	return load_uint(profile->cur.data + stack->at + level * profile->word, profile->word,
+			 profile->cur.big_endian);
+}
+
+static int read_stacks(struct profile *profile, struct error *err)
+{
+	struct cursor *cur = &profile->cur;
+
+	while (cursor_left(cur)) {
+		size_t start = cur->at;
+		struct stack stack = { .count = cursor_uint(cur, profile->word) };
+
+		stack.depth = cursor_uint(cur, profile->word);
+		stack.at = cur->at;
+		cursor_take(cur, MIN(stack.depth, UINT32_MAX) * profile->word);
+		if (cursor_check(cur, start, "a stack", err) < 0)
+			return -1;
+		if (!stack.count && stack.depth == 1 && !address_at(profile, &stack, 0))
+			return 0;
+		if (stack.count > UINT32_MAX)
+			return error_at(err, cur->path, start, "a stack has an impossible count");
+		vec_add(&profile->stacks, stack);
+	}
+	return error_at(err, cur->path, cur->at,
+			"the profile has no end, as when its process is killed");
+}
+
+/* A line of /proc/PID/maps, if it is one, and of code. */
+static void read_mapping(struct profile *profile, struct str line)
+{
+	struct change change = { .kind = CHANGE_MAP };
+	struct str range = str_word(&line), access = str_word(&line);
+	uint64_t offset;
+
+	if (!parse_hex(str_cut(&range, '-'), &change.start) || !parse_hex(range, &change.end) ||
+	    access.len < 3 || access.p[2] != 'x' || !parse_hex(str_word(&line), &offset))
+		return;
+	str_word(&line);
+	str_word(&line);
+
+	struct str path = str_trim(line);
+
+	change.mapping = (struct mapping){
+		samples_module(&profile->samples, path.len ? path : STR("[anon]"), STR("")),
+		path.len ? ADDRESS_OFFSET : ADDRESS_LINKED,
+		path.len ? change.start - offset : 0,
+	};
+	timeline_change(&profile->timeline, change);
+}
+
+static bool can_deliver_signals(const struct profile *profile, uint64_t address)
+{
+	static const char *const libraries[] = { "libc[-.]*", "libpthread*", "*profiler.so*",
+						 "\\[vdso]" };
+
+	vec_each(change, &profile->timeline.changes) {
+		struct str path = profile->samples.modules.v[change->mapping.module].path;
+
+		if (address < change->start || address >= change->end)
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
+			if (!fnmatch(libraries[i], str_basename(path).p, 0))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The address that all but 1/32 of the stacks have at @level, or 0. */
+static uint64_t common_at(const struct profile *profile, size_t level)
+{
+	uint64_t leader = 0;
+	size_t lead = 0, others = 0;
+
+	vec_each(stack, &profile->stacks) {
+		uint64_t address = level < stack->depth ? address_at(profile, stack, level) : 0;
+
+		leader = lead ? leader : address;
+		lead = address == leader ? lead + 1 : lead - 1;
+	}
+	vec_each(stack, &profile->stacks)
+		others += level >= stack->depth || address_at(profile, stack, level) != leader;
+	return others <= profile->stacks.n / 32 ? leader : 0;
+}
+
+/*
+ * Some versions leave the signal's own frames after the leaf. They are in the system's libraries
+ * and common to all stacks. So is the caller of a busy main(), but there the next frame is too.
+ */
+static size_t find_debris(const struct profile *profile, uint64_t debris[static DEBRIS_MAX + 1])
+{
+	for (size_t n = 0; n <= DEBRIS_MAX; n++) {
+		debris[n] = common_at(profile, 1 + n);
+		if (!debris[n])
+			return n;
+		if (!can_deliver_signals(profile, debris[n]))
+			break;
+	}
+	return 0;
+}
+
+static int emit_native(struct profile *profile, uint32_t event, struct str text, struct sink *sink,
+		       struct error *err)
+{
+	struct timeline *timeline = &profile->timeline;
+	uint64_t debris[DEBRIS_MAX + 1];
+
+	while (text.len)
+		read_mapping(profile, line_trim(str_cut(&text, '\n')));
+	/* Old Go programs wrote no mappings, and lay where they were linked. */
+	if (!timeline->changes.n)
+		timeline->user =
+			(struct mapping){ samples_module(&profile->samples, STR(""), STR("")),
+					  ADDRESS_LINKED, 0 };
+
+	size_t debris_count = find_debris(profile, debris);
+
+	vec_each(stack, &profile->stacks) {
+		uint64_t *first = timeline_begin(timeline, stack->depth), *to = first;
+
+		for (size_t level = 0; level < stack->depth; level++) {
+			uint64_t address = address_at(profile, stack, level);
+
+			/* The leaf may be there twice: from the signal, and from the unwinder. */
+			if (to != first + 1 ||
+			    (address != *first &&
+			     (level > debris_count || address != debris[level - 1])))
+				*to++ = MIN(address, CONTEXT_LOWEST - 1);
+		}
+		timeline_sample(timeline, to, (struct chain_owner){ 0 }, 0, (uint32_t)stack->count,
+				1);
+	}
+	vec_add(&timeline->sources, (struct timeline_source){ event, profile->period });
+	return timeline_emit(timeline, sink, err);
+}
+
+/* "NAME (FILE:LINE)", "NAME (LIBRARY)" or a bare name. */
+static struct frame java_frame(struct str text)
+{
+	const char *open = str_ends(text, STR(")")) ? memrchr(text.p, '(', text.len) : NULL;
+	struct frame frame = { .function = text };
+
+	if (!open || open == text.p || !is_blank(open[-1]))
+		return frame;
+	frame.function = str_trim(str_between(text.p, open));
+	frame.file = str_between(open + 1, text.p + text.len - 1);
+
+	const char *colon = memrchr(frame.file.p, ':', frame.file.len);
+	uint64_t line;
+
+	if (colon && parse_decimal(str_between(colon + 1, text.p + text.len - 1), &line) &&
+	    line <= UINT32_MAX)
+		frame.line = (uint32_t)line;
+	if (colon)
+		frame.file = str_between(frame.file.p, colon);
+	return frame;
+}
+
+/* The addresses of a Java profile are keys to the lines that follow the stacks. */
+static int emit_java(struct profile *profile, uint32_t event, struct str text, struct sink *sink,
+		     struct error *err)
+{
+	struct samples *samples = &profile->samples;
+	uint32_t module = samples_module(samples, STR("[java]"), STR(""));
+	uint32_t unknown =
+		samples_frame(samples, module, (struct frame){ .function = UNKNOWN_FUNCTION });
+	struct pairs keys = { 0 };
+	VEC(uint32_t) frames = { 0 };
+	int rc = 0;
+
+	for (uint64_t key; text.len;) {
+		struct str line = line_trim(str_cut(&text, '\n'));
+
+		if (parse_hex(str_word(&line), &key) && line.len &&
+		    pairs_add(&keys, key, 0) == frames.n)
+			vec_add(&frames,
+				samples_frame(samples, module, java_frame(str_trim(line))));
+	}
+	for (size_t i = 0; !rc && i < profile->stacks.n; i++) {
+		const struct stack *stack = &profile->stacks.v[i];
+		uint64_t total;
+
+		samples_begin(samples, NULL);
+		for (size_t level = 0; level < stack->depth; level++) {
+			uint32_t id = pairs_find(&keys, address_at(profile, stack, level), 0);
+
+			samples_push(samples, id == NO_ID ? unknown : frames.v[id]);
+		}
+		rc = __builtin_mul_overflow(stack->count, profile->period, &total)
+			     ? count_overflow(err)
+			     : samples_end(samples, event, stack->count, total, err);
+	}
+	pairs_free(&keys);
+	vec_free(&frames);
+	return rc ? rc : samples_emit(samples, sink, err);
+}
+
+static int read_profile(struct profile *profile, struct input *in, struct sink *sink,
+			struct error *err)
+{
+	struct samples *samples = &profile->samples;
+	struct str bytes;
+	uint32_t event;
+
+	if (input_all(in, &bytes, err) < 0)
+		return -1;
+	if (!take_header(profile, bytes))
+		return error_at(err, in->path, 0, "not the header of a gperftools CPU profile");
+	if (read_stacks(profile, err) < 0) {
+		if (format_salvage(samples->options, err) < 0)
+			return -1;
+		profile->cur.at = profile->cur.end;
+	}
+	if (samples->options->rate || !profile->period) {
+		event = samples_clock(samples, samples->options->rate);
+		profile->period = 1;
+	} else {
+		event = samples_event(samples, STR("nanoseconds"), STR("cpu"));
+	}
+	return (profile->java ? emit_java : emit_native)(
+		profile, event, str_from(bytes, profile->cur.at), sink, err);
+}
+
+static int read_gperftools(struct input *in, const struct decode_options *options,
+			   struct sink *sink, struct error *err)
+{
+	struct profile profile = { .timeline.samples = &profile.samples };
+
+	samples_init(&profile.samples, in->path, options);
+
+	int rc = read_profile(&profile, in, sink, err);
+
+	vec_free(&profile.stacks);
+	timeline_free(&profile.timeline);
+	samples_free(&profile.samples);
+	return rc;
+}
+
+const struct format format_gperftools = {
+	.name = "gperftools",
+	.probe = probe_gperftools,
+	.read = read_gperftools,
+};

@@ -1,0 +1,50 @@
+#include "format/text.h"
+
+enum {
+	PROBE_LINES = 16,
+};
+
+struct str take_last_word(struct str *rest)
+{
+	const char *end = rest->p + rest->len;
+
+	while (rest->len && !is_blank(rest->p[rest->len - 1]))
+		rest->len--;
+
+	struct str word = str_between(rest->p + rest->len, end);
+
+	while (rest->len && is_blank(rest->p[rest->len - 1]))
+		rest->len--;
+	return word;
+}
+
+bool text_probe(struct str head, bool (*fit)(struct str line))
+{
+	unsigned lines = 0, fitting = 0;
+
+	for (size_t i = 0; i < head.len && i < 256; i++) {
+		if ((unsigned char)head.p[i] < '\t')
+			return false;
+	}
+	while (head.len && lines < PROBE_LINES) {
+		struct str line = line_trim(str_cut(&head, '\n'));
+
+		if (!line.len || line.p[0] == '#')
+			continue;
+		fitting += fit(line);
+		if (++lines == fitting)
+			return true;
+	}
+	return fitting && 2 * fitting >= lines;
+}
+
+void output_name(struct output *out, struct str name)
+{
+	if (str_eq(name, STR("\\x2d")))
+		name = STR("-");
+	for (const char *pair; name.len && (pair = memmem(name.p, name.len, "\\\\", 2));) {
+		output_str(out, str_between(name.p, pair + 1));
+		name = str_between(pair + 2, name.p + name.len);
+	}
+	output_str(out, name);
+}

@@ -1,0 +1,20 @@
+/* What the text formats share. */
+#ifndef PROF_FORMAT_TEXT_H
+#define PROF_FORMAT_TEXT_H
+#include "format/format.h"
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+/* Take the last run of non-blank bytes from @rest, and the blanks before it. */
+struct str take_last_word(struct str *rest);
+
+/* Whether @head is text in which the first line, or half of them, @fit. Comments do not count. */
+bool text_probe(struct str head, bool (*fit)(struct str line));
+
+/* Append the escaped @name for a format that has no escapes: only control bytes stay escaped. */
+void output_name(struct output *out, struct str name);
+
+#endif
