@@ -178,3 +178,10 @@ setup_file() {
 	grep -q mmap undefined
 	same "$(grep -E 'mcount|gcov|asan' undefined)" ""
 }
+
+@test "prof-sum shows the counts as runs, by line" {
+	lives 321
+	prof-decode gmon.cnt | prof-symbolize -l "$PROGRAM" | prof-sum --by line --tsv >report
+	same "$(awk -F'\t' -v name="lives.c:$(grep -n '/\* marked' "$LIVES" | cut -d: -f1)" \
+		'$8 ~ name "$" { print $6 }' report)" 321
+}
