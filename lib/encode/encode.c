@@ -1,12 +1,49 @@
 #include "encode/encode.h"
 
+#include "analysis/stacks.h"
 #include "base/file.h"
+#include "encode/arc_costs.h"
+
+static int recast_arcs(struct tally *from, enum arc_form form, struct tally *to, struct error *err)
+{
+	if (form == ARCS_WITH_COSTS)
+		return tally_emit(from, &to->sink, err) < 0 ? -1
+							    : arc_costs_emit(from, &to->sink, err);
+	vec_each(note, &from->notes.keys)
+		names_add(&to->notes, *note);
+	return stacks_estimate(from, &to->sink, err);
+}
+
+static bool has_samples(const struct tally *tally)
+{
+	vec_each(class, &tally->classes) {
+		if (class->kind == RECORD_SAMPLE)
+			return true;
+	}
+	return false;
+}
 
 int encode(struct tally *sorted, const struct format *format, struct output *out, struct error *err)
 {
 	if (!format->write)
 		return error_set(err, "the %s format cannot be written", format->name);
-	return format->write(sorted, out, err);
+	if (format->arcs == ARCS_AS_STACKS && !has_samples(sorted))
+		error_warn(err, "the profile has no samples, and %s holds nothing else",
+			   format->name);
+	if (format->arcs == ARCS_AS_THEY_ARE || !stacks_need_estimate(sorted))
+		return format->write(sorted, out, err);
+
+	struct tally recast;
+
+	tally_init(&recast);
+
+	int rc = recast_arcs(sorted, format->arcs, &recast, err);
+
+	tally_sort(&recast);
+	if (!rc)
+		rc = format->write(&recast, out, err);
+	tally_free(&recast);
+	return rc;
 }
 
 int encode_to_file(struct tally *sorted, const struct format *format, const char *path,

@@ -3,7 +3,7 @@
 #define PROF_ENCODE_ENCODE_H
 #include "format/format.h"
 
-/* Write the tally @sorted. A format that holds stacks and no arcs gets stacks estimated from them.
+/* Write the tally @sorted. Stacks and the costs of calls are estimated where the format needs them.
  */
 int encode(struct tally *sorted, const struct format *format, struct output *out,
 	   struct error *err);

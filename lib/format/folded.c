@@ -144,26 +144,13 @@ static int read_folded(struct input *in, const struct decode_options *options, s
 
 static void write_frame(struct output *out, const struct frame *frame)
 {
-	if (frame->function.len && !str_eq(frame->function, UNKNOWN_FUNCTION)) {
-		output_name(out, frame->function);
-	} else if (!frame->function.len && frame->address_kind != ADDRESS_NONE) {
-		output_name(out, str_basename(frame->module));
-		output_str(out, frame->module.len ? STR("+") : STR(""));
-		output_hex(out, frame->address);
-	} else if (!frame->module.len || frame->module.p[0] == '[') {
-		output_name(out, frame->module.len ? frame->module : UNKNOWN_FUNCTION);
-		return;
-	} else {
-		output_char(out, '[');
-		output_name(out, str_basename(frame->module));
-		output_char(out, ']');
-	}
+	output_function(out, frame);
 	if (frame->role == FRAME_INLINE) {
 		output_str(out, INLINE_MARK);
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		if (str_eq(frame->module, str_of(marks[i].module)))
+		if (frame->function.len && str_eq(frame->module, str_of(marks[i].module)))
 			output_str(out, str_of(marks[i].mark));
 	}
 }
@@ -240,7 +227,7 @@ static void write_lines(const struct tally *tally, const struct weights *weights
 static int write_folded(struct tally *tally, struct output *out, struct error *err)
 {
 	struct weights weights;
-	int rc = weights_init(&weights, tally, err);
+	int rc = weights_init(&weights, tally, false, err);
 
 	if (!rc && weights.columns.n > 1)
 		rc = error_set(err,
@@ -260,5 +247,5 @@ const struct format format_folded = {
 	.read = read_folded,
 	.write = write_folded,
 	.file_names = (const char *const[]){ "*.folded", NULL },
-	.stacks = true,
+	.arcs = ARCS_AS_STACKS,
 };

@@ -5,7 +5,7 @@
 extern const struct format format_stream;
 extern const struct format format_gmon, format_ld_profile, format_apple, format_bsd, format_old_bsd;
 extern const struct format format_perf, format_minix, format_hwpmc, format_gperftools, format_pprof;
-extern const struct format format_pmcstat, format_perf_script, format_folded;
+extern const struct format format_pmcstat, format_perf_script, format_folded, format_callgrind;
 
 /*
  * To add a format: write one file that defines its struct format, add a row here and a fixture in
@@ -13,11 +13,10 @@ extern const struct format format_pmcstat, format_perf_script, format_folded;
  * then those known only by their sizes.
  */
 const struct format *const formats[] = {
-	&format_gmon,	 &format_ld_profile,  &format_apple,
-	&format_perf,	 &format_minix,	      &format_bsd,
-	&format_hwpmc,	 &format_gperftools,  &format_stream,
-	&format_pmcstat, &format_perf_script, &format_folded,
-	&format_pprof,	 &format_old_bsd,     NULL,
+	&format_gmon,	&format_ld_profile, &format_apple,	 &format_perf,
+	&format_minix,	&format_bsd,	    &format_hwpmc,	 &format_gperftools,
+	&format_stream, &format_pmcstat,    &format_perf_script, &format_folded,
+	&format_pprof,	&format_old_bsd,    &format_callgrind,	 NULL,
 };
 
 const struct format *format_by_name(const char *name)

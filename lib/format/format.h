@@ -41,6 +41,14 @@ struct decode_options {
 	unsigned arc_bytes;
 };
 
+/* What a writer wants of a profile that has arcs and no stacks. encode() works it out. */
+enum arc_form {
+	ARCS_AS_THEY_ARE,
+	ARCS_AS_STACKS,
+	/* Beside each arc, arcs in the units of the samples: what its calls cost. */
+	ARCS_WITH_COSTS,
+};
+
 struct format {
 	const char *name;
 	/* Whether @head, a file's first bytes, is of this format. After a yes, a failure is final.
@@ -53,7 +61,7 @@ struct format {
 	/* Shell patterns for the file names that imply this format, ended by NULL. */
 	const char *const *file_names;
 	bool binary; /* what it writes is not for a terminal */
-	bool stacks; /* it has no arcs, so its writer wants stacks in their place */
+	enum arc_form arcs;
 	unsigned knows;
 };
 

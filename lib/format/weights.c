@@ -54,7 +54,7 @@ static int weigh(struct weight *weight, struct column *column, struct column_sta
 	return 0;
 }
 
-int weights_init(struct weights *weights, const struct tally *sorted, struct error *err)
+int weights_init(struct weights *weights, const struct tally *sorted, bool arcs, struct error *err)
 {
 	struct column_state *states = mem_zero(sorted->classes.n, sizeof(*states));
 	struct names names = { 0 };
@@ -69,10 +69,20 @@ int weights_init(struct weights *weights, const struct tally *sorted, struct err
 		struct str name =
 			str_eq(unit.name, STR("seconds")) ? STR("nanoseconds") : unit.name;
 
+		enum record_kind kind = sorted->classes.v[entry->class].kind;
+
 		weight->column = NO_ID;
-		if (sorted->classes.v[entry->class].kind != RECORD_SAMPLE || !entry->count)
+		if (kind == RECORD_ARC && arcs)
+			weight->column = names_find(&names, name);
+		else if (kind == RECORD_SAMPLE && entry->count)
+			weight->column = names_add(&names, name);
+		if (weight->column == NO_ID)
 			continue;
-		weight->column = names_add(&names, name);
+		if (weight->column == COLUMNS_MAX) {
+			rc = error_set(err, "there are more than %d units; choose one with --unit",
+				       COLUMNS_MAX);
+			break;
+		}
 		if (weight->column == weights->columns.n) {
 			u128 worth = (u128)unit.mul * (str_eq(unit.name, name) ? 1 : NANOSECONDS);
 

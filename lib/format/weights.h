@@ -12,7 +12,7 @@ struct column {
 	uint64_t period; /* what the first sample is worth, rounded */
 };
 
-/* Of one entry of the tally. Only samples have a column. */
+/* Of one entry of the tally. One that is not weighed has the column NO_ID. */
 struct weight {
 	uint32_t column;
 	uint64_t count, amount;
@@ -23,8 +23,14 @@ struct weights {
 	struct weight *entries;
 };
 
-/* Fails if a total is beyond 2^63-1. Either way, call weights_free(). */
-int weights_init(struct weights *weights, const struct tally *sorted, struct error *err);
+/* Every sample has a value in each column, so their number is bounded. */
+#define COLUMNS_MAX 256
+
+/*
+ * Weigh the samples, and with @arcs those arcs that are in a unit of the samples. Fails if a total
+ * is beyond 2^63-1. Either way, call weights_free().
+ */
+int weights_init(struct weights *weights, const struct tally *sorted, bool arcs, struct error *err);
 void weights_free(struct weights *weights);
 
 #endif

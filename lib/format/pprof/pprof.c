@@ -42,6 +42,6 @@ const struct format format_pprof = {
 	.write = pprof_write,
 	.file_names = (const char *const[]){ "*.pb", "*.pprof", NULL },
 	.binary = true,
-	.stacks = true,
+	.arcs = ARCS_AS_STACKS,
 	.knows = KNOWS_EVENT,
 };

@@ -5,8 +5,6 @@
 #include "format/weights.h"
 #include "stream/facts.h"
 
-/* The most sample types. Every sample has a value for each. */
-#define COLUMNS_MAX 256
 /* A module's file offsets are written as addresses in a mapping that starts here. */
 #define OFFSET_BASE ((uint64_t)1 << 32)
 #define PAGE_MASK ((uint64_t)0xfff)
@@ -279,11 +277,8 @@ static int write_profile(struct writer *writer, struct error *err)
 {
 	const struct tally *tally = writer->tally;
 
-	if (weights_init(&writer->weights, tally, err) < 0)
+	if (weights_init(&writer->weights, tally, false, err) < 0)
 		return -1;
-	if (writer->weights.columns.n > COLUMNS_MAX)
-		return error_set(err, "there are more than %d units; choose one with --unit",
-				 COLUMNS_MAX);
 	string_of(writer, STR(""));
 	write_types(writer);
 	put_program_first(writer);
