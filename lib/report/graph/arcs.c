@@ -1,0 +1,87 @@
+#include "report/graph/view.h"
+
+/* What stacks or inlined frames measured on an edge, and its share by calls. */
+static struct edge_cost cost_of(const struct graph_view *view, uint32_t id)
+{
+	const struct edge *edge = &view->profile->edges.v[id];
+	struct edge_cost measured = measure_edge_cost(view->measure, id);
+	struct edge_cost share = call_graph_share(view->graph, edge);
+	amount_t inlined = 0;
+
+	if (view->inlined && share.self) {
+		uint32_t callee = view->graph->component_of[edge->callee];
+
+		inlined = part_of(view->inlined[callee], edge->calls,
+				  view->graph->components.v[callee].calls);
+	}
+	return (struct edge_cost){ measured.self + share.self - inlined,
+				   measured.children + share.children + inlined };
+}
+
+static void sort_arcs(struct graph_arcs *arcs, size_t entry)
+{
+	const struct graph_arc *list = arcs->list.v;
+	size_t n = arcs->list.n;
+
+	vec_reserve(&arcs->order, n);
+	arcs->order.n = n;
+
+	struct keyed *order = arcs->order.v;
+
+	for (size_t i = 0; i < n; i++)
+		order[i] = (struct keyed){ list[i].other, i };
+	if (n < 2)
+		return;
+	sort_keyed(order, n);
+	for (size_t i = 0; i < n; i++)
+		order[i].key = graph_falling(list[order[i].item].calls);
+	sort_keyed(order, n);
+	for (size_t i = 0; i < n; i++) {
+		const struct graph_arc *arc = &list[order[i].item];
+
+		order[i].key = arc->inner ? UINT64_MAX - (arc->other != entry)
+					  : graph_falling(arc->self + arc->children);
+	}
+	sort_keyed(order, n);
+}
+
+void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side side,
+		struct graph_arcs *arcs)
+{
+	const struct graph_index *index = &view->sides[side];
+	uint32_t cycle = view->entries.v[entry].cycle;
+
+	arcs->list.n = 0;
+	for (uint32_t at = index->first[entry]; at < index->first[entry + 1]; at++) {
+		uint32_t id = index->edges[at], other = graph_neighbour(view, side, at);
+		struct edge_cost cost = cost_of(view, id);
+		bool inner = other == entry || (cycle && cycle == view->entries.v[other].cycle);
+
+		vec_add(&arcs->list,
+			(struct graph_arc){ cost.self, cost.children,
+					    view->profile->edges.v[id].calls, other, inner });
+	}
+	sort_arcs(arcs, entry);
+}
+
+void graph_members(const struct graph_view *view, size_t entry, struct graph_arcs *arcs)
+{
+	const struct component *cycle = &view->graph->components.v[view->entries.v[entry].id];
+
+	arcs->list.n = 0;
+	for (uint32_t i = 0; i < cycle->size; i++) {
+		uint32_t member = view->entry_of[view->graph->members[cycle->first + i]];
+		struct graph_figures figures = graph_figures(view, &view->entries.v[member]);
+
+		vec_add(&arcs->list,
+			(struct graph_arc){ figures.self, figures.children,
+					    figures.calls + figures.own_calls, member, false });
+	}
+	sort_arcs(arcs, entry);
+}
+
+void graph_arcs_free(struct graph_arcs *arcs)
+{
+	vec_free(&arcs->list);
+	vec_free(&arcs->order);
+}

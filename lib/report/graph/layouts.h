@@ -1,0 +1,16 @@
+/* The steps of graph_report(): choosing the entries, and each way of printing them. */
+#ifndef PROF_REPORT_GRAPH_LAYOUTS_H
+#define PROF_REPORT_GRAPH_LAYOUTS_H
+#include "report/graph/graph.h"
+#include "report/graph/view.h"
+
+/* Set `in_scope` and `shown` of each entry. Warns of a pattern that matches nothing. */
+void graph_select(struct graph_view *view, const struct graph_options *options,
+		  const struct error *err);
+
+void graph_print_entries(const struct graph_view *view, bool bsd, struct output *out);
+void graph_print_index(const struct graph_view *view, bool bsd, struct output *out);
+void graph_print_tsv(const struct graph_view *view, struct output *out);
+void graph_print_dot(const struct graph_view *view, struct output *out);
+
+#endif

@@ -1,0 +1,173 @@
+#include "report/figures.h"
+#include "report/graph/layouts.h"
+
+static struct str plain_name(const struct graph_view *view, const struct graph_entry *entry)
+{
+	return view->profile->nodes.v[entry->id].name;
+}
+
+struct walk {
+	struct graph_view *view;
+	const struct error *err;
+	bool *reached; /* by entry */
+	VEC(uint32_t) queue;
+};
+
+static void start_at_matches(struct walk *walk, const struct name_filter *patterns)
+{
+	const struct graph_view *view = walk->view;
+
+	vec_each(pattern, &patterns->only) {
+		size_t before = walk->queue.n;
+
+		vec_each(entry, &view->entries) {
+			if (!entry->is_cycle && name_matches(*pattern, plain_name(view, entry)))
+				vec_add(&walk->queue, (uint32_t)(entry - view->entries.v));
+		}
+		if (walk->queue.n == before && view->measure == view->profile->measures.v)
+			error_warn(walk->err, "no function matches '%s'", *pattern);
+	}
+}
+
+/* A root has no caller but itself, or is in a cycle that nothing else calls. */
+static void start_at_roots(struct walk *walk)
+{
+	const struct graph_view *view = walk->view;
+	const uint32_t *component_of = view->graph->component_of;
+	bool *called = mem_zero(view->graph->components.n, sizeof(*called));
+
+	vec_each(edge, &view->profile->edges)
+		called[component_of[edge->callee]] |=
+			component_of[edge->callee] != component_of[edge->caller];
+	for (size_t node = 0; node < view->profile->nodes.n; node++) {
+		if (!called[component_of[node]])
+			vec_add(&walk->queue, view->entry_of[node]);
+	}
+	free(called);
+}
+
+/* Go breadth first from the queue, and empty it. An excluded function bars the way. */
+static void spread(struct walk *walk, enum graph_side side, size_t depth)
+{
+	const struct graph_view *view = walk->view;
+	const uint32_t *first = view->sides[side].first;
+	bool *visited = mem_zero(view->entries.n, sizeof(*visited));
+
+	for (size_t at = 0, level = 0; at < walk->queue.n && level <= depth; level++) {
+		for (size_t end = walk->queue.n; at < end; at++) {
+			uint32_t entry = walk->queue.v[at];
+
+			if (visited[entry] || !view->entries.v[entry].in_scope)
+				continue;
+			visited[entry] = walk->reached[entry] = true;
+			for (uint32_t i = first[entry]; i < first[entry + 1]; i++)
+				vec_add(&walk->queue, graph_neighbour(view, side, i));
+		}
+	}
+	walk->queue.n = 0;
+	free(visited);
+}
+
+static void limit_reach(struct graph_view *view, const struct graph_options *options,
+			const struct error *err)
+{
+	struct walk walk = { view, err, .reached = mem_zero(view->entries.n, sizeof(bool)) };
+
+	start_at_matches(&walk, &options->focus);
+
+	size_t focused = walk.queue.n;
+
+	spread(&walk, CALLERS, options->depth);
+	walk.queue.n = focused;
+	start_at_matches(&walk, &options->from);
+	if (!options->focus.only.n && !options->from.only.n)
+		start_at_roots(&walk);
+	spread(&walk, CALLEES, options->depth);
+	for (size_t i = 0; i < view->entries.n; i++)
+		view->entries.v[i].in_scope = walk.reached[i];
+	free(walk.reached);
+	vec_free(&walk.queue);
+}
+
+/* A member of a cycle may have little time of its own, and yet be the way into much. */
+static amount_t weight_of(const struct graph_view *view, size_t entry, struct graph_arcs *arcs)
+{
+	amount_t total = call_graph_total(view->graph, view->measure, view->entries.v[entry].id);
+
+	if (!view->entries.v[entry].cycle)
+		return total;
+	graph_arcs(view, entry, CALLERS, arcs);
+
+	const struct graph_arc *heaviest = graph_arc_at(arcs, 0);
+
+	return MAX(total, heaviest->self + heaviest->children);
+}
+
+static void hide_light(struct graph_view *view, const struct graph_options *options)
+{
+	VEC(struct keyed) order = { 0 };
+	struct graph_arcs arcs = { 0 };
+	amount_t sum = view->measure->sum;
+
+	for (size_t i = 0; i < view->entries.n; i++) {
+		if (!view->entries.v[i].shown)
+			continue;
+
+		amount_t weight = weight_of(view, i, &arcs);
+
+		view->entries.v[i].shown = false;
+		if (!sum || percent_of(weight, sum) >= options->min_percent)
+			vec_add(&order, (struct keyed){ graph_falling(weight), i });
+	}
+	sort_keyed(order.v, order.n);
+	for (size_t i = 0; i < order.n && (!options->top || i < options->top); i++)
+		view->entries.v[order.v[i].item].shown = true;
+	graph_arcs_free(&arcs);
+	vec_free(&order);
+}
+
+static bool has_run(const struct graph_view *view, size_t id)
+{
+	const struct node *node = &view->profile->nodes.v[id];
+
+	return node->calls || node->made_calls || call_graph_total(view->graph, view->measure, id);
+}
+
+/* Where nothing ran, the graph is of the calls in the code, and all of it is wanted. */
+static bool wants_zeros(const struct graph_view *view, const struct graph_options *options)
+{
+	if (options->zeros || options->layout == GRAPH_TSV)
+		return true;
+	for (size_t id = 0; id < view->profile->nodes.n; id++) {
+		if (has_run(view, id))
+			return false;
+	}
+	return true;
+}
+
+void graph_select(struct graph_view *view, const struct graph_options *options,
+		  const struct error *err)
+{
+	const struct name_filter only = { .only = options->filter->only };
+	const struct name_filter exclude = { .exclude = options->filter->exclude };
+	bool zeros = wants_zeros(view, options);
+
+	vec_each(entry, &view->entries)
+		entry->in_scope =
+			!entry->is_cycle && (!exclude.exclude.n ||
+					     name_filter_admits(&exclude, plain_name(view, entry)));
+	if (options->focus.only.n || options->from.only.n || options->depth != SIZE_MAX)
+		limit_reach(view, options, err);
+	for (size_t id = 0; id < view->profile->nodes.n; id++) {
+		struct graph_entry *entry = &view->entries.v[view->entry_of[id]];
+
+		entry->shown = entry->in_scope && (zeros || has_run(view, id)) &&
+			       name_filter_admits(&only, view->profile->nodes.v[id].name);
+	}
+	if (options->top || options->min_percent > 0)
+		hide_light(view, options);
+	vec_each(entry, &view->entries) {
+		if (entry->cycle && entry->shown)
+			view->entries.v[view->cycles.v[entry->cycle - 1]].shown = true;
+	}
+}

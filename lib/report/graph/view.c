@@ -1,0 +1,278 @@
+#include "report/graph/view.h"
+
+#include "base/cursor.h"
+
+/* Stacks measure total time, so they need no cycles. */
+static bool is_cycle(const struct graph_view *view, uint32_t component)
+{
+	return !view->measure->has_stacks && view->graph->components.v[component].size > 1;
+}
+
+static uint64_t name_key(struct str name, size_t from)
+{
+	char bytes[8] = { 0 };
+
+	if (name.len > from)
+		put_str(bytes, (struct str){ name.p + from, MIN(name.len - from, sizeof(bytes)) });
+	return load_uint(bytes, sizeof(bytes), true);
+}
+
+static int by_node(const void *a, const void *b, void *context)
+{
+	const struct profile *profile = context;
+
+	return node_cmp(profile, &profile->nodes.v[((const struct keyed *)a)->item],
+			&profile->nodes.v[((const struct keyed *)b)->item]);
+}
+
+/* Names that agree in their first @from bytes. */
+struct run {
+	struct keyed *first;
+	size_t n, from;
+};
+
+/* Sort nodes by eight bytes of their names, and each run that agrees by the next eight. */
+static void sort_by_name(const struct profile *profile, struct keyed *order, size_t n)
+{
+	VEC(struct run) runs = { 0 };
+
+	for (vec_add(&runs, (struct run){ order, n, 0 }); runs.n;) {
+		struct run run = runs.v[--runs.n];
+		struct keyed *end = run.first + run.n;
+
+		for (struct keyed *at = run.first; at < end; at++)
+			at->key = name_key(profile->nodes.v[at->item].name, run.from);
+		sort_keyed(run.first, run.n);
+		for (struct keyed *first = run.first, *next = first; first < end; first = next) {
+			while (next < end && next->key == first->key)
+				next++;
+
+			size_t same = (size_t)(next - first);
+
+			if (same > 1 && first->key)
+				vec_add(&runs, (struct run){ first, same, run.from + 8 });
+			else if (same > 1)
+				qsort_r(first, same, sizeof(*first), by_node, (void *)profile);
+		}
+	}
+	vec_free(&runs);
+}
+
+/* The name of the node at @at in the order of names. */
+static struct str distinct_name(struct graph_view *view, const struct keyed *order, size_t at)
+{
+	const struct profile *profile = view->profile;
+	const struct node *nodes = profile->nodes.v, *node = &nodes[order[at].item];
+	struct str module = node_module(profile, node);
+
+	if (profile->modules.keys.n == 1 || !module.len)
+		return node->name;
+	if (str_eq(node->name, UNKNOWN_FUNCTION) ||
+	    (at && str_eq(node->name, nodes[order[at - 1].item].name)) ||
+	    (at + 1 < profile->nodes.n && str_eq(node->name, nodes[order[at + 1].item].name)))
+		return arena_printf(&view->arena, "%.*s (%.*s)", STR_FMT(node->name),
+				    STR_FMT(str_basename(module)));
+	return node->name;
+}
+
+/* The nodes by name, and then the cycles by the first name in each. */
+static void list_entries(struct graph_view *view)
+{
+	size_t n = view->profile->nodes.n;
+	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	bool *listed = mem_zero(view->graph->components.n, sizeof(*listed));
+
+	for (size_t i = 0; i < n; i++)
+		order[i].item = i;
+	sort_by_name(view->profile, order, n);
+	vec_reserve(&view->entries, n);
+	for (size_t i = 0; i < n; i++)
+		vec_add(&view->entries, (struct graph_entry){ .name = distinct_name(view, order, i),
+							      .id = (uint32_t)order[i].item });
+	for (size_t i = 0; view->graph->components.n < n && i < n; i++) {
+		uint32_t component = view->graph->component_of[order[i].item];
+
+		if (is_cycle(view, component) && !listed[component])
+			vec_add(&view->entries,
+				(struct graph_entry){ .id = component, .is_cycle = true });
+		listed[component] = true;
+	}
+	free(listed);
+	free(order);
+}
+
+static struct graph_figures cycle_figures(const struct graph_view *view, uint32_t id)
+{
+	const struct component *cycle = &view->graph->components.v[id];
+	amount_t inlined = view->inlined ? view->inlined[id] : 0;
+	count_t calls = 0;
+
+	for (uint32_t i = 0; i < cycle->size; i++)
+		calls += view->profile->nodes.v[view->graph->members[cycle->first + i]].calls;
+	return (struct graph_figures){ cycle->self - inlined, cycle->children + inlined,
+				       cycle->calls, calls - cycle->calls };
+}
+
+struct graph_figures graph_figures(const struct graph_view *view, const struct graph_entry *entry)
+{
+	if (entry->is_cycle)
+		return cycle_figures(view, entry->id);
+
+	const struct node *node = &view->profile->nodes.v[entry->id];
+	amount_t self = measure_cost(view->measure, entry->id).self;
+
+	return (struct graph_figures){ self,
+				       call_graph_total(view->graph, view->measure, entry->id) -
+					       self,
+				       node->calls, node->recursive_calls };
+}
+
+/* gprof's order: total time, cycles, names with no leading underscore, calls, and then name. */
+static void rank_entries(struct graph_view *view)
+{
+	size_t n = view->entries.n;
+	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	uint64_t *totals = mem_resize(NULL, n, sizeof(*totals));
+	struct graph_entry *listed = view->entries.v;
+
+	for (size_t i = 0; i < n; i++) {
+		struct graph_figures figures = graph_figures(view, &listed[i]);
+		uint64_t rank = listed[i].is_cycle		       ? 0
+				: str_starts(listed[i].name, STR("_")) ? 2
+								       : 1;
+
+		order[i] = (struct keyed){ rank << 62 | graph_falling(figures.calls) >> 2, i };
+		totals[i] = graph_falling(figures.self + figures.children);
+	}
+	sort_keyed(order, n);
+	for (size_t i = 0; i < n; i++)
+		order[i].key = totals[order[i].item];
+	sort_keyed(order, n);
+	view->entries.v = mem_resize(NULL, view->entries.cap = n, sizeof(*listed));
+	for (uint32_t i = 0; i < n; i++) {
+		const struct graph_entry *entry = &listed[order[i].item];
+
+		view->entries.v[i] = *entry;
+		if (entry->is_cycle)
+			vec_add(&view->cycles, i);
+		else
+			view->entry_of[entry->id] = view->by_name[order[i].item] = i;
+	}
+	free(listed);
+	free(totals);
+	free(order);
+}
+
+static void number_cycles(struct graph_view *view)
+{
+	for (uint32_t number = 1; number <= view->cycles.n; number++) {
+		struct graph_entry *entry = &view->entries.v[view->cycles.v[number - 1]];
+		const struct component *cycle = &view->graph->components.v[entry->id];
+		const uint32_t *members = view->graph->members + cycle->first;
+
+		entry->cycle = number;
+		for (uint32_t i = 0; i < cycle->size; i++)
+			view->entries.v[view->entry_of[members[i]]].cycle = number;
+	}
+}
+
+/* An edge that only another measure's stacks have is no part of this graph. */
+static bool is_present(const struct graph_view *view, size_t id)
+{
+	struct edge_cost cost = measure_edge_cost(view->measure, id);
+
+	return view->profile->edges.v[id].is_arc || cost.self || cost.children;
+}
+
+static void index_side(struct graph_view *view, enum graph_side side)
+{
+	const struct edge *edges = view->profile->edges.v;
+	size_t n = view->profile->edges.n;
+	struct graph_index *index = &view->sides[side];
+	uint32_t *first = index->first = mem_zero(view->entries.n + 2, sizeof(*first));
+
+	index->edges = mem_resize(NULL, n, sizeof(*index->edges));
+	for (uint32_t id = 0; id < n; id++)
+		first[view->entry_of[side == CALLERS ? edges[id].callee : edges[id].caller] + 2] +=
+			is_present(view, id);
+	for (size_t i = 2; i < view->entries.n + 2; i++)
+		first[i] += first[i - 1];
+	for (uint32_t id = 0; id < n; id++) {
+		uint32_t near = side == CALLERS ? edges[id].callee : edges[id].caller;
+
+		if (is_present(view, id))
+			index->edges[first[view->entry_of[near] + 1]++] = id;
+	}
+}
+
+/* Propagation takes inlined code for part of the function that holds it. Here it is a callee. */
+static void find_inlined(struct graph_view *view)
+{
+	const struct measure *measure = view->measure;
+	const uint32_t *component_of = view->graph->component_of;
+
+	if (measure->has_stacks || !measure->edge_costs.n)
+		return;
+	view->inlined = mem_zero(view->graph->components.n, sizeof(*view->inlined));
+	for (size_t node = 0; node < measure->costs.n; node++)
+		view->inlined[component_of[node]] +=
+			measure->costs.v[node].held - measure->costs.v[node].self;
+	for (size_t id = 0; id < measure->edge_costs.n; id++) {
+		const struct edge *edge = &view->profile->edges.v[id];
+
+		if (edge->caller != edge->callee)
+			view->inlined[component_of[edge->callee]] += measure->edge_costs.v[id].self;
+	}
+	for (size_t id = 0; id < view->graph->components.n; id++)
+		view->inlined[id] = MIN(view->inlined[id], view->graph->components.v[id].self);
+}
+
+void graph_view_init(struct graph_view *view, const struct call_graph *graph,
+		     const struct measure *measure)
+{
+	size_t n = graph->profile->nodes.n;
+
+	*view = (struct graph_view){
+		.profile = graph->profile,
+		.graph = graph,
+		.measure = measure,
+		.entry_of = mem_resize(NULL, n, sizeof(*view->entry_of)),
+		.by_name = mem_resize(NULL, n, sizeof(*view->by_name)),
+	};
+	find_inlined(view);
+	list_entries(view);
+	rank_entries(view);
+	number_cycles(view);
+	index_side(view, CALLERS);
+	index_side(view, CALLEES);
+}
+
+void graph_view_free(struct graph_view *view)
+{
+	for (size_t side = 0; side < ARRAY_SIZE(view->sides); side++) {
+		free(view->sides[side].first);
+		free(view->sides[side].edges);
+	}
+	vec_free(&view->entries);
+	vec_free(&view->cycles);
+	free(view->entry_of);
+	free(view->by_name);
+	free(view->inlined);
+	arena_free(&view->arena);
+}
+
+void graph_cite(const struct graph_view *view, const struct graph_entry *entry, struct output *out)
+{
+	char *to =
+		put_str(output_reserve(out, entry->name.len + 3 * (size_t)NUMBER_MAX), entry->name);
+
+	if (entry->cycle) {
+		to = put_str(to, entry->is_cycle ? STR("<cycle ") : STR(" <cycle "));
+		to = put_decimal(to, entry->cycle);
+		to = put_str(to, entry->is_cycle ? STR(" as a whole>") : STR(">"));
+	}
+	to = put_str(to, entry->shown ? STR(" [") : STR(" ("));
+	to = put_decimal(to, (size_t)(entry - view->entries.v) + 1);
+	*to++ = entry->shown ? ']' : ')';
+	output_commit(out, to);
+}

@@ -1,0 +1,102 @@
+/*
+ * One measure's call graph as the layouts see it: numbered entries, and the arcs of each. Nothing
+ * in it depends on the order of the records.
+ */
+#ifndef PROF_REPORT_GRAPH_VIEW_H
+#define PROF_REPORT_GRAPH_VIEW_H
+#include "analysis/propagate.h"
+#include "base/sort.h"
+
+/* A function, or a cycle as a whole. Its index number is its position plus one. */
+struct graph_entry {
+	struct str name; /* with its module, if that is needed to tell it from another */
+	uint32_t id;	 /* of its node; for a cycle, of its component */
+	uint32_t cycle;	 /* the number of the cycle that it is or is in, or 0 */
+	bool is_cycle;
+	bool in_scope; /* neither excluded nor out of reach */
+	bool shown;
+};
+
+struct graph_figures {
+	amount_t self, children;
+	count_t calls;	   /* from other functions; for a cycle, from outside */
+	count_t own_calls; /* from itself; for a cycle, from one member to another */
+};
+
+enum graph_side {
+	CALLERS,
+	CALLEES,
+};
+
+struct graph_view {
+	const struct profile *profile;
+	const struct call_graph *graph;
+	const struct measure *measure;
+	VEC(struct graph_entry) entries; /* by falling total time */
+	VEC(uint32_t) cycles;		 /* their entries, by number */
+	uint32_t *entry_of;		 /* by node */
+	uint32_t *by_name;		 /* the entries of all nodes */
+	/* The edges on a side of entry e are edges[first[e]] up to edges[first[e + 1]]. */
+	struct graph_index {
+		uint32_t *first, *edges;
+	} sides[2];
+	amount_t *inlined; /* by component: its time in inlined code. NULL if there is none. */
+	struct arena arena;
+};
+
+/* @graph has @measure propagated. No entry is shown yet. */
+void graph_view_init(struct graph_view *view, const struct call_graph *graph,
+		     const struct measure *measure);
+void graph_view_free(struct graph_view *view);
+
+struct graph_figures graph_figures(const struct graph_view *view, const struct graph_entry *entry);
+
+/* Append "NAME <cycle 1> [5]", with parentheses for the brackets if @entry is not shown. */
+void graph_cite(const struct graph_view *view, const struct graph_entry *entry, struct output *out);
+
+/* The entry at the far end of sides[@side].edges[@at]. */
+static inline uint32_t graph_neighbour(const struct graph_view *view, enum graph_side side,
+				       uint32_t at)
+{
+	const struct edge *edge = &view->profile->edges.v[view->sides[side].edges[at]];
+
+	return view->entry_of[side == CALLERS ? edge->caller : edge->callee];
+}
+
+struct graph_arc {
+	amount_t self, children;
+	count_t calls;
+	uint32_t other; /* the entry at the far end */
+	bool inner;	/* a function's call to itself, or to another of its cycle */
+};
+
+/* The arcs of one entry. Empty when zeroed, and may be filled again and again. */
+struct graph_arcs {
+	VEC(struct graph_arc) list;
+	VEC(struct keyed) order;
+};
+
+/* Fill @arcs, heaviest first: by time, then calls. Inner arcs come last, and a self-arc after them.
+ */
+void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side side,
+		struct graph_arcs *arcs);
+/* The members of a cycle in the same way, each as an arc with its own figures. */
+void graph_members(const struct graph_view *view, size_t entry, struct graph_arcs *arcs);
+void graph_arcs_free(struct graph_arcs *arcs);
+
+static inline const struct graph_arc *graph_arc_at(const struct graph_arcs *arcs, size_t i)
+{
+	return &arcs->list.v[arcs->order.v[i].item];
+}
+
+/* A key that sorts larger values first, and leaves the last two keys free. */
+static inline uint64_t graph_falling(u128 value)
+{
+	double number = to_double(value);
+	uint64_t bits;
+
+	memcpy(&bits, &number, sizeof(bits));
+	return ~bits - 2;
+}
+
+#endif
