@@ -11,5 +11,8 @@
 #define LIMIT_INFLATED ((size_t)1 << 30)
 /* Units, by name, in the input of one report. */
 #define LIMIT_UNITS 256
+/* Bins and bytes in a gmon file that is written. */
+#define LIMIT_GMON_BINS ((size_t)1 << 27)
+#define LIMIT_GMON_SIZE ((size_t)1 << 30)
 
 #endif

@@ -107,14 +107,24 @@ int tally_add(struct tally *tally, const struct record *rec, const uint32_t *fra
 	return count_add(&entry->count, rec->count, err);
 }
 
+static const uint32_t *number_frames(struct tally *tally, const struct record *rec)
+{
+	vec_reserve(&tally->ids, rec->depth);
+	for (size_t i = 0; i < rec->depth; i++)
+		tally->ids.v[i] = tally_frame(tally, &rec->frames[i]);
+	return tally->ids.v;
+}
+
+struct tally_entry *tally_entry(struct tally *tally, const struct record *rec)
+{
+	return entry_of(tally, class_of(tally, rec), number_frames(tally, rec), rec->depth);
+}
+
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct tally *tally = container_of(sink, struct tally, sink);
 
-	vec_reserve(&tally->ids, rec->depth);
-	for (size_t i = 0; i < rec->depth; i++)
-		tally->ids.v[i] = tally_frame(tally, &rec->frames[i]);
-	return tally_add(tally, rec, tally->ids.v, err);
+	return tally_add(tally, rec, number_frames(tally, rec), err);
 }
 
 static int take_note(struct sink *sink, struct str line, struct error *err)
@@ -219,8 +229,14 @@ static int by_entry(const void *left, const void *right)
 	return COMPARE(a->depth, b->depth);
 }
 
+static int by_text(const void *a, const void *b)
+{
+	return str_cmp(*(const struct str *)a, *(const struct str *)b);
+}
+
 void tally_sort(struct tally *tally)
 {
+	vec_sort(&tally->notes.keys, by_text);
 	if (!tally->entries.n)
 		return;
 
@@ -239,22 +255,12 @@ void tally_sort(struct tally *tally)
 	free(class_rank);
 }
 
-static int by_text(const void *a, const void *b)
-{
-	return str_cmp(*(const struct str *)a, *(const struct str *)b);
-}
-
 int tally_emit(struct tally *tally, struct sink *sink, struct error *err)
 {
-	VEC(struct str) notes = { 0 };
 	int rc = 0;
 
-	vec_each(note, &tally->notes.keys)
-		vec_add(&notes, *note);
-	vec_sort(&notes, by_text);
-	for (size_t i = 0; !rc && i < notes.n; i++)
-		rc = sink_note(sink, notes.v[i], err);
-	vec_free(&notes);
+	for (size_t i = 0; !rc && i < tally->notes.keys.n; i++)
+		rc = sink_note(sink, tally->notes.keys.v[i], err);
 	for (size_t i = 0; !rc && i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
 

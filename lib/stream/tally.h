@@ -47,13 +47,17 @@ uint32_t tally_frame(struct tally *tally, const struct frame *frame);
 int tally_add(struct tally *tally, const struct record *rec, const uint32_t *frames,
 	      struct error *err);
 
+/* The entry that @rec adds to, made with a count of 0 if it is new. It lasts until the next is. */
+struct tally_entry *tally_entry(struct tally *tally, const struct record *rec);
+
 /* Entry @index as a record, whose frames last until the next call. */
 struct record tally_record(struct tally *tally, size_t index);
 
-/* Put frames, classes and entries in the one fixed order. Nothing may be added afterwards. */
+/* Put notes, frames, classes and entries in the one fixed order. Nothing may be added afterwards.
+ */
 void tally_sort(struct tally *tally);
 
-/* Feed @sink the notes in bytewise order, then the records as they stand. */
+/* Feed @sink the notes, then the records, as they stand. */
 int tally_emit(struct tally *tally, struct sink *sink, struct error *err);
 
 #endif

@@ -57,7 +57,7 @@ int histogram_fit(const struct histogram *hist, const struct binary *binary, uin
 	}
 
 	/* Firmware and debuggers choose their ranges, so one that lies on the code stays there. */
-	bool from_libc = hist->whole_text && hist->origin == ORIGIN_BSD && binary->etext;
+	bool from_libc = hist->whole_text && binary->etext;
 
 	if (!from_libc && overlaps_code(hist, binary))
 		return 0;

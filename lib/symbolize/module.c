@@ -112,30 +112,17 @@ static int take_facts(struct modules *modules, const struct module_facts *facts,
 static int take_histogram(struct modules *modules, struct histogram *hist, struct error *err)
 {
 	struct module *module = modules_get(modules, hist->module);
-	struct loaded_range range = { hist->low, hist->high, 0 };
+	struct loaded_range range = { .low = hist->low, .high = hist->high };
 
 	if (!module->searched && module_open(modules, module, err) < 0)
 		return -1;
 	if (module->binary && histogram_fit(hist, module->binary, &range.shift, err) < 0 &&
 	    !modules->options->force)
 		return error_set(err, "%s; --force overrides", err->text);
-	/* Runs of one program have ranges of one length, so any two that overlap are neighbours. */
-	size_t at = vec_count_up_to(&module->ranges, range.low);
-
-	for (size_t i = at ? at - 1 : 0; i <= at && i < module->ranges.n; i++) {
-		const struct loaded_range *other = &module->ranges.v[i];
-
-		if (other->low < range.high && range.low < other->high &&
-		    other->shift != range.shift)
-			return error_set(err, "two runs were loaded at addresses that overlap; "
-					      "read them with prof-merge in place of prof-decode");
-	}
-	if (!at || module->ranges.v[at - 1].high < range.high) {
-		vec_add(&module->ranges, range);
-		memmove(module->ranges.v + at + 1, module->ranges.v + at,
-			(module->ranges.n - 1 - at) * sizeof(range));
-		module->ranges.v[at] = range;
-	}
+	if (hist->module.len)
+		range.shift = 0;
+	else if (ranges_add(&modules->ranges, range, err) < 0)
+		return -1;
 	hist->module = module->name;
 	hist->low -= range.shift;
 	hist->high -= range.shift;
@@ -222,10 +209,11 @@ void modules_free(struct modules *modules)
 	vec_each(module, &modules->list) {
 		lines_close((*module)->lines);
 		callsites_destroy((*module)->callsites);
-		vec_free(&(*module)->ranges);
+
 		free(*module);
 	}
 	vec_free(&modules->list);
+	vec_free(&modules->ranges.list);
 	names_free(&modules->names);
 	arena_free(&modules->arena);
 }

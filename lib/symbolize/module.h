@@ -1,15 +1,11 @@
-/* What the symbolizer knows of each module: its binary, its facts and its load addresses. */
+/* What the symbolizer knows of each module: its binary and its facts. */
 #ifndef PROF_SYMBOLIZE_MODULE_H
 #define PROF_SYMBOLIZE_MODULE_H
 #include "binary/callsite.h"
 #include "binary/lines.h"
 #include "stream/facts.h"
+#include "stream/ranges.h"
 #include "symbolize/symbolize.h"
-
-/* A histogram's range as the stream has it, and the load address in it. */
-struct loaded_range {
-	uint64_t low, high, shift;
-};
 
 struct module {
 	struct module_facts facts; /* as the stream has them */
@@ -18,8 +14,7 @@ struct module {
 	struct binary *binary;
 	struct lines *lines;
 	struct callsites *callsites;
-	VEC(struct loaded_range) ranges; /* sorted */
-	uint64_t base;			 /* the address of facts.base, once `has_base` */
+	uint64_t base; /* the address of facts.base, once `has_base` */
 	bool has_base;
 	const char *missing; /* why there is no binary */
 	bool lost_names;     /* a frame had no function for want of it */
@@ -34,6 +29,7 @@ struct modules {
 	struct names names;
 	VEC(struct module *) list;
 	struct module *last;
+	struct loaded_ranges ranges; /* of the main program */
 	struct arena arena;
 };
 
@@ -52,15 +48,6 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 
 /* Take in a note, and pass it on as it reads after symbolizing. */
 int modules_take_note(struct modules *modules, struct str line, struct error *err);
-
-/* The range of a histogram that holds @address or ends at it, or NULL. */
-static inline const struct loaded_range *module_range_at(const struct module *module,
-							 uint64_t address)
-{
-	size_t n = vec_count_up_to(&module->ranges, address);
-
-	return n && address <= module->ranges.v[n - 1].high ? &module->ranges.v[n - 1] : NULL;
-}
 
 /* Turn the offset in @frame into an address. False if the binary has no such offset. */
 bool module_resolve_offset(struct module *module, struct frame *frame);

@@ -46,25 +46,6 @@ static bool has_address(const struct frame *frame)
 	return frame->address_kind != ADDRESS_NONE && frame->role != FRAME_LABEL;
 }
 
-/* The range that any of the record's frames in the main program lies in, or NULL. */
-static const struct loaded_range *range_of(struct symbolizer *sym, const struct record *rec,
-					   bool *needed)
-{
-	*needed = false;
-	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {
-		if (frame->module.len || frame->address_kind != ADDRESS_LINKED)
-			continue;
-
-		const struct loaded_range *range =
-			module_range_at(modules_get(&sym->modules, frame->module), frame->address);
-
-		*needed = true;
-		if (range)
-			return range;
-	}
-	return NULL;
-}
-
 static int locate(struct symbolizer *sym, const struct frame *frame, uint64_t shift,
 		  struct site *site, struct error *err)
 {
@@ -78,7 +59,7 @@ static int locate(struct symbolizer *sym, const struct frame *frame, uint64_t sh
 	if (!module->searched && module_open(&sym->modules, module, err) < 0)
 		return -1;
 	site->frame.module = module->name;
-	if (!frame->module.len && frame->address >= shift)
+	if (frame_may_be_loaded(frame) && frame->address >= shift)
 		site->frame.address -= shift;
 	if (module->binary &&
 	    (frame->address_kind == ADDRESS_LINKED || module_resolve_offset(module, &site->frame)))
@@ -263,7 +244,7 @@ static int take_held(struct sink *sink, const struct record *rec, struct error *
 	struct symbolizer *sym = container_of(sink, struct symbolizer, worker);
 	bool needed;
 
-	return symbolize(sym, rec, range_of(sym, rec, &needed), err);
+	return symbolize(sym, rec, ranges_find(&sym->modules.ranges, rec, &needed), err);
 }
 
 static int release(struct symbolizer *sym, struct output *held, struct error *err)
@@ -304,7 +285,7 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
 	bool needs_range, waits_for_facts = lacks_facts(sym, rec);
-	const struct loaded_range *range = range_of(sym, rec, &needs_range);
+	const struct loaded_range *range = ranges_find(&sym->modules.ranges, rec, &needs_range);
 	bool lines = sym->modules.options->lines;
 
 	if (lines && !waits_for_facts && want_lines(sym, rec, range ? range->shift : 0, err) < 0)

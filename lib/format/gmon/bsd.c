@@ -153,11 +153,7 @@ static int parse_as(struct layout layout, struct cursor *cur, const struct decod
 		vec_each(arc, &counters->arcs)
 			arc->count &= UINT32_MAX;
 	}
-	if (counters->histograms.n) {
-		const struct histogram *shape = &counters->histograms.v->shape;
-
-		gmon_mark_origin(counters, ORIGIN_BSD, shape->high - shape->low == 4 * shape->bins);
-	}
+	gmon_mark_origin(counters, ORIGIN_BSD);
 	return rc;
 }
 

@@ -53,7 +53,7 @@ int gmon_add_bins(struct cursor *cur, size_t start, struct bins bins, struct cou
 	return 0;
 }
 
-void gmon_mark_origin(struct counters *counters, enum histogram_origin origin, bool libc_layout)
+void gmon_mark_origin(struct counters *counters, enum histogram_origin origin)
 {
 	if (!counters->histograms.n)
 		return;
@@ -70,6 +70,7 @@ void gmon_mark_origin(struct counters *counters, enum histogram_origin origin, b
 	 * A debugger can pick the same layout for a window of its own. It records no arcs, though,
 	 * and samples no 64-bit process from its link base or its load address.
 	 */
+	bool libc_layout = first->scale || first->high - first->low == 4 * first->bins;
 	bool hosted = first->low >> 32 || (counters->pointer == 8 && first->unit.div == 100 &&
 					   first->low % 0x10000 == 0);
 

@@ -37,7 +37,7 @@ static inline int gmon_add_arc(struct cursor *cur, unsigned count_size, unsigned
 	return 0;
 }
 
-/* If @counters has one range, say so in it. @libc_layout: its bins are as the C library's. */
-void gmon_mark_origin(struct counters *counters, enum histogram_origin origin, bool libc_layout);
+/* If @counters has one range, note in it who chose that. */
+void gmon_mark_origin(struct counters *counters, enum histogram_origin origin);
 
 #endif

@@ -20,7 +20,7 @@ uint32_t gnu_scale(const struct histogram *shape, unsigned pointer)
 	uint64_t range = shape->high - shape->low;
 	uint64_t bytes = (range / 2 + pointer - 1) / pointer * pointer;
 
-	if (shape->low % 4 || shape->high % 4 || shape->bins != bytes / 2)
+	if (shape->low % 4 || shape->high % 4 || shape->bins != bytes / 2 || 2 * bytes == range)
 		return 0;
 	/* In single precision, as in glibc: the rounding moves bins. */
 	return bytes >= range ? 65536 : (uint32_t)((float)bytes / (float)range * 65536);
@@ -245,8 +245,7 @@ static void place_bins(struct counters *counters)
 		if (counters->pointer == 4 && !counters->big_endian)
 			settle_espressif_range(&bins->shape);
 	}
-	if (counters->histograms.n)
-		gmon_mark_origin(counters, ORIGIN_GNU, counters->histograms.v->shape.scale);
+	gmon_mark_origin(counters, ORIGIN_GNU);
 }
 
 static int parse_file(struct cursor *cur, const struct decode_options *options,
@@ -349,5 +348,7 @@ const struct format format_gmon = {
 	.name = "gmon",
 	.probe = probe_gnu,
 	.read = read_gnu,
+	.write = gnu_write,
+	.file_names = (const char *const[]){ "*.sum", "*.gmon", "gmon.*", NULL },
 	.binary = true,
 };

@@ -18,11 +18,13 @@ enum gnu_tag {
 	GNU_TAG_BLOCKS,
 };
 
-/* The scale that glibc sampled with, if @shape has the bins that glibc makes for it; else 0. */
+/* The scale that glibc sampled with, if @shape has its bins and they are uneven; else 0. */
 uint32_t gnu_scale(const struct histogram *shape, unsigned pointer);
 
 /* A histogram record after its tag. */
 int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
 		      struct counters *counters, struct error *err);
+
+int gnu_write(struct tally *tally, struct output *out, struct error *err);
 
 #endif

@@ -1,0 +1,136 @@
+#include <unistd.h>
+
+#include "cli/decoding.h"
+#include "cli/progress.h"
+#include "encode/encode.h"
+#include "merge/store.h"
+
+enum {
+	OPT_INTO = OPT_FIRST_OWN,
+	OPT_BY,
+	OPT_FORCE,
+};
+
+static const struct cli_program program = {
+	.name = "prof-merge",
+	.operands = "[FILE...]",
+	.summary = "Add up sample files and streams.",
+	.options =
+		(const struct cli_option[]){
+			{ 'o', "output", "FILE",
+			  "write FILE, in the format that its name implies" },
+			{ OPT_INTO, "into", "FILE",
+			  "add to FILE under a lock, creating it if need be" },
+			{ 't', "to", "gmon|pprof|folded|callgrind|stream", "write this format" },
+			{ OPT_BY, "by", "function|line|address",
+			  "drop what is finer, to add up different builds" },
+			{ OPT_FORCE, "force", NULL,
+			  "go on though the profiles are of different builds" },
+			{ 'j', "jobs", "N", "use N threads, not one for each processor" },
+			DECODING_OPTIONS,
+			{ 0 },
+		},
+};
+
+struct request {
+	struct merge_options options;
+	struct decoding decoding;
+	const struct format *format;
+	const char *output, *into;
+};
+
+static void parse_options(struct cli *cli, struct request *request)
+{
+	for (int key; (key = cli_next(cli));) {
+		if (key == 'o')
+			request->output = strcmp(cli->arg, "-") != 0 ? cli->arg : NULL;
+		else if (key == OPT_INTO)
+			request->into = cli->arg;
+		else if (key == 't')
+			request->format = cli_format(cli, true);
+		else if (key == OPT_BY)
+			request->options.by = (enum grouping[]){ BY_FUNCTION, BY_LINE,
+								 BY_ADDRESS }[cli_choice(cli)];
+		else if (key == OPT_FORCE)
+			request->options.force = true;
+		else if (key == 'j')
+			request->options.jobs = (unsigned)cli_number(cli, 1, 1024);
+		else
+			decoding_option(&request->decoding, cli, key);
+	}
+	if (request->output && request->into)
+		cli_misuse(cli, "give -o or --into, not both");
+	if (!*cli->operands && !request->decoding.lists.n && isatty(STDIN_FILENO))
+		cli_misuse(cli, "no files to merge");
+	if (request->output || request->into)
+		return;
+	if (!request->format || request->format == format_by_name("stream")) {
+		request->format = format_by_name("stream");
+		cli_writes_stream(cli);
+	}
+	if (request->format->binary && isatty(STDOUT_FILENO))
+		cli_misuse(cli, "%s is not for a terminal; use -o or a pipe",
+			   request->format->name);
+}
+
+/* An earlier sum that lies among its own inputs must not be counted twice. */
+static int keep_sum_apart(struct cli *cli, struct request *request)
+{
+	struct paths *paths = &request->decoding.paths;
+	bool named = request->decoding.lists.n;
+	size_t kept = 0;
+
+	for (char **operand = cli->operands; request->output && *operand; operand++)
+		named |= same_file(*operand, request->output);
+	vec_each(path, &paths->list) {
+		if (request->output && !named && same_file(*path, request->output))
+			return error_set(&cli->err,
+					 "%s is in a directory that is being merged; "
+					 "remove it, or add to it with --into",
+					 *path);
+		if (!request->into || !same_file(*path, request->into))
+			paths->list.v[kept++] = *path;
+	}
+	paths->list.n = kept;
+	return 0;
+}
+
+static int deliver(struct cli *cli, const struct request *request, struct merger *merger)
+{
+	if (request->into)
+		return merger_store_into(merger, request->into, request->format, &cli->err);
+	if (request->output)
+		return merger_store(merger, request->output, request->format, &cli->err);
+
+	struct tally *sum = merger_finish(merger, &cli->err);
+
+	return sum ? encode(sum, request->format, &cli->out, &cli->err) : -1;
+}
+
+int main(int argc, char **argv)
+{
+	struct request request = {
+		.options = { .by = BY_ADDRESS, .progress = progress_show },
+		.decoding.options.empty_pipe_ok = true,
+	};
+	const struct paths *paths = &request.decoding.paths;
+	struct cli cli;
+
+	cli_init(&cli, &program, argc, argv);
+	parse_options(&cli, &request);
+
+	struct merger *merger = merger_create(&request.options);
+	int rc = decoding_gather(&request.decoding, &cli, "-");
+
+	if (!rc)
+		rc = keep_sum_apart(&cli, &request);
+	if (!rc)
+		rc = merger_add(merger, paths->list.v, paths->list.n, &request.decoding.options,
+				&cli.err);
+	if (!rc)
+		rc = deliver(&cli, &request, merger);
+	progress_clear();
+	merger_destroy(merger);
+	decoding_free(&request.decoding);
+	return cli_finish(&cli, rc);
+}

@@ -1,0 +1,108 @@
+#include "merge/builds.h"
+
+#include <inttypes.h>
+
+#include "base/output.h"
+#include "merge/sum.h"
+
+static void add_claim(struct builds *builds, struct claim claim)
+{
+	struct output key = { 0 };
+	/* Where the main program was loaded is no part of its build. */
+	uint64_t place = claim.module.len ? claim.low : claim.low % LOAD_PAGE;
+
+	output_str(&key, claim.module);
+	output_str(&key, claim.build_id);
+	output_printf(&key, " %zu %" PRIx64 " %" PRIx64, claim.module.len, place, claim.length);
+
+	uint32_t id = names_add(&builds->keys, output_bytes(&key));
+
+	output_free(&key);
+	claim.module.p = builds->keys.keys.v[id].p;
+	claim.build_id.p = claim.module.p + claim.module.len;
+	if (id == builds->claims.n)
+		vec_add(&builds->claims, claim);
+	else if (strcmp(claim.path, builds->claims.v[id].path) < 0)
+		builds->claims.v[id] = claim;
+}
+
+void builds_add_id(struct builds *builds, struct str module, struct str build_id, const char *path)
+{
+	add_claim(builds, (struct claim){ .module = module, .build_id = build_id, .path = path });
+}
+
+void builds_add_text(struct builds *builds, const struct histogram *text, const char *path)
+{
+	add_claim(builds, (struct claim){ .module = text->module,
+					  .low = text->low,
+					  .length = text->high - text->low,
+					  .path = path });
+}
+
+void builds_add_all(struct builds *builds, const struct builds *more)
+{
+	vec_each(claim, &more->claims)
+		add_claim(builds, *claim);
+}
+
+/* Claims of one base name come together, and those about text first. */
+static int by_module(const void *left, const void *right)
+{
+	const struct claim *a = left, *b = right;
+	int order = str_cmp(str_basename(a->module), str_basename(b->module));
+
+	order = order ? order : COMPARE(a->build_id.len > 0, b->build_id.len > 0);
+	order = order ? order : COMPARE(a->low, b->low);
+	order = order ? order : str_cmp(a->module, b->module);
+	order = order ? order : COMPARE(a->length, b->length);
+	return order ? order : str_cmp(a->build_id, b->build_id);
+}
+
+/* Ranges that lie apart may be two parts of one firmware, unless one is at a load address. */
+static bool texts_differ(const struct claim *a, const struct claim *b)
+{
+	bool same = a->length == b->length && a->low % LOAD_PAGE == b->low % LOAD_PAGE;
+
+	return !same && (b->low - a->low < a->length || b->low >> 32);
+}
+
+static int refuse(const struct claim *a, const struct claim *b, struct error *err)
+{
+	if (a->length)
+		error_set(err, "their text has %" PRIu64 " and %" PRIu64 " bytes", a->length,
+			  b->length);
+	else
+		error_set(err, "%.*s has the build ids %.*s and %.*s",
+			  STR_FMT(str_basename(a->module)), STR_FMT(a->build_id),
+			  STR_FMT(b->build_id));
+	return error_set(err,
+			 "%s and %s are profiles of different builds: %s; symbolize each, "
+			 "then merge them --by function or --by line",
+			 a->path, b->path, err->text);
+}
+
+int builds_check(struct builds *builds, struct error *err)
+{
+	/* Libraries in two directories may share a name. Two main programs that do are one program.
+	 */
+	bool is_main = false;
+
+	vec_sort(&builds->claims, by_module);
+	for (size_t i = 1; i < builds->claims.n; i++) {
+		const struct claim *a = &builds->claims.v[i - 1], *b = &builds->claims.v[i];
+
+		is_main = (is_main || a->length) &&
+			  str_eq(str_basename(a->module), str_basename(b->module));
+		if (b->length ? is_main && texts_differ(a, b)
+			      : (is_main || str_eq(a->module, b->module)) &&
+					build_ids_differ(a->build_id, b->build_id))
+			return refuse(a, b, err);
+	}
+	return 0;
+}
+
+void builds_free(struct builds *builds)
+{
+	names_free(&builds->keys);
+	vec_free(&builds->claims);
+}

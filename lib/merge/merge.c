@@ -1,0 +1,177 @@
+#include "merge/merge.h"
+
+#include <stdatomic.h>
+
+#include "base/parallel.h"
+#include "format/decode.h"
+#include "merge/pile.h"
+#include "merge/sum.h"
+
+#define MAX_PILES 4
+
+/* One thread's share of the inputs. */
+struct worker {
+	struct sink sink;
+	struct sum sum;
+	struct input in;
+	struct pile piles[MAX_PILES];
+	size_t pile_count;
+	bool wants_room; /* a file found no pile */
+	struct error err;
+	size_t failed_at; /* the file that `err` is about, or SIZE_MAX */
+};
+
+struct merger {
+	struct merge_options options;
+	VEC(struct worker *) workers;
+	/* Of the current merger_add(). */
+	const char *const *paths;
+	size_t total;
+	const struct decode_options *decode_options;
+	atomic_size_t done, give_up_after;
+};
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	return sink_record(&container_of(sink, struct worker, sink)->sum.sink, rec, err);
+}
+
+static int take_note(struct sink *sink, struct str line, struct error *err)
+{
+	return sink_note(&container_of(sink, struct worker, sink)->sum.sink, line, err);
+}
+
+static struct pile *pile_for(struct worker *worker, const struct counters *file)
+{
+	if (worker->sum.by != BY_ADDRESS || !pile_suits(file))
+		return NULL;
+	for (size_t i = 0; i < worker->pile_count; i++) {
+		if (pile_takes(&worker->piles[i], file))
+			return &worker->piles[i];
+	}
+	worker->wants_room = worker->pile_count == MAX_PILES;
+	if (worker->wants_room)
+		return NULL;
+	pile_init(&worker->piles[worker->pile_count], file, worker->sum.path);
+	return &worker->piles[worker->pile_count++];
+}
+
+/* Each run in a file that cat has joined is an input of its own, with its own load address. */
+static int take_counters(struct sink *sink, const struct counters *file, struct error *err)
+{
+	struct worker *worker = container_of(sink, struct worker, sink);
+	struct pile *pile = pile_for(worker, file);
+	struct sum *sum = &worker->sum;
+
+	sum_begin(sum, sum->path);
+	if (!pile)
+		return counters_emit(file, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+	return counters_emit_notes(file, &sum->sink, err) < 0 ? -1 : pile_add(pile, file, err);
+}
+
+/* Turn the worker's piles into records of @sum. */
+static int clear_piles(struct worker *worker, struct sum *sum, struct error *err)
+{
+	int rc = 0;
+
+	while (!rc && worker->pile_count) {
+		struct pile *pile = &worker->piles[--worker->pile_count];
+
+		sum_begin(sum, pile->path);
+		rc = counters_emit(&pile->sum, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+		pile_free(pile);
+	}
+	worker->wants_room = false;
+	return rc;
+}
+
+static int add_file(struct worker *worker, const char *path, const struct decode_options *options)
+{
+	sum_begin(&worker->sum, strcmp(path, "-") != 0 ? path : "standard input");
+	if (decode_file(&worker->in, path, options, &worker->sink, &worker->err) < 0 ||
+	    sum_end(&worker->sum, &worker->err) < 0)
+		return -1;
+	return worker->wants_room ? clear_piles(worker, &worker->sum, &worker->err) : 0;
+}
+
+static void work_on(void *context, unsigned number, size_t index)
+{
+	struct merger *merger = context;
+	struct worker *worker = merger->workers.v[number];
+
+	if (index > merger->give_up_after || worker->failed_at != SIZE_MAX)
+		return;
+	if (add_file(worker, merger->paths[index], merger->decode_options) < 0)
+		merger->give_up_after = worker->failed_at = index;
+	merger->done++;
+	if (!number && merger->options.progress)
+		merger->options.progress(merger->done, merger->total);
+}
+
+struct merger *merger_create(const struct merge_options *options)
+{
+	struct merger *merger = mem_zero(1, sizeof(*merger));
+
+	merger->options = *options;
+	for (unsigned i = options->jobs ? options->jobs : parallel_processors(); i; i--) {
+		struct worker *worker = mem_zero(1, sizeof(*worker));
+
+		worker->sink = (struct sink){ take_record, take_note, take_counters };
+		worker->failed_at = SIZE_MAX;
+		sum_init(&worker->sum, options->by);
+		vec_add(&merger->workers, worker);
+	}
+	return merger;
+}
+
+int merger_add(struct merger *merger, const char *const *paths, size_t n,
+	       const struct decode_options *options, struct error *err)
+{
+	size_t first_failure = SIZE_MAX;
+
+	merger->paths = paths;
+	merger->total = n;
+	merger->decode_options = options;
+	merger->done = 0;
+	merger->give_up_after = SIZE_MAX;
+	vec_each(worker, &merger->workers)
+		(*worker)->err.warn = err->warn;
+	parallel_for(n, (unsigned)merger->workers.n, work_on, merger);
+	vec_each(worker, &merger->workers) {
+		if ((*worker)->failed_at < first_failure) {
+			first_failure = (*worker)->failed_at;
+			*err = (*worker)->err;
+		}
+	}
+	return first_failure == SIZE_MAX ? 0 : -1;
+}
+
+struct tally *merger_finish(struct merger *merger, struct error *err)
+{
+	struct sum *sum = &merger->workers.v[0]->sum;
+
+	vec_each(worker, &merger->workers) {
+		if (clear_piles(*worker, sum, err) < 0 ||
+		    (sum != &(*worker)->sum && sum_absorb(sum, &(*worker)->sum, err) < 0))
+			return NULL;
+	}
+	if ((!merger->options.force && builds_check(&sum->builds, err) < 0) ||
+	    sum_finish(sum, err) < 0)
+		return NULL;
+	return &sum->total;
+}
+
+void merger_destroy(struct merger *merger)
+{
+	vec_each(each, &merger->workers) {
+		struct worker *worker = *each;
+
+		while (worker->pile_count)
+			pile_free(&worker->piles[--worker->pile_count]);
+		sum_free(&worker->sum);
+		input_free(&worker->in);
+		free(worker);
+	}
+	vec_free(&merger->workers);
+	free(merger);
+}

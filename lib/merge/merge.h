@@ -1,0 +1,30 @@
+/* Adding sample files and streams, on all processors, into a sum that no order or grouping changes.
+ */
+#ifndef PROF_MERGE_MERGE_H
+#define PROF_MERGE_MERGE_H
+#include "analysis/naming.h"
+#include "format/format.h"
+
+struct merge_options {
+	enum grouping by; /* BY_ADDRESS, BY_FUNCTION or BY_LINE */
+	bool force;	  /* add profiles of different builds */
+	unsigned jobs;	  /* 0 for one on each processor */
+	/* Called on one thread after some of the files, with the number that are done. May be NULL.
+	 */
+	void (*progress)(size_t done, size_t total);
+};
+
+struct merger;
+
+struct merger *merger_create(const struct merge_options *options);
+void merger_destroy(struct merger *merger);
+
+/* Add @n files. The paths must outlive the merger. Of several failures, the first file's is given.
+ */
+int merger_add(struct merger *merger, const char *const *paths, size_t n,
+	       const struct decode_options *options, struct error *err);
+
+/* The sum, sorted, which lives as long as the merger; NULL on failure. Call it once. */
+struct tally *merger_finish(struct merger *merger, struct error *err);
+
+#endif

@@ -1,0 +1,126 @@
+#include "merge/pile.h"
+
+#include "base/cursor.h"
+#include "merge/sum.h"
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define ALSO_FOR_AVX2
+#endif
+
+enum {
+	LANES = 16,
+	MAX_ADDITIONS = UINT32_MAX / UINT16_MAX,
+	HOST_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
+};
+
+ALSO_FOR_AVX2 static void add_bins(uint32_t *sums, const uint8_t *counts, size_t n)
+{
+	size_t i = 0;
+
+	for (; i + LANES <= n; i += LANES) {
+		uint16_t block[LANES];
+
+		memcpy(block, counts + 2 * i, sizeof(block));
+		for (size_t lane = 0; lane < LANES; lane++)
+			sums[i + lane] += block[lane];
+	}
+	for (; i < n; i++)
+		sums[i] += (uint32_t)load_uint(counts + 2 * i, 2, HOST_BIG_ENDIAN);
+}
+
+static bool same_shape(const struct histogram *a, const struct histogram *b)
+{
+	return a->high - a->low == b->high - b->low && a->bins == b->bins && a->scale == b->scale &&
+	       a->origin == b->origin && a->whole_text == b->whole_text &&
+	       !unit_cmp(&a->unit, &b->unit);
+}
+
+bool pile_suits(const struct counters *file)
+{
+	const struct bins *first = file->histograms.v;
+
+	vec_each(bins, &file->histograms) {
+		if (bins->count_size != 2 || bins->big_endian != HOST_BIG_ENDIAN ||
+		    bins->shape.module.len || bins->shape.low != first->shape.low ||
+		    !same_shape(&bins->shape, &first->shape))
+			return false;
+	}
+	return file->histograms.n && file->histograms.n <= MAX_ADDITIONS && !file->blocks.n;
+}
+
+void pile_init(struct pile *pile, const struct counters *file, const char *path)
+{
+	struct bins bins = *file->histograms.v;
+
+	*pile = (struct pile){
+		.sum = { .pointer = file->pointer,
+			 .big_endian = file->big_endian,
+			 .site_size = file->site_size,
+			 .site_base = file->site_base },
+		.path = path,
+		.bins = mem_zero(bins.shape.bins, sizeof(*pile->bins)),
+	};
+	bins.shape.unit.name = arena_copy(&pile->sum.arena, bins.shape.unit.name);
+	bins.counts = (const uint8_t *)pile->bins;
+	bins.count_size = sizeof(*pile->bins);
+	vec_add(&pile->sum.histograms, bins);
+	/* A sparse table has few collisions, and so few branches that go the wrong way. */
+	table_reserve(&pile->arc_index, 2 * file->arcs.n);
+}
+
+void pile_free(struct pile *pile)
+{
+	counters_free(&pile->sum);
+	table_free(&pile->arc_index);
+	free(pile->bins);
+}
+
+bool pile_takes(const struct pile *pile, const struct counters *file)
+{
+	const struct histogram *ours = &pile->sum.histograms.v->shape,
+			       *theirs = &file->histograms.v->shape;
+
+	return same_shape(ours, theirs) && file->site_size == pile->sum.site_size &&
+	       (ours->low == theirs->low ||
+		(ours->whole_text && (theirs->low - ours->low) % LOAD_PAGE == 0)) &&
+	       pile->additions + file->histograms.n <= MAX_ADDITIONS;
+}
+
+static inline struct raw_arc *arc_in(struct pile *pile, uint64_t from, uint64_t self)
+{
+	uint64_t hash = hash_pair(from, self);
+	struct table_probe probe = table_probe(hash);
+
+	for (uint32_t id; (id = table_next(&pile->arc_index, &probe)) != NO_ID;) {
+		struct raw_arc *arc = &pile->sum.arcs.v[id];
+
+		if (arc->from == from && arc->self == self)
+			return arc;
+	}
+	table_insert(&pile->arc_index, hash, pile->sum.arcs.n);
+	vec_add(&pile->sum.arcs, (struct raw_arc){ from, self, 0 });
+	return vec_last(&pile->sum.arcs);
+}
+
+int pile_add(struct pile *pile, const struct counters *file, struct error *err)
+{
+	const struct histogram *shape = &file->histograms.v->shape;
+	struct loaded_range range = { shape->low, shape->high,
+				      shape->low - pile->sum.histograms.v->shape.low, NULL };
+	bool overflow = false;
+
+	vec_each(bins, &file->histograms)
+		add_bins(pile->bins, bins->counts, shape->bins);
+	pile->additions += file->histograms.n;
+	vec_each(arc, &file->arcs) {
+		bool moves = range.shift &&
+			     (range_holds(&range, arc->self) || range_holds(&range, arc->from));
+		uint64_t shift = moves ? range.shift : 0;
+		struct raw_arc *sum = arc_in(pile, arc->from - shift, arc->self - shift);
+
+		overflow |= __builtin_add_overflow(sum->count, arc->count, &sum->count);
+	}
+	return overflow ? count_overflow(err) : 0;
+}

@@ -1,0 +1,117 @@
+#include "merge/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "encode/encode.h"
+
+/* The real path of @path, with @before and @after around its base name. The caller frees it. */
+static char *real_name(const char *path, const char *before, const char *after)
+{
+	char *real = realpath(path, NULL);
+	struct str name = str_basename(str_of(real ? real : path));
+	char *parent =
+		mem_printf("%.*s.", (int)(name.p - (real ? real : path)), real ? real : path);
+	char *directory = realpath(parent, NULL);
+	char *result =
+		mem_printf("%s/%s%s%s", directory ? directory : parent, before, name.p, after);
+
+	free(directory);
+	free(parent);
+	free(real);
+	return result;
+}
+
+bool same_file(const char *a, const char *b)
+{
+	if (!str_eq(str_basename(str_of(a)), str_basename(str_of(b))))
+		return false;
+
+	char *real_a = real_name(a, "", ""), *real_b = real_name(b, "", "");
+	bool same = !strcmp(real_a, real_b);
+
+	free(real_a);
+	free(real_b);
+	return same;
+}
+
+int merger_store(struct merger *merger, const char *path, const struct format *format,
+		 struct error *err)
+{
+	struct tally *sum = merger_finish(merger, err);
+
+	if (!sum)
+		return -1;
+	if (!sum->entries.n && !sum->notes.keys.n && file_is_regular(path))
+		return error_set(err, "the input is empty, so %s is left as it is", path);
+	return encode_to_file(sum, format ? format : format_by_path(path), path, err);
+}
+
+/*
+ * The sum is replaced by renaming, so the lock is on a file beside it. Each holder removes that
+ * file, and whoever was waiting on it finds it gone and starts again.
+ */
+static int lock(const char *lock_path, const char *path, struct error *err)
+{
+	for (;;) {
+		struct stat held, named;
+		int fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+
+		/* Another user's lock file serves as well, though it cannot be written. */
+		if (fd < 0 && errno == EACCES)
+			fd = open(lock_path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+		if (fd < 0 || TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) < 0 || fstat(fd, &held) < 0) {
+			error_errno(err, "cannot lock it", errno);
+			if (fd >= 0)
+				close(fd);
+			return error_prefix(err, "%s", path);
+		}
+		if (!stat(lock_path, &named) && named.st_ino == held.st_ino)
+			return fd;
+		close(fd);
+	}
+}
+
+/* The format of what @path holds, if that can be written; else NULL. */
+static const struct format *present_format(const char *path)
+{
+	const struct format *format = NULL;
+	struct input in = { 0 };
+	struct error ignored;
+	struct str head;
+
+	if (!input_open(&in, path, &ignored) && !input_peek(&in, PROBE_SIZE, &head, &ignored))
+		format = format_by_content(head);
+	input_close(&in);
+	input_free(&in);
+	return format && format->write ? format : NULL;
+}
+
+int merger_store_into(struct merger *merger, const char *path, const struct format *format,
+		      struct error *err)
+{
+	if (file_is_special(path))
+		return error_set(err, "%s: not a regular file", path);
+
+	char *lock_path = real_name(path, ".", ".lock");
+	int fd = lock(lock_path, path, err), rc = fd < 0 ? -1 : 0;
+	struct stat status = { 0 };
+
+	if (!rc && stat(path, &status) < 0 && errno != ENOENT)
+		rc = error_errno(err, path, errno);
+	if (!rc && status.st_size) {
+		format = format ? format : present_format(path);
+		rc = merger_add(merger, &path, 1, &(struct decode_options){ 0 }, err);
+	}
+	if (!rc)
+		rc = merger_store(merger, path, format, err);
+	if (fd >= 0) {
+		unlink(lock_path);
+		close(fd);
+	}
+	free(lock_path);
+	return rc;
+}

@@ -1,0 +1,20 @@
+/* Merging into a file. */
+#ifndef PROF_MERGE_STORE_H
+#define PROF_MERGE_STORE_H
+#include "merge/merge.h"
+
+/* Whether @a and @b name one file, which need not exist. */
+bool same_file(const char *a, const char *b);
+
+/*
+ * Finish @merger and write its sum to @path in @format, or if that is NULL in the format that the
+ * name implies. The file is whole or untouched.
+ */
+int merger_store(struct merger *merger, const char *path, const struct format *format,
+		 struct error *err);
+
+/* Likewise, but first add what @path holds, all under a lock that other processes wait for. */
+int merger_store_into(struct merger *merger, const char *path, const struct format *format,
+		      struct error *err);
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * The sum of some inputs, fed to it one at a time.
+ *
+ * Runs of one program may have been loaded at different addresses. Their records are kept relative
+ * to the load address, and come out at the lowest that was seen, which no order or grouping
+ * changes.
+ */
+#ifndef PROF_MERGE_SUM_H
+#define PROF_MERGE_SUM_H
+#include "analysis/naming.h"
+#include "merge/builds.h"
+#include "stream/ranges.h"
+#include "stream/tally.h"
+
+/* Load addresses differ by multiples of this. */
+#define LOAD_PAGE 4096
+
+/* The runs of one main program. */
+struct runs {
+	struct tally records; /* and "#histogram" lines, relative to the load address */
+	uint64_t lowest_load;
+};
+
+struct sum {
+	struct sink sink;
+	enum grouping by; /* BY_ADDRESS keeps all; BY_FUNCTION and BY_LINE drop addresses */
+	struct tally total;
+	struct builds builds;
+	struct pairs run_keys; /* the text's length, and its start within a page */
+	VEC(struct runs *) runs;
+
+	/* Of the current input. */
+	const char *path;
+	struct loaded_ranges ranges;
+	struct tally waiting; /* records that cannot be added until it ends */
+	VEC(struct frame) frames;
+};
+
+void sum_init(struct sum *sum, enum grouping by);
+void sum_free(struct sum *sum);
+
+/* Call these around each input. @path must outlive the sum. */
+void sum_begin(struct sum *sum, const char *path);
+int sum_end(struct sum *sum, struct error *err);
+
+/* Add the sum @more of other inputs. */
+int sum_absorb(struct sum *sum, struct sum *more, struct error *err);
+
+/* Gather everything in sum->total, sorted. */
+int sum_finish(struct sum *sum, struct error *err);
+
+#endif
