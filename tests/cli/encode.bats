@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# prof-encode, and the writers of pprof, folded stacks and callgrind.
+load common
+
+stacks() {
+	tabs <<-'END'
+		#module path=/bin/p build-id=abcd source=/src
+		#module path=[kernel] base=_text
+		sample|3|cycles*30/3|/bin/p|0x10|inline|get|p.h|2|/bin/p|0x10|1|leaf|p.c|4|/bin/p|0x40|1|main|p.c|9
+		sample|1|cycles*70/1|[kernel]|+0x8|1|fault|-|-|/bin/p|0x40|1|main|p.c|9
+		sample|1|cycles*5/1|/bin/p|0x20|1|leaf|p.c|5|/bin/p|0x24|1|leaf|p.c|6|/bin/p|0x44|1|main|p.c|10
+	END
+}
+
+# leaf has 8 samples, and a quarter of its calls come from a.
+arcs() {
+	tabs <<-'END'
+		sample|8|seconds/100|p|0x10|4|leaf|p.c|1
+		sample|1.5|seconds/100|p|0x20|4|a|p.c|2
+		sample|0.25|seconds/100|p|0x30|4|b|p.c|3
+		sample|0.25|seconds/100|p|0x40|4|main|p.c|4
+		arc|10|calls|p|0x10|1|leaf|p.c|1|p|0x20|16|a|p.c|2
+		arc|30|calls|p|0x10|1|leaf|p.c|1|p|0x30|16|b|p.c|3
+		arc|1|calls|p|0x20|1|a|p.c|2|p|0x40|16|main|p.c|4
+		arc|1|calls|p|0x30|1|b|p.c|3|p|0x40|16|main|p.c|4
+	END
+}
+
+ESTIMATED='main 0.25
+main;a 1.5
+main;a;leaf 2
+main;b 0.25
+main;b;leaf 6'
+
+# annotated OPTION...: "FUNCTION COST" for each row that callgrind_annotate gives for callgrind.out.
+annotated() {
+	callgrind_annotate --auto=no --threshold=100 "$@" callgrind.out |
+		sed -nE 's/^ *([0-9,]+) .*:([a-z]+)( \[.*)?$/\2 \1/p' |
+		awk '{ sum[$1] += $2 } END { for (name in sum) print name, sum[name] }' | sort | paste -sd,
+}
+
+@test "folded stacks weigh by worth where periods vary" {
+	same "$(stacks | prof-encode -t folded)" $'main;fault_[k] 70\nmain;leaf;get_[i] 30\nmain;leaf;leaf 5'
+}
+
+@test "folded names stay on their line and in their frame" {
+	tabs >in <<-'END'
+		sample|2|samples|-|-|-|a;b\nc\\d|-|-|/lib/x.so|0x5|1|[unknown]|-|-|/lib/x.so|+0x9|1|-|-|-|-|-|label|rank 1
+	END
+	same "$(prof-encode -t folded in)" 'rank 1;x.so+0x9;[x.so];a:b\nc\d 2'
+}
+
+@test "stacks are estimated from arcs, and pprof keeps their fractions" {
+	same "$(arcs | prof-encode -t folded)" "$ESTIMATED"
+	same "$(arcs | prof-encode -t pprof | prof-decode | prof-encode -t folded)" "$ESTIMATED"
+}
+
+@test "pprof survives a round trip, with labels, several units and module facts" {
+	{
+		stacks
+		tabs <<<'sample|2|faults|-|0x9|1|a\tb|-|-|-|-|label|rank 1'
+	} >in
+	prof-encode -o out.pb.gz in
+	gzip -t out.pb.gz
+	same "$(prof-decode out.pb.gz | records | sort)" "$(records <in | sort)"
+	same "$(prof-decode out.pb.gz | grep 'path=[^-]' | sort)" "$(grep '^#' in | sort)"
+}
+
+@test "random folded stacks survive a round trip, directly and through pprof" {
+	python3 -S - >in.folded <<-'END'
+		import random
+		random.seed(1)
+		names = ["main", "f(a, b)", "x\\y", "-", "é", "k_[k]", "j_[j]", "<a & b>", "7 up"]
+		stacks = {";".join(random.choices(names, k=random.randint(1, 9))) for _ in range(500)}
+		print(*(f"{s} {random.randint(1, 2**40)}" for s in sorted(stacks, key=str.encode)), sep="\n")
+	END
+	prof-decode in.folded | prof-encode -t folded | cmp - in.folded
+	prof-decode in.folded | prof-encode -t pprof | prof-decode | prof-encode -t folded | cmp - in.folded
+}
+
+@test "callgrind_annotate finds the costs of stacks, with recursion counted once" {
+	stacks | prof-encode -o callgrind.out
+	same "$(annotated)" "fault 70,leaf 35"
+	same "$(stacks | grep -v inline | prof-encode -o callgrind.out && annotated --inclusive=yes)" "fault 70,leaf 5,main 75"
+	contains "$(cat callgrind.out)" " /src/p.c"
+}
+
+@test "callgrind_annotate finds the calls and the propagated costs of arcs" {
+	arcs | awk -F'\t' -v OFS='\t' '$1 == "sample" { $2 *= 4 } 1' | prof-encode -o callgrind.out
+	same "$(annotated --inclusive=yes)" "a 14,b 25,leaf 32,main 40"
+	contains "$(callgrind_annotate --auto=no --tree=caller callgrind.out)" "p.c:b (30x)"
+}
+
+@test "--unit chooses among units, which folded stacks need" {
+	{ stacks && arcs; } >in
+	fails 1 "choose one with prof-encode --unit" prof-encode -t folded in
+	same "$(prof-encode -t folded --unit seconds in)" "$ESTIMATED"
+	fails 1 "there are: cycles seconds" prof-encode -t folded --unit bytes in
+}
+
+@test "the name gives the format unless -t does" {
+	arcs >in
+	prof-encode -o out.folded.gz in
+	same "$(gzip -dc out.folded.gz)" "$ESTIMATED"
+	prof-encode -t folded -o out.pb.gz in
+	same "$(gzip -dc out.pb.gz)" "$ESTIMATED"
+	prof-encode -o out in
+	same "$(records <out | sort)" "$(records <in | sort)"
+	fails 2 "give a format" prof-encode in
+	fails 2 "cannot write format 'perf'" prof-encode -t perf in
+}
+
+@test "a file is not replaced after a failure, or by no input at all" {
+	echo kept >out.folded
+	fails 1 "left as it is" prof-encode -o out.folded </dev/null
+	fails 1 "broke" prof-encode -o out.folded <<<'#error prof-decode: broke'
+	fails 1 "2^63-1" prof-encode -t pprof -o out.folded < <(tabs <<<'sample|18446744073709551615|samples|-|0x1')
+	same "$(cat out.folded)" kept
+	run -1 sh -c 'prof-encode -t folded >/dev/full' < <(arcs)
+	contains "$output" "No space left"
+}
+
+@test "binary output is not sent to a terminal" {
+	arcs >in
+	run -2 python3 -S -c '
+import os, subprocess, sys
+sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty()[1]))'
+	contains "$output" "not for a terminal"
+}
