@@ -24,6 +24,13 @@ struct lines {
 	/* Inlined functions' names, by the address of the name in the DWARF. */
 	struct pairs named;
 	VEC(struct str) names;
+	/* Where functions are defined, for the units that lines_declaration() was asked about. */
+	VEC(struct declarations {
+		struct spans functions;	 /* numbers in `places` */
+		VEC(struct pair) places; /* file and line */
+		bool loaded;
+	})
+	declared;
 	struct arena arena;
 };
 
@@ -126,6 +133,11 @@ void lines_close(struct lines *lines)
 		dwarf_end(lines->dwarf[i]);
 	vec_each(unit, &lines->units)
 		unit_free(unit);
+	vec_each(declared, &lines->declared) {
+		spans_free(&declared->functions);
+		vec_free(&declared->places);
+	}
+	vec_free(&lines->declared);
 	vec_free(&lines->units);
 	vec_free(&lines->wanted);
 	vec_free(&lines->names);
@@ -233,6 +245,54 @@ struct place lines_at(struct lines *lines, uint64_t address)
 	}
 	place.end = MIN(place.end, call.end);
 	place.call = call.id;
+	return place;
+}
+
+struct declaration_walk {
+	const struct binary *binary;
+	struct declarations *declared;
+};
+
+static int add_declaration(Dwarf_Die *die, void *context)
+{
+	struct declaration_walk *walk = context;
+	struct declarations *declared = walk->declared;
+	Dwarf_Attribute attribute;
+	Dwarf_Word file;
+	int line;
+
+	/* A file's number means nothing outside the unit that gives it. */
+	if (!dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) &&
+	    attribute.cu == die->cu && !dwarf_decl_line(die, &line) &&
+	    die_add_ranges(die, walk->binary, &declared->functions, declared->places.n))
+		vec_add(&declared->places, (struct pair){ file, (uint64_t)line });
+	return DWARF_CB_OK;
+}
+
+struct place lines_declaration(struct lines *lines, uint64_t address)
+{
+	struct place place = { .unit = lines_at(lines, address).unit, .call = NO_ID };
+	Dwarf_Die die;
+
+	if (!place.unit)
+		return place;
+	vec_extend(&lines->declared, lines->units.n);
+
+	struct declarations *declared = &lines->declared.v[place.unit - lines->units.v];
+
+	if (!declared->loaded && dwarf_offdie(lines->dwarf[0], place.unit->offset, &die)) {
+		dwarf_getfuncs(&die, add_declaration,
+			       &(struct declaration_walk){ lines->binary, declared }, 0);
+		spans_build(&declared->functions);
+	}
+	declared->loaded = true;
+
+	uint32_t id = spans_find(&declared->functions, address).id;
+
+	if (id != NO_ID) {
+		place.file = file_name(lines, place.unit, (uint32_t)declared->places.v[id].a);
+		place.line = (uint32_t)declared->places.v[id].b;
+	}
 	return place;
 }
 

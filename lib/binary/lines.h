@@ -32,6 +32,9 @@ void lines_load_wanted(struct lines *lines);
 
 struct place lines_at(struct lines *lines, uint64_t address);
 
+/* The file and line that the function at @address is defined at, if they are known. */
+struct place lines_declaration(struct lines *lines, uint64_t address);
+
 /* Return the name of the inlined function that @place is in, and move @place out to its call. */
 struct str lines_step_out(struct lines *lines, struct place *place);
 

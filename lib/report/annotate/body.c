@@ -1,0 +1,404 @@
+#include "report/annotate/body.h"
+
+void figures_add(struct figures *sum, const struct figures *more)
+{
+	sum->amount += more->amount;
+	sum->samples += more->samples;
+	if (more->run_kind > sum->run_kind ||
+	    (more->run_kind == sum->run_kind && more->runs > sum->runs)) {
+		sum->run_kind = more->run_kind;
+		sum->runs = more->runs;
+	}
+}
+
+/* The innermost cell of body->path, which runs from inlined frames out to the real one. */
+static uint32_t cell_of_path(struct body *body)
+{
+	uint32_t cell = NO_ID, scope = 0;
+
+	for (size_t i = body->path.n; i--;) {
+		const struct frame *frame = &body->path.v[i];
+		uint32_t line = frame->file.len ? frame->line : 0;
+		uint64_t file = names_add(&body->strings, line ? frame->file : STR(""));
+
+		if (cell != NO_ID)
+			scope = 1 + pairs_add(&body->scope_keys, cell,
+					      names_add(&body->strings, frame->function));
+		if (scope == body->scopes.n)
+			vec_add(&body->scopes,
+				(struct scope){ .name = frame->function,
+						.cell = cell,
+						.depth = (uint32_t)(body->path.n - 1 - i) });
+		cell = pairs_add(&body->cell_keys, file << 32 | scope, line);
+		if (cell == body->cells.n)
+			vec_add(&body->cells, (struct cell){ .file = body->strings.keys.v[file],
+							     .line = line,
+							     .scope = scope });
+		body->has_lines |= line > 0;
+	}
+	return cell;
+}
+
+static uint32_t cell_of_place(struct body *body, struct lines *lines, struct place place)
+{
+	body->path.n = 0;
+	while (true) {
+		vec_add(&body->path, (struct frame){ .file = place.file, .line = place.line });
+		if (place.call == NO_ID)
+			return cell_of_path(body);
+		vec_last(&body->path)->function = lines_step_out(lines, &place);
+	}
+}
+
+static uint32_t cell_of_entry(struct body *body, const struct subject *subject,
+			      const struct tally_entry *entry)
+{
+	size_t real = entry_real_index(subject, entry);
+
+	body->path.n = 0;
+	for (size_t i = 0; i <= real; i++)
+		vec_add(&body->path, *entry_frame(subject, entry, i));
+	return cell_of_path(body);
+}
+
+static void describe(struct body *body, struct slot *slot, const struct instruction *insn)
+{
+	const struct symtab *tab = &body->image->module->binary->symtab;
+	const struct symbol *target =
+		insn->has_target ? symtab_function_at(tab, insn->target) : NULL;
+
+	slot->end = slot->address + insn->size;
+	slot->text = arena_copy(&body->arena, insn->text);
+	slot->target = insn->target;
+	slot->jumps = target && target == body->symbol && insn->target != target->address;
+	slot->calls_hook = target && target == body->image->block_hook;
+	body->has_instructions = true;
+}
+
+static void add_range(struct body *body, struct lines *lines, struct disassembly *dis,
+		      uint64_t address, uint64_t end)
+{
+	struct place place = { .end = lines ? 0 : UINT64_MAX };
+	uint32_t cell = NO_ID;
+
+	while (address < end) {
+		struct instruction insn;
+
+		if (lines && address >= place.end) {
+			place = lines_at(lines, address);
+			cell = cell_of_place(body, lines, place);
+		}
+
+		struct slot slot = { .address = address,
+				     .end = MIN(place.end, end),
+				     .cell = cell,
+				     .address_kind = ADDRESS_LINKED };
+
+		if (dis && disassemble(dis, address, end, &insn))
+			describe(body, &slot, &insn);
+		vec_add(&body->slots, slot);
+		address = slot.end;
+	}
+}
+
+static int by_address(const void *a, const void *b)
+{
+	return COMPARE(((const struct slot *)a)->address, ((const struct slot *)b)->address);
+}
+
+/* The slots of body->symbol and its cold parts. */
+static void add_code(struct body *body, struct lines *lines, struct disassembly *dis)
+{
+	const struct symtab *tab = &body->image->module->binary->symtab;
+
+	for (uint32_t id = (uint32_t)(body->symbol - tab->symbols.v); id != NO_ID;
+	     id = tab->symbols.v[id].next_part) {
+		const struct symbol *part = &tab->symbols.v[id];
+
+		/* Other functions may lie inside it. */
+		for (uint64_t at = part->address; at < part->end;) {
+			struct span span = spans_find(&tab->spans, at);
+
+			if (span.id == id)
+				add_range(body, lines, dis, at, span.end);
+			at = span.end;
+		}
+	}
+	if (body->symbol->next_part != NO_ID)
+		vec_sort(&body->slots, by_address);
+	body->entry_address = body->symbol->address;
+	if (lines)
+		body->entry = cell_of_place(body, lines, lines_at(lines, body->entry_address));
+}
+
+/* The position of the first slot that ends after @address. */
+static size_t slot_from(const struct body *body, uint64_t address)
+{
+	size_t n = vec_count_up_to(&body->slots, address);
+
+	return n - (n && address < body->slots.v[n - 1].end);
+}
+
+static uint64_t overlap(const struct slot *slot, uint64_t start, uint64_t end)
+{
+	return MIN(slot->end, end) - MAX(slot->address, start);
+}
+
+/* Share a record among the slots that it overlaps. False if there are none. */
+static bool spread(struct body *body, const struct slot *spot)
+{
+	size_t first = slot_from(body, spot->address), last = first;
+	struct share samples = { .count = spot->figures.samples };
+
+	for (; last < body->slots.n && body->slots.v[last].address < spot->end; last++)
+		samples.weight += overlap(&body->slots.v[last], spot->address, spot->end);
+
+	struct share amount = { .count = spot->figures.amount, .weight = samples.weight };
+
+	for (size_t i = first; i < last; i++) {
+		struct slot *slot = &body->slots.v[i];
+		uint64_t weight = overlap(slot, spot->address, spot->end);
+		struct figures part = spot->figures;
+
+		part.samples = share_next(&samples, weight);
+		part.amount = share_next(&amount, weight);
+		figures_add(&slot->figures, &part);
+		if (slot->cell == NO_ID)
+			slot->cell = spot->cell;
+	}
+	return first < last;
+}
+
+static void credit(struct body *body, const struct slot *slot)
+{
+	if (slot->cell != NO_ID)
+		figures_add(&body->cells.v[slot->cell].figures, &slot->figures);
+	else
+		figures_add(&body->scopes.v[0].figures, &slot->figures);
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct slot *a = left, *b = right;
+
+	if (a->address_kind != b->address_kind)
+		return COMPARE(a->address_kind, b->address_kind);
+	if (a->address != b->address)
+		return COMPARE(a->address, b->address);
+	return a->end != b->end ? COMPARE(a->end, b->end) : COMPARE(a->cell, b->cell);
+}
+
+/* Add up the spots, which body->strays holds, and move all that fit into the slots. */
+static void place_spots(struct body *body, bool own_lines)
+{
+	size_t kept = 0;
+
+	vec_sort(&body->strays, by_place);
+	for (size_t i = 0; i < body->strays.n;) {
+		struct slot spot = body->strays.v[i++];
+
+		for (; i < body->strays.n && !by_place(&spot, &body->strays.v[i]); i++) {
+			const struct figures *more = &body->strays.v[i].figures;
+			count_t runs = spot.figures.runs + more->runs;
+
+			figures_add(&spot.figures, more);
+			spot.figures.runs = runs;
+		}
+
+		bool placed = spot.address_kind == ADDRESS_LINKED && spread(body, &spot);
+
+		if (!placed || !own_lines)
+			credit(body, &spot);
+		if (!placed)
+			body->strays.v[kept++] = spot;
+		if (placed && own_lines)
+			spot.cell = body->slots.v[slot_from(body, spot.address)].cell;
+		if (spot.figures.run_kind)
+			vec_add(&body->blocks, spot);
+	}
+	body->strays.n = kept;
+}
+
+static const struct frame *real_frame(const struct subject *subject, const struct keyed *item)
+{
+	const struct tally_entry *entry = &subject->tally.entries.v[item->item];
+
+	return entry_frame(subject, entry, entry_real_index(subject, entry));
+}
+
+static int add_spot(struct body *body, struct subject *subject, const struct keyed *item,
+		    const struct body_options *options, bool own_lines, struct error *err)
+{
+	const struct tally_entry *entry = &subject->tally.entries.v[item->item];
+	const struct frame *frame = real_frame(subject, item);
+	struct record rec = tally_record(&subject->tally, item->item);
+	uint64_t size = rec.kind == RECORD_SAMPLE ? MAX(frame->size, 1) : 1;
+	struct slot spot = { .address = frame->address,
+			     .end = frame->address + MIN(size, ~frame->address),
+			     .cell = NO_ID,
+			     .address_kind = frame->address_kind };
+
+	if (rec.kind == RECORD_ARC && !body->symbol)
+		body->entry_address = frame->address;
+	if (rec.kind == RECORD_ARC && !own_lines && frame->line)
+		body->entry = cell_of_entry(body, subject, entry);
+	if (rec.kind == RECORD_BLOCK) {
+		spot.figures = (struct figures){ .runs = rec.count, .run_kind = RUNS_OWN };
+	} else if (rec.kind == RECORD_SAMPLE && options->measure &&
+		   str_eq(rec.unit.name, options->measure->unit.name)) {
+		spot.figures.samples = rec.count;
+		if (unit_amount(&rec.unit, rec.count, &spot.figures.amount, err) < 0)
+			return -1;
+	} else {
+		return 0;
+	}
+	/* Where the binary gives the lines, the record's own serve only if it is a stray. */
+	if (!own_lines || spot.address_kind != ADDRESS_LINKED ||
+	    symtab_function_at(&body->image->module->binary->symtab, spot.address) != body->symbol)
+		spot.cell = cell_of_entry(body, subject, entry);
+	vec_add(&body->strays, spot);
+	return 0;
+}
+
+/*
+ * A block that never ran has no record, but its call to the hook shows where it is. With every
+ * block known, each count holds up to the next one's call.
+ */
+static void carry_runs(struct body *body)
+{
+	struct figures carried = { 0 };
+	size_t first = body->slots.n;
+
+	for (size_t i = 0; i < body->slots.n; i++) {
+		struct slot *slot = &body->slots.v[i];
+
+		if (i && slot[-1].calls_hook && slot[-1].end == slot->address &&
+		    !slot->figures.run_kind) {
+			slot->figures.run_kind = RUNS_OWN;
+			vec_add(&body->blocks, *slot);
+		}
+		if (slot->figures.run_kind != RUNS_OWN) {
+			figures_add(&slot->figures, &carried);
+			continue;
+		}
+		carried = (struct figures){ .runs = slot->figures.runs, .run_kind = RUNS_CARRIED };
+		if (i && slot[-1].calls_hook && slot[-1].figures.run_kind != RUNS_OWN)
+			slot[-1].figures.runs = carried.runs;
+		/* The prologue runs as often as the first block. */
+		for (size_t j = 0; j < i && first == body->slots.n; j++)
+			figures_add(&body->slots.v[j].figures, &carried);
+		first = MIN(first, i);
+	}
+}
+
+static void add_up(struct body *body, bool own_lines)
+{
+	carry_runs(body);
+	for (size_t i = 0; own_lines && i < body->slots.n; i++)
+		credit(body, &body->slots.v[i]);
+	vec_each(cell, &body->cells)
+		figures_add(&body->scopes.v[cell->scope].figures, &cell->figures);
+	/* A scope is made after the one that it lies in. */
+	for (size_t i = body->scopes.n; --i;) {
+		const struct scope *scope = &body->scopes.v[i];
+
+		figures_add(&body->scopes.v[body->cells.v[scope->cell].scope].figures,
+			    &scope->figures);
+	}
+}
+
+/* The function that holds the first of @node's addresses that any holds. */
+static const struct symbol *symbol_of(const struct subject *subject, const struct image *image,
+				      size_t node)
+{
+	const struct symbol *symbol = NULL;
+	size_t n;
+	const struct keyed *items = subject_entries(subject, node, &n);
+
+	for (size_t i = 0; i < n && !symbol && image->module->binary; i++) {
+		const struct frame *frame = real_frame(subject, &items[i]);
+
+		if (frame->address_kind == ADDRESS_LINKED &&
+		    !str_eq(frame->function, UNKNOWN_FUNCTION))
+			symbol = symtab_function_at(&image->module->binary->symtab, frame->address);
+	}
+	return symbol;
+}
+
+void body_want(const struct subject *subject, struct image *image, size_t node)
+{
+	const struct symbol *symbol = symbol_of(subject, image, node);
+
+	if (symbol && image_lines(image))
+		lines_want(image_lines(image), symbol->address);
+}
+
+static void body_init(struct body *body, struct image *image, const struct symbol *symbol)
+{
+	*body = (struct body){ .image = image, .symbol = symbol, .entry = NO_ID };
+	vec_add(&body->scopes, (struct scope){ .cell = NO_ID });
+}
+
+/* An exact address starts an instruction even where no symbol says so. */
+static void describe_strays(struct body *body, struct disassembly *dis)
+{
+	vec_each(stray, &body->strays) {
+		struct instruction insn;
+
+		if (stray->address_kind == ADDRESS_LINKED && stray->end - stray->address == 1 &&
+		    disassemble(dis, stray->address, UINT64_MAX, &insn))
+			describe(body, stray, &insn);
+	}
+}
+
+int body_of_node(struct body *body, struct subject *subject, size_t node,
+		 const struct body_options *options, struct error *err)
+{
+	struct image *image = subject_image(subject, subject->profile.nodes.v[node].module, err);
+
+	body_init(body, image, image ? symbol_of(subject, image, node) : NULL);
+	if (!image)
+		return -1;
+
+	struct lines *lines = body->symbol && options->lines ? image_lines(image) : NULL;
+	struct disassembly *dis = options->instructions || image->block_hook
+					  ? image_disassembly(subject, image)
+					  : NULL;
+	size_t n;
+	const struct keyed *items = subject_entries(subject, node, &n);
+
+	if (body->symbol && (lines || dis))
+		add_code(body, lines, dis);
+	for (size_t i = 0; i < n; i++) {
+		if (add_spot(body, subject, &items[i], options, lines, err) < 0)
+			return -1;
+	}
+	place_spots(body, lines);
+	if (dis)
+		describe_strays(body, dis);
+	add_up(body, lines);
+	return 0;
+}
+
+void body_of_symbol(struct body *body, struct subject *subject, struct image *image,
+		    const struct symbol *symbol)
+{
+	body_init(body, image, symbol);
+	add_code(body, image_lines(image),
+		 image->block_hook ? image_disassembly(subject, image) : NULL);
+	add_up(body, true);
+}
+
+void body_free(struct body *body)
+{
+	vec_free(&body->slots);
+	vec_free(&body->strays);
+	vec_free(&body->blocks);
+	vec_free(&body->cells);
+	vec_free(&body->scopes);
+	vec_free(&body->path);
+	pairs_free(&body->cell_keys);
+	pairs_free(&body->scope_keys);
+	names_free(&body->strings);
+	arena_free(&body->arena);
+}

@@ -1,0 +1,284 @@
+/* The layout for a browser: one page that needs no script and no other file. */
+#include "report/annotate/layout.h"
+#include "report/markup.h"
+
+#define PUT(out, literal) output_str(out, STR(literal))
+
+static const char page_style[] =
+	":root{color-scheme:light dark;--paper:#fff;--side:#f6f7f9;--ink:#1f2328;--dim:#656d76;"
+	"--rule:#d8dee4;--link:#0b5cad;--heat:234,88,12}\n"
+	"@media(prefers-color-scheme:dark){:root{--paper:#14171c;--side:#1b1f26;--ink:#e2e6eb;"
+	"--dim:#959eaa;--rule:#333a45;--link:#79b8ff;--heat:249,115,22}}\n"
+	"*{box-sizing:border-box}\n"
+	"body{margin:0;background:var(--paper);color:var(--ink);font:14px/1.45 system-ui,sans-serif}\n"
+	"a{color:var(--link);text-decoration:none}a:hover{text-decoration:underline}\n"
+	"nav{position:fixed;inset:0 auto 0 0;width:20rem;padding:1rem .6rem;overflow:auto;"
+	"background:var(--side);border-right:1px solid var(--rule)}\n"
+	"h1{font-size:17px;margin:0 .4rem}nav p{margin:.5rem .4rem .7rem;color:var(--dim);"
+	"font-size:12.5px}\n"
+	"nav a{display:flex;gap:.7rem;margin:1px 0;padding:.15rem .4rem;border-radius:4px;"
+	"color:inherit;background:linear-gradient(90deg,rgba(var(--heat),.24) var(--w),#0000 0)}\n"
+	"nav b{flex:0 0 3.6em;text-align:right;font-weight:400;color:var(--dim)}\n"
+	"nav span{overflow:hidden;text-overflow:ellipsis;white-space:nowrap}\n"
+	"nav a,h2,table{font:12.5px/1.5 ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace}\n"
+	"main{margin-left:20rem;padding:0 1.5rem 60vh}\n"
+	"main>p{margin:2rem 0 0;font-size:17px;font-weight:600}\n"
+	"section{margin-bottom:1.2rem}\n"
+	"header{position:sticky;top:0;z-index:1;padding:.9rem 0 .5rem;background:var(--paper);"
+	"border-bottom:1px solid var(--rule)}\n"
+	"h2{margin:0;font-size:15px;font-weight:700;overflow-wrap:anywhere;max-height:4.5em;"
+	"overflow:auto}\n"
+	"h2 b{margin-right:.7em;color:rgb(var(--heat))}header p{margin:.1rem 0 0;color:var(--dim)}\n"
+	"section>div{overflow-x:auto}table{width:100%;border-collapse:collapse}\n"
+	"td,th{padding:0 .6em;white-space:pre;text-align:right}\n"
+	"th{padding-block:.3em;font-weight:400;color:var(--dim)}\n"
+	"td:last-child{width:100%;text-align:left;padding-left:1em}\n"
+	"td:nth-last-child(2){color:var(--dim);border-right:1px solid var(--rule);"
+	"user-select:none}\n"
+	"tr{scroll-margin-top:40vh}tr:target{outline:2px solid var(--link);outline-offset:-2px}\n"
+	"td i{display:inline-block;width:1.6em;height:1.5em;margin-left:.8em;vertical-align:top;"
+	"border-left:2px solid var(--link);opacity:.4}\n"
+	"td u{display:inline-block;width:2ch;text-decoration:none}td small{color:var(--dim);"
+	"font-size:inherit}\n"
+	".aside td:last-child{color:var(--link)}.never td{color:var(--dim)}\n"
+	".h1{background:rgba(var(--heat),.06)}.h2{background:rgba(var(--heat),.15)}\n"
+	".h3{background:rgba(var(--heat),.28)}.h4{background:rgba(var(--heat),.45)}\n"
+	".h3 td:first-child,.h4 td:first-child{font-weight:700}\n"
+	"@media(max-width:800px),print{nav{position:static;width:auto;border:0}"
+	"main{margin:0;padding:0 .6rem}}\n";
+
+/* Write what @text holds as markup, and free it. */
+static void put_collected(struct output *out, struct output *text)
+{
+	markup_text(out, output_bytes(text));
+	output_free(text);
+}
+
+static void put_percent(struct output *out, u128 part, u128 whole)
+{
+	column_number(out, percent_of(part, whole), 0, 2);
+	output_char(out, '%');
+}
+
+static void put_index(const struct report *report, const struct chapter *chapter)
+{
+	struct output *out = report->out, text = { 0 };
+
+	PUT(out, "<p>");
+	if (report->chapters.n > 1)
+		output_printf(&text, "%.*s: ", STR_FMT(chapter->measure->unit.name));
+	print_summary(&text, chapter);
+	put_collected(out, &text);
+	PUT(out, "</p>\n");
+	vec_each(function, &chapter->functions) {
+		output_printf(out, "<a href=\"#f%zu\" style=\"--w:", function->number);
+		put_percent(out, function->weight, chapter->functions.v->weight);
+		PUT(out, "\" title=\"");
+		markup_text(out, function->node->name);
+		PUT(out, "\"><b>");
+		put_percent(out, function->weight, chapter->weight);
+		PUT(out, "</b><span>");
+		markup_text(out, function->node->name);
+		PUT(out, "</span></a>\n");
+	}
+}
+
+/* The page is named for the module of the hottest function. */
+static void put_title(const struct report *report)
+{
+	const struct chapter *first = report->chapters.v;
+	bool named = report->chapters.n && first->functions.n && first->functions.v->module.len;
+
+	PUT(report->out, "Profile");
+	if (named) {
+		PUT(report->out, " of ");
+		markup_text(report->out, str_basename(first->functions.v->module));
+	}
+}
+
+static void html_begin(const struct report *report)
+{
+	struct output *out = report->out;
+
+	PUT(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+		 "<meta name=\"viewport\" content=\"width=device-width\">\n<title>");
+	put_title(report);
+	output_printf(out, "</title>\n<style>\n%s</style>\n<nav>\n<h1>", page_style);
+	put_title(report);
+	PUT(out, "</h1>\n");
+	vec_each(chapter, &report->chapters)
+		put_index(report, chapter);
+	PUT(out, "</nav>\n<main>\n");
+}
+
+static void html_chapter(const struct report *report, const struct chapter *chapter)
+{
+	if (report->chapters.n == 1)
+		return;
+	PUT(report->out, "<p>");
+	markup_text(report->out, chapter->measure->unit.name);
+	PUT(report->out, "</p>\n");
+}
+
+static void put_anchor(struct output *out, const struct chosen *function, uint64_t address)
+{
+	output_char(out, 'f');
+	output_decimal(out, function->number);
+	output_char(out, '-');
+	output_hex(out, address);
+}
+
+static void put_instruction(struct output *out, const struct chosen *function,
+			    const struct row *row)
+{
+	const struct slot *slot = row->slot;
+
+	if (!slot->jumps) {
+		PUT(out, "<u></u>");
+		markup_text(out, row->text);
+		return;
+	}
+	PUT(out, "<a href=\"#");
+	put_anchor(out, function, slot->target);
+	output_str(out, slot->target > slot->address ? STR("\"><u>&darr;</u>")
+						     : STR("\"><u>&uarr;</u>"));
+	markup_text(out, row->text);
+	PUT(out, "</a>");
+}
+
+static void put_content(struct output *out, const struct chosen *function, const struct row *row)
+{
+	switch (row->kind) {
+	case ROW_INSTRUCTION:
+		put_instruction(out, function, row);
+		break;
+	case ROW_QUOTE:
+		markup_text(out, row->text);
+		output_str(out, row->text.len ? STR("  <small>") : STR("<small>"));
+		markup_text(out, str_basename(row->file));
+		output_char(out, ':');
+		output_decimal(out, row->line);
+		output_str(out, row->inlined.len ? STR(" in ") : STR(""));
+		markup_text(out, row->inlined);
+		PUT(out, "</small>");
+		break;
+	case ROW_INLINED:
+		PUT(out, "<b>");
+		markup_text(out, row->inlined);
+		PUT(out, "</b> ");
+		if (row->inlined_amount)
+			put_percent(out, row->inlined_amount, function->cost.self);
+		output_str(out,
+			   row->file.len ? STR(" <small>inlined from ") : STR(" <small>inlined"));
+		markup_text(out, row->file);
+		PUT(out, "</small>");
+		break;
+	case ROW_FILE:
+		markup_text(out, row->file);
+		break;
+	case ROW_GAP:
+		PUT(out, "<small>&middot;&middot;&middot;</small>");
+		break;
+	default:
+		markup_text(out, row->text);
+	}
+}
+
+static void put_figures(struct output *out, const struct columns *columns,
+			const struct chosen *function, const struct figures *figures)
+{
+	if (figures->samples) {
+		PUT(out, "<td>");
+		put_percent(out, figures->amount, function->cost.self);
+		PUT(out, "<td>");
+		column_number(out, count_value(figures->samples), 0, columns->decimals);
+	} else if (columns->samples) {
+		PUT(out, "<td><td>");
+	}
+	if (columns->runs)
+		PUT(out, "<td>");
+	if (figures->run_kind)
+		column_count(out, figures->runs, 0);
+}
+
+static void put_row(struct output *out, const struct chapter *chapter,
+		    const struct columns *columns, const struct chosen *function,
+		    const struct row *row)
+{
+	unsigned heat = row_heat(chapter, columns, row);
+	char text[NUMBER_MAX];
+
+	PUT(out, "<tr");
+	if (heat) {
+		PUT(out, " class=h");
+		output_decimal(out, heat);
+	} else if (row->figures.run_kind && !row->figures.runs) {
+		PUT(out, " class=never");
+	} else if (row->kind != ROW_LINE && row->kind != ROW_INSTRUCTION) {
+		PUT(out, " class=aside");
+	}
+	if (row->kind == ROW_INSTRUCTION) {
+		PUT(out, " id=");
+		put_anchor(out, function, row->slot->address);
+	}
+	output_char(out, '>');
+	put_figures(out, columns, function, &row->figures);
+	PUT(out, "<td>");
+	output_str(out, row_place(row, text));
+	PUT(out, "<td>");
+	for (uint32_t i = 0;
+	     row->kind != ROW_QUOTE && !row->slot && i < MIN(row->depth, INDENT_DEPTH_MAX); i++)
+		PUT(out, "<i></i>");
+	put_content(out, function, row);
+	PUT(out, "</tr>\n");
+}
+
+static void put_header(struct output *out, const struct chapter *chapter,
+		       const struct chosen *function, const struct sheet *sheet)
+{
+	struct output text = { 0 };
+
+	PUT(out, "<header><h2><b>");
+	put_percent(out, function->weight, chapter->weight);
+	PUT(out, "</b>");
+	markup_text(out, function->node->name);
+	PUT(out, "</h2><p>");
+	print_totals(&text, chapter, function);
+	if (sheet->line)
+		output_printf(&text, " \xc2\xb7 %.*s:%u", STR_FMT(sheet->file), sheet->line);
+	if (function->module.len)
+		output_printf(&text, " \xc2\xb7 %.*s", STR_FMT(function->module));
+	put_collected(out, &text);
+	vec_each(row, &sheet->rows) {
+		if (row->kind == ROW_NOTE) {
+			PUT(out, "</p><p>");
+			markup_text(out, row->text);
+		}
+	}
+	PUT(out, "</p></header>\n");
+}
+
+static void html_function(const struct report *report, const struct chapter *chapter,
+			  const struct chosen *function, const struct sheet *sheet)
+{
+	struct columns columns = columns_of(chapter, sheet);
+	struct output *out = report->out;
+
+	output_printf(out, "<section id=f%zu>\n", function->number);
+	put_header(out, chapter, function, sheet);
+	output_printf(out, "<div><table>\n<tr>%s%s<th><th></tr>\n",
+		      columns.samples ? "<th>share<th>samples" : "",
+		      columns.runs ? "<th>runs" : "");
+	vec_each(row, &sheet->rows) {
+		if (row->kind != ROW_NOTE)
+			put_row(out, chapter, &columns, function, row);
+	}
+	PUT(out, "</table></div>\n</section>\n");
+}
+
+static void html_end(const struct report *report)
+{
+	PUT(report->out, "</main>\n</html>\n");
+}
+
+const struct layout layout_html = { html_begin, html_chapter, html_function, html_end };

@@ -1,0 +1,72 @@
+/* The ways to print annotated functions. */
+#ifndef PROF_REPORT_ANNOTATE_LAYOUT_H
+#define PROF_REPORT_ANNOTATE_LAYOUT_H
+#include "report/annotate/rows.h"
+#include "report/figures.h"
+
+/* Deeper inlining is indented no further. */
+#define INDENT_DEPTH_MAX 12
+
+struct chosen {
+	u128 weight; /* what orders the functions: see chapter.ranked_by */
+	struct cost cost;
+	const struct node *node;
+	struct str module;
+	size_t id;     /* of the node */
+	size_t number; /* unique in the report, from 1 */
+};
+
+/* The functions that are shown for one unit, hottest first. */
+struct chapter {
+	const struct measure *measure;
+	struct display display;
+	const char *ranked_by; /* "samples"; for want of those "block runs", and then "calls" */
+	u128 weight;	       /* of all functions, shown or not */
+	VEC(struct chosen) functions;
+};
+
+struct report {
+	const struct profile *profile;
+	const struct annotate_options *options;
+	VEC(struct chapter) chapters;
+	struct output *out;
+};
+
+/* Only `function` is required. */
+struct layout {
+	void (*begin)(const struct report *report);
+	void (*chapter)(const struct report *report, const struct chapter *chapter);
+	void (*function)(const struct report *report, const struct chapter *chapter,
+			 const struct chosen *function, const struct sheet *sheet);
+	void (*end)(const struct report *report);
+};
+
+extern const struct layout layout_text, layout_tsv, layout_html;
+
+/* What the layouts for people have in common. */
+
+#define HEAT_LEVELS 4
+
+/* The widest entries among a sheet's rows; 0 for a column that is empty. */
+struct columns {
+	size_t samples, runs, place;
+	unsigned decimals; /* of the samples */
+	u128 hottest;
+};
+
+struct columns columns_of(const struct chapter *chapter, const struct sheet *sheet);
+/* From 0 for a row without samples to HEAT_LEVELS for those near the function's hottest. */
+unsigned row_heat(const struct chapter *chapter, const struct columns *columns,
+		  const struct row *row);
+/* Its line number or address, written at @text, which has NUMBER_MAX bytes; or empty. */
+struct str row_place(const struct row *row, char *text);
+
+/* "1.25 seconds in 125 samples" */
+void print_cost(struct output *out, const struct chapter *chapter, amount_t amount,
+		count_t samples);
+/* The same of a function, and how often it was called. */
+void print_totals(struct output *out, const struct chapter *chapter, const struct chosen *function);
+/* What the whole chapter holds, and how much of it is shown. */
+void print_summary(struct output *out, const struct chapter *chapter);
+
+#endif

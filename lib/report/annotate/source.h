@@ -1,0 +1,57 @@
+/* Finding source files, and reading them as lines that are safe to show. */
+#ifndef PROF_REPORT_ANNOTATE_SOURCE_H
+#define PROF_REPORT_ANNOTATE_SOURCE_H
+#include <time.h>
+
+#include "base/table.h"
+
+struct substitution {
+	struct str from, to;
+};
+
+/* Where to look besides the place that a file was compiled in. Empty when zeroed. */
+struct source_paths {
+	VEC(struct str) directories;
+	VEC(struct substitution) substitutions;
+};
+
+void source_paths_free(struct source_paths *paths);
+
+struct source {
+	struct str name;     /* escaped, as a stream has it */
+	struct str path;     /* escaped: where it was compiled */
+	const char *missing; /* why it could not be read, or NULL */
+	time_t modified;
+	bool warned; /* for the caller's use */
+	VEC(struct str) lines;
+};
+
+/* Zero all but `paths`. */
+struct sources {
+	const struct source_paths *paths;
+	struct names keys;
+	VEC(struct source *) list;
+	struct arena arena;
+};
+
+/* Where @name was compiled, if relative names are under @root. The caller frees it. */
+char *source_path(struct str root, struct str name);
+
+/*
+ * The file at source_path(), read once, and alive as long as @sources. @root and @name are escaped.
+ * @binary, if not NULL, is the path of its program.
+ */
+struct source *sources_get(struct sources *sources, struct str root, struct str name,
+			   const char *binary);
+void sources_free(struct sources *sources);
+
+/* Line @number as the file has it, without its ending. Empty if there is no such line. */
+static inline struct str source_raw_line(const struct source *source, uint64_t number)
+{
+	return number && number <= source->lines.n ? source->lines.v[number - 1] : STR("");
+}
+
+/* @raw as UTF-8 and a NUL, with control characters escaped. Tabs stay only if @keep_tabs. */
+struct str source_visible(struct arena *arena, struct str raw, bool keep_tabs);
+
+#endif

@@ -1,0 +1,211 @@
+#include "report/annotate/subject.h"
+
+#include "base/file.h"
+
+static int take_symbolized(struct sink *sink, const struct record *rec, struct error *err)
+{
+	return sink_record(&container_of(sink, struct subject, symbolized)->tally.sink, rec, err);
+}
+
+static int take_symbolized_note(struct sink *sink, struct str line, struct error *err)
+{
+	struct subject *subject = container_of(sink, struct subject, symbolized);
+
+	return str_starts(line, STR("#module ")) ? modules_take_note(&subject->modules, line, err)
+						 : 0;
+}
+
+static bool needs_symbolizing(const struct frame *frame)
+{
+	return frame->address_kind == ADDRESS_OFFSET ||
+	       (frame->address_kind == ADDRESS_LINKED &&
+		(!frame->function.len || str_eq(frame->function, UNKNOWN_FUNCTION)));
+}
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct subject *subject = container_of(sink, struct subject, sink);
+	const struct frame *real = record_real_frame(rec, 0);
+	const struct frame *last = rec->kind == RECORD_ARC ? record_real_frame(rec, 1) : real;
+	struct record cut = *rec;
+
+	if (last)
+		cut.depth = (size_t)(last - rec->frames) + 1;
+	if (!real || !needs_symbolizing(real))
+		return sink_record(&subject->tally.sink, &cut, err);
+	if (real->module.len || !subject->no_main_program)
+		return sink_record(symbolizer_sink(subject->symbolizer), &cut, err);
+	if (!real->function.len)
+		return error_set(err, "the records have no functions, and there is no a.out; "
+				      "name the profiled program with -b");
+	return sink_record(&subject->tally.sink, &cut, err);
+}
+
+static int take_note(struct sink *sink, struct str line, struct error *err)
+{
+	struct subject *subject = container_of(sink, struct subject, sink);
+	struct module_facts facts;
+	struct histogram hist;
+
+	line = arena_copy(&subject->arena, line);
+	if (module_facts_parse(line, &subject->arena, &facts, err) > 0 && facts.source.len &&
+	    names_add(&subject->rooted, facts.path) == subject->roots.n)
+		vec_add(&subject->roots, facts.source);
+	if (subject->no_main_program && histogram_parse(line, &subject->arena, &hist, err) > 0 &&
+	    !hist.module.len)
+		return 0;
+	return sink_note(symbolizer_sink(subject->symbolizer), line, err);
+}
+
+void subject_init(struct subject *subject, struct search *search, bool force,
+		  const struct source_paths *paths, const char *unit)
+{
+	*subject = (struct subject){
+		.sink = { take_record, take_note, NULL },
+		.symbolized = { take_symbolized, take_symbolized_note, NULL },
+		.options.force = force,
+		.no_main_program = !search->binaries.n && !file_is_regular("a.out"),
+		.sources.paths = paths,
+	};
+	profile_init(&subject->profile, &(struct profile_options){ .unit = unit });
+	tally_init(&subject->tally);
+	subject->symbolizer = symbolizer_create(search, &subject->options, &subject->symbolized);
+	/* The profile takes no notes, so it swallows those that the modules pass on. */
+	subject->modules = (struct modules){ .search = search,
+					     .options = &subject->options,
+					     .next = &subject->profile.sink };
+}
+
+size_t entry_real_index(const struct subject *subject, const struct tally_entry *entry)
+{
+	size_t index = 0;
+
+	while (index + 1 < entry->depth && entry_frame(subject, entry, index)->role == FRAME_INLINE)
+		index++;
+	return index;
+}
+
+int subject_finish(struct subject *subject, struct error *err)
+{
+	struct profile *profile = &subject->profile;
+
+	if (symbolizer_finish(subject->symbolizer, err) < 0)
+		return -1;
+	tally_sort(&subject->tally);
+	for (size_t i = 0; i < subject->tally.entries.n; i++) {
+		struct record rec = tally_record(&subject->tally, i);
+
+		if (rec.kind != RECORD_ARC) {
+			rec.frames += entry_real_index(subject, &subject->tally.entries.v[i]);
+			rec.depth = 1;
+		}
+		if (sink_record(&profile->sink, &rec, err) < 0)
+			return -1;
+		vec_add(&subject->entries, (struct keyed){ profile_node(profile, rec.frames), i });
+	}
+	sort_keyed(subject->entries.v, subject->entries.n);
+	vec_extend(&subject->images, profile->modules.keys.n);
+	return profile_finish(profile, err);
+}
+
+const struct keyed *subject_entries(const struct subject *subject, size_t node, size_t *n)
+{
+	size_t first = node ? vec_count_up_to(&subject->entries, node - 1) : 0;
+
+	*n = vec_count_up_to(&subject->entries, node) - first;
+	return subject->entries.v + first;
+}
+
+struct image *subject_image(struct subject *subject, uint32_t number, struct error *err)
+{
+	struct image *image = &subject->images.v[number];
+	struct str name = subject->profile.modules.keys.v[number];
+
+	if (image->opened)
+		return image;
+
+	struct module *module = image->module = modules_get(&subject->modules, name);
+	uint32_t root = names_find(&subject->rooted, name);
+
+	if (!name.len && subject->no_main_program)
+		module->missing = "name the profiled program with -b";
+	else if (module_open(&subject->modules, module, err) < 0)
+		return NULL;
+	if (root != NO_ID)
+		image->root = subject->roots.v[root];
+	if (module->binary && subject->profile.has_blocks)
+		image->block_hook =
+			symtab_find(&module->binary->symtab, STR("__sanitizer_cov_trace_pc"));
+	image->opened = true;
+	return image;
+}
+
+struct lines *image_lines(struct image *image)
+{
+	struct module *module = image->module;
+
+	if (!image->lines_opened && module->binary)
+		module->lines = lines_open(module->binary, true);
+	image->lines_opened = true;
+	if (module->lines)
+		image->root = lines_root(module->lines);
+	return module->lines;
+}
+
+void subject_load_lines(struct subject *subject)
+{
+	vec_each(image, &subject->images) {
+		if (image->lines_opened && image_lines(image))
+			lines_load_wanted(image_lines(image));
+	}
+}
+
+struct disassembly *image_disassembly(struct subject *subject, struct image *image)
+{
+	struct error err = { 0 };
+
+	if (image->disassembly || image->no_instructions)
+		return image->disassembly;
+	if (image->module->binary)
+		image->disassembly = disassembly_open(image->module->binary, &err);
+	else
+		error_set(&err, "no binary: %s", image->module->missing);
+	if (!image->disassembly)
+		image->no_instructions = source_visible(&subject->arena, str_of(err.text), false).p;
+	return image->disassembly;
+}
+
+struct source *image_source(struct subject *subject, const struct image *image, struct str file,
+			    const struct error *err)
+{
+	const struct binary *binary = image->module->binary;
+	struct source *source =
+		sources_get(&subject->sources, image->root, file, binary ? binary->path : NULL);
+
+	if (source->warned)
+		return source;
+	source->warned = true;
+	if (source->missing)
+		error_warn(err, "no source: %s; -I and --substitute say where to look",
+			   source->missing);
+	else if (binary && source->modified > binary->file.opened.st_mtime)
+		error_warn(err, "%s is newer than %s, so its lines may have moved", source->name.p,
+			   binary->path);
+	return source;
+}
+
+void subject_free(struct subject *subject)
+{
+	vec_each(image, &subject->images)
+		disassembly_close(image->disassembly);
+	vec_free(&subject->images);
+	vec_free(&subject->entries);
+	vec_free(&subject->roots);
+	names_free(&subject->rooted);
+	sources_free(&subject->sources);
+	modules_free(&subject->modules);
+	symbolizer_destroy(subject->symbolizer);
+	tally_free(&subject->tally);
+	profile_free(&subject->profile);
+	arena_free(&subject->arena);
+}
