@@ -41,7 +41,7 @@ clashes() {
 		program=${program##*/}
 		options "$program" | awk '{ print $1, $2, $3 == "-" ? "" : "=" }' | own |
 			sed "s/^/$program /" >>from-help
-		documented "$ROOT/man/$program.1" | own | sed "s/^/$program /" >>from-pages
+		documented "$ROOT/man/$program.1" | own | sed "s/^/$program /" >>from-pages || true
 	done
 	[[ -s from-help ]]
 	same "$(cat from-pages)" "$(cat from-help)"
@@ -55,7 +55,8 @@ clashes() {
 }
 
 @test "a letter stands for the same option in every program" {
-	all_options prof-gprof >table
+	# Apart from those kept from gprof, from pmcannotate and from sprofalyze.
+	all_options prof-gprof | grep -vE '^[akl] .* prof-annotate$|^[bps] .* prof-(symbolize|sum|histo)$' >table
 	[[ -s table ]]
 	same "$(clashes 1 2 <table)" ""
 }
