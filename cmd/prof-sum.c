@@ -1,3 +1,4 @@
+#include "cli/dropping.h"
 #include "cli/reporting.h"
 #include "report/flat.h"
 
@@ -5,6 +6,7 @@ enum {
 	OPT_ZEROS = OPT_FIRST_OWN,
 	OPT_SPREAD,
 	OPT_SORT,
+	OPT_LAYOUT,
 };
 
 static const struct cli_program program = {
@@ -20,7 +22,10 @@ static const struct cli_program program = {
 			OPTION_EXCLUDE,
 			OPTION_UNIT,
 			OPTION_FOLD_TEMPLATES,
+			OPTION_DROP_ARC,
 			OPTION_TSV,
+			{ OPT_LAYOUT, "layout", "plain|gprof|bsd",
+			  "add that program's title lines" },
 			{ OPT_SORT, "sort", "self|total", "which time orders the rows" },
 			{ OPT_ZEROS, "zeros", NULL, "list what never ran, too" },
 			{ OPT_SPREAD, "spread", NULL,
@@ -31,7 +36,8 @@ static const struct cli_program program = {
 
 int main(int argc, char **argv)
 {
-	struct reporting reporting = { 0 };
+	struct arc_filter dropped = { 0 };
+	struct reporting reporting = { .profile.dropped = &dropped };
 	struct flat_options options = { .filter = &reporting.filter };
 	struct profile profile;
 	struct cli cli;
@@ -42,6 +48,9 @@ int main(int argc, char **argv)
 		options.spread |= key == OPT_SPREAD;
 		if (key == OPT_SORT)
 			options.by_total = cli_choice(&cli);
+		if (key == OPT_LAYOUT)
+			options.layout = cli_choice(&cli);
+		dropping_option(&dropped, &cli, key);
 		reporting_option(&reporting, &cli, key);
 	}
 	options.top = reporting.top;
@@ -54,6 +63,7 @@ int main(int argc, char **argv)
 	if (!rc)
 		rc = flat_report(&profile, &options, &cli.out, &cli.err);
 	profile_free(&profile);
+	arc_filter_free(&dropped);
 	name_filter_free(&reporting.filter);
 	return cli_finish(&cli, rc);
 }

@@ -1,6 +1,7 @@
 #include "analysis/profile.h"
 
 #include "base/limits.h"
+#include "stream/facts.h"
 
 /* @name as the options change it. Each name is worked on once. */
 static struct str changed_name(struct profile *profile, struct str name)
@@ -97,9 +98,22 @@ static bool is_recursion(const struct frame *caller, const struct frame *callee)
 	       !str_eq(callee->function, UNKNOWN_FUNCTION);
 }
 
+static bool is_dropped(const struct profile *profile, const struct frame *caller,
+		       const struct frame *callee)
+{
+	const struct arc_filter *dropped = profile->options.dropped;
+
+	return dropped && dropped->patterns.n &&
+	       arc_filter_drops(dropped, caller->function, callee->function);
+}
+
 static int add_arc(struct profile *profile, const struct record *rec, struct error *err)
 {
 	const struct frame *from = record_real_frame(rec, 1);
+
+	if (is_dropped(profile, from, rec->frames))
+		return 0;
+
 	uint32_t callee = profile_node(profile, &rec->frames[0]),
 		 caller = profile_node(profile, from);
 	uint32_t id = edge_of(profile, caller, callee);
@@ -164,7 +178,8 @@ static void add_frames(struct profile *profile, struct measure *measure, const s
 		if (node != holder && profile->node_marks.v[node] != profile->mark)
 			cost_of(measure, node)->seen += amount;
 		profile->node_marks.v[node] = profile->mark;
-		if (i && profile->options.stack_edges)
+		if (i && profile->options.stack_edges &&
+		    !is_dropped(profile, &rec->frames[i], &rec->frames[i - 1]))
 			add_edge_cost(profile, measure, node, callee, leaf, amount);
 		callee = node;
 	}
@@ -208,6 +223,7 @@ static int add_sample(struct profile *profile, const struct record *rec, struct 
 	measure->one_rate &=
 		rec->unit.mul == measure->unit.mul && rec->unit.div == measure->unit.div;
 	measure->has_bins |= rec->frames[0].size > 1;
+	measure->widest_bin = MAX(measure->widest_bin, rec->frames[0].size);
 
 	uint32_t leaf = profile_node(profile, &rec->frames[0]);
 	struct cost *cost = cost_of(measure, leaf);
@@ -243,9 +259,22 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
 }
 
+/* A report is right without its notes, so a malformed one is passed over. */
+static int take_note(struct sink *sink, struct str line, struct error *err)
+{
+	struct profile *profile = container_of(sink, struct profile, sink);
+	struct histogram hist;
+
+	if (histogram_parse(line, &profile->arena, &hist, err) > 0 &&
+	    str_eq(hist.unit.name, STR("seconds")))
+		profile->clock_rate = MAX(profile->clock_rate, hist.unit.div);
+	return 0;
+}
+
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
-	*profile = (struct profile){ .sink.record = take_record, .options = *options };
+	*profile = (struct profile){ .sink = { .record = take_record, .note = take_note },
+				     .options = *options };
 }
 
 static int by_unit(const void *a, const void *b)

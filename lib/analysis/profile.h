@@ -6,12 +6,14 @@
  */
 #ifndef PROF_ANALYSIS_PROFILE_H
 #define PROF_ANALYSIS_PROFILE_H
+#include "analysis/arc_filter.h"
 #include "analysis/naming.h"
 #include "base/table.h"
 
 struct profile_options {
 	enum grouping by;
-	const char *unit; /* leave out the samples of other units; NULL keeps all */
+	const char *unit;		  /* leave out the samples of other units; NULL keeps all */
+	const struct arc_filter *dropped; /* may be NULL */
 	bool fold_templates;
 	bool strip_clones;
 	bool stack_edges; /* measure the edges of stacks and inlined calls too */
@@ -55,6 +57,7 @@ struct measure {
 	struct unit unit; /* its name; and if `one_rate`, what every count is worth */
 	bool one_rate;
 	bool has_stacks, has_bins;
+	uint64_t widest_bin;
 	amount_t sum;
 	count_t samples;
 	/* By node and by edge. Use the functions below: these end at the last that has a cost. */
@@ -72,7 +75,8 @@ struct profile {
 	VEC(struct edge) edges;
 	VEC(struct measure) measures; /* after profile_finish(), by name, and at least one */
 	struct names modules, labels;
-	struct names units; /* every name that was met, left out or not */
+	struct names units;  /* every name that was met, left out or not */
+	uint64_t clock_rate; /* the highest that a "#histogram" line gives, or 0 */
 	bool has_records, has_arcs, has_blocks, has_functions, has_lines;
 
 	struct table node_index, edge_index;

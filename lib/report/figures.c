@@ -19,6 +19,17 @@ struct display display_of(struct str unit_name)
 	return (struct display){ unit_name, 1 / (double)AMOUNT_ONE, false };
 }
 
+unsigned decimals_of(const struct measure *measure)
+{
+	struct display display = display_of(measure->unit.name);
+	double sum = displayed(&display, measure->sum);
+
+	if (!display.is_time)
+		return sum >= 1e6 ? 0 : 2;
+	return sum < 0.005 * count_value(measure->samples) && sum < 10 && !measure->has_bins ? 4
+											     : 2;
+}
+
 void column_text(struct output *out, struct str text, size_t width)
 {
 	char *to = output_reserve(out, width + text.len + 16);
@@ -28,7 +39,7 @@ void column_text(struct output *out, struct str text, size_t width)
 	output_commit(out, put_str(to + (width > text.len ? width - text.len : 0), text));
 }
 
-static char *put_number(char *to, double value, unsigned decimals)
+char *put_number(char *to, double value, unsigned decimals)
 {
 	double scaled = MIN(value * (double)power_of_ten(decimals) + 0.5, 1e37);
 

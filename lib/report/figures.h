@@ -12,6 +12,9 @@ struct display {
 
 struct display display_of(struct str unit_name);
 
+/* A thousand samples a second are shown to the millisecond, and millions of events whole. */
+unsigned decimals_of(const struct measure *measure);
+
 static inline double displayed(const struct display *display, amount_t amount)
 {
 	return to_double(amount) * display->per_amount;
@@ -26,6 +29,9 @@ static inline double count_value(count_t count)
 {
 	return to_double(count) / (double)COUNT_ONE;
 }
+
+/* Needs NUMBER_MAX bytes. @value is not negative. */
+char *put_number(char *to, double value, unsigned decimals);
 
 /* These stand at the right of @width columns, and take more if they need them. */
 void column_text(struct output *out, struct str text, size_t width);

@@ -2,6 +2,8 @@
 
 #include "report/figures.h"
 #include "report/flat_rows.h"
+#include "report/graph/view.h"
+#include "report/titles.h"
 
 enum {
 	COLUMN = 8, /* gprof's; a column widens if its figures need more */
@@ -13,6 +15,8 @@ struct layout {
 	struct output *out;
 	struct display display;
 	unsigned decimals;
+	enum flat_layout style;
+	const struct graph_view *view; /* for BSD's layout, which cites the call graph */
 	size_t time_width, calls_width, runs_width, module_width, label_width;
 };
 
@@ -47,19 +51,16 @@ static struct str short_module(const struct profile *profile, const struct node 
 	return module.len ? str_basename(module) : STR("-");
 }
 
-static struct layout layout_of(const struct flat_table *table, struct output *out)
+static struct layout layout_of(const struct flat_table *table, const struct flat_options *options,
+			       struct output *out)
 {
 	const struct profile *profile = table->profile;
-	struct layout layout = { table, out, display_of(table->measure->unit.name), .decimals = 2 };
+	struct layout layout = { table, out, display_of(table->measure->unit.name),
+				 .decimals = decimals_of(table->measure),
+				 .style = options->layout };
 	double sum = displayed(&layout.display, table->measure->sum);
 	count_t calls = 0, runs = 0;
 
-	/* Show a thousand samples a second to the millisecond, and millions of events whole. */
-	if (layout.display.is_time && sum < 0.005 * count_value(table->measure->samples) &&
-	    sum < 10 && !table->measure->has_bins)
-		layout.decimals = 4;
-	else if (!layout.display.is_time && sum >= 1e6)
-		layout.decimals = 0;
 	layout.time_width =
 		MAX(MAX(number_width(sum, layout.decimals), layout.display.name.len), COLUMN);
 	vec_each(row, &table->rows) {
@@ -73,7 +74,9 @@ static struct layout layout_of(const struct flat_table *table, struct output *ou
 				MAX(layout.label_width, table->spreads[row->id].slowest.len);
 	}
 	layout.calls_width = MAX(count_width(calls), COLUMN);
-	layout.runs_width = profile->has_blocks ? MAX(count_width(runs), COLUMN) : 0;
+	layout.runs_width = profile->has_blocks && layout.style == FLAT_PLAIN
+				    ? MAX(count_width(runs), COLUMN)
+				    : 0;
 	return layout;
 }
 
@@ -102,6 +105,26 @@ static void print_count(const struct layout *layout, count_t count, size_t width
 	}
 }
 
+static void print_name(const struct layout *layout, const struct node *node)
+{
+	const struct graph_view *view = layout->view;
+	struct output *out = layout->out;
+
+	if (view) {
+		graph_cite(view, &view->entries.v[view->entry_of[node - view->profile->nodes.v]],
+			   out);
+	} else if (node->function.len && !str_eq(node->function, node->name)) {
+		bool plain = layout->style == FLAT_PLAIN;
+
+		output_str(out, plain ? node->name : node->function);
+		output_str(out, STR(" ("));
+		output_str(out, plain ? node->function : str_basename(node->name));
+		output_str(out, node->several_functions ? STR(", ...)") : STR(")"));
+	} else {
+		output_str(out, node->name);
+	}
+}
+
 /* The columns that every layout ends with. */
 static void print_row_end(const struct layout *layout, const struct node *node)
 {
@@ -111,12 +134,8 @@ static void print_row_end(const struct layout *layout, const struct node *node)
 		print_count(layout, node->runs, layout->runs_width);
 	if (layout->module_width)
 		print_left(out, short_module(layout->table->profile, node), layout->module_width);
-	print_left(out, node->name, 0);
-	if (node->function.len && !str_eq(node->function, node->name)) {
-		output_str(out, STR(" ("));
-		output_str(out, node->function);
-		output_str(out, node->several_functions ? STR(", ...)") : STR(")"));
-	}
+	output_str(out, STR("  "));
+	print_name(layout, node);
 	output_char(out, '\n');
 }
 
@@ -136,6 +155,11 @@ static char per_call_prefix(const struct layout *layout, double *scale)
 	const char *prefix = prefixes;
 	double largest = 0;
 
+	if (layout->style == FLAT_BSD && layout->display.is_time) {
+		*scale = 1000;
+		return 'm';
+	}
+
 	vec_each(row, &layout->table->rows) {
 		if (row->node->calls)
 			largest = MAX(largest, displayed(&layout->display, row->total) /
@@ -153,6 +177,7 @@ static void print_gprof_table(const struct layout *layout)
 	struct str unit = layout->display.name;
 	int time = (int)layout->time_width, calls = (int)layout->calls_width;
 	char per_call[] = "?s/call";
+	unsigned bsd = layout->style == FLAT_BSD;
 	amount_t cumulative = 0;
 	double scale;
 
@@ -165,8 +190,8 @@ static void print_gprof_table(const struct layout *layout)
 	print_heading_end(layout, "name    ");
 	vec_each(row, &layout->table->rows) {
 		column_number(out, percent_of(row->self, layout->table->measure->sum),
-			      PERCENT_COLUMN, 2);
-		print_time(layout, cumulative += row->self, 1);
+			      PERCENT_COLUMN - bsd, 2 - bsd);
+		print_time(layout, cumulative += row->self, 1 + bsd);
 		print_time(layout, row->self, 0);
 		print_count(layout, row->node->calls, layout->calls_width);
 		for (int i = 0; i < 2; i++) {
@@ -232,21 +257,33 @@ static void print_spread_table(const struct layout *layout)
 	}
 }
 
-static void print_table(const struct flat_table *table, const struct flat_options *options,
-			struct output *out)
+static void print_table(const struct flat_table *table, const struct call_graph *graph,
+			const struct flat_options *options, struct output *out)
 {
 	const struct measure *measure = table->measure;
-	struct layout layout = layout_of(table, out);
+	struct layout layout = layout_of(table, options, out);
+	struct graph_view view = { 0 };
 
 	if (table->profile->measures.n > 1)
 		output_printf(out, "%s%.*s:\n", measure == table->profile->measures.v ? "" : "\n",
 			      STR_FMT(measure->unit.name));
+	if (options->layout == FLAT_GPROF)
+		print_flat_title(table->profile, measure, out);
+	if (options->layout == FLAT_BSD)
+		print_granularity(measure, out);
+	if (options->layout == FLAT_BSD && table->profile->options.by == BY_FUNCTION) {
+		graph_view_init(&view, graph, measure);
+		vec_each(entry, &view.entries)
+			entry->shown = true;
+		layout.view = &view;
+	}
 	if (table->spreads)
 		print_spread_table(&layout);
 	else if (measure->has_stacks || options->by_total)
 		print_stack_table(&layout);
 	else
 		print_gprof_table(&layout);
+	graph_view_free(&view);
 }
 
 int flat_report(const struct profile *profile, const struct flat_options *options,
@@ -269,7 +306,7 @@ int flat_report(const struct profile *profile, const struct flat_options *option
 		for (size_t i = 0; options->tsv && i < table.rows.n; i++)
 			print_tsv_row(out, &table, &table.rows.v[i]);
 		if (!options->tsv)
-			print_table(&table, options, out);
+			print_table(&table, &graph, options, out);
 		flat_table_free(&table);
 	}
 	call_graph_free(&graph);

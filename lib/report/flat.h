@@ -3,7 +3,15 @@
 #define PROF_REPORT_FLAT_H
 #include "analysis/profile.h"
 
+/* The last two add that program's title lines, and name the rows as it does. */
+enum flat_layout {
+	FLAT_PLAIN,
+	FLAT_GPROF,
+	FLAT_BSD,
+};
+
 struct flat_options {
+	enum flat_layout layout;
 	const struct name_filter *filter;
 	size_t top; /* at most this many rows in each table; 0 for all */
 	double min_percent;

@@ -18,6 +18,13 @@ static struct edge_cost cost_of(const struct graph_view *view, uint32_t id)
 				   measured.children + share.children + inlined };
 }
 
+static count_t calls_into(const struct graph_view *view, uint32_t node)
+{
+	if (view->measure->has_stacks)
+		return view->profile->nodes.v[node].calls;
+	return view->graph->components.v[view->graph->component_of[node]].calls;
+}
+
 static void sort_arcs(struct graph_arcs *arcs, size_t entry)
 {
 	const struct graph_arc *list = arcs->list.v;
@@ -54,12 +61,13 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 	arcs->list.n = 0;
 	for (uint32_t at = index->first[entry]; at < index->first[entry + 1]; at++) {
 		uint32_t id = index->edges[at], other = graph_neighbour(view, side, at);
+		const struct edge *edge = &view->profile->edges.v[id];
 		struct edge_cost cost = cost_of(view, id);
 		bool inner = other == entry || (cycle && cycle == view->entries.v[other].cycle);
 
 		vec_add(&arcs->list,
-			(struct graph_arc){ cost.self, cost.children,
-					    view->profile->edges.v[id].calls, other, inner });
+			(struct graph_arc){ cost.self, cost.children, edge->calls,
+					    calls_into(view, edge->callee), other, inner });
 	}
 	sort_arcs(arcs, entry);
 }
@@ -75,7 +83,7 @@ void graph_members(const struct graph_view *view, size_t entry, struct graph_arc
 
 		vec_add(&arcs->list,
 			(struct graph_arc){ figures.self, figures.children,
-					    figures.calls + figures.own_calls, member, false });
+					    figures.calls + figures.own_calls, 0, member, false });
 	}
 	sort_arcs(arcs, entry);
 }

@@ -21,7 +21,8 @@ struct graph_options {
 	size_t depth;		  /* calls away from those, or from the roots; SIZE_MAX for any */
 	size_t top;		  /* 0 for all */
 	double min_percent;
-	bool zeros; /* functions that never ran, too */
+	bool all_edges; /* a drawing keeps its light arcs */
+	bool zeros;	/* functions that never ran, too */
 };
 
 /* A graph for each measure of the finished @profile, which was read with `stack_edges`. */

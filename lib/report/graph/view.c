@@ -119,12 +119,16 @@ struct graph_figures graph_figures(const struct graph_view *view, const struct g
 		return cycle_figures(view, entry->id);
 
 	const struct node *node = &view->profile->nodes.v[entry->id];
+	const struct component *component =
+		&view->graph->components.v[view->graph->component_of[entry->id]];
 	amount_t self = measure_cost(view->measure, entry->id).self;
+	/* Where one name stands for several functions, their calls to each other are its own. */
+	count_t calls = component->size == 1 ? component->calls : node->calls;
 
 	return (struct graph_figures){ self,
 				       call_graph_total(view->graph, view->measure, entry->id) -
 					       self,
-				       node->calls, node->recursive_calls };
+				       calls, node->calls + node->recursive_calls - calls };
 }
 
 /* gprof's order: total time, cycles, names with no leading underscore, calls, and then name. */

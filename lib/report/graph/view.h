@@ -54,6 +54,12 @@ struct graph_figures graph_figures(const struct graph_view *view, const struct g
 /* Append "NAME <cycle 1> [5]", with parentheses for the brackets if @entry is not shown. */
 void graph_cite(const struct graph_view *view, const struct graph_entry *entry, struct output *out);
 
+static inline uint32_t graph_degree(const struct graph_view *view, enum graph_side side,
+				    size_t entry)
+{
+	return view->sides[side].first[entry + 1] - view->sides[side].first[entry];
+}
+
 /* The entry at the far end of sides[@side].edges[@at]. */
 static inline uint32_t graph_neighbour(const struct graph_view *view, enum graph_side side,
 				       uint32_t at)
@@ -66,8 +72,9 @@ static inline uint32_t graph_neighbour(const struct graph_view *view, enum graph
 struct graph_arc {
 	amount_t self, children;
 	count_t calls;
-	uint32_t other; /* the entry at the far end */
-	bool inner;	/* a function's call to itself, or to another of its cycle */
+	count_t all_calls; /* to the callee, or into its cycle */
+	uint32_t other;	   /* the entry at the far end */
+	bool inner;	   /* a function's call to itself, or to another of its cycle */
 };
 
 /* The arcs of one entry. Empty when zeroed, and may be filled again and again. */

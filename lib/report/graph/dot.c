@@ -1,0 +1,188 @@
+/* The graph for Graphviz. */
+#include <math.h>
+
+#include "report/figures.h"
+#include "report/graph/layouts.h"
+#include "report/markup.h"
+
+enum {
+	LABEL_COLUMNS = 40,
+	LABEL_LINES = 3,
+	/* Beyond each function's heaviest way in. Lines that cross everywhere tell nothing. */
+	MORE_EDGES_PER_NODE = 1,
+	FEWEST_MORE_EDGES = 40,
+};
+
+struct drawn_edge {
+	struct graph_arc arc; /* to its caller */
+	uint32_t callee;
+	bool heaviest;
+};
+
+struct drawing {
+	const struct graph_view *view;
+	struct output *out;
+	struct display display;
+	struct output scratch;
+};
+
+/* Graphviz reads entities and backslashes in a label. A long name is folded, wrapped and cut. */
+static void print_name(struct drawing *drawing, struct str name)
+{
+	if (name.len > LABEL_COLUMNS) {
+		drawing->scratch.buffer.n = 0;
+		fold_templates(name, &drawing->scratch);
+		name = output_bytes(&drawing->scratch);
+	}
+	for (size_t n = 0; name.len && n < (size_t)LABEL_LINES * LABEL_COLUMNS; n++) {
+		struct str character = { name.p, MAX(utf8_length(name), 1) };
+
+		if (n && n % LABEL_COLUMNS == 0)
+			output_str(drawing->out, STR("\\n"));
+		markup_text(drawing->out, character.p[0] == '\\' ? STR("\\\\") : character);
+		name = str_from(name, character.len);
+	}
+	output_str(drawing->out, name.len ? STR("...") : STR(""));
+}
+
+static double percent(const struct drawing *drawing, amount_t amount)
+{
+	return percent_of(amount, drawing->view->measure->sum);
+}
+
+/* From 0 to 1. The root spreads out the many small shares. */
+static double heat(const struct drawing *drawing, amount_t amount)
+{
+	return sqrt(percent(drawing, amount) / 100);
+}
+
+/* Grey, through amber, to red. It is pale enough for black text unless it is for a @line. */
+static void print_colour(struct drawing *drawing, const char *attribute, double level, bool line)
+{
+	output_printf(drawing->out, ", %s=\"%.3f %.3f %.3f\"", attribute, 0.14 * (1 - level),
+		      line ? MIN(2 * level, 1) : 0.03 + 0.6 * level,
+		      line ? 0.55 + 0.2 * level : 0.98);
+}
+
+static void print_calls(struct drawing *drawing, count_t calls, const char *before)
+{
+	if (!calls)
+		return;
+	output_str(drawing->out, str_of(before));
+	column_count(drawing->out, calls, 0);
+	output_str(drawing->out, STR("&#215;"));
+}
+
+static void print_node(struct drawing *drawing, size_t index)
+{
+	const struct graph_entry *entry = &drawing->view->entries.v[index];
+	struct graph_figures figures = graph_figures(drawing->view, entry);
+	amount_t total = figures.self + figures.children;
+	struct output *out = drawing->out;
+
+	output_printf(out, "\tn%zu [label=\"", index + 1);
+	print_name(drawing, entry->name);
+	if (entry->cycle)
+		output_printf(out, "\\n(cycle %u)", entry->cycle);
+	if (drawing->view->measure->sum)
+		output_printf(out, "\\n%.1f%% (self %.1f%%)", percent(drawing, total),
+			      percent(drawing, figures.self));
+	print_calls(drawing, figures.calls, "\\n");
+	output_printf(out, "\", fontsize=%.0f", 11 + 14 * heat(drawing, figures.self));
+	print_colour(drawing, "fillcolor", heat(drawing, total), false);
+	print_colour(drawing, "color", heat(drawing, total), true);
+	output_str(out, STR("];\n"));
+}
+
+static void print_edge(struct drawing *drawing, const struct drawn_edge *edge)
+{
+	amount_t total = edge->arc.self + edge->arc.children;
+	struct output *out = drawing->out;
+
+	output_printf(out, "\tn%u -> n%u [label=\"", edge->arc.other + 1, edge->callee + 1);
+	if (total)
+		output_printf(out, " %.1f%%", percent(drawing, total));
+	print_calls(drawing, edge->arc.calls, total ? "\\n " : " ");
+	output_printf(out, "\", penwidth=%.2f, weight=%.0f", 0.8 + 4 * heat(drawing, total),
+		      1 + percent(drawing, total));
+	print_colour(drawing, "color", heat(drawing, total), true);
+	output_str(out, total || edge->arc.calls ? STR("];\n") : STR(", style=dashed];\n"));
+}
+
+/* An arc inside a cycle carries no time, but it leads to its callee's. */
+static amount_t importance(const struct graph_view *view, const struct drawn_edge *edge)
+{
+	if (edge->arc.inner && !edge->arc.self && !edge->arc.children)
+		return call_graph_total(view->graph, view->measure,
+					view->entries.v[edge->callee].id);
+	return edge->arc.self + edge->arc.children;
+}
+
+/* Returns how many were left out. */
+static size_t print_edges(struct drawing *drawing, size_t more)
+{
+	const struct graph_view *view = drawing->view;
+	VEC(struct drawn_edge) edges = { 0 };
+	VEC(struct keyed) order = { 0 };
+	struct graph_arcs arcs = { 0 };
+	size_t left_out = 0;
+
+	for (uint32_t callee = 0; callee < view->entries.n; callee++) {
+		if (!view->entries.v[callee].shown)
+			continue;
+		graph_arcs(view, callee, CALLERS, &arcs);
+		for (size_t i = 0, first = edges.n; i < arcs.list.n; i++) {
+			struct drawn_edge edge = { *graph_arc_at(&arcs, i), callee,
+						   edges.n == first };
+
+			if (!view->entries.v[edge.arc.other].shown)
+				continue;
+			vec_add(&order,
+				(struct keyed){ graph_falling(importance(view, &edge)), edges.n });
+			vec_add(&edges, edge);
+		}
+	}
+	sort_keyed(order.v, order.n);
+	vec_each(next, &order) {
+		const struct drawn_edge *edge = &edges.v[next->item];
+
+		if (edge->heaviest || more)
+			print_edge(drawing, edge);
+		else
+			left_out++;
+		more -= !edge->heaviest && more;
+	}
+	graph_arcs_free(&arcs);
+	vec_free(&order);
+	vec_free(&edges);
+	return left_out;
+}
+
+void graph_print_dot(const struct graph_view *view, bool all_edges, struct output *out)
+{
+	struct drawing drawing = { view, out, .display = display_of(view->measure->unit.name) };
+	size_t nodes = 0;
+
+	output_str(out, STR("digraph calls {\n"
+			    "\tgraph [fontname=Helvetica, labelloc=t, nodesep=0.2, ranksep=0.3];\n"
+			    "\tnode [fontname=Helvetica, shape=box, style=\"filled,rounded\"];\n"
+			    "\tedge [fontname=Helvetica, fontsize=10, arrowsize=0.7];\n"));
+	for (size_t i = 0; i < view->entries.n; i++) {
+		if (view->entries.v[i].shown && !view->entries.v[i].is_cycle) {
+			print_node(&drawing, i);
+			nodes++;
+		}
+	}
+
+	size_t left_out = print_edges(
+		&drawing,
+		all_edges ? SIZE_MAX : MAX(MORE_EDGES_PER_NODE * nodes, FEWEST_MORE_EDGES));
+
+	output_printf(out, "\tlabel=\"%.2f ", displayed(&drawing.display, view->measure->sum));
+	print_name(&drawing, drawing.display.name);
+	output_printf(out, "; %zu of %zu functions", nodes, view->profile->nodes.n);
+	if (left_out)
+		output_printf(out, ", without %zu light arcs among them", left_out);
+	output_str(out, STR("\";\n}\n"));
+	output_free(&drawing.scratch);
+}

@@ -1,0 +1,291 @@
+/* The entries in gprof's layout and in BSD's. */
+#include <pthread.h>
+
+#include "base/parallel.h"
+#include "report/figures.h"
+#include "report/graph/layouts.h"
+#include "report/titles.h"
+
+/* gprof's columns. Those of time widen if the total needs it; a long count pushes its line out. */
+enum {
+	MARGIN = 12, /* index and percentage */
+	TIME_COLUMN = 7,
+	BSD_CHILDREN_COLUMN = 11,
+	COUNT_COLUMN = 7,
+	INDENT = 4,
+	/* Enough for all that precedes a name, and for put_spaces() to overshoot. */
+	LINE_ROOM = 8 * NUMBER_MAX,
+	BATCH_LINES = 4096,
+	WORKERS = 4,
+};
+
+#define RULE "-----------------------------------------------\n"
+
+struct layout {
+	const struct graph_view *view;
+	struct display display;
+	unsigned decimals;
+	size_t self_width, children_width;
+	bool bsd;
+	bool counts_samples; /* stacks count no calls, so their samples fill that column */
+};
+
+static char *put_spaces(char *to, size_t n)
+{
+	for (size_t i = 0; i < n; i += 16)
+		memset(to + i, ' ', 16);
+	return to + n;
+}
+
+static char *put_right(char *to, struct str text, size_t width)
+{
+	return put_str(put_spaces(to, width > text.len ? width - text.len : 0), text);
+}
+
+static char *put_time(const struct layout *layout, char *to, amount_t amount, size_t width)
+{
+	double value = displayed(&layout->display, amount);
+	char text[NUMBER_MAX];
+
+	*to++ = ' ';
+	/* Nearly all the times of a large graph. */
+	if (value < 0.0049 && layout->decimals == 2)
+		return put_right(to, STR("0.00"), width);
+	return put_right(to, str_between(text, put_number(text, value, layout->decimals)), width);
+}
+
+static char *put_times(const struct layout *layout, char *to, amount_t self, amount_t children)
+{
+	return put_time(layout, put_time(layout, to, self, layout->self_width), children,
+			layout->children_width);
+}
+
+/* The margin and the columns of time, all blank. */
+static char *put_no_times(const struct layout *layout, char *to)
+{
+	return put_spaces(to, MARGIN + 2 + layout->self_width + layout->children_width);
+}
+
+/* "@left/@right" or the like, lined up on @joint. A space for @joint leaves out @right. */
+static char *put_counts(char *to, count_t left, char joint, count_t right)
+{
+	char text[NUMBER_MAX];
+
+	*to++ = ' ';
+	to = put_right(to, str_between(text, put_count(text, left)), COUNT_COLUMN);
+	*to++ = joint;
+
+	char *end = put_spaces(to, COUNT_COLUMN);
+
+	to = joint == ' ' ? to : put_count(to, right);
+	return MAX(to, end);
+}
+
+static char *put_own_counts(char *to, const struct graph_figures *figures)
+{
+	return put_counts(to, figures->calls, figures->own_calls ? '+' : ' ', figures->own_calls);
+}
+
+static count_t samples_worth(const struct measure *measure, amount_t amount)
+{
+	return count_of(
+		count_whole(part_of(measure->samples, amount, measure->sum) + COUNT_ONE / 2));
+}
+
+static void end_line(const struct layout *layout, char *to, size_t indent, size_t entry,
+		     struct output *out)
+{
+	output_commit(out, put_spaces(to, 1 + indent));
+	graph_cite(layout->view, &layout->view->entries.v[entry], out);
+	output_char(out, '\n');
+}
+
+static void print_arc(const struct layout *layout, const struct graph_arc *arc, size_t callee,
+		      struct output *out)
+{
+	const struct graph_view *view = layout->view;
+	char *to = output_reserve(out, LINE_ROOM);
+	count_t calls = arc->calls, all = arc->all_calls;
+
+	if (layout->counts_samples) {
+		calls = samples_worth(view->measure, arc->self + arc->children);
+		all = samples_worth(view->measure, call_graph_total(view->graph, view->measure,
+								    view->entries.v[callee].id));
+	}
+	to = arc->inner ? put_no_times(layout, to)
+			: put_times(layout, put_spaces(to, MARGIN), arc->self, arc->children);
+	end_line(layout, put_counts(to, calls, arc->inner ? ' ' : '/', all), INDENT, arc->other,
+		 out);
+}
+
+static void print_primary(const struct layout *layout, size_t entry, struct output *out)
+{
+	const struct graph_view *view = layout->view;
+	struct graph_figures figures = graph_figures(view, &view->entries.v[entry]);
+	amount_t total = figures.self + figures.children;
+	char *start = output_reserve(out, LINE_ROOM), *to = start, text[NUMBER_MAX];
+
+	*to++ = '[';
+	to = put_decimal(to, entry + 1);
+	to = put_str(to, STR("] "));
+	to = put_right(
+		to, str_between(text, put_number(text, percent_of(total, view->measure->sum), 1)),
+		MARGIN - MIN((size_t)(to - start), MARGIN));
+	to = put_times(layout, to, figures.self, figures.children);
+	if (layout->counts_samples)
+		figures.calls = samples_worth(view->measure, total);
+	if (figures.calls || figures.own_calls || view->entries.v[entry].is_cycle)
+		to = put_own_counts(to, &figures);
+	else
+		to = put_spaces(to, 2 + 2 * COUNT_COLUMN);
+	end_line(layout, to, 0, entry, out);
+}
+
+static void print_function(const struct layout *layout, size_t entry, struct graph_arcs *arcs,
+			   struct output *out)
+{
+	graph_arcs(layout->view, entry, CALLERS, arcs);
+	if (!arcs->list.n) {
+		char *to = put_no_times(layout, output_reserve(out, LINE_ROOM));
+
+		output_commit(out, put_spaces(to, 3 + 2 * COUNT_COLUMN + INDENT));
+		output_str(out, STR("<spontaneous>\n"));
+	}
+	for (size_t i = arcs->list.n; i--;)
+		print_arc(layout, graph_arc_at(arcs, i), entry, out);
+	print_primary(layout, entry, out);
+	graph_arcs(layout->view, entry, CALLEES, arcs);
+	for (size_t i = 0; i < arcs->list.n; i++)
+		print_arc(layout, graph_arc_at(arcs, i), graph_arc_at(arcs, i)->other, out);
+}
+
+static void print_cycle(const struct layout *layout, size_t entry, struct graph_arcs *arcs,
+			struct output *out)
+{
+	const struct graph_view *view = layout->view;
+
+	print_primary(layout, entry, out);
+	graph_members(view, entry, arcs);
+	for (size_t i = 0; i < arcs->list.n; i++) {
+		uint32_t member = graph_arc_at(arcs, i)->other;
+		struct graph_figures figures = graph_figures(view, &view->entries.v[member]);
+		char *to = put_spaces(output_reserve(out, LINE_ROOM), MARGIN);
+
+		to = put_times(layout, to, figures.self, figures.children);
+		end_line(layout, put_own_counts(to, &figures), INDENT, member, out);
+	}
+}
+
+/* Batches of entries are laid out side by side, and written in turn. */
+struct printing {
+	const struct layout *layout;
+	struct output *out;
+	VEC(size_t) starts; /* the first entry of each batch, and the end */
+	struct desk {
+		_Alignas(64) struct output text;
+		struct graph_arcs arcs;
+	} desks[WORKERS];
+	pthread_mutex_t lock;
+	pthread_cond_t turn_passed;
+	size_t turn;
+};
+
+static void print_batch(void *context, unsigned worker, size_t batch)
+{
+	struct printing *printing = context;
+	const struct layout *layout = printing->layout;
+	struct desk *desk = &printing->desks[worker];
+
+	desk->text.buffer.n = 0;
+	for (size_t i = printing->starts.v[batch]; i < printing->starts.v[batch + 1]; i++) {
+		const struct graph_entry *entry = &layout->view->entries.v[i];
+
+		if (!entry->shown)
+			continue;
+		(entry->is_cycle ? print_cycle : print_function)(layout, i, &desk->arcs,
+								 &desk->text);
+		output_str(&desk->text, layout->bsd ? STR("\n" RULE "\n") : STR(RULE));
+	}
+	pthread_mutex_lock(&printing->lock);
+	while (printing->turn != batch)
+		pthread_cond_wait(&printing->turn_passed, &printing->lock);
+	output_str(printing->out, output_bytes(&desk->text));
+	printing->turn++;
+	pthread_cond_broadcast(&printing->turn_passed);
+	pthread_mutex_unlock(&printing->lock);
+}
+
+static void print_batches(const struct layout *layout, struct output *out)
+{
+	const struct graph_view *view = layout->view;
+	struct printing printing = { layout, out, .lock = PTHREAD_MUTEX_INITIALIZER,
+				     .turn_passed = PTHREAD_COND_INITIALIZER };
+
+	for (size_t i = 0, lines = BATCH_LINES; i < view->entries.n; i++) {
+		if (lines >= BATCH_LINES) {
+			vec_add(&printing.starts, i);
+			lines = 0;
+		}
+		if (view->entries.v[i].shown)
+			lines +=
+				2 + graph_degree(view, CALLERS, i) + graph_degree(view, CALLEES, i);
+	}
+	vec_add(&printing.starts, view->entries.n);
+	parallel_for(printing.starts.n - 1, MIN(parallel_processors(), WORKERS), print_batch,
+		     &printing);
+	for (size_t i = 0; i < WORKERS; i++) {
+		output_free(&printing.desks[i].text);
+		graph_arcs_free(&printing.desks[i].arcs);
+	}
+	vec_free(&printing.starts);
+}
+
+static void print_heading(const struct layout *layout, struct output *out)
+{
+	int self = (int)layout->self_width, children = (int)layout->children_width;
+	int blank = MARGIN + 2 + self + children;
+
+	if (!layout->bsd)
+		output_str(out, STR("\t\t\tCall graph\n\n"));
+	print_granularity(layout->view->measure, out);
+	if (layout->counts_samples)
+		output_str(out,
+			   STR("Times are measured in stacks, and \"called\" counts samples.\n\n"));
+	if (!layout->bsd) {
+		output_printf(out, "index %% time %*s %*s    called     name\n", self, "self",
+			      children + 2, "children");
+		return;
+	}
+	output_printf(out, "%*s  called/total       parents \n", blank, "");
+	output_printf(out, "index  %%time %*s %*s  called+self    name    \tindex\n", self, "self",
+		      children, "descendants");
+	output_printf(out, "%*s  called/total       children\n\n", blank, "");
+}
+
+static bool has_calls(const struct profile *profile)
+{
+	vec_each(edge, &profile->edges) {
+		if (edge->calls)
+			return true;
+	}
+	return false;
+}
+
+void graph_print_entries(const struct graph_view *view, bool bsd, struct output *out)
+{
+	const struct measure *measure = view->measure;
+	struct layout layout = {
+		.view = view,
+		.display = display_of(measure->unit.name),
+		/* Programs that read this layout look for a decimal point. */
+		.decimals = MAX(decimals_of(measure), 2),
+		.bsd = bsd,
+		.counts_samples = measure->has_stacks && !has_calls(view->profile),
+	};
+	size_t width = number_width(displayed(&layout.display, measure->sum), layout.decimals);
+
+	layout.self_width = MAX(width, TIME_COLUMN);
+	layout.children_width = MAX(width, bsd ? BSD_CHILDREN_COLUMN : TIME_COLUMN);
+	print_heading(&layout, out);
+	print_batches(&layout, out);
+}
