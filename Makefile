@@ -3,7 +3,7 @@
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -flto=auto
 # The block counter goes into users' programs and must not be instrumented, so CFLAGS stays out.
 RUNTIME_CFLAGS ?= -O2 -g
 
@@ -27,7 +27,7 @@ SONAMES = $(eval SONAMES := -DLIBBFD='"$(LIBBFD)"' -DLIBOPCODES='"$(LIBOPCODES)"
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' $(SONAMES) -Ilib -Icmd $(CPPFLAGS)
 ALL_CFLAGS = -std=c17 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
-ALL_LDFLAGS = -Wl,--as-needed,--gc-sections $(LDFLAGS)
+ALL_LDFLAGS = -pthread $(CFLAGS) -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LIBS = $(call link_$(LINK),-ldw -lelf -lz -lzstd -llzma -lbz2) -liberty -lZydis -lm $(LDLIBS)
 
 PROGRAMS := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
@@ -71,7 +71,7 @@ $(ARCHIVES) $(RUNTIME):
 
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(ARCHIVES)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
 
 complete = mkdir -p $(@D) && $< --help | awk -f completions/help.awk -f completions/$1.awk >$@
 

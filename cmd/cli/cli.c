@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/diagnose.h"
+#include "cli/heap.h"
 #include "stream/reader.h"
 
 enum {
@@ -49,6 +50,7 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 {
 	*cli = (struct cli){ .program = program, .err.warn = diagnose, .argc = argc, .argv = argv };
 	diagnose_init(program->name);
+	heap_init();
 	output_to_fd(&cli->out, STDOUT_FILENO, "standard output");
 	output_char(&cli->short_options, ':');
 	add_options(cli, program->options);

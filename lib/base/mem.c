@@ -1,7 +1,11 @@
 #include "base/mem.h"
 
+#include <malloc.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
 	ARENA_ALIGN = 8,
@@ -21,14 +25,27 @@ static void *checked(void *memory)
 	return memory;
 }
 
+void mem_advise_huge(char *start, const char *end)
+{
+	start -= (uintptr_t)start % (uintptr_t)getpagesize();
+	madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+}
+
+static void *advised(void *memory, size_t size)
+{
+	if (size >= MEM_LARGE)
+		mem_advise_huge(memory, (char *)memory + malloc_usable_size(memory));
+	return memory;
+}
+
 void *mem_zero(size_t n, size_t size)
 {
-	return checked(calloc(n ? n : 1, size));
+	return advised(checked(calloc(n ? n : 1, size)), n * size);
 }
 
 void *mem_resize(void *old, size_t n, size_t size)
 {
-	return checked(reallocarray(old, n ? n : 1, size));
+	return advised(checked(reallocarray(old, n ? n : 1, size)), n * size);
 }
 
 static char *format_new(const char *format, va_list args)

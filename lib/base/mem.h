@@ -28,6 +28,10 @@ void *mem_zero(size_t n, size_t size) __attribute__((returns_nonnull, malloc));
 void *mem_resize(void *old, size_t n, size_t size) __attribute__((returns_nonnull));
 char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Ask for huge pages from @start to @end. Blocks of MEM_LARGE bytes or more get them unasked. */
+void mem_advise_huge(char *start, const char *end);
+#define MEM_LARGE (16 << 20)
+
 /* A growing array, empty when zeroed. Growth moves the items. Macros repeat their arguments. */
 #define VEC(type)              \
 	struct {               \

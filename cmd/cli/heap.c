@@ -1,0 +1,29 @@
+#include "cli/heap.h"
+
+#include <malloc.h>
+#include <stdint.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+
+enum {
+	HUGE_PAGE = 2 << 20,
+	SMALL_HEAP = 320 << 10,
+	HEAP_STEP = 128 << 20, /* of address space, not of memory */
+};
+
+/* Never touched: it moves the start of the heap to SMALL_HEAP below a huge page. */
+static char *volatile skipped;
+
+void heap_init(void)
+{
+	mallopt(M_MMAP_THRESHOLD, MEM_LARGE);
+	mallopt(M_TOP_PAD, HEAP_STEP);
+
+	char *start = sbrk(0);
+	size_t skip = (-(uintptr_t)start - SMALL_HEAP) % HUGE_PAGE;
+
+	skipped = malloc(skip);
+	if ((char *)sbrk(0) > start + skip + SMALL_HEAP)
+		mem_advise_huge(start + skip + SMALL_HEAP, sbrk(0));
+}
