@@ -135,6 +135,7 @@ static int run(struct command *command, struct subject *subject, struct cli *cli
 		if (annotate_functions(subject, options, &cli->out, err) < 0)
 			return -1;
 	}
+	subject_explain(subject, err);
 	return search_check_unchanged(&command->search, err);
 }
 

@@ -32,7 +32,7 @@ struct disassembly {
 	const struct section *section; /* the one that `info` reads */
 	struct instruction *insn;      /* being decoded */
 	struct output text;
-	bool has_operands;
+	bool has_operands, in_comment;
 };
 
 /* Targets lay their text out with tabs or runs of spaces. Give them all one layout. */
@@ -79,7 +79,7 @@ static PRINTF_LIKE(3) int print_styled(void *dis, enum disassembler_style style,
 {
 	va_list args;
 
-	(void)style;
+	((struct disassembly *)dis)->in_comment |= style == dis_style_comment_start;
 	va_start(args, format);
 
 	int len = add_formatted(dis, format, args);
@@ -98,6 +98,7 @@ static void print_address(bfd_vma address, struct disassemble_info *info)
 		address &= UINT32_MAX;
 	dis->insn->target = address;
 	dis->insn->has_target = true;
+	dis->insn->indirect = dis->in_comment;
 	output_hex(out, address);
 
 	uint32_t part = spans_find(&tab->spans, address).id;
@@ -241,7 +242,7 @@ bool disassemble(struct disassembly *dis, uint64_t address, uint64_t end, struct
 	*insn = (struct instruction){ 0 };
 	dis->insn = insn;
 	dis->text.buffer.n = 0;
-	dis->has_operands = false;
+	dis->has_operands = dis->in_comment = false;
 	if (dis->binary->machine == EM_ARM)
 		dis->info.disassembler_options = kind == 't' ? "force-thumb" : "no-force-thumb";
 

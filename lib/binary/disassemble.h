@@ -8,6 +8,7 @@ struct instruction {
 	struct str text; /* fit for a terminal; it lasts until the next call */
 	uint64_t target; /* the last address that it names, if `has_target` */
 	bool has_target;
+	bool indirect; /* the target is no operand, but is computed or loaded from */
 };
 
 struct disassembly;

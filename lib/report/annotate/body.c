@@ -70,7 +70,9 @@ static void describe(struct body *body, struct slot *slot, const struct instruct
 	slot->end = slot->address + insn->size;
 	slot->text = arena_copy(&body->arena, insn->text);
 	slot->target = insn->target;
-	slot->jumps = target && target == body->symbol && insn->target != target->address;
+	slot->named = target ? target->name : STR("");
+	slot->jumps = target && !insn->indirect && target == body->symbol &&
+		      insn->target != target->address;
 	slot->calls_hook = target && target == body->image->block_hook;
 	body->has_instructions = true;
 }

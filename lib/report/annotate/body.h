@@ -23,9 +23,10 @@ struct figures {
 struct slot {
 	uint64_t address, end;
 	struct figures figures;
-	struct str text; /* of an instruction */
-	uint64_t target; /* of a jump within the function, if `jumps` */
-	uint32_t cell;	 /* NO_ID if it is not known */
+	struct str text;  /* of an instruction */
+	uint64_t target;  /* of a jump within the function, if `jumps` */
+	struct str named; /* the function that its text names, or empty */
+	uint32_t cell;	  /* NO_ID if it is not known */
 	bool jumps, calls_hook;
 	uint8_t address_kind;
 };

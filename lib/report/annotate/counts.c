@@ -197,7 +197,7 @@ int annotate_listing(struct subject *subject, const struct annotate_options *opt
 			continue;
 		output_printf(out, "%s*** File %.*s:\n", files++ ? "\f\n" : "",
 			      STR_FMT(first->path));
-		print_source(&listing, image_source(subject, first->image, first->file, err));
+		print_source(&listing, image_source(subject, first->image, first->file));
 		print_summary(&listing);
 		rc = output_check(out, err);
 	}

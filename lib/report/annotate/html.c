@@ -1,4 +1,5 @@
 /* The layout for a browser: one page that needs no script and no other file. */
+#include "report/annotate/brief.h"
 #include "report/annotate/layout.h"
 #include "report/markup.h"
 
@@ -35,12 +36,12 @@ static const char page_style[] =
 	"td:last-child{width:100%;text-align:left;padding-left:1em}\n"
 	"td:nth-last-child(2){color:var(--dim);border-right:1px solid var(--rule);"
 	"user-select:none}\n"
-	"tr{scroll-margin-top:40vh}tr:target{outline:2px solid var(--link);outline-offset:-2px}\n"
-	"td i{display:inline-block;width:1.6em;height:1.5em;margin-left:.8em;vertical-align:top;"
+	"td,tr{scroll-margin-top:40vh}tr:target,tr:has(>:target){outline:2px solid var(--link);outline-offset:-2px}\n"
+	"td i{display:inline-block;width:1.5ch;height:1.5em;margin-left:2ch;vertical-align:top;"
 	"border-left:2px solid var(--link);opacity:.4}\n"
 	"td u{display:inline-block;width:2ch;text-decoration:none}td small{color:var(--dim);"
 	"font-size:inherit}\n"
-	".aside td:last-child{color:var(--link)}.never td{color:var(--dim)}\n"
+	".aside td:last-child{color:var(--link)}.idle td{color:var(--dim)}\n"
 	".h1{background:rgba(var(--heat),.06)}.h2{background:rgba(var(--heat),.15)}\n"
 	".h3{background:rgba(var(--heat),.28)}.h4{background:rgba(var(--heat),.45)}\n"
 	".h3 td:first-child,.h4 td:first-child{font-weight:700}\n"
@@ -63,6 +64,7 @@ static void put_percent(struct output *out, u128 part, u128 whole)
 static void put_index(const struct report *report, const struct chapter *chapter)
 {
 	struct output *out = report->out, text = { 0 };
+	struct arena arena = { 0 };
 
 	PUT(out, "<p>");
 	if (report->chapters.n > 1)
@@ -78,9 +80,10 @@ static void put_index(const struct report *report, const struct chapter *chapter
 		PUT(out, "\"><b>");
 		put_percent(out, function->weight, chapter->weight);
 		PUT(out, "</b><span>");
-		markup_text(out, function->node->name);
+		markup_text(out, brief_name(&arena, function->node->name));
 		PUT(out, "</span></a>\n");
 	}
+	arena_free(&arena);
 }
 
 /* The page is named for the module of the hottest function. */
@@ -212,8 +215,8 @@ static void put_row(struct output *out, const struct chapter *chapter,
 	if (heat) {
 		PUT(out, " class=h");
 		output_decimal(out, heat);
-	} else if (row->figures.run_kind && !row->figures.runs) {
-		PUT(out, " class=never");
+	} else if (row->no_code || (row->figures.run_kind && !row->figures.runs)) {
+		PUT(out, " class=idle");
 	} else if (row->kind != ROW_LINE && row->kind != ROW_INSTRUCTION) {
 		PUT(out, " class=aside");
 	}
@@ -223,18 +226,21 @@ static void put_row(struct output *out, const struct chapter *chapter,
 	}
 	output_char(out, '>');
 	put_figures(out, columns, function, &row->figures);
-	PUT(out, "<td>");
+	if (row == columns->hottest)
+		output_printf(out, "<td id=hot%zu>", function->number);
+	else
+		PUT(out, "<td>");
 	output_str(out, row_place(row, text));
 	PUT(out, "<td>");
-	for (uint32_t i = 0;
-	     row->kind != ROW_QUOTE && !row->slot && i < MIN(row->depth, INDENT_DEPTH_MAX); i++)
+	output_repeat(out, ' ', row->indent);
+	for (uint32_t i = 0; i < row_guides(row); i++)
 		PUT(out, "<i></i>");
 	put_content(out, function, row);
 	PUT(out, "</tr>\n");
 }
 
 static void put_header(struct output *out, const struct chapter *chapter,
-		       const struct chosen *function, const struct sheet *sheet)
+		       const struct chosen *function, const struct sheet *sheet, bool has_hottest)
 {
 	struct output text = { 0 };
 
@@ -249,6 +255,9 @@ static void put_header(struct output *out, const struct chapter *chapter,
 	if (function->module.len)
 		output_printf(&text, " \xc2\xb7 %.*s", STR_FMT(function->module));
 	put_collected(out, &text);
+	if (has_hottest)
+		output_printf(out, " &middot; <a href=\"#hot%zu\">hottest row</a>",
+			      function->number);
 	vec_each(row, &sheet->rows) {
 		if (row->kind == ROW_NOTE) {
 			PUT(out, "</p><p>");
@@ -265,7 +274,7 @@ static void html_function(const struct report *report, const struct chapter *cha
 	struct output *out = report->out;
 
 	output_printf(out, "<section id=f%zu>\n", function->number);
-	put_header(out, chapter, function, sheet);
+	put_header(out, chapter, function, sheet, columns.hottest);
 	output_printf(out, "<div><table>\n<tr>%s%s<th><th></tr>\n",
 		      columns.samples ? "<th>share<th>samples" : "",
 		      columns.runs ? "<th>runs" : "");

@@ -1,8 +1,19 @@
 #include "report/annotate/layout.h"
 
+enum {
+	GUIDES_MAX = 12,
+};
+
 static u128 row_weight(const struct chapter *chapter, const struct row *row)
 {
+	if (!row)
+		return 0;
 	return chapter->measure->samples ? row->figures.amount : row->figures.runs;
+}
+
+uint32_t row_guides(const struct row *row)
+{
+	return row->kind == ROW_QUOTE || row->slot ? 0 : MIN(row->depth, GUIDES_MAX);
 }
 
 struct str row_place(const struct row *row, char *text)
@@ -26,7 +37,8 @@ struct columns columns_of(const struct chapter *chapter, const struct sheet *she
 
 	vec_each(row, &sheet->rows) {
 		most = MAX(most, row->figures.samples);
-		columns.hottest = MAX(columns.hottest, row_weight(chapter, row));
+		if (row_weight(chapter, row) > row_weight(chapter, columns.hottest))
+			columns.hottest = row;
 		columns.place = MAX(columns.place, row_place(row, text).len);
 		if (!count_is_whole(row->figures.samples))
 			columns.decimals = 2;
@@ -40,7 +52,8 @@ struct columns columns_of(const struct chapter *chapter, const struct sheet *she
 unsigned row_heat(const struct chapter *chapter, const struct columns *columns,
 		  const struct row *row)
 {
-	double percent = percent_of(row_weight(chapter, row), columns->hottest);
+	double percent =
+		percent_of(row_weight(chapter, row), row_weight(chapter, columns->hottest));
 
 	return percent >= 60 ? 4 : percent >= 25 ? 3 : percent >= 8 ? 2 : percent > 0;
 }

@@ -4,9 +4,6 @@
 #include "report/annotate/rows.h"
 #include "report/figures.h"
 
-/* Deeper inlining is indented no further. */
-#define INDENT_DEPTH_MAX 12
-
 struct chosen {
 	u128 weight; /* what orders the functions: see chapter.ranked_by */
 	struct cost cost;
@@ -50,14 +47,16 @@ extern const struct layout layout_text, layout_tsv, layout_html;
 /* The widest entries among a sheet's rows; 0 for a column that is empty. */
 struct columns {
 	size_t samples, runs, place;
-	unsigned decimals; /* of the samples */
-	u128 hottest;
+	unsigned decimals;	   /* of the samples */
+	const struct row *hottest; /* NULL if none has any heat */
 };
 
 struct columns columns_of(const struct chapter *chapter, const struct sheet *sheet);
 /* From 0 for a row without samples to HEAT_LEVELS for those near the function's hottest. */
 unsigned row_heat(const struct chapter *chapter, const struct columns *columns,
 		  const struct row *row);
+/* How many rules stand before its text, to show the inlined calls that it lies in. */
+uint32_t row_guides(const struct row *row);
 /* Its line number or address, written at @text, which has NUMBER_MAX bytes; or empty. */
 struct str row_place(const struct row *row, char *text);
 

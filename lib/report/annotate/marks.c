@@ -6,7 +6,9 @@ struct gatherer {
 	struct marks *marks;
 	struct subject *subject;
 	const struct name_filter *filter;
-	struct pairs seen; /* images and symbols that have records */
+	struct pairs seen;	  /* images and symbols that have records */
+	struct names callers;	  /* functions that are known only by the calls they made */
+	struct pairs called_from; /* images, and numbers in `callers` */
 };
 
 /* A pattern may name the function, or its file with or without the directories. */
@@ -87,7 +89,11 @@ static int add_node(struct gatherer *gatherer, size_t id, struct error *err)
 	struct subject *subject = gatherer->subject;
 	struct body body;
 	int rc = body_of_node(&body, subject, id, &(struct body_options){ .lines = true }, err);
+	const struct node *node = &subject->profile.nodes.v[id];
 
+	if (!rc && !body.symbol && node->made_calls)
+		pairs_add(&gatherer->called_from, (uintptr_t)body.image,
+			  names_add(&gatherer->callers, node->name));
 	if (!rc) {
 		pairs_add(&gatherer->seen, (uintptr_t)body.image, (uintptr_t)body.symbol);
 		add_body(gatherer, &body, entry_mark(&subject->profile, id));
@@ -107,9 +113,15 @@ static void add_unrun(struct gatherer *gatherer, struct image *image)
 		    pairs_find(&gatherer->seen, (uintptr_t)image, (uintptr_t)symbol) != NO_ID ||
 		    !lines_at(image_lines(image), symbol->address).line)
 			continue;
+
+		struct str name = symtab_name(tab, symbol);
+		bool ran = pairs_find(&gatherer->called_from, (uintptr_t)image,
+				      names_find(&gatherer->callers, name)) != NO_ID;
+
 		body_of_symbol(&body, gatherer->subject, image, symbol);
-		add_body(gatherer, &body,
-			 (struct mark){ .function = symtab_name(tab, symbol), .kind = MARK_CALLS });
+		add_body(
+			gatherer, &body,
+			(struct mark){ .function = name, .kind = ran ? MARK_ENTERED : MARK_CALLS });
 		body_free(&body);
 	}
 }
@@ -165,6 +177,8 @@ int marks_gather(struct marks *marks, struct subject *subject, const struct name
 	}
 	vec_sort(&marks->list, by_place);
 	pairs_free(&gatherer.seen);
+	pairs_free(&gatherer.called_from);
+	names_free(&gatherer.callers);
 	return rc;
 }
 

@@ -1,5 +1,7 @@
 #include "report/annotate/rows.h"
 
+#include "report/annotate/brief.h"
+
 enum {
 	/* More lines than this without code are not the function's, or not worth reading. */
 	CODELESS_MAX = 24,
@@ -8,6 +10,7 @@ enum {
 	BARE_CONTEXT = 4,
 	/* Addresses with no code to show are added up if each has less than this share. */
 	STRAY_PERCENT = 1,
+	INDENT_MAX = 40,
 };
 
 /* A cell or a scope, in the order of the listing. */
@@ -34,7 +37,6 @@ struct builder {
 	const struct body *body;
 	struct subject *subject;
 	const struct annotate_options *options;
-	const struct error *err;
 	bool by_runs; /* there are no samples, so what ran is hot */
 	VEC(struct item) cells, scopes;
 	VEC(struct level) levels;
@@ -64,7 +66,7 @@ static bool is_hot(const struct builder *builder, const struct figures *figures)
 
 static struct source *source_of(struct builder *builder, struct str file)
 {
-	return image_source(builder->subject, builder->body->image, file, builder->err);
+	return image_source(builder->subject, builder->body->image, file);
 }
 
 static struct str line_text(struct builder *builder, const struct source *source, uint32_t line)
@@ -83,6 +85,7 @@ static struct row row_at(const struct body *body, enum row_kind kind, uint32_t i
 
 	return (struct row){ .kind = kind,
 			     .depth = scope->depth,
+			     .scope = cell->scope,
 			     .line = cell->line,
 			     .file = cell->file,
 			     .inlined = scope->name };
@@ -147,6 +150,8 @@ static void add_plain_lines(struct builder *builder, struct level *level, uint64
 		add_row(builder,
 			(struct row){ .kind = ROW_LINE,
 				      .depth = builder->body->scopes.v[level->scope].depth,
+				      .scope = level->scope,
+				      .no_code = builder->body->slots.n,
 				      .line = level->printed,
 				      .file = level->file,
 				      .text = line_text(builder, level->source, level->printed) });
@@ -344,6 +349,7 @@ static void thin_out(struct builder *builder, bool nested)
 {
 	struct sheet *sheet = builder->sheet;
 	uint32_t *distances = mem_resize(NULL, sheet->rows.n + 1, sizeof(*distances));
+	struct row quote = { 0 }; /* the last one left out, which the next instruction needs */
 	size_t kept = 0;
 	uint32_t skipped = UINT32_MAX; /* the least depth of the rows just left out */
 
@@ -357,18 +363,71 @@ static void thin_out(struct builder *builder, bool nested)
 		if (depth)
 			context = MIN(context, INLINED_CONTEXT);
 		if (row.kind == ROW_GAP || (distances[i] > context && !is_heading(&row))) {
-			skipped = MIN(skipped, depth);
+			if (row.kind != ROW_QUOTE || quote.line)
+				skipped = MIN(skipped, depth);
+			quote = row.kind == ROW_QUOTE ? row : quote;
 			continue;
 		}
 		/* What an inlined call starts or ends with is not missed. */
 		if (skipped <= depth && kept && !is_heading(&row) &&
 		    !is_heading(&sheet->rows.v[kept - 1]))
 			sheet->rows.v[kept++] = (struct row){ .kind = ROW_GAP, .depth = depth };
+		if (quote.line && row.kind == ROW_INSTRUCTION)
+			sheet->rows.v[kept++] = quote;
 		sheet->rows.v[kept++] = row;
+		quote.line = 0;
 		skipped = UINT32_MAX;
 	}
 	sheet->rows.n = kept;
 	free(distances);
+}
+
+static uint32_t indent_of(struct str text)
+{
+	uint32_t indent = 0;
+
+	while (indent < text.len && text.p[indent] == ' ')
+		indent++;
+	return indent;
+}
+
+/* Move the lines of each inlined call from their own indentation to that of the calling line. */
+static void align_inlined(struct sheet *sheet)
+{
+	uint32_t *least = mem_resize(NULL, sheet->body.scopes.n, sizeof(*least)), outer = 0;
+
+	memset(least, 0xff, sheet->body.scopes.n * sizeof(*least));
+	vec_each(row, &sheet->rows) {
+		if (row->kind == ROW_LINE && indent_of(row->text) < row->text.len)
+			least[row->scope] = MIN(least[row->scope], indent_of(row->text));
+	}
+	vec_each(row, &sheet->rows) {
+		if (!row->depth)
+			outer = MIN(indent_of(row->text), INDENT_MAX);
+		else
+			row->indent = outer;
+		if (row->depth && row->kind == ROW_LINE)
+			row->text = str_from(row->text, MIN(least[row->scope], row->text.len));
+	}
+	free(least);
+}
+
+static void shorten_names(struct sheet *sheet)
+{
+	vec_each(row, &sheet->rows) {
+		struct str text = row->text, named = row->slot ? row->slot->named : STR("");
+		const char *at = named.len ? memmem(text.p, text.len, named.p, named.len) : NULL;
+
+		if (row->kind == ROW_INLINED || row->kind == ROW_QUOTE)
+			row->inlined = brief_name(&sheet->arena, row->inlined);
+		if (!at)
+			continue;
+
+		struct str brief = brief_name(&sheet->arena, named);
+
+		row->text = arena_printf(&sheet->arena, "%.*s%s%s", (int)(at - text.p), text.p,
+					 brief.p, at + named.len);
+	}
 }
 
 /* Where the function is defined: by its debug information, or else by its first line. */
@@ -415,9 +474,7 @@ int sheet_init(struct sheet *sheet, struct subject *subject, size_t node,
 	       struct error *err)
 {
 	struct body *body = &sheet->body;
-	struct builder builder = {
-		sheet, body, subject, options, err, .by_runs = !measure->samples
-	};
+	struct builder builder = { sheet, body, subject, options, .by_runs = !measure->samples };
 	bool tsv = options->format == ANNOTATE_TSV, quote = options->view != VIEW_INSTRUCTIONS;
 	struct body_options wanted = { measure, quote || tsv, options->view != VIEW_SOURCE };
 
@@ -445,8 +502,12 @@ int sheet_init(struct sheet *sheet, struct subject *subject, size_t node,
 		add_source(&builder);
 	else
 		add_instructions(&builder, quote);
-	if (!tsv)
+	if (!tsv) {
 		thin_out(&builder, source);
+		shorten_names(sheet);
+	}
+	if (source)
+		align_inlined(sheet);
 	vec_free(&builder.cells);
 	vec_free(&builder.scopes);
 	vec_free(&builder.levels);

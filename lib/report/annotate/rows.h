@@ -25,6 +25,9 @@ struct row {
 	struct str inlined; /* the innermost inlined function, or empty */
 	struct str text;    /* fit for a terminal */
 	const struct slot *slot;
+	uint32_t scope;	 /* in the body, of a source row */
+	uint32_t indent; /* of an inlined row: that of the function's line that it stands under */
+	bool no_code;
 };
 
 /* One function, ready to print. Its strings live as long as it does. */

@@ -22,7 +22,7 @@ struct source {
 	struct str path;     /* escaped: where it was compiled */
 	const char *missing; /* why it could not be read, or NULL */
 	time_t modified;
-	bool warned; /* for the caller's use */
+	bool stale; /* for the caller to set: it is newer than its binary */
 	VEC(struct str) lines;
 };
 

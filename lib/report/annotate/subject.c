@@ -175,23 +175,43 @@ struct disassembly *image_disassembly(struct subject *subject, struct image *ima
 	return image->disassembly;
 }
 
-struct source *image_source(struct subject *subject, const struct image *image, struct str file,
-			    const struct error *err)
+struct source *image_source(struct subject *subject, const struct image *image, struct str file)
 {
 	const struct binary *binary = image->module->binary;
 	struct source *source =
 		sources_get(&subject->sources, image->root, file, binary ? binary->path : NULL);
 
-	if (source->warned)
-		return source;
-	source->warned = true;
-	if (source->missing)
-		error_warn(err, "no source: %s; -I and --substitute say where to look",
-			   source->missing);
-	else if (binary && source->modified > binary->file.opened.st_mtime)
-		error_warn(err, "%s is newer than %s, so its lines may have moved", source->name.p,
-			   binary->path);
+	source->stale |=
+		binary && !source->missing && source->modified > binary->file.opened.st_mtime;
 	return source;
+}
+
+void subject_explain(const struct subject *subject, const struct error *err)
+{
+	const struct source *missing = NULL, *stale = NULL;
+	size_t n_missing = 0, n_stale = 0;
+
+	vec_each(source, &subject->sources.list) {
+		if ((*source)->missing && !n_missing++)
+			missing = *source;
+		if ((*source)->stale && !n_stale++)
+			stale = *source;
+	}
+	if (missing)
+		error_warn(err,
+			   "no source for %zu file%s: %s%s; -I and --substitute say where to look",
+			   n_missing, n_missing == 1 ? "" : "s", missing->missing,
+			   n_missing == 1 ? "" : ", for one");
+	if (stale)
+		error_warn(err, "%s%s changed after the program was built, so lines may have moved",
+			   stale->name.p, n_stale == 1 ? "" : " and other files");
+	vec_each(image, &subject->images) {
+		const struct module *module = image->module;
+
+		if (module && module->lines && lines_damage(module->lines))
+			error_warn(err, "%s: some debug information is missing: %s",
+				   module->binary->path, lines_damage(module->lines));
+	}
 }
 
 void subject_free(struct subject *subject)

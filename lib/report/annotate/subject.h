@@ -70,8 +70,9 @@ void subject_load_lines(struct subject *subject);
 struct lines *image_lines(struct image *image);
 /* NULL if there is none, and then image->no_instructions says why. */
 struct disassembly *image_disassembly(struct subject *subject, struct image *image);
-/* Warns once of a file that is missing, or newer than the binary. */
-struct source *image_source(struct subject *subject, const struct image *image, struct str file,
-			    const struct error *err);
+struct source *image_source(struct subject *subject, const struct image *image, struct str file);
+
+/* After a report: warn of the source and debug information that it lacked. */
+void subject_explain(const struct subject *subject, const struct error *err);
 
 #endif

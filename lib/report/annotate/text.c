@@ -130,7 +130,6 @@ static void print_row(const struct printer *printer, const struct row *row)
 	const char *heat = heat_styles[row_heat(printer->chapter, &printer->columns, row)];
 	bool code = row->kind == ROW_LINE || row->kind == ROW_INSTRUCTION || row->kind == ROW_REST;
 	const char *style = code ? heat : row->kind == ROW_GAP ? FAINT : CYAN;
-	bool nested = row->kind != ROW_QUOTE && !row->slot;
 	char text[NUMBER_MAX];
 
 	start_style(report, heat);
@@ -139,9 +138,10 @@ static void print_row(const struct printer *printer, const struct row *row)
 	start_style(report, FAINT);
 	column_text(out, row_place(row, text), printer->columns.place + 2);
 	output_str(out, STR(" |"));
-	for (uint32_t i = 1; nested && i <= MIN(row->depth, INDENT_DEPTH_MAX); i++)
-		output_str(out,
-			   i == row->depth && row->kind == ROW_INLINED ? STR("   +") : STR("   |"));
+	output_repeat(out, ' ', row->indent);
+	for (uint32_t i = 1; i <= row_guides(row); i++)
+		output_str(out, i == row_guides(row) && row->kind == ROW_INLINED ? STR("   +")
+										 : STR("   |"));
 	end_style(report, FAINT);
 	if (row->text.len || !code) {
 		output_char(out, ' ');
