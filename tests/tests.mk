@@ -14,7 +14,6 @@ TEST_PACKAGES += $(if $(shell grep -s ^ID=ubuntu /etc/os-release),linux-tools-ge
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
 
 # `make deps GOAL` installs what GOAL needs, and `make deps` alone what the tests need.
-needs = $(if $(filter $1,$(MAKECMDGOALS)),$2)
 PACKAGES += $(call needs,test check sanitize,$(TEST_PACKAGES)) $(call needs,lint,$(LINT_PACKAGES))
 PACKAGES += $(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES))
 

@@ -3,6 +3,10 @@
 #include "base/limits.h"
 #include "stream/facts.h"
 
+enum {
+	MANY_NODES = 8192, /* more than the nearer caches hold */
+};
+
 /* @name as the options change it. Each name is worked on once. */
 static struct str changed_name(struct profile *profile, struct str name)
 {
@@ -259,6 +263,51 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
 }
 
+/* The nodes that the @n frames probably have, or NO_ID, with what checking them will need fetched.
+ */
+static void prefetch_nodes(const struct profile *profile, const struct frame *const *frames,
+			   size_t n, uint32_t *ids)
+{
+	uint64_t hashes[2 * RECORD_BATCH];
+
+	for (size_t i = 0; i < n; i++) {
+		hashes[i] = hash_bytes(frames[i]->function.p, frames[i]->function.len,
+				       profile->last_module);
+		table_prefetch(&profile->node_index, hashes[i]);
+	}
+	for (size_t i = 0; i < n; i++) {
+		ids[i] = table_guess(&profile->node_index, hashes[i]);
+		if (ids[i] != NO_ID) {
+			__builtin_prefetch(&profile->nodes.v[ids[i]]);
+			__builtin_prefetch(&profile->nodes.v[ids[i]].module);
+		}
+	}
+	for (size_t i = 0; i < n; i++) {
+		if (ids[i] != NO_ID)
+			__builtin_prefetch(profile->nodes.v[ids[i]].name.p);
+	}
+}
+
+static void expect_arcs(struct sink *sink, const struct record *records, size_t n)
+{
+	const struct profile *profile = container_of(sink, struct profile, sink);
+	const struct frame *frames[2 * RECORD_BATCH];
+	uint32_t ids[2 * RECORD_BATCH];
+	size_t ends = 0;
+
+	if (profile->nodes.n < MANY_NODES || profile->options.by != BY_FUNCTION)
+		return;
+	for (size_t i = 0; i < n; i++) {
+		if (records[i].kind == RECORD_ARC) {
+			frames[ends++] = &records[i].frames[1];
+			frames[ends++] = &records[i].frames[0];
+		}
+	}
+	prefetch_nodes(profile, frames, ends, ids);
+	for (size_t i = 0; i < ends; i += 2)
+		table_prefetch(&profile->edge_index, hash_pair(ids[i], ids[i + 1]));
+}
+
 /* A report is right without its notes, so a malformed one is passed over. */
 static int take_note(struct sink *sink, struct str line, struct error *err)
 {
@@ -273,8 +322,10 @@ static int take_note(struct sink *sink, struct str line, struct error *err)
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
-	*profile = (struct profile){ .sink = { .record = take_record, .note = take_note },
-				     .options = *options };
+	*profile = (struct profile){
+		.sink = { .record = take_record, .note = take_note, .expect = expect_arcs },
+		.options = *options
+	};
 }
 
 static int by_unit(const void *a, const void *b)

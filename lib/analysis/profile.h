@@ -21,15 +21,15 @@ struct profile_options {
 };
 
 struct node {
-	count_t calls;		 /* from other functions */
-	count_t recursive_calls; /* from itself */
-	count_t runs;		 /* of its most-run block */
+	count_t calls; /* from other functions */
 	struct str name;
-	/* When grouped by line or address: the first in bytewise order of the functions in it. */
-	struct str function;
 	uint32_t module;
 	bool several_functions;
 	bool made_calls;
+	count_t recursive_calls; /* from itself */
+	count_t runs;		 /* of its most-run block */
+	/* When grouped by line or address: the first in bytewise order of the functions in it. */
+	struct str function;
 };
 
 struct edge {

@@ -6,14 +6,17 @@ static void index_edges(struct call_graph *graph)
 	uint32_t *first = graph->first_edge = mem_zero(profile->nodes.n + 2, sizeof(*first));
 
 	graph->edges = mem_resize(NULL, profile->edges.n, sizeof(*graph->edges));
+	graph->callees = mem_resize(NULL, profile->edges.n, sizeof(*graph->callees));
 	vec_each(edge, &profile->edges)
 		first[edge->caller + 2] += edge->is_arc;
 	for (size_t i = 2; i < profile->nodes.n + 2; i++)
 		first[i] += first[i - 1];
 	vec_each(edge, &profile->edges) {
-		if (edge->is_arc)
+		if (edge->is_arc) {
+			graph->callees[first[edge->caller + 1]] = edge->callee;
 			graph->edges[first[edge->caller + 1]++] =
 				(uint32_t)(edge - profile->edges.v);
+		}
 	}
 }
 
@@ -73,7 +76,7 @@ static void search_from(struct search *search, uint32_t root)
 			continue;
 		}
 
-		uint32_t callee = graph->profile->edges.v[graph->edges[step->next_edge++]].callee;
+		uint32_t callee = graph->callees[step->next_edge++];
 
 		if (!search->visited[callee])
 			enter(search, callee);
@@ -114,6 +117,7 @@ void call_graph_free(struct call_graph *graph)
 {
 	free(graph->first_edge);
 	free(graph->edges);
+	free(graph->callees);
 	free(graph->component_of);
 	free(graph->members);
 	free(graph->children);
@@ -131,6 +135,32 @@ struct edge_cost call_graph_share(const struct call_graph *graph, const struct e
 				   part_of(callee->children, edge->calls, callee->calls) };
 }
 
+/* Fetch what the node some way after members[@at] will need. */
+ALWAYS_INLINE void prefetch_after(const struct call_graph *graph, const struct measure *measure,
+				  size_t at)
+{
+	enum {
+		AHEAD = 6
+	};
+
+	if (at + 3 * AHEAD >= graph->profile->nodes.n)
+		return;
+
+	uint32_t far = graph->first_edge[graph->members[at + 2 * AHEAD]],
+		 node = graph->members[at + AHEAD];
+
+	__builtin_prefetch(&graph->first_edge[graph->members[at + 3 * AHEAD]]);
+	__builtin_prefetch(&graph->edges[far]);
+	__builtin_prefetch(&graph->callees[far]);
+	if (node < measure->costs.n)
+		__builtin_prefetch(&measure->costs.v[node].held);
+	for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1]; e++) {
+		__builtin_prefetch(&graph->profile->edges.v[graph->edges[e]]);
+		__builtin_prefetch(
+			&graph->components.v[graph->component_of[graph->callees[e]]].self);
+	}
+}
+
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure)
 {
 	/* Totals that stacks have measured are not estimated a second time, nor are those of lines.
@@ -146,6 +176,8 @@ void call_graph_propagate(struct call_graph *graph, const struct measure *measur
 		for (uint32_t i = 0; i < component->size; i++) {
 			uint32_t node = graph->members[component->first + i];
 			amount_t children = 0;
+
+			prefetch_after(graph, measure, component->first + i);
 
 			for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1];
 			     e++) {

@@ -18,6 +18,8 @@ struct call_graph {
 	/* The edges from node n are edges[first_edge[n]] up to edges[first_edge[n + 1]]. Arcs only.
 	 */
 	uint32_t *first_edge, *edges;
+	uint32_t *callees; /* of those edges: the searches need nothing else, and this stays in
+			      cache */
 	VEC(struct component) components; /* callees before their callers */
 	uint32_t *component_of, *members;
 	amount_t *children; /* by node: what it gets from callees outside its component */

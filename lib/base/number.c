@@ -2,6 +2,8 @@
 
 #include <endian.h>
 
+#define EIGHT_DIGITS 100000000
+
 bool parse_hex(struct str text, uint64_t *value)
 {
 	/* A digit's value, with bit 4 set to tell it from the bytes that are no digit. */
@@ -52,20 +54,54 @@ uint64_t power_of_ten(unsigned n)
 	return powers[n];
 }
 
-/* The last @n digits of @value. */
+/* The eight digits of @value, which is below 10^8, one in each byte and the first one lowest. */
+static uint64_t spread_digits(uint64_t value)
+{
+	uint64_t x = value / 10000 | value % 10000 << 32;
+	uint64_t hundreds = x * 10486 >> 20 & 0x0000007f0000007f;
+
+	x = hundreds | (x - 100 * hundreds) << 16;
+
+	uint64_t tens = x * 103 >> 10 & 0x000f000f000f000f;
+
+	return tens | (x - 10 * tens) << 8;
+}
+
+/* The last @n of those digits. It writes eight bytes. */
+static char *put_spread(char *to, uint64_t digits, unsigned n)
+{
+	digits = htole64((digits + 0x3030303030303030) >> (64 - 8 * n));
+	memcpy(to, &digits, sizeof(digits));
+	return to + n;
+}
+
+/* The last @n digits of @value, at least one. */
 static char *put_digits(char *to, uint64_t value, unsigned n)
 {
-	for (unsigned i = n; i--; value /= 10)
-		to[i] = (char)('0' + value % 10);
-	return to + n;
+	for (unsigned part; n; n -= part) {
+		part = (n - 1) % 8 + 1;
+		to = put_spread(to,
+				spread_digits((n > 8 ? value / power_of_ten(n - part) : value) %
+					      EIGHT_DIGITS),
+				part);
+	}
+	return to;
 }
 
 char *put_decimal(char *to, uint64_t value)
 {
-	/* 1233 / 4096 is log10(2). */
-	unsigned n = (unsigned)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+	if (value < EIGHT_DIGITS) {
+		uint64_t digits = spread_digits(value);
 
-	return put_digits(to, value, n + ((value | 1) >= power_of_ten(n)));
+		return put_spread(to, digits,
+				  8 - (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8);
+	}
+
+	unsigned n = 9;
+
+	while (n < 20 && value >= power_of_ten(n))
+		n++;
+	return put_digits(to, value, n);
 }
 
 /* Eight hexadecimal digits at once, one in each byte of a word. */
@@ -97,7 +133,11 @@ char *put_hex(char *to, uint64_t value)
 char *put_fixed(char *to, u128 scaled, unsigned decimals)
 {
 	uint64_t one = power_of_ten(decimals);
-	u128 whole = scaled >> 64 ? scaled / one : (uint64_t)scaled / one;
+	/* The usual numbers of decimals divide by a constant, which is far quicker. */
+	u128 whole = scaled >> 64    ? scaled / one
+		     : decimals == 2 ? (uint64_t)scaled / 100
+		     : decimals == 6 ? (uint64_t)scaled / 1000000
+				     : (uint64_t)scaled / one;
 
 	if (whole >> 64) {
 		to = put_decimal(to, (uint64_t)(whole / power_of_ten(19)));

@@ -7,8 +7,8 @@
 
 typedef unsigned __int128 u128;
 
-/* Room for any number that a put_ function writes. */
-#define NUMBER_MAX 48
+/* Room for any number that a put_ function writes, and for the bytes it may spoil after it. */
+#define NUMBER_MAX 56
 
 /* True if all of @text is digits, at least one, and the value fits. */
 static inline bool parse_decimal(struct str text, uint64_t *value)

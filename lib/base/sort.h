@@ -21,7 +21,7 @@ static inline size_t count_up_to(const void *items, size_t n, size_t size, uint6
 		size_t half = n / 2;
 		const uint64_t *middle = (const void *)((const char *)items + (low + half) * size);
 
-		low = *middle <= key ? low + n - half : low;
+		low += (n - half) & -(size_t)(*middle <= key); /* no branch to mispredict */
 		n = half;
 	}
 	return low;

@@ -29,6 +29,19 @@ static inline void spans_add(struct spans *spans, uint64_t start, uint64_t end, 
 void spans_build(struct spans *spans);
 void spans_free(struct spans *spans);
 
+static inline size_t spans_bucket(const struct spans *spans, uint64_t address)
+{
+	return MIN((address - spans->list.v->start) >> spans->shift, spans->buckets.n - 2);
+}
+
+/* The first of the spans that spans_find() will look at, to prefetch it. There must be some. */
+static inline const struct span *spans_near(const struct spans *spans, uint64_t address)
+{
+	size_t first = spans->buckets.v[spans_bucket(spans, address)];
+
+	return &spans->list.v[first - (first > 0)];
+}
+
 /* The span that holds @address, or else the gap around it, with NO_ID. */
 static inline struct span spans_find(const struct spans *spans, uint64_t address)
 {
@@ -38,7 +51,7 @@ static inline struct span spans_find(const struct spans *spans, uint64_t address
 	if (!n || address < list[0].start)
 		return (struct span){ 0, n ? list[0].start : UINT64_MAX, NO_ID };
 
-	size_t bucket = MIN((address - list[0].start) >> spans->shift, spans->buckets.n - 2);
+	size_t bucket = spans_bucket(spans, address);
 	size_t first = spans->buckets.v[bucket], last = spans->buckets.v[bucket + 1];
 	size_t next = first + count_up_to(list + first, last - first, sizeof(*list), address);
 

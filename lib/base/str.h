@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 struct str {
 	const char *p;
 	size_t len;
@@ -33,9 +35,19 @@ static inline struct str str_from(struct str s, size_t n)
 	return n ? (struct str){ s.p + n, s.len - n } : s;
 }
 
-static inline bool str_eq(struct str a, struct str b)
+/* Whether the first and the last @size bytes are equal, which for short strings is all. */
+ALWAYS_INLINE bool str_ends_eq(struct str a, struct str b, size_t size)
 {
-	return a.len == b.len && (!a.len || !memcmp(a.p, b.p, a.len));
+	return !memcmp(a.p, b.p, size) && !memcmp(a.p + a.len - size, b.p + a.len - size, size);
+}
+
+ALWAYS_INLINE bool str_eq(struct str a, struct str b)
+{
+	if (a.len != b.len || !a.len)
+		return a.len == b.len;
+	if (a.len < 4 || a.len > 16)
+		return !memcmp(a.p, b.p, a.len);
+	return a.len < 8 ? str_ends_eq(a, b, 4) : str_ends_eq(a, b, 8);
 }
 
 static inline bool str_starts(struct str s, struct str prefix)

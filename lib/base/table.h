@@ -43,6 +43,15 @@ static inline struct table_probe table_probe(uint64_t hash)
 	return (struct table_probe){ (uint32_t)hash, (uint32_t)hash };
 }
 
+ALWAYS_INLINE void table_prefetch(const struct table *table, uint64_t hash)
+{
+	if (table->size)
+		__builtin_prefetch(&table->slots[(uint32_t)hash & (table->size - 1)]);
+}
+
+/* The first number stored under @hash, or NO_ID: nearly always that of the key. */
+#define table_guess(table, hash) table_next(table, (struct table_probe[]){ table_probe(hash) })
+
 /* The next number stored under the probe's hash, or NO_ID. */
 static inline uint32_t table_next(const struct table *table, struct table_probe *probe)
 {

@@ -21,7 +21,8 @@ static int take_note(struct sink *sink, struct str line, struct error *err)
 
 void intake_init(struct intake *intake, struct str unit)
 {
-	*intake = (struct intake){ .sink = { take_record, take_note, NULL }, .unit = unit };
+	*intake = (struct intake){ .sink = { .record = take_record, .note = take_note },
+				   .unit = unit };
 	tally_init(&intake->tally);
 }
 

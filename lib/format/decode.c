@@ -33,7 +33,7 @@ static int read_labelled(const struct format *format, struct input *in,
 {
 	struct arena arena = { 0 };
 	struct labeller labeller = {
-		.sink = { label_record, pass_note, NULL },
+		.sink = { .record = label_record, .note = pass_note },
 		.next = sink,
 		.label = escape(&arena, str_of(in->path)),
 	};

@@ -116,7 +116,9 @@ struct merger *merger_create(const struct merge_options *options)
 	for (unsigned i = options->jobs ? options->jobs : parallel_processors(); i; i--) {
 		struct worker *worker = mem_zero(1, sizeof(*worker));
 
-		worker->sink = (struct sink){ take_record, take_note, take_counters };
+		worker->sink = (struct sink){ .record = take_record,
+					      .note = take_note,
+					      .counters = take_counters };
 		worker->failed_at = SIZE_MAX;
 		sum_init(&worker->sum, options->by);
 		vec_add(&merger->workers, worker);

@@ -155,7 +155,7 @@ static int take_note(struct sink *sink, struct str line, struct error *err)
 
 void sum_init(struct sum *sum, enum grouping by)
 {
-	*sum = (struct sum){ .sink = { take_record, take_note, NULL }, .by = by };
+	*sum = (struct sum){ .sink = { .record = take_record, .note = take_note }, .by = by };
 	tally_init(&sum->total);
 	tally_init(&sum->waiting);
 }

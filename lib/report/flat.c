@@ -25,11 +25,12 @@ static void print_tsv_row(struct output *out, const struct flat_table *table,
 {
 	const struct measure *measure = table->measure;
 
+	flat_prefetch(table, row);
 	field_percent(out, row->self, measure->sum, '\t');
 	field_amount(out, row->self, '\t');
 	field_amount(out, row->total, '\t');
 	field_count(out, measure_cost(measure, row->id).samples, '\t');
-	field_count(out, row->node->calls, '\t');
+	field_count(out, row->calls, '\t');
 	field_count(out, row->node->runs, '\t');
 	field_text(out, measure->unit.name, '\t');
 	field_text(out, row->node->name, '\t');
@@ -64,8 +65,8 @@ static struct layout layout_of(const struct flat_table *table, const struct flat
 	layout.time_width =
 		MAX(MAX(number_width(sum, layout.decimals), layout.display.name.len), COLUMN);
 	vec_each(row, &table->rows) {
-		calls = MAX(calls, row->node->calls);
-		runs = MAX(runs, row->node->runs);
+		calls = MAX(calls, row->calls);
+		runs = profile->has_blocks ? MAX(runs, row->node->runs) : 0;
 		if (profile->modules.keys.n > 1 && profile->options.by != BY_MODULE)
 			layout.module_width = MAX(layout.module_width,
 						  MAX(short_module(profile, row->node).len, 6));
@@ -161,9 +162,9 @@ static char per_call_prefix(const struct layout *layout, double *scale)
 	}
 
 	vec_each(row, &layout->table->rows) {
-		if (row->node->calls)
+		if (row->calls)
 			largest = MAX(largest, displayed(&layout->display, row->total) /
-						       count_value(row->node->calls));
+						       count_value(row->calls));
 	}
 	for (*scale = 1e-12; largest > 0 && largest * *scale < 1 - 1e-9 && prefix[1];
 	     *scale *= 1000)
@@ -191,16 +192,17 @@ static void print_gprof_table(const struct layout *layout)
 	vec_each(row, &layout->table->rows) {
 		column_number(out, percent_of(row->self, layout->table->measure->sum),
 			      PERCENT_COLUMN - bsd, 2 - bsd);
+		flat_prefetch(layout->table, row);
 		print_time(layout, cumulative += row->self, 1 + bsd);
 		print_time(layout, row->self, 0);
-		print_count(layout, row->node->calls, layout->calls_width);
+		print_count(layout, row->calls, layout->calls_width);
 		for (int i = 0; i < 2; i++) {
 			output_char(out, ' ');
-			if (row->node->calls)
+			if (row->calls)
 				column_number(
 					out,
 					displayed(&layout->display, i ? row->total : row->self) *
-						scale / count_value(row->node->calls),
+						scale / count_value(row->calls),
 					COLUMN, 2);
 			else
 				output_repeat(out, ' ', COLUMN);

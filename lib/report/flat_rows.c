@@ -81,9 +81,9 @@ static uint64_t key_of(const struct sorter *sorter, const struct flat_row *row, 
 	case KEY_TOTAL_OF_STACKS:
 		return sorter->table->measure->has_stacks ? falling(row->total) : 0;
 	case KEY_RUNS:
-		return falling(row->node->runs);
+		return sorter->table->profile->has_blocks ? falling(row->node->runs) : 0;
 	case KEY_CALLS:
-		return falling(row->node->calls);
+		return falling(row->calls);
 	default:
 		return name_key(row->node->name, key == KEY_NAME ? 0 : 8);
 	}
@@ -168,8 +168,8 @@ void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 	vec_reserve(&table->rows, profile->nodes.n);
 	for (size_t id = 0; id < profile->nodes.n; id++) {
 		struct flat_row row = { measure_cost(measure, id).self,
-					call_graph_total(graph, measure, id), &profile->nodes.v[id],
-					id };
+					call_graph_total(graph, measure, id),
+					profile->nodes.v[id].calls, &profile->nodes.v[id], id };
 
 		if (has_figures(table, &row, options) &&
 		    percent_of(options->by_total ? row.total : row.self, measure->sum) >=

@@ -13,6 +13,7 @@ struct spread {
 
 struct flat_row {
 	amount_t self, total;
+	count_t calls; /* the node's, which is far away in memory once the rows are sorted */
 	const struct node *node;
 	size_t id;
 };
@@ -23,6 +24,16 @@ struct flat_table {
 	VEC(struct flat_row) rows;
 	struct spread *spreads; /* by node, if they were asked for */
 };
+
+/* Fetch the names of the rows that come some way after @row. */
+ALWAYS_INLINE void flat_prefetch(const struct flat_table *table, const struct flat_row *row)
+{
+	if (table->rows.v + table->rows.n - row > 16) {
+		__builtin_prefetch(&row[16].node->name);
+		__builtin_prefetch(&row[16].node->function);
+		__builtin_prefetch(row[8].node->name.p);
+	}
+}
 
 /* @graph has @measure propagated. */
 void flat_table_init(struct flat_table *table, const struct call_graph *graph,

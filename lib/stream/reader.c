@@ -10,6 +10,7 @@
 enum {
 	HEAD_FIELDS = 3,
 	FRAME_FIELDS = 6,
+	BATCH_FRAMES = 4 * RECORD_BATCH,
 };
 
 struct reader {
@@ -19,7 +20,13 @@ struct reader {
 	uint64_t line;
 	/* Where the line's fields start, and where one more would. A separator precedes each. */
 	VEC(const char *) starts;
+	/* Records that are parsed and not yet delivered, and all their frames. */
+	struct record batch[RECORD_BATCH];
+	size_t batched;
 	VEC(struct frame) frames;
+	/* The last unit, as text and parsed. */
+	struct str unit_text;
+	struct unit unit;
 };
 
 #define bad_line(reader, ...) error_line((reader)->err, (reader)->path, (reader)->line, __VA_ARGS__)
@@ -65,7 +72,7 @@ static bool parse_size(struct str field, struct frame *frame)
 }
 
 /* A frame from its first @n fields. Those left off are unknown. */
-static inline int parse_frame(const struct reader *reader, const char *const *starts, size_t n,
+ALWAYS_INLINE int parse_frame(const struct reader *reader, const char *const *starts, size_t n,
 			      struct frame *frame)
 {
 	struct str address = n > 1 ? field_at(starts, 1) : STR("-");
@@ -128,41 +135,77 @@ static int check_frames(const struct reader *reader, const struct record *rec)
 	return 0;
 }
 
+static int deliver(struct reader *reader)
+{
+	struct sink *sink = reader->sink;
+	const struct frame *frames = reader->frames.v;
+	size_t n = reader->batched;
+
+	reader->batched = reader->frames.n = 0;
+	/* The frames may have moved since the first records were parsed. */
+	for (size_t i = 0; i < n; frames += reader->batch[i++].depth)
+		reader->batch[i].frames = frames;
+	if (sink->expect && n > 1)
+		sink->expect(sink, reader->batch, n);
+	for (size_t i = 0; i < n; i++) {
+		if (sink_record(sink, &reader->batch[i], reader->err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int parse_amount(struct reader *reader, struct str count, struct str unit,
+			struct record *rec)
+{
+	if (!count_parse(count, &rec->count))
+		return bad_line(reader, "'%.*s' is not a count from 0 to 2^64-1", STR_BRIEF(count));
+	/* Only a unit with both a factor and a divisor depends on the count. */
+	if (!unit.len || reader->unit.mul != 1 || reader->unit.mean ||
+	    !str_eq(unit, reader->unit_text)) {
+		if (!unit_parse(unit, rec->count, &reader->unit))
+			return bad_line(reader, "'%.*s' is not a unit such as seconds/100",
+					STR_BRIEF(unit));
+		reader->unit_text = unit;
+	}
+	rec->unit = reader->unit;
+	return 0;
+}
+
 static int read_record(struct reader *reader, size_t fields)
 {
 	const char *const *starts = reader->starts.v;
 	struct str first = field_at(starts, 0);
-	struct record rec;
+	struct record *rec = &reader->batch[reader->batched];
 
-	if (fields < HEAD_FIELDS || !first.len || parse_kind(first, &rec.kind) != first.len)
+	if (fields < HEAD_FIELDS || !first.len || parse_kind(first, &rec->kind) != first.len)
 		return not_a_record(reader, first);
-
-	struct str count = field_at(starts, 1), unit = field_at(starts, 2);
-
-	if (!count_parse(count, &rec.count))
-		return bad_line(reader, "'%.*s' is not a count from 0 to 2^64-1", STR_BRIEF(count));
-	if (!unit_parse(unit, rec.count, &rec.unit))
-		return bad_line(reader, "'%.*s' is not a unit such as seconds/100",
-				STR_BRIEF(unit));
+	if (parse_amount(reader, field_at(starts, 1), field_at(starts, 2), rec) < 0)
+		return -1;
 
 	size_t whole = (fields - HEAD_FIELDS) / FRAME_FIELDS;
 	size_t extra = (fields - HEAD_FIELDS) % FRAME_FIELDS;
 
-	rec.depth = whole + (extra || !whole);
-	vec_reserve(&reader->frames, rec.depth);
-	rec.frames = reader->frames.v;
+	rec->depth = whole + (extra || !whole);
+	vec_reserve(&reader->frames, reader->frames.n + rec->depth);
+
+	struct frame *frames = reader->frames.v + reader->frames.n;
+
+	rec->frames = frames;
 	starts += HEAD_FIELDS;
 	for (size_t i = 0; i < whole; i++, starts += FRAME_FIELDS) {
-		if (parse_frame(reader, starts, FRAME_FIELDS, &reader->frames.v[i]) < 0)
+		if (parse_frame(reader, starts, FRAME_FIELDS, &frames[i]) < 0)
 			return -1;
 	}
-	if (extra && parse_frame(reader, starts, extra, &reader->frames.v[whole]) < 0)
+	if (extra && parse_frame(reader, starts, extra, &frames[whole]) < 0)
 		return -1;
 	if (!extra && !whole)
-		reader->frames.v[0] = (struct frame){ 0 };
-	if (check_frames(reader, &rec) < 0)
+		frames[0] = (struct frame){ 0 };
+	if (check_frames(reader, rec) < 0)
 		return -1;
-	return sink_record(reader->sink, &rec, reader->err);
+	reader->frames.n += rec->depth;
+	return ++reader->batched < RECORD_BATCH && reader->frames.n < BATCH_FRAMES
+		       ? 0
+		       : deliver(reader);
 }
 
 static int read_note(struct reader *reader, struct str line)
@@ -214,7 +257,7 @@ static int read_odd_line(struct reader *reader, struct str line)
 		return bad_line(reader,
 				"a tab in a '#' line; in awk, pass such lines on unchanged");
 	if (line.p[0] == '#')
-		return read_note(reader, line);
+		return deliver(reader) < 0 ? -1 : read_note(reader, line);
 	vec_add(&reader->starts, line.p + line.len + 1);
 	return read_record(reader, reader->starts.n - 1);
 }
@@ -261,7 +304,8 @@ static int read_lines(struct reader *reader, struct str lines)
 		if (rc < 0)
 			return -1;
 	}
-	return 0;
+	reader->unit_text.len = 0;
+	return deliver(reader);
 }
 
 static void reader_free(struct reader *reader)

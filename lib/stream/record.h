@@ -87,6 +87,8 @@ static inline bool record_has_stack(const struct record *rec)
 	return recorded == 2;
 }
 
+#define RECORD_BATCH 32
+
 struct counters;
 
 /* What a sink is given lasts only for the call. Each function returns 0, or -1 to stop the feed. */
@@ -96,6 +98,11 @@ struct sink {
 	int (*note)(struct sink *sink, struct str line, struct error *err);
 	/* A short cut for a whole gmon file. If NULL, counters_emit() makes notes and records. */
 	int (*counters)(struct sink *sink, const struct counters *counters, struct error *err);
+	/*
+	 * Optional: these @n records, RECORD_BATCH at most, come next. A sink with large tables can
+	 * prefetch for all of them at once, and so not wait for memory one record at a time.
+	 */
+	void (*expect)(struct sink *sink, const struct record *records, size_t n);
 };
 
 static inline int sink_record(struct sink *sink, const struct record *rec, struct error *err)

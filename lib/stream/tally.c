@@ -136,7 +136,7 @@ static int take_note(struct sink *sink, struct str line, struct error *err)
 
 void tally_init(struct tally *tally)
 {
-	*tally = (struct tally){ .sink = { take_record, take_note, NULL } };
+	*tally = (struct tally){ .sink = { .record = take_record, .note = take_note } };
 }
 
 void tally_free(struct tally *tally)

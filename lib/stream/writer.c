@@ -78,7 +78,8 @@ static int write_note(struct sink *sink, struct str line, struct error *err)
 
 void writer_init(struct writer *writer, struct output *out)
 {
-	*writer = (struct writer){ .sink = { write_record, write_note, NULL }, .out = out };
+	*writer = (struct writer){ .sink = { .record = write_record, .note = write_note },
+				   .out = out };
 	output_str(out, STR(VERSION_NOTE "\n"));
 }
 

@@ -14,6 +14,7 @@
 
 enum {
 	BATCH_SIZE = 32 << 20,
+	MANY_SYMBOLS = 8192, /* more than the nearer caches hold */
 	WIDE_BIN = 16,
 	DOUBTFUL_PERCENT = 5,
 };
@@ -300,6 +301,48 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return sym->batch.buffer.n < BATCH_SIZE ? 0 : release(sym, &sym->batch, err);
 }
 
+/* Fetch what naming the callees of the main program will need. Callers come in order of address. */
+static void prefetch(struct symbolizer *sym, const struct record *records, size_t n)
+{
+	const struct module *module = sym->modules.last;
+	const struct symtab *tab = module && module->binary ? &module->binary->symtab : NULL;
+	const struct symbol *symbols[RECORD_BATCH];
+	size_t found = 0;
+
+	if (!tab || tab->spans.list.n < MANY_SYMBOLS || records->kind != RECORD_ARC)
+		return;
+	for (size_t i = 0; i < n; i++) {
+		const struct span *near = spans_near(&tab->spans, records[i].frames->address);
+
+		__builtin_prefetch(near);
+		__builtin_prefetch(near + 2);
+	}
+	for (size_t i = 0; i < n; i++) {
+		uint32_t id = spans_find(&tab->spans, records[i].frames->address).id;
+
+		if (id != NO_ID) {
+			symbols[found] = &tab->symbols.v[id];
+			__builtin_prefetch(symbols[found]);
+			__builtin_prefetch(&symbols[found++]->name.len);
+		}
+	}
+	for (size_t i = 0; i < found; i++)
+		__builtin_prefetch(symbols[i]->name.p ? symbols[i]->name.p : symbols[i]->raw);
+}
+
+static void expect_fresh(struct sink *sink, const struct record *records, size_t n)
+{
+	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
+
+	if (!sym->modules.options->lines)
+		prefetch(sym, records, n);
+}
+
+static void expect_held(struct sink *sink, const struct record *records, size_t n)
+{
+	prefetch(container_of(sink, struct symbolizer, worker), records, n);
+}
+
 static int take_note(struct sink *sink, struct str line, struct error *err)
 {
 	return modules_take_note(&container_of(sink, struct symbolizer, intake)->modules, line,
@@ -311,8 +354,9 @@ struct symbolizer *symbolizer_create(struct search *search, const struct symboli
 {
 	struct symbolizer *sym = mem_zero(1, sizeof(*sym));
 
-	sym->intake = (struct sink){ take_record, take_note, NULL };
-	sym->worker = (struct sink){ take_held, NULL, NULL };
+	sym->intake =
+		(struct sink){ .record = take_record, .note = take_note, .expect = expect_fresh };
+	sym->worker = (struct sink){ .record = take_held, .expect = expect_held };
 	sym->modules = (struct modules){ .search = search, .options = options, .next = next };
 	return sym;
 }

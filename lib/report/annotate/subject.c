@@ -61,7 +61,7 @@ void subject_init(struct subject *subject, struct search *search, bool force,
 		  const struct source_paths *paths, const char *unit)
 {
 	*subject = (struct subject){
-		.sink = { take_record, take_note, NULL },
+		.sink = { .record = take_record, .note = take_note },
 		.symbolized = { take_symbolized, take_symbolized_note, NULL },
 		.options.force = force,
 		.no_main_program = !search->binaries.n && !file_is_regular("a.out"),
