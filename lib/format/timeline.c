@@ -4,10 +4,13 @@
 
 /* A stored chain starts with its owner, in this many words. */
 #define OWNER_WORDS 2
+/* How many chains are looked up together. */
+#define BATCH 32
 
 struct timed_sample {
 	uint64_t time, period;
-	uint32_t chain, count;
+	uint32_t chain; /* while it waits for a number, its length in words */
+	uint32_t count;
 };
 
 /* The space of a process, or the change that named a thread, from some time on. */
@@ -56,7 +59,7 @@ void timeline_free(struct timeline *timeline)
 	vec_free(&timeline->changes);
 	names_free(&timeline->chains);
 	vec_free(&timeline->timed);
-	vec_free(&timeline->chain);
+	vec_free(&timeline->words);
 	pairs_free(&timeline->deferred_keys);
 	vec_free(&timeline->deferred);
 }
@@ -68,10 +71,54 @@ void timeline_change(struct timeline *timeline, struct change change)
 	vec_add(&timeline->changes, change);
 }
 
+/*
+ * Finding a chain takes three loads that each miss the cache and depend on the one before. Starting
+ * each of them for a whole batch lets the misses overlap.
+ */
+static void number_chains(struct timeline *timeline)
+{
+	struct names *chains = &timeline->chains;
+	size_t n = timeline->waiting, first = timeline->timed.n - n;
+	const uint64_t *words = timeline->words.v;
+	struct str keys[BATCH];
+	struct table_probe probes[BATCH];
+	uint32_t likely[BATCH];
+
+	for (size_t i = 0; i < n; words += timeline->timed.v[first + i++].chain) {
+		keys[i] = (struct str){ (const char *)words,
+					timeline->timed.v[first + i].chain * sizeof(*words) };
+		probes[i] = table_probe(hash_bytes(keys[i].p, keys[i].len, 0));
+		if (chains->table.size)
+			__builtin_prefetch(
+				&chains->table.slots[probes[i].at & (chains->table.size - 1)]);
+	}
+	for (size_t i = 0; i < n; i++) {
+		likely[i] = table_next(&chains->table, &probes[i]);
+		if (likely[i] != NO_ID)
+			__builtin_prefetch(&chains->keys.v[likely[i]]);
+	}
+	for (size_t i = 0; i < n; i++) {
+		if (likely[i] != NO_ID) {
+			struct str stored = chains->keys.v[likely[i]];
+
+			__builtin_prefetch(stored.p);
+			__builtin_prefetch(stored.p + stored.len - 1);
+		}
+	}
+	for (size_t i = 0; i < n; i++) {
+		bool found = likely[i] != NO_ID && str_eq(chains->keys.v[likely[i]], keys[i]);
+
+		timeline->timed.v[first + i].chain = found ? likely[i] : names_add(chains, keys[i]);
+	}
+	timeline->waiting = timeline->words.n = 0;
+}
+
 uint64_t *timeline_begin(struct timeline *timeline, size_t words)
 {
-	vec_reserve(&timeline->chain, OWNER_WORDS + words);
-	return timeline->chain.v + OWNER_WORDS;
+	if (timeline->waiting == BATCH)
+		number_chains(timeline);
+	vec_reserve(&timeline->words, timeline->words.n + OWNER_WORDS + words);
+	return timeline->words.v + timeline->words.n + OWNER_WORDS;
 }
 
 static bool needs_names(const struct timeline *timeline)
@@ -84,21 +131,22 @@ static bool needs_names(const struct timeline *timeline)
 void timeline_sample(struct timeline *timeline, const uint64_t *end, struct chain_owner owner,
 		     uint64_t time, uint32_t count, uint64_t period)
 {
-	uint64_t *words = timeline->chain.v;
+	uint64_t *words = timeline->words.v + timeline->words.n;
 
 	words[0] = owner.source;
 	words[1] = (uint64_t)owner.pid << 32 | (needs_names(timeline) ? owner.tid : 0);
 
-	uint32_t chain =
-		names_add(&timeline->chains, str_between((const char *)words, (const char *)end));
-
-	vec_add(&timeline->timed, (struct timed_sample){ time, period, chain, count });
+	vec_add(&timeline->timed,
+		(struct timed_sample){ time, period, (uint32_t)(end - words), count });
+	timeline->words.n += (size_t)(end - words);
+	timeline->waiting++;
 }
 
 void timeline_defer(struct timeline *timeline, const uint64_t *end, uint64_t key)
 {
 	struct str words =
-		str_between((const char *)(timeline->chain.v + OWNER_WORDS), (const char *)end);
+		str_between((const char *)(timeline->words.v + timeline->words.n + OWNER_WORDS),
+			    (const char *)end);
 
 	if (pairs_add(&timeline->deferred_keys, key, 0) == timeline->deferred.n)
 		vec_add(&timeline->deferred, arena_copy(&timeline->samples->arena, words));
@@ -308,6 +356,7 @@ int timeline_emit(struct timeline *timeline, struct sink *sink, struct error *er
 {
 	struct resolver resolver = { .timeline = timeline };
 
+	number_chains(timeline);
 	replay(&resolver);
 
 	int rc = resolve(&resolver, err);

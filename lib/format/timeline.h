@@ -68,7 +68,8 @@ struct timeline {
 	VEC(struct change) changes;
 	struct names chains;
 	VEC(struct timed_sample) timed;
-	VEC(uint64_t) chain;
+	VEC(uint64_t) words; /* the chains of the last samples, which have no number yet */
+	size_t waiting;
 	struct pairs deferred_keys;
 	VEC(struct str) deferred;
 };

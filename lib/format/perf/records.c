@@ -243,12 +243,19 @@ static void read_deferred(struct perf *perf, struct cursor *cur)
 		       key);
 }
 
+struct stack {
+	uint64_t context, ip;
+	struct cursor chain;
+};
+
 /*
- * A chain begins with where the interrupt came, which for a precise event is a little after @ip,
- * and may even be in the kernel when @ip is not. @ip takes the place of all that.
+ * A chain begins with where the interrupt came, which for a precise event is a little after the ip,
+ * and may even be in the kernel when the ip is not. The ip takes the place of all that.
  */
-static uint64_t *put_chain(struct perf *perf, uint64_t context, uint64_t ip, struct cursor chain)
+static uint64_t *put_chain(struct perf *perf, const struct stack *stack)
 {
+	uint64_t context = stack->context, ip = stack->ip;
+	struct cursor chain = stack->chain;
 	uint64_t *to = timeline_begin(&perf->timeline, 2 + cursor_left(&chain) / 8);
 	struct cursor rest = chain;
 
@@ -291,7 +298,7 @@ static struct cursor take_counters(struct cursor *cur, uint64_t format, size_t *
 }
 
 /* A group's leader samples for all its members. Each one's period is how far it has advanced. */
-static void add_group(struct perf *perf, const uint64_t *end, struct chain_owner owner,
+static void add_group(struct perf *perf, const struct stack *stack, struct chain_owner owner,
 		      uint64_t time, struct cursor counters, size_t each)
 {
 	uint32_t thread = perf->events.v[owner.source].inherit ? owner.tid : 0;
@@ -308,7 +315,8 @@ static void add_group(struct perf *perf, const uint64_t *end, struct chain_owner
 		perf->counter_values.v[slot] = value;
 		owner.source = perf_event_by_id(perf, id);
 		if (value > before && owner.source != NO_ID)
-			timeline_sample(&perf->timeline, end, owner, time, 1, value - before);
+			timeline_sample(&perf->timeline, put_chain(perf, stack), owner, time, 1,
+					value - before);
 	}
 }
 
@@ -362,12 +370,12 @@ static const char *read_sample(struct perf *perf, unsigned misc, struct cursor *
 		return NULL;
 	perf->unwinding_missed |= event->needs_unwinding;
 
-	const uint64_t *end = put_chain(perf, context_of(misc), ip, chain);
+	struct stack stack = { context_of(misc), ip, chain };
 
 	if (cursor_left(&counters))
-		add_group(perf, end, owner, time, counters, each);
+		add_group(perf, &stack, owner, time, counters, each);
 	else
-		timeline_sample(&perf->timeline, end, owner, time, 1, period);
+		timeline_sample(&perf->timeline, put_chain(perf, &stack), owner, time, 1, period);
 	return NULL;
 }
 
