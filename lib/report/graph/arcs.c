@@ -52,6 +52,32 @@ static void sort_arcs(struct graph_arcs *arcs, size_t entry)
 	sort_keyed(order, n);
 }
 
+/*
+ * The layouts go through the entries in order, which is no order in memory. Fetching what the
+ * coming links point to, and then what that points to, saves most of their time.
+ */
+static inline __attribute__((always_inline)) void
+look_ahead(const struct graph_view *view, const struct graph_index *index, uint32_t at)
+{
+	const struct call_graph *graph = view->graph;
+	const struct edge *edges = view->profile->edges.v;
+
+	if (at + 2 * GRAPH_AHEAD >= index->first[view->entries.n])
+		return;
+
+	struct graph_link near = index->links[at + GRAPH_AHEAD],
+			  far = index->links[at + 2 * GRAPH_AHEAD];
+	const struct component *callee =
+		&graph->components.v[graph->component_of[edges[near.edge].callee]];
+
+	__builtin_prefetch(&edges[far.edge]);
+	__builtin_prefetch(&edges[far.edge].callee);
+	__builtin_prefetch(&view->entries.v[far.other]);
+	__builtin_prefetch(view->entries.v[near.other].name.p);
+	__builtin_prefetch(&callee->calls);
+	__builtin_prefetch(&callee->children);
+}
+
 void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side side,
 		struct graph_arcs *arcs)
 {
@@ -60,7 +86,9 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 
 	arcs->list.n = 0;
 	for (uint32_t at = index->first[entry]; at < index->first[entry + 1]; at++) {
-		uint32_t id = index->edges[at], other = graph_neighbour(view, side, at);
+		look_ahead(view, index, at);
+
+		uint32_t id = index->links[at].edge, other = index->links[at].other;
 		const struct edge *edge = &view->profile->edges.v[id];
 		struct edge_cost cost = cost_of(view, id);
 		bool inner = other == entry || (cycle && cycle == view->entries.v[other].cycle);

@@ -202,6 +202,7 @@ static void print_batch(void *context, unsigned worker, size_t batch)
 
 		if (!entry->shown)
 			continue;
+		graph_prefetch(layout->view, i + GRAPH_AHEAD);
 		(entry->is_cycle ? print_cycle : print_function)(layout, i, &desk->arcs,
 								 &desk->text);
 		output_str(&desk->text, layout->bsd ? STR("\n" RULE "\n") : STR(RULE));

@@ -61,7 +61,7 @@ static void spread(struct walk *walk, enum graph_side side, size_t depth)
 				continue;
 			visited[entry] = walk->reached[entry] = true;
 			for (uint32_t i = first[entry]; i < first[entry + 1]; i++)
-				vec_add(&walk->queue, graph_neighbour(view, side, i));
+				vec_add(&walk->queue, view->sides[side].links[i].other);
 		}
 	}
 	walk->queue.n = 0;

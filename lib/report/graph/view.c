@@ -131,6 +131,22 @@ struct graph_figures graph_figures(const struct graph_view *view, const struct g
 				       calls, node->calls + node->recursive_calls - calls };
 }
 
+void graph_prefetch(const struct graph_view *view, size_t entry)
+{
+	if (entry >= view->entries.n || view->entries.v[entry].is_cycle)
+		return;
+
+	uint32_t id = view->entries.v[entry].id;
+
+	__builtin_prefetch(view->entries.v[entry].name.p);
+	__builtin_prefetch(&view->profile->nodes.v[id].calls);
+	__builtin_prefetch(&view->profile->nodes.v[id].recursive_calls);
+	__builtin_prefetch(&view->graph->components.v[view->graph->component_of[id]].size);
+	__builtin_prefetch(&view->graph->children[id]);
+	if (id < view->measure->costs.n)
+		__builtin_prefetch(&view->measure->costs.v[id].self);
+}
+
 /* gprof's order: total time, cycles, names with no leading underscore, calls, and then name. */
 static void rank_entries(struct graph_view *view)
 {
@@ -140,6 +156,8 @@ static void rank_entries(struct graph_view *view)
 	struct graph_entry *listed = view->entries.v;
 
 	for (size_t i = 0; i < n; i++) {
+		graph_prefetch(view, i + GRAPH_AHEAD);
+
 		struct graph_figures figures = graph_figures(view, &listed[i]);
 		uint64_t rank = listed[i].is_cycle		       ? 0
 				: str_starts(listed[i].name, STR("_")) ? 2
@@ -195,7 +213,7 @@ static void index_side(struct graph_view *view, enum graph_side side)
 	struct graph_index *index = &view->sides[side];
 	uint32_t *first = index->first = mem_zero(view->entries.n + 2, sizeof(*first));
 
-	index->edges = mem_resize(NULL, n, sizeof(*index->edges));
+	index->links = mem_resize(NULL, n, sizeof(*index->links));
 	for (uint32_t id = 0; id < n; id++)
 		first[view->entry_of[side == CALLERS ? edges[id].callee : edges[id].caller] + 2] +=
 			is_present(view, id);
@@ -203,9 +221,11 @@ static void index_side(struct graph_view *view, enum graph_side side)
 		first[i] += first[i - 1];
 	for (uint32_t id = 0; id < n; id++) {
 		uint32_t near = side == CALLERS ? edges[id].callee : edges[id].caller;
+		uint32_t far = side == CALLERS ? edges[id].caller : edges[id].callee;
 
 		if (is_present(view, id))
-			index->edges[first[view->entry_of[near] + 1]++] = id;
+			index->links[first[view->entry_of[near] + 1]++] =
+				(struct graph_link){ id, view->entry_of[far] };
 	}
 }
 
@@ -255,7 +275,7 @@ void graph_view_free(struct graph_view *view)
 {
 	for (size_t side = 0; side < ARRAY_SIZE(view->sides); side++) {
 		free(view->sides[side].first);
-		free(view->sides[side].edges);
+		free(view->sides[side].links);
 	}
 	vec_free(&view->entries);
 	vec_free(&view->cycles);

@@ -7,6 +7,9 @@
 #include "analysis/propagate.h"
 #include "base/sort.h"
 
+/* How many items ahead of a loop memory is fetched. */
+#define GRAPH_AHEAD 8
+
 /* A function, or a cycle as a whole. Its index number is its position plus one. */
 struct graph_entry {
 	struct str name; /* with its module, if that is needed to tell it from another */
@@ -28,6 +31,11 @@ enum graph_side {
 	CALLEES,
 };
 
+struct graph_link {
+	uint32_t edge;
+	uint32_t other; /* the entry at its far end */
+};
+
 struct graph_view {
 	const struct profile *profile;
 	const struct call_graph *graph;
@@ -36,9 +44,10 @@ struct graph_view {
 	VEC(uint32_t) cycles;		 /* their entries, by number */
 	uint32_t *entry_of;		 /* by node */
 	uint32_t *by_name;		 /* the entries of all nodes */
-	/* The edges on a side of entry e are edges[first[e]] up to edges[first[e + 1]]. */
+	/* The edges on a side of entry e are links[first[e]] up to links[first[e + 1]]. */
 	struct graph_index {
-		uint32_t *first, *edges;
+		uint32_t *first;
+		struct graph_link *links;
 	} sides[2];
 	amount_t *inlined; /* by component: its time in inlined code. NULL if there is none. */
 	struct arena arena;
@@ -51,6 +60,9 @@ void graph_view_free(struct graph_view *view);
 
 struct graph_figures graph_figures(const struct graph_view *view, const struct graph_entry *entry);
 
+/* Fetch what graph_figures() and graph_cite() will need, if there is such an entry. */
+void graph_prefetch(const struct graph_view *view, size_t entry);
+
 /* Append "NAME <cycle 1> [5]", with parentheses for the brackets if @entry is not shown. */
 void graph_cite(const struct graph_view *view, const struct graph_entry *entry, struct output *out);
 
@@ -58,15 +70,6 @@ static inline uint32_t graph_degree(const struct graph_view *view, enum graph_si
 				    size_t entry)
 {
 	return view->sides[side].first[entry + 1] - view->sides[side].first[entry];
-}
-
-/* The entry at the far end of sides[@side].edges[@at]. */
-static inline uint32_t graph_neighbour(const struct graph_view *view, enum graph_side side,
-				       uint32_t at)
-{
-	const struct edge *edge = &view->profile->edges.v[view->sides[side].edges[at]];
-
-	return view->entry_of[side == CALLERS ? edge->caller : edge->callee];
 }
 
 struct graph_arc {
