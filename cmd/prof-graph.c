@@ -10,6 +10,7 @@ enum {
 	OPT_FROM,
 	OPT_DEPTH,
 	OPT_ZEROS,
+	OPT_LEGEND,
 };
 
 /* What a drawing is pruned to, unless --top or --min is given. */
@@ -38,6 +39,7 @@ static const struct cli_program program = {
 			{ OPT_LAYOUT, "layout", "gprof|bsd", "whose layout the report has" },
 			{ OPT_PART, "part", "entries|index", "print only this part of the report" },
 			{ OPT_DOT, "dot", NULL, "print a drawing for Graphviz" },
+			{ OPT_LEGEND, "legend", NULL, "explain the columns" },
 			OPTION_TSV,
 			{ 0 },
 		},
@@ -57,6 +59,9 @@ static void take_option(struct graph_options *options, struct cli *cli, int key)
 		break;
 	case OPT_ZEROS:
 		options->zeros = true;
+		break;
+	case OPT_LEGEND:
+		options->legend = true;
 		break;
 	case OPT_LAYOUT:
 		options->layout = cli_choice(cli) ? GRAPH_BSD : GRAPH_GPROF;

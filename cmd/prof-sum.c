@@ -4,6 +4,7 @@
 
 enum {
 	OPT_ZEROS = OPT_FIRST_OWN,
+	OPT_LEGEND,
 	OPT_SPREAD,
 	OPT_SORT,
 	OPT_LAYOUT,
@@ -23,6 +24,7 @@ static const struct cli_program program = {
 			OPTION_UNIT,
 			OPTION_FOLD_TEMPLATES,
 			OPTION_DROP_ARC,
+			{ OPT_LEGEND, "legend", NULL, "explain the columns" },
 			OPTION_TSV,
 			{ OPT_LAYOUT, "layout", "plain|gprof|bsd",
 			  "add that program's title lines" },
@@ -45,6 +47,7 @@ int main(int argc, char **argv)
 	cli_init(&cli, &program, argc, argv);
 	for (int key; (key = cli_next(&cli));) {
 		options.zeros |= key == OPT_ZEROS;
+		options.legend |= key == OPT_LEGEND;
 		options.spread |= key == OPT_SPREAD;
 		if (key == OPT_SORT)
 			options.by_total = cli_choice(&cli);

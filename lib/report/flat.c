@@ -285,6 +285,8 @@ static void print_table(const struct flat_table *table, const struct call_graph 
 		print_stack_table(&layout);
 	else
 		print_gprof_table(&layout);
+	if (options->legend)
+		print_flat_legend(measure, out);
 	graph_view_free(&view);
 }
 

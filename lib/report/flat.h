@@ -16,6 +16,7 @@ struct flat_options {
 	size_t top; /* at most this many rows in each table; 0 for all */
 	double min_percent;
 	bool tsv;
+	bool legend;
 	bool zeros;    /* rows that never ran, too */
 	bool spread;   /* needs profile_options.labels */
 	bool by_total; /* sort by total time, not self time */

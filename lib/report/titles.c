@@ -29,3 +29,44 @@ void print_granularity(const struct measure *measure, struct output *out)
 	else
 		output_str(out, STR(" byte(s) no time propagated\n\n"));
 }
+
+void print_flat_legend(const struct measure *measure, struct output *out)
+{
+	output_str(out, STR("\n"
+			    " %           The row's share of all samples.\n"
+			    " cumulative  The self time of this row and the rows above it.\n"
+			    " self        The time in the function's own code.\n"));
+	if (measure->has_stacks)
+		output_str(out, STR(" total       The time that it was anywhere on the stack.\n"));
+	else
+		output_str(
+			out,
+			STR(" calls       How often other functions called it. Blank if none was counted.\n"
+			    " self/call   The self time of an average call.\n"
+			    " total/call  The same with its callees' time, shared out by numbers of calls.\n"));
+}
+
+void print_graph_legend(const struct measure *measure, struct output *out)
+{
+	output_str(
+		out,
+		STR("\n"
+		    " Each entry is about the function on the line that starts with an index number.\n"
+		    " Its callers are above that line, and its callees are below.\n"
+		    "\n"
+		    " % time    The share of all samples that is in the function or its callees.\n"
+		    " self      The time in its own code. On other lines, the part of the callee's\n"
+		    "           own time that belongs to that caller.\n"
+		    " children  Likewise for the time further down.\n"
+		    " called    Calls from others, and after a \"+\" from itself. On other lines,\n"
+		    "           that caller's calls over all the callee's.\n"
+		    " name      With the number of its entry, in parentheses if that is not shown.\n"
+		    "           <spontaneous> means that no caller is known.\n"));
+	if (!measure->has_stacks)
+		output_str(
+			out,
+			STR("\n"
+			    " A caller's part is an estimate, which takes all calls to cost the same.\n"
+			    " Functions that call one another form a cycle, which counts as one callee and\n"
+			    " has an entry that lists its members. Calls inside it show only a count.\n"));
+}

@@ -9,4 +9,8 @@ void print_flat_title(const struct profile *profile, const struct measure *measu
 /* "granularity: ...", between blank lines. */
 void print_granularity(const struct measure *measure, struct output *out);
 
+/* What the columns of each report mean. */
+void print_flat_legend(const struct measure *measure, struct output *out);
+void print_graph_legend(const struct measure *measure, struct output *out);
+
 #endif

@@ -246,8 +246,6 @@ static void print_heading(const struct layout *layout, struct output *out)
 	int self = (int)layout->self_width, children = (int)layout->children_width;
 	int blank = MARGIN + 2 + self + children;
 
-	if (!layout->bsd)
-		output_str(out, STR("\t\t\tCall graph\n\n"));
 	print_granularity(layout->view->measure, out);
 	if (layout->counts_samples)
 		output_str(out,
@@ -272,8 +270,10 @@ static bool has_calls(const struct profile *profile)
 	return false;
 }
 
-void graph_print_entries(const struct graph_view *view, bool bsd, struct output *out)
+void graph_print_entries(const struct graph_view *view, const struct graph_options *options,
+			 struct output *out)
 {
+	bool bsd = options->layout == GRAPH_BSD;
 	const struct measure *measure = view->measure;
 	struct layout layout = {
 		.view = view,
@@ -287,6 +287,12 @@ void graph_print_entries(const struct graph_view *view, bool bsd, struct output 
 
 	layout.self_width = MAX(width, TIME_COLUMN);
 	layout.children_width = MAX(width, bsd ? BSD_CHILDREN_COLUMN : TIME_COLUMN);
+	if (!bsd)
+		output_str(out, options->legend
+					? STR("\t\t     Call graph (explanation follows)\n\n")
+					: STR("\t\t\tCall graph\n\n"));
 	print_heading(&layout, out);
 	print_batches(&layout, out);
+	if (options->legend)
+		print_graph_legend(measure, out);
 }

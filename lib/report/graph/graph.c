@@ -10,7 +10,7 @@ static void print_text(const struct graph_view *view, const struct graph_options
 		output_printf(out, "%s%.*s:\n", view->measure == profile->measures.v ? "" : "\f\n",
 			      STR_FMT(view->measure->unit.name));
 	if (!options->no_entries)
-		graph_print_entries(view, bsd, out);
+		graph_print_entries(view, options, out);
 	if (!options->no_entries && !options->no_index)
 		output_str(out, STR("\f\n"));
 	if (!options->no_index)

@@ -12,6 +12,7 @@ enum graph_layout {
 
 struct graph_options {
 	enum graph_layout layout;
+	bool legend;
 	bool no_entries, no_index; /* leave out that part of gprof's and BSD's layouts */
 
 	/* Which functions to show. None of these changes a figure or an index number. */

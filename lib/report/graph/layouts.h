@@ -8,7 +8,8 @@
 void graph_select(struct graph_view *view, const struct graph_options *options,
 		  const struct error *err);
 
-void graph_print_entries(const struct graph_view *view, bool bsd, struct output *out);
+void graph_print_entries(const struct graph_view *view, const struct graph_options *options,
+			 struct output *out);
 void graph_print_index(const struct graph_view *view, bool bsd, bool zeros, struct output *out);
 void graph_print_tsv(const struct graph_view *view, struct output *out);
 void graph_print_dot(const struct graph_view *view, bool all_edges, struct output *out);
