@@ -331,8 +331,8 @@ void body_want(const struct subject *subject, struct image *image, size_t node)
 {
 	const struct symbol *symbol = symbol_of(subject, image, node);
 
-	if (symbol && image_lines(image))
-		lines_want(image_lines(image), symbol->address);
+	if (symbol)
+		vec_add(&image->wanted, symbol->address);
 }
 
 static void body_init(struct body *body, struct image *image, const struct symbol *symbol)

@@ -5,9 +5,12 @@
 /* Where the parameters that end @name start; its length if it has none. */
 static size_t parameters_at(struct str name)
 {
-	size_t end = name.len - (str_ends(name, STR(" const")) ? strlen(" const") : 0), depth = 0;
+	const char *close = name.len ? memrchr(name.p, ')', name.len) : NULL;
+	size_t end = close ? (size_t)(close - name.p) + 1 : 0, depth = 0;
 
-	if (!end || name.p[end - 1] != ')')
+	/* Only " const", " [clone .isra.0]" and the like may follow them. */
+	if (!close || (end < name.len && close[1] != ' ') ||
+	    memmem(close, name.len - end + 1, "::", 2))
 		return name.len;
 	while (--end) {
 		depth += name.p[end] == ')';

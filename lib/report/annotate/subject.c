@@ -1,6 +1,7 @@
 #include "report/annotate/subject.h"
 
 #include "base/file.h"
+#include "base/parallel.h"
 
 static int take_symbolized(struct sink *sink, const struct record *rec, struct error *err)
 {
@@ -152,12 +153,35 @@ struct lines *image_lines(struct image *image)
 	return module->lines;
 }
 
+static void load_lines(void *context, unsigned worker, size_t index)
+{
+	struct image *image = ((struct image **)context)[index];
+	struct lines *lines = image_lines(image);
+
+	(void)worker;
+	if (!lines)
+		return;
+	vec_each(address, &image->wanted)
+		lines_want(lines, *address);
+	lines_load_wanted(lines);
+}
+
+/* Inflating a library's debug file takes as long as reading a program's lines, so do both at once.
+ */
 void subject_load_lines(struct subject *subject)
 {
+	VEC(struct image *) images = { 0 };
+	struct pairs binaries = { 0 };
+
+	/* Two modules may have one binary, which serves one thread at a time. */
 	vec_each(image, &subject->images) {
-		if (image->lines_opened && image_lines(image))
-			lines_load_wanted(image_lines(image));
+		if (image->wanted.n &&
+		    pairs_add(&binaries, (uintptr_t)image->module->binary, 0) == images.n)
+			vec_add(&images, image);
 	}
+	parallel_for(images.n, parallel_processors(), load_lines, images.v);
+	pairs_free(&binaries);
+	vec_free(&images);
 }
 
 struct disassembly *image_disassembly(struct subject *subject, struct image *image)
@@ -216,8 +240,10 @@ void subject_explain(const struct subject *subject, const struct error *err)
 
 void subject_free(struct subject *subject)
 {
-	vec_each(image, &subject->images)
+	vec_each(image, &subject->images) {
 		disassembly_close(image->disassembly);
+		vec_free(&image->wanted);
+	}
 	vec_free(&subject->images);
 	vec_free(&subject->entries);
 	vec_free(&subject->roots);

@@ -19,6 +19,7 @@ struct image {
 	struct disassembly *disassembly;
 	const char *no_instructions;	 /* why there can be none, once that is known */
 	const struct symbol *block_hook; /* what instrumented blocks call, or NULL */
+	VEC(uint64_t) wanted;		 /* addresses for subject_load_lines() */
 	bool opened, lines_opened;
 };
 
