@@ -75,9 +75,10 @@ static char *put_counts(char *to, count_t left, char joint, count_t right)
 	to = put_right(to, str_between(text, put_count(text, left)), COUNT_COLUMN);
 	*to++ = joint;
 
-	char *end = put_spaces(to, COUNT_COLUMN);
+	char *end = to + COUNT_COLUMN;
 
 	to = joint == ' ' ? to : put_count(to, right);
+	put_spaces(to, COUNT_COLUMN);
 	return MAX(to, end);
 }
 

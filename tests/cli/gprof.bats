@@ -1,0 +1,138 @@
+#!/usr/bin/env bats
+# prof-gprof, against gprof itself and against a program whose call counts are known.
+# shellcheck disable=SC2016
+load common
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cp "$FIXTURES"/known/{main,checksum}.c .
+	gcc -O0 -g -pg main.c checksum.c
+	env -u GMON_OUT_PREFIX ./a.out 10
+	# Without the odd sample, so that both programs have the same figures to lay out.
+	prof-decode gmon.out | grep -v '^sample' | prof-encode -o calls.gmon
+	mv calls.gmon gmon.out
+}
+
+known() {
+	cp "$BATS_FILE_TMPDIR"/{a.out,gmon.out} .
+}
+
+# "NAME CALLS" for each row of a flat profile with calls, or "NAME" for one without.
+rows() {
+	prof-gprof -b "$@" | awk '$1 ~ /^[0-9.]+$/ { print NF == 4 ? $4 : $7 " " $4 }' | sort | paste -sd,
+}
+
+# The lines by which a script finds its way in the report.
+landmarks() {
+	grep -aE $'^\f$|^Flat|^Each|accumulated|Call graph|^index|^Index|cumulative +self|^\\*\\*\\* File' | sed 's/File.*/File/' | uniq
+}
+
+@test "reports come in gprof's order, under its titles" {
+	known
+	for options in '' -b -bp -bq -bP -bQ -bT '-bT -q' '-b -p -q -C -A' '--brief --flat-profile --graph'; do
+		# shellcheck disable=SC2086
+		same "$(prof-gprof $options | landmarks)" "$(gprof $options | landmarks)"
+	done
+}
+
+@test "the flat profile and the counts are gprof's, byte for byte" {
+	known
+	same "$(prof-gprof -b -p)" "$(gprof -b -p)"
+	same "$(prof-gprof -b -C)" "$(gprof -b -C)"
+}
+
+@test "BSD's flat profile cites the call graph" {
+	known
+	same "$(prof-gprof -b -T -p | grep -o 'ping <cycle 1> .*')" "$(prof-gprof -b -T -q | grep -m1 -o 'ping <cycle 1> .*')"
+	contains "$(prof-gprof -b -T -p)" "  0.0       0.00     0.00       20     0.00     0.00  heavy ["
+}
+
+@test "symspecs name functions, files and lines" {
+	known
+	same "$(rows -pheavy --flat-profile=:light)" "heavy 20,light 20"
+	same "$(rows -pchecksum.c)" "checksum 1,scramble 100"
+	same "$(rows -Pmain.c)" "checksum 1,scramble 100"
+	same "$(rows -pmain.c:heavy -pchecksum.c:light)" "heavy 20"
+	same "$(rows -pmain.c:11)" "heavy 20"
+	same "$(rows -pheavy -Pheavy)" "heavy 20"
+	contains "$(prof-gprof -b -pnothing 2>&1)" "no function matches 'nothing'"
+	same "$(prof-gprof -b -qchecksum | awk '/^\[/ { print $(NF - 1) }' | sort | xargs)" "checksum scramble"
+	same "$(prof-gprof -b -Cping | grep -c executions)" 1
+}
+
+@test "a symspec may be mangled or not" {
+	g++ -pg -x c++ - <<<'namespace n { void f(int) {} void f(char *) {} } int main() { n::f(1); n::f(1); n::f(nullptr); }'
+	env -u GMON_OUT_PREFIX ./a.out
+	same "$(rows -p_ZN1n1fEPc)" "n::f(char*) 1"
+	same "$(rows -pn::f)" "n::f(char*) 1,n::f(int) 2"
+}
+
+@test "-k drops an arc from both reports" {
+	known
+	same "$(rows -pping -k pong/ping)" "ping 4"
+	prof-gprof -b -k pong/ping >report
+	run ! grep cycle report
+	same "$(rows -pscramble -pheavy -k checksum.c/)" "heavy 20"
+}
+
+@test "-l gives lines, -z what never ran, and -c the calls never made" {
+	known
+	contains "$(prof-gprof -b -p -l)" "heavy (main.c:11)"
+	contains ",$(rows -p -z)," ",never_run,"
+	contains "$(prof-gprof -b -q -c | grep never_run)" " 0/0 "
+	prof-gprof -b -q -z >report
+	run ! grep ' 0/0 ' report
+}
+
+@test "-s adds to gmon.sum, which gprof reads" {
+	known
+	same "$(prof-gprof -s a.out gmon.out gmon.out)" ""
+	same "$(rows -s -pheavy a.out gmon.sum gmon.out)" "heavy 60"
+	same "$(gprof -b -p a.out gmon.sum | awk '$NF == "heavy" { print $4 }')" 60
+}
+
+@test "-S needs no binary" {
+	known
+	nm a.out >symbols
+	rm a.out
+	same "$(rows -pheavy -S symbols)" "heavy 20"
+}
+
+@test "-I finds source that has moved" {
+	mkdir moved
+	echo 'void f(void) {} int main(void) { f(); f(); }' >gone.c
+	gcc -g -pg gone.c
+	env -u GMON_OUT_PREFIX ./a.out
+	mv gone.c moved
+	contains "$(prof-gprof -A -x -I nowhere:moved)" "-> void f(void)"
+	contains "$(GPROF_PATH=moved prof-gprof -A)" "-> void f(void)"
+}
+
+@test "other options are refused with an alternative" {
+	fails 2 "-m is not supported; use prof-annotate --min-count" prof-gprof -bm 3
+	fails 2 "--no-demangle is not supported; use prof-symbolize" prof-gprof a.out --no-demangle
+	fails 2 "@FILE is not supported" prof-gprof @options
+	fails 2 "unknown option '-G'" prof-gprof -G
+	fails 2 "slash" prof-gprof -k main
+}
+
+@test "operands are never taken for options or given to a shell" {
+	known
+	mv -- a.out '-a; b'
+	mv -- gmon.out '-$(c)'
+	same "$(rows -pheavy -- '-a; b' '-$(c)')" "heavy 20"
+}
+
+@test "any stage's failure is a failure" {
+	known
+	fails 1 "missing: No such file" prof-gprof a.out missing
+	fails 1 "missing: No such file" prof-gprof -p missing
+	fails 1 "missing: No such file" prof-gprof -s a.out missing
+	fails 1 "No space left" sh -c 'prof-gprof >/dev/full'
+	mkdir alone
+	cp "$BUILD"/bin/prof-{gprof,decode} alone
+	fails 1 "alone/prof-symbolize: No such file" alone/prof-gprof -p
+	printf '#!/bin/sh\nkill -KILL $$\n' >alone/prof-symbolize
+	chmod +x alone/prof-symbolize
+	fails 1 "prof-symbolize: Killed" alone/prof-gprof
+}
