@@ -1,7 +1,39 @@
+/*
+ * Nearly every arc is a direct call, which its bytes give away. Only for the rest are functions
+ * decoded, once each.
+ */
 #include "binary/callsite.h"
+
+#include "binary/calls.h"
+
+enum {
+	WIDEST_SITE = 64,
+	/* Beyond so many jumps from one call, the search for a tail caller gives up. */
+	MOST_JUMPS = 256,
+};
+
+/* Positions in `calls` and `jumps`. */
+struct decoded {
+	size_t first_call, end_call, first_jump, end_jump;
+};
 
 struct callsites {
 	struct binary *binary;
+	struct target target;
+	struct decoder decoder;
+	struct slots slots; /* loaded with the first function that is decoded */
+
+	struct pairs starts; /* of the spans in `decoded` */
+	VEC(struct decoded) decoded;
+	struct calls calls, jumps;
+	VEC(struct symbol *) reached;
+};
+
+/* What is known of the way from some calls to one callee. */
+struct route {
+	struct callsite site; /* `call` is 0 until a way is found */
+	bool doubtful;	      /* there may be another way, through another function */
+	bool open; /* the last call that was followed leads to a jump through a pointer */
 };
 
 struct callsites *callsites_create(struct binary *binary)
@@ -9,11 +41,22 @@ struct callsites *callsites_create(struct binary *binary)
 	struct callsites *sites = mem_zero(1, sizeof(*sites));
 
 	sites->binary = binary;
+	sites->target = binary_target(binary);
+	sites->decoder.target = &sites->target;
 	return sites;
 }
 
 void callsites_destroy(struct callsites *sites)
 {
+	if (!sites)
+		return;
+	decoder_free(&sites->decoder);
+	slots_free(&sites->slots);
+	pairs_free(&sites->starts);
+	vec_free(&sites->decoded);
+	vec_free(&sites->calls.list);
+	vec_free(&sites->jumps.list);
+	vec_free(&sites->reached);
 	free(sites);
 }
 
@@ -29,9 +72,200 @@ static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t siz
 	return from && span.start == from ? from - 1 : from;
 }
 
+/*
+ * The return address of a direct call of @callee, or 0. One that ends its function never returns,
+ * so any later one is the likelier.
+ */
+static uint64_t find_direct(struct callsites *sites, const struct symbol *callee, uint64_t first,
+			    uint64_t last)
+{
+	const struct binary *binary = sites->binary;
+	const struct section *section = binary_section_at(binary, first - 1);
+
+	if (!section)
+		section = binary_section_at(binary, last - 1);
+	if (!section || !section->bytes)
+		return 0;
+
+	struct region code = { section->address, section->size, section->bytes };
+	bool compact = callee->flags & SYMBOL_THUMB;
+	uint64_t end =
+		decoder_find_call(&sites->decoder, code, compact, first, last, callee->address);
+
+	if (end && spans_find(&binary->symtab.spans, end - 1).end == end) {
+		uint64_t later = decoder_find_call(&sites->decoder, code, compact, end + 1, last,
+						   callee->address);
+
+		return later ? later : end;
+	}
+	return end;
+}
+
+static struct decoded decode_span(struct callsites *sites, struct span span)
+{
+	uint32_t id = pairs_add(&sites->starts, span.start, 0);
+
+	if (id < sites->decoded.n)
+		return sites->decoded.v[id];
+	if (!id)
+		slots_load(&sites->slots, sites->binary);
+
+	struct decoded decoded = { .first_call = sites->calls.list.n,
+				   .end_call = sites->calls.list.n,
+				   .first_jump = sites->jumps.list.n };
+	bool computed = false;
+
+	calls_find(sites->binary, &sites->slots, span, &sites->calls);
+	for (size_t i = decoded.first_call; i < sites->calls.list.n; i++) {
+		struct call call = sites->calls.list.v[i];
+
+		if (!call.tail)
+			sites->calls.list.v[decoded.end_call++] = call;
+		else if (call.kind != CALLEE_COMPUTED || !computed)
+			vec_add(&sites->jumps.list, call);
+		computed |= call.kind == CALLEE_COMPUTED;
+	}
+	sites->calls.list.n = decoded.end_call;
+	decoded.end_jump = sites->jumps.list.n;
+	vec_add(&sites->decoded, decoded);
+	return decoded;
+}
+
+/* Whether @call goes straight to @callee, or to its stub. NULL is any function not in the table. */
+static bool is_call_of(const struct call *call, const struct symbol *callee)
+{
+	if (call->kind != CALLEE_FUNCTION)
+		return !callee;
+	if (!(call->function->flags & SYMBOL_PLT))
+		return call->function == callee;
+	if (!callee || call->function == callee)
+		return true;
+
+	size_t len = strcspn(callee->raw, "@");
+
+	return !strncmp(call->function->raw, callee->raw, len) && call->function->raw[len] == '@';
+}
+
+static void reach(struct callsites *sites, struct symbol *function)
+{
+	vec_each(known, &sites->reached) {
+		if (*known == function)
+			return;
+	}
+	vec_add(&sites->reached, function);
+}
+
+static void take_jump(struct callsites *sites, const struct call *call, struct symbol *from,
+		      const struct call *jump, const struct symbol *callee, struct route *route)
+{
+	if (jump->kind == CALLEE_INDIRECT || jump->kind == CALLEE_COMPUTED)
+		route->open = true;
+	else if (!is_call_of(jump, callee) && jump->kind == CALLEE_FUNCTION)
+		reach(sites, jump->function);
+	else if (is_call_of(jump, callee) && !route->site.call)
+		route->site = (struct callsite){ call->end - 1, from, jump->end - jump->size };
+	else if (is_call_of(jump, callee))
+		route->doubtful |= route->site.tail != from;
+}
+
+/* Follow every chain of jumps from the function that @call calls. True if one reaches @callee. */
+static bool follow_jumps(struct callsites *sites, const struct call *call,
+			 const struct symbol *callee, struct route *route)
+{
+	const struct symtab *tab = &sites->binary->symtab;
+	size_t steps = 0;
+	bool arrives = false;
+
+	sites->reached.n = 0;
+	reach(sites, call->function);
+	for (size_t n = 0; n < sites->reached.n; n++) {
+		struct symbol *function = sites->reached.v[n];
+
+		for (uint32_t part = function->function; part != NO_ID && steps++ < MOST_JUMPS;
+		     part = tab->symbols.v[part].next_part) {
+			struct span span = spans_find(&tab->spans, tab->symbols.v[part].address);
+			struct decoded decoded = decode_span(sites, span);
+
+			for (size_t i = decoded.first_jump;
+			     i < decoded.end_jump && steps++ < MOST_JUMPS; i++) {
+				const struct call *jump = &sites->jumps.list.v[i];
+
+				arrives |= jump->kind < CALLEE_INDIRECT && is_call_of(jump, callee);
+				take_jump(sites, call, function, jump, callee, route);
+			}
+		}
+	}
+	route->doubtful |= steps > MOST_JUMPS;
+	return arrives;
+}
+
+/* Copy to @found the calls that return to an address from @first to @last, and count them. */
+static size_t calls_between(struct callsites *sites, uint64_t first, uint64_t last,
+			    struct call found[static WIDEST_SITE])
+{
+	size_t n = 0;
+
+	for (uint64_t at = first - 1; at < last;) {
+		struct span span = spans_find(&sites->binary->symtab.spans, at);
+
+		at = span.end;
+		if (span.id == NO_ID)
+			continue;
+
+		struct decoded decoded = decode_span(sites, span);
+		size_t count = decoded.end_call - decoded.first_call;
+		const struct call *calls = count ? &sites->calls.list.v[decoded.first_call] : NULL;
+
+		for (size_t i = count_up_to(calls, count, sizeof(*calls), first - 1);
+		     i < count && calls[i].end <= last; i++)
+			found[n++] = calls[i];
+	}
+	return n;
+}
+
+/* `call` is 0 if none of the calls in the range can have led to @callee. */
+static struct callsite settle_by_decoding(struct callsites *sites, const struct symbol *callee,
+					  uint64_t first, uint64_t last)
+{
+	struct call calls[WIDEST_SITE];
+	size_t n = calls_between(sites, first, last, calls);
+	uint64_t indirect = 0, open = 0;
+	struct route route = { 0 };
+
+	/* Backwards, since a call that ends the function before the range is the least likely. */
+	for (size_t i = n; i--;) {
+		if (is_call_of(&calls[i], callee))
+			return (struct callsite){ .call = calls[i].end - 1 };
+		if (calls[i].kind != CALLEE_FUNCTION && calls[i].kind != CALLEE_IMPORT && !indirect)
+			indirect = calls[i].end - 1;
+	}
+	if (indirect)
+		return (struct callsite){ .call = indirect };
+	for (size_t i = 0; i < n; i++) {
+		route.open = false;
+		if (calls[i].kind == CALLEE_FUNCTION &&
+		    !follow_jumps(sites, &calls[i], callee, &route) && route.open)
+			open = calls[i].end - 1;
+	}
+	if (!route.site.call)
+		return (struct callsite){ .call = open };
+	return route.doubtful || open ? (struct callsite){ .call = route.site.call } : route.site;
+}
+
 struct callsite callsites_settle(struct callsites *sites, const struct symbol *callee,
 				 uint64_t from, uint64_t size)
 {
-	(void)callee;
-	return (struct callsite){ .call = guess_call(&sites->binary->symtab, from, size) };
+	struct callsite site = { 0 };
+	uint64_t last = from + size - 1;
+
+	if (sites->target.machine && from && size <= WIDEST_SITE && last >= from) {
+		uint64_t end = callee ? find_direct(sites, callee, from, last) : 0;
+
+		if (end)
+			return (struct callsite){ .call = end - 1 };
+		site = settle_by_decoding(sites, callee, from, last);
+	}
+	if (!site.call)
+		site.call = guess_call(&sites->binary->symtab, from, size);
+	return site;
 }

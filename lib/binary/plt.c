@@ -1,6 +1,132 @@
+/*
+ * A stub is a run of instructions that ends by jumping through a slot, and takes that slot's name.
+ * Decoding them, in place of counting entries, serves every linker's layout.
+ */
 #include "binary/load.h"
+#include "binary/slots.h"
+
+struct stub {
+	uint64_t address, end;
+	struct slot slot;
+};
+
+struct loader {
+	struct binary *binary;
+	struct slots slots;
+	VEC(struct stub) stubs;
+};
+
+static bool holds_stubs(const struct section *section)
+{
+	return section->bytes &&
+	       (!strcmp(section->name, ".plt") || !strcmp(section->name, ".iplt") ||
+		str_starts(str_of(section->name), STR(".plt.")));
+}
+
+static void find_stubs(struct loader *loader, const struct section *section)
+{
+	struct decoder decoder = { .target = &loader->slots.target, .in_stub = true };
+	uint64_t start = 0, end = section->address + section->size;
+	size_t first = loader->stubs.n;
+	bool between = true;
+
+	decoder_start(&decoder, section_region(section, section->address, end), false);
+	for (struct instruction insn; decoder_next(&decoder, &insn);) {
+		if (between && insn.flow != FLOW_FILL)
+			start = insn.address;
+		between = insn.flow == FLOW_JUMP || (between && insn.flow == FLOW_FILL);
+		if (insn.flow != FLOW_JUMP || insn.to.kind != VALUE_LOADED)
+			continue;
+
+		struct stub stub = { start, end, slots_at(&loader->slots, insn.to.address) };
+
+		/* A stub reaches to the next, and the last is as long as the one before it. */
+		if (loader->stubs.n > first) {
+			struct stub *before = vec_last(&loader->stubs);
+
+			before->end = start;
+			if (before->slot.name)
+				stub.end = MIN(end, MAX(insn.end, 2 * start - before->address));
+		}
+		vec_add(&loader->stubs, stub);
+	}
+	decoder_free(&decoder);
+}
+
+/* An indirect function's symbol is at its resolver, among aliases: take the one that callers use.
+ */
+static bool is_plainer(const struct symbol *a, const struct symbol *b)
+{
+	int order = COMPARE(strspn(b->raw, "_"), strspn(a->raw, "_"));
+
+	order = order ? order : COMPARE(a->flags & SYMBOL_GLOBAL, b->flags & SYMBOL_GLOBAL);
+	order = order ? order : COMPARE(b->flags & SYMBOL_WEAK, a->flags & SYMBOL_WEAK);
+	return (order ? order : COMPARE(strlen(b->raw), strlen(a->raw))) > 0;
+}
+
+static void name_indirect_stubs(struct loader *loader)
+{
+	uint64_t mode_bit = loader->binary->machine == EM_ARM;
+	struct pairs resolvers = { 0 };
+
+	vec_each(stub, &loader->stubs) {
+		stub->slot.function &= ~mode_bit;
+		if (!stub->slot.name && stub->slot.function)
+			pairs_add(&resolvers, stub->slot.function, 0);
+	}
+	if (!resolvers.keys.n)
+		return;
+
+	const struct symbol **best = mem_zero(resolvers.keys.n, sizeof(*best));
+
+	vec_each(symbol, &loader->binary->symtab.symbols) {
+		uint32_t id = pairs_find(&resolvers, symbol->address, 0);
+
+		if (id != NO_ID && symbol->flags & SYMBOL_TYPED &&
+		    (!best[id] || is_plainer(symbol, best[id])))
+			best[id] = symbol;
+	}
+	vec_each(stub, &loader->stubs) {
+		uint32_t id = pairs_find(&resolvers, stub->slot.function, 0);
+
+		if (!stub->slot.name && id != NO_ID && best[id])
+			stub->slot.name = best[id]->raw;
+	}
+	free(best);
+	pairs_free(&resolvers);
+}
+
+static void add_symbol(struct binary *binary, const struct stub *stub)
+{
+	size_t len = strcspn(stub->slot.name, "@");
+	char *raw = arena_alloc(&binary->arena, len + sizeof("@plt"));
+
+	memcpy(mempcpy(raw, stub->slot.name, len), "@plt", sizeof("@plt"));
+	symtab_add(&binary->symtab, (struct symbol){ .address = stub->address,
+						     .end = stub->end,
+						     .raw = raw,
+						     .flags = SYMBOL_TYPED | SYMBOL_GLOBAL |
+							      SYMBOL_SIZED | SYMBOL_PLT });
+}
 
 void load_plt(struct binary *binary)
 {
-	(void)binary;
+	struct loader loader = { .binary = binary };
+
+	if (!machine_find(binary->machine))
+		return;
+	vec_each(section, &binary->sections) {
+		if (!holds_stubs(section))
+			continue;
+		if (!loader.slots.target.machine)
+			slots_load(&loader.slots, binary);
+		find_stubs(&loader, section);
+	}
+	name_indirect_stubs(&loader);
+	vec_each(stub, &loader.stubs) {
+		if (stub->slot.name)
+			add_symbol(binary, stub);
+	}
+	vec_free(&loader.stubs);
+	slots_free(&loader.slots);
 }

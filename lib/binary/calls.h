@@ -1,0 +1,37 @@
+/* The calls that a function's instructions make, and the jumps by which it leaves. */
+#ifndef PROF_BINARY_CALLS_H
+#define PROF_BINARY_CALLS_H
+#include "binary/slots.h"
+
+enum callee_kind {
+	CALLEE_FUNCTION,
+	CALLEE_IMPORT,	 /* a function of another module, reached with no named stub */
+	CALLEE_UNNAMED,	 /* code that no symbol covers */
+	CALLEE_INDIRECT, /* whatever a pointer holds */
+	CALLEE_COMPUTED, /* a jump through a register: a switch, or else a tail call */
+};
+
+struct call {
+	uint64_t end; /* of the instruction: the return address */
+	union {
+		struct symbol *function;
+		const char *import; /* raw */
+		uint64_t address;   /* of unnamed code */
+	};
+	uint8_t size;
+	uint8_t kind;
+	bool tail;
+};
+
+struct calls {
+	VEC(struct call) list;
+};
+
+/*
+ * Append to @calls, in order, those of the code in @span, less the compiler's calls to mcount.
+ * @slots must be of a machine that we decode. Threads may share all but @calls.
+ */
+void calls_find(const struct binary *binary, const struct slots *slots, struct span span,
+		struct calls *calls);
+
+#endif

@@ -1,0 +1,215 @@
+#include "binary/slots.h"
+
+#include "binary/elf_file.h"
+#include "binary/libbfd.h"
+
+/* The sections that hold slots. PowerPC's .plt is one. */
+static const char *const table_names[] = { ".got", ".got.plt", ".igot.plt", ".plt", ".iplt" };
+
+struct loader {
+	struct slots *slots;
+	Elf *elf;
+	struct region tables[ARRAY_SIZE(table_names)];
+};
+
+static void add_slot(struct slots *slots, uint64_t address, struct slot slot)
+{
+	if (pairs_add(&slots->addresses, address, 0) == slots->list.n)
+		vec_add(&slots->list, slot);
+}
+
+static uint64_t pointer_at(const struct target *target, const struct region *table,
+			   uint64_t address)
+{
+	const uint8_t *bytes = region_at(table, address, target->pointer);
+
+	return bytes ? load_uint(bytes, target->pointer, target->big_endian) : 0;
+}
+
+static void find_tables(struct loader *loader)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *scn = NULL;
+	     (scn = elf_nextscn(loader->elf, scn)) && gelf_getshdr(scn, &header);) {
+		const char *name = elf_section_name(loader->elf, &header);
+
+		for (size_t i = 0; i < ARRAY_SIZE(table_names); i++) {
+			Elf_Data *data =
+				strcmp(name, table_names[i]) ? NULL : elf_rawdata(scn, NULL);
+
+			if (data)
+				loader->tables[i] = (struct region){ header.sh_addr, data->d_size,
+								     data->d_buf };
+		}
+	}
+}
+
+static const struct region *table_at(const struct loader *loader, uint64_t address)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(loader->tables); i++) {
+		if (address - loader->tables[i].address < loader->tables[i].size)
+			return &loader->tables[i];
+	}
+	return NULL;
+}
+
+/* The slot of symbol number @index in @symbols. False if there is none. */
+static bool symbol_slot(Elf *elf, Elf_Scn *symbols, uint64_t index, struct slot *slot)
+{
+	GElf_Shdr header;
+	GElf_Sym sym;
+
+	if (index > INT32_MAX || !gelf_getshdr(symbols, &header) ||
+	    !gelf_getsym(elf_getdata(symbols, NULL), (int)index, &sym))
+		return false;
+	slot->name = elf_strptr(elf, header.sh_link, sym.st_name);
+	slot->function = sym.st_shndx == SHN_UNDEF ? 0 : sym.st_value;
+	return slot->name && slot->name[0];
+}
+
+static bool get_relocation(Elf_Data *data, int index, GElf_Rela *rela)
+{
+	GElf_Rel rel;
+
+	if (data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, index, rela);
+	if (!gelf_getrel(data, index, &rel))
+		return false;
+	*rela = (GElf_Rela){ rel.r_offset, rel.r_info, 0 };
+	return true;
+}
+
+static void add_relocations(const struct loader *loader, Elf_Scn *scn, const GElf_Shdr *header)
+{
+	Elf_Scn *symbols = elf_getscn(loader->elf, header->sh_link);
+	Elf_Data *data = elf_getdata(scn, NULL);
+	GElf_Rela rela;
+
+	for (int i = 0; data && get_relocation(data, i, &rela); i++) {
+		const struct region *table = table_at(loader, rela.r_offset);
+		struct slot slot = { .function = (uint64_t)rela.r_addend };
+
+		if (!table)
+			continue;
+		if (header->sh_type == SHT_REL)
+			slot.function = pointer_at(&loader->slots->target, table, rela.r_offset);
+		if (!GELF_R_SYM(rela.r_info) ||
+		    symbol_slot(loader->elf, symbols, GELF_R_SYM(rela.r_info), &slot))
+			add_slot(loader->slots, rela.r_offset, slot);
+	}
+}
+
+static uint64_t dynamic_value(Elf *elf, int64_t tag)
+{
+	Elf_Data *data = elf_getdata(elf_section_of_type(elf, SHT_DYNAMIC), NULL);
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
+		if (entry.d_tag == tag)
+			return entry.d_un.d_val;
+	}
+	return 0;
+}
+
+/* MIPS has no relocations for these: the end of its GOT runs parallel to the end of its symbols. */
+static void add_mips_globals(const struct loader *loader)
+{
+	const struct target *target = &loader->slots->target;
+	Elf_Scn *symbols = elf_section_of_type(loader->elf, SHT_DYNSYM);
+	uint64_t index = dynamic_value(loader->elf, DT_MIPS_GOTSYM);
+	uint64_t address = target->got.address +
+			   dynamic_value(loader->elf, DT_MIPS_LOCAL_GOTNO) * target->pointer;
+
+	for (struct slot slot; symbol_slot(loader->elf, symbols, index++, &slot);
+	     address += target->pointer)
+		add_slot(loader->slots, address, slot);
+}
+
+static void load_elf_slots(struct slots *slots, Elf *elf)
+{
+	struct loader loader = { .slots = slots, .elf = elf };
+	struct target *target = &slots->target;
+	GElf_Shdr header;
+
+	find_tables(&loader);
+	target->got = loader.tables[0];
+	if (target->machine->got_bias && target->got.size)
+		target->got_pointer = target->got.address + target->machine->got_bias;
+	else if (target->machine == &machine_i386)
+		target->got_pointer = dynamic_value(elf, DT_PLTGOT);
+	if (target->machine == &machine_i386 && !target->got_pointer)
+		target->got_pointer = loader.tables[1].address;
+	if (target->machine == &machine_mips)
+		add_mips_globals(&loader);
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
+		if ((header.sh_type == SHT_REL || header.sh_type == SHT_RELA) &&
+		    header.sh_flags & SHF_ALLOC)
+			add_relocations(&loader, scn, &header);
+	}
+}
+
+static void add_imports(struct slots *slots, struct binary *binary, bfd *file)
+{
+	long room = bfd_get_symtab_upper_bound(file);
+	asymbol **symbols = mem_zero((size_t)MAX(room, 0), 1);
+	long n = room > 0 ? bfd_canonicalize_symtab(file, symbols) : 0;
+
+	for (long i = 0; i < n; i++) {
+		struct str name = str_of(symbols[i]->name);
+
+		/* A static library may define such a pointer too, as an ordinary variable. */
+		if (!str_starts(name, STR("__imp_")) ||
+		    strcmp(symbols[i]->section->name, ".idata") != 0)
+			continue;
+		name = str_from(name, STR("__imp_").len);
+		name = str_from(name, name.len && name.p[0] == file->xvec->symbol_leading_char);
+		add_slot(slots, bfd_asymbol_value(symbols[i]),
+			 (struct slot){ .name = arena_copy(&binary->arena, name).p });
+	}
+	free(symbols);
+}
+
+static void load_imports(struct slots *slots, struct binary *binary)
+{
+	struct error ignored = { 0 };
+	struct libbfd lib;
+	bfd *file = libbfd_load(&lib, &ignored) < 0
+			    ? NULL
+			    : libbfd_open(&lib, binary->path, binary->file.fd, &ignored);
+
+	slots->imports = true;
+	if (file) {
+		add_imports(slots, binary, file);
+		lib.close(file);
+	}
+}
+
+void slots_load(struct slots *slots, struct binary *binary)
+{
+	GElf_Ehdr header;
+
+	*slots = (struct slots){ .target = binary_target(binary) };
+	if (!slots->target.machine)
+		return;
+	/* The image that stands in for a PE file's debug sections is of no machine. */
+	if (gelf_getehdr(binary->file.elf, &header) && header.e_machine != EM_NONE)
+		load_elf_slots(slots, binary->file.elf);
+	else
+		load_imports(slots, binary);
+}
+
+void slots_free(struct slots *slots)
+{
+	pairs_free(&slots->addresses);
+	vec_free(&slots->list);
+}
+
+struct slot slots_at(const struct slots *slots, uint64_t address)
+{
+	uint32_t id = pairs_find(&slots->addresses, address, 0);
+
+	if (id != NO_ID)
+		return slots->list.v[id];
+	return (struct slot){ .function = pointer_at(&slots->target, &slots->target.got, address) };
+}

@@ -1,0 +1,58 @@
+/*
+ * What we know of each instruction set: where its instructions end, and where they send control.
+ *
+ * To add one, write a file that defines a struct machine, list it in machine.c, and add its
+ * compiler to tests/cli/calls.bats, which holds it to objdump.
+ */
+#ifndef PROF_MACHINE_MACHINE_H
+#define PROF_MACHINE_MACHINE_H
+#include "base/cursor.h"
+
+struct decoder;
+struct instruction;
+
+/* Some bytes of a program, and where it has them. */
+struct region {
+	uint64_t address, size;
+	const uint8_t *bytes;
+};
+
+struct machine {
+	uint16_t number;     /* ELF's */
+	uint8_t alignment;   /* of instructions */
+	uint8_t call_size;   /* of the longest direct call */
+	uint8_t entry_mask;  /* bytes at the start of a function that are not instructions */
+	uint8_t local_entry; /* how far into a function its second way in may be, or 0 */
+	uint16_t got_bias;   /* how far into the GOT the register that finds it points */
+	uint32_t lasting;    /* a bit for each register whose value is kept past calls and jumps */
+
+	/*
+	 * Fill in @insn, which is zeroed but for its address, from the bytes at decoder->at.
+	 * Return its size, or 0 if it is invalid. A size that runs past the end is caught for you.
+	 */
+	unsigned (*decode)(struct decoder *decoder, struct instruction *insn);
+	/* Optional: decoder_find_call(), faster than by decoding. */
+	uint64_t (*find_call)(const struct region *code, uint64_t first, uint64_t last,
+			      uint64_t callee);
+};
+
+extern const struct machine machine_x86_64, machine_i386, machine_aarch64, machine_arm,
+	machine_riscv, machine_powerpc, machine_powerpc64, machine_s390, machine_mips, machine_m68k,
+	machine_vax;
+
+/* By ELF's number; NULL if we cannot decode it. */
+const struct machine *machine_find(unsigned number);
+
+/* The name of a machine that we cannot decode, or NULL if we do not know that either. */
+const char *machine_unsupported_name(unsigned number);
+
+/* The @size bytes at @address, or NULL if @region does not have them all. */
+static inline const uint8_t *region_at(const struct region *region, uint64_t address, uint64_t size)
+{
+	uint64_t at = address - region->address;
+
+	return region->bytes && at <= region->size && size <= region->size - at ? region->bytes + at
+										: NULL;
+}
+
+#endif

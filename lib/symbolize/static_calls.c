@@ -1,0 +1,190 @@
+#include "symbolize/static_calls.h"
+
+#include <gelf.h>
+
+#include "base/escape.h"
+#include "base/parallel.h"
+#include "binary/calls.h"
+#include "stream/facts.h"
+
+#define INDIRECT_FUNCTION STR("(*)")
+
+enum {
+	SPANS_PER_JOB = 256,
+};
+
+struct scan {
+	struct binary *binary;
+	struct slots slots;
+	struct calls *found; /* by job */
+	size_t jobs;
+
+	struct sink *sink;
+	struct str module;
+	bool *in_arc; /* by symbol */
+	struct names imports;
+	VEC(struct str) import_names;
+	struct arena arena;
+};
+
+static int check_decodable(const struct binary *binary, struct error *err)
+{
+	const char *name = machine_unsupported_name(binary->machine);
+	GElf_Ehdr header;
+	bool has_code = false;
+
+	if (name)
+		return error_set(err, "%s: cannot find calls in %s code", binary->path, name);
+	if (!machine_find(binary->machine))
+		return error_set(err, "%s: cannot find calls in the code of machine number %u",
+				 binary->path, binary->machine);
+	if (gelf_getehdr(binary->file.elf, &header) && header.e_type == ET_REL)
+		return error_set(err,
+				 "%s: an object file's calls have no targets yet; link it first",
+				 binary->path);
+	vec_each(section, &binary->sections)
+		has_code |= section->bytes != NULL;
+	if (!has_code)
+		return error_set(err, "%s: it holds no machine code", binary->path);
+	vec_each(symbol, &binary->symtab.symbols) {
+		if (binary->machine == EM_MIPS && symbol->flags & SYMBOL_THUMB)
+			return error_set(err, "%s: cannot find calls in MIPS16 or microMIPS code",
+					 binary->path);
+	}
+	return 0;
+}
+
+static void scan_spans(void *context, unsigned worker, size_t job)
+{
+	struct scan *scan = context;
+	const struct spans *spans = &scan->binary->symtab.spans;
+	struct calls calls = { 0 };
+
+	(void)worker;
+	for (size_t i = job * SPANS_PER_JOB; i < MIN((job + 1) * SPANS_PER_JOB, spans->list.n); i++)
+		calls_find(scan->binary, &scan->slots, spans->list.v[i], &calls);
+	scan->found[job] = calls;
+}
+
+/* The name that its stub would have, so that it is the same however it is called. */
+static struct str import_name(struct scan *scan, const char *raw)
+{
+	uint32_t id = names_add(&scan->imports, str_of(raw));
+
+	if (id == scan->import_names.n) {
+		struct str stub =
+			arena_printf(&scan->arena, "%s%s", raw, scan->slots.imports ? "" : "@plt");
+
+		vec_add(&scan->import_names,
+			demangle(&scan->binary->symtab.naming, stub, &scan->arena));
+	}
+	return scan->import_names.v[id];
+}
+
+static struct frame function_frame(struct scan *scan, struct symbol *function, uint64_t address)
+{
+	struct frame frame = frame_at(scan->module, address, 1);
+
+	frame.function = symtab_name(&scan->binary->symtab, function);
+	if (function)
+		scan->in_arc[function->function] = true;
+	return frame;
+}
+
+static struct frame callee_frame(struct scan *scan, const struct call *call)
+{
+	if (call->kind == CALLEE_FUNCTION)
+		return function_frame(scan, call->function, call->function->address);
+	if (call->kind == CALLEE_UNNAMED)
+		return function_frame(scan, NULL, call->address);
+	return (struct frame){ .module = scan->module,
+			       .function = call->kind == CALLEE_IMPORT
+						   ? import_name(scan, call->import)
+						   : INDIRECT_FUNCTION };
+}
+
+static int emit_call(struct scan *scan, const struct call *call, struct error *err)
+{
+	struct symbol *caller = symtab_function_at(&scan->binary->symtab, call->end - 1);
+	/* What follows a jump may be another function, so the jump's last byte stands for it. */
+	struct frame frames[] = { callee_frame(scan, call),
+				  function_frame(scan, caller, call->end - call->tail) };
+
+	return sink_record(scan->sink, &(struct record){ 0, UNIT("calls"), RECORD_ARC, frames, 2 },
+			   err);
+}
+
+static int emit_calls(struct scan *scan, struct error *err)
+{
+	for (size_t job = 0; job < scan->jobs; job++) {
+		vec_each(call, &scan->found[job].list) {
+			if (call->kind != CALLEE_COMPUTED && emit_call(scan, call, err) < 0)
+				return -1;
+		}
+	}
+	return 0;
+}
+
+static int emit_loners(struct scan *scan, struct error *err)
+{
+	const struct symtab *tab = &scan->binary->symtab;
+
+	vec_each(span, &tab->spans.list) {
+		struct symbol *function = symtab_function(tab, span->id);
+
+		if (scan->in_arc[function->function] || function->flags & SYMBOL_PLT)
+			continue;
+
+		struct frame frame = function_frame(scan, function, function->address);
+
+		if (sink_record(scan->sink,
+				&(struct record){ 0, UNIT("runs"), RECORD_BLOCK, &frame, 1 },
+				err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static bool has_functions(const struct symtab *tab)
+{
+	vec_each(span, &tab->spans.list) {
+		if (!(tab->symbols.v[span->id].flags & SYMBOL_PLT))
+			return true;
+	}
+	return false;
+}
+
+int static_calls_emit(struct binary *binary, bool functions, struct sink *sink, struct error *err)
+{
+	if (check_decodable(binary, err) < 0)
+		return -1;
+	if (!has_functions(&binary->symtab))
+		error_warn(err, "%s has no symbols, so no calls can be found", binary->path);
+
+	struct scan scan = { .binary = binary,
+			     .jobs = binary->symtab.spans.list.n / SPANS_PER_JOB + 1,
+			     .sink = sink,
+			     .in_arc = mem_zero(binary->symtab.symbols.n, sizeof(bool)) };
+	struct module_facts facts = { .build_id = binary->build_id };
+
+	facts.path = scan.module = escape(&scan.arena, str_without_dot(str_of(binary->path)));
+	scan.found = mem_zero(scan.jobs, sizeof(*scan.found));
+	slots_load(&scan.slots, binary);
+	parallel_for(scan.jobs, parallel_processors(), scan_spans, &scan);
+
+	int rc = facts.build_id.len ? module_facts_emit(&facts, sink, err) : 0;
+
+	if (!rc)
+		rc = emit_calls(&scan, err);
+	if (!rc && functions)
+		rc = emit_loners(&scan, err);
+	for (size_t job = 0; job < scan.jobs; job++)
+		vec_free(&scan.found[job].list);
+	free(scan.found);
+	free(scan.in_arc);
+	slots_free(&scan.slots);
+	names_free(&scan.imports);
+	vec_free(&scan.import_names);
+	arena_free(&scan.arena);
+	return rc < 0 ? -1 : binary_check_unchanged(binary, err);
+}
