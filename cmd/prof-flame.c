@@ -1,0 +1,80 @@
+#include "cli/reporting.h"
+#include "report/flame/svg.h"
+
+enum {
+	OPT_BASE = OPT_FIRST_OWN,
+	OPT_SHARES,
+	OPT_TITLE,
+	OPT_ICICLE,
+};
+
+#define DEFAULT_MIN_PERCENT 0.01
+
+static const struct cli_program program = {
+	.name = "prof-flame",
+	.operands = "[FILE...]",
+	.summary = "Draw the flame graph of a stream, as an SVG file with zoom and search.",
+	.options =
+		(const struct cli_option[]){
+			{ OPT_BASE, "base", "FILE", "colour by the change from this older stream" },
+			{ OPT_SHARES, "shares", NULL, "compare shares of each profile, not times" },
+			{ OPT_BY, "by", "function|line|file|module", "what one frame stands for" },
+			{ OPT_TITLE, "title", "TEXT", "the graph's heading" },
+			{ OPT_ICICLE, "icicle", NULL, "put the root at the top" },
+			OPTION_MIN,
+			OPTION_UNIT,
+			OPTION_FOLD_TEMPLATES,
+			{ 0 },
+		},
+};
+
+static bool reads_stdin(char **operands)
+{
+	bool found = !*operands;
+
+	for (; *operands; operands++)
+		found |= !strcmp(*operands, "-");
+	return found;
+}
+
+static int read_tree(struct cli *cli, const char *base, struct flame_tree *tree)
+{
+	if (base && cli_read_stream(cli, base, &tree->sink) < 0)
+		return -1;
+	if (base && flame_tree_finish(tree, &cli->err) < 0)
+		return error_prefix(&cli->err, "%s", base);
+	return cli_read_streams(cli, &tree->sink) < 0 ? -1 : flame_tree_finish(tree, &cli->err);
+}
+
+int main(int argc, char **argv)
+{
+	struct reporting reporting = { .min_percent = DEFAULT_MIN_PERCENT };
+	struct flame_options options = { .title = STR("Flame graph") };
+	const char *base = NULL;
+	struct flame_tree tree;
+	struct cli cli;
+
+	cli_init(&cli, &program, argc, argv);
+	for (int key; (key = cli_next(&cli));) {
+		options.shares |= key == OPT_SHARES;
+		options.icicle |= key == OPT_ICICLE;
+		if (key == OPT_BASE)
+			base = cli.arg;
+		if (key == OPT_TITLE)
+			options.title = str_of(cli.arg);
+		reporting_option(&reporting, &cli, key);
+	}
+	if (options.shares && !base)
+		cli_misuse(&cli, "--shares needs --base");
+	if (base && !strcmp(base, "-") && reads_stdin(cli.operands))
+		cli_misuse(&cli, "only one of the streams can be standard input");
+	options.min_percent = reporting.min_percent;
+	flame_tree_init(&tree, &reporting.profile, base);
+
+	int rc = read_tree(&cli, base, &tree);
+
+	if (!rc)
+		flame_svg(&tree, &options, &cli.out);
+	flame_tree_free(&tree);
+	return cli_finish(&cli, rc);
+}

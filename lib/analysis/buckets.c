@@ -1,0 +1,103 @@
+#include "analysis/buckets.h"
+
+#include <inttypes.h>
+
+static struct frame coarsened(const struct frame *frame, enum grouping by)
+{
+	struct frame group = { .module = frame->module, .role = frame->role };
+	bool has_line = frame->file.len && frame->line;
+
+	if (by == BY_ADDRESS || frame->role == FRAME_LABEL)
+		return *frame;
+	if (by == BY_FILE || (by == BY_LINE && has_line))
+		group.file = frame->file;
+	if (by == BY_LINE && has_line)
+		group.line = frame->line;
+	if (by == BY_FILE || by == BY_MODULE)
+		return group;
+	group.function = frame->function;
+	return group.function.len || group.line ? group : *frame;
+}
+
+/* Pass on @count of @rec, with buckets->frames in place of its own. */
+static int pass_on(struct buckets *buckets, const struct record *rec, count_t count,
+		   struct error *err)
+{
+	struct record out = { count, rec->unit, rec->kind, buckets->frames.v, buckets->frames.n };
+
+	out.unit.mean &= count == rec->count;
+	return sink_record(buckets->next, &out, err);
+}
+
+static int share_by_overlap(struct buckets *buckets, const struct record *rec,
+			    const struct frame *leaf, struct error *err)
+{
+	uint64_t width = buckets->options.width, at = leaf->address;
+	uint64_t last = at + MIN(MAX(leaf->size, 1) - 1, UINT64_MAX - at);
+	uint64_t covered = last / width - at / width + 1;
+	struct share share = { .count = rec->count, .weight = last - at + 1 };
+	struct frame *bucket = buckets->frames.v;
+
+	if (covered > BUCKETS_WIDE)
+		buckets->under_wide_bins += MIN(covered, BUCKETS_LIMIT + 1);
+	if (buckets->under_wide_bins > BUCKETS_LIMIT)
+		return error_set(err,
+				 "bins such as the %" PRIu64 " bytes at 0x%" PRIx64
+				 " cover more than the limit of %d buckets; give a larger --width",
+				 leaf->size, at, BUCKETS_LIMIT);
+	while (covered--) {
+		uint64_t overlap = MIN(width - 1 - at % width, last - at) + 1;
+		count_t count = share_next(&share, overlap);
+
+		bucket->address = at - at % width;
+		if (!buckets->options.label_by_function)
+			bucket->size = MIN(width - 1, UINT64_MAX - bucket->address) + 1;
+		if (count && pass_on(buckets, rec, count, err) < 0)
+			return -1;
+		at += overlap;
+	}
+	return 0;
+}
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct buckets *buckets = container_of(sink, struct buckets, sink);
+	const struct frame *leaf = record_real_frame(rec, 0), *end = rec->frames + rec->depth;
+
+	if (rec->kind != RECORD_SAMPLE)
+		return sink_record(buckets->next, rec, err);
+	buckets->frames.n = 0;
+	if (!buckets->options.width) {
+		for (const struct frame *frame = rec->frames; frame < end; frame++)
+			vec_add(&buckets->frames, coarsened(frame, buckets->options.by));
+		return pass_on(buckets, rec, rec->count, err);
+	}
+	if (!leaf || leaf->address_kind == ADDRESS_NONE)
+		return sink_record(buckets->next, rec, err);
+	vec_add(&buckets->frames,
+		(struct frame){ .module = leaf->module, .address_kind = leaf->address_kind });
+	if (buckets->options.label_by_function) {
+		vec_add(&buckets->frames, frame_label(leaf->function));
+	} else {
+		for (const struct frame *caller = leaf + 1; caller < end; caller++)
+			vec_add(&buckets->frames, *caller);
+	}
+	return share_by_overlap(buckets, rec, leaf, err);
+}
+
+static int take_note(struct sink *sink, struct str line, struct error *err)
+{
+	return sink_note(container_of(sink, struct buckets, sink)->next, line, err);
+}
+
+void buckets_init(struct buckets *buckets, const struct bucket_options *options, struct sink *next)
+{
+	*buckets = (struct buckets){ .sink = { take_record, take_note, NULL },
+				     .next = next,
+				     .options = *options };
+}
+
+void buckets_free(struct buckets *buckets)
+{
+	vec_free(&buckets->frames);
+}

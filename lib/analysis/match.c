@@ -1,0 +1,223 @@
+#include "analysis/match.h"
+
+enum {
+	/* Paths that are not equal are compared by no more than this many components. */
+	MOST_COMPONENTS = 16,
+};
+
+/* A pairing of the paths in two tables. */
+struct pairing {
+	const struct names *paths[SIDES];
+	uint32_t *partner[SIDES]; /* by path: its number on the other side, or NO_ID */
+};
+
+/* The item of each side that has some key. It is contested if a side has several. */
+struct claim {
+	uint32_t item[SIDES];
+	bool taken[SIDES], contested;
+};
+
+struct claims {
+	struct names keys;
+	VEC(struct claim) list;
+};
+
+/* Returns whether @key is new to @item. */
+static bool claim(struct claims *claims, struct str key, enum side side, uint32_t item)
+{
+	uint32_t id = names_add(&claims->keys, key);
+
+	vec_extend(&claims->list, (size_t)id + 1);
+
+	struct claim *entry = &claims->list.v[id];
+	bool again = entry->taken[side] && entry->item[side] == item;
+
+	entry->contested |= entry->taken[side] && !again;
+	entry->taken[side] = true;
+	entry->item[side] = item;
+	return !again;
+}
+
+static bool is_one_to_one(const struct claim *entry)
+{
+	return entry->taken[OLD] && entry->taken[NEW] && !entry->contested;
+}
+
+static void claims_free(struct claims *claims)
+{
+	names_free(&claims->keys);
+	vec_free(&claims->list);
+}
+
+static void pair_up(struct pairing *pairing, uint32_t old, uint32_t new)
+{
+	pairing->partner[OLD][old] = new;
+	pairing->partner[NEW][new] = old;
+}
+
+static struct str last_components(struct str path, size_t n)
+{
+	size_t start = path.len;
+
+	while (start && (path.p[start - 1] != '/' || --n))
+		start--;
+	return str_from(path, start);
+}
+
+static void pair_by_components(struct pairing *pairing, size_t components)
+{
+	struct claims claims = { 0 };
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		const struct names *paths = pairing->paths[side];
+
+		for (uint32_t i = 0; i < paths->keys.n; i++) {
+			if (pairing->partner[side][i] == NO_ID)
+				claim(&claims, last_components(paths->keys.v[i], components), side,
+				      i);
+		}
+	}
+	vec_each(entry, &claims.list) {
+		if (is_one_to_one(entry))
+			pair_up(pairing, entry->item[OLD], entry->item[NEW]);
+	}
+	claims_free(&claims);
+}
+
+static struct pairing pair_paths(const struct names *old, const struct names *new)
+{
+	struct pairing pairing = { .paths = { old, new } };
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		size_t size = pairing.paths[side]->keys.n * sizeof(uint32_t);
+
+		pairing.partner[side] = memset(mem_resize(NULL, size, 1), 0xff, size);
+	}
+	pair_by_components(&pairing, SIZE_MAX);
+	for (size_t components = MOST_COMPONENTS; components; components--)
+		pair_by_components(&pairing, components);
+	return pairing;
+}
+
+/* A number for @path that its partner has too, and no other path of either side. */
+static uint64_t common_number(const struct pairing *pairing, enum side side, uint32_t path)
+{
+	if (side == OLD)
+		return path;
+	return pairing->partner[NEW][path] != NO_ID ? pairing->partner[NEW][path]
+						    : pairing->paths[OLD]->keys.n + path;
+}
+
+/* Claim the functions of the modules that have no partner. Returns their number, by module. */
+static size_t *claim_functions(struct claims *claims, const struct pairing *modules,
+			       const struct profile *profile, enum side side)
+{
+	size_t *functions = mem_zero(profile->modules.keys.n, sizeof(*functions));
+
+	vec_each(node, &profile->nodes) {
+		struct str function = node->function.len ? node->function : node->name;
+
+		if (profile->options.by == BY_FILE)
+			function = str_basename(function);
+		if (modules->partner[side][node->module] == NO_ID &&
+		    !str_eq(function, UNKNOWN_FUNCTION))
+			functions[node->module] += claim(claims, function, side, node->module);
+	}
+	return functions;
+}
+
+/*
+ * For a binary that was renamed. Two modules pair up if they share half of the functions of the
+ * smaller, and neither does so with a third.
+ */
+static void pair_by_functions(struct pairing *modules, const struct profile *profiles)
+{
+	struct claims claims = { 0 };
+	size_t *old = claim_functions(&claims, modules, &profiles[OLD], OLD);
+	size_t *new = claim_functions(&claims, modules, &profiles[NEW], NEW);
+	size_t *shared = mem_zero(claims.list.n, sizeof(*shared));
+	size_t *old_suitors = mem_zero(profiles[OLD].modules.keys.n, sizeof(size_t));
+	size_t *new_suitors = mem_zero(profiles[NEW].modules.keys.n, sizeof(size_t));
+	struct pairs couples = { 0 };
+	VEC(struct pair) alike = { 0 };
+
+	vec_each(entry, &claims.list) {
+		uint32_t a = entry->item[OLD], b = entry->item[NEW];
+
+		if (is_one_to_one(entry) &&
+		    ++shared[pairs_add(&couples, a, b)] == (MIN(old[a], new[b]) + 1) / 2) {
+			vec_add(&alike, (struct pair){ a, b });
+			old_suitors[a]++;
+			new_suitors[b]++;
+		}
+	}
+	vec_each(couple, &alike) {
+		if (old_suitors[couple->a] == 1 && new_suitors[couple->b] == 1)
+			pair_up(modules, (uint32_t)couple->a, (uint32_t)couple->b);
+	}
+	vec_free(&alike);
+	pairs_free(&couples);
+	free(new_suitors);
+	free(old_suitors);
+	free(shared);
+	free(new);
+	free(old);
+	claims_free(&claims);
+}
+
+/* The source file that @node's name starts with, if any. */
+static struct str file_of(const struct profile *profile, const struct node *node)
+{
+	const char *colon = node->name.len ? memrchr(node->name.p, ':', node->name.len) : NULL;
+
+	if (profile->options.by == BY_FILE)
+		return node->name;
+	if (profile->options.by == BY_LINE && colon && !str_eq(node->name, node->function))
+		return str_between(node->name.p, colon);
+	return STR("");
+}
+
+struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n)
+{
+	struct names file_names[SIDES] = { 0 }, rests = { 0 };
+	VEC(struct match) matches = { 0 };
+	struct pairs keys = { 0 };
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		vec_each(node, &profiles[side].nodes)
+			names_add(&file_names[side], file_of(&profiles[side], node));
+	}
+
+	struct pairing modules = pair_paths(&profiles[OLD].modules, &profiles[NEW].modules);
+	struct pairing files = pair_paths(&file_names[OLD], &file_names[NEW]);
+
+	pair_by_functions(&modules, profiles);
+	for (enum side side = OLD; side < SIDES; side++) {
+		const struct profile *profile = &profiles[side];
+
+		for (uint32_t i = 0; i < profile->nodes.n; i++) {
+			const struct node *node = &profile->nodes.v[i];
+			struct str file = file_of(profile, node);
+			struct str rest = str_from(node->name, profile->options.by == BY_MODULE
+								       ? node->name.len
+								       : file.len);
+			uint64_t place =
+				common_number(&modules, side, node->module) << 32 |
+				common_number(&files, side, names_find(&file_names[side], file));
+			uint32_t id = pairs_add(&keys, place, names_add(&rests, rest));
+
+			if (id == matches.n)
+				vec_add(&matches, (struct match){ { NO_ID, NO_ID } });
+			matches.v[id].node[side] = i;
+		}
+	}
+	for (enum side side = OLD; side < SIDES; side++) {
+		free(modules.partner[side]);
+		free(files.partner[side]);
+		names_free(&file_names[side]);
+	}
+	names_free(&rests);
+	pairs_free(&keys);
+	*n = matches.n;
+	return matches.v;
+}

@@ -1,0 +1,26 @@
+/*
+ * Whether sampling alone can explain a difference between two profiles. Samples are taken to be
+ * independent, so each count is a Poisson variable. The tests are likelihood-ratio tests with a
+ * correction for continuity, and return a two-sided p-value.
+ */
+#ifndef PROF_ANALYSIS_NOISE_H
+#define PROF_ANALYSIS_NOISE_H
+#include <stdbool.h>
+#include <stddef.h>
+
+/* How often, at most, two equal runs show any change beyond noise. */
+#define NOISE_FALSE_ALARMS 0.05
+
+/* For @a samples that are each worth @a_worth, and @b likewise, being the same time. */
+double noise_in_time(double a, double a_worth, double b, double b_worth);
+
+/* For @a of @a_all samples, and @b of @b_all, being the same share. */
+double noise_in_share(double a, double a_all, double b, double b_all);
+
+/* Whether noise explains a result of @p, which is one of @tests (Bonferroni's correction). */
+static inline bool noise_explains(double p, size_t tests)
+{
+	return p * (double)tests >= NOISE_FALSE_ALARMS;
+}
+
+#endif

@@ -1,0 +1,283 @@
+#include "report/diff/changes.h"
+
+#include "analysis/noise.h"
+#include "analysis/propagate.h"
+#include "report/diff/units.h"
+#include "report/figures.h"
+
+#define ALL_PERCENT (100 * AMOUNT_ONE)
+
+/* One profile's part in a table. */
+struct source {
+	const struct profile *profile;
+	const struct measure *measure;
+	struct call_graph graph;
+	double scale; /* from its unit to the table's, at most 1 */
+};
+
+struct builder {
+	struct diff *diff;
+	struct source sides[SIDES];
+	struct match *matches;
+	size_t n_matches;
+};
+
+static double mean_worth(amount_t amount, count_t samples)
+{
+	return samples ? to_double(amount) / count_value(samples) : 0;
+}
+
+/*
+ * What one sample of a row is worth. Where periods vary it is the greater of the row's mean and the
+ * profile's: too small a worth would make the row's time look surer than it is.
+ */
+static double worth_of(const struct measure *measure, struct cost cost)
+{
+	return MAX(mean_worth(measure->sum, measure->samples), mean_worth(cost.self, cost.samples));
+}
+
+static struct change compare_times(const struct builder *builder, const amount_t amounts[SIDES],
+				   const struct cost costs[SIDES], bool shares)
+{
+	double worth[SIDES], samples[SIDES], all[SIDES];
+	struct change change;
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		const struct source *source = &builder->sides[side];
+		amount_t sum = source->measure->sum, amount = MIN(amounts[side], sum);
+
+		worth[side] = worth_of(source->measure, costs[side]);
+		samples[side] = sum ? to_double(amount) / worth[side] : 0;
+		all[side] = sum ? to_double(sum) / worth[side] : 0;
+		worth[side] *= source->scale;
+		if (shares)
+			amount = sum ? part_of(ALL_PERCENT, amount, sum) : 0;
+		else if (source->scale < 1)
+			amount = (amount_t)(to_double(amount) * source->scale + 0.5);
+		change.value[side] = amount;
+	}
+	/* A profile with no samples does not show its rate. */
+	for (enum side side = OLD; side < SIDES; side++)
+		worth[side] = worth[side] > 0 ? worth[side] : worth[!side];
+	change.chance = shares ? noise_in_share(samples[OLD], all[OLD], samples[NEW], all[NEW])
+			       : noise_in_time(samples[OLD], worth[OLD], samples[NEW], worth[NEW]);
+	return change;
+}
+
+static bool is_admitted(const struct diff_row *row, const struct name_filter *filter)
+{
+	struct name_filter only = { .only = filter->only }, rest = { .exclude = filter->exclude };
+	struct str function = row->function.len ? row->function : row->name;
+
+	return (name_filter_admits(&only, row->name) || name_filter_admits(&only, function)) &&
+	       name_filter_admits(&rest, row->name) && name_filter_admits(&rest, function);
+}
+
+static void add_row(struct builder *builder, struct diff_table *table, const struct match *match)
+{
+	struct diff *diff = builder->diff;
+	amount_t self[SIDES] = { 0 }, total[SIDES] = { 0 };
+	struct cost costs[SIDES] = { 0 };
+	struct diff_row row = { 0 };
+	count_t *calls = row.figures[FIGURE_CALLS].value;
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		const struct source *source = &builder->sides[side];
+		uint32_t id = match->node[side];
+
+		if (id == NO_ID)
+			continue;
+
+		const struct node *node = &source->profile->nodes.v[id];
+
+		costs[side] = measure_cost(source->measure, id);
+		self[side] = costs[side].self;
+		total[side] = call_graph_total(&source->graph, source->measure, id);
+		calls[side] = node->calls;
+		row.name = node->name;
+		row.function = node->function;
+		row.module = node_module(source->profile, node);
+	}
+	if (!(total[OLD] | total[NEW] | calls[OLD] | calls[NEW]) ||
+	    !is_admitted(&row, diff->options.filter))
+		return;
+	row.figures[FIGURE_SELF] = compare_times(builder, self, costs, diff->options.shares);
+	row.figures[FIGURE_TOTAL] = compare_times(builder, total, costs, diff->options.shares);
+	diff->tests += (size_t)(self[OLD] || self[NEW]) + (total[OLD] || total[NEW]);
+	diff->several_modules |= table->rows.n && !str_eq(row.module, table->rows.v->module);
+	vec_add(&table->rows, row);
+}
+
+static int size_cmp(const struct diff_row *a, const struct diff_row *b, enum figure figure)
+{
+	u128 first = change_size(&a->figures[figure]), second = change_size(&b->figures[figure]);
+
+	return COMPARE(second, first);
+}
+
+static int by_change(const void *left, const void *right, void *first)
+{
+	const struct diff_row *a = left, *b = right;
+	int order = size_cmp(a, b, *(const enum figure *)first);
+
+	for (enum figure figure = FIGURE_SELF; !order && figure < FIGURES; figure++)
+		order = size_cmp(a, b, figure);
+	order = order ? order : str_cmp(a->name, b->name);
+	return order ? order : str_cmp(a->module, b->module);
+}
+
+static void add_table(struct builder *builder, const struct measure *old, const struct measure *new)
+{
+	struct source *sides = builder->sides;
+	double old_step = display_of(old->unit.name).per_amount;
+	double new_step = display_of(new->unit.name).per_amount;
+	struct diff_table table = { .unit = old_step > new_step ? old->unit.name : new->unit.name };
+	struct diff *diff = builder->diff;
+
+	sides[OLD].measure = old;
+	sides[NEW].measure = new;
+	sides[OLD].scale = MIN(old_step / new_step, 1);
+	sides[NEW].scale = MIN(new_step / old_step, 1);
+	for (enum side side = OLD; side < SIDES; side++)
+		call_graph_propagate(&sides[side].graph, sides[side].measure);
+	table.sum = compare_times(builder, (amount_t[]){ old->sum, new->sum },
+				  (struct cost[SIDES]){ 0 }, false);
+	diff->tests++;
+	for (size_t i = 0; i < builder->n_matches; i++)
+		add_row(builder, &table, &builder->matches[i]);
+	if (table.rows.n)
+		qsort_r(table.rows.v, table.rows.n, sizeof(*table.rows.v), by_change,
+			&diff->options.order);
+	vec_add(&diff->tables, table);
+}
+
+/* The measure of @other that is in the unit of @measure, or else the only one that can be. */
+static const struct measure *counterpart(const struct measure *measure, const struct profile *own,
+					 const struct profile *other)
+{
+	const struct measure *only = other->measures.v;
+
+	vec_each(candidate, &other->measures) {
+		if (str_eq(candidate->unit.name, measure->unit.name))
+			return candidate;
+	}
+	if (own->measures.n > 1 || other->measures.n > 1)
+		return NULL;
+	return !measure->samples || !only->samples ||
+			       units_comparable(measure->unit.name, only->unit.name)
+		       ? only
+		       : NULL;
+}
+
+static int add_tables(struct builder *builder, const struct profile *profiles, struct error *err)
+{
+	vec_each(new, &profiles[NEW].measures) {
+		const struct measure *old = counterpart(new, &profiles[NEW], &profiles[OLD]);
+
+		if (old)
+			add_table(builder, old, new);
+	}
+	if (!builder->diff->tables.n)
+		return units_differ(profiles[OLD].measures.v->unit.name,
+				    profiles[NEW].measures.v->unit.name, err);
+	for (enum side side = OLD; side < SIDES; side++) {
+		vec_each(measure, &profiles[side].measures) {
+			if (!counterpart(measure, &profiles[side], &profiles[!side]))
+				error_warn(err,
+					   "only the %s profile has %.*s, so they are not compared",
+					   side == OLD ? "old" : "new",
+					   STR_BRIEF(measure->unit.name));
+		}
+	}
+	return 0;
+}
+
+int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
+	      const struct diff_options *options, struct error *err)
+{
+	struct builder builder = { .diff = diff };
+
+	*diff = (struct diff){ .options = *options };
+	builder.matches = match_nodes(profiles, &builder.n_matches);
+	for (enum side side = OLD; side < SIDES; side++) {
+		diff->has_calls |= profiles[side].has_arcs;
+		builder.sides[side].profile = &profiles[side];
+		call_graph_init(&builder.sides[side].graph, &profiles[side]);
+	}
+
+	int rc = add_tables(&builder, profiles, err);
+
+	for (enum side side = OLD; side < SIDES; side++)
+		call_graph_free(&builder.sides[side].graph);
+	free(builder.matches);
+	return rc;
+}
+
+void diff_free(struct diff *diff)
+{
+	vec_each(table, &diff->tables)
+		vec_free(&table->rows);
+	vec_free(&diff->tables);
+}
+
+bool diff_is_noise(const struct diff *diff, const struct change *change)
+{
+	return noise_explains(change->chance, diff->tests);
+}
+
+amount_t diff_whole(const struct diff *diff, const struct diff_table *table)
+{
+	return diff->options.shares ? ALL_PERCENT : table->sum.value[OLD];
+}
+
+/* By what percentage of the old profile @change really grew. */
+static double growth(const struct diff *diff, const struct diff_table *table,
+		     const struct change *change)
+{
+	if (!change_grew(change) || diff_is_noise(diff, change))
+		return 0;
+	return percent_of(change_size(change), diff_whole(diff, table));
+}
+
+static bool table_regressed(const struct diff *diff, const struct diff_table *table, double percent,
+			    const struct error *err)
+{
+	const struct name_filter *filter = diff->options.filter;
+	struct str unit = display_of(table->unit).name;
+	double limit = percent * (1 + 1e-9);
+
+	/* Self time names the culprit best, so it is looked at first. */
+	for (enum figure figure = FIGURE_SELF; figure < FIGURE_CALLS; figure++) {
+		const struct diff_row *worst = NULL;
+
+		vec_each(row, &table->rows) {
+			if (growth(diff, table, &row->figures[figure]) > limit) {
+				limit = growth(diff, table, &row->figures[figure]);
+				worst = row;
+			}
+		}
+		if (!worst)
+			continue;
+		error_warn(err, "regression: %.*s grew by %.1f%% of all %s%.*s%s",
+			   STR_BRIEF(worst->name), limit, diff->options.shares ? "" : "the old ",
+			   STR_BRIEF(unit), figure == FIGURE_TOTAL ? ", with its callees" : "");
+		return true;
+	}
+	if (diff->options.shares || filter->only.n || filter->exclude.n ||
+	    growth(diff, table, &table->sum) <= limit)
+		return false;
+	error_warn(err, "regression: all %.*s together grew by %.1f%%", STR_BRIEF(unit),
+		   growth(diff, table, &table->sum));
+	return true;
+}
+
+int diff_regressed(const struct diff *diff, double percent, struct error *err)
+{
+	bool regressed = false, judged = false;
+
+	vec_each(table, &diff->tables) {
+		judged |= table->sum.value[OLD] && table->sum.value[NEW];
+		regressed |= table_regressed(diff, table, percent, err);
+	}
+	return judged ? regressed : error_set(err, "--fail-above needs samples in both profiles");
+}

@@ -1,0 +1,16 @@
+/* A comparison as a table, for people or for programs. */
+#ifndef PROF_REPORT_DIFF_PRINT_H
+#define PROF_REPORT_DIFF_PRINT_H
+#include "report/diff/changes.h"
+
+struct diff_layout {
+	size_t top;	    /* at most this many rows in each table; 0 for all */
+	double min_percent; /* of the old profile, that the change which orders the rows must reach
+			     */
+	bool tsv;
+	bool color;
+};
+
+void diff_print(const struct diff *diff, const struct diff_layout *layout, struct output *out);
+
+#endif

@@ -1,0 +1,19 @@
+/* Which units two profiles can be compared in. */
+#ifndef PROF_REPORT_DIFF_UNITS_H
+#define PROF_REPORT_DIFF_UNITS_H
+#include "report/figures.h"
+
+/* Whether the units of these names are the same, or both clocks. */
+static inline bool units_comparable(struct str a, struct str b)
+{
+	return str_eq(display_of(a).name, display_of(b).name);
+}
+
+/* Fail because they are not. */
+static inline int units_differ(struct str old, struct str new, struct error *err)
+{
+	return error_set(err, "no unit in common: the old profile has %.*s and the new one %.*s",
+			 STR_BRIEF(old), STR_BRIEF(new));
+}
+
+#endif

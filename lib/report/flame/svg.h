@@ -1,0 +1,16 @@
+/* A flame graph as one SVG file. It is complete without its script, which adds zoom and search. */
+#ifndef PROF_REPORT_FLAME_SVG_H
+#define PROF_REPORT_FLAME_SVG_H
+#include "report/flame/tree.h"
+
+struct flame_options {
+	struct str title;
+	double min_percent; /* narrower frames are left out */
+	bool icicle;	    /* the root is at the top */
+	bool shares;	    /* a comparison is of shares, not of times */
+};
+
+void flame_svg(const struct flame_tree *tree, const struct flame_options *options,
+	       struct output *out);
+
+#endif

@@ -1,0 +1,147 @@
+#include "report/histo/bars.h"
+
+#include "report/clip.h"
+
+/* Widths. The first three are sprofalyze's; a column grows at the cost of the bars. */
+enum {
+	PLACE = 9,
+	NAME = 22,
+	FIGURE = 8,
+	PERCENT = sizeof(" 100.0%") - 1,
+	WIDEST_PLACE = sizeof("+0xffffffffffffffff") - 1,
+	SHORTEST_BAR = 10,
+	FEWEST_COLUMNS = 64,
+};
+
+#define ELLIPSIS STR("...")
+#define AND_OTHERS STR(", ...")
+
+struct layout {
+	size_t place, name, bar;
+};
+
+struct bar_style bar_style_of(const struct measure *measure, size_t columns, struct output *out)
+{
+	struct bar_style style = { out, 0, display_of(measure->unit.name),
+				   .in_samples = measure->one_rate };
+	double sum = displayed(&style.display, measure->sum);
+
+	if (style.in_samples) {
+		sum = count_value(measure->samples);
+		style.display.name = STR("samples");
+		vec_each(cost, &measure->costs)
+			style.decimals = count_is_whole(cost->samples) ? style.decimals : 2;
+	} else if (sum < 1e6) {
+		style.decimals = sum < 100 ? 4 : 2;
+	}
+	style.figure_width = MAX(number_width(sum, style.decimals) + 1, FIGURE);
+	style.columns = MAX(columns, FEWEST_COLUMNS + style.figure_width - FIGURE);
+	return style;
+}
+
+void bars_print_figure(const struct bar_style *style, const struct bar *bar, size_t width)
+{
+	if (style->in_samples && !style->decimals)
+		column_count(style->out, bar->samples, width);
+	else
+		column_number(style->out,
+			      style->in_samples ? count_value(bar->samples)
+						: displayed(&style->display, bar->amount),
+			      width, style->decimals);
+}
+
+/* Exactly @width characters. A long name loses its middle, as both ends tell names apart. */
+static void print_fitted(struct output *out, struct str text, size_t width, bool at_right)
+{
+	size_t length = text_length(text);
+
+	if (length > width) {
+		size_t tail = (width - ELLIPSIS.len) / 2;
+
+		output_str(out, text_head(text, width - ELLIPSIS.len - tail));
+		output_str(out, ELLIPSIS);
+		output_str(out, str_from(text, text_head(text, length - tail).len));
+		return;
+	}
+	output_repeat(out, ' ', at_right ? width - length : 0);
+	output_str(out, text);
+	output_repeat(out, ' ', at_right ? 0 : width - length);
+}
+
+static void print_name(struct output *out, const struct bar *bar, size_t width,
+		       struct output *scratch)
+{
+	struct str name = bar->name, mark = bar->and_others ? AND_OTHERS : STR("");
+
+	width -= mark.len;
+	if (text_length(name) > width)
+		name = name_unqualified(name_abridged(name, scratch), width);
+	print_fitted(out, name, width, true);
+	output_str(out, mark);
+}
+
+static void print_rule(const struct bar_style *style)
+{
+	output_repeat(style->out, '-', style->columns);
+	output_char(style->out, '\n');
+}
+
+void bars_print_heading(const struct bar_style *style, struct str title, struct str remark)
+{
+	size_t length = text_length(remark), width = MIN(length, style->columns - NAME);
+
+	print_rule(style);
+	print_fitted(style->out, title, style->columns - width - 1, false);
+	print_fitted(style->out, remark, width + 1, true);
+	output_char(style->out, '\n');
+	print_rule(style);
+}
+
+static struct layout layout_of(const struct bar_style *style, const struct bar_table *table)
+{
+	size_t room = style->columns - style->figure_width - PERCENT - 1, place = 0, name = 0;
+
+	vec_each(bar, &table->bars) {
+		place = MAX(place, text_length(bar->place));
+		name = MAX(name, text_length(bar->name) + bar->and_others * AND_OTHERS.len);
+	}
+	if (place) {
+		place = MIN(MAX(place, PLACE), WIDEST_PLACE);
+		room -= place + 1;
+	}
+	name = MIN(MAX(name, NAME + !place), room - MAX(SHORTEST_BAR, room / 5));
+	return (struct layout){ place, name, room - name };
+}
+
+static void print_figures(const struct bar_style *style, const struct bar *bar, amount_t sum)
+{
+	bars_print_figure(style, bar, style->figure_width);
+	column_number(style->out, percent_of(bar->amount, sum), PERCENT - 1, 1);
+	output_str(style->out, STR("%\n"));
+}
+
+void bars_print(const struct bar_style *style, const struct bar_table *table)
+{
+	struct layout layout = layout_of(style, table);
+	struct output *out = style->out, scratch = { 0 };
+
+	bars_print_heading(style, table->title, table->remark);
+	vec_each(bar, &table->bars) {
+		size_t stars =
+			bar->amount ? (size_t)part_of(layout.bar, bar->amount, table->full) : 0;
+
+		if (layout.place) {
+			print_fitted(out, bar->place, layout.place, true);
+			output_char(out, ' ');
+		}
+		print_name(out, bar, layout.name, &scratch);
+		output_char(out, ' ');
+		output_repeat(out, '*', stars);
+		output_repeat(out, ' ', layout.bar - stars);
+		print_figures(style, bar, table->sum.amount);
+	}
+	print_rule(style);
+	print_fitted(out, table->sum.name, style->columns - style->figure_width - PERCENT, false);
+	print_figures(style, &table->sum, table->sum.amount);
+	output_free(&scratch);
+}

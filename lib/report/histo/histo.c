@@ -1,0 +1,256 @@
+#include "report/histo/histo.h"
+
+#include "report/histo/rows.h"
+
+/* A whole-system trace counts these ticks without saying where they fell. */
+#define IDLE STR("[idle]")
+#define USER STR("[user]")
+
+enum {
+	TICKS_WIDTH = 10,
+	TICKS_REMARK_COLUMNS = 80,
+};
+
+struct report {
+	const struct profile *profile;
+	const struct histo_options *options;
+	struct histo_rows rows;
+	struct bar_style style;
+	struct bar idle, user, system;
+	VEC(const struct histo_module *) modules; /* of the system, largest first */
+	bool has_ticks;
+	struct str remainder; /* the name of the row for what is under the cut-off */
+	struct arena arena;
+};
+
+/* A table that is being filled, with what fell under its cut-off. */
+struct filling {
+	struct bar_table table;
+	struct bar unknown, rest;
+};
+
+static bool is_ticks(const struct histo_module *module)
+{
+	return str_eq(module->path, IDLE) || str_eq(module->path, USER);
+}
+
+static bool is_shown(const struct report *report, const struct bar *bar, const struct bar *sum)
+{
+	/* The margin is for a share that equals the cut-off but for rounding. */
+	return percent_of(bar->amount, sum->amount) >= report->options->min_percent * (1 - 1e-9);
+}
+
+static void fill(const struct report *report, struct filling *filling, struct bar bar)
+{
+	if (is_shown(report, &bar, &filling->table.sum)) {
+		vec_add(&filling->table.bars, bar);
+	} else if (str_eq(bar.name, UNKNOWN_FUNCTION) && !report->options->map) {
+		filling->unknown.place = filling->unknown.samples ? STR("") : bar.place;
+		bar_add(&filling->unknown, &bar);
+	} else {
+		bar_add(&filling->rest, &bar);
+	}
+}
+
+static void print_filled(const struct report *report, struct filling *filling)
+{
+	struct bar_table *table = &filling->table;
+
+	filling->unknown.name = UNKNOWN_FUNCTION;
+	filling->rest.name = report->remainder;
+	if (filling->unknown.samples)
+		vec_add(&table->bars, filling->unknown);
+	if (report->options->min_percent > 0)
+		vec_add(&table->bars, filling->rest);
+	table->full = report->options->map ? 0 : table->sum.amount;
+	vec_each(bar, &table->bars)
+		table->full = MAX(table->full, bar->amount);
+	output_char(report->style.out, '\n');
+	bars_print(&report->style, table);
+	vec_free(&table->bars);
+}
+
+static void print_ticks_line(const struct report *report, const char *name, const struct bar *ticks,
+			     const char *remark)
+{
+	amount_t all = report->idle.amount + report->user.amount + report->system.amount;
+	size_t width = MAX(TICKS_WIDTH, report->style.figure_width - 1);
+	struct output *out = report->style.out;
+
+	output_printf(out, "%23s ", name);
+	if (ticks) {
+		bars_print_figure(&report->style, ticks, width);
+		output_printf(out, " (%3.0f%%)", percent_of(ticks->amount, all));
+	} else {
+		output_repeat(out, '-', width);
+		output_str(out, STR("  ----"));
+	}
+	if (remark && report->style.columns >= TICKS_REMARK_COLUMNS + width - TICKS_WIDTH)
+		output_printf(out, "%*s%s", ticks ? 10 : 11, "", remark);
+	output_char(out, '\n');
+}
+
+static void print_ticks(const struct report *report)
+{
+	struct bar all = report->system;
+
+	bar_add(&all, &report->user);
+	bar_add(&all, &report->idle);
+	output_char(report->style.out, '\n');
+	print_ticks_line(report, "System process ticks:", &report->system, NULL);
+	print_ticks_line(report, "User process ticks:", &report->user, "Details of system process");
+	print_ticks_line(report, "Idle time ticks:", &report->idle, "samples, aggregated and");
+	print_ticks_line(report, "", NULL, "per process, are below.");
+	print_ticks_line(report, "Total ticks:", &all, NULL);
+}
+
+static void print_overall(const struct report *report)
+{
+	bool placed = report->profile->options.by != BY_MODULE &&
+		      (report->has_ticks || report->modules.n > 1);
+	struct output remark = { 0 };
+	struct bar_style in_remark = report->style;
+	struct filling filling = { .table.sum = report->system };
+
+	in_remark.out = &remark;
+	bars_print_figure(&in_remark, &report->system, 0);
+	output_printf(&remark, " %.*s", STR_FMT(report->style.display.name));
+	filling.table.title = report->has_ticks ? STR("Total system process time") : STR("Total");
+	filling.table.remark = output_bytes(&remark);
+	filling.table.sum.name = STR("total");
+	vec_each(row, &report->rows.rows) {
+		const struct histo_module *module = &report->rows.modules.v[row->node->module];
+		struct bar bar = row->bar;
+
+		bar.place = placed ? module->sum.name : STR("");
+		if (!is_ticks(module))
+			fill(report, &filling, bar);
+	}
+	print_filled(report, &filling);
+	output_free(&remark);
+}
+
+static struct str share_remark(struct report *report, const struct bar *part)
+{
+	return arena_printf(&report->arena, "%.1f%% of %s %.*s",
+			    percent_of(part->amount, report->system.amount),
+			    report->has_ticks ? "system process" : "all",
+			    STR_FMT(report->style.display.name));
+}
+
+static void print_modules(struct report *report)
+{
+	struct bar hidden = { 0 };
+
+	vec_each(each, &report->modules) {
+		const struct histo_module *module = *each;
+		struct filling filling = { .table = { .sum = module->sum,
+						      .title = module->sum.name } };
+
+		if (!is_shown(report, &module->sum, &report->system)) {
+			bar_add(&hidden, &module->sum);
+			continue;
+		}
+		filling.table.remark = share_remark(report, &module->sum);
+		vec_each(row, &module->rows)
+			fill(report, &filling, (*row)->bar);
+		print_filled(report, &filling);
+	}
+	if (!hidden.samples)
+		return;
+	output_char(report->style.out, '\n');
+	bars_print_heading(&report->style,
+			   arena_printf(&report->arena, "%s %.*s (not shown)",
+					report->has_ticks ? "processes" : "modules",
+					STR_FMT(report->remainder)),
+			   share_remark(report, &hidden));
+}
+
+static int by_size(const void *left, const void *right)
+{
+	const struct histo_module *a = *(const struct histo_module *const *)left;
+	const struct histo_module *b = *(const struct histo_module *const *)right;
+	int order = COMPARE(b->sum.amount, a->sum.amount);
+
+	return order ? order : str_cmp(a->path, b->path);
+}
+
+static void sort_modules(struct report *report)
+{
+	vec_each(module, &report->rows.modules) {
+		if (is_ticks(module)) {
+			report->has_ticks |= module->sum.samples > 0;
+			bar_add(str_eq(module->path, IDLE) ? &report->idle : &report->user,
+				&module->sum);
+		} else if (module->sum.samples) {
+			bar_add(&report->system, &module->sum);
+			vec_add(&report->modules, module);
+		}
+	}
+	vec_sort(&report->modules, by_size);
+}
+
+static void print_report(struct report *report)
+{
+	static const char *const rows[] = {
+		[BY_FUNCTION] = " and functions", [BY_LINE] = " and lines",
+		[BY_FILE] = " and files",	  [BY_MODULE] = "",
+		[BY_ADDRESS] = " and addresses",
+	};
+	const struct histo_options *options = report->options;
+	enum grouping by = report->profile->options.by;
+
+	report->remainder = arena_printf(&report->arena, "<%3g%%", options->min_percent);
+	output_printf(report->style.out, "Showing %s%s",
+		      report->has_ticks ? "processes" : "modules", rows[by]);
+	if (options->min_percent > 0)
+		output_printf(report->style.out, " using at least %3g%% time",
+			      options->min_percent);
+	output_str(report->style.out, STR(".\n"));
+	if (report->has_ticks)
+		print_ticks(report);
+	if (!options->map)
+		print_overall(report);
+	if (options->map || (by != BY_MODULE && (report->has_ticks || report->modules.n > 1)))
+		print_modules(report);
+}
+
+static void print_tsv_row(const struct report *report, const struct measure *measure,
+			  const struct histo_row *row)
+{
+	struct output *out = report->style.out;
+
+	field_percent(out, row->bar.amount, measure->sum, '\t');
+	field_amount(out, row->bar.amount, '\t');
+	field_count(out, row->bar.samples, '\t');
+	field_text(out, measure->unit.name, '\t');
+	field_text(out, row->node->name, '\t');
+	field_text(out, node_module(report->profile, row->node), '\n');
+}
+
+void histo_report(const struct profile *profile, const struct histo_options *options,
+		  struct output *out)
+{
+	if (options->tsv)
+		output_str(out, STR("percent\tself\tsamples\tunit\tname\tmodule\n"));
+	vec_each(measure, &profile->measures) {
+		struct report report = { profile, options,
+					 .style = bar_style_of(measure, options->columns, out) };
+
+		histo_rows_init(&report.rows, profile, measure, options->map);
+		sort_modules(&report);
+		if (options->tsv) {
+			vec_each(row, &report.rows.rows)
+				print_tsv_row(&report, measure, row);
+		} else {
+			if (profile->measures.n > 1)
+				output_printf(out, "%s%.*s:\n",
+					      measure == profile->measures.v ? "" : "\n",
+					      STR_FMT(measure->unit.name));
+			print_report(&report);
+		}
+		vec_free(&report.modules);
+		arena_free(&report.arena);
+		histo_rows_free(&report.rows);
+	}
+}

@@ -1,0 +1,18 @@
+/* Self time as bars: over all modules and then in each, or as a map of each module's addresses. */
+#ifndef PROF_REPORT_HISTO_HISTO_H
+#define PROF_REPORT_HISTO_HISTO_H
+#include "analysis/profile.h"
+
+struct histo_options {
+	double min_percent; /* smaller rows of a table are added into one */
+	size_t columns;
+	/* The profile is by address, with labels, and was filled through buckets of some width. */
+	bool map;
+	bool tsv;
+};
+
+/* One report for each measure of the finished @profile. */
+void histo_report(const struct profile *profile, const struct histo_options *options,
+		  struct output *out);
+
+#endif

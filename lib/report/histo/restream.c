@@ -1,0 +1,131 @@
+#include "report/histo/restream.h"
+
+#include "stream/facts.h"
+
+enum {
+	/* A gmon file spends two bytes on every bin, so a longer run of empty ones ends a range. */
+	LONGEST_GAP = 1 << 16,
+	/* An old range of up to this many buckets is kept whole, so that runs of one program agree.
+	 */
+	LONGEST_KEPT = 1 << 24,
+};
+
+struct ranges {
+	VEC(struct histogram) list;
+	uint64_t width;
+};
+
+/* Add the buckets that cover @hist, unless they end past the last address. */
+static void add_range(struct ranges *ranges, struct histogram hist)
+{
+	uint64_t width = ranges->width, first = hist.low / width, last = (hist.high - 1) / width;
+	struct histogram range = { .module = hist.module, .low = first * width, .unit = hist.unit };
+
+	if (hist.low < hist.high && last - first < LONGEST_KEPT &&
+	    !__builtin_mul_overflow(last + 1, width, &range.high))
+		vec_add(&ranges->list, range);
+}
+
+static int series_cmp(const struct histogram *a, const struct histogram *b)
+{
+	int order = str_cmp(a->module, b->module);
+
+	return order ? order : unit_cmp(&a->unit, &b->unit);
+}
+
+static int by_range(const void *left, const void *right)
+{
+	const struct histogram *a = left, *b = right;
+	int order = series_cmp(a, b);
+
+	return order ? order : COMPARE(a->low, b->low);
+}
+
+/* Join the ranges that overlap or lie close together, and give @sink a line for each. */
+static int emit_ranges(struct ranges *ranges, struct sink *sink, struct error *err)
+{
+	vec_sort(&ranges->list, by_range);
+	for (size_t next = 0; next < ranges->list.n;) {
+		struct histogram hist = ranges->list.v[next];
+
+		while (++next < ranges->list.n) {
+			const struct histogram *more = &ranges->list.v[next];
+
+			if (series_cmp(&hist, more) ||
+			    (MAX(more->low, hist.high) - hist.high) / ranges->width > LONGEST_GAP)
+				break;
+			hist.high = MAX(hist.high, more->high);
+		}
+		hist.bins = (hist.high - hist.low) / ranges->width;
+		hist.origin = ORIGIN_CHOSEN;
+		if (hist.bins <= UINT32_MAX && histogram_emit(&hist, sink, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Samples of varying period, and offsets, fit no histogram. */
+static void add_buckets(struct ranges *ranges, const struct tally *tally)
+{
+	vec_each(entry, &tally->entries) {
+		const struct tally_class *class = &tally->classes.v[entry->class];
+		const struct frame *bucket = &tally->frames.v[entry->frames[0]];
+
+		if (class->kind == RECORD_SAMPLE && !class->unit.mean &&
+		    bucket->address_kind == ADDRESS_LINKED)
+			add_range(ranges, (struct histogram){ .module = bucket->module,
+							      .low = bucket->address,
+							      .high = bucket->address + 1,
+							      .unit = class->unit });
+	}
+}
+
+/* Takes the tally's notes, and holds back the histograms. */
+struct sieve {
+	struct sink sink, *next;
+	struct ranges ranges;
+	struct arena arena;
+};
+
+static int sift_note(struct sink *sink, struct str line, struct error *err)
+{
+	struct sieve *sieve = container_of(sink, struct sieve, sink);
+	struct histogram hist;
+	int found = histogram_parse(line, &sieve->arena, &hist, err);
+
+	if (found > 0 && sieve->ranges.width)
+		add_range(&sieve->ranges, hist);
+	return found ? MIN(found, 0) : sink_note(sieve->next, line, err);
+}
+
+/* The notes come first, so by the first record the ranges are all known. */
+static int pass_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct sieve *sieve = container_of(sink, struct sieve, sink);
+
+	if (emit_ranges(&sieve->ranges, sieve->next, err) < 0)
+		return -1;
+	sieve->ranges.list.n = 0;
+	return sink_record(sieve->next, rec, err);
+}
+
+int restream(struct tally *tally, const struct bucket_options *options, struct sink *sink,
+	     struct error *err)
+{
+	struct sieve sieve = { .sink = { pass_record, sift_note, NULL },
+			       .next = sink,
+			       .ranges.width = options->width };
+
+	if (!options->width && options->by == BY_ADDRESS)
+		return tally_emit(tally, sink, err);
+	if (options->width)
+		add_buckets(&sieve.ranges, tally);
+
+	int rc = tally_emit(tally, &sieve.sink, err);
+
+	if (!rc)
+		rc = emit_ranges(&sieve.ranges, sink, err);
+	vec_free(&sieve.ranges.list);
+	arena_free(&sieve.arena);
+	return rc;
+}

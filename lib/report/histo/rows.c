@@ -1,0 +1,111 @@
+#include "report/histo/rows.h"
+
+static void name_modules(struct histo_rows *rows, const struct profile *profile)
+{
+	size_t *uses = mem_zero(profile->modules.keys.n, sizeof(*uses));
+	struct names bases = { 0 };
+
+	vec_each(path, &profile->modules.keys)
+		uses[names_add(&bases, str_basename(*path))]++;
+	vec_each(path, &profile->modules.keys) {
+		struct str base = str_basename(*path);
+		struct str name = uses[names_find(&bases, base)] > 1 ? *path : base;
+
+		vec_add(&rows->modules,
+			(struct histo_module){ .sum.name = name.len ? name : STR("-"),
+					       .path = *path });
+	}
+	names_free(&bases);
+	free(uses);
+}
+
+struct hottest {
+	amount_t amount;
+	struct str name;
+	size_t functions;
+};
+
+/* By node: the function with the most of its samples. The caller frees it. */
+static struct hottest *find_hottest(const struct profile *profile, const struct measure *measure)
+{
+	struct hottest *all = mem_zero(profile->nodes.n, sizeof(*all));
+
+	for (size_t i = 0; i < measure->label_costs.n; i++) {
+		struct hottest *hottest = &all[measure->label_keys.keys.v[i].a];
+		struct str name = profile->labels.keys.v[measure->label_keys.keys.v[i].b];
+		amount_t amount = measure->label_costs.v[i];
+
+		if (!hottest->functions++ || amount > hottest->amount ||
+		    (amount == hottest->amount && str_cmp(name, hottest->name) < 0)) {
+			hottest->amount = amount;
+			hottest->name = name;
+		}
+	}
+	return all;
+}
+
+static void place_in_map(struct histo_row *row, const struct hottest *hottest)
+{
+	struct str name = row->node->name, digits = str_from(name, str_starts(name, STR("+")));
+
+	if (!str_starts(digits, STR("0x")) || !parse_hex(digits, &row->address)) {
+		row->address = UINT64_MAX;
+		return;
+	}
+	row->bar.place = name;
+	row->bar.name = hottest->name;
+	row->bar.and_others = hottest->functions > 1;
+}
+
+static int by_order(const void *left, const void *right, void *profile)
+{
+	const struct histo_row *a = left, *b = right;
+
+	if (a->address != b->address)
+		return COMPARE(a->address, b->address);
+	if (a->bar.amount != b->bar.amount)
+		return COMPARE(b->bar.amount, a->bar.amount);
+	return node_cmp(profile, a->node, b->node);
+}
+
+void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
+		     const struct measure *measure, bool map)
+{
+	struct hottest *hottest = map ? find_hottest(profile, measure) : NULL;
+
+	*rows = (struct histo_rows){ 0 };
+	name_modules(rows, profile);
+	for (size_t id = 0; id < measure->costs.n; id++) {
+		const struct cost *cost = &measure->costs.v[id];
+		const struct node *node = &profile->nodes.v[id];
+		struct histo_row row = { { cost->self, cost->samples, .name = node->name },
+					 node,
+					 0 };
+
+		if (!cost->samples)
+			continue;
+		if (map)
+			place_in_map(&row, &hottest[id]);
+		else if (profile->options.by == BY_MODULE)
+			row.bar.name = rows->modules.v[node->module].sum.name;
+		vec_add(&rows->rows, row);
+	}
+	if (rows->rows.n)
+		qsort_r(rows->rows.v, rows->rows.n, sizeof(*rows->rows.v), by_order,
+			(void *)profile);
+	vec_each(row, &rows->rows) {
+		struct histo_module *module = &rows->modules.v[row->node->module];
+
+		bar_add(&module->sum, &row->bar);
+		vec_add(&module->rows, row);
+	}
+	free(hottest);
+}
+
+void histo_rows_free(struct histo_rows *rows)
+{
+	vec_each(module, &rows->modules)
+		vec_free(&module->rows);
+	vec_free(&rows->modules);
+	vec_free(&rows->rows);
+}

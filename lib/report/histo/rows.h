@@ -1,0 +1,28 @@
+/* The buckets of one measure that hold samples, in order and added up by module. */
+#ifndef PROF_REPORT_HISTO_ROWS_H
+#define PROF_REPORT_HISTO_ROWS_H
+#include "report/histo/bars.h"
+
+struct histo_row {
+	struct bar bar; /* in a map, the place is the address and the name the hottest function */
+	const struct node *node;
+	uint64_t address;
+};
+
+struct histo_module {
+	struct bar sum; /* named by its base name, or by its path if another has the same */
+	struct str path;
+	VEC(const struct histo_row *) rows;
+};
+
+struct histo_rows {
+	VEC(struct histo_row) rows;	  /* largest first, or in a map by address */
+	VEC(struct histo_module) modules; /* by their number in the profile */
+};
+
+/* A map's @profile was filled through buckets, with label_by_function. */
+void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
+		     const struct measure *measure, bool map);
+void histo_rows_free(struct histo_rows *rows);
+
+#endif

@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# prof-flame, read by an XML parser and used in a browser.
+load common
+
+frames() {
+	python3 -S "$FIXTURES/flame/frames.py" "$@"
+}
+
+# stacks "ROOT;...;LEAF COUNT"...
+stacks() {
+	printf '%s\n' "$@" | prof-decode --format folded
+}
+
+@test "frames stand on their callers, by name, as wide as their time" {
+	stacks 'main;z 20' 'main;a;leaf 30' 'main;a 10' 'main 15' 'other 25' >in
+	prof-flame in >out.svg
+	same "$(frames <out.svg)" "all|0|100
+all;main|0|75
+all;main;a|0|40
+all;main;a;leaf|0|30
+all;main;z|40|20
+all;other|75|25"
+	run ! grep 'estimated from' out.svg
+	tac in | prof-flame | cmp - out.svg
+	same "$(prof-flame --min 26 in | frames | tail -1)" "all;main;a;leaf|0|30"
+}
+
+@test "the root is at the bottom, or with --icicle at the top" {
+	stacks 'main;f 1' >in
+	prof-flame in | grep '<rect x="0%" y="36"' | grep '>all<'
+	prof-flame --icicle in | grep '<rect x="0%" y="0"' | grep '>all<'
+}
+
+@test "calls give estimated stacks, under their labels" {
+	tabs >in <<-'EOF'
+		sample|40|seconds/100|-|0x10|4|leaf|-|-|-|-|label|rank0
+		arc|3|calls|-|0x10|1|leaf|-|-|-|0x20|1|a
+		arc|1|calls|-|0x10|1|leaf|-|-|-|0x30|1|b
+	EOF
+	prof-flame in >out.svg
+	grep 'stacks estimated from call counts' out.svg
+	same "$(frames <out.svg)" "all|0|100
+all;rank0|0|100
+all;rank0;a|0|75
+all;rank0;a;leaf|0|75
+all;rank0;b|75|25
+all;rank0;b;leaf|75|25"
+}
+
+@test "frames go by line or module, and unknown code names its module" {
+	echo 'sample|1|samples|/lib/c.so|0x1|1|[unknown]|-|-|app|0x2|1|f|s/f.c|3|app|0x3|1|main|m.c|9' | tabs >in
+	same "$(prof-flame --by line in | frames | tail -1)" "all;m.c:9;f.c:3;[unknown] in c.so|0|100"
+	same "$(prof-flame --by module in | frames | tail -1)" "all;app;c.so|0|100"
+}
+
+@test "--base colours by change, across clones" {
+	stacks 'main;up 100' 'main;down 300' 'main;same.isra.0 100' 'main;gone 125' >old
+	stacks 'main;up 300' 'main;down 100' 'main;same 100' 'main;fresh 125' >new
+	prof-flame --base old new >out.svg
+	same "$(frames colors <out.svg)" "all|grey
+all;main|grey
+all;main;down|blue
+all;main;fresh|red
+all;main;same|grey
+all;main;up|red"
+	grep '+200.0% from 100 samples' out.svg
+	grep '20.0% of the old profile is in stacks that are gone' out.svg
+	same "$(cat old old | prof-flame --base old | frames colors | cut -d'|' -f2 | uniq)" red
+	same "$(cat old old | prof-flame --base old --shares | frames colors | cut -d'|' -f2 | uniq)" grey
+}
+
+@test "any bytes in a name or a title leave the file well formed" {
+	printf 'sample\t1\tu<&\t-\t-\t-\t%s\n' $'a\xff\xef\xbf\xbe\xed\xa0\x80z' ']]>&<"' >in
+	same "$(prof-flame --title $'</text>\x01&' in | frames)" "all|0|100
+all;]]>&<\"|0|50
+all;a�����z|50|50"
+}
+
+@test "the size is bounded for many stacks, deep stacks and long names" {
+	awk 'BEGIN { for (i = 0; i < 30000; i++) printf "main;f%d %d\n", i, i < 5 ? 99 : 1 }' >wide
+	prof-decode wide | prof-flame --min 0 | frames >out
+	same "$(wc -l <out)" 20000
+	same "$(grep -c '^all;main;f[0-4]|' out)" 5
+	awk 'BEGIN { for (i = 0; i < 100000; i++) printf "f%d;", i; print "leaf 1" }' >deep
+	prof-decode deep | prof-flame | frames >out
+	same "$(wc -l <out)" 1002
+	tail -1 out | grep -qF 'f999;[deeper frames]|0|100'
+	stacks "$(printf 'x%.0s' {1..60000}) 1" | prof-flame >out.svg
+	(($(wc -c <out.svg) < 20000))
+}
+
+@test "one unit is drawn, and nothing after bad input" {
+	printf 'sample|1|%s|-|-|-|in_%s\n' cycles cycles faults faults | tabs >in
+	fails 1 "give --unit one of: cycles faults" prof-flame in
+	fails 1 "give --unit one of: cycles faults" prof-flame --unit bytes in
+	same "$(prof-flame --unit faults in | frames | tail -1)" "all;in_faults|0|100"
+	head -1 in >cycles
+	tail -1 in >faults
+	fails 1 "no unit in common" prof-flame --base cycles faults
+	fails 2 "--shares needs --base" prof-flame --shares cycles
+	echo '#error prof-decode: cut short' >>cycles
+	fails 1 "cut short" prof-flame cycles
+	same "$(prof-flame /dev/null 2>err | frames)" "all|0|100"
+	grep 'no samples' err
+}
+
+@test "a browser zooms and searches, and names stay text" {
+	local name="a<b>&\"'" script='</title><script>x</script>'
+	stacks "main;$name;leaf 20" "main;$name;ns::f(int) 20" 'main;leaf;leaf 10' "main;$script 50" |
+		prof-flame | sed '$d' >page.svg
+	printf '<script><![CDATA[%s]]></script></svg>' "$(cat "$FIXTURES/flame/drive.js")" >>page.svg
+	chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+		--user-data-dir="$PWD/browser" --window-size=1000,600 \
+		--dump-dom "file://$PWD/page.svg" >dom 2>browser.log
+	local whole="all=100 main=100 </title><>x<>=50 a<>&\"'=40 leaf=20 ns::f=20 leaf=10 leaf=10"
+	same "$(sed -n 's/^SAW //p' dom)" "start: $whole
+$name · 40.00% · self 0.00% · 40 samples
+zoom: all=100 main=100 a<>&\"'=100 leaf=50 ns::f=50
+reset: $whole
+focus search
+LEAF: 0 Matched 0.00% of all
+leaf: 3 Matched 30.00% of all
+<b>&\": 1 Matched 40.00% of all
+^(main|leaf)$: 4 Matched 100.00% of all
+(: 1 Matched 20.00% of all
+left 0
+scripts 2"
+}
