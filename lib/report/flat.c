@@ -272,7 +272,7 @@ static void print_table(const struct flat_table *table, const struct call_graph 
 	if (options->layout == FLAT_GPROF)
 		print_flat_title(table->profile, measure, out);
 	if (options->layout == FLAT_BSD)
-		print_granularity(measure, out);
+		print_granularity(measure, "accumulated", out);
 	if (options->layout == FLAT_BSD && table->profile->options.by == BY_FUNCTION) {
 		graph_view_init(&view, graph, measure);
 		vec_each(entry, &view.entries)

@@ -16,7 +16,7 @@ void print_flat_title(const struct profile *profile, const struct measure *measu
 		output_str(out, STR(" no time accumulated\n\n"));
 }
 
-void print_granularity(const struct measure *measure, struct output *out)
+void print_granularity(const struct measure *measure, const char *if_none, struct output *out)
 {
 	struct display display = display_of(measure->unit.name);
 
@@ -27,7 +27,7 @@ void print_granularity(const struct measure *measure, struct output *out)
 			      percent_of(COUNT_ONE, measure->samples), (int)decimals_of(measure),
 			      displayed(&display, measure->sum), STR_FMT(display.name));
 	else
-		output_str(out, STR(" byte(s) no time propagated\n\n"));
+		output_printf(out, " byte(s) no time %s\n\n", if_none);
 }
 
 void print_flat_legend(const struct measure *measure, struct output *out)

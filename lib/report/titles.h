@@ -6,8 +6,8 @@
 /* "Flat profile:" and what a sample is worth. */
 void print_flat_title(const struct profile *profile, const struct measure *measure,
 		      struct output *out);
-/* "granularity: ...", between blank lines. */
-void print_granularity(const struct measure *measure, struct output *out);
+/* "granularity: ...", between blank lines. With no samples it ends in "no time @if_none". */
+void print_granularity(const struct measure *measure, const char *if_none, struct output *out);
 
 /* What the columns of each report mean. */
 void print_flat_legend(const struct measure *measure, struct output *out);

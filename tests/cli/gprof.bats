@@ -24,7 +24,7 @@ rows() {
 
 # The lines by which a script finds its way in the report.
 landmarks() {
-	grep -aE $'^\f$|^Flat|^Each|accumulated|Call graph|^index|^Index|cumulative +self|^\\*\\*\\* File' | sed 's/File.*/File/' | uniq
+	grep -aE $'^\f$|^Flat|^Each|accumulated|Call graph|^index|^Index|cumulative +self|^\\*\\*\\* File' | sed 's/File.*/File/; s/covers . byte//' | uniq
 }
 
 @test "reports come in gprof's order, under its titles" {

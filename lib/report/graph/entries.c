@@ -247,7 +247,7 @@ static void print_heading(const struct layout *layout, struct output *out)
 	int self = (int)layout->self_width, children = (int)layout->children_width;
 	int blank = MARGIN + 2 + self + children;
 
-	print_granularity(layout->view->measure, out);
+	print_granularity(layout->view->measure, "propagated", out);
 	if (layout->counts_samples)
 		output_str(out,
 			   STR("Times are measured in stacks, and \"called\" counts samples.\n\n"));
