@@ -1,8 +1,7 @@
 #include "report/flat_rows.h"
 
-#include "base/cursor.h"
-#include "base/sort.h"
 #include "report/figures.h"
+#include "report/keys.h"
 
 /* gprof's layout has no column for the total of a function that was never called, such as main. */
 static bool has_figures(const struct flat_table *table, const struct flat_row *row,
@@ -47,24 +46,6 @@ enum sort_key {
 	KEY_NAME_REST,
 	KEYS,
 };
-
-static uint64_t falling(u128 value)
-{
-	double number = to_double(value);
-	uint64_t bits;
-
-	memcpy(&bits, &number, sizeof(bits));
-	return ~bits;
-}
-
-static uint64_t name_key(struct str name, size_t from)
-{
-	char bytes[8] = { 0 };
-
-	if (name.len > from)
-		put_str(bytes, (struct str){ name.p + from, MIN(name.len - from, sizeof(bytes)) });
-	return load_uint(bytes, sizeof(bytes), true);
-}
 
 struct sorter {
 	const struct flat_table *table;

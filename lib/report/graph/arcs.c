@@ -41,13 +41,13 @@ static void sort_arcs(struct graph_arcs *arcs, size_t entry)
 		return;
 	sort_keyed(order, n);
 	for (size_t i = 0; i < n; i++)
-		order[i].key = graph_falling(list[order[i].item].calls);
+		order[i].key = falling(list[order[i].item].calls);
 	sort_keyed(order, n);
 	for (size_t i = 0; i < n; i++) {
 		const struct graph_arc *arc = &list[order[i].item];
 
 		order[i].key = arc->inner ? UINT64_MAX - (arc->other != entry)
-					  : graph_falling(arc->self + arc->children);
+					  : falling(arc->self + arc->children);
 	}
 	sort_keyed(order, n);
 }

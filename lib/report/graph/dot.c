@@ -138,7 +138,7 @@ static size_t print_edges(struct drawing *drawing, size_t more)
 			if (!view->entries.v[edge.arc.other].shown)
 				continue;
 			vec_add(&order,
-				(struct keyed){ graph_falling(importance(view, &edge)), edges.n });
+				(struct keyed){ falling(importance(view, &edge)), edges.n });
 			vec_add(&edges, edge);
 		}
 	}

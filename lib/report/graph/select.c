@@ -117,7 +117,7 @@ static void hide_light(struct graph_view *view, const struct graph_options *opti
 
 		view->entries.v[i].shown = false;
 		if (!sum || percent_of(weight, sum) >= options->min_percent)
-			vec_add(&order, (struct keyed){ graph_falling(weight), i });
+			vec_add(&order, (struct keyed){ falling(weight), i });
 	}
 	sort_keyed(order.v, order.n);
 	for (size_t i = 0; i < order.n && (!options->top || i < options->top); i++)

@@ -1,20 +1,9 @@
 #include "report/graph/view.h"
 
-#include "base/cursor.h"
-
 /* Stacks measure total time, so they need no cycles. */
 static bool is_cycle(const struct graph_view *view, uint32_t component)
 {
 	return !view->measure->has_stacks && view->graph->components.v[component].size > 1;
-}
-
-static uint64_t name_key(struct str name, size_t from)
-{
-	char bytes[8] = { 0 };
-
-	if (name.len > from)
-		put_str(bytes, (struct str){ name.p + from, MIN(name.len - from, sizeof(bytes)) });
-	return load_uint(bytes, sizeof(bytes), true);
 }
 
 static int by_node(const void *a, const void *b, void *context)
@@ -163,8 +152,8 @@ static void rank_entries(struct graph_view *view)
 				: str_starts(listed[i].name, STR("_")) ? 2
 								       : 1;
 
-		order[i] = (struct keyed){ rank << 62 | graph_falling(figures.calls) >> 2, i };
-		totals[i] = graph_falling(figures.self + figures.children);
+		order[i] = (struct keyed){ rank << 62 | falling(figures.calls) >> 2, i };
+		totals[i] = falling(figures.self + figures.children);
 	}
 	sort_keyed(order, n);
 	for (size_t i = 0; i < n; i++)

@@ -5,7 +5,7 @@
 #ifndef PROF_REPORT_GRAPH_VIEW_H
 #define PROF_REPORT_GRAPH_VIEW_H
 #include "analysis/propagate.h"
-#include "base/sort.h"
+#include "report/keys.h"
 
 /* How many items ahead of a loop memory is fetched. */
 #define GRAPH_AHEAD 8
@@ -97,16 +97,6 @@ void graph_arcs_free(struct graph_arcs *arcs);
 static inline const struct graph_arc *graph_arc_at(const struct graph_arcs *arcs, size_t i)
 {
 	return &arcs->list.v[arcs->order.v[i].item];
-}
-
-/* A key that sorts larger values first, and leaves the last two keys free. */
-static inline uint64_t graph_falling(u128 value)
-{
-	double number = to_double(value);
-	uint64_t bits;
-
-	memcpy(&bits, &number, sizeof(bits));
-	return ~bits - 2;
 }
 
 #endif
