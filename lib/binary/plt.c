@@ -34,7 +34,8 @@ static void find_stubs(struct loader *loader, const struct section *section)
 	for (struct instruction insn; decoder_next(&decoder, &insn);) {
 		if (between && insn.flow != FLOW_FILL)
 			start = insn.address;
-		between = insn.flow == FLOW_JUMP || (between && insn.flow == FLOW_FILL);
+		between = insn.flow == FLOW_JUMP || insn.flow == FLOW_CALL ||
+			  (between && insn.flow == FLOW_FILL);
 		if (insn.flow != FLOW_JUMP || insn.to.kind != VALUE_LOADED)
 			continue;
 
@@ -96,15 +97,36 @@ static void name_indirect_stubs(struct loader *loader)
 	pairs_free(&resolvers);
 }
 
-static void add_symbol(struct binary *binary, const struct stub *stub)
+static const char *stub_name(struct binary *binary, const char *callee)
 {
-	size_t len = strcspn(stub->slot.name, "@");
+	size_t len = strcspn(callee, "@");
 	char *raw = arena_alloc(&binary->arena, len + sizeof("@plt"));
 
-	memcpy(mempcpy(raw, stub->slot.name, len), "@plt", sizeof("@plt"));
+	memcpy(mempcpy(raw, callee, len), "@plt", sizeof("@plt"));
+	return raw;
+}
+
+/* For 64-bit PowerPC, lld puts stubs among the code, as "__plt_puts" or "__plt_pcrel_puts". */
+static void rename_lld_stubs(struct binary *binary)
+{
+	vec_each(symbol, &binary->symtab.symbols) {
+		if (!str_starts(str_of(symbol->raw), STR("__plt_")))
+			continue;
+
+		const char *callee = symbol->raw + strlen("__plt_");
+
+		if (!strncmp(callee, "pcrel_", strlen("pcrel_")))
+			callee += strlen("pcrel_");
+		symbol->raw = stub_name(binary, callee);
+		symbol->flags |= SYMBOL_PLT;
+	}
+}
+
+static void add_symbol(struct binary *binary, const struct stub *stub)
+{
 	symtab_add(&binary->symtab, (struct symbol){ .address = stub->address,
 						     .end = stub->end,
-						     .raw = raw,
+						     .raw = stub_name(binary, stub->slot.name),
 						     .flags = SYMBOL_TYPED | SYMBOL_GLOBAL |
 							      SYMBOL_SIZED | SYMBOL_PLT });
 }
@@ -115,6 +137,8 @@ void load_plt(struct binary *binary)
 
 	if (!machine_find(binary->machine))
 		return;
+	if (binary->machine == EM_PPC64)
+		rename_lld_stubs(binary);
 	vec_each(section, &binary->sections) {
 		if (!holds_stubs(section))
 			continue;
