@@ -107,9 +107,7 @@ static bool decode_branch(struct decoder *decoder, uint32_t word, struct instruc
 		transfer(insn, rt & 0x10 ? FLOW_CALL : FLOW_BRANCH, near);
 	else if (op == OP_BEQ && !rs && !rt)
 		transfer(insn, FLOW_JUMP, near);
-	else if ((op & 0x2c) == OP_BEQ && (!(op & 2) || !rt))
-		transfer(insn, FLOW_BRANCH, near);
-	else if (op == OP_COP1 && rs == 8)
+	else if (((op & 0x2c) == OP_BEQ && (!(op & 2) || !rt)) || (op == OP_COP1 && rs == 8))
 		transfer(insn, FLOW_BRANCH, near);
 	else
 		return false;

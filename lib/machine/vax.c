@@ -32,6 +32,7 @@ enum {
  * displacements, which have no specifier.
  */
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the macros join letters on purpose. */
 #define ARITHMETIC(x) x x, x x x, x x, x x x, x x, x x x, x x, x x x
 #define FLOATING(x, extension, other) ARITHMETIC(x), \
 	x "b", x "w", x "l", x "l", "b" x, "w" x, "l" x, x x x "W", \
@@ -70,6 +71,7 @@ static const char *const extended_operands[256] = {
 	[0x98] = "lo", "lq",
 	[0xf6] = "ol", "oq",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 /* clang-format on */
 
 struct operand {
