@@ -52,3 +52,5 @@ lint: $(C_SOURCES:%.c=$(BUILD)/lint/%.ok)
 	@clang-format --dry-run -Werror $(C_FILES) $(FIXTURE_C_FILES)
 	shellcheck -x $(SHELL_FILES)
 	mandoc -T lint -W warning man/*.[1-9]
+
+include tests/fuzz/fuzz.mk

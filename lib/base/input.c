@@ -25,7 +25,7 @@ struct inflater {
 
 static struct str unread(const struct input *in)
 {
-	return (struct str){ in->buffer.v + in->start, in->buffer.n - in->start };
+	return str_from((struct str){ in->buffer.v, in->buffer.n }, in->start);
 }
 
 static ssize_t read_raw(struct input *in, void *to, size_t room, struct error *err)

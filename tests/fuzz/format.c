@@ -1,0 +1,86 @@
+/* Any row of formats[]: probe, decode, and pass on what comes out. */
+#include "format/decode.h"
+#include "fuzz.h"
+#include "merge/merge.h"
+#include "stream/writer.h"
+
+static struct decode_options roll_options(struct trial *trial)
+{
+	struct decode_options options = { .format = trial->format, .salvage = roll(trial, 2) };
+
+	if (!roll(trial, 3))
+		options.label = roll(trial, trial->format->knows & KNOWS_COMM ? LABEL_COMM + 1
+									      : LABEL_FILE + 1);
+	if (!roll(trial, 8)) {
+		options.rate = roll(trial, 2) ? 1000 : 0;
+		options.pointer = 4 * roll(trial, 3);
+		options.bin_bytes = 2 * roll(trial, 3);
+		options.arc_bytes = 4 * roll(trial, 3);
+	}
+	return options;
+}
+
+/* The probes get a copy that ends where the input API says that it may. */
+static void probe_all(struct str bytes)
+{
+	struct input in = { 0 };
+	struct error err = { 0 };
+	struct str head;
+
+	if (!input_open_memory(&in, "input", bytes, &err) &&
+	    input_peek(&in, PROBE_SIZE, &head, &err) >= 0)
+		format_by_content(head);
+	input_close(&in);
+	input_free(&in);
+}
+
+/* Twice, so that there is something to add. */
+static void merge_file(struct trial *trial, const char *path, const struct decode_options *options)
+{
+	static const enum grouping groupings[] = { BY_ADDRESS, BY_ADDRESS, BY_FUNCTION, BY_LINE };
+	struct merger *merger = merger_create(&(struct merge_options){
+		.by = groupings[roll(trial, ARRAY_SIZE(groupings))], .jobs = 1 });
+	struct error err = { 0 };
+	struct tally *sum = NULL;
+
+	if (!merger_add(merger, (const char *[]){ path, path }, 2, options, &err))
+		sum = merger_finish(merger, &err);
+	if (sum) {
+		struct output text = { 0 };
+		struct writer writer;
+
+		writer_init(&writer, &text);
+		require(!tally_emit(sum, &writer.sink, &err), "a sum can be written", err.text);
+		require_readable(output_bytes(&text));
+		writer_free(&writer);
+		output_free(&text);
+	}
+	merger_destroy(merger);
+}
+
+void fuzz_format(struct trial *trial)
+{
+	struct decode_options options = roll_options(trial);
+	struct input in = { 0 };
+	struct output text = { 0 };
+	struct error err = { 0 };
+	struct writer writer;
+
+	probe_all(trial->bytes);
+	writer_init(&writer, &text);
+	if (input_open_memory(&in, "input", trial->bytes, &err) < 0 ||
+	    decode_input(&in, &options, &writer.sink, &err) < 0) {
+		require(err.text[0] || err.relayed, "a refusal gives its cause",
+			trial->format->name);
+	} else {
+		require_readable(output_bytes(&text));
+		if (trial->format == format_by_name("stream") || !roll(trial, 4)) {
+			merge_file(trial, file_holding(trial->bytes), &options);
+			use_stream(trial, output_bytes(&text));
+		}
+	}
+	input_close(&in);
+	input_free(&in);
+	writer_free(&writer);
+	output_free(&text);
+}

@@ -1,0 +1,119 @@
+/* What the programs do with a stream. */
+#include "encode/encode.h"
+#include "encode/intake.h"
+#include "format/decode.h"
+#include "fuzz.h"
+#include "report/explain.h"
+#include "report/flat.h"
+#include "report/graph/graph.h"
+#include "stream/reader.h"
+#include "stream/writer.h"
+
+int feed(struct str text, struct sink *sink, struct error *err)
+{
+	struct input in = { 0 };
+	int rc = input_open_memory(&in, "stream", text, err);
+
+	if (!rc)
+		rc = stream_read(&in, sink, err);
+	input_close(&in);
+	input_free(&in);
+	return rc;
+}
+
+void require_readable(struct str text)
+{
+	struct output again = { 0 };
+	struct error err = { 0 };
+	struct writer writer;
+
+	writer_init(&writer, &again);
+	require(!feed(text, &writer.sink, &err), "a stream that we wrote can be read", err.text);
+	require(str_eq(text, output_bytes(&again)), "a stream that we wrote is read unchanged",
+		"it differs when written again");
+	writer_free(&writer);
+	output_free(&again);
+}
+
+static void require_decodable(const struct format *format, struct str bytes)
+{
+	struct input in = { 0 };
+	struct error err = { 0 };
+	struct tally tally;
+
+	tally_init(&tally);
+	require(!input_open_memory(&in, format->name, bytes, &err) &&
+			!decode_input(&in, &(struct decode_options){ .format = format },
+				      &tally.sink, &err),
+		"a file that we wrote can be read", err.text);
+	input_close(&in);
+	input_free(&in);
+	tally_free(&tally);
+}
+
+static const struct format *roll_writer(struct trial *trial)
+{
+	unsigned n = 0;
+
+	while (formats[n])
+		n++;
+	for (;;) {
+		const struct format *format = formats[roll(trial, n)];
+
+		if (format->write)
+			return format;
+	}
+}
+
+static void encode_stream(const struct format *format, struct str text)
+{
+	struct output out = { 0 };
+	struct error err = { 0 };
+	struct intake intake;
+
+	intake_init(&intake, (struct str){ 0 });
+	if (!feed(text, &intake.sink, &err) && !intake_finish(&intake, &err) &&
+	    !encode(&intake.tally, format, &out, &err) && format->probe && out.buffer.n)
+		require_decodable(format, output_bytes(&out));
+	intake_free(&intake);
+	output_free(&out);
+}
+
+static void report(struct trial *trial, struct str text)
+{
+	struct profile_options options = { .dropped = &(struct arc_filter){ 0 } };
+	struct flat_options flat = { .filter = &(struct name_filter){ 0 } };
+	struct graph_options graph = { .filter = flat.filter };
+	struct output out = { 0 };
+	struct error err = { 0 };
+	struct profile profile;
+
+	options.by = roll(trial, 2) ? BY_FUNCTION : roll(trial, BY_ADDRESS + 1);
+	options.fold_templates = roll(trial, 2);
+	options.strip_clones = roll(trial, 2);
+	options.stack_edges = roll(trial, 4);
+	options.labels = flat.spread = roll(trial, 2);
+	flat.layout = roll(trial, FLAT_BSD + 1);
+	flat.tsv = roll(trial, 2);
+	flat.by_total = roll(trial, 2);
+	flat.zeros = graph.zeros = roll(trial, 2);
+	flat.top = graph.top = roll(trial, 2) ? 0 : 3;
+	graph.layout = roll(trial, GRAPH_DOT + 1);
+	graph.depth = roll(trial, 4) ? SIZE_MAX : 1;
+
+	profile_init(&profile, &options);
+	if (!feed(text, &profile.sink, &err) && !profile_finish(&profile, &err)) {
+		explain_profile(&profile, &err);
+		flat_report(&profile, &flat, &out, &err);
+		if (options.stack_edges)
+			graph_report(&profile, &graph, &out, &err);
+	}
+	profile_free(&profile);
+	output_free(&out);
+}
+
+void use_stream(struct trial *trial, struct str text)
+{
+	report(trial, text);
+	encode_stream(roll_writer(trial), text);
+}
