@@ -44,15 +44,26 @@ struct str name_abridged(struct str name, struct output *scratch)
 	return folded;
 }
 
+/* The bytes in the first "namespace::" or "package/" of @name, or 0. */
+static size_t qualifier_length(struct str name)
+{
+	for (size_t i = 0; i + 1 < name.len; i++) {
+		char next = name.p[i + 1];
+
+		if (name.p[i] == ':' && next == ':')
+			return i + 2;
+		if (name.p[i] == '/' && (next | 0x20) >= 'a' && (next | 0x20) <= 'z')
+			return i + 1;
+	}
+	return 0;
+}
+
 struct str name_unqualified(struct str name, size_t n)
 {
-	size_t length = text_length(name);
-
-	for (const char *colons; length > n && (colons = memmem(name.p, name.len, "::", 2));) {
-		struct str qualifier = str_between(name.p, colons + 2);
-
-		length -= text_length(qualifier);
-		name = str_from(name, qualifier.len);
+	for (size_t length = text_length(name), cut;
+	     length > n && (cut = qualifier_length(name));) {
+		length -= text_length((struct str){ name.p, cut });
+		name = str_from(name, cut);
 	}
 	return name;
 }

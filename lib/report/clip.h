@@ -11,7 +11,7 @@ struct str text_head(struct str text, size_t n);
 /* A function's @name without template arguments and parameters, in @scratch. */
 struct str name_abridged(struct str name, struct output *scratch);
 
-/* @name without as many of its "namespace::" parts as make it longer than @n characters. */
+/* @name without the "namespace::" and "package/" parts that make it over @n characters. */
 struct str name_unqualified(struct str name, size_t n);
 
 #endif

@@ -31,6 +31,13 @@ all;other|75|25"
 	prof-flame --icicle in | grep '<rect x="0%" y="0"' | grep '>all<'
 }
 
+@test "a narrow frame loses its qualifiers before its name" {
+	stacks 'wide 82' 'org/example/deep/Main.run 9' 'outer::inner::type<int>::go(char) const 9' |
+		prof-flame >out.svg
+	grep -F '>deep/Main.run</text>' out.svg
+	grep -F '>type&lt;&gt;::go</text>' out.svg
+}
+
 @test "calls give estimated stacks, under their labels" {
 	tabs >in <<-'EOF'
 		sample|40|seconds/100|-|0x10|4|leaf|-|-|-|-|label|rank0

@@ -128,7 +128,7 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 		tree->units[tree->side] = arena_copy(&tree->groups.arena, unit);
 	tree->groups.has_functions |= rec->frames[0].function.len > 0;
 	tree->has_stacks |= record_has_stack(rec);
-	return sink_record(tree->has_stacks ? &tree->adder : &tree->held.sink, rec, err);
+	return sink_record(tree->has_stacks ? &tree->adder : &tree->holder.sink, rec, err);
 }
 
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
@@ -138,6 +138,10 @@ void flame_tree_init(struct flame_tree *tree, const struct profile_options *opti
 				     .compared = compared,
 				     .side = compared ? OLD : NEW };
 	tally_init(&tree->held);
+	buckets_init(&tree->holder,
+		     &(struct bucket_options){ .by = options->by == BY_FUNCTION ? BY_FUNCTION
+										: BY_ADDRESS },
+		     &tree->held.sink);
 	profile_init(&tree->groups, options);
 	tree->groups.options.strip_clones = compared;
 	child_of(tree, NO_ID, names_add(&tree->names, ROOT), FLAME_OTHER);
@@ -151,6 +155,7 @@ void flame_tree_free(struct flame_tree *tree)
 	names_free(&tree->unit_names);
 	pairs_free(&tree->path_index);
 	tally_free(&tree->held);
+	buckets_free(&tree->holder);
 	profile_free(&tree->groups);
 }
 

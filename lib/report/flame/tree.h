@@ -1,6 +1,7 @@
 /* Stacks as a tree of paths from the root, with each path's samples in one profile or in two. */
 #ifndef PROF_REPORT_FLAME_TREE_H
 #define PROF_REPORT_FLAME_TREE_H
+#include "analysis/buckets.h"
 #include "analysis/match.h"
 #include "stream/tally.h"
 
@@ -35,10 +36,11 @@ struct flame_tree {
 	bool estimated;
 	bool compared; /* there is an old profile */
 
-	enum side side;	   /* that is being read */
-	struct sink adder; /* takes samples that are ready for the tree */
-	struct tally held; /* calls, and samples without stacks */
-	bool has_stacks;   /* on this side, as are the units */
+	enum side side;	       /* that is being read */
+	struct sink adder;     /* takes samples that are ready for the tree */
+	struct tally held;     /* calls, and samples without stacks */
+	struct buckets holder; /* feeds `held`, and makes it smaller */
+	bool has_stacks;       /* on this side, as are the units */
 	struct names unit_names;
 	struct profile groups; /* numbers the frames */
 	VEC(uint32_t) group_names;
