@@ -9,61 +9,70 @@
 #define MAX_SYMBOLS 64
 
 /* A bin, a stack, a block and some calls at @symbol. */
-static int profile_symbol(const struct symbol *symbol, const struct symbol *other,
-			  struct sink *sink, struct error *err)
+static void profile_symbol(const struct symbol *symbol, const struct symbol *other,
+			   struct output *text)
 {
-	const struct str main = { 0 };
-	struct frame bin = frame_at(main, symbol->address, 64);
-	struct frame pair[] = { frame_at(main, other->address + 4, 1),
-				frame_at(main, symbol->address + 8, 1) };
-	struct record rec = { count_of(3), UNIT("samples"), RECORD_SAMPLE, &bin, 1 };
+	const struct str program = { 0 };
+	struct frame bin = frame_at(program, symbol->address, 64);
+	struct frame pair[] = { frame_at(program, other->address + 4, 1),
+				frame_at(program, symbol->address + 8, 1) };
 
 	if (MAX(symbol->address, other->address) > UINT64_MAX - 256)
-		return 0;
-
-	int rc = sink_record(sink, &rec, err);
-
-	rec.frames = pair;
-	rec.depth = 2;
-	rc = rc ? rc : sink_record(sink, &rec, err);
-	rc = rc ? rc
-		: sink_record(sink,
-			      &(struct record){ COUNT_ONE, UNIT("runs"), RECORD_BLOCK, pair, 1 },
-			      err);
-	rec.kind = RECORD_ARC;
-	rec.unit = UNIT("calls");
-	for (uint64_t offset = 0; !rc && offset < 64; offset += 16) {
-		pair[1] = frame_at(main, symbol->address + offset, 16);
-		rc = sink_record(sink, &rec, err);
+		return;
+	record_write(text, &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, &bin, 1 });
+	record_write(text, &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, pair, 2 });
+	record_write(text, &(struct record){ COUNT_ONE, UNIT("runs"), RECORD_BLOCK, pair, 1 });
+	for (uint64_t offset = 0; offset < 64; offset += 16) {
+		pair[1] = frame_at(program, symbol->address + offset, 16);
+		record_write(text,
+			     &(struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, pair, 2 });
 	}
-	return rc;
 }
 
-/* Symbolize with what @search names, which is @binary, and close that. */
-static void symbolize(struct trial *trial, struct binary *binary, struct search *search)
+static void symbolize(struct trial *trial, struct search *search, struct str stream)
 {
-	struct symbolize_options options = { .lines = roll(trial, 8), .force = true };
-	const struct symbol *symbols = binary->symtab.symbols.v;
-	size_t n = MIN(binary->symtab.symbols.n, MAX_SYMBOLS);
+	struct symbolize_options options = { .lines = roll(trial, 8), .force = roll(trial, 4) };
 	struct output text = { 0 };
 	struct error err = { 0 };
 	struct writer writer;
-	int rc = 0;
 
 	options.inlines = options.lines && roll(trial, 4);
 	writer_init(&writer, &text);
 
 	struct symbolizer *symbolizer = symbolizer_create(search, &options, &writer.sink);
 
-	for (size_t i = 0; !rc && i < n; i++)
-		rc = profile_symbol(&symbols[i], &symbols[roll(trial, (unsigned)n)],
-				    symbolizer_sink(symbolizer), &err);
-	if (!rc && !symbolizer_finish(symbolizer, &err))
-		require_readable(output_bytes(&text));
+	if (!feed(stream, symbolizer_sink(symbolizer), &err) &&
+	    !symbolizer_finish(symbolizer, &err))
+		require_conserved(totals_of(stream), require_readable(output_bytes(&text)), 1,
+				  "symbolizing");
 	symbolizer_destroy(symbolizer);
 	writer_free(&writer);
 	output_free(&text);
+}
+
+/* Symbolize a profile of @binary, which is what @search names, and close it. */
+static void symbolize_all(struct trial *trial, struct binary *binary, struct search *search)
+{
+	const struct symbol *symbols = binary->symtab.symbols.v;
+	unsigned n = (unsigned)MIN(binary->symtab.symbols.n, MAX_SYMBOLS);
+	struct output text = { 0 };
+
+	for (unsigned i = 0; i < n; i++)
+		profile_symbol(&symbols[i], &symbols[roll(trial, n)], &text);
+	symbolize(trial, search, output_bytes(&text));
+	output_free(&text);
 	binary_close(binary);
+}
+
+void symbolize_stream(struct trial *trial, struct str text)
+{
+	/* The root keeps the modules that a stream names away from this system's files. */
+	struct search search = { .sysroot = "/nonexistent" };
+
+	search.options.symbols =
+		file_holding(STR("1000 T f\n1006 t g\n1021 T main\n1040 T etext\n"));
+	symbolize(trial, &search, text);
+	search_free(&search);
 }
 
 /* The annotator asks for these, and the symbolizer does not. */
@@ -89,7 +98,7 @@ void fuzz_binary(struct trial *trial)
 	vec_add(&search.binaries, path);
 	if (binary) {
 		find_declarations(binary);
-		symbolize(trial, binary, &search);
+		symbolize_all(trial, binary, &search);
 	}
 	search_free(&search);
 }
@@ -101,6 +110,6 @@ void fuzz_nm(struct trial *trial)
 	struct binary *binary = binary_open_symbols(path, &search.options, &(struct error){ 0 });
 
 	if (binary)
-		symbolize(trial, binary, &search);
+		symbolize_all(trial, binary, &search);
 	search_free(&search);
 }

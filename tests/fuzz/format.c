@@ -35,7 +35,8 @@ static void probe_all(struct str bytes)
 }
 
 /* Twice, so that there is something to add. */
-static void merge_file(struct trial *trial, const char *path, const struct decode_options *options)
+static void merge_file(struct trial *trial, const char *path, const struct decode_options *options,
+		       struct totals totals)
 {
 	static const enum grouping groupings[] = { BY_ADDRESS, BY_ADDRESS, BY_FUNCTION, BY_LINE };
 	struct merger *merger = merger_create(&(struct merge_options){
@@ -51,7 +52,7 @@ static void merge_file(struct trial *trial, const char *path, const struct decod
 
 		writer_init(&writer, &text);
 		require(!tally_emit(sum, &writer.sink, &err), "a sum can be written", err.text);
-		require_readable(output_bytes(&text));
+		require_conserved(totals, require_readable(output_bytes(&text)), 2, "merging");
 		writer_free(&writer);
 		output_free(&text);
 	}
@@ -73,10 +74,12 @@ void fuzz_format(struct trial *trial)
 		require(err.text[0] || err.relayed, "a refusal gives its cause",
 			trial->format->name);
 	} else {
-		require_readable(output_bytes(&text));
+		struct totals totals = require_readable(output_bytes(&text));
+
 		if (trial->format == format_by_name("stream") || !roll(trial, 4)) {
-			merge_file(trial, file_holding(trial->bytes), &options);
-			use_stream(trial, output_bytes(&text));
+			merge_file(trial, file_holding(trial->bytes), &options, totals);
+			use_stream(trial, output_bytes(&text), totals);
+			symbolize_stream(trial, output_bytes(&text));
 		}
 	}
 	input_close(&in);

@@ -38,10 +38,22 @@ const char *file_holding(struct str bytes);
 
 /* Feed @sink the stream @text, which one of our programs wrote. Only the sink may fail. */
 int feed(struct str text, struct sink *sink, struct error *err);
-/* Require that the reader takes the stream @text, and that it is then written alike. */
-void require_readable(struct str text);
+/* A sink that adds up counts, by kind of record. */
+struct totals {
+	struct sink sink;
+	count_t of[RECORD_BLOCK + 1];
+};
 
-/* Merge, encode and report on the stream @text. */
-void use_stream(struct trial *trial, struct str text);
+struct totals totals_of(struct str text);
+
+/* Require that the reader takes the stream @text, and that it is then written alike. */
+struct totals require_readable(struct str text);
+/* Require that the counts @after some @step are @times those @before. */
+void require_conserved(struct totals before, struct totals after, unsigned times, const char *step);
+
+/* Encode and report on the stream @text. */
+void use_stream(struct trial *trial, struct str text, struct totals totals);
+/* Symbolize the stream @text against a few symbols. */
+void symbolize_stream(struct trial *trial, struct str text);
 
 #endif

@@ -15,7 +15,7 @@ enum {
 };
 
 /* Every number stands for a machine, so that a new one is found with no change here. */
-static const struct machine *machine_from(uint16_t number)
+static const struct machine *machine_from(unsigned number)
 {
 	while (!machine_find(number))
 		number = (number + 1) % 512;

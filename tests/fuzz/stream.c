@@ -21,34 +21,58 @@ int feed(struct str text, struct sink *sink, struct error *err)
 	return rc;
 }
 
-void require_readable(struct str text)
+static int add_to_totals(struct sink *sink, const struct record *rec, struct error *err)
 {
+	(void)err;
+	container_of(sink, struct totals, sink)->of[rec->kind] += rec->count;
+	return 0;
+}
+
+struct totals totals_of(struct str text)
+{
+	struct totals totals = { .sink.record = add_to_totals };
+	struct error err = { 0 };
+
+	require(!feed(text, &totals.sink, &err), "a stream that we wrote can be read", err.text);
+	return totals;
+}
+
+void require_conserved(struct totals before, struct totals after, unsigned times, const char *step)
+{
+	for (size_t kind = 0; kind < ARRAY_SIZE(before.of); kind++)
+		require(after.of[kind] == times * before.of[kind], "no count is lost or made up",
+			step);
+}
+
+struct totals require_readable(struct str text)
+{
+	struct totals totals = totals_of(text);
 	struct output again = { 0 };
 	struct error err = { 0 };
 	struct writer writer;
 
 	writer_init(&writer, &again);
-	require(!feed(text, &writer.sink, &err), "a stream that we wrote can be read", err.text);
+	feed(text, &writer.sink, &err);
 	require(str_eq(text, output_bytes(&again)), "a stream that we wrote is read unchanged",
 		"it differs when written again");
 	writer_free(&writer);
 	output_free(&again);
+	return totals;
 }
 
-static void require_decodable(const struct format *format, struct str bytes)
+static struct totals require_decodable(const struct format *format, struct str bytes)
 {
 	struct input in = { 0 };
 	struct error err = { 0 };
-	struct tally tally;
+	struct totals totals = { .sink.record = add_to_totals };
 
-	tally_init(&tally);
 	require(!input_open_memory(&in, format->name, bytes, &err) &&
 			!decode_input(&in, &(struct decode_options){ .format = format },
-				      &tally.sink, &err),
+				      &totals.sink, &err),
 		"a file that we wrote can be read", err.text);
 	input_close(&in);
 	input_free(&in);
-	tally_free(&tally);
+	return totals;
 }
 
 static const struct format *roll_writer(struct trial *trial)
@@ -65,7 +89,7 @@ static const struct format *roll_writer(struct trial *trial)
 	}
 }
 
-static void encode_stream(const struct format *format, struct str text)
+static void encode_stream(const struct format *format, struct str text, struct totals totals)
 {
 	struct output out = { 0 };
 	struct error err = { 0 };
@@ -73,16 +97,21 @@ static void encode_stream(const struct format *format, struct str text)
 
 	intake_init(&intake, (struct str){ 0 });
 	if (!feed(text, &intake.sink, &err) && !intake_finish(&intake, &err) &&
-	    !encode(&intake.tally, format, &out, &err) && format->probe && out.buffer.n)
-		require_decodable(format, output_bytes(&out));
+	    !encode(&intake.tally, format, &out, &err) && format->probe && out.buffer.n) {
+		struct totals decoded = require_decodable(format, output_bytes(&out));
+
+		if (format->arcs == ARCS_AS_THEY_ARE)
+			require_conserved(totals, decoded, 1, format->name);
+	}
 	intake_free(&intake);
 	output_free(&out);
 }
 
 static void report(struct trial *trial, struct str text)
 {
-	struct profile_options options = { .dropped = &(struct arc_filter){ 0 } };
-	struct flat_options flat = { .filter = &(struct name_filter){ 0 } };
+	static const struct name_filter everything;
+	struct profile_options options = { 0 };
+	struct flat_options flat = { .filter = &everything };
 	struct graph_options graph = { .filter = flat.filter };
 	struct output out = { 0 };
 	struct error err = { 0 };
@@ -112,8 +141,8 @@ static void report(struct trial *trial, struct str text)
 	output_free(&out);
 }
 
-void use_stream(struct trial *trial, struct str text)
+void use_stream(struct trial *trial, struct str text, struct totals totals)
 {
 	report(trial, text);
-	encode_stream(roll_writer(trial), text);
+	encode_stream(roll_writer(trial), text, totals);
 }
