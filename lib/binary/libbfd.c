@@ -19,19 +19,27 @@ int library_load(const char *soname, const char *const *names, size_t n, void *f
 	return library ? 0 : error_set(err, "cannot load a library of binutils: %s", dlerror());
 }
 
+/* libbfd would print a line for each damaged symbol, with its name unescaped. */
+static void keep_quiet(const char *format, va_list args)
+{
+	(void)format;
+	(void)args;
+}
+
 int libbfd_load(struct libbfd *lib, struct error *err)
 {
 	static const char *const names[] = {
 		"bfd_init",	    "bfd_fdopenr",
 		"bfd_check_format", "bfd_get_full_section_contents",
 		"bfd_get_arch",	    "bfd_arch_bits_per_address",
-		"bfd_close",
+		"bfd_close",	    "bfd_set_error_handler",
 	};
 
 	_Static_assert(sizeof(names) == sizeof(*lib), "one name for each function");
 	if (library_load(LIBBFD, names, ARRAY_SIZE(names), lib, err) < 0)
 		return -1;
 	lib->init();
+	lib->set_error_handler(keep_quiet);
 	return 0;
 }
 

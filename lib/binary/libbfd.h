@@ -17,6 +17,7 @@ struct libbfd {
 	__typeof__(bfd_get_arch) *get_arch;
 	__typeof__(bfd_arch_bits_per_address) *arch_bits_per_address;
 	__typeof__(bfd_close) *close;
+	__typeof__(bfd_set_error_handler) *set_error_handler;
 };
 
 /* Load the shared library @soname, and fill @functions with the addresses of the @n @names. */
