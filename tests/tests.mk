@@ -54,3 +54,6 @@ lint: $(C_SOURCES:%.c=$(BUILD)/lint/%.ok)
 	mandoc -T lint -W warning man/*.[1-9]
 
 include tests/fuzz/fuzz.mk
+.PHONY: check-spark
+check-spark: all
+	tests/spark $(BUILD)

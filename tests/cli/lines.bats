@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# Lines and inlined calls, held against llvm-symbolizer.
+load common
+load placed
+
+# The address of every STEP-th instruction of the functions in .text.
+instructions() {
+	objdump -d -j .text --no-show-raw-insn "$1" |
+		awk -v step="$2" '/^ +[0-9a-f]+:\t/ && !/nop|xchg +%ax,%ax|int3/ && n++ % step == 0 { print "0x" substr($1, 1, length($1) - 1) }'
+}
+
+# agrees BINARY STEP: at each address that has a line, the same chain of files, lines and inlined names.
+agrees() {
+	instructions "$1" "$2" >addresses
+	llvm-symbolizer --obj="$1" --output-style=GNU --addresses --no-demangle <addresses | awk '
+		function flush() { if (chain != "" && chain !~ /^ [^ ]*:0( |$)/) print address chain; chain = "" }
+		/^0x/ { flush(); address = $1; name = ""; next }
+		{ inlined = name; name = $0; getline; sub(/ \(discriminator.*/, ""); sub(/.*\//, "")
+		  chain = chain (inlined == "" ? "" : " " inlined) " " $0 }
+		END { flush() }' >theirs
+	awk '{ print "sample\t1\tsamples\t-\t" $1 "\t1" }' addresses | prof-symbolize -i --no-demangle "$1" | awk -F'\t' '
+		!/^#/ && $9 != "-" {
+			chain = ""
+			for (i = 4; i < NF; i += 6) {
+				sub(/.*\//, "", $(i + 4))
+				chain = chain " " $(i + 4) ":" ($(i + 5) == "-" ? 0 : $(i + 5)) ($(i + 2) == "inline" ? " " $(i + 3) : "")
+			}
+			print $5 chain
+		}' >ours
+	(($(wc -l <theirs) > 50))
+	diff theirs ours | head -n 20
+}
+
+@test "a real optimised C program" {
+	cc -O2 -g "$FIXTURES/demo/demo.c" -lm
+	agrees a.out 1
+	grep -q 'stb_image.h:[0-9]* stbi__.* stb_image.h' ours
+}
+
+@test "an optimised C++ program" {
+	echo '#include <map>
+	      #include <string>
+	      int main(int n, char **v) { std::map<std::string, int> m; auto add = [&](int i) { m[v[i]] += i; };
+	                                  for (int i = 0; i < n; i++) add(i); return m.size(); }' >a.cc
+	clang++ -O2 -g a.cc
+	agrees a.out 1
+}
+
+@test "DWARF 2 to 5, compressed, split and link-time optimised" {
+	local build
+	for build in 'gcc -gdwarf-'{2,3,4,5} 'gcc -g -gz' 'gcc -g -flto' 'gcc -gsplit-dwarf -gdwarf-'{4,5} 'clang -g' 'clang -g -gsplit-dwarf'; do
+		echo "$build"
+		$build -O2 -c "$FIXTURES"/known/*.c
+		$build -O2 main.o checksum.o
+		agrees a.out 1
+		grep -q scramble ours
+	done
+}
+
+@test "-l gives the innermost line under the real function, relative to the build directory" {
+	mkdir src
+	printf 'static inline __attribute__((always_inline)) void inner(void)\n{\n__asm__("mark: nop");\n}\nint main(void)\n{\ninner();\n}\n' >src/a.c
+	cc -g src/a.c
+	sample "$(address_of a.out mark)" >in
+	same "$(prof-symbolize -l <in | cut -s -f6- | records)" '1|main|src/a.c|3'
+	same "$(prof-symbolize -i <in | cut -s -f6-9,12- | records)" 'inline|inner|src/a.c|3|1|main|src/a.c|7'
+	contains "$(prof-symbolize -l <in)" "source=$(pwd -P)"
+}
+
+@test "a bin is shared among its lines" {
+	printf 'int main(void)\n{\n__asm__("mark: nop");\n__asm__("nop; nop; nop");\n}\n' >a.c
+	cc -g a.c
+	same "$(sample "$(address_of a.out mark)" 4 2 | prof-symbolize -l | cut -s -f2,6,9 | records)" $'0.5|1|3\n1.5|3|4'
+}
+
+@test "missing debug information is explained, and a FIFO in its place does not block" {
+	cc -O2 "$FIXTURES"/known/*.c
+	sample "$(address_of a.out checksum)" >in
+	contains "$(prof-symbolize -l <in 2>&1)" 'has no line information'
+	cc -O2 -g -gsplit-dwarf -c "$FIXTURES"/known/*.c && cc main.o checksum.o
+	rm checksum.dwo && mkfifo checksum.dwo
+	contains "$(sample "$(address_of a.out checksum)" | timeout 20 prof-symbolize -i 2>&1)" '.dwo file was not found'
+}

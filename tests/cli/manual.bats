@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# Every example in the manual and the README runs as it is printed.
+load common
+
+setup_file() {
+	mkdir "$BATS_FILE_TMPDIR/home" "$BATS_FILE_TMPDIR/home/ranks"
+	cd "$BATS_FILE_TMPDIR/home" || return
+	cp "$FIXTURES"/known/*.c .
+	cc -O2 -g -pg main.c checksum.c
+	./a.out 2000000
+	for _ in 1 2 3; do GMON_OUT_PREFIX=ranks/gmon.out ./a.out 300000; done
+	prof-decode gmon.out | prof-symbolize -l a.out >old.prof
+	cp old.prof new.prof
+	# Where perf may not record, folded stacks stand in: prof-decode goes by content.
+	GMON_OUT_PREFIX=../perf perf record -q -N -e cpu-clock:u -g ./a.out 1000000 2>/dev/null ||
+		printf 'main;heavy 30\nmain;light 10\n' >perf.data
+}
+
+# The commands under EXAMPLES, without mdoc's escapes.
+examples() {
+	sed -n '/^\.Sh EXAMPLES/,/^\.Sh [^E]/{s/^\.Dl //p;s/^\$ //p}' "$1" |
+		sed -e 's/^\$ //; s/\\&//g; s/\\(aq/'\''/g; s/\\(dq/"/g; s/\\-/-/g; s/\\e/\\/g'
+}
+
+@test "the examples of each manual page run" {
+	local page command
+	export LIBRARY_PATH=$BUILD/lib
+	for page in "$ROOT"/man/*; do
+		cp -R "$BATS_FILE_TMPDIR/home" "$BATS_TEST_TMPDIR/${page##*/}"
+		cd "$BATS_TEST_TMPDIR/${page##*/}"
+		examples "$page" >../commands
+		[[ -s ../commands ]]
+		while read -r command <&3; do
+			echo "${page##*/}: $command"
+			bash -o pipefail -c "$command" >../output
+		done 3<../commands
+	done
+}
+
+@test "the recipe for GNU parallel gives the bytes of one prof-merge" {
+	cp -R "$BATS_FILE_TMPDIR/home/ranks" .
+	bash -o pipefail -c "$(examples "$ROOT/man/proftools.7" | grep ' parallel ')"
+	same "$(total arc <job.prof)" $((3 * (20 + 20 + 24 + 20 + 100 + 7 + 1)))
+	prof-merge ranks | cmp - job.prof
+}
+
+@test "the README's table names every manual page" {
+	local page
+	for page in "$ROOT"/man/*; do
+		grep -qF "(man/${page##*/})" "$ROOT/README.md"
+	done
+}

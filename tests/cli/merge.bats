@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# prof-merge, and writing gmon. tests/unit/test_merge.c has the properties of order and grouping.
+load common
+load placed
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cc -O2 -g -pg "$FIXTURES"/known/*.c
+	./a.out 1000000
+}
+
+known() {
+	cp "$BATS_FILE_TMPDIR"/{a.out,gmon.out} .
+}
+
+# run_at LOW COUNT: a small profile of one program, loaded at LOW.
+run_at() {
+	gmon "header() + histogram($1, $1 + 64, 16, {1: $2}) + arc($1 + 16, $1 + 37, $2)"
+}
+
+@test "gprof reads the true totals of bins past 16 bits and arcs past 32" {
+	known
+	local heavy main high
+	heavy=$(address_of a.out heavy 16) main=$(address_of a.out main 16)
+	high=$((($(address_of a.out etext) + 15) / 16 * 16))
+	gmon "header() + histogram(0, $high, $high // 4, {$heavy // 4: 40000}) + arc($main, $heavy, 3 * 10**9)" >big
+	prof-merge -o gmon.sum big big big
+	same "$(gprof -b -p a.out gmon.sum | awk '$NF == "heavy" { print $3, $4 }')" '1200.00 9000000000'
+}
+
+@test "a symbolized stream goes back into the bins that it came from" {
+	known
+	prof-merge gmon.out >expected
+	prof-decode gmon.out | prof-symbolize -i | prof-encode -t gmon | prof-merge | cmp - expected
+}
+
+@test "a filtered stream with no # lines still encodes, for its own target" {
+	powerpc-linux-gnu-gcc -O2 -g -pg -static "$FIXTURES"/known/*.c
+	qemu-ppc ./a.out 1000000
+	prof-decode gmon.out | prof-symbolize -l | grep -v '^#' >bare
+	prof-encode -o bare.gmon bare
+	same "$(prof-decode bare.gmon | prof-symbolize | prof-sum --tsv)" "$(prof-sum --tsv bare)"
+	same "$(powerpc-linux-gnu-gprof -b -p a.out bare.gmon | awk '$NF == "heavy" { print $4 }')" 20
+}
+
+@test "what gmon cannot hold is refused by name, and the file stays" {
+	echo kept >out.gmon
+	refuses() {
+		fails 1 "$1" prof-encode -o out.gmon <<<"$(tabs <<<"$2")"
+	}
+	refuses 'mixed rates' $'sample|1|seconds/100|-|0x10|4\nsample|1|seconds/1000|-|0x10|4'
+	refuses 'fractions' 'sample|0.5|seconds/100|-|0x10|4'
+	refuses 'call stacks' 'sample|1|samples|-|0x10|1|-|-|-|-|0x20|1'
+	refuses 'several modules' $'sample|1|samples|a|0x10|1\nsample|1|samples|b|0x10|1'
+	refuses 'no address' 'sample|1|samples|-|-|-|f'
+	refuses 'labels' 'sample|1|samples|-|0x10|1|-|-|-|-|-|label|r0'
+	refuses 'limit' 'sample|10000000000000000|samples|-|0x10|1'
+	same "$(cat out.gmon)" kept
+}
+
+@test "different rates and bin widths add up" {
+	gmon 'header() + histogram(0x1000, 0x1040, 16, {1: 50})' 4 >fine
+	gmon 'header() + histogram(0x1000, 0x1040, 4, {0: 25})' 4 >coarse
+	gmon 'header() + histogram(0x1000, 0x1040, 16, {1: 250}, rate=1000)' 4 >fast
+	same "$(prof-merge fine coarse fast | prof-sum --tsv --by module | cell - self)" 1
+	same "$(prof-merge -t gmon fine coarse | prof-decode | records)" 'sample|75|seconds/100|-|0x1000|16'
+}
+
+@test "runs that differ in load address add up at the lowest, as files or as streams" {
+	run_at 0x7f0000003000 1 >a && run_at 0x550000001000 2 >b && run_at 0x560000000000 4 >c
+	prof-merge a b c >sum
+	same "$(records <sum)" 'sample|7|seconds/100|-|0x550000001004|4
+arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
+	prof-decode c a b | sort -r | prof-merge | cmp - sum
+}
+
+@test "different builds are refused by name, unless they are merged by function" {
+	known
+	mkdir v2
+	(cd v2 && cc -O0 -g -pg "$FIXTURES"/known/*.c && ./a.out 1)
+	fails 1 'gmon.out are profiles of different builds' prof-merge gmon.out v2/gmon.out
+	contains "$(cat fails.err)" v2/gmon.out
+	prof-decode gmon.out | prof-symbolize -l >1.prof
+	prof-decode v2/gmon.out | prof-symbolize -l v2/a.out >2.prof
+	fails 1 'different builds' prof-merge 1.prof 2.prof
+	same "$(prof-merge --by function 1.prof 2.prof | prof-sum --tsv | cell heavy calls)" 40
+	same "$(prof-merge --by line 1.prof 2.prof | prof-sum --tsv --by file | cell "$FIXTURES/known/checksum.c" calls)" 2
+	fails 1 'not symbolized' prof-merge --by function gmon.out
+}
+
+@test "by line, each input's most-run block counts" {
+	printf 'block\t%s\truns\tp\t%s\t1\tf\ta.c\t3\n' 5 0x1 4 0x2 >in
+	same "$(prof-merge --by line in in | records)" 'block|10|runs|p|-|-|f|a.c|3'
+}
+
+@test "directories, lists and an input that is the output" {
+	mkdir -p ranks/deeper
+	run_at 0x1000 1 >ranks/a && run_at 0x1000 2 >ranks/deeper/b && echo junk >ranks/.hidden
+	same "$(prof-merge ranks | total arc)" 3
+	printf '\xef\xbb\xbfranks/a\r\n\r\n"ranks/deeper/b"' >list
+	same "$(prof-merge --files-from list | total arc)" 3
+	prof-merge -o ranks/gmon.sum ranks
+	prof-merge -o ranks/gmon.sum ranks/gmon.sum ranks/a
+	fails 1 'is in a directory that is being merged' prof-merge -o ranks/gmon.sum ranks
+	prof-merge --into ranks/gmon.sum ranks
+	same "$(prof-decode ranks/gmon.sum | total arc)" 7
+	prof-merge -o sum.gz ranks/a
+	same "$(gunzip <sum.gz | total arc)" 1
+}
+
+@test "more files than a 32-bit bin could take" {
+	run_at 0x1000 65535 >a
+	same "$(awk 'BEGIN { while (n++ < 70000) print "a" }' | prof-merge -j1 --files-from - | total sample)" $((70000 * 65535))
+}
+
+@test "--into from many jobs at once loses nothing and leaves nothing behind" {
+	mkdir out && run_at 0x1000 3000 >a
+	seq 40 | xargs -P 20 -I{} prof-merge --into out/gmon.sum a
+	same "$(prof-decode out/gmon.sum | total sample)" 120000
+	same "$(ls -A out)" gmon.sum
+}
+
+@test "a bad input, among many, leaves the sum whole" {
+	run_at 0x1000 1 >a && head -c 70 a >short
+	prof-merge --into gmon.sum a && cp gmon.sum before
+	fails 1 'short: offset' prof-merge --into gmon.sum a a short a a
+	fails 1 'missing: No such file' prof-merge -o gmon.sum a missing
+	fails 1 'the input is empty' prof-merge -o gmon.sum </dev/null
+	cmp gmon.sum before
+}
+
+@test "overflow is an error" {
+	echo 'arc|18446744073709551615|calls|-|0x1|1|-|-|-|-|0x2|1' | tabs >most
+	same "$(prof-merge most | cut -s -f2)" 18446744073709551615
+	fails 1 overflow prof-merge most most
+}

@@ -1,0 +1,237 @@
+#!/usr/bin/env bats
+# Function names: every kind of symbol, stripped programs, load addresses and wrong binaries.
+load common
+load placed
+
+CALLS='by_pointer 7
+checksum 1
+countdown 1
+heavy 20
+light 20
+ping 24
+pong 20'
+
+calls() {
+	prof-sum --tsv | awk -F'\t' 'NR > 1 && $5 && $8 != "main" { print $8, $5 }' | sort
+}
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cc -O2 -g -pg -o known "$FIXTURES"/known/*.c
+	./known 1000000
+}
+
+known() {
+	cp "$BATS_FILE_TMPDIR"/{known,gmon.out} .
+}
+
+@test "a real run has the calls that its source makes, and a second pass changes nothing" {
+	known
+	prof-decode gmon.out | prof-symbolize -i ./known >first
+	same "$(calls <first)" "$CALLS"
+	same "$(cut -s -f4 first | sort -u)" known
+	prof-symbolize -i <first | cmp - first
+	same "$(total sample <first)" "$(prof-decode gmon.out | total sample)"
+}
+
+@test "real runs on other targets" {
+	local target
+	for target in aarch64:aarch64-linux-gnu arm:arm-linux-gnueabihf ppc:powerpc-linux-gnu \
+		ppc64:powerpc64-linux-gnu riscv64:riscv64-linux-gnu s390x:s390x-linux-gnu i386:i686-linux-gnu; do
+		"${target#*:}-gcc" -O2 -g -pg -static "$FIXTURES"/known/*.c
+		"qemu-${target%:*}" ./a.out 1000
+		same "$target $(prof-decode gmon.out | prof-symbolize | calls)" "$target $CALLS"
+	done
+}
+
+@test "a PE program, with lines, loaded away from its link address" {
+	x86_64-w64-mingw32-gcc -O0 -g -pg -o p.exe "$FIXTURES"/known/*.c
+	local NM=x86_64-w64-mingw32-nm low high heavy shift=0x7ff4e0000000
+	low=$(address_of p.exe __eprol) high=$(address_of p.exe etext) heavy=$(address_of p.exe heavy)
+	gmon "bsd($low + $shift, $high + $shift, ($high - $low) // 4, {($heavy - $low + 3) // 4: 5})" >g
+	prof-decode g | prof-symbolize -l p.exe >out
+	same "$(cut -s -f2,7,9 out | records)" "5|heavy|$(($(grep -n 'void heavy' "$FIXTURES/known/main.c" | cut -d: -f1) + 1))"
+}
+
+@test "clones keep their names, cold parts join their function, and the best alias wins" {
+	cat >a.s <<-'E'
+		.macro function name
+		.type \name, @function
+		\name: .skip 8, 0x50
+		.size \name, 8
+		.endm
+		.globl _start, work, __work
+		_start: function f.isra.0
+		function f._omp_fn.1
+		function f.lto_priv.0
+		.set __work, work
+		.set work.localalias, work
+		function work
+		function work.cold
+		function f.isra.0.cold
+		.section ramcode, "ax"
+		function in_ram
+	E
+	cc -nostdlib -static a.s
+	same "$(sample_symbols a.out . | prof-symbolize | functions | xargs)" 'f._omp_fn.1 f.isra.0 f.lto_priv.0 in_ram work'
+	same "$(sample_symbols a.out cold | prof-symbolize | functions | xargs)" 'f.isra.0 work'
+}
+
+@test "a bin is shared by overlap, exactly, and padding takes no share" {
+	cat >a.s <<-'E'
+		.globl _start
+		.balign 16
+		_start: .skip 3, 0x50
+		.size _start, 3
+		second: .skip 6, 0x50
+		.size second, 6
+		.balign 16
+		third: ret
+	E
+	cc -nostdlib -static a.s
+	sample "$(address_of a.out _start)" 16 10 | prof-symbolize >out
+	same "$(cut -s -f2,5-7 out | records)" "3.333333|$(address_of a.out _start)|3|_start
+6.666667|$(address_of a.out second)|6|second"
+	same "$(sample "$(address_of a.out second 8)" 4 | prof-symbolize | functions)" '[unknown]'
+}
+
+@test "static functions of one name are told apart by file" {
+	echo 'static void helper(void) {} void a(void) { helper(); }' >a.c
+	echo 'static void helper(void) {} int main(void) { helper(); }' >b.c
+	cc a.c b.c
+	same "$(sample_symbols a.out helper | prof-symbolize | functions)" $'helper [a.c]\nhelper [b.c]'
+}
+
+@test "C++ names are demangled and unique, unless they are to stay raw" {
+	echo 'struct A { virtual ~A(); }; A::~A() {} namespace n { template<class T> void f(T) {} }
+	      int main() { n::f(1); }' >a.cc
+	c++ a.cc
+	same "$(sample_symbols a.out '^_ZN' | prof-symbolize | functions)" 'A::~A()
+A::~A() [deleting]
+void n::f<int>(int)'
+	same "$(sample_symbols a.out '^_ZN1n' | prof-symbolize --no-demangle | functions)" _ZN1n1fIiEEvT_
+}
+
+@test "Rust and Fortran names read as in the source" {
+	printf '%016x T %s\n' 16 _ZN4core3fmt5write17h0123456789abcdefE 32 _RNvCs1234_5crate3run \
+		48 _ZN1a1f17h1111111111111111E 64 _ZN1a1f17h2222222222222222E >nm.txt
+	same "$(for at in 0x10 0x20 0x30 0x40; do sample $at; done | prof-symbolize -S nm.txt | cut -s -f7)" 'core::fmt::write
+crate::run
+a::f [h1111111111111111]
+a::f [h2222222222222222]'
+	printf 'module m\ncontains\nsubroutine relax\nend\nend\nsubroutine outer\nend\nprogram p\nend\n' >a.f90
+	gfortran a.f90
+	same "$(sample_symbols a.out 'relax|outer' | prof-symbolize | functions)" $'m::relax\nouter'
+}
+
+@test "Thumb symbols are odd, and mapping symbols are no functions" {
+	echo 'int first(void) { return 0x12345678; } int second(void) { return 2; }' >a.c
+	arm-linux-gnueabihf-gcc -mthumb -mfloat-abi=soft -mcpu=cortex-m0 -nostdlib -static -Wl,-e,first a.c
+	local NM=arm-linux-gnueabihf-nm
+	same "$({ sample "$(address_of a.out second -2)" 2; sample "$(address_of a.out second)" 2; } |
+		prof-symbolize | cut -s -f2,7 | records)" $'1|first\n1|second'
+}
+
+@test "stripped code is [unknown], never its neighbour; .dynsym still names what it has" {
+	echo 'void before(void) {} static int hidden(int x) { return x * x + 3; } int main(void) { return hidden(2); }' >a.c
+	cc -rdynamic a.c
+	{ sample "$(address_of a.out before)"; sample "$(address_of a.out hidden)" 4; } >in
+	strip -x a.out
+	same "$(prof-symbolize <in | cut -s -f7)" $'before\n[unknown]'
+	strip a.out
+	same "$(prof-symbolize <in | cut -s -f7)" $'before\n[unknown]'
+}
+
+@test "debug files are found by link and by build id, and a stale one is not used" {
+	known
+	objcopy --only-keep-debug known known.debug
+	objcopy -S --add-gnu-debuglink=known.debug known linked
+	same "$(prof-decode gmon.out | prof-symbolize linked | calls)" "$CALLS"
+	local id
+	id=$(readelf -n known | awk '/Build ID/ { print $3 }')
+	mkdir -p "dir/.build-id/${id:0:2}"
+	mv known.debug "dir/.build-id/${id:0:2}/${id:2}.debug"
+	strip -o bare known
+	same "$(prof-decode gmon.out | prof-symbolize --debug-dir dir bare | calls)" "$CALLS"
+	cc -g -o known.debug "$FIXTURES"/known/*.c
+	same "$(prof-decode gmon.out | prof-symbolize linked | grep ^arc | functions)" '[unknown]'
+}
+
+@test "nm text in each of its forms" {
+	known
+	local options
+	for options in -n -S -P -A -l; do
+		nm "$options" known >nm.txt
+		same "$(prof-decode gmon.out | prof-symbolize -S nm.txt | calls)" "$CALLS"
+	done
+	same "$(prof-decode gmon.out | prof-symbolize -S <(nm known | sed 's/$/\r/') | calls)" "$CALLS"
+	printf '00001000 T _main\n00001010 t _helper\n00001020 D _table\n' >mach.txt
+	same "$({ sample 0x1014; sample 0x1024; } | prof-symbolize -S mach.txt | cut -s -f7)" $'helper\n[unknown]'
+	echo 'no symbols here' >bad.txt
+	fails 1 'bad.txt:1:' prof-symbolize -S bad.txt <<<"$(sample 0x10)"
+}
+
+@test "a load address is taken off, wherever the #histogram line stands" {
+	known
+	local high heavy
+	high=$((($(address_of known etext) + 3) / 4 * 4)) heavy=$(address_of known heavy 16)
+	gmon "b''.join(header() + glibc_histogram(at, at + $high, {at + $heavy: 9}) for at in (0x55d0c3a00000, 0x7f0000001000))" >g
+	same "$(prof-decode g | prof-symbolize known | prof-sum --tsv | cell heavy samples)" 18
+	same "$(prof-decode g | sort -r | prof-symbolize known | prof-sum --tsv | cell heavy samples)" 18
+}
+
+@test "another build is refused, also one that is longer by whole pages" {
+	known
+	local size
+	for size in 64 4096; do
+		echo "__asm__(\".text; .skip $size\");" >more.c
+		cc -O2 -pg -o rebuilt "$FIXTURES"/known/*.c more.c
+		prof-decode gmon.out >in
+		fails 1 'rebuilt: not the program that was profiled' prof-symbolize rebuilt <in
+		same "$(prof-symbolize --force rebuilt <in | total arc)" "$(total arc <in)"
+	done
+	fails 1 'its build id is' prof-symbolize known <<<$'#module path=known build-id=00112233\nsample\t1\tsamples\tknown\t0x10'
+}
+
+@test "ordinary pairs are never refused" {
+	local flags
+	for flags in -no-pie -static -static-pie -fuse-ld=lld -fuse-ld=gold '-flto -Wl,--gc-sections' -Wl,-z,noseparate-code; do
+		# shellcheck disable=SC2086
+		cc -O2 -pg $flags "$FIXTURES"/known/*.c
+		./a.out 1
+		same "$flags $(prof-decode gmon.out | prof-symbolize | prof-sum --tsv | cell heavy calls)" "$flags 20"
+	done
+}
+
+@test "modules are found by operand, search path and sysroot; a missing one is reported once" {
+	known
+	mkdir -p root/usr/bin dir
+	printf 'sample\t2\tsamples\t/usr/bin/known\t%s\t1\n' "$(address_of known heavy)"{,} >in
+	cp known root/usr/bin && cp known dir
+	same "$(prof-symbolize dir/known <in | cut -s -f4,7 | uniq | records)" 'dir/known|heavy'
+	same "$(prof-symbolize --search-path none:dir <in | cut -s -f4,7 | uniq | records)" 'dir/known|heavy'
+	same "$(prof-symbolize --sysroot root <in | cut -s -f4,7 | uniq | records)" 'root/usr/bin/known|heavy'
+	same "$(prof-symbolize <in 2>err | cut -s -f2,7 | records)" $'2|[unknown]\n2|[unknown]'
+	same "$(grep -c 'no binary for /usr/bin/known' err)" 1
+}
+
+@test "bins that functions share, and threads, are explained" {
+	known
+	sample "$(address_of known heavy)" 256 | prof-symbolize known 2>err >/dev/null
+	contains "$(cat err)" 'bins of up to 256 bytes'
+	echo '#include <pthread.h>
+	      void *run(void *p) { return p; } int main(void) { pthread_t t; run(0); pthread_create(&t, 0, run, 0); }' >a.c
+	cc -pg -pthread a.c && ./a.out
+	prof-decode gmon.out | prof-symbolize 2>err >/dev/null
+	contains "$(cat err)" 'uses threads'
+}
+
+@test "what is no binary is refused" {
+	known
+	prof-decode gmon.out >in
+	fails 1 'name the profiled program' prof-symbolize <in
+	fails 1 'this is a profile' prof-symbolize gmon.out <in
+	head -c 5000 known >short
+	fails 1 'short: damaged ELF file' prof-symbolize short <in
+	fails 1 'not an ELF or PE binary' prof-symbolize "$FIXTURES/known/main.c" <in
+}
