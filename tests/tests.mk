@@ -9,8 +9,9 @@ CROSS_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnuea
 TEST_PACKAGES = $(CROSS_PACKAGES)
 TEST_PACKAGES += bats libcmocka-dev parallel python3 gawk mandoc
 TEST_PACKAGES += g++ gfortran clang llvm lld libstb-dev nlohmann-json3-dev
-TEST_PACKAGES += chromium graphviz valgrind zsh fish bash-completion dpkg-dev git
-TEST_PACKAGES += $(if $(shell grep -s ^ID=ubuntu /etc/os-release),linux-tools-generic,linux-perf)
+TEST_PACKAGES += chromium graphviz valgrind strace zsh fish bash-completion dpkg-dev git
+PERF_PACKAGE = $(if $(shell grep -s ^ID=ubuntu /etc/os-release),linux-tools-generic,linux-perf)
+TEST_PACKAGES += $(PERF_PACKAGE)
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
 
 # `make deps GOAL` installs what GOAL needs, and `make deps` alone what the tests need.

@@ -9,10 +9,11 @@ instructions() {
 		awk -v step="$2" '/^ +[0-9a-f]+:\t/ && !/nop|xchg +%ax,%ax|int3/ && n++ % step == 0 { print "0x" substr($1, 1, length($1) - 1) }'
 }
 
-# agrees BINARY STEP: at each address that has a line, the same chain of files, lines and inlined names.
+# agrees BINARY STEP [TWIN]: at each address that has a line, the same chain of files, lines and
+# inlined names. llvm-symbolizer misreads gcc's split DWARF, so it is given the same code unsplit.
 agrees() {
 	instructions "$1" "$2" >addresses
-	llvm-symbolizer --obj="$1" --output-style=GNU --addresses --no-demangle <addresses | awk '
+	llvm-symbolizer --obj="${3:-$1}" --output-style=GNU --addresses --no-demangle <addresses | awk '
 		function flush() { if (chain != "" && chain !~ /^ [^ ]*:0( |$)/) print address chain; chain = "" }
 		/^0x/ { flush(); address = $1; name = ""; next }
 		{ inlined = name; name = $0; getline; sub(/ \(discriminator.*/, ""); sub(/.*\//, "")
@@ -52,7 +53,8 @@ agrees() {
 		echo "$build"
 		$build -O2 -c "$FIXTURES"/known/*.c
 		$build -O2 main.o checksum.o
-		agrees a.out 1
+		${build/split-dwarf/} -O2 -o twin "$FIXTURES"/known/*.c
+		agrees a.out 1 twin
 		grep -q scramble ours
 	done
 }

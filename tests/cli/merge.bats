@@ -84,7 +84,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	prof-decode v2/gmon.out | prof-symbolize -l v2/a.out >2.prof
 	fails 1 'different builds' prof-merge 1.prof 2.prof
 	same "$(prof-merge --by function 1.prof 2.prof | prof-sum --tsv | cell heavy calls)" 40
-	same "$(prof-merge --by line 1.prof 2.prof | prof-sum --tsv --by file | cell "$FIXTURES/known/checksum.c" calls)" 2
+	same "$(prof-merge --by line 1.prof 2.prof | prof-sum --tsv --by line --only heavy | awk '{ n += $5 } END { print n }')" 40
 	fails 1 'not symbolized' prof-merge --by function gmon.out
 }
 

@@ -36,7 +36,7 @@ names() {
 @test "the same lines as gprof on a real program, where its bins are even" {
 	local pad=0 high
 	until [[ ${high:-1} -eq 0 ]]; do
-		echo "__asm__(\".section .fini; .skip $((pad++ * 4 + 4))\");" >pad.c
+		echo "__asm__(\".section .fini; .skip $((pad++ * 4 + 4)), 0x90\");" >pad.c
 		cc -O2 -pg -falign-functions=16 "$FIXTURES"/known/*.c pad.c
 		high=$(((0x$(nm a.out | awk '$3 == "etext" { print $1 }') + 3) / 4 * 4 % 16))
 	done

@@ -73,7 +73,7 @@ known() {
 		function in_ram
 	E
 	cc -nostdlib -static a.s
-	same "$(sample_symbols a.out . | prof-symbolize | functions | xargs)" 'f._omp_fn.1 f.isra.0 f.lto_priv.0 in_ram work'
+	same "$(sample_symbols a.out '^[fwi]|work' | prof-symbolize | functions | xargs)" 'f._omp_fn.1 f.isra.0 f.lto_priv.0 in_ram work'
 	same "$(sample_symbols a.out cold | prof-symbolize | functions | xargs)" 'f.isra.0 work'
 }
 
@@ -114,11 +114,11 @@ void n::f<int>(int)'
 
 @test "Rust and Fortran names read as in the source" {
 	printf '%016x T %s\n' 16 _ZN4core3fmt5write17h0123456789abcdefE 32 _RNvCs1234_5crate3run \
-		48 _ZN1a1f17h1111111111111111E 64 _ZN1a1f17h2222222222222222E >nm.txt
+		48 _ZN1a1f17h1111111111123456E 64 _ZN1a1f17h2222222222234567E >nm.txt
 	same "$(for at in 0x10 0x20 0x30 0x40; do sample $at; done | prof-symbolize -S nm.txt | cut -s -f7)" 'core::fmt::write
 crate::run
-a::f [h1111111111111111]
-a::f [h2222222222222222]'
+a::f [h1111111111123456]
+a::f [h2222222222234567]'
 	printf 'module m\ncontains\nsubroutine relax\nend\nend\nsubroutine outer\nend\nprogram p\nend\n' >a.f90
 	gfortran a.f90
 	same "$(sample_symbols a.out 'relax|outer' | prof-symbolize | functions)" $'m::relax\nouter'

@@ -1,0 +1,40 @@
+# Benchmarks. tests/bench/README.md has the method and the figures.
+
+BENCH ?= $(BUILD)/bench
+PACKAGES += $(call needs,bench growth,python3 time g++ llvm valgrind libstb-dev nlohmann-json3-dev $(PERF_PACKAGE))
+
+.PHONY: bench growth
+
+# RACES is a regular expression that picks rows by name.
+bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog perf/perf.data systems/minix)
+	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
+
+growth: all
+	tests/bench/growth $(BUILD) $(BENCH)/growth
+
+$(BENCH)/M/prog: WORKLOAD = --functions 5000 --ranks 1000
+$(BENCH)/L/prog: WORKLOAD = --functions 50000
+$(BENCH)/M/prog $(BENCH)/L/prog: | $(AFTER_DEPS)
+	rm -rf $(@D) && tests/bench/make-workload $(@D) $(WORKLOAD)
+
+$(BENCH)/tiny/prog: $(wildcard tests/fixtures/known/*.c) | $(AFTER_DEPS)
+	mkdir -p $(@D) && gcc -O2 -g -pg -o $@ $^ && cd $(@D) && ./prog 5000000
+
+$(BENCH)/stb/prog: tests/fixtures/demo/demo.c $(RUNTIME)
+	mkdir -p $(@D)
+	gcc -O2 -g -o $(@D)/plain $< -lm
+	cd $(@D) && gcc -O2 --coverage -o covered $(abspath $<) -lm
+	gcc -O2 -g -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls -o $(@D)/counted $^ -lm
+	gcc -O2 -g -pg -o $@ $< -lm && cd $(@D) && ./prog
+
+# Without inlining it has over a thousand functions, with the long names of templates.
+$(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
+	mkdir -p $(@D) && g++ -O2 -fno-inline-functions -fno-inline-small-functions -fno-early-inlining -g -pg -o $@ $<
+	cd $(@D) && ./prog 500
+
+$(BENCH)/perf/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
+	mkdir -p $(@D) && g++ -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $<
+	cd $(@D) && perf record -q -N -m 16M -e cpu-clock:u -c 50000 -g -- sh -c 'timeout 19 ./prog 1000000; true'
+
+$(BENCH)/systems/minix: tests/bench/make-traces $(BENCH)/M/prog
+	mkdir -p $(@D) && $^ $(@D)

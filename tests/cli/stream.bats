@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# The stream as people and their tools leave it, and past its limits.
+load common
+
+clean() {
+	tabs <<-'E'
+		#prof 1
+		# a remark
+		sample|1000000|seconds/100|p|0xab|4|f\tg|-|-
+		arc|2|calls|p|0xab|1|f\tg|-|-|p|0x10|16|main|-|-
+	E
+}
+
+@test "every accepted form reads as the clean one" {
+	local change
+	for change in cat 'sed s/$/\\r/' 'sed 1s/^/\\xef\\xbb\\xbf/' 'sed G' 'head -c -1' 'sed s/0xab/0XAB/' \
+		'sed s/\\t-\\t-$//' 'sed s/1000000/1e+06/' gzip 'iconv -t UTF-16' 'sed s/$/\\t\\t/' "awk '1; /^#/'"; do
+		echo "$change"
+		same "$(clean | eval "$change" | prof-decode)" "$(clean)"
+	done
+	same "$(clean | sort -r | prof-merge)" "$(clean)"
+}
+
+@test "anything else is refused with file, line and cause" {
+	refuses() {
+		clean | sed "$2" >in
+		fails 1 "$1" prof-sum in
+	}
+	refuses 'in:3: fields are separated by spaces, not tabs; in awk, set FS and OFS' '3s/\t/ /g'
+	refuses 'in:3: this is CSV' '3s/\t/,/g'
+	refuses "in:3: '-5' is not a count" 's/1000000/-5/'
+	refuses "in:3: '1,5' is not a count" 's/1000000/1,5/'
+	refuses "in:3: 'seconds/0' is not a unit" 's,/100,/0,'
+	refuses "in:3: '171' is not an address" 's/0xab/171/'
+	refuses "in:4: 'wide' is not a size" 's/\t16/\twide/'
+	refuses "in:4: an arc needs a caller" 's/\tp\t0x10.*//'
+	refuses 'in:1: ' 's/#prof 1/#prof 2/'
+	refuses 'in:3: control byte 0x1b' 's/f\\tg/\x1b[2J/'
+	clean | tr '\n' '\r' >in
+	fails 1 'in:1: a carriage return' prof-sum in
+	gmon 'header() + arc(1, 2, 3)' >gmon.out
+	fails 1 prof-decode prof-sum gmon.out
+	clean | gzip | head -c -12 >cut.gz
+	fails 1 'damaged gzip data' prof-sum cut.gz
+	{ clean | gzip && clean; } >mixed.gz
+	fails 1 'damaged gzip data' prof-sum mixed.gz
+}
+
+@test "a failure travels down the pipeline, and no program reports or writes" {
+	{ clean && prof-decode missing || true; } >in
+	same "$(tail -n 1 in)" '#error prof-decode: missing: No such file or directory'
+	local program
+	for program in sum graph histo annotate flame 'diff in' 'merge -o out' 'encode -o out'; do
+		# shellcheck disable=SC2086
+		fails 1 'prof-decode: missing: No such file' prof-$program in
+	done
+	[[ ! -e out ]]
+	same "$(prof-symbolize <in | tail -n 1)" "$(tail -n 1 in)"
+}
+
+# capped KILOBYTES COMMAND...: with that much address space and 20 seconds of CPU time.
+capped() (
+	sanitized || ulimit -v "$1"
+	ulimit -t 20
+	"${@:2}"
+)
+
+@test "an endless line, a bottomless stack and a gzip bomb are refused within bounds" {
+	fails 1 'longer than the limit of 64 MiB' capped 500000 prof-sum /dev/zero
+	{ printf 'sample\t1\tsamples' && head -c 7000000 /dev/zero | tr '\0' '\t' && echo x; } >deep
+	fails 1 'limit of 1048576 frames' capped 500000 prof-sum deep
+	sanitized && return
+	head -c 16M /dev/zero | gzip >zeros.gz
+	{ gmon 'header()' | gzip && for _ in $(seq 300); do cat zeros.gz; done; } >bomb.gz
+	fails 1 'inflates to more than the limit of 1024 MiB' capped 2600000 prof-decode bomb.gz
+}
+
+@test "a count in a header sizes no memory, and units are limited" {
+	gmon 'header() + pack("BAAII16s", 0, 0, 2**40, 2**32 - 1, 100, b"seconds")' >g
+	fails 1 '4294967295 bins declared, room for 0' capped 200000 prof-decode g
+	seq 300 | sed 's/^/sample\t1\tevent/' >units
+	fails 1 'limit of 256 units' prof-sum units
+}
+
+@test "a failed allocation ends the stream with #error" {
+	sanitized && skip 'the sanitizers need unlimited address space'
+	many() {
+		awk 'BEGIN { for (i = 0; i < 3e6; i++) printf "sample\t1\tsamples\tp\t0x%x\n", i }' | capped 60000 prof-merge -j1
+	}
+	fails 1 'out of memory' many
+	same "$(tail -n 1 fails.out)" '#error prof-merge: out of memory'
+}
