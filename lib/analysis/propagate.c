@@ -1,6 +1,6 @@
 #include "analysis/propagate.h"
 
-static void index_edges(struct call_graph *graph)
+static void index_edges(struct call_graph *graph, bool measured)
 {
 	const struct profile *profile = graph->profile;
 	uint32_t *first = graph->first_edge = mem_zero(profile->nodes.n + 2, sizeof(*first));
@@ -8,11 +8,11 @@ static void index_edges(struct call_graph *graph)
 	graph->edges = mem_resize(NULL, profile->edges.n, sizeof(*graph->edges));
 	graph->callees = mem_resize(NULL, profile->edges.n, sizeof(*graph->callees));
 	vec_each(edge, &profile->edges)
-		first[edge->caller + 2] += edge->is_arc;
+		first[edge->caller + 2] += edge->is_arc || measured;
 	for (size_t i = 2; i < profile->nodes.n + 2; i++)
 		first[i] += first[i - 1];
 	vec_each(edge, &profile->edges) {
-		if (edge->is_arc) {
+		if (edge->is_arc || measured) {
 			graph->callees[first[edge->caller + 1]] = edge->callee;
 			graph->edges[first[edge->caller + 1]++] =
 				(uint32_t)(edge - profile->edges.v);
@@ -85,7 +85,7 @@ static void search_from(struct search *search, uint32_t root)
 	}
 }
 
-void call_graph_init(struct call_graph *graph, const struct profile *profile)
+static void find_components(struct call_graph *graph, const struct profile *profile, bool measured)
 {
 	size_t n = profile->nodes.n;
 	struct search search = { .graph = graph, .visited = mem_zero(n, sizeof(uint32_t)) };
@@ -96,7 +96,7 @@ void call_graph_init(struct call_graph *graph, const struct profile *profile)
 		.members = mem_zero(n, sizeof(*graph->members)),
 		.children = mem_zero(n, sizeof(*graph->children)),
 	};
-	index_edges(graph);
+	index_edges(graph, measured);
 	vec_reserve(&graph->components, n);
 	for (uint32_t node = 0; node < n; node++) {
 		if (!search.visited[node])
@@ -111,6 +111,16 @@ void call_graph_init(struct call_graph *graph, const struct profile *profile)
 	free(search.visited);
 	vec_free(&search.path);
 	vec_free(&search.open);
+}
+
+void call_graph_init(struct call_graph *graph, const struct profile *profile)
+{
+	find_components(graph, profile, false);
+}
+
+void call_graph_init_measured(struct call_graph *graph, const struct profile *profile)
+{
+	find_components(graph, profile, true);
 }
 
 void call_graph_free(struct call_graph *graph)

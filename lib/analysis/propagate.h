@@ -28,6 +28,8 @@ struct call_graph {
 /* Find the cycles among the edges that are arcs. Nothing recurses, so chains may be of any depth.
  */
 void call_graph_init(struct call_graph *graph, const struct profile *profile);
+/* The same among all edges, those measured in stacks too. It is not for propagating. */
+void call_graph_init_measured(struct call_graph *graph, const struct profile *profile);
 void call_graph_free(struct call_graph *graph);
 
 /* Work out the times of @measure, in place of those of the one before. */

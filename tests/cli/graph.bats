@@ -86,8 +86,8 @@ main dear 0 0 9
 main f 0 3 0"
 	prof-graph in >report
 	contains "$(cat report)" "    9.00    0.00     900/1000        dear ["
-	contains "$(cat report)" "  13.3    2.00    0.00     200         a ["
-	run ! grep cycle report
+	contains "$(cat report)" "  13.3    2.00    0.00     200         a <cycle 1> ["
+	contains "$(cat report)" "  13.3    2.00    0.00     200         <cycle 1 as a whole> ["
 }
 
 @test "an inlined function is a callee, and its time is its holder's children" {
@@ -167,6 +167,7 @@ main f 0 3 0"
 	same "$(prof-graph --dot in | dot -Tplain | awk '$1 == "node" { print $7 }' | sed 's/"//; s/\\.*//' | sort | xargs)" \
 		"a b door leaf main room side"
 	same "$(prof-graph --dot --min=0 --zeros in | grep -c -e '->')" 512
+	contains "$(prof-graph --dot --only=main --only=room in)" "[style=dotted]"
 }
 
 @test "names stay text in a drawing" {

@@ -5,6 +5,10 @@ static struct edge_cost cost_of(const struct graph_view *view, uint32_t id)
 {
 	const struct edge *edge = &view->profile->edges.v[id];
 	struct edge_cost measured = measure_edge_cost(view->measure, id);
+
+	if (view->measure->has_stacks)
+		return measured;
+
 	struct edge_cost share = call_graph_share(view->graph, edge);
 	amount_t inlined = 0;
 
@@ -82,7 +86,7 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 		struct graph_arcs *arcs)
 {
 	const struct graph_index *index = &view->sides[side];
-	uint32_t cycle = view->entries.v[entry].cycle;
+	uint32_t cycle = view->measure->has_stacks ? 0 : view->entries.v[entry].cycle;
 
 	arcs->list.n = 0;
 	for (uint32_t at = index->first[entry]; at < index->first[entry + 1]; at++) {

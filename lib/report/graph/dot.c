@@ -11,6 +11,9 @@ enum {
 	/* Beyond each function's heaviest way in. Lines that cross everywhere tell nothing. */
 	MORE_EDGES_PER_NODE = 1,
 	FEWEST_MORE_EDGES = 40,
+	LONGEST_DETOUR = 64,
+	/* More callees than this do not fit side by side. */
+	WIDEST_ROW = 12,
 };
 
 struct drawn_edge {
@@ -24,6 +27,8 @@ struct drawing {
 	struct output *out;
 	struct display display;
 	struct output scratch;
+	uint32_t *heaviest_caller; /* by entry: plus one, once it is known */
+	uint32_t *hanging; /* by entry: how many functions have it for their heaviest way in */
 };
 
 /* Graphviz reads entities and backslashes in a label. A long name is folded, wrapped and cut. */
@@ -118,6 +123,27 @@ static amount_t importance(const struct graph_view *view, const struct drawn_edg
 	return edge->arc.self + edge->arc.children;
 }
 
+/* Join a function whose callers are all hidden to the first that is shown above its heaviest. */
+static void print_detour(struct drawing *drawing, uint32_t callee, struct graph_arcs *arcs)
+{
+	const struct graph_view *view = drawing->view;
+	uint32_t *heaviest = drawing->heaviest_caller;
+
+	for (uint32_t at = callee, steps = 0; steps < LONGEST_DETOUR; steps++) {
+		if (!heaviest[at]) {
+			graph_arcs(view, at, CALLERS, arcs);
+			heaviest[at] = 1 + (arcs->list.n ? graph_arc_at(arcs, 0)->other : at);
+		}
+		at = heaviest[at] - 1;
+		if (at != callee && view->entries.v[at].shown) {
+			output_printf(drawing->out, "\tn%u -> n%u [style=dotted];\n", at + 1,
+				      callee + 1);
+			drawing->hanging[at]++;
+			return;
+		}
+	}
+}
+
 /* Returns how many were left out. */
 static size_t print_edges(struct drawing *drawing, size_t more)
 {
@@ -130,8 +156,11 @@ static size_t print_edges(struct drawing *drawing, size_t more)
 	for (uint32_t callee = 0; callee < view->entries.n; callee++) {
 		if (!view->entries.v[callee].shown)
 			continue;
+
+		size_t first = edges.n;
+
 		graph_arcs(view, callee, CALLERS, &arcs);
-		for (size_t i = 0, first = edges.n; i < arcs.list.n; i++) {
+		for (size_t i = 0; i < arcs.list.n; i++) {
 			struct drawn_edge edge = { *graph_arc_at(&arcs, i), callee,
 						   edges.n == first };
 
@@ -140,7 +169,10 @@ static size_t print_edges(struct drawing *drawing, size_t more)
 			vec_add(&order,
 				(struct keyed){ falling(importance(view, &edge)), edges.n });
 			vec_add(&edges, edge);
+			drawing->hanging[edge.arc.other] += edge.heaviest;
 		}
+		if (edges.n == first || edges.v[first].arc.other == callee)
+			print_detour(drawing, callee, &arcs);
 	}
 	sort_keyed(order.v, order.n);
 	vec_each(next, &order) {
@@ -160,7 +192,9 @@ static size_t print_edges(struct drawing *drawing, size_t more)
 
 void graph_print_dot(const struct graph_view *view, bool all_edges, struct output *out)
 {
-	struct drawing drawing = { view, out, .display = display_of(view->measure->unit.name) };
+	struct drawing drawing = { view, out, .display = display_of(view->measure->unit.name),
+				   .heaviest_caller = mem_zero(view->entries.n, sizeof(uint32_t)),
+				   .hanging = mem_zero(view->entries.n, sizeof(uint32_t)) };
 	size_t nodes = 0;
 
 	output_str(out, STR("digraph calls {\n"
@@ -178,6 +212,11 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 		&drawing,
 		all_edges ? SIZE_MAX : MAX(MORE_EDGES_PER_NODE * nodes, FEWEST_MORE_EDGES));
 
+	uint32_t widest = 0;
+
+	for (size_t i = 0; i < view->entries.n; i++)
+		widest = MAX(widest, drawing.hanging[i]);
+	output_str(out, widest > WIDEST_ROW ? STR("\trankdir=LR;\n") : STR(""));
 	output_printf(out, "\tlabel=\"%.2f ", displayed(&drawing.display, view->measure->sum));
 	print_name(&drawing, drawing.display.name);
 	output_printf(out, "; %zu of %zu functions", nodes, view->profile->nodes.n);
@@ -185,4 +224,6 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 		output_printf(out, ", without %zu light arcs among them", left_out);
 	output_str(out, STR("\";\n}\n"));
 	output_free(&drawing.scratch);
+	free(drawing.heaviest_caller);
+	free(drawing.hanging);
 }

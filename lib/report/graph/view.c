@@ -1,11 +1,5 @@
 #include "report/graph/view.h"
 
-/* Stacks measure total time, so they need no cycles. */
-static bool is_cycle(const struct graph_view *view, uint32_t component)
-{
-	return !view->measure->has_stacks && view->graph->components.v[component].size > 1;
-}
-
 static int by_node(const void *a, const void *b, void *context)
 {
 	const struct profile *profile = context;
@@ -81,7 +75,7 @@ static void list_entries(struct graph_view *view)
 	for (size_t i = 0; view->graph->components.n < n && i < n; i++) {
 		uint32_t component = view->graph->component_of[order[i].item];
 
-		if (is_cycle(view, component) && !listed[component])
+		if (view->graph->components.v[component].size > 1 && !listed[component])
 			vec_add(&view->entries,
 				(struct graph_entry){ .id = component, .is_cycle = true });
 		listed[component] = true;
@@ -240,6 +234,24 @@ static void find_inlined(struct graph_view *view)
 		view->inlined[id] = MIN(view->inlined[id], view->graph->components.v[id].self);
 }
 
+/* A stack leaves a cycle once at most, so the edges out of it add up to the time below it. */
+static void measure_cycles(struct graph_view *view)
+{
+	const struct measure *measure = view->measure;
+	const uint32_t *component_of = view->of_stacks.component_of;
+	struct component *components = view->of_stacks.components.v;
+
+	for (size_t node = 0; node < measure->costs.n; node++)
+		components[component_of[node]].self += measure->costs.v[node].self;
+	for (size_t id = 0; id < measure->edge_costs.n; id++) {
+		const struct edge *edge = &view->profile->edges.v[id];
+
+		if (component_of[edge->caller] != component_of[edge->callee])
+			components[component_of[edge->caller]].children +=
+				measure->edge_costs.v[id].self + measure->edge_costs.v[id].children;
+	}
+}
+
 void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 		     const struct measure *measure)
 {
@@ -252,6 +264,11 @@ void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 		.entry_of = mem_resize(NULL, n, sizeof(*view->entry_of)),
 		.by_name = mem_resize(NULL, n, sizeof(*view->by_name)),
 	};
+	if (measure->has_stacks) {
+		call_graph_init_measured(&view->of_stacks, view->profile);
+		view->graph = &view->of_stacks;
+		measure_cycles(view);
+	}
 	find_inlined(view);
 	list_entries(view);
 	rank_entries(view);
@@ -271,6 +288,7 @@ void graph_view_free(struct graph_view *view)
 	free(view->entry_of);
 	free(view->by_name);
 	free(view->inlined);
+	call_graph_free(&view->of_stacks);
 	arena_free(&view->arena);
 }
 

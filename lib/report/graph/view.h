@@ -39,6 +39,7 @@ struct graph_link {
 struct graph_view {
 	const struct profile *profile;
 	const struct call_graph *graph;
+	struct call_graph of_stacks; /* what `graph` points to, if the measure has stacks */
 	const struct measure *measure;
 	VEC(struct graph_entry) entries; /* by falling total time */
 	VEC(uint32_t) cycles;		 /* their entries, by number */
@@ -77,7 +78,7 @@ struct graph_arc {
 	count_t calls;
 	count_t all_calls; /* to the callee, or into its cycle */
 	uint32_t other;	   /* the entry at the far end */
-	bool inner;	   /* a function's call to itself, or to another of its cycle */
+	bool inner; /* a function's call to itself, or without stacks to another of its cycle */
 };
 
 /* The arcs of one entry. Empty when zeroed, and may be filled again and again. */
