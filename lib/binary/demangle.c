@@ -11,6 +11,7 @@ enum {
 	/* The demangler works on the stack, and a short name can stand for an enormous one. */
 	MANGLED_MAX = 8 << 10,
 	DEMANGLED_MAX = 1 << 20,
+	D_OUTPUT_MAX = 64 << 20,
 	RUST_HASH_SIZE = 17, /* "h" and 16 digits */
 	OPTIONS = DMGL_PARAMS | DMGL_ANSI,
 };
@@ -90,6 +91,29 @@ static struct str through(char *(*demangler)(const char *, int), struct str raw,
 	return raw;
 }
 
+/* D's demangler cannot be stopped, and each back reference may double its output. */
+static bool d_is_safe(struct str raw)
+{
+	size_t most = raw.len;
+
+	for (size_t i = 0; i < raw.len && most <= D_OUTPUT_MAX; i++)
+		most <<= raw.p[i] == 'Q';
+	return most <= D_OUTPUT_MAX;
+}
+
+/* Ada's overruns its buffer if more names follow a stream attribute, as in "aSO__bSO". */
+static bool ada_is_safe(struct str raw)
+{
+	bool after_attribute = false;
+
+	for (size_t i = 1; i < raw.len; i++) {
+		if (after_attribute && raw.p[i] >= 'a' && raw.p[i] <= 'z')
+			return false;
+		after_attribute |= raw.p[i - 1] == 'S' && strchr("RWIO", raw.p[i]);
+	}
+	return true;
+}
+
 static struct str module_procedure(struct str raw, struct str joint, struct arena *arena)
 {
 	const char *at = memmem(raw.p, raw.len, joint.p, joint.len);
@@ -136,9 +160,9 @@ static struct str decode(const struct naming *naming, struct str raw, struct are
 	if (str_starts(stem, STR("_Z")) || str_starts(stem, STR("_R")))
 		name = cxx_or_rust(stem, arena);
 	else if (str_starts(stem, STR("_D")))
-		name = through(dlang_demangle, stem, arena);
+		name = d_is_safe(stem) ? through(dlang_demangle, stem, arena) : stem;
 	else if (naming->ada)
-		name = through(ada_demangle, stem, arena);
+		name = ada_is_safe(stem) ? through(ada_demangle, stem, arena) : stem;
 	else
 		name = fortran(naming, stem, arena);
 	if (stem.len == raw.len)

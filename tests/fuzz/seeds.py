@@ -39,6 +39,7 @@ TEXTS = {
         b"0000000000001000 T main\n0000000000001040 t f.cold\n0000000000001080 W _ZN1aIiED0Ev\n"
         b"00000000000010c0 t f\n                 U puts\n0000000000001100 T etext\n",
         b"00001000 00000020 T __m_MOD_f\n00001020 00000010 t pkg__sub\ta.c:3\n00001040 T _gfortran_x\n",
+        b"1000 T _ada_m\n1010 T p__tSO\n1020 T _D1m1fFHPiQcZv\n1030 T _RNvCs1_1a1f\n1040 T _ZN1a17h0123456789abcdefE\n",
         b"ffffffff81000000 T _text\nffffffffc0001000 t f\t[module]\n", b"main T 1000 20\n"],
 }
 
