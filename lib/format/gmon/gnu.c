@@ -26,13 +26,13 @@ uint32_t gnu_scale(const struct histogram *shape, unsigned pointer)
 	return bytes >= range ? 65536 : (uint32_t)((float)bytes / (float)range * 65536);
 }
 
-static bool is_printable(struct str text)
+bool gnu_is_dimension(struct str text)
 {
 	for (size_t i = 0; i < text.len; i++) {
 		if (text.p[i] < ' ' || text.p[i] > '~')
 			return false;
 	}
-	return true;
+	return text.len <= GNU_DIMENSION_SIZE;
 }
 
 int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
@@ -51,7 +51,7 @@ int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
 	cursor_take(cur, 1);
 	if (cursor_check(cur, start, "a histogram's header", err) < 0)
 		return -1;
-	if (!is_printable(dimension) || bins.shape.low >= bins.shape.high) {
+	if (!gnu_is_dimension(dimension) || bins.shape.low >= bins.shape.high) {
 		cur->at = start;
 		return error_at(err, cur->path, start, "a histogram's range or unit is damaged");
 	}

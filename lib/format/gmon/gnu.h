@@ -27,4 +27,7 @@ int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
 
 int gnu_write(struct tally *tally, struct output *out, struct error *err);
 
+/* Whether a histogram's unit can be called @text. */
+bool gnu_is_dimension(struct str text);
+
 #endif

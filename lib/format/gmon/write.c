@@ -34,10 +34,10 @@ static int take_module(struct contents *file, struct str module, struct error *e
 
 static int take_unit(struct contents *file, struct unit unit, struct error *err)
 {
-	if (unit.mul != 1 || unit.div > UINT32_MAX || unit.name.len > GNU_DIMENSION_SIZE)
+	if (unit.mul != 1 || unit.div > UINT32_MAX || !gnu_is_dimension(unit.name))
 		return error_set(err,
 				 "gmon cannot hold the unit %.*s*%" PRIu64 "/%" PRIu64
-				 ": it has a short name and a rate, as in seconds/100",
+				 ": it has a short ASCII name and a rate, as in seconds/100",
 				 STR_FMT(unit.name), unit.mul, unit.div);
 	if (file->unit.name.len &&
 	    (!str_eq(unit.name, file->unit.name) || unit.div != file->unit.div))
