@@ -94,7 +94,8 @@ static amount_t weight_of(const struct graph_view *view, size_t entry, struct gr
 {
 	amount_t total = call_graph_total(view->graph, view->measure, view->entries.v[entry].id);
 
-	if (!view->entries.v[entry].cycle)
+	/* It has no callers here if the cycle is only in another unit's stacks. */
+	if (!view->entries.v[entry].cycle || !graph_degree(view, CALLERS, entry))
 		return total;
 	graph_arcs(view, entry, CALLERS, arcs);
 
