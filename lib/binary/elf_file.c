@@ -9,6 +9,21 @@
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
+/* Sections that share bytes would let a small file cost as much as a huge one. */
+static bool sections_overlap(Elf *elf)
+{
+	size_t size = 0;
+	uint64_t total = 0;
+	GElf_Shdr header;
+
+	elf_rawfile(elf, &size);
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
+		if (header.sh_type != SHT_NOBITS && header.sh_size <= size)
+			total += header.sh_size;
+	}
+	return total / 2 > size;
+}
+
 int elf_file_begin(struct elf_file *file, struct error *err)
 {
 	GElf_Ehdr header;
@@ -21,6 +36,8 @@ int elf_file_begin(struct elf_file *file, struct error *err)
 		return error_set(err, "%s: damaged ELF file: %s", file->path, elf_errmsg(-1));
 	if (header.e_shoff && !sections)
 		return error_set(err, "%s: damaged ELF file: it is cut short", file->path);
+	if (sections_overlap(file->elf))
+		return error_set(err, "%s: damaged ELF file: its sections overlap", file->path);
 	return 0;
 }
 

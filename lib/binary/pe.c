@@ -1,4 +1,5 @@
 /* PE, and any other object format that libbfd reads. */
+#include "base/limits.h"
 #include "base/output.h"
 #include "binary/libbfd.h"
 #include "binary/load.h"
@@ -23,6 +24,16 @@ static const uint8_t *contents_of(const struct loader *loader, asection *section
 
 	free(bytes);
 	return (const uint8_t *)copy.p;
+}
+
+/* Sections may be compressed, or share their bytes, and each is copied. */
+static bool sections_fit(const struct loader *loader)
+{
+	u128 total = 0;
+
+	for (const asection *s = loader->file->sections; s; s = s->next)
+		total += s->flags & SEC_HAS_CONTENTS ? s->size : 0;
+	return total <= (uint64_t)loader->binary->file.opened.st_size + LIMIT_INFLATED;
 }
 
 static uint16_t elf_machine(const struct loader *loader)
@@ -158,6 +169,12 @@ int load_with_bfd(struct binary *binary, int fd, struct error *err)
 	loader.file = libbfd_open(&loader.lib, binary->path, fd, err);
 	if (!loader.file)
 		return -1;
+	if (!sections_fit(&loader)) {
+		loader.lib.close(loader.file);
+		return error_set(
+			err, "%s: its sections exceed its size by more than the limit of %zu MiB",
+			binary->path, LIMIT_INFLATED >> 20);
+	}
 	binary->pointer = loader.lib.arch_bits_per_address(loader.file) > 32 ? 8 : 4;
 	binary->big_endian = bfd_big_endian(loader.file);
 	binary->machine = elf_machine(&loader);
