@@ -23,10 +23,12 @@ uint64_t decoder_find_call(struct decoder *decoder, struct region code, bool com
 	if (machine->find_call)
 		return machine->find_call(&code, first, last, callee);
 
-	uint64_t at = first - MIN(first, machine->call_size);
+	uint64_t start = MAX(first - MIN(first, machine->call_size), code.address);
 	struct instruction insn;
 
-	for (at -= at % machine->alignment; at < last; at += machine->alignment) {
+	start -= start % machine->alignment;
+	/* The code may end at the top of memory, where `at` wraps round. */
+	for (uint64_t at = start; at >= start && at < last; at += machine->alignment) {
 		uint64_t size = MIN(machine->call_size, code.address + code.size - at);
 
 		decoder_start(decoder, (struct region){ at, size, region_at(&code, at, size) },

@@ -223,7 +223,7 @@ static uint64_t find_call(const struct region *code, uint64_t first, uint64_t la
 {
 	first = MAX(first, code->address + CALL_SIZE);
 	last = MIN(last, code->address + code->size);
-	if (first > last)
+	if (first > last || code->size < CALL_SIZE)
 		return 0;
 
 	const uint8_t *at = code->bytes + (first - CALL_SIZE - code->address);
