@@ -2,7 +2,7 @@
 
 #include "cli/decoding.h"
 #include "cli/progress.h"
-#include "encode/encode.h"
+
 #include "merge/store.h"
 
 enum {
@@ -102,9 +102,7 @@ static int deliver(struct cli *cli, const struct request *request, struct merger
 	if (request->output)
 		return merger_store(merger, request->output, request->format, &cli->err);
 
-	struct tally *sum = merger_finish(merger, &cli->err);
-
-	return sum ? encode(sum, request->format, &cli->out, &cli->err) : -1;
+	return merger_write(merger, request->format, &cli->out, &cli->err);
 }
 
 int main(int argc, char **argv)

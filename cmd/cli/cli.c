@@ -52,6 +52,7 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 	diagnose_init(program->name);
 	heap_init();
 	output_to_fd(&cli->out, STDOUT_FILENO, "standard output");
+	cli->out.blanks_c1 = isatty(STDOUT_FILENO);
 	output_char(&cli->short_options, ':');
 	add_options(cli, program->options);
 	add_options(cli, common_options);
@@ -167,6 +168,7 @@ unsigned cli_choice(struct cli *cli)
 void cli_writes_stream(struct cli *cli)
 {
 	diagnose_on_stream();
+	cli->out.blanks_c1 = false;
 	/* A large pipe lets this program run ahead of the next. Anything but a pipe declines. */
 	fcntl(cli->out.fd, F_SETPIPE_SZ, PIPE_SIZE);
 }

@@ -93,6 +93,7 @@ int decoding_gather(struct decoding *decoding, struct cli *cli, const char *fall
 		rc = paths_add_listed(&decoding->paths, decoding->lists.v[i], &cli->err);
 	if (!rc && !decoding->paths.list.n)
 		rc = paths_add(&decoding->paths, fallback, &cli->err);
+	decoding->options.one_of_many = decoding->paths.list.n > 1;
 	return rc;
 }
 

@@ -40,5 +40,6 @@ int reporting_read(const struct reporting *reporting, struct cli *cli, struct pr
 	if (cli_read_streams(cli, &profile->sink) < 0 || profile_finish(profile, &cli->err) < 0)
 		return -1;
 	explain_profile(profile, &cli->err);
+	explain_filter(profile, &reporting->filter, &cli->err);
 	return 0;
 }

@@ -122,28 +122,89 @@ static bool matches_exactly(const char *pattern, struct str name)
 	return match;
 }
 
+/* @name without bracketed marks and, if it has them, its parameters and what follows them. */
+static struct str without_parameters(struct str name)
+{
+	const char *mark = name.len ? memmem(name.p, name.len, " [", 2) : NULL;
+	const char *close;
+
+	if (mark)
+		name = str_between(name.p, mark);
+	close = name.len ? memrchr(name.p, ')', name.len) : NULL;
+	if (!close || memchr(close, ':', (size_t)(name.p + name.len - close)) ||
+	    close[close + 1 < name.p + name.len] == '.')
+		return name;
+	for (size_t at = (size_t)(close - name.p), depth = 0; at > 0; at--) {
+		depth += name.p[at] == ')';
+		if (name.p[at] == '(' && !--depth)
+			return (struct str){ name.p, at };
+	}
+	return name;
+}
+
+/* A template's name starts with the type that it returns. */
+static struct str without_return_type(struct str name)
+{
+	size_t start = 0, depth = 0;
+
+	for (size_t at = 0;
+	     at < name.len && (depth || !str_starts(str_from(name, at), STR("operator"))); at++) {
+		depth += name.p[at] == '<' || name.p[at] == '(';
+		depth -= depth && (name.p[at] == '>' || name.p[at] == ')');
+		start = !depth && name.p[at] == ' ' ? at + 1 : start;
+	}
+	return str_from(name, start);
+}
+
+/* Without the template arguments that end it, if any do. */
+static struct str without_arguments(struct str name)
+{
+	for (size_t at = name.len, depth = 0; str_ends(name, STR(">")) && --at > 0;) {
+		depth += name.p[at] == '>';
+		if (name.p[at] == '<' && !--depth)
+			return (struct str){ name.p, at };
+	}
+	return name;
+}
+
 bool name_matches(const char *pattern, struct str name)
 {
-	size_t end = 1;
+	static struct str (*const shorten[])(
+		struct str) = { without_parameters, without_return_type, without_arguments };
 
-	while (end < name.len && !(name.p[end] == '(' && name.p[end - 1] != ':') &&
-	       !str_starts(str_from(name, end), STR(" [")))
-		end++;
-	return matches_exactly(pattern, name) ||
-	       (end < name.len && matches_exactly(pattern, (struct str){ name.p, end }));
+	for (size_t i = 0; !matches_exactly(pattern, name);) {
+		size_t before = name.len;
+
+		while (name.len == before && i < ARRAY_SIZE(shorten))
+			name = shorten[i++](name);
+		if (name.len == before)
+			return false;
+	}
+	return true;
+}
+
+static bool matches_either(const char *pattern, struct str name, struct str function)
+{
+	return name_matches(pattern, name) || (function.len && name_matches(pattern, function));
+}
+
+bool name_filter_admits_either(const struct name_filter *filter, struct str name,
+			       struct str function)
+{
+	vec_each(pattern, &filter->exclude) {
+		if (matches_either(*pattern, name, function))
+			return false;
+	}
+	vec_each(pattern, &filter->only) {
+		if (matches_either(*pattern, name, function))
+			return true;
+	}
+	return !filter->only.n;
 }
 
 bool name_filter_admits(const struct name_filter *filter, struct str name)
 {
-	vec_each(pattern, &filter->exclude) {
-		if (name_matches(*pattern, name))
-			return false;
-	}
-	vec_each(pattern, &filter->only) {
-		if (name_matches(*pattern, name))
-			return true;
-	}
-	return !filter->only.n;
+	return name_filter_admits_either(filter, name, STR(""));
 }
 
 void name_filter_free(struct name_filter *filter)

@@ -32,9 +32,13 @@ struct name_filter {
 	VEC(const char *) only, exclude;
 };
 
-/* Whether @pattern is or matches @name, or @name without its parameters and bracketed marks. */
+/* Whether @pattern is or matches @name, as it is or as it loses, in turn, its parameters and marks,
+ * its return type and its last template arguments. */
 bool name_matches(const char *pattern, struct str name);
 bool name_filter_admits(const struct name_filter *filter, struct str name);
+/* The same for a line or an address, which also answers to its @function unless that is empty. */
+bool name_filter_admits_either(const struct name_filter *filter, struct str name,
+			       struct str function);
 void name_filter_free(struct name_filter *filter);
 
 #endif

@@ -48,6 +48,18 @@ int file_open_regular(const char *path, struct stat *status, struct error *err)
 	return fd < 0 ? error_errno(err, path, errno) : fd;
 }
 
+struct str file_head(const char *path, char *head, size_t size)
+{
+	struct error ignored;
+	struct stat status;
+	int fd = file_open_regular(path, &status, &ignored);
+	ssize_t got = fd < 0 ? 0 : read(fd, head, size);
+
+	if (fd >= 0)
+		close(fd);
+	return (struct str){ head, (size_t)MAX(got, 0) };
+}
+
 int file_check_unchanged(int fd, const struct stat *opened, const char *path, struct error *err)
 {
 	struct stat now;

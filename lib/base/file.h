@@ -19,6 +19,9 @@ char *file_beside(const char *path, const char *name);
  */
 int file_open_regular(const char *path, struct stat *status, struct error *err);
 
+/* Read the start of @path into @head, if it is a regular file. Returns what there was of it. */
+struct str file_head(const char *path, char *head, size_t size);
+
 /* Fail if the regular file @fd was written to since @opened was taken. */
 int file_check_unchanged(int fd, const struct stat *opened, const char *path, struct error *err);
 

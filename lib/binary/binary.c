@@ -47,10 +47,6 @@ static int load_any(struct binary *binary, struct error *err)
 		return -1;
 	if (pread(file->fd, magic, sizeof(magic), 0) <= 0)
 		return error_set(err, "%s: the file is empty", binary->path);
-	if (!memcmp(magic, "gmon", 4) || !memcmp(magic, "#pro", 4) || !memcmp(magic, "PERF", 4))
-		return error_set(
-			err, "%s: this is a profile, not a program; pipe it in from prof-decode",
-			binary->path);
 	if (!memcmp(magic, ELFMAG, SELFMAG))
 		return load_elf(binary, err);
 	return load_with_bfd(binary, file->fd, err);

@@ -38,6 +38,8 @@ struct symtab {
 	VEC(struct symbol) symbols;
 	struct spans spans; /* each piece of code, and the symbol or cold part that it belongs to */
 	struct naming naming;
+	struct pairs
+		aliases; /* hashes of raw names, with their functions; filled when first needed */
 	struct arena arena;
 };
 
@@ -69,6 +71,9 @@ static inline bool symtab_is_function(const struct symtab *tab, const struct sym
 
 /* A symbol called @raw, or NULL. It searches them all. */
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw);
+
+/* Whether @function is called @name, demangled or not, or has an alias that is. */
+bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name);
 
 /* Give a name to @function and those that may share it. */
 void symtab_name_alike(struct symtab *tab, struct symbol *function);

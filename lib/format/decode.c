@@ -90,10 +90,12 @@ int decode_input(struct input *in, const struct decode_options *options, struct 
 
 	if (input_peek(in, PROBE_SIZE, &head, err) < 0)
 		return -1;
-	if (!head.len)
-		return options->empty_pipe_ok && !S_ISREG(in->opened.st_mode)
-			       ? 0
-			       : error_at(err, in->path, 0, "the file is empty");
+	if (!head.len && options->empty_pipe_ok && !S_ISREG(in->opened.st_mode))
+		return 0;
+	if (!head.len) {
+		error_at(err, in->path, 0, "the file is empty");
+		return options->salvage && options->one_of_many ? format_salvage(options, err) : -1;
+	}
 	if (!format)
 		format = format_by_content(head);
 	if (!format)

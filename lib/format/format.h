@@ -34,6 +34,7 @@ struct decode_options {
 	VEC(uint32_t) pids;
 	bool salvage;
 	bool empty_pipe_ok;
+	bool one_of_many; /* so with `salvage`, a file that has no whole record is passed over */
 	/* What a file leaves open. */
 	uint64_t rate;
 	unsigned pointer;
@@ -58,6 +59,9 @@ struct format {
 		    struct error *err);
 	/* Write a sorted tally, or refuse it. NULL for a format that is only read. */
 	int (*write)(struct tally *tally, struct output *out, struct error *err);
+	/* Optional: the same bytes, sooner, from tables with one histogram. */
+	int (*write_counters)(const struct counters *counters, struct output *out,
+			      struct error *err);
 	/* Shell patterns for the file names that imply this format, ended by NULL. */
 	const char *const *file_names;
 	bool binary; /* what it writes is not for a terminal */

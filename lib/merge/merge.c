@@ -16,6 +16,7 @@ struct worker {
 	struct input in;
 	struct pile piles[MAX_PILES];
 	size_t pile_count;
+	bool has_read;	 /* some record or note */
 	bool wants_room; /* a file found no pile */
 	struct error err;
 	size_t failed_at; /* the file that `err` is about, or SIZE_MAX */
@@ -33,12 +34,18 @@ struct merger {
 
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	return sink_record(&container_of(sink, struct worker, sink)->sum.sink, rec, err);
+	struct worker *worker = container_of(sink, struct worker, sink);
+
+	worker->has_read = true;
+	return sink_record(&worker->sum.sink, rec, err);
 }
 
 static int take_note(struct sink *sink, struct str line, struct error *err)
 {
-	return sink_note(&container_of(sink, struct worker, sink)->sum.sink, line, err);
+	struct worker *worker = container_of(sink, struct worker, sink);
+
+	worker->has_read = true;
+	return sink_note(&worker->sum.sink, line, err);
 }
 
 static struct pile *pile_for(struct worker *worker, const struct counters *file)
@@ -63,6 +70,7 @@ static int take_counters(struct sink *sink, const struct counters *file, struct 
 	struct pile *pile = pile_for(worker, file);
 	struct sum *sum = &worker->sum;
 
+	worker->has_read = true;
 	sum_begin(sum, sum->path);
 	if (!pile)
 		return counters_emit(file, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
@@ -148,19 +156,61 @@ int merger_add(struct merger *merger, const char *const *paths, size_t n,
 	return first_failure == SIZE_MAX ? 0 : -1;
 }
 
-struct tally *merger_finish(struct merger *merger, struct error *err)
+bool merger_is_empty(const struct merger *merger)
 {
-	struct sum *sum = &merger->workers.v[0]->sum;
-
 	vec_each(worker, &merger->workers) {
-		if (clear_piles(*worker, sum, err) < 0 ||
-		    (sum != &(*worker)->sum && sum_absorb(sum, &(*worker)->sum, err) < 0))
-			return NULL;
+		if ((*worker)->has_read)
+			return false;
 	}
-	if ((!merger->options.force && builds_check(&sum->builds, err) < 0) ||
-	    sum_finish(sum, err) < 0)
+	return true;
+}
+
+/* Move all that @worker has into @first. */
+static int hand_over(struct worker *worker, struct worker *first, struct error *err)
+{
+	if (worker->pile_count == 1 && !first->pile_count)
+		first->piles[first->pile_count++] = worker->piles[--worker->pile_count];
+	for (size_t i = 0; worker->pile_count == 1 && i < first->pile_count; i++) {
+		int taken = pile_absorb(&first->piles[i], worker->piles, err);
+
+		if (taken < 0)
+			return -1;
+		if (taken)
+			pile_free(&worker->piles[--worker->pile_count]);
+	}
+	return clear_piles(worker, &first->sum, err) < 0
+		       ? -1
+		       : sum_absorb(&first->sum, &worker->sum, err);
+}
+
+int merger_finish(struct merger *merger, struct error *err)
+{
+	struct worker *first = merger->workers.v[0];
+
+	for (size_t i = 1; i < merger->workers.n; i++) {
+		if (hand_over(merger->workers.v[i], first, err) < 0)
+			return -1;
+	}
+	return merger->options.force ? 0 : builds_check(&first->sum.builds, err);
+}
+
+const struct counters *merger_counters(const struct merger *merger)
+{
+	const struct worker *first = merger->workers.v[0];
+
+	if (first->pile_count != 1 ||
+	    !sum_is_only_of(&first->sum, &first->piles->sum.histograms.v->shape))
 		return NULL;
-	return &sum->total;
+	return &first->piles->sum;
+}
+
+struct tally *merger_tally(struct merger *merger, struct error *err)
+{
+	struct worker *first = merger->workers.v[0];
+
+	if (clear_piles(first, &first->sum, err) < 0 || sum_finish(&first->sum, err) < 0)
+		return NULL;
+	return &first->sum.total;
 }
 
 void merger_destroy(struct merger *merger)

@@ -24,7 +24,15 @@ void merger_destroy(struct merger *merger);
 int merger_add(struct merger *merger, const char *const *paths, size_t n,
 	       const struct decode_options *options, struct error *err);
 
-/* The sum, sorted, which lives as long as the merger; NULL on failure. Call it once. */
-struct tally *merger_finish(struct merger *merger, struct error *err);
+/* Whether no input had a record or a note, as when the program that fed it was killed. */
+bool merger_is_empty(const struct merger *merger);
+
+/* Call it after the last file. Fails if the files are of different builds. */
+int merger_finish(struct merger *merger, struct error *err);
+
+/* The sum as a gmon file's tables, if every input was such a file, of one shape. Else NULL. */
+const struct counters *merger_counters(const struct merger *merger);
+/* The sum as sorted records, which live as long as the merger; NULL on failure. Call it once. */
+struct tally *merger_tally(struct merger *merger, struct error *err);
 
 #endif

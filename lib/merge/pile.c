@@ -1,6 +1,7 @@
 #include "merge/pile.h"
 
 #include "base/cursor.h"
+#include "base/simd.h"
 #include "merge/sum.h"
 
 #if defined(__x86_64__) && defined(__GLIBC__)
@@ -10,24 +11,34 @@
 #endif
 
 enum {
-	LANES = 16,
+	LANES = SIMD_BLOCK / 2,
+	LISTED_BLOCKS = 256,
 	MAX_ADDITIONS = UINT32_MAX / UINT16_MAX,
 	HOST_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
 };
 
+/* Most blocks of bins are zero. Listing the others first takes no branch that could go wrong. */
 ALSO_FOR_AVX2 static void add_bins(uint32_t *sums, const uint8_t *counts, size_t n)
 {
-	size_t i = 0;
+	size_t done = 0;
 
-	for (; i + LANES <= n; i += LANES) {
-		uint16_t block[LANES];
+	while (n - done >= LANES) {
+		size_t busy[LISTED_BLOCKS], found = 0;
 
-		memcpy(block, counts + 2 * i, sizeof(block));
-		for (size_t lane = 0; lane < LANES; lane++)
-			sums[i + lane] += block[lane];
+		for (size_t i = 0; i < LISTED_BLOCKS && n - done >= LANES; i++, done += LANES) {
+			busy[found] = done;
+			found += !simd_all_zero(counts + 2 * done);
+		}
+		for (size_t i = 0; i < found; i++) {
+			uint16_t block[LANES];
+
+			memcpy(block, counts + 2 * busy[i], sizeof(block));
+			for (size_t lane = 0; lane < LANES; lane++)
+				sums[busy[i] + lane] += block[lane];
+		}
 	}
-	for (; i < n; i++)
-		sums[i] += (uint32_t)load_uint(counts + 2 * i, 2, HOST_BIG_ENDIAN);
+	for (; done < n; done++)
+		sums[done] += (uint32_t)load_uint(counts + 2 * done, 2, HOST_BIG_ENDIAN);
 }
 
 static bool same_shape(const struct histogram *a, const struct histogram *b)
@@ -77,7 +88,7 @@ void pile_free(struct pile *pile)
 	free(pile->bins);
 }
 
-bool pile_takes(const struct pile *pile, const struct counters *file)
+static bool has_room(const struct pile *pile, const struct counters *file, size_t additions)
 {
 	const struct histogram *ours = &pile->sum.histograms.v->shape,
 			       *theirs = &file->histograms.v->shape;
@@ -85,7 +96,12 @@ bool pile_takes(const struct pile *pile, const struct counters *file)
 	return same_shape(ours, theirs) && file->site_size == pile->sum.site_size &&
 	       (ours->low == theirs->low ||
 		(ours->whole_text && (theirs->low - ours->low) % LOAD_PAGE == 0)) &&
-	       pile->additions + file->histograms.n <= MAX_ADDITIONS;
+	       pile->additions + additions <= MAX_ADDITIONS;
+}
+
+bool pile_takes(const struct pile *pile, const struct counters *file)
+{
+	return has_room(pile, file, file->histograms.n);
 }
 
 static inline struct raw_arc *arc_in(struct pile *pile, uint64_t from, uint64_t self)
@@ -104,16 +120,13 @@ static inline struct raw_arc *arc_in(struct pile *pile, uint64_t from, uint64_t 
 	return vec_last(&pile->sum.arcs);
 }
 
-int pile_add(struct pile *pile, const struct counters *file, struct error *err)
+static int add_arcs(struct pile *pile, const struct counters *file, struct error *err)
 {
 	const struct histogram *shape = &file->histograms.v->shape;
 	struct loaded_range range = { shape->low, shape->high,
 				      shape->low - pile->sum.histograms.v->shape.low, NULL };
 	bool overflow = false;
 
-	vec_each(bins, &file->histograms)
-		add_bins(pile->bins, bins->counts, shape->bins);
-	pile->additions += file->histograms.n;
 	vec_each(arc, &file->arcs) {
 		bool moves = range.shift &&
 			     (range_holds(&range, arc->self) || range_holds(&range, arc->from));
@@ -123,4 +136,22 @@ int pile_add(struct pile *pile, const struct counters *file, struct error *err)
 		overflow |= __builtin_add_overflow(sum->count, arc->count, &sum->count);
 	}
 	return overflow ? count_overflow(err) : 0;
+}
+
+int pile_add(struct pile *pile, const struct counters *file, struct error *err)
+{
+	vec_each(bins, &file->histograms)
+		add_bins(pile->bins, bins->counts, bins->shape.bins);
+	pile->additions += file->histograms.n;
+	return add_arcs(pile, file, err);
+}
+
+int pile_absorb(struct pile *pile, const struct pile *other, struct error *err)
+{
+	if (!has_room(pile, &other->sum, other->additions))
+		return 0;
+	for (uint64_t i = 0; i < pile->sum.histograms.v->shape.bins; i++)
+		pile->bins[i] += other->bins[i];
+	pile->additions += other->additions;
+	return add_arcs(pile, &other->sum, err) < 0 ? -1 : 1;
 }

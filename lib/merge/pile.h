@@ -27,4 +27,7 @@ void pile_free(struct pile *pile);
 bool pile_takes(const struct pile *pile, const struct counters *file);
 int pile_add(struct pile *pile, const struct counters *file, struct error *err);
 
+/* Add all of @other. Returns 1, or 0 if it does not fit, or -1. */
+int pile_absorb(struct pile *pile, const struct pile *other, struct error *err);
+
 #endif

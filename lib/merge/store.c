@@ -38,16 +38,33 @@ bool same_file(const char *a, const char *b)
 	return same;
 }
 
+int merger_write(struct merger *merger, const struct format *format, struct output *out,
+		 struct error *err)
+{
+	if (merger_finish(merger, err) < 0)
+		return -1;
+	if (format->write_counters && merger_counters(merger))
+		return format->write_counters(merger_counters(merger), out, err);
+
+	struct tally *sum = merger_tally(merger, err);
+
+	return sum ? encode(sum, format, out, err) : -1;
+}
+
 int merger_store(struct merger *merger, const char *path, const struct format *format,
 		 struct error *err)
 {
-	struct tally *sum = merger_finish(merger, err);
+	struct output bytes = { 0 };
 
-	if (!sum)
-		return -1;
-	if (!sum->entries.n && !sum->notes.keys.n && file_is_regular(path))
+	if (merger_is_empty(merger) && file_is_regular(path))
 		return error_set(err, "the input is empty, so %s is left as it is", path);
-	return encode_to_file(sum, format ? format : format_by_path(path), path, err);
+
+	int rc = merger_write(merger, format ? format : format_by_path(path), &bytes, err);
+
+	if (!rc)
+		rc = file_replace(path, output_bytes(&bytes), err);
+	output_free(&bytes);
+	return rc;
 }
 
 /*
@@ -102,10 +119,17 @@ int merger_store_into(struct merger *merger, const char *path, const struct form
 
 	if (!rc && stat(path, &status) < 0 && errno != ENOENT)
 		rc = error_errno(err, path, errno);
-	if (!rc && status.st_size) {
-		format = format ? format : present_format(path);
+	if (!rc && !format && status.st_size)
+		format = present_format(path);
+	format = format ? format : format_by_path(path);
+	if (!rc && format->arcs != ARCS_AS_THEY_ARE)
+		rc = error_set(
+			err,
+			"%s: %s loses too much to be added to; keep the sum as gmon or a stream, "
+			"and give that to prof-encode",
+			path, format->name);
+	if (!rc && status.st_size)
 		rc = merger_add(merger, &path, 1, &(struct decode_options){ 0 }, err);
-	}
 	if (!rc)
 		rc = merger_store(merger, path, format, err);
 	if (fd >= 0) {

@@ -1,4 +1,4 @@
-/* Merging into a file. */
+/* Writing the sum of a merge. */
 #ifndef PROF_MERGE_STORE_H
 #define PROF_MERGE_STORE_H
 #include "merge/merge.h"
@@ -6,8 +6,12 @@
 /* Whether @a and @b name one file, which need not exist. */
 bool same_file(const char *a, const char *b);
 
+/* Finish @merger and write its sum. */
+int merger_write(struct merger *merger, const struct format *format, struct output *out,
+		 struct error *err);
+
 /*
- * Finish @merger and write its sum to @path in @format, or if that is NULL in the format that the
+ * Write it to @path in @format, or if that is NULL in the format that the
  * name implies. The file is whole or untouched.
  */
 int merger_store(struct merger *merger, const char *path, const struct format *format,

@@ -1,5 +1,7 @@
 #include "merge/sum.h"
 
+#include "merge/spelling.h"
+
 /* @rec with @shift added to its addresses in the main program. */
 static struct record moved(struct sum *sum, const struct record *rec, uint64_t shift)
 {
@@ -193,6 +195,29 @@ int sum_absorb(struct sum *sum, struct sum *more, struct error *err)
 	return tally_emit(&more->total, &sum->total.sink, err);
 }
 
+bool sum_is_only_of(const struct sum *sum, const struct histogram *hist)
+{
+	const struct runs *runs = sum->runs.n ? sum->runs.v[0] : NULL;
+	/* One "#module" line and one "#histogram" line. */
+	size_t notes = sum->total.notes.keys.n + (runs ? runs->records.notes.keys.n : 0);
+
+	return notes == 2 && !sum->total.entries.n && sum->runs.n <= 1 &&
+	       (!runs || (!runs->records.entries.n && hist->low - runs->lowest_load < LOAD_PAGE));
+}
+
+/* The usual case needs no second copy of the records. */
+static void take_over(struct sum *sum, struct runs *runs)
+{
+	struct tally empty = sum->total;
+
+	sum->total = runs->records;
+	runs->records = empty;
+	runs->records.notes = sum->total.notes;
+	sum->total.notes = empty.notes;
+	vec_each(frame, &sum->total.frames)
+		frame->address += frame_may_be_loaded(frame) ? runs->lowest_load : 0;
+}
+
 static int add_at_lowest_load(struct sum *sum, struct runs *runs, struct error *err)
 {
 	struct arena arena = { 0 };
@@ -207,6 +232,8 @@ static int add_at_lowest_load(struct sum *sum, struct runs *runs, struct error *
 		rc = histogram_emit(&text, &sum->total.sink, err);
 	}
 	arena_free(&arena);
+	if (sum->runs.n == 1 && !sum->total.entries.n)
+		take_over(sum, runs);
 	for (size_t i = 0; !rc && i < runs->records.entries.n; i++) {
 		struct record relative = tally_record(&runs->records, i);
 		struct record rec = moved(sum, &relative, runs->lowest_load);
@@ -222,6 +249,8 @@ int sum_finish(struct sum *sum, struct error *err)
 		if (add_at_lowest_load(sum, *runs, err) < 0)
 			return -1;
 	}
+	if (unify_spellings(&sum->total, err) < 0)
+		return -1;
 	tally_sort(&sum->total);
 	return 0;
 }

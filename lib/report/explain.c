@@ -52,3 +52,18 @@ void explain_profile(const struct profile *profile, const struct error *err)
 		vec_each(measure, &profile->measures)
 			explain_unknown(profile, measure, err);
 }
+
+void explain_filter(const struct profile *profile, const struct name_filter *filter,
+		    const struct error *err)
+{
+	vec_each(pattern, &filter->only) {
+		struct name_filter one = { .only = { pattern, 1, 1 } };
+		bool found = false;
+
+		for (size_t i = 0; !found && i < profile->nodes.n; i++)
+			found = name_filter_admits_either(&one, profile->nodes.v[i].name,
+							  profile->nodes.v[i].function);
+		if (!found)
+			error_warn(err, "--only '%s' matches nothing", *pattern);
+	}
+}

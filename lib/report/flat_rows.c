@@ -21,20 +21,6 @@ static bool has_figures(const struct flat_table *table, const struct flat_row *r
 		(row->total || (node->made_calls && table->profile->options.by == BY_FUNCTION)));
 }
 
-static bool is_admitted(const struct node *node, const struct name_filter *filter)
-{
-	/* A line or an address also answers to its function. */
-	if (filter->exclude.n && node->function.len &&
-	    !name_filter_admits(&(struct name_filter){ .exclude = filter->exclude },
-				node->function))
-		return false;
-	return name_filter_admits(filter, node->name) ||
-	       (filter->only.n && node->function.len &&
-		name_filter_admits(filter, node->function) &&
-		name_filter_admits(&(struct name_filter){ .exclude = filter->exclude },
-				   node->name));
-}
-
 /* The keys that rows are sorted by, most significant first. Names go by their first 16 bytes. */
 enum sort_key {
 	KEY_TOTAL_FIRST,
@@ -153,9 +139,10 @@ void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 					profile->nodes.v[id].calls, &profile->nodes.v[id], id };
 
 		if (has_figures(table, &row, options) &&
-		    percent_of(options->by_total ? row.total : row.self, measure->sum) >=
-			    options->min_percent &&
-		    (!filtered || is_admitted(row.node, options->filter)))
+		    (!measure->sum || percent_of(options->by_total ? row.total : row.self,
+						 measure->sum) >= options->min_percent) &&
+		    (!filtered || name_filter_admits_either(options->filter, row.node->name,
+							    row.node->function)))
 			vec_add(&table->rows, row);
 	}
 	sort_rows(table, options);

@@ -82,6 +82,7 @@ int module_facts_parse(struct str line, struct arena *arena, struct module_facts
 	*facts = (struct module_facts){
 		.path = value_of(line, "path", arena),
 		.build_id = value_of(line, "build-id", arena),
+		.binary = value_of(line, "binary", arena),
 		.source = value_of(line, "source", arena),
 		.pointer = str_eq(pointer, STR("8"))   ? 8
 			   : str_eq(pointer, STR("4")) ? 4
@@ -104,6 +105,7 @@ int module_facts_emit(const struct module_facts *facts, struct sink *sink, struc
 		output_printf(&line, " pointer=%u order=%s", facts->pointer,
 			      facts->big_endian ? "big" : "little");
 	write_value(&line, "build-id", facts->build_id);
+	write_value(&line, "binary", facts->binary);
 	write_value(&line, "source", facts->source);
 	write_value(&line, "base", facts->base);
 	return emit(&line, sink, err);

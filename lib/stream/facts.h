@@ -13,6 +13,7 @@
 struct module_facts {
 	struct str path;     /* as in a frame: empty for the main program */
 	struct str build_id; /* lower-case hex */
+	struct str binary;   /* the file of a module whose name is in brackets */
 	struct str source;   /* the directory that relative source files are under */
 	unsigned pointer;    /* bytes in an address; if known, so is the byte order */
 	bool big_endian;

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "binary/elf_file.h"
+
 enum {
 	PAGE = 4096,
 	ROUNDING = 4, /* runtimes round the ends of the text outwards to this */
@@ -35,6 +37,18 @@ static bool find_shift(const struct histogram *hist, const struct binary *binary
 	return !*shift || (*shift % PAGE == 0 && length <= end && end - length >= binary->base);
 }
 
+/* In a stripped binary, etext was at the end of some section. */
+static bool ends_with_a_section(const struct histogram *hist, const struct binary *binary,
+				uint64_t *shift)
+{
+	for (size_t i = binary->sections.n; i--;) {
+		if (find_shift(hist, binary,
+			       binary->sections.v[i].address + binary->sections.v[i].size, shift))
+			return true;
+	}
+	return false;
+}
+
 int histogram_fit(const struct histogram *hist, const struct binary *binary, uint64_t *shift,
 		  struct error *err)
 {
@@ -56,19 +70,24 @@ int histogram_fit(const struct histogram *hist, const struct binary *binary, uin
 			binary->path, binary->etext, hist->high);
 	}
 
+	/* That is no proof, as other runtimes lay bins out as glibc does; but it is the usual
+	 * mistake. */
+	if (hist->whole_text && hist->origin == ORIGIN_GNU && !binary->etext &&
+	    !binary->glibc_profiling && !ends_with_a_section(hist, binary, &found) &&
+	    binary->file.elf && elf_section_named(binary->file.elf, ".interp"))
+		error_warn(
+			err,
+			"%s was not linked with -pg, and its text does not end where the histogram does; "
+			"is it the program that was profiled?",
+			binary->path);
+
 	/* Firmware and debuggers choose their ranges, so one that lies on the code stays there. */
 	bool from_libc = hist->whole_text && binary->etext;
 
 	if (!from_libc && overlaps_code(hist, binary))
 		return 0;
-	if (binary->etext && find_shift(hist, binary, binary->etext, &found))
+	if (binary->etext ? find_shift(hist, binary, binary->etext, &found)
+			  : ends_with_a_section(hist, binary, &found))
 		*shift = found;
-	/* In a stripped binary, etext was at the end of some section. */
-	for (size_t i = binary->sections.n; i-- && !binary->etext && !*shift;) {
-		const struct section *section = &binary->sections.v[i];
-
-		if (find_shift(hist, binary, section->address + section->size, &found))
-			*shift = found;
-	}
 	return 0;
 }

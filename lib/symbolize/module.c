@@ -1,6 +1,7 @@
 #include "symbolize/module.h"
 
 #include "base/escape.h"
+#include "binary/elf_file.h"
 #include "symbolize/fit.h"
 
 struct module *modules_find(struct modules *modules, struct str name)
@@ -25,7 +26,10 @@ static int emit_facts(struct modules *modules, const struct module *module, stru
 		facts.build_id = module->binary->build_id;
 	if (module->binary)
 		facts.source = module->lines ? lines_root(module->lines) : STR("");
-	if (!module->has_facts && !facts.build_id.len && !facts.source.len)
+	if (module->binary && module->binary->machine && module->given &&
+	    str_starts(module->name, STR("[")))
+		facts.binary = escape(&modules->arena, str_of(module->binary->path));
+	if (!module->has_facts && !facts.build_id.len && !facts.source.len && !facts.binary.len)
 		return 0;
 	return module_facts_emit(&facts, modules->next, err);
 }
@@ -60,8 +64,10 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	struct found found;
 
 	module->searched = true;
-	if (search_find(modules->search, module->facts.path, module->facts.build_id, &found, err) <
-	    0)
+	if (search_find(modules->search,
+			module->facts.binary.len && !modules->search->kernel ? module->facts.binary
+									     : module->facts.path,
+			module->facts.build_id, &found, err) < 0)
 		return -1;
 	module->binary = found.binary;
 	module->given = found.given;
@@ -183,12 +189,15 @@ static void explain(const struct modules *modules, const struct module *module, 
 {
 	const struct binary *binary = module->binary;
 
-	if (module->lost_names)
+	if (module->lost_names && !str_eq(module->name, UNKNOWN_FUNCTION))
 		error_warn(err, "no binary for %.*s, so its samples are [unknown]: %s",
 			   STR_FMT(module->name), module->missing);
 	if (binary && modules->options->lines && !module->lines &&
 	    (module->given || modules->list.n == 1))
-		error_warn(err, "%s has no line information; compile it with -g", binary->path);
+		error_warn(err, "%s has no line information; %s", binary->path,
+			   binary->file.elf && elf_section_named(binary->file.elf, ".gnu_debuglink")
+				   ? "its debug file is missing or of another build"
+				   : "compile it with -g");
 	if (binary && module->lines && lines_damage(module->lines))
 		error_warn(err, "%s: some debug information is missing: %s", binary->path,
 			   lines_damage(module->lines));

@@ -13,16 +13,9 @@
 
 static bool is_elf(const char *path)
 {
-	struct stat status;
-	struct error ignored;
-	char magic[SELFMAG] = "";
-	int fd = file_open_regular(path, &status, &ignored);
-	bool elf =
-		fd >= 0 && read(fd, magic, SELFMAG) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
+	char magic[SELFMAG];
 
-	if (fd >= 0)
-		close(fd);
-	return elf;
+	return str_eq(file_head(path, magic, SELFMAG), STR(ELFMAG));
 }
 
 static struct binary *open_once(struct search *search, const char *path, struct error *err)
@@ -188,6 +181,23 @@ static int check_present(const char *path, struct error *err)
 	return path && access(path, R_OK) < 0 ? error_errno(err, path, errno) : 0;
 }
 
+/* gprof takes the profile after the program, so people give it here too. */
+static int check_binary(const char *path, struct error *err)
+{
+	static const char *const profiles[] = { "gmon", "#pro", "PERF", "samp", "arc\t" };
+	char magic[4];
+	struct str head = file_head(path, magic, sizeof(magic));
+
+	for (size_t i = 0; i < ARRAY_SIZE(profiles); i++) {
+		if (str_eq(head, str_of(profiles[i])))
+			return error_set(
+				err,
+				"%s: this is a profile, not a program; pipe it in from prof-decode",
+				path);
+	}
+	return check_present(path, err);
+}
+
 int search_check(const struct search *search, struct error *err)
 {
 	const char *const others[] = { search->kernel, search->sysroot, search->minix_tree,
@@ -195,7 +205,7 @@ int search_check(const struct search *search, struct error *err)
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < search->binaries.n; i++)
-		rc = check_present(search->binaries.v[i], err);
+		rc = check_binary(search->binaries.v[i], err);
 	for (size_t i = 0; !rc && i < ARRAY_SIZE(others); i++)
 		rc = check_present(others[i], err);
 	return rc;

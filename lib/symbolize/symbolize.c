@@ -24,7 +24,8 @@ struct symbolizer {
 	struct modules modules;
 	struct output batch, unplaced;
 	struct pieces pieces;
-	VEC(struct frame) frames; /* of the record on its way out */
+	const struct frame *lone_sample; /* the recorded frame of a sample with no stack */
+	VEC(struct frame) frames;	 /* of the record on its way out */
 	/* For the explanations at the end. */
 	count_t samples, in_wide_bins;
 	uint64_t widest_bin;
@@ -47,6 +48,21 @@ static bool has_address(const struct frame *frame)
 	return frame->address_kind != ADDRESS_NONE && frame->role != FRAME_LABEL;
 }
 
+/*
+ * A pmcstat map names functions but not programs, so all its programs look like the main one. A
+ * frame whose name the binary does not have at that address is of another.
+ */
+static bool is_of_another_program(const struct symbolizer *sym, const struct frame *frame,
+				  struct binary *binary)
+{
+	struct symtab *tab = &binary->symtab;
+
+	return !frame->module.len && frame->function.len && frame->size == 1 &&
+	       !sym->modules.ranges.list.n && !str_eq(frame->function, UNKNOWN_FUNCTION) &&
+	       binary->machine &&
+	       !symtab_is_called(tab, symtab_function_at(tab, frame->address), frame->function);
+}
+
 static int locate(struct symbolizer *sym, const struct frame *frame, uint64_t shift,
 		  struct site *site, struct error *err)
 {
@@ -59,6 +75,11 @@ static int locate(struct symbolizer *sym, const struct frame *frame, uint64_t sh
 
 	if (!module->searched && module_open(&sym->modules, module, err) < 0)
 		return -1;
+	if (module->binary && frame == sym->lone_sample &&
+	    is_of_another_program(sym, frame, module->binary)) {
+		site->frame.module = STR("[other]");
+		return 0;
+	}
 	site->frame.module = module->name;
 	if (frame_may_be_loaded(frame) && frame->address >= shift)
 		site->frame.address -= shift;
@@ -229,6 +250,7 @@ static int symbolize(struct symbolizer *sym, const struct record *rec,
 	uint64_t shift = range ? range->shift : 0;
 	struct site bin;
 
+	sym->lone_sample = rec->kind == RECORD_SAMPLE && !record_has_stack(rec) ? leaf : NULL;
 	if (rec->kind == RECORD_SAMPLE)
 		sym->samples += rec->count;
 	if (rec->kind == RECORD_SAMPLE && leaf && leaf->size > 1) {

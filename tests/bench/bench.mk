@@ -18,7 +18,7 @@ $(BENCH)/M/prog $(BENCH)/L/prog: | $(AFTER_DEPS)
 	rm -rf $(@D) && tests/bench/make-workload $(@D) $(WORKLOAD)
 
 $(BENCH)/tiny/prog: $(wildcard tests/fixtures/known/*.c) | $(AFTER_DEPS)
-	mkdir -p $(@D) && gcc -O2 -g -pg -o $@ $^ && cd $(@D) && ./prog 5000000
+	mkdir -p $(@D) && gcc -O2 -g -pg -o $@ $^ && cd $(@D) && ./prog 1000000
 
 $(BENCH)/stb/prog: tests/fixtures/demo/demo.c $(RUNTIME)
 	mkdir -p $(@D)
@@ -29,12 +29,12 @@ $(BENCH)/stb/prog: tests/fixtures/demo/demo.c $(RUNTIME)
 
 # Without inlining it has over a thousand functions, with the long names of templates.
 $(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
-	mkdir -p $(@D) && g++ -O2 -fno-inline-functions -fno-inline-small-functions -fno-early-inlining -g -pg -o $@ $<
+	mkdir -p $(@D) && g++ -O2 -fno-inline -g -pg -o $@ $<
 	cd $(@D) && ./prog 500
 
 $(BENCH)/perf/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $<
-	cd $(@D) && perf record -q -N -m 16M -e cpu-clock:u -c 50000 -g -- sh -c 'timeout 19 ./prog 1000000; true'
+	cd $(@D) && perf record -q -N -m 16M -e cpu-clock:u -c 50000 -g -- sh -c 'ulimit -t 19; ./prog 1000000; true'
 
 $(BENCH)/systems/minix: tests/bench/make-traces $(BENCH)/M/prog
 	mkdir -p $(@D) && $^ $(@D)

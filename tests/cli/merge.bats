@@ -32,6 +32,7 @@ run_at() {
 	known
 	prof-merge gmon.out >expected
 	prof-decode gmon.out | prof-symbolize -i | prof-encode -t gmon | prof-merge | cmp - expected
+	prof-decode gmon.out gmon.out | prof-encode -t gmon | cmp - <(prof-merge -t gmon gmon.out gmon.out)
 }
 
 @test "a filtered stream with no # lines still encodes, for its own target" {
@@ -133,4 +134,22 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	echo 'arc|18446744073709551615|calls|-|0x1|1|-|-|-|-|0x2|1' | tabs >most
 	same "$(prof-merge most | cut -s -f2)" 18446744073709551615
 	fails 1 overflow prof-merge most most
+}
+
+@test "one binary under two paths adds up" {
+	known
+	prof-decode gmon.out | prof-symbolize a.out >1.prof
+	prof-decode gmon.out | prof-symbolize "$PWD/a.out" >2.prof
+	prof-merge 1.prof 2.prof | cmp - <(prof-merge 2.prof 2.prof)
+}
+
+@test "--into takes only formats that lose nothing" {
+	run_at 0x1000 1 >a
+	fails 1 'pprof loses too much' prof-merge --into sum.pb.gz a
+	[[ ! -e sum.pb.gz ]]
+}
+
+@test "--salvage gets past the files of killed ranks" {
+	run_at 0x1000 1 >a && head -c 70 a >short && : >empty
+	same "$(prof-merge --salvage a short empty a | total sample)" 2
 }

@@ -82,6 +82,10 @@ capped() (
 	fails 1 'limit of 256 units' prof-sum units
 }
 
+@test "a small profile needs little address space" {
+	same "$(clean | capped 30000 prof-sum --tsv | cell 'f\tg' calls)" 2
+}
+
 @test "a failed allocation ends the stream with #error" {
 	sanitized && skip 'the sanitizers need unlimited address space'
 	many() {

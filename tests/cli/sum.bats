@@ -114,3 +114,13 @@ names() {
 	contains "$(profile | grep ^sample | cut -f1-6 | prof-sum 2>&1)" 'prof-symbolize'
 	same "$(profile | prof-sum 2>&1 >/dev/null)" ''
 }
+
+@test "a pattern that matches nothing is pointed out, and --min leaves a profile of blocks" {
+	contains "$(profile | prof-sum --only laef 2>&1)" "'laef' matches nothing"
+	same "$(printf 'block\t5\truns\tp\t0x1\t1\tf\n' | names --min 1)" f
+}
+
+@test "a C1 control in a name does not reach a terminal" {
+	printf 'sample\t1\tsamples\tp\t-\t-\ta\xc2\x9b2J\n' >in
+	contains "$(script -qec 'prof-sum in' /dev/null)" 'a??2J'
+}

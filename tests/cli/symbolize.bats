@@ -235,3 +235,24 @@ a::f [h2222222222234567]'
 	fails 1 'short: damaged ELF file' prof-symbolize short <in
 	fails 1 'not an ELF or PE binary' prof-symbolize "$FIXTURES/known/main.c" <in
 }
+
+@test "a pmcstat map's second program is not laid over the first" {
+	known
+	local start end
+	start=$(address_of known heavy) end=$(address_of known heavy 8)
+	printf '%s\n' "$start heavy $start $end" "$start stranger $start $end" >map
+	same "$(prof-decode map | prof-symbolize known | cut -s -f4,7 | sort | records)" $'[other]|stranger\nknown|heavy'
+}
+
+@test "a rebuild without -pg is doubted, and a profile among the operands is refused" {
+	known
+	cc -O0 -o plain "$FIXTURES"/known/*.c
+	contains "$(prof-decode gmon.out | prof-symbolize plain 2>&1)" 'plain was not linked with -pg'
+	fails 1 'gmon.out: this is a profile' prof-symbolize known gmon.out </dev/null
+}
+
+@test "the kernel is named once for a whole pipeline" {
+	known
+	printf 'sample\t1\tsamples\t[kernel]\t%s\t1\n' "$(address_of known checksum)" | prof-symbolize -k known >in
+	same "$(prof-symbolize -l <in | cut -s -f4,7,8 | records)" "[kernel]|checksum|$FIXTURES/known/checksum.c"
+}

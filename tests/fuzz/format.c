@@ -45,7 +45,7 @@ static void merge_file(struct trial *trial, const char *path, const struct decod
 	struct tally *sum = NULL;
 
 	if (!merger_add(merger, (const char *[]){ path, path }, 2, options, &err))
-		sum = merger_finish(merger, &err);
+		sum = merger_finish(merger, &err) < 0 ? NULL : merger_tally(merger, &err);
 	if (sum) {
 		struct output text = { 0 };
 		struct writer writer;

@@ -175,12 +175,34 @@ static void templates_fold_and_clones_lose_their_suffixes(void **state)
 	check_change(strip_clones, "main.partition", "main.partition");
 }
 
+static void patterns_match_names_as_people_write_them(void **state)
+{
+	static const char *const matching[][2] = {
+		{ "helper", "helper [a.c]" },
+		{ "ns::f", "ns::f(void (*)(int)) const [clone .isra.0]" },
+		{ "ns::f<a, b>", "unsigned int ns::f<a, b>(a)" },
+		{ "ns::f", "p<x> ns::f<q<a> >(a)" },
+		{ "V::operator()", "V::operator()(int)" },
+		{ "V::operator new", "V::operator new(long)" },
+		{ "(anonymous namespace)::f", "(anonymous namespace)::f()" },
+		{ "*.Run", "main.(*T).Run" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(matching); i++)
+		assert_true(name_matches(matching[i][0], str_of(matching[i][1])));
+	assert_false(name_matches("f", STR("ns::f(int)")));
+	assert_false(name_matches("f", STR("f(int)::{lambda()#1}::operator()() const")));
+	assert_false(name_matches("main.", STR("main.(*T).Run")));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(all_time_reaches_the_root_in_any_order_of_records),
 		cmocka_unit_test(estimated_stacks_keep_the_total_and_end_at_the_root),
 		cmocka_unit_test(a_chain_a_million_deep_needs_no_stack),
+		cmocka_unit_test(patterns_match_names_as_people_write_them),
 		cmocka_unit_test(templates_fold_and_clones_lose_their_suffixes),
 	};
 

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "encode/encode.h"
 #include "format/gmon/gnu.h"
-#include "merge/merge.h"
+#include "merge/store.h"
 
 enum {
 	FILES = 7,
@@ -99,13 +99,19 @@ static struct output merged(const char *const *paths, size_t n, unsigned jobs, c
 
 	assert_int_equal(merger_add(merger, paths, n, &(struct decode_options){ 0 }, &err), 0);
 
-	struct tally *sum = merger_finish(merger, &err);
+	if (!totals) {
+		assert_int_equal(merger_write(merger, format_by_name(format), &out, &err), 0);
+		merger_destroy(merger);
+		return out;
+	}
+	assert_int_equal(merger_finish(merger, &err), 0);
+
+	struct tally *sum = merger_tally(merger, &err);
 
 	assert_non_null(sum);
 	vec_each(entry, &sum->entries)
 		found[sum->classes.v[entry->class].kind] += entry->count;
-	assert_true(!totals ||
-		    (found[0] == count_of(totals[0]) && found[1] == count_of(totals[1])));
+	assert_true(found[0] == count_of(totals[0]) && found[1] == count_of(totals[1]));
 	assert_int_equal(encode(sum, format_by_name(format), &out, &err), 0);
 	merger_destroy(merger);
 	return out;

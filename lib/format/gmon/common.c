@@ -16,7 +16,8 @@ int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options 
 		rc = parse(&cur, options, vec_last(&runs), err);
 	}
 	if (rc && runs.n &&
-	    (runs.n > 1 || runs.v->histograms.n || runs.v->arcs.n || runs.v->blocks.n))
+	    ((options->salvage && options->one_of_many) || runs.n > 1 || runs.v->histograms.n ||
+	     runs.v->arcs.n || runs.v->blocks.n))
 		rc = format_salvage(options, err);
 	vec_each(run, &runs) {
 		if (!rc)

@@ -349,6 +349,7 @@ const struct format format_gmon = {
 	.probe = probe_gnu,
 	.read = read_gnu,
 	.write = gnu_write,
+	.write_counters = gnu_write_counters,
 	.file_names = (const char *const[]){ "*.sum", "*.gmon", "gmon.*", NULL },
 	.binary = true,
 };

@@ -29,5 +29,6 @@ int gnu_write(struct tally *tally, struct output *out, struct error *err);
 
 /* Whether a histogram's unit can be called @text. */
 bool gnu_is_dimension(struct str text);
+int gnu_write_counters(const struct counters *counters, struct output *out, struct error *err);
 
 #endif

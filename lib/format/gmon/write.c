@@ -4,7 +4,6 @@
  */
 #include <elf.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/escape.h"
 #include "base/file.h"
@@ -139,19 +138,14 @@ static int take_target(struct counters *target, struct str line, struct error *e
 static void find_target(struct contents *file)
 {
 	struct counters *target = &file->calls;
-	unsigned char ident[EI_NIDENT];
-	struct error ignored;
-	struct stat status;
-	int fd = file_open_regular(unescape(&target->arena, file->module).p, &status, &ignored);
+	char ident[EI_NIDENT];
+	struct str head = file_head(unescape(&target->arena, file->module).p, ident, sizeof(ident));
 
 	target->pointer = file->site_size == 8 ? 4 : 8;
-	if (fd < 0)
-		return;
-	if (read(fd, ident, sizeof(ident)) == sizeof(ident) && !memcmp(ident, ELFMAG, SELFMAG)) {
+	if (head.len == sizeof(ident) && str_starts(head, STR(ELFMAG))) {
 		target->pointer = ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
 		target->big_endian = ident[EI_DATA] == ELFDATA2MSB;
 	}
-	close(fd);
 }
 
 struct writer {
@@ -313,6 +307,27 @@ int gnu_write(struct tally *tally, struct output *out, struct error *err)
 		rc = grid_fill(&file.grid, err);
 	if (!rc)
 		rc = write_contents(&file, out, err);
+	grid_free(&file.grid);
+	counters_free(&file.calls);
+	return rc;
+}
+
+int gnu_write_counters(const struct counters *counters, struct output *out, struct error *err)
+{
+	const struct bins *bins = counters->histograms.v;
+	struct contents file = { .calls = { .pointer = counters->pointer,
+					    .big_endian = counters->big_endian } };
+
+	vec_add(&file.grid.histograms, (struct grid_histogram){ .shape = bins->shape });
+	vec_extend(&file.grid.counts, bins->shape.bins);
+	for (size_t i = 0; i < bins->shape.bins; i++)
+		file.grid.counts.v[i] = load_uint(bins->counts + i * bins->count_size,
+						  bins->count_size, bins->big_endian);
+	vec_each(arc, &counters->arcs)
+		vec_add(&file.calls.arcs, *arc);
+
+	int rc = take_unit(&file, bins->shape.unit, err) < 0 ? -1 : write_contents(&file, out, err);
+
 	grid_free(&file.grid);
 	counters_free(&file.calls);
 	return rc;

@@ -64,15 +64,6 @@ static struct change compare_times(const struct builder *builder, const amount_t
 	return change;
 }
 
-static bool is_admitted(const struct diff_row *row, const struct name_filter *filter)
-{
-	struct name_filter only = { .only = filter->only }, rest = { .exclude = filter->exclude };
-	struct str function = row->function.len ? row->function : row->name;
-
-	return (name_filter_admits(&only, row->name) || name_filter_admits(&only, function)) &&
-	       name_filter_admits(&rest, row->name) && name_filter_admits(&rest, function);
-}
-
 static void add_row(struct builder *builder, struct diff_table *table, const struct match *match)
 {
 	struct diff *diff = builder->diff;
@@ -99,7 +90,7 @@ static void add_row(struct builder *builder, struct diff_table *table, const str
 		row.module = node_module(source->profile, node);
 	}
 	if (!(total[OLD] | total[NEW] | calls[OLD] | calls[NEW]) ||
-	    !is_admitted(&row, diff->options.filter))
+	    !name_filter_admits_either(diff->options.filter, row.name, row.function))
 		return;
 	row.figures[FIGURE_SELF] = compare_times(builder, self, costs, diff->options.shares);
 	row.figures[FIGURE_TOTAL] = compare_times(builder, total, costs, diff->options.shares);

@@ -1,0 +1,90 @@
+#include "merge/spelling.h"
+
+#include "stream/facts.h"
+
+struct renamer {
+	struct sink sink;
+	struct tally renamed;
+	struct names ids, paths;
+	VEC(struct str) first_path; /* by build id */
+	VEC(uint32_t) id_of;	    /* by path */
+	VEC(struct frame) frames;
+	struct arena arena;
+};
+
+static void learn(struct renamer *renamer, const struct module_facts *facts)
+{
+	uint32_t id = names_add(&renamer->ids, facts->build_id);
+
+	if (id == renamer->first_path.n)
+		vec_add(&renamer->first_path, facts->path);
+	else if (str_cmp(facts->path, renamer->first_path.v[id]) < 0)
+		renamer->first_path.v[id] = facts->path;
+	if (names_add(&renamer->paths, facts->path) == renamer->id_of.n)
+		vec_add(&renamer->id_of, id);
+}
+
+static struct str spelled(const struct renamer *renamer, struct str path)
+{
+	uint32_t known = names_find(&renamer->paths, path);
+
+	return known == NO_ID ? path : renamer->first_path.v[renamer->id_of.v[known]];
+}
+
+static int rename_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct renamer *renamer = container_of(sink, struct renamer, sink);
+	struct record renamed = *rec;
+
+	renamer->frames.n = 0;
+	for (size_t i = 0; i < rec->depth; i++) {
+		vec_add(&renamer->frames, rec->frames[i]);
+		renamer->frames.v[i].module = spelled(renamer, rec->frames[i].module);
+	}
+	renamed.frames = renamer->frames.v;
+	return sink_record(&renamer->renamed.sink, &renamed, err);
+}
+
+static int rename_note(struct sink *sink, struct str line, struct error *err)
+{
+	struct renamer *renamer = container_of(sink, struct renamer, sink);
+	struct module_facts facts;
+	struct histogram hist;
+
+	if (module_facts_parse(line, &renamer->arena, &facts, err) > 0) {
+		facts.path = spelled(renamer, facts.path);
+		return module_facts_emit(&facts, &renamer->renamed.sink, err);
+	}
+	if (histogram_parse(line, &renamer->arena, &hist, err) > 0) {
+		hist.module = spelled(renamer, hist.module);
+		return histogram_emit(&hist, &renamer->renamed.sink, err);
+	}
+	return sink_note(&renamer->renamed.sink, line, err);
+}
+
+int unify_spellings(struct tally *tally, struct error *err)
+{
+	struct renamer renamer = { .sink = { .record = rename_record, .note = rename_note } };
+	struct module_facts facts;
+	int rc = 0;
+
+	/* An unnamed main program may still hold its load address, so it stays apart. */
+	vec_each(note, &tally->notes.keys) {
+		if (module_facts_parse(*note, &renamer.arena, &facts, err) > 0 &&
+		    facts.build_id.len && facts.path.len)
+			learn(&renamer, &facts);
+	}
+	if (renamer.paths.keys.n > renamer.ids.keys.n) {
+		tally_init(&renamer.renamed);
+		rc = tally_emit(tally, &renamer.sink, err);
+		tally_free(tally);
+		*tally = renamer.renamed;
+	}
+	names_free(&renamer.ids);
+	names_free(&renamer.paths);
+	vec_free(&renamer.first_path);
+	vec_free(&renamer.id_of);
+	vec_free(&renamer.frames);
+	arena_free(&renamer.arena);
+	return rc;
+}
