@@ -1,3 +1,4 @@
+#include "binary/open.h"
 #include "cli/searching.h"
 #include "stream/writer.h"
 #include "symbolize/static_calls.h"

@@ -48,8 +48,9 @@ void diagnose_on_stream(void)
 	on_stream = true;
 }
 
-void out_of_memory(void)
+static void memory_exhausted(int signal)
 {
+	(void)signal;
 	diagnose_failure("out of memory", false);
 	_exit(1);
 }
@@ -65,6 +66,7 @@ static void mapped_file_shrank(int signal)
 void diagnose_init(const char *program)
 {
 	program_name = program;
+	sigaction(MEM_EXHAUSTED, &(struct sigaction){ .sa_handler = memory_exhausted }, NULL);
 	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = mapped_file_shrank }, NULL);
 	/* Past a file size limit, fail as on a full disk. */
 	sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);

@@ -18,6 +18,17 @@ struct arena_chunk {
 	char bytes[];
 };
 
+void out_of_memory(void)
+{
+	sigset_t others;
+
+	sigfillset(&others);
+	sigdelset(&others, MEM_EXHAUSTED);
+	pthread_sigmask(SIG_SETMASK, &others, NULL);
+	raise(MEM_EXHAUSTED);
+	__builtin_trap();
+}
+
 static void *checked(void *memory)
 {
 	if (!memory)

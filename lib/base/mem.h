@@ -1,11 +1,12 @@
 /*
  * Memory: checked allocation, growing arrays and arenas.
  *
- * No allocation returns NULL. The library calls out_of_memory() instead, which the program that
- * links it defines, so what happens next is the program's choice.
+ * No allocation returns NULL. One that fails raises MEM_EXHAUSTED, much as the kernel reports a
+ * mapped page that it cannot supply, and what happens then is for the program's handler to say.
  */
 #ifndef PROF_BASE_MEM_H
 #define PROF_BASE_MEM_H
+#include <signal.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -21,6 +22,9 @@
 #define container_of(pointer, type, member) \
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+#define MEM_EXHAUSTED SIGRTMIN
+
+/* Raise that signal. Its handler must not return. */
 _Noreturn void out_of_memory(void);
 
 /* @n zeroed items. These three are released with free(). */

@@ -1,6 +1,6 @@
 #include "base/str.h"
 
-static bool is_blank(char c)
+static bool separates_words(char c)
 {
 	return c == ' ' || c == '\t';
 }
@@ -15,9 +15,9 @@ int str_cmp(struct str a, struct str b)
 
 struct str str_trim(struct str s)
 {
-	while (s.len && is_blank(s.p[0]))
+	while (s.len && separates_words(s.p[0]))
 		s = str_from(s, 1);
-	while (s.len && is_blank(s.p[s.len - 1]))
+	while (s.len && separates_words(s.p[s.len - 1]))
 		s.len--;
 	return s;
 }
@@ -33,12 +33,12 @@ struct str str_cut(struct str *rest, char separator)
 
 struct str str_word(struct str *rest)
 {
-	while (rest->len && is_blank(rest->p[0]))
+	while (rest->len && separates_words(rest->p[0]))
 		*rest = str_from(*rest, 1);
 
 	struct str word = { rest->p, 0 };
 
-	while (word.len < rest->len && !is_blank(word.p[word.len]))
+	while (word.len < rest->len && !separates_words(word.p[word.len]))
 		word.len++;
 	*rest = str_from(*rest, word.len);
 	return word;

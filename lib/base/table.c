@@ -8,7 +8,7 @@ uint64_t hash_bytes(const void *bytes, size_t len, uint64_t seed)
 	return XXH3_64bits(bytes, len) + seed * 0x9e3779b97f4a7c15;
 }
 
-static void place(struct table *table, struct table_slot slot)
+static void put_slot(struct table *table, struct table_slot slot)
 {
 	size_t at = slot.hash;
 
@@ -30,7 +30,7 @@ void table_reserve(struct table *table, size_t n)
 	table->slots = mem_zero(table->size, sizeof(*table->slots));
 	for (size_t i = 0; i < old.size; i++) {
 		if (old.slots[i].id_plus_one)
-			place(table, old.slots[i]);
+			put_slot(table, old.slots[i]);
 	}
 	free(old.slots);
 }
@@ -38,7 +38,7 @@ void table_reserve(struct table *table, size_t n)
 void table_insert(struct table *table, uint64_t hash, size_t id)
 {
 	table_reserve(table, ++table->used);
-	place(table, (struct table_slot){ (uint32_t)hash, (uint32_t)id + 1 });
+	put_slot(table, (struct table_slot){ (uint32_t)hash, (uint32_t)id + 1 });
 }
 
 void table_free(struct table *table)

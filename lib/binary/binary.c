@@ -1,90 +1,16 @@
-#include <unistd.h>
+#include "binary/binary.h"
 
 #include "base/file.h"
-#include "binary/elf_file.h"
-#include "binary/load.h"
-
-static struct binary *binary_create(const char *path, const struct binary_options *options)
-{
-	struct binary *binary = mem_zero(1, sizeof(*binary));
-
-	binary->path = arena_copy(&binary->arena, str_of(path)).p;
-	binary->options = *options;
-	binary->symtab.naming.raw = options->raw_names;
-	binary->file.fd = binary->debug.fd = -1;
-	return binary;
-}
 
 static int by_address(const void *a, const void *b)
 {
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-void binary_sort_sections(struct binary *binary)
+void binary_sort(struct binary *binary)
 {
 	vec_sort(&binary->sections, by_address);
-}
-
-static struct binary *finish(struct binary *binary, int rc)
-{
-	if (rc < 0) {
-		binary_close(binary);
-		return NULL;
-	}
 	vec_sort(&binary->mappings, by_address);
-	symtab_build(&binary->symtab);
-	return binary;
-}
-
-static int load_any(struct binary *binary, struct error *err)
-{
-	struct elf_file *file = &binary->file;
-	char magic[SELFMAG] = "";
-
-	file->path = binary->path;
-	file->fd = file_open_regular(binary->path, &file->opened, err);
-	if (file->fd < 0)
-		return -1;
-	if (pread(file->fd, magic, sizeof(magic), 0) <= 0)
-		return error_set(err, "%s: the file is empty", binary->path);
-	if (!memcmp(magic, ELFMAG, SELFMAG))
-		return load_elf(binary, err);
-	return load_with_bfd(binary, file->fd, err);
-}
-
-struct binary *binary_open(const char *path, const struct binary_options *options,
-			   struct error *err)
-{
-	struct binary *binary = binary_create(path, options);
-	int rc = load_any(binary, err);
-
-	if (!rc && options->symbols) {
-		binary->symtab.symbols.n = 0;
-		rc = load_nm(binary, options->symbols, err);
-	}
-	return finish(binary, rc);
-}
-
-struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
-				   struct error *err)
-{
-	struct binary *binary = binary_create(path, options);
-
-	return finish(binary, load_nm(binary, path, err));
-}
-
-void binary_close(struct binary *binary)
-{
-	if (!binary)
-		return;
-	elf_file_close(&binary->file);
-	elf_file_close(&binary->debug);
-	symtab_free(&binary->symtab);
-	vec_free(&binary->sections);
-	vec_free(&binary->segments);
-	vec_free(&binary->mappings);
-	arena_free(&binary->arena);
-	free(binary);
 }
 
 int binary_check_unchanged(const struct binary *binary, struct error *err)

@@ -63,13 +63,10 @@ struct binary {
 	struct arena arena;
 };
 
-/* Load an ELF file, or whatever else libbfd reads. NULL on failure. */
-struct binary *binary_open(const char *path, const struct binary_options *options,
-			   struct error *err);
-/* Symbols alone, from what nm prints or from kallsyms. @path may be a pipe. */
-struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
-				   struct error *err);
-void binary_close(struct binary *binary); /* accepts NULL */
+/* For loaders: take from the symbol @name what it says of the whole program. */
+void binary_observe(struct binary *binary, const char *name, uint64_t address, bool defined);
+/* For loaders: put the sections and mappings in order. */
+void binary_sort(struct binary *binary);
 
 /* Fail if its file was written to since it was opened. */
 int binary_check_unchanged(const struct binary *binary, struct error *err);

@@ -7,6 +7,7 @@
 #include "base/output.h"
 #include "binary/libbfd.h"
 #include "binary/padding.h"
+#include "binary/unique.h"
 
 #include <dis-asm.h>
 

@@ -70,7 +70,7 @@ static void add_sections(struct loader *loader, bool relocatable)
 	}
 	if (relocatable)
 		vec_add(&binary->segments, (struct segment){ 0, 0, next_free, 1, true });
-	binary_sort_sections(binary);
+	binary_sort(binary);
 }
 
 /* The code that the descriptor at @address stands for, or @address if none is there. */

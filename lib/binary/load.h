@@ -9,10 +9,6 @@ int load_elf(struct binary *binary, struct error *err);
 int load_with_bfd(struct binary *binary, int fd, struct error *err);
 int load_nm(struct binary *binary, const char *path, struct error *err);
 
-/* Take from the symbol @name what it says of the whole program. */
-void binary_observe(struct binary *binary, const char *name, uint64_t address, bool defined);
-void binary_sort_sections(struct binary *binary);
-
 /* Add a name@plt symbol for each stub through which an ELF binary calls another. */
 void load_plt(struct binary *binary);
 

@@ -63,7 +63,7 @@ static void add_sections(const struct loader *loader)
 		vec_add(&binary->segments,
 			(struct segment){ (uint64_t)s->filepos, s->vma, s->size, 1, true });
 	}
-	binary_sort_sections(binary);
+	binary_sort(binary);
 	binary->base = binary->sections.n ? binary->sections.v->address & ~(uint64_t)0xffff : 0;
 }
 

@@ -181,18 +181,3 @@ const struct symbol *symtab_find(const struct symtab *tab, struct str raw)
 	}
 	return NULL;
 }
-
-bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name)
-{
-	if (!function)
-		return false;
-	if (str_eq(symtab_name(tab, function), name))
-		return true;
-	if (!tab->aliases.keys.n) {
-		vec_each(symbol, &tab->symbols)
-			pairs_add(&tab->aliases, hash_bytes(symbol->raw, strlen(symbol->raw), 0),
-				  symbol->function);
-	}
-	return pairs_find(&tab->aliases, hash_bytes(name.p, name.len, 0), function->function) !=
-	       NO_ID;
-}

@@ -1,8 +1,8 @@
 /*
- * Which function holds an address, and what it is called.
+ * Which function holds an address.
  *
  * A loader adds what its file says with symtab_add(); symtab_build() then settles aliases, missing
- * sizes and cold parts. Names are demangled and made unique when they are first asked for.
+ * sizes and cold parts. unique.h names the functions.
  */
 #ifndef PROF_BINARY_SYMTAB_H
 #define PROF_BINARY_SYMTAB_H
@@ -71,19 +71,5 @@ static inline bool symtab_is_function(const struct symtab *tab, const struct sym
 
 /* A symbol called @raw, or NULL. It searches them all. */
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw);
-
-/* Whether @function is called @name, demangled or not, or has an alias that is. */
-bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name);
-
-/* Give a name to @function and those that may share it. */
-void symtab_name_alike(struct symtab *tab, struct symbol *function);
-
-/* Escaped, unique within the table, and alive as long as it is. "[unknown]" for NULL. */
-static inline struct str symtab_name(struct symtab *tab, struct symbol *function)
-{
-	if (function && !function->name.p)
-		symtab_name_alike(tab, function);
-	return function ? function->name : STR("[unknown]");
-}
 
 #endif

@@ -1,6 +1,7 @@
 /* Telling apart the functions of one module that share a name: "helper [a.c]", "helper [b.c]". */
+#include "binary/unique.h"
+
 #include "base/escape.h"
-#include "binary/symtab.h"
 
 struct namesake {
 	struct symbol *function;
@@ -74,4 +75,19 @@ void symtab_name_alike(struct symtab *tab, struct symbol *function)
 			tell_apart(tab, alike.v + first, next - first);
 	}
 	vec_free(&alike);
+}
+
+bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name)
+{
+	if (!function)
+		return false;
+	if (str_eq(symtab_name(tab, function), name))
+		return true;
+	if (!tab->aliases.keys.n) {
+		vec_each(symbol, &tab->symbols)
+			pairs_add(&tab->aliases, hash_bytes(symbol->raw, strlen(symbol->raw), 0),
+				  symbol->function);
+	}
+	return pairs_find(&tab->aliases, hash_bytes(name.p, name.len, 0), function->function) !=
+	       NO_ID;
 }

@@ -92,7 +92,9 @@ void field_amount(struct output *out, amount_t amount, char after)
 
 void field_percent(struct output *out, u128 part, u128 whole, char after)
 {
-	field_count(out, (uint64_t)(percent_of(part, whole) * (double)COUNT_ONE + 0.5), after);
+	uint64_t halves = (uint64_t)(percent_of(part, whole) * (double)(2 * COUNT_ONE));
+
+	field_count(out, (halves + 1) / 2, after);
 }
 
 void field_text(struct output *out, struct str text, char after)

@@ -166,9 +166,9 @@ static char per_call_prefix(const struct layout *layout, double *scale)
 			largest = MAX(largest, displayed(&layout->display, row->total) /
 						       count_value(row->calls));
 	}
-	for (*scale = 1e-12; largest > 0 && largest * *scale < 1 - 1e-9 && prefix[1];
-	     *scale *= 1000)
-		prefix++;
+	*scale = 1e-12;
+	for (; largest > 0 && largest * *scale < 1 - 1e-9 && prefix[1]; prefix++)
+		*scale *= 1000;
 	return *prefix;
 }
 

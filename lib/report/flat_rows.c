@@ -66,8 +66,9 @@ static int by_name(const void *a, const void *b, void *context)
 
 /* Sort by @key, then each run of equal keys by the next. Rows past @needed may stay out of order.
  */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than KEYS */
 static void sort_from(const struct sorter *sorter, struct keyed *order, size_t n, size_t needed,
-		      enum sort_key key) /* NOLINT(misc-no-recursion): no deeper than KEYS */
+		      enum sort_key key)
 {
 	if (key == KEYS) {
 		qsort_r(order, n, sizeof(*order), by_name, (void *)sorter->table);

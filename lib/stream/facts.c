@@ -172,5 +172,5 @@ bool build_ids_differ(struct str a, struct str b)
 {
 	size_t shared = MIN(a.len, b.len);
 
-	return shared && strncasecmp(a.p, b.p, shared);
+	return shared && strncasecmp(a.p, b.p, shared) != 0;
 }

@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "binary/open.h"
 #include "stream/facts.h"
 
 /* MINIX cuts a process's name to one of these lengths. */

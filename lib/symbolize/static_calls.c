@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/parallel.h"
 #include "binary/calls.h"
+#include "binary/unique.h"
 #include "stream/facts.h"
 
 #define INDIRECT_FUNCTION STR("(*)")

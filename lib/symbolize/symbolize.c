@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 
+#include "binary/unique.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
 #include "symbolize/module.h"

@@ -30,7 +30,7 @@ known() {
 	prof-decode gmon.out | prof-symbolize -i ./known >first
 	same "$(calls <first)" "$CALLS"
 	same "$(cut -s -f4 first | sort -u)" known
-	prof-symbolize -i <first | cmp - first
+	same "$(prof-symbolize -i <first)" "$(cat first)"
 	same "$(total sample <first)" "$(prof-decode gmon.out | total sample)"
 }
 
@@ -127,7 +127,7 @@ a::f [h2222222222234567]'
 @test "Thumb symbols are odd, and mapping symbols are no functions" {
 	echo 'int first(void) { return 0x12345678; } int second(void) { return 2; }' >a.c
 	arm-linux-gnueabihf-gcc -mthumb -mfloat-abi=soft -mcpu=cortex-m0 -nostdlib -static -Wl,-e,first a.c
-	local NM=arm-linux-gnueabihf-nm
+	local -x NM=arm-linux-gnueabihf-nm
 	same "$({ sample "$(address_of a.out second -2)" 2; sample "$(address_of a.out second)" 2; } |
 		prof-symbolize | cut -s -f2,7 | records)" $'1|first\n1|second'
 }

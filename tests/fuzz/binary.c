@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include "binary/lines.h"
+#include "binary/open.h"
 #include "fuzz.h"
 #include "stream/writer.h"
 #include "symbolize/symbolize.h"

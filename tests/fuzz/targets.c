@@ -67,8 +67,3 @@ const char *file_holding(struct str bytes)
 		"the input can be stored", path);
 	return path;
 }
-
-void out_of_memory(void)
-{
-	abort();
-}

@@ -2,11 +2,6 @@
 
 #include "stream/reader.h"
 
-void out_of_memory(void)
-{
-	abort();
-}
-
 /* SplitMix64. */
 uint64_t random_next(uint64_t *seed)
 {

@@ -1,6 +1,7 @@
 /* Random symbol tables and histograms, against slow models of the rules. */
 #include "support.h"
 
+#include "binary/unique.h"
 #include "format/gmon/gnu.h"
 #include "symbolize/fit.h"
 #include "symbolize/pieces.h"

@@ -1,5 +1,6 @@
 #include "report/annotate/marks.h"
 
+#include "binary/unique.h"
 #include "report/annotate/body.h"
 
 struct gatherer {

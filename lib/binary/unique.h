@@ -1,0 +1,20 @@
+/* The names of functions: demangled when first asked for, and unique within their module. */
+#ifndef PROF_BINARY_UNIQUE_H
+#define PROF_BINARY_UNIQUE_H
+#include "binary/symtab.h"
+
+/* Whether @function is called @name, demangled or not, or has an alias that is. */
+bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name);
+
+/* Give a name to @function and those that may share it. */
+void symtab_name_alike(struct symtab *tab, struct symbol *function);
+
+/* Escaped, unique within the table, and alive as long as it is. "[unknown]" for NULL. */
+static inline struct str symtab_name(struct symtab *tab, struct symbol *function)
+{
+	if (function && !function->name.p)
+		symtab_name_alike(tab, function);
+	return function ? function->name : STR("[unknown]");
+}
+
+#endif
