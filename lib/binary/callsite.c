@@ -33,7 +33,8 @@ struct callsites {
 struct route {
 	struct callsite site; /* `call` is 0 until a way is found */
 	bool doubtful;	      /* there may be another way, through another function */
-	bool open; /* the last call that was followed leads to a jump through a pointer */
+	/* The last call that was followed leads to a jump through a pointer, or to too many. */
+	bool open;
 };
 
 struct callsites *callsites_create(struct binary *binary)
@@ -196,6 +197,7 @@ static bool follow_jumps(struct callsites *sites, const struct call *call,
 		}
 	}
 	route->doubtful |= steps > MOST_JUMPS;
+	route->open |= steps > MOST_JUMPS;
 	return arrives;
 }
 
@@ -223,14 +225,53 @@ static size_t calls_between(struct callsites *sites, uint64_t first, uint64_t la
 	return n;
 }
 
+/* Stubs and some machines' mcount() end in a jump through a register, but are nobody's caller. */
+static bool is_glue(const struct symbol *function)
+{
+	return function->flags & SYMBOL_PLT || str_ends(str_of(function->raw), STR("mcount")) ||
+	       str_ends(str_of(function->raw), STR("mcount_nc"));
+}
+
+/* Settle by the jumps of the functions that @calls call, none of which is @callee. */
+static struct callsite settle_by_jumps(struct callsites *sites, const struct symbol *callee,
+				       const struct call *calls, size_t n)
+{
+	struct route route = { 0 };
+	struct symbol *entered = NULL; /* a function that is called, and may lead to @callee */
+	bool several = false;
+	uint64_t open = 0;
+
+	for (const struct call *call = calls; call < calls + n; call++) {
+		if (call->kind != CALLEE_FUNCTION)
+			continue;
+		route.open = false;
+
+		bool arrives = follow_jumps(sites, call, callee, &route);
+
+		if (!arrives && !route.open)
+			continue;
+		if (!arrives)
+			open = call->end - 1;
+		several |= entered && entered != call->function;
+		entered = call->function;
+	}
+	if (route.site.call && !route.doubtful && !open)
+		return route.site;
+
+	uint64_t call = route.site.call ? route.site.call : open;
+
+	if (!entered || several || is_glue(entered))
+		return (struct callsite){ .call = call };
+	return (struct callsite){ call, entered, entered->address };
+}
+
 /* `call` is 0 if none of the calls in the range can have led to @callee. */
 static struct callsite settle_by_decoding(struct callsites *sites, const struct symbol *callee,
 					  uint64_t first, uint64_t last)
 {
 	struct call calls[WIDEST_SITE];
 	size_t n = calls_between(sites, first, last, calls);
-	uint64_t indirect = 0, open = 0;
-	struct route route = { 0 };
+	uint64_t indirect = 0;
 
 	/* Backwards, since a call that ends the function before the range is the least likely. */
 	for (size_t i = n; i--;) {
@@ -241,15 +282,7 @@ static struct callsite settle_by_decoding(struct callsites *sites, const struct 
 	}
 	if (indirect)
 		return (struct callsite){ .call = indirect };
-	for (size_t i = 0; i < n; i++) {
-		route.open = false;
-		if (calls[i].kind == CALLEE_FUNCTION &&
-		    !follow_jumps(sites, &calls[i], callee, &route) && route.open)
-			open = calls[i].end - 1;
-	}
-	if (!route.site.call)
-		return (struct callsite){ .call = open };
-	return route.doubtful || open ? (struct callsite){ .call = route.site.call } : route.site;
+	return settle_by_jumps(sites, callee, calls, n);
 }
 
 struct callsite callsites_settle(struct callsites *sites, const struct symbol *callee,

@@ -5,9 +5,12 @@
 
 struct callsite {
 	uint64_t call; /* an address inside the call instruction, or else in its function */
-	struct symbol
-		*tail; /* the function that jumped on to the callee; NULL if none is proved to */
-	uint64_t jump; /* the address of that jump */
+	/*
+	 * The function that jumped on to the callee, or if that is in doubt, the one that was
+	 * called and led to it. NULL if neither is proved.
+	 */
+	struct symbol *tail;
+	uint64_t jump; /* the address of that jump, or else of the function */
 };
 
 struct callsites;

@@ -156,9 +156,15 @@ callers_at() {
 	same "$(callers_at disguised)" 'jumper disguised'
 }
 
-@test "no tail caller is added where there is doubt" {
+@test "where the last jump is in doubt, the function that was called is the tail caller" {
 	build_sites
-	for site in forked rivals pointer dispatched; do
+	same "$(callers_at forked)" 'fork forked'
+	same "$(callers_at onward)" 'dispatch onward'
+}
+
+@test "no tail caller is added where the function that was called is in doubt" {
+	build_sites
+	for site in rivals pointer dispatched counted; do
 		same "$(callers_at "$site")" "$site"
 	done
 }
