@@ -1,10 +1,6 @@
 /* gprof's other options, each with what to do in its place. */
 #include "gprof/request.h"
 
-enum {
-	NO_LETTER = OPT_FIRST_OWN,
-};
-
 static const struct refusal {
 	int key;
 	const char *name; /* may be NULL */
@@ -13,7 +9,6 @@ static const struct refusal {
 	{ 'a', "no-static", "static functions keep their own time; hide some with -P or -Q" },
 	{ 'B', NULL, "use -q" },
 	{ 'd', "debug", "prof-decode prints every record" },
-	{ 'D', "ignore-non-functions", "leave it out, as only code symbols are used" },
 	{ 'e', NULL, "use -QNAME" },
 	{ 'E', NULL, "use -QNAME, and -k /NAME to keep its time from its callers" },
 	{ 'f', NULL, "use -qNAME" },
@@ -22,20 +17,16 @@ static const struct refusal {
 	{ 'i', "file-info", "prof-decode prints every record" },
 	{ 'J', "no-annotated-source", "use prof-annotate --listing --exclude" },
 	{ 'L', "print-path", "prof-sum --by line prints whole paths" },
-	{ 'm', "min-count", "use prof-annotate --min-count" },
 	{ 'n', "time", "use -qNAME, or prof-graph --focus" },
 	{ 'N', "no-time", "-k /NAME keeps its time from its callers" },
 	{ 'O', "file-format", "the content shows the format, or use prof-decode --format" },
 	{ 'r', "function-ordering", "prof-graph --tsv gives the arcs to order functions by" },
 	{ 'R', "file-ordering", "prof-sum --by file ranks the files" },
-	{ 't', "table-length", "prof-sum --by line --top ranks the lines" },
-	{ 'v', NULL, "use --version" },
 	{ 'w', "width", "use prof-graph --tsv for output of no fixed width" },
 	{ 'y', "separate-files", "redirect the output of -AFILE for each file" },
 	{ 'Z', "no-exec-counts", "use prof-annotate --counts --exclude" },
-	{ NO_LETTER, "demangle", "leave it out, as names are always demangled" },
-	{ NO_LETTER + 1, "no-demangle", "use prof-symbolize --no-demangle" },
-	{ NO_LETTER + 2, "inline-file-names", "use prof-symbolize -l and prof-sum --by line" },
+	{ OPT_INLINE_FILE_NAMES, "inline-file-names",
+	  "use prof-symbolize -l and prof-sum --by line" },
 };
 
 static _Noreturn void refuse(struct cli *cli, const struct refusal *refusal, bool as_long)
@@ -48,6 +39,8 @@ static _Noreturn void refuse(struct cli *cli, const struct refusal *refusal, boo
 /* A pass of its own over the command line, so that these stay out of --help and the completions. */
 void refuse_other_options(struct cli *cli)
 {
+	static char *ask_version[] = { "prof-gprof", "--version", NULL };
+	bool version = false;
 	VEC(struct option) names = { 0 };
 	/* The '-' leaves the arguments in their order. */
 	char *letters = mem_printf("-%s", cli->short_options.buffer.v);
@@ -60,12 +53,17 @@ void refuse_other_options(struct cli *cli)
 	vec_each(option, &cli->long_options)
 		vec_add(&names, *option);
 	for (int key; (key = getopt_long(cli->argc, cli->argv, letters, names.v, NULL)) != -1;) {
+		version |= key == '?' && optopt == 'v';
 		if (key == 1 && optarg[0] == '@')
 			cli_misuse(cli, "@FILE is not supported; give its words to xargs");
 		for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
 			if (refusals[i].key == (key == '?' ? optopt : key))
 				refuse(cli, &refusals[i], key != '?');
 		}
+	}
+	if (version) {
+		cli->argc = ARRAY_SIZE(ask_version) - 1;
+		cli->argv = ask_version;
 	}
 	optind = 0;
 	vec_free(&names);

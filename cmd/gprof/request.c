@@ -16,6 +16,8 @@ static const struct cli_program program = {
 			{ 'A', "annotated-source", "[SYMSPEC]",
 			  "print source with execution counts" },
 			{ 'x', "all-lines", NULL, "repeat a block's count on all its lines" },
+			{ 'm', "min-count", "N", "in those two, take less than N as never" },
+			{ 't', "table-length", "N", "list the top N lines of each source file" },
 			{ 'I', "directory-path", "DIRS", "find source files in these directories" },
 			{ 'l', "line", NULL, "give the flat profile by line" },
 			{ 'z', "display-unused-functions", NULL, "list what never ran, too" },
@@ -25,6 +27,11 @@ static const struct cli_program program = {
 			{ 'S', "external-symbol-table", "FILE",
 			  "take symbols from this output of nm" },
 			{ 'T', "traditional", NULL, "use BSD's layout" },
+			{ OPT_NO_DEMANGLE, "no-demangle", NULL,
+			  "keep names as the linker has them" },
+			{ OPT_DEMANGLE, "demangle", "[STYLE]", "demangle them (the default)" },
+			{ 'D', "ignore-non-functions", NULL,
+			  "use only code symbols (the default)" },
 			{ 0 },
 		},
 };
@@ -37,12 +44,12 @@ static void add_choice(struct request *request, struct str text, enum role role,
 
 static void drop_arc(struct request *request, struct cli *cli)
 {
-	struct str to = str_of(cli->arg), from = str_cut(&to, '/');
+	const char *slash = symspec_arc_slash(cli->arg);
 
-	if (!strchr(cli->arg, '/'))
+	if (!slash)
 		cli_misuse(cli, "-k takes two symspecs with a slash between, not '%s'", cli->arg);
-	add_choice(request, from, DROP_FROM, 0);
-	add_choice(request, to, DROP_TO, 0);
+	add_choice(request, str_between(cli->arg, slash), DROP_FROM, 0);
+	add_choice(request, str_of(slash + 1), DROP_TO, 0);
 }
 
 static void choose_report(struct request *request, struct cli *cli, enum report report,
@@ -56,7 +63,7 @@ static void choose_report(struct request *request, struct cli *cli, enum report 
 	request->reports |= report;
 	if (!cli->arg)
 		return;
-	if (report != REPORT_GRAPH || !strchr(cli->arg, '/'))
+	if (report != REPORT_GRAPH || !symspec_arc_slash(cli->arg))
 		add_choice(request, str_of(cli->arg), role, report);
 	else if (role == EXCLUDE)
 		drop_arc(request, cli);
@@ -74,6 +81,12 @@ static void add_directories(struct request *request, const char *list)
 		if (directory.len)
 			vec_add(&request->directories, arena_copy(&request->arena, directory).p);
 	}
+}
+
+static const char *checked_number(struct cli *cli, uint64_t least)
+{
+	cli_number(cli, least, UINT64_MAX);
+	return cli->arg;
 }
 
 static void take_option(struct request *request, struct cli *cli, int key)
@@ -97,6 +110,12 @@ static void take_option(struct request *request, struct cli *cli, int key)
 		add_directories(request, cli->arg);
 	else if (key == 'S')
 		request->symbols = cli->arg;
+	else if (key == 'm')
+		request->min_count = checked_number(cli, 0);
+	else if (key == 't')
+		request->table_length = checked_number(cli, 1);
+	else if (key == OPT_DEMANGLE || key == OPT_NO_DEMANGLE)
+		request->raw_names = key == OPT_NO_DEMANGLE;
 }
 
 void request_parse(struct request *request, struct cli *cli, int argc, char **argv)
@@ -125,5 +144,6 @@ void request_free(struct request *request)
 		symspec_free(&choice->spec);
 	vec_free(&request->choices);
 	vec_free(&request->directories);
+	names_free(&request->said);
 	arena_free(&request->arena);
 }

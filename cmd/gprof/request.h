@@ -4,6 +4,12 @@
 #include "cli/cli.h"
 #include "gprof/symspec.h"
 
+enum {
+	OPT_DEMANGLE = OPT_FIRST_OWN,
+	OPT_NO_DEMANGLE,
+	OPT_INLINE_FILE_NAMES,
+};
+
 enum report {
 	REPORT_FLAT = 1,
 	REPORT_GRAPH = 2,
@@ -28,10 +34,12 @@ struct request {
 	const char *binary; /* NULL if -S stands in for it */
 	char *const *profiles;
 	const char *symbols;
-	unsigned reports, refused; /* sets of enum report */
+	const char *min_count, *table_length; /* numbers as they were given, or NULL */
+	unsigned reports, refused;	      /* sets of enum report */
 	VEC(struct choice) choices;
 	VEC(const char *) directories;
-	bool brief, lines, zeros, static_calls, sum, bsd, all_lines;
+	bool brief, lines, zeros, static_calls, sum, bsd, all_lines, raw_names;
+	struct names said; /* the messages of its filters so far */
 	struct arena arena;
 };
 
@@ -39,7 +47,10 @@ struct request {
 void request_parse(struct request *request, struct cli *cli, int argc, char **argv);
 void request_free(struct request *request);
 
-/* Exit as on misuse if the command line has one of gprof's options that has no equal here. */
+/*
+ * Exit as on misuse if the command line has one of gprof's options that has no equal here. If it
+ * has -v, make it --version.
+ */
 void refuse_other_options(struct cli *cli);
 
 #endif

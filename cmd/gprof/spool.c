@@ -1,26 +1,23 @@
 #include "gprof/spool.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "gprof/stages.h"
 #include "stream/writer.h"
 
-/* Returns a file that holds what @pipeline wrote, or -1. */
-static int capture(struct pipeline *pipeline, struct error *err)
-{
-	int fd = memfd_create("prof-gprof", MFD_CLOEXEC);
+#define SPOOL_NAME "the stream in memory"
 
-	if (fd < 0) {
-		pipeline_free(pipeline);
+/* Start @pipeline, writing to a new file. That is left in *@fd, or else -1 is. */
+static int capture(struct pipeline *pipeline, int *fd, struct error *err)
+{
+	*fd = memfd_create("prof-gprof", MFD_CLOEXEC);
+	if (*fd < 0)
 		return error_errno(err, "memfd_create", errno);
-	}
-	if (pipeline_run(pipeline, STDIN_FILENO, fd, err) < 0) {
-		close(fd);
-		return -1;
-	}
-	return fd;
+	return pipeline_start(pipeline, STDIN_FILENO, *fd, err);
 }
 
 static int read_back(struct cli *cli, int fd, struct sink *sink)
@@ -52,28 +49,29 @@ static int list_functions(struct sink *sink, const struct record *rec, struct er
 	return rc;
 }
 
-static int append_calls(const struct request *request, struct cli *cli, int spool)
+static int append_calls(int spool, int calls, struct error *err)
 {
-	struct pipeline pipeline = { 0 };
+	off_t from = 0;
+	ssize_t sent;
 
-	add_calls_stage(&pipeline, request);
-	if (request->static_calls)
-		return pipeline_run(&pipeline, STDIN_FILENO, spool, &cli->err);
+	do
+		sent = sendfile(spool, calls, &from, INT_MAX);
+	while (sent > 0);
+	return sent < 0 ? error_errno(err, SPOOL_NAME, errno) : 0;
+}
 
+static int append_functions(struct cli *cli, int spool, int calls)
+{
 	struct lister lister = { .sink.record = list_functions };
 	struct output out;
-	int calls = capture(&pipeline, &cli->err);
 
-	if (calls < 0)
-		return -1;
-	output_to_fd(&out, spool, "the stream in memory");
+	output_to_fd(&out, spool, SPOOL_NAME);
 	writer_init(&lister.writer, &out);
 
 	int rc = read_back(cli, calls, &lister.sink) < 0 ? -1 : output_flush(&out, &cli->err);
 
 	writer_free(&lister.writer);
 	output_free(&out);
-	close(calls);
 	return rc;
 }
 
@@ -130,14 +128,25 @@ static int survey_stream(struct request *request, struct cli *cli, int spool)
 
 int spool_fill(struct request *request, struct cli *cli)
 {
-	struct pipeline pipeline = { 0 };
+	struct pipeline profiles = { 0 }, code = { 0 };
+	struct error *err = &cli->err;
+	int spool, calls = -1;
 
-	add_profile_stages(&pipeline, request);
+	add_profile_stages(&profiles, request);
 
-	int spool = capture(&pipeline, &cli->err), rc = spool < 0 ? -1 : 0;
+	int rc = capture(&profiles, &spool, err);
 
-	if (!rc && (request->static_calls || request->zeros))
-		rc = append_calls(request, cli, spool);
+	if (!rc && (request->static_calls || request->zeros)) {
+		add_calls_stages(&code, request);
+		rc = capture(&code, &calls, err);
+	}
+	rc |= pipeline_wait(&profiles, &request->said, err);
+	rc |= pipeline_wait(&code, &request->said, err);
+	if (!rc && calls >= 0)
+		rc = request->static_calls ? append_calls(spool, calls, err)
+					   : append_functions(cli, spool, calls);
+	if (calls >= 0)
+		close(calls);
 	if (!rc && (request->choices.n || !request->reports))
 		rc = survey_stream(request, cli, spool);
 	if (rc < 0 && spool >= 0)

@@ -31,25 +31,42 @@ static void add_profiles(struct pipeline *pipeline, const struct request *reques
 		pipeline_word(pipeline, *path);
 }
 
-void add_profile_stages(struct pipeline *pipeline, const struct request *request)
+static bool needs_lines(const struct request *request)
 {
 	bool lines = request->lines;
 
 	vec_each(choice, &request->choices)
 		lines |= symspec_needs_lines(&choice->spec);
-	pipeline_stage(pipeline, "prof-decode");
-	add_profiles(pipeline, request);
-	pipeline_stage(pipeline, "prof-symbolize");
-	add_flag(pipeline, lines, "-l");
-	add_option(pipeline, "-S", request->symbols);
-	add_option(pipeline, "--", request->binary);
+	return lines;
 }
 
-void add_calls_stage(struct pipeline *pipeline, const struct request *request)
+static void add_symbolizer(struct pipeline *pipeline, const struct request *request,
+			   const char *symbols, const char *binary)
 {
+	pipeline_stage(pipeline, "prof-symbolize");
+	add_flag(pipeline, needs_lines(request), "-l");
+	add_flag(pipeline, request->raw_names, "--no-demangle");
+	add_option(pipeline, "-S", symbols);
+	add_option(pipeline, "--", binary);
+}
+
+void add_profile_stages(struct pipeline *pipeline, const struct request *request)
+{
+	pipeline_stage(pipeline, "prof-decode");
+	add_profiles(pipeline, request);
+	add_symbolizer(pipeline, request, request->symbols, request->binary);
+}
+
+void add_calls_stages(struct pipeline *pipeline, const struct request *request)
+{
+	const char *binary = request->binary ? request->binary : "a.out";
+
 	pipeline_stage(pipeline, "prof-calls");
 	add_flag(pipeline, request->zeros, "--functions");
-	add_option(pipeline, "--", request->binary ? request->binary : "a.out");
+	add_flag(pipeline, request->raw_names, "--no-demangle");
+	add_option(pipeline, "--", binary);
+	if (needs_lines(request))
+		add_symbolizer(pipeline, request, NULL, binary);
 }
 
 void add_merge_stage(struct pipeline *pipeline, const struct request *request)
@@ -127,6 +144,9 @@ static void add_counted_report(struct pipeline *pipeline, struct request *reques
 	pipeline_stage(pipeline, "prof-annotate");
 	pipeline_word(pipeline, report == REPORT_COUNTS ? "--counts" : "--listing");
 	add_flag(pipeline, report == REPORT_SOURCE && request->all_lines, "--all-lines");
+	add_option(pipeline, "--top", report == REPORT_SOURCE ? request->table_length : NULL);
+	add_flag(pipeline, request->raw_names, "--no-demangle");
+	add_option(pipeline, "--min-count", request->min_count);
 	vec_each(directory, &request->directories)
 		add_option(pipeline, "-I", *directory);
 	add_choices(pipeline, request, report, "--only");

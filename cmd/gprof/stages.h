@@ -19,7 +19,8 @@ bool part_is_wanted(const struct request *request, enum part part);
 
 /* prof-decode and prof-symbolize. */
 void add_profile_stages(struct pipeline *pipeline, const struct request *request);
-void add_calls_stage(struct pipeline *pipeline, const struct request *request);
+/* prof-calls, and prof-symbolize if lines are needed. */
+void add_calls_stages(struct pipeline *pipeline, const struct request *request);
 void add_merge_stage(struct pipeline *pipeline, const struct request *request);
 /* The symspecs have been offered every frame. */
 void add_report_stage(struct pipeline *pipeline, struct request *request, enum part part);

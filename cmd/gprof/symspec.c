@@ -51,6 +51,25 @@ static const char *divider(const char *text)
 	return found;
 }
 
+static bool is_division(const char *text, const char *slash)
+{
+	struct str before = str_between(text, slash);
+
+	return (str_eq(before, STR("operator")) || str_ends(before, STR(":operator")) ||
+		str_ends(before, STR(" operator")) || str_ends(before, STR("*operator")) ||
+		str_ends(before, STR("/operator"))) &&
+	       (!slash[1] || strchr("=(</[* ", slash[1]));
+}
+
+const char *symspec_arc_slash(const char *text)
+{
+	const char *slash = strchr(text, '/');
+
+	while (slash && is_division(text, slash))
+		slash = strchr(slash + 1, '/');
+	return slash;
+}
+
 void symspec_init(struct symspec *spec, struct str text)
 {
 	*spec = (struct symspec){ 0 };

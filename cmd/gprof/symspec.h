@@ -14,6 +14,9 @@ struct symspec {
 	struct arena arena;
 };
 
+/* The slash in FROM/TO, or NULL. That of C++'s "operator/" is none. */
+const char *symspec_arc_slash(const char *text);
+
 void symspec_init(struct symspec *spec, struct str text);
 void symspec_free(struct symspec *spec);
 

@@ -65,6 +65,46 @@ landmarks() {
 	env -u GMON_OUT_PREFIX ./a.out
 	same "$(rows -p_ZN1n1fEPc)" "n::f(char*) 1"
 	same "$(rows -pn::f)" "n::f(char*) 1,n::f(int) 2"
+	same "$(rows --no-demangle -p_ZN1n1fEi)" "_ZN1n1fEi 2"
+	same "$(rows --no-demangle -z -p'*1fE*')" "_ZN1n1fEPc 1,_ZN1n1fEi 2"
+	same "$(rows --no-demangle --demangle=gnu-v3 -p_ZN1n1fEi)" "n::f(int) 2"
+}
+
+@test "the slash of operator/ does not make an arc" {
+	g++ -pg -x c++ - <<<'struct V { void operator/(int) {} }; void g() {} int main() { V() / 1; g(); }'
+	env -u GMON_OUT_PREFIX ./a.out
+	entries() {
+		prof-gprof -b "$@" | awk '/^\[/ { print $(NF - 1) }' | sort | xargs
+	}
+	same "$(entries -Q'V::operator/')" "g() main"
+	same "$(entries -q'V::operator/')" "V::operator/(int)"
+	same "$(rows -p'V::*' -p'g()' -k 'main/V::operator/')" "g() 1"
+}
+
+@test "-D, -v, -m and -t work as gprof's manual says" {
+	known
+	same "$(prof-gprof -b -p -D --demangle)" "$(gprof -b -p -D --demangle)"
+	same "$(prof-gprof -bv)" "$(prof-gprof --version)"
+	same "$(prof-gprof -b -C -m 21)" "$(gprof -b -C | awk '$(NF - 1) >= 21')"
+	contains "$(prof-gprof -A -t 2)" "Top 2 Lines"
+	fails 2 "--min-count takes a whole number" prof-gprof -m few
+}
+
+@test "a warning comes once, however many reports there are" {
+	known
+	same "$(prof-gprof -b 2>&1 >/dev/null | grep -c 'no samples')" 1
+}
+
+@test "prof-calls runs beside the symbolizer" {
+	known
+	mkdir alone
+	cp "$BUILD"/bin/prof-{gprof,decode,graph} alone
+	mkfifo meeting
+	printf '#!/bin/sh\ntimeout 20 cat meeting && exec prof-symbolize "$@"\n' >alone/prof-symbolize
+	printf '#!/bin/sh\ntimeout 20 tee meeting </dev/null && exec prof-calls "$@"\n' >alone/prof-calls
+	chmod +x alone/*
+	alone/prof-gprof -b -q -c >report
+	contains "$(grep never_run report)" " 0/0 "
 }
 
 @test "-k drops an arc from both reports" {
@@ -79,6 +119,10 @@ landmarks() {
 	known
 	contains "$(prof-gprof -b -p -l)" "heavy (main.c:11)"
 	contains ",$(rows -p -z)," ",never_run,"
+	contains ",$(rows -z -pmain.c)," ",never_run,"
+	same "$(rows -z -pmain.c:never_run)" never_run
+	same "$(rows -z -pchecksum.c:never_run)" ""
+	same "$(prof-gprof -b -q -c -Pmain.c:heavy -P)" "$(prof-gprof -b -q -c)"
 	contains "$(prof-gprof -b -q -c | grep never_run)" " 0/0 "
 	prof-gprof -b -q -z >report
 	run ! grep ' 0/0 ' report
@@ -109,8 +153,8 @@ landmarks() {
 }
 
 @test "other options are refused with an alternative" {
-	fails 2 "-m is not supported; use prof-annotate --min-count" prof-gprof -bm 3
-	fails 2 "--no-demangle is not supported; use prof-symbolize" prof-gprof a.out --no-demangle
+	fails 2 "-w is not supported; use prof-graph --tsv" prof-gprof -bw 3
+	fails 2 "--inline-file-names is not supported; use prof-symbolize" prof-gprof a.out --inline-file-names
 	fails 2 "@FILE is not supported" prof-gprof @options
 	fails 2 "unknown option '-G'" prof-gprof -G
 	fails 2 "slash" prof-gprof -k main
