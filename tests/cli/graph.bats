@@ -98,6 +98,19 @@ main f 0 3 0"
 	same "$(arcs in)" $'f small 0 3 0\nmain f 2 1 3'
 }
 
+@test "a cycle that only an inlined call closes is marked, and changes no time" {
+	{
+		stream <<<$'100 f\n200 g\n400 leaf\n1 main > g\n2 g > f\n1 f > leaf'
+		tabs <<<'sample|300|seconds/100|-|-|inline|g|-|-|-|-|-|f'
+	} >in
+	same "$(arcs in | grep -v '^f g')" $'f leaf 1 4 0\ng f 2 1 7\nmain g 1 2 8'
+	prof-graph in >report
+	grep -E '^\[.* 100\.0 +6\.00 +4\.00 +1\+2 +<cycle 1 as a whole>' report
+	grep -E '^\[.* f <cycle 1>' report
+	grep -E '^\[.* g <cycle 1>' report
+	grep -E ' 1\.00 +7\.00 +2/2 +f <cycle 1>' report
+}
+
 @test "options choose entries and change no figure" {
 	example >in
 	same "$(entries in)" "a b leaf main side"

@@ -1,7 +1,6 @@
 #include "report/graph/view.h"
 
-/* What stacks or inlined frames measured on an edge, and its share by calls. */
-static struct edge_cost cost_of(const struct graph_view *view, uint32_t id)
+struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id)
 {
 	const struct edge *edge = &view->profile->edges.v[id];
 	struct edge_cost measured = measure_edge_cost(view->measure, id);
@@ -86,7 +85,8 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 		struct graph_arcs *arcs)
 {
 	const struct graph_index *index = &view->sides[side];
-	uint32_t cycle = view->measure->has_stacks ? 0 : view->entries.v[entry].cycle;
+	const uint32_t *component_of = view->graph->component_of;
+	bool in_cycle = !view->measure->has_stacks && view->entries.v[entry].cycle;
 
 	arcs->list.n = 0;
 	for (uint32_t at = index->first[entry]; at < index->first[entry + 1]; at++) {
@@ -94,8 +94,9 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 
 		uint32_t id = index->links[at].edge, other = index->links[at].other;
 		const struct edge *edge = &view->profile->edges.v[id];
-		struct edge_cost cost = cost_of(view, id);
-		bool inner = other == entry || (cycle && cycle == view->entries.v[other].cycle);
+		struct edge_cost cost = graph_edge_cost(view, id);
+		bool inner = other == entry ||
+			     (in_cycle && component_of[edge->caller] == component_of[edge->callee]);
 
 		vec_add(&arcs->list,
 			(struct graph_arc){ cost.self, cost.children, edge->calls,
@@ -106,11 +107,11 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 
 void graph_members(const struct graph_view *view, size_t entry, struct graph_arcs *arcs)
 {
-	const struct component *cycle = &view->graph->components.v[view->entries.v[entry].id];
+	const struct component *cycle = &view->marked->components.v[view->entries.v[entry].id];
 
 	arcs->list.n = 0;
 	for (uint32_t i = 0; i < cycle->size; i++) {
-		uint32_t member = view->entry_of[view->graph->members[cycle->first + i]];
+		uint32_t member = view->entry_of[view->marked->members[cycle->first + i]];
 		struct graph_figures figures = graph_figures(view, &view->entries.v[member]);
 
 		vec_add(&arcs->list,

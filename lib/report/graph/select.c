@@ -33,8 +33,8 @@ static void start_at_matches(struct walk *walk, const struct name_filter *patter
 static void start_at_roots(struct walk *walk)
 {
 	const struct graph_view *view = walk->view;
-	const uint32_t *component_of = view->graph->component_of;
-	bool *called = mem_zero(view->graph->components.n, sizeof(*called));
+	const uint32_t *component_of = view->marked->component_of;
+	bool *called = mem_zero(view->marked->components.n, sizeof(*called));
 
 	vec_each(edge, &view->profile->edges)
 		called[component_of[edge->callee]] |=

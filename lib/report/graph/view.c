@@ -63,7 +63,7 @@ static void list_entries(struct graph_view *view)
 {
 	size_t n = view->profile->nodes.n;
 	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
-	bool *listed = mem_zero(view->graph->components.n, sizeof(*listed));
+	bool *listed = mem_zero(view->marked->components.n, sizeof(*listed));
 
 	for (size_t i = 0; i < n; i++)
 		order[i].item = i;
@@ -72,10 +72,10 @@ static void list_entries(struct graph_view *view)
 	for (size_t i = 0; i < n; i++)
 		vec_add(&view->entries, (struct graph_entry){ .name = distinct_name(view, order, i),
 							      .id = (uint32_t)order[i].item });
-	for (size_t i = 0; view->graph->components.n < n && i < n; i++) {
-		uint32_t component = view->graph->component_of[order[i].item];
+	for (size_t i = 0; view->marked->components.n < n && i < n; i++) {
+		uint32_t component = view->marked->component_of[order[i].item];
 
-		if (view->graph->components.v[component].size > 1 && !listed[component])
+		if (view->marked->components.v[component].size > 1 && !listed[component])
 			vec_add(&view->entries,
 				(struct graph_entry){ .id = component, .is_cycle = true });
 		listed[component] = true;
@@ -86,12 +86,19 @@ static void list_entries(struct graph_view *view)
 
 static struct graph_figures cycle_figures(const struct graph_view *view, uint32_t id)
 {
-	const struct component *cycle = &view->graph->components.v[id];
-	amount_t inlined = view->inlined ? view->inlined[id] : 0;
+	const struct component *cycle = &view->marked->components.v[id];
+	const uint32_t *members = view->marked->members + cycle->first;
+	uint32_t of_arcs = view->graph->component_of[members[0]];
+	amount_t inlined = 0;
 	count_t calls = 0;
 
 	for (uint32_t i = 0; i < cycle->size; i++)
-		calls += view->profile->nodes.v[view->graph->members[cycle->first + i]].calls;
+		calls += view->profile->nodes.v[members[i]].calls;
+	/* Where arcs alone close it, it has the time that it gives its callers. */
+	if (view->inlined && view->graph->components.v[of_arcs].size == cycle->size) {
+		cycle = &view->graph->components.v[of_arcs];
+		inlined = view->inlined[of_arcs];
+	}
 	return (struct graph_figures){ cycle->self - inlined, cycle->children + inlined,
 				       cycle->calls, calls - cycle->calls };
 }
@@ -172,8 +179,8 @@ static void number_cycles(struct graph_view *view)
 {
 	for (uint32_t number = 1; number <= view->cycles.n; number++) {
 		struct graph_entry *entry = &view->entries.v[view->cycles.v[number - 1]];
-		const struct component *cycle = &view->graph->components.v[entry->id];
-		const uint32_t *members = view->graph->members + cycle->first;
+		const struct component *cycle = &view->marked->components.v[entry->id];
+		const uint32_t *members = view->marked->members + cycle->first;
 
 		entry->cycle = number;
 		for (uint32_t i = 0; i < cycle->size; i++)
@@ -238,17 +245,18 @@ static void find_inlined(struct graph_view *view)
 static void measure_cycles(struct graph_view *view)
 {
 	const struct measure *measure = view->measure;
-	const uint32_t *component_of = view->of_stacks.component_of;
-	struct component *components = view->of_stacks.components.v;
+	const uint32_t *component_of = view->measured.component_of;
+	struct component *components = view->measured.components.v;
 
 	for (size_t node = 0; node < measure->costs.n; node++)
 		components[component_of[node]].self += measure->costs.v[node].self;
-	for (size_t id = 0; id < measure->edge_costs.n; id++) {
+	for (uint32_t id = 0; id < view->profile->edges.n; id++) {
 		const struct edge *edge = &view->profile->edges.v[id];
+		struct edge_cost cost = graph_edge_cost(view, id);
 
 		if (component_of[edge->caller] != component_of[edge->callee])
 			components[component_of[edge->caller]].children +=
-				measure->edge_costs.v[id].self + measure->edge_costs.v[id].children;
+				cost.self + cost.children;
 	}
 }
 
@@ -260,16 +268,18 @@ void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 	*view = (struct graph_view){
 		.profile = graph->profile,
 		.graph = graph,
+		.marked = graph,
 		.measure = measure,
 		.entry_of = mem_resize(NULL, n, sizeof(*view->entry_of)),
 		.by_name = mem_resize(NULL, n, sizeof(*view->by_name)),
 	};
-	if (measure->has_stacks) {
-		call_graph_init_measured(&view->of_stacks, view->profile);
-		view->graph = &view->of_stacks;
+	find_inlined(view);
+	if (measure->has_stacks || view->inlined) {
+		call_graph_init_measured(&view->measured, view->profile);
+		view->marked = &view->measured;
+		view->graph = measure->has_stacks ? view->marked : graph;
 		measure_cycles(view);
 	}
-	find_inlined(view);
 	list_entries(view);
 	rank_entries(view);
 	number_cycles(view);
@@ -288,7 +298,7 @@ void graph_view_free(struct graph_view *view)
 	free(view->entry_of);
 	free(view->by_name);
 	free(view->inlined);
-	call_graph_free(&view->of_stacks);
+	call_graph_free(&view->measured);
 	arena_free(&view->arena);
 }
 

@@ -13,7 +13,7 @@
 /* A function, or a cycle as a whole. Its index number is its position plus one. */
 struct graph_entry {
 	struct str name; /* with its module, if that is needed to tell it from another */
-	uint32_t id;	 /* of its node; for a cycle, of its component */
+	uint32_t id;	 /* of its node; for a cycle, of its component in `marked` */
 	uint32_t cycle;	 /* the number of the cycle that it is or is in, or 0 */
 	bool is_cycle;
 	bool in_scope; /* neither excluded nor out of reach */
@@ -39,7 +39,10 @@ struct graph_link {
 struct graph_view {
 	const struct profile *profile;
 	const struct call_graph *graph;
-	struct call_graph of_stacks; /* what `graph` points to, if the measure has stacks */
+	const struct call_graph *marked; /* whose components are the cycles that are shown */
+	/* Of all edges. It is `marked` if there is inlined code, and `graph` too if there are
+	 * stacks. */
+	struct call_graph measured;
 	const struct measure *measure;
 	VEC(struct graph_entry) entries; /* by falling total time */
 	VEC(uint32_t) cycles;		 /* their entries, by number */
@@ -73,12 +76,15 @@ static inline uint32_t graph_degree(const struct graph_view *view, enum graph_si
 	return view->sides[side].first[entry + 1] - view->sides[side].first[entry];
 }
 
+/* What stacks or inlined frames measured on the edge @id, and its share by calls. */
+struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id);
+
 struct graph_arc {
 	amount_t self, children;
 	count_t calls;
 	count_t all_calls; /* to the callee, or into its cycle */
 	uint32_t other;	   /* the entry at the far end */
-	bool inner; /* a function's call to itself, or without stacks to another of its cycle */
+	bool inner;	   /* a function's call to itself, or without stacks in a cycle of arcs */
 };
 
 /* The arcs of one entry. Empty when zeroed, and may be filled again and again. */
