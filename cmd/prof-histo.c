@@ -4,11 +4,13 @@
 #include "report/explain.h"
 #include "report/histo/histo.h"
 #include "report/histo/restream.h"
+#include "report/histo/rounder.h"
 #include "stream/writer.h"
 
 enum {
 	OPT_WIDTH = OPT_FIRST_OWN,
 	OPT_STREAM,
+	OPT_WHOLE,
 	OPT_COLUMNS,
 };
 
@@ -32,27 +34,35 @@ static const struct cli_program program = {
 			OPTION_TSV,
 			{ OPT_STREAM, "stream", NULL,
 			  "print the reassigned records, not a report" },
+			{ OPT_WHOLE, "whole", NULL, "round their counts, and keep the total" },
 			{ 0 },
 		},
 };
 
-static int write_stream(struct cli *cli, const struct bucket_options *options, const char *unit)
+static int write_stream(struct cli *cli, const struct bucket_options *options, const char *unit,
+			bool whole)
 {
 	struct buckets buckets;
 	struct intake intake;
+	struct rounder rounder;
 	struct writer writer;
 
 	cli_writes_stream(cli);
 	intake_init(&intake, str_of(unit));
 	buckets_init(&buckets, options, &intake.sink);
 	writer_init(&writer, &cli->out);
+	rounder_init(&rounder, &writer.sink);
 
 	int rc = cli_read_streams(cli, &buckets.sink);
 
 	if (!rc)
 		rc = intake_finish(&intake, &cli->err);
 	if (!rc)
-		rc = restream(&intake.tally, options, &writer.sink, &cli->err);
+		rc = restream(&intake.tally, options, whole ? &rounder.sink : &writer.sink,
+			      &cli->err);
+	if (!rc)
+		rounder_explain(&rounder, &cli->err);
+	rounder_free(&rounder);
 	writer_free(&writer);
 	buckets_free(&buckets);
 	intake_free(&intake);
@@ -92,13 +102,14 @@ int main(int argc, char **argv)
 	struct reporting reporting = { .min_percent = -1 };
 	struct bucket_options buckets = { 0 };
 	struct histo_options options = { 0 };
-	bool stream = false, grouped = false;
+	bool stream = false, whole = false, grouped = false;
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
 	options.columns = terminal_width(&cli);
 	for (int key; (key = cli_next(&cli));) {
 		stream |= key == OPT_STREAM;
+		whole |= key == OPT_WHOLE;
 		grouped |= key == OPT_BY;
 		if (key == OPT_WIDTH)
 			buckets.width = cli_number(&cli, 1, INT64_MAX);
@@ -112,8 +123,11 @@ int main(int argc, char **argv)
 	if (stream &&
 	    (reporting.tsv || reporting.min_percent >= 0 || reporting.profile.fold_templates))
 		cli_misuse(&cli, "--stream takes none of --tsv, --min and --fold-templates");
+	if (whole && !stream)
+		cli_misuse(&cli, "--whole goes with --stream");
 	if (stream)
-		return cli_finish(&cli, write_stream(&cli, &buckets, reporting.profile.unit));
+		return cli_finish(&cli,
+				  write_stream(&cli, &buckets, reporting.profile.unit, whole));
 	options.map = buckets.width;
 	options.tsv = reporting.tsv;
 	options.min_percent = reporting.min_percent >= 0 ? reporting.min_percent

@@ -191,3 +191,36 @@ sample|5|seconds/100|-|0x1040|16"
 	run -0 prof-histo /dev/null
 	contains "$output" "no samples"
 }
+
+@test "--whole carries fractions along each module, and keeps the total" {
+	tabs >in <<-'EOF'
+		#module path=- pointer=8 order=little
+		#histogram low=0x1000 high=0x1060 bins=8 unit=seconds/100 origin=gnu
+		sample|2|seconds/100|-|0x100c|12
+		sample|1|seconds/100|-|0x103c|12
+		sample|7|seconds/100|-|0x1054|12
+	EOF
+	prof-histo --stream --width 16 in >shares
+	fails 1 "prof-histo --stream --whole" prof-encode -t gmon shares
+	# The shares are 2/3, 4/3, 1/3, 2/3 and 7.
+	same "$(prof-histo --stream --whole --width 16 in | prof-merge | prof-encode -t gmon | prof-decode | records)" \
+		"sample|1|seconds/100|-|0x1000|16
+sample|1|seconds/100|-|0x1010|16
+sample|1|seconds/100|-|0x1040|16
+sample|7|seconds/100|-|0x1050|16"
+	printf 'sample|%s|x|%s|0x10|1\n' 0.4 a 0.4 b 2.6 c | tabs | prof-histo --stream --whole --width 16 >out 2>err
+	same "$(records <out)" "sample|3|x|c|0x10|16"
+	contains "$(cat err)" "the total of 3 histograms was not whole"
+	fails 2 "--whole goes with --stream" prof-histo --whole in
+}
+
+@test "--whole moves no bucket by as much as 1, at any width" {
+	awk 'BEGIN { srand(7); for (i = 0; i < 300; i++) printf "sample\t%d\tx\t-\t0x%x\t12\n", 1 + rand() * 5, 12 * int(rand() * 900) }' >in
+	for width in 2 10 16 100; do
+		prof-histo --stream --width "$width" in >shares
+		prof-histo --stream --whole --width "$width" in >whole
+		same "$(total sample <whole)" "$(total sample <in)"
+		awk -F'\t' '/^#/ { next } NR == FNR { off[$5] = $2; next } { off[$5] -= $2; bad += $2 != int($2) }
+			END { for (at in off) bad += off[at] ^ 2 >= 1; exit bad > 0 }' shares whole
+	done
+}

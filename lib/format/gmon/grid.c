@@ -49,7 +49,7 @@ static int fraction_left(uint64_t address, count_t count, struct error *err)
 
 	return error_set(err,
 			 "gmon cannot hold fractions, and the bin at 0x%" PRIx64
-			 " adds up to %.*s samples",
+			 " adds up to %.*s samples; prof-histo --stream --whole rounds them",
 			 address, (int)(put_count(text, count) - text), text);
 }
 

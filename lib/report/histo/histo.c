@@ -1,10 +1,7 @@
 #include "report/histo/histo.h"
 
 #include "report/histo/rows.h"
-
-/* A whole-system trace counts these ticks without saying where they fell. */
-#define IDLE STR("[idle]")
-#define USER STR("[user]")
+#include "report/ticks.h"
 
 enum {
 	TICKS_WIDTH = 10,
@@ -28,11 +25,6 @@ struct filling {
 	struct bar_table table;
 	struct bar unknown, rest;
 };
-
-static bool is_ticks(const struct histo_module *module)
-{
-	return str_eq(module->path, IDLE) || str_eq(module->path, USER);
-}
 
 static bool is_shown(const struct report *report, const struct bar *bar, const struct bar *sum)
 {
@@ -123,7 +115,7 @@ static void print_overall(const struct report *report)
 		struct bar bar = row->bar;
 
 		bar.place = placed ? module->sum.name : STR("");
-		if (!is_ticks(module))
+		if (!module_is_ticks(module->path))
 			fill(report, &filling, bar);
 	}
 	print_filled(report, &filling);
@@ -178,9 +170,9 @@ static int by_size(const void *left, const void *right)
 static void sort_modules(struct report *report)
 {
 	vec_each(module, &report->rows.modules) {
-		if (is_ticks(module)) {
+		if (module_is_ticks(module->path)) {
 			report->has_ticks |= module->sum.samples > 0;
-			bar_add(str_eq(module->path, IDLE) ? &report->idle : &report->user,
+			bar_add(str_eq(module->path, IDLE_TICKS) ? &report->idle : &report->user,
 				&module->sum);
 		} else if (module->sum.samples) {
 			bar_add(&report->system, &module->sum);

@@ -1,0 +1,48 @@
+#include "report/histo/rounder.h"
+
+static int round_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct rounder *rounder = container_of(sink, struct rounder, sink);
+
+	if (rec->kind != RECORD_SAMPLE || rec->unit.mean || count_is_whole(rec->count))
+		return sink_record(rounder->next, rec, err);
+
+	struct frame module = { .module = rec->frames->module };
+	struct record series = { 0, rec->unit, rec->kind, &module, 1 }, rounded = *rec;
+	count_t *carry = &tally_entry(&rounder->carries, &series)->count;
+	/* Rounding the running sum to the nearest steps up whenever it passes a half. */
+	count_t past_half = (*carry + COUNT_ONE / 2) % COUNT_ONE;
+
+	*carry = (*carry + rec->count) % COUNT_ONE;
+	if (count_add(&rounded.count, past_half, err) < 0)
+		return -1;
+	rounded.count = count_of(count_whole(rounded.count));
+	return rounded.count ? sink_record(rounder->next, &rounded, err) : 0;
+}
+
+static int pass_note(struct sink *sink, struct str line, struct error *err)
+{
+	return sink_note(container_of(sink, struct rounder, sink)->next, line, err);
+}
+
+void rounder_init(struct rounder *rounder, struct sink *next)
+{
+	*rounder = (struct rounder){ .sink = { round_record, pass_note, NULL }, .next = next };
+	tally_init(&rounder->carries);
+}
+
+void rounder_explain(const struct rounder *rounder, const struct error *err)
+{
+	size_t changed = 0;
+
+	vec_each(carry, &rounder->carries.entries)
+		changed += carry->count != 0;
+	if (changed)
+		error_warn(err, "the total of %zu histogram%s was not whole, and has been rounded",
+			   changed, changed == 1 ? "" : "s");
+}
+
+void rounder_free(struct rounder *rounder)
+{
+	tally_free(&rounder->carries);
+}
