@@ -328,3 +328,41 @@ finds_loop() {
 	fails 2 "layout of their own" prof-annotate --listing -a
 	fails 2 "OLD=NEW" prof-annotate --substitute old
 }
+
+@test "idle and user ticks count in the total, but are no functions" {
+	tabs >stream <<-'EOF'
+		sample|5|samples|[idle]|-|-|[idle]
+		sample|3|samples|[user]|-|-|[user]
+		sample|2|samples|vfs|-|-|work
+	EOF
+	prof-annotate stream >report
+	contains "$(cat report)" "1 function with 20.00% of 10 samples"
+	run ! grep -E 'idle|user' report
+}
+
+@test "a source file that ends before its code does is warned of" {
+	build
+	loop
+	{ sample 1 "$TOP" && tabs <<<"arc|2|calls|-|$TOP|1|-|-|-|-|$(multiplication)|1"; } >stream
+	same "$(prof-annotate stream 2>&1 >/dev/null)" ""
+	head -3 "$FIXTURES/annotate/loop.c" >loop.c
+	touch -r a.out loop.c
+	contains "$(prof-annotate stream 2>&1 >/dev/null)" "loop.c ends at line 3 but has code at line"
+	contains "$(prof-annotate --listing stream 2>&1 >/dev/null)" "loop.c ends at line 3 but"
+}
+
+@test "--only shows a function that has calls but no samples" {
+	build
+	loop
+	{ sample 1 "$(multiplication)" && tabs <<<"arc|7|calls|-|$TOP|1|-|-|-|-|$(multiplication)|1"; } >stream
+	prof-annotate --only spin stream >report
+	contains "$(cat report)" "0 samples, 7 calls"
+	contains "$(cat report)" "do sink += n;"
+	prof-annotate -l 0 stream >report
+	run ! grep '^spin' report
+}
+
+@test "frames with no address are not blamed on the symbols" {
+	build
+	contains "$(tabs <<<'sample|1|samples|-|-|-|spin' | prof-annotate)" "no source: the records have no addresses"
+}

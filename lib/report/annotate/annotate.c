@@ -1,5 +1,6 @@
 /* Choosing the functions to show, and taking each through a layout. */
 #include "report/annotate/layout.h"
+#include "report/ticks.h"
 
 static const struct layout *const layouts[] = {
 	[ANNOTATE_TEXT] = &layout_text,
@@ -55,8 +56,10 @@ static struct chapter choose(const struct subject *subject, const struct measure
 					   .node = node,
 					   .module = node_module(profile, node),
 					   .id = i };
+		bool asked_for = options->filter->only.n && (node->calls || node->recursive_calls);
 
-		if ((function.weight || function.cost.samples || node->runs) &&
+		if ((function.weight || function.cost.samples || node->runs || asked_for) &&
+		    !module_is_ticks(function.module) &&
 		    percent_of(function.weight, chapter.weight) >= options->min_percent &&
 		    name_filter_admits(options->filter, node->name))
 			vec_add(&chapter.functions, function);

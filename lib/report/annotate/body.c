@@ -240,6 +240,7 @@ static int add_spot(struct body *body, struct subject *subject, const struct key
 			     .cell = NO_ID,
 			     .address_kind = frame->address_kind };
 
+	body->has_addresses |= frame->address_kind != ADDRESS_NONE;
 	if (rec.kind == RECORD_ARC && !body->symbol)
 		body->entry_address = frame->address;
 	if (rec.kind == RECORD_ARC && !own_lines && frame->line)

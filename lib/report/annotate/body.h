@@ -56,6 +56,7 @@ struct body {
 	uint32_t entry;		     /* the cell of its first address, or NO_ID */
 	uint64_t entry_address;
 	bool has_lines, has_instructions;
+	bool has_addresses;	/* in any of its records */
 	VEC(struct slot) slots; /* by address */
 	/* Records at addresses that no slot holds, by address. They count in their cells too. */
 	VEC(struct slot) strays;

@@ -197,7 +197,11 @@ int annotate_listing(struct subject *subject, const struct annotate_options *opt
 			continue;
 		output_printf(out, "%s*** File %.*s:\n", files++ ? "\f\n" : "",
 			      STR_FMT(first->path));
-		print_source(&listing, image_source(subject, first->image, first->file));
+
+		struct source *source = image_source(subject, first->image, first->file);
+
+		source_expect(source, marks.list.v[end - 1].line);
+		print_source(&listing, source);
 		print_summary(&listing);
 		rc = output_check(out, err);
 	}

@@ -69,8 +69,9 @@ static struct source *source_of(struct builder *builder, struct str file)
 	return image_source(builder->subject, builder->body->image, file);
 }
 
-static struct str line_text(struct builder *builder, const struct source *source, uint32_t line)
+static struct str line_text(struct builder *builder, struct source *source, uint32_t line)
 {
+	source_expect(source, line);
 	return source_visible(&builder->sheet->arena, source_raw_line(source, line), false);
 }
 
@@ -463,9 +464,10 @@ static bool lacks_source(struct builder *builder)
 		add_note(builder, "no source", source_of(builder, sheet->file)->missing);
 	else if (!sheet->body.has_lines)
 		add_note(builder, "no source",
-			 !module->binary      ? "the records have no lines"
-			 : sheet->body.symbol ? "this code was compiled without -g"
-					      : "no symbol covers this code");
+			 !sheet->body.has_addresses ? "the records have no addresses and no lines"
+			 : !module->binary	    ? "the records have no lines"
+			 : sheet->body.symbol	    ? "this code was compiled without -g"
+						    : "no symbol covers this code");
 	return sheet->rows.n;
 }
 

@@ -22,7 +22,8 @@ struct source {
 	struct str path;     /* escaped: where it was compiled */
 	const char *missing; /* why it could not be read, or NULL */
 	time_t modified;
-	bool stale; /* for the caller to set: it is newer than its binary */
+	bool stale;	   /* for the caller to set: it is newer than its binary */
+	uint64_t expected; /* the last line that has been said to have code */
 	VEC(struct str) lines;
 };
 
@@ -44,6 +45,11 @@ char *source_path(struct str root, struct str name);
 struct source *sources_get(struct sources *sources, struct str root, struct str name,
 			   const char *binary);
 void sources_free(struct sources *sources);
+
+static inline void source_expect(struct source *source, uint64_t line)
+{
+	source->expected = MAX(source->expected, line);
+}
 
 /* Line @number as the file has it, without its ending. Empty if there is no such line. */
 static inline struct str source_raw_line(const struct source *source, uint64_t number)

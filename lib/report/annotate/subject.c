@@ -1,5 +1,7 @@
 #include "report/annotate/subject.h"
 
+#include <inttypes.h>
+
 #include "base/file.h"
 #include "base/parallel.h"
 
@@ -212,14 +214,16 @@ struct source *image_source(struct subject *subject, const struct image *image, 
 
 void subject_explain(const struct subject *subject, const struct error *err)
 {
-	const struct source *missing = NULL, *stale = NULL;
-	size_t n_missing = 0, n_stale = 0;
+	const struct source *missing = NULL, *stale = NULL, *cut = NULL;
+	size_t n_missing = 0, n_stale = 0, n_cut = 0;
 
 	vec_each(source, &subject->sources.list) {
 		if ((*source)->missing && !n_missing++)
 			missing = *source;
 		if ((*source)->stale && !n_stale++)
 			stale = *source;
+		if (!(*source)->missing && (*source)->expected > (*source)->lines.n && !n_cut++)
+			cut = *source;
 	}
 	if (missing)
 		error_warn(err,
@@ -229,6 +233,12 @@ void subject_explain(const struct subject *subject, const struct error *err)
 	if (stale)
 		error_warn(err, "%s%s changed after the program was built, so lines may have moved",
 			   stale->name.p, n_stale == 1 ? "" : " and other files");
+	if (cut)
+		error_warn(err,
+			   "%s ends at line %zu but has code at line %" PRIu64
+			   ", so it is not the file that was compiled%s",
+			   cut->name.p, cut->lines.n, cut->expected,
+			   n_cut == 1 ? "" : "; others are too short as well");
 	vec_each(image, &subject->images) {
 		const struct module *module = image->module;
 
