@@ -133,3 +133,23 @@ names() {
 	echo '#error prof-decode: cut short' | cat old - >broken
 	fails 1 "cut short" prof-diff --fail-above 1 old broken
 }
+
+@test "totals are not compared when only one profile has stacks or arcs" {
+	profile flat seconds/100 leaf=1000 main=10
+	printf 'sample|%s\n' '1000|seconds/100|prog|-|-|leaf|-|-|prog|-|-|main' '10|seconds/100|prog|-|-|main' | tabs >stacks
+	{ cat flat && echo 'arc|1|calls|prog|-|-|leaf|-|-|prog|-|-|main' | tabs; } >arcs
+	for full in stacks arcs; do
+		run -0 prof-diff --fail-above 5 flat "$full"
+		contains "$output" "only the new profile has stacks or arcs"
+		same "$(prof-diff --tsv "$full" flat | cell main total_change)" -
+	done
+	profile slow seconds/100 leaf=2000 main=10
+	run -3 prof-diff --fail-above 5 stacks slow
+}
+
+@test "--fail-above refuses a filter that leaves it nothing to judge" {
+	profile old seconds/100 f=1000 g=1000
+	fails 1 "--only 'typo' matches no row" prof-diff --fail-above 5 --only f --only typo old old
+	fails 1 "--exclude leaves no row" prof-diff --fail-above 5 --exclude '*' old old
+	prof-diff --only typo old old
+}

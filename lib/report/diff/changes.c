@@ -83,13 +83,14 @@ static void add_row(struct builder *builder, struct diff_table *table, const str
 
 		costs[side] = measure_cost(source->measure, id);
 		self[side] = costs[side].self;
-		total[side] = call_graph_total(&source->graph, source->measure, id);
+		if (table->has_totals)
+			total[side] = call_graph_total(&source->graph, source->measure, id);
 		calls[side] = node->calls;
 		row.name = node->name;
 		row.function = node->function;
 		row.module = node_module(source->profile, node);
 	}
-	if (!(total[OLD] | total[NEW] | calls[OLD] | calls[NEW]) ||
+	if (!(self[OLD] | self[NEW] | total[OLD] | total[NEW] | calls[OLD] | calls[NEW]) ||
 	    !name_filter_admits_either(diff->options.filter, row.name, row.function))
 		return;
 	row.figures[FIGURE_SELF] = compare_times(builder, self, costs, diff->options.shares);
@@ -117,7 +118,13 @@ static int by_change(const void *left, const void *right, void *first)
 	return order ? order : str_cmp(a->module, b->module);
 }
 
-static void add_table(struct builder *builder, const struct measure *old, const struct measure *new)
+static bool knows_callers(const struct source *source)
+{
+	return source->measure->has_stacks || source->profile->has_arcs;
+}
+
+static void add_table(struct builder *builder, const struct measure *old, const struct measure *new,
+		      struct error *err)
 {
 	struct source *sides = builder->sides;
 	double old_step = display_of(old->unit.name).per_amount;
@@ -127,6 +134,13 @@ static void add_table(struct builder *builder, const struct measure *old, const 
 
 	sides[OLD].measure = old;
 	sides[NEW].measure = new;
+	table.has_totals = !old->samples || !new->samples ||
+			   knows_callers(&sides[OLD]) == knows_callers(&sides[NEW]);
+	if (!table.has_totals)
+		error_warn(err,
+			   "only the %s profile has stacks or arcs, so total %.*s are not compared",
+			   knows_callers(&sides[OLD]) ? "old" : "new",
+			   STR_BRIEF(display_of(table.unit).name));
 	sides[OLD].scale = MIN(old_step / new_step, 1);
 	sides[NEW].scale = MIN(new_step / old_step, 1);
 	for (enum side side = OLD; side < SIDES; side++)
@@ -166,7 +180,7 @@ static int add_tables(struct builder *builder, const struct profile *profiles, s
 		const struct measure *old = counterpart(new, &profiles[NEW], &profiles[OLD]);
 
 		if (old)
-			add_table(builder, old, new);
+			add_table(builder, old, new, err);
 	}
 	if (!builder->diff->tables.n)
 		return units_differ(profiles[OLD].measures.v->unit.name,
@@ -262,10 +276,40 @@ static bool table_regressed(const struct diff *diff, const struct diff_table *ta
 	return true;
 }
 
+static bool admits_a_row(const struct diff *diff, const struct name_filter *filter)
+{
+	vec_each(table, &diff->tables) {
+		vec_each(row, &table->rows) {
+			if (name_filter_admits_either(filter, row->name, row->function))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* A misspelt pattern must not let every run pass. */
+static int check_filter(const struct diff *diff, struct error *err)
+{
+	const struct name_filter *filter = diff->options.filter;
+
+	vec_each(pattern, &filter->only) {
+		if (!admits_a_row(diff, &(struct name_filter){ .only = { .v = pattern, .n = 1 } }))
+			return error_set(
+				err,
+				"--fail-above has nothing to judge: --only '%s' matches no row",
+				*pattern);
+	}
+	if (filter->exclude.n && !admits_a_row(diff, filter))
+		return error_set(err, "--fail-above has nothing to judge: --exclude leaves no row");
+	return 0;
+}
+
 int diff_regressed(const struct diff *diff, double percent, struct error *err)
 {
 	bool regressed = false, judged = false;
 
+	if (check_filter(diff, err) < 0)
+		return -1;
 	vec_each(table, &diff->tables) {
 		judged |= table->sum.value[OLD] && table->sum.value[NEW];
 		regressed |= table_regressed(diff, table, percent, err);

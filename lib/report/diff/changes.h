@@ -32,6 +32,7 @@ struct diff_table {
 	struct str unit;
 	struct change sum;	   /* in `unit`, even where the rows are shares */
 	VEC(struct diff_row) rows; /* that the filter admits, largest change first */
+	bool has_totals;	   /* false if only one profile knows callers; totals are then 0 */
 };
 
 struct diff {
@@ -64,7 +65,7 @@ amount_t diff_whole(const struct diff *diff, const struct diff_table *table);
 
 /*
  * Whether a time grew by more than @percent of the old profile, and beyond noise: 1 after a warning
- * that names it, or 0. Fails if a profile has no samples to tell by.
+ * that names it, or 0. Fails if a profile has no samples to tell by, or the filter leaves no rows.
  */
 int diff_regressed(const struct diff *diff, double percent, struct error *err);
 

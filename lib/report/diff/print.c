@@ -35,6 +35,10 @@ static void print_tsv_row(const struct printer *printer, const struct diff_row *
 			figure == FIGURE_CALLS ? field_count : field_amount;
 		u128 least = figure == FIGURE_CALLS ? 1 : AMOUNT_ONE / COUNT_ONE / 2;
 
+		if (figure == FIGURE_TOTAL && !printer->table->has_totals) {
+			output_str(out, STR("-\t-\t-\t-\t"));
+			continue;
+		}
 		field(out, change->value[OLD], '\t');
 		field(out, change->value[NEW], '\t');
 		if (!change_grew(change) && change_size(change) >= least)
@@ -123,7 +127,10 @@ static void print_row(struct printer *printer, const struct diff_row *row)
 	print_time(printer, self->value[NEW], printer->time_width + 1);
 	print_time_change(printer, self, printer->time_width);
 	print_ratio(printer, self, RATIO_COLUMN - 1);
-	print_time_change(printer, &row->figures[FIGURE_TOTAL], printer->time_width);
+	if (printer->table->has_totals)
+		print_time_change(printer, &row->figures[FIGURE_TOTAL], printer->time_width);
+	else
+		output_printf(out, " %*s ", (int)printer->time_width, "-");
 	if (printer->diff->has_calls) {
 		struct output *cell = signed_cell(printer, calls);
 
