@@ -1,5 +1,9 @@
 #include "binary/open.h"
 
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -63,6 +67,48 @@ struct binary *binary_open_symbols(const char *path, const struct binary_options
 	struct binary *binary = binary_create(path, options);
 
 	return finish(binary, load_nm(binary, path, err));
+}
+
+/* A vDSO's weak aliases have the names of the C library's functions that call them. */
+static void drop_weak_symbols(struct symtab *symtab)
+{
+	size_t kept = 0;
+
+	vec_each(symbol, &symtab->symbols) {
+		if (!(symbol->flags & SYMBOL_WEAK))
+			symtab->symbols.v[kept++] = *symbol;
+	}
+	symtab->symbols.n = kept;
+}
+
+static int load_vdso(struct binary *binary, struct error *err)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct elf_file *file = &binary->file;
+
+	if (!header)
+		return error_set(err, "this system has no vDSO");
+
+	/* The section headers come last. */
+	struct str image = { (const char *)header,
+			     header->e_shoff + (size_t)header->e_shnum * header->e_shentsize };
+
+	file->path = binary->path;
+	file->fd = memfd_create("vdso", MFD_CLOEXEC);
+	if (file->fd < 0 || file_write(file->fd, image))
+		return error_errno(err, binary->path, errno);
+	if (load_elf(binary, err) < 0)
+		return -1;
+	drop_weak_symbols(&binary->symtab);
+	return 0;
+}
+
+struct binary *binary_open_vdso(const struct binary_options *options, struct error *err)
+{
+	struct binary *binary = binary_create("[vdso]", options);
+
+	return finish(binary, load_vdso(binary, err));
 }
 
 void binary_close(struct binary *binary)

@@ -155,6 +155,21 @@ static struct binary *open_best(struct search *search, struct str module, struct
 	return best;
 }
 
+/* The running kernel's vDSO, if it is known to be the one that was profiled. */
+static struct binary *open_vdso(struct search *search, struct str build_id, struct error *err)
+{
+	if (!build_id.len) {
+		error_set(err, "the profile does not give its build id");
+		return NULL;
+	}
+	if (!search->vdso && !(search->vdso = binary_open_vdso(&search->options, err)))
+		return NULL;
+	if (search->vdso->build_id.len && !build_ids_differ(search->vdso->build_id, build_id))
+		return search->vdso;
+	error_set(err, "the running kernel has another build of it");
+	return NULL;
+}
+
 int search_find(struct search *search, struct str module, struct str build_id, struct found *found,
 		struct error *err)
 {
@@ -169,7 +184,9 @@ int search_find(struct search *search, struct str module, struct str build_id, s
 					 err->text);
 		return found->binary ? 0 : -1;
 	}
-	if (raw.p[0] == '[')
+	if (str_eq(raw, STR("[vdso]")))
+		found->binary = open_vdso(search, build_id, err);
+	else if (raw.p[0] == '[')
 		error_set(err, "it is not a file%s",
 			  str_eq(raw, STR("[kernel]")) ? "; -k names a kernel" : "");
 	else
@@ -225,6 +242,7 @@ void search_free(struct search *search)
 {
 	vec_each(binary, &search->opened)
 		binary_close(*binary);
+	binary_close(search->vdso);
 	vec_free(&search->opened);
 	vec_free(&search->binaries);
 	vec_free(&search->directories);

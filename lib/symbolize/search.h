@@ -14,6 +14,7 @@ struct search {
 
 	struct names opened_paths;
 	VEC(struct binary *) opened;
+	struct binary *vdso;
 	struct arena arena;
 };
 
