@@ -26,6 +26,12 @@ function escaped(text, special,    i, c, result) {
 	return result
 }
 
+# Too many for --help to list. A test compares them with those that prof-decode accepts.
+BEGIN {
+	formats = "apple bsd folded gmon gperftools hwpmc ld-profile minix old-bsd perf perf-script " \
+		"pmcstat pprof stream"
+}
+
 NR == 1 {
 	program = $2
 }
@@ -44,6 +50,9 @@ NR == 1 {
 	if (takes[count] == "choice") {
 		choices[count] = arg[count]
 		gsub(/\|/, " ", choices[count])
+	} else if (arg[count] == "FORMAT") {
+		takes[count] = "choice"
+		choices[count] = formats
 	}
 	sub(/^[^ ]* */, "")
 	help[count] = $0

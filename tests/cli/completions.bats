@@ -59,3 +59,12 @@ completes_arguments() {
 @test "fish completes choices, files and directories" {
 	completes_arguments fish true.fish
 }
+
+@test "each shell offers the formats that can be read" {
+	local shell formats
+	run -2 prof-decode --format=none
+	formats=$(sed -n 's/.*choose from: //p' <<<"$output" | tr ' ' '\n' | sort | paste -sd' ')
+	for shell in bash zsh fish; do
+		same "$("$FIXTURES/complete" "$shell" "$BUILD/completions" <<<'prof-decode --format=')" "$formats"
+	done
+}
