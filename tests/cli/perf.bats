@@ -183,3 +183,43 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 	echo "something else" >>script
 	fails 1 "script:4: neither a sample nor a frame" prof-decode script
 }
+
+@test "perf script: glibc's functions that perf calls inlined keep their library" {
+	tabs >script <<-'END'
+		p 1 5.1: 1 cycles:
+		|    98f30 arena_for_chunk+0x40 (inlined)
+		|    98f30 __GI___libc_free+0x40 (inlined)
+		|     1200 clone+0x1 (inlined)
+
+		p 1 5.2: 1 cycles:
+		|      900 __GI__dl_debug_state+0x1 (inlined)
+		|    27249 start+0x79 (/lib/libc.so.6)
+
+	END
+	decodes script <<-'END'
+		1|cycles|/lib/libc.so.6|inline|arena_for_chunk|/lib/libc.so.6|__GI___libc_free|[unknown]|clone
+		1|cycles|[unknown]|__GI__dl_debug_state|/lib/libc.so.6|start
+	END
+	printf 'p 1 5.3: 1 cycles:\n\t 99000 exp (/lib/libm.so.6)\n\t 98000 pow (/lib/libm.so.6)\n' >>script
+	contains "$(prof-decode script | records)" '[unknown]|-|-|__GI___libc_free'
+}
+
+@test "perf script: a cut within a line is refused, and --salvage keeps the whole samples" {
+	local whole=$'p 1 5.1: 1 cycles:\n\t 10 f+0x1 (/p)\n\t 20 main+0x2 (/p)\n\n' rest
+	for rest in 'p 1' 'p 1 5.2: 1 cyc' 'p 1 5.2: 1 cycles:'{,$'\n\t 1',$'\n\t 10 f (/p)\n\t 20 '{ma,'main (/'}}; do
+		printf %s "$whole$rest" >script
+		fails 1 "the last sample is cut short" prof-decode script
+		decodes --salvage script <<<'1|cycles|/p|f|/p|main'
+	done
+	printf ' p 1 5.1: 1 cycles: 10 f (/p)\n p 1 5.2: 1 cycles: 20 ma' >script
+	fails 1 "script:2: the last sample is cut short" prof-decode script
+	printf ' p 1 5.1: 1 cycles: 10 f (/p)\n p 1 5.2: 1 sched:sched_switch: prev_pid=1\n' >script
+	same "$(prof-decode script | total sample)" 2
+}
+
+@test "perf script: a thread named with #, and the fields of an instruction" {
+	printf '# cmdline : perf record\n#w 1 5.1: 1 cycles:\n\t 10 f (/p)\n insn: 89 07\n' >script
+	printf '#w 1 5.2: 1 cycles:\n\t 10 f (/p)\n ilen: 2 insn: 89 07\n' >>script
+	printf '   #w 1 5.3: 1 cycles: 10 f (/p) ilen: 2 insn: 89 07\n' >>script
+	decodes --label comm script <<<'3|cycles|/p|f|label|#w'
+}

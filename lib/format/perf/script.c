@@ -9,6 +9,7 @@
  */
 #include <ctype.h>
 
+#include "format/perf/orphans.h"
 #include "format/samples.h"
 #include "format/text.h"
 
@@ -23,7 +24,7 @@ struct heading {
 struct script_frame {
 	uint64_t address;
 	struct str symbol, object;
-	uint32_t id; /* unless it is inlined */
+	uint32_t module, id; /* NO_ID until it is met as a real frame */
 };
 
 struct script {
@@ -33,9 +34,14 @@ struct script {
 	struct pairs pids;
 	VEC(struct str) processes; /* the name of each */
 	struct names process_names;
+	struct orphans orphans;
+
+	/* The last sample that was kept. */
+	uint32_t last_event;
+	bool last_had_object;
 
 	/* The sample being read. */
-	bool open, wanted;
+	bool open, wanted, has_event;
 	uint32_t event;
 	uint64_t period;
 	uint32_t own_frame; /* the one on its first line, or NO_ID */
@@ -190,6 +196,35 @@ static bool parse_frame(struct str line, struct script_frame *frame)
 	return true;
 }
 
+/* A thread's name may start with "#" too. */
+static bool is_comment(struct str line)
+{
+	struct heading heading;
+
+	if (line.p[0] != '#')
+		return false;
+	if (!parse_heading(line, &heading) || heading.task.pid == NO_ID)
+		return true;
+	if (str_starts(heading.task.thread, STR("# ")))
+		return true;
+	return !heading.has_time && !heading.event.len;
+}
+
+/* @line without the fields that follow a sample's frames. After a chain they fill its blank line.
+ */
+static struct str without_trailer(struct str line)
+{
+	static const char *const fields[] = { " ilen: ", " insn: " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields) && line.len && line.p[0] != '\t'; i++) {
+		const char *field = memmem(line.p, line.len, fields[i], strlen(fields[i]));
+
+		if (field)
+			line = line_trim(str_between(line.p, field));
+	}
+	return line;
+}
+
 static bool probe_script(struct str head)
 {
 	struct heading heading;
@@ -200,9 +235,9 @@ static bool probe_script(struct str head)
 	if (memchr(head.p, '\0', head.len))
 		return false;
 	while (head.len && lines < 32) {
-		struct str line = line_trim(str_cut(&head, '\n'));
+		struct str line = without_trailer(line_trim(str_cut(&head, '\n')));
 
-		if (!line.len || line.p[0] == '#')
+		if (!line.len || is_comment(line))
 			continue;
 		lines++;
 		if (after_heading && parse_frame(line, &frame) &&
@@ -221,14 +256,20 @@ static bool is_inlined(const struct script_frame *frame)
 	return str_eq(frame->object, STR("inlined"));
 }
 
-static uint32_t frame_in(struct samples *samples, struct str object, struct str function,
-			 enum frame_role role)
+/* Give @frame its module and its number, as a real function. */
+static void place_frame(struct script *script, struct script_frame *frame)
 {
+	struct samples *samples = &script->samples;
+	struct str object = frame->object;
+
 	if (str_starts(object, STR("[kernel.kallsyms]")) ||
 	    str_starts(str_basename(object), STR("vmlinux")))
 		object = KERNEL_MODULE;
-	return samples_frame(samples, samples_module(samples, object, STR("")),
-			     (struct frame){ .function = function, .role = role });
+	frame->module = is_inlined(frame) ? orphans_module(&script->orphans, samples, frame->symbol)
+					  : samples_module(samples, object, STR(""));
+	orphans_observe(&script->orphans, frame->module, frame->address);
+	frame->id =
+		samples_frame(samples, frame->module, (struct frame){ .function = frame->symbol });
 }
 
 /* The number of the frame that @line describes, or NO_ID. Only a new line is parsed. */
@@ -240,20 +281,16 @@ static uint32_t frame_line(struct script *script, struct str line)
 	if (id != NO_ID || !parse_frame(line, &frame))
 		return id;
 	parse_frame(names_keep(&script->lines, line), &frame);
-	frame.id = frame_in(&script->samples, is_inlined(&frame) ? UNKNOWN_MODULE : frame.object,
-			    frame.symbol, FRAME_RECORDED);
+	frame.module = frame.id = NO_ID;
 	vec_add(&script->known, frame);
 	return (uint32_t)(script->known.n - 1);
 }
 
-/*
- * Inlined frames share the address of the real one after them. perf also calls a real function
- * inlined when its debugging name differs from its symbol, and then names no object.
- */
+/* Inlined frames share the address of the real one after them, unless that is an orphan. */
 static void push_chain(struct script *script)
 {
 	struct samples *samples = &script->samples;
-	const struct script_frame *known = script->known.v;
+	struct script_frame *known = script->known.v;
 	const uint32_t *chain = script->chain.v;
 
 	for (size_t i = 0, real = 0; i < script->chain.n; real = ++i) {
@@ -261,15 +298,38 @@ static void push_chain(struct script *script)
 		       known[chain[real + 1]].address == known[chain[real]].address)
 			real++;
 
-		const struct script_frame *host = &known[chain[real]];
+		struct script_frame *host = &known[chain[real]];
 
+		if (host->id == NO_ID)
+			place_frame(script, host);
 		for (; i < real; i++)
-			samples_push(samples,
-				     frame_in(samples,
-					      is_inlined(host) ? UNKNOWN_MODULE : host->object,
-					      known[chain[i]].symbol, FRAME_INLINE));
+			samples_push(
+				samples,
+				samples_frame(samples, host->module,
+					      (struct frame){ .function = known[chain[i]].symbol,
+							      .role = FRAME_INLINE }));
 		samples_push(samples, host->id);
 	}
+}
+
+static bool has_object(const struct script *script, uint32_t frame)
+{
+	return frame != NO_ID && script->known.v[frame].object.len;
+}
+
+/* Whether the open sample, at the end of the text, stops short of the object that others have. */
+static bool is_cut_short(const struct script *script)
+{
+	size_t n = script->chain.n;
+
+	if (!script->open || !script->wanted ||
+	    has_object(script, n ? script->chain.v[n - 1] : script->own_frame))
+		return false;
+	if (n > 1)
+		return has_object(script, script->chain.v[n - 2]);
+	/* A tracepoint has no frame where other events have one. */
+	return script->last_had_object &&
+	       (n || !script->has_event || script->event == script->last_event);
 }
 
 static int close_sample(struct script *script, struct error *err)
@@ -281,6 +341,8 @@ static int close_sample(struct script *script, struct error *err)
 		return 0;
 	if (!script->chain.n && script->own_frame != NO_ID)
 		vec_add(&script->chain, script->own_frame);
+	script->last_event = script->event;
+	script->last_had_object = script->chain.n && has_object(script, *vec_last(&script->chain));
 	push_chain(script);
 	return samples_end(&script->samples, script->event, 1, script->period, err);
 }
@@ -309,6 +371,7 @@ static void open_sample(struct script *script, struct heading *heading)
 	if (!script->wanted)
 		return;
 	script->event = samples_event(&script->samples, heading->event, heading->event);
+	script->has_event = heading->event.len;
 	script->period = heading->period;
 	script->own_frame = frame_line(script, heading->rest);
 }
@@ -331,9 +394,10 @@ static int read_line(struct script *script, const struct input *in, struct str l
 {
 	struct heading heading;
 
+	line = without_trailer(line);
 	if (!line.len)
 		return close_sample(script, err);
-	if (line.p[0] == '#')
+	if (is_comment(line))
 		return 0;
 	if (is_heading(script, line, &heading)) {
 		if (close_sample(script, err) < 0)
@@ -364,9 +428,14 @@ static int read_script(struct input *in, const struct decode_options *options, s
 	samples_init(&script.samples, in->path, options);
 	while ((rc = input_line(in, &line, err)) > 0 && !(rc = read_line(&script, in, line, err)))
 		continue;
+	if (!rc && is_cut_short(&script)) {
+		script.open = false;
+		rc = error_line(err, in->path, in->line, "the last sample is cut short");
+	}
 	if (rc && script.samples.events.n)
 		rc = format_salvage(options, err);
 	rc = rc ? rc : close_sample(&script, err);
+	orphans_settle(&script.orphans, &script.samples);
 	rc = rc ? rc : samples_emit(&script.samples, sink, err);
 	samples_free(&script.samples);
 	names_free(&script.lines);
@@ -375,6 +444,7 @@ static int read_script(struct input *in, const struct decode_options *options, s
 	vec_free(&script.processes);
 	names_free(&script.process_names);
 	vec_free(&script.chain);
+	orphans_free(&script.orphans);
 	return rc;
 }
 
