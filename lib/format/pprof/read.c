@@ -29,6 +29,7 @@ struct extent {
 struct messages {
 	VEC(struct extent) extents;
 	struct pairs ids;
+	bool scattered; /* the ids are not 1, 2, 3 and so on */
 };
 
 struct pprof_mapping {
@@ -206,9 +207,13 @@ static int find_messages(struct reader *reader, struct error *err)
 		struct messages *messages = &reader->messages[field.number];
 		bool has_id = field.number >= PROFILE_MAPPING && field.number <= PROFILE_FUNCTION;
 
-		if (has_id && pairs_add(&messages->ids, scalars_of(reader, field.body).of[1], 0) !=
-				      messages->extents.n)
-			complain(reader, "an id is used twice");
+		if (has_id) {
+			uint64_t id = scalars_of(reader, field.body).of[1];
+
+			messages->scattered |= id != messages->extents.n + 1;
+			if (pairs_add(&messages->ids, id, 0) != messages->extents.n)
+				complain(reader, "an id is used twice");
+		}
 		if (reader->fault)
 			return error_at(err, cur.path, start, "%s", reader->fault);
 		vec_add(&messages->extents, (struct extent){ field.body.at, field.body.end });
@@ -304,7 +309,12 @@ static void read_comment(struct reader *reader, struct str comment)
 
 static uint32_t position_of(struct reader *reader, unsigned kind, uint64_t id)
 {
-	uint32_t index = pairs_find(&reader->messages[kind].ids, id, 0);
+	const struct messages *messages = &reader->messages[kind];
+
+	if (!messages->scattered && id - 1 < messages->extents.n)
+		return (uint32_t)(id - 1);
+
+	uint32_t index = pairs_find(&messages->ids, id, 0);
 
 	if (index == NO_ID)
 		complain(reader, "an id refers to no mapping, location or function");
