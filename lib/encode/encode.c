@@ -4,14 +4,46 @@
 #include "base/file.h"
 #include "encode/arc_costs.h"
 
-static int recast_arcs(struct tally *from, enum arc_form form, struct tally *to, struct error *err)
+/* Add up each function's samples first, so that its share of a path is rounded only once. */
+static int estimate_by_function(struct tally *from, struct sink *sink, struct error *err)
 {
-	if (form == ARCS_WITH_COSTS)
+	VEC(struct frame) frames = { 0 };
+	struct tally pooled;
+	int rc = 0;
+
+	tally_init(&pooled);
+	for (size_t i = 0; !rc && i < from->entries.n; i++) {
+		struct record rec = tally_record(from, i);
+
+		frames.n = 0;
+		for (size_t level = 0; level < rec.depth; level++) {
+			struct frame frame = rec.frames[level];
+
+			if (rec.kind == RECORD_SAMPLE && frame.function.len) {
+				frame.address_kind = ADDRESS_NONE;
+				frame.address = frame.size = frame.line = 0;
+			}
+			vec_add(&frames, frame);
+		}
+		rec.frames = frames.v;
+		rc = sink_record(&pooled.sink, &rec, err);
+	}
+	if (!rc)
+		rc = stacks_estimate(&pooled, sink, err);
+	tally_free(&pooled);
+	vec_free(&frames);
+	return rc;
+}
+
+static int recast_arcs(struct tally *from, const struct format *format, struct tally *to,
+		       struct error *err)
+{
+	if (format->arcs == ARCS_WITH_COSTS)
 		return tally_emit(from, &to->sink, err) < 0 ? -1
 							    : arc_costs_emit(from, &to->sink, err);
 	vec_each(note, &from->notes.keys)
 		names_add(&to->notes, *note);
-	return stacks_estimate(from, &to->sink, err);
+	return (format->names_only ? estimate_by_function : stacks_estimate)(from, &to->sink, err);
 }
 
 static bool has_samples(const struct tally *tally)
@@ -37,7 +69,7 @@ int encode(struct tally *sorted, const struct format *format, struct output *out
 
 	tally_init(&recast);
 
-	int rc = recast_arcs(sorted, format->arcs, &recast, err);
+	int rc = recast_arcs(sorted, format, &recast, err);
 
 	tally_sort(&recast);
 	if (!rc)

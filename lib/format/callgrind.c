@@ -16,6 +16,7 @@ struct function {
 	uint32_t object, file, name;
 	const struct frame *first; /* its lowest frame */
 	size_t mark;		   /* one more than the last entry whose stack had it */
+	bool called;
 };
 
 /* Where a frame is, once the frames that were inlined there are taken with it. */
@@ -45,6 +46,15 @@ struct callgrind {
 	VEC(struct str) sources; /* by object */
 	struct arena arena;
 };
+
+/* Frames go by their numbers in the tally. One more stands for whatever called a stack's root. */
+static const struct frame *frame_numbered(const struct callgrind *cg, size_t id)
+{
+	static const char name[] = "[unknown caller]";
+	static const struct frame above_roots = { .function = { name, sizeof(name) - 1 } };
+
+	return id < cg->tally->frames.n ? &cg->tally->frames.v[id] : &above_roots;
+}
 
 static uint32_t name_of(struct name_space *space, struct output *text)
 {
@@ -84,8 +94,8 @@ static int find_sources(struct callgrind *cg, struct output *text, struct error 
 
 static void name_frames(struct callgrind *cg, struct output *text)
 {
-	for (size_t i = 0; i < cg->tally->frames.n; i++) {
-		const struct frame *frame = &cg->tally->frames.v[i];
+	for (size_t i = 0; i <= cg->tally->frames.n; i++) {
+		const struct frame *frame = frame_numbered(cg, i);
 		uint32_t object = object_of(cg, frame->module, text);
 
 		if (frame->file.len && frame->file.p[0] != '/' && cg->sources.v[object].len) {
@@ -103,7 +113,7 @@ static void name_frames(struct callgrind *cg, struct output *text)
 		cg->function_of[i] = pairs_add(&cg->function_keys, object, name);
 		if (cg->function_of[i] == cg->functions.n)
 			vec_add(&cg->functions,
-				(struct function){ object, cg->file_of[i], name, frame, 0 });
+				(struct function){ object, cg->file_of[i], name, frame, 0, false });
 	}
 }
 
@@ -129,6 +139,8 @@ static struct row *charge(struct callgrind *cg, struct site site, uint32_t calle
 	if (id == cg->rows.n) {
 		vec_add(&cg->rows, (struct row){ .site = site, .callee = callee });
 		vec_extend(&cg->costs, cg->rows.n * cg->width);
+		if (callee != NO_ID)
+			cg->functions.v[callee].called = true;
 	}
 	if (weight && weight->column != NO_ID) {
 		cg->costs.v[id * cg->width + 2 * weight->column] += weight->count;
@@ -154,8 +166,28 @@ static void add_stack(struct callgrind *cg, size_t index)
 	}
 }
 
+/* Readers take the calls into a function, if it has any, for all of its inclusive cost. */
+static void call_roots(struct callgrind *cg)
+{
+	uint32_t above = (uint32_t)cg->tally->frames.n;
+
+	for (size_t i = 0; i < cg->tally->entries.n; i++) {
+		const struct tally_entry *entry = &cg->tally->entries.v[i];
+
+		if (!entry->count || cg->tally->classes.v[entry->class].kind != RECORD_SAMPLE)
+			continue;
+		find_sites(cg, entry);
+		if (cg->sites.n && cg->functions.v[vec_last(&cg->sites)->function].called)
+			charge(cg, (struct site){ cg->function_of[above], above },
+			       vec_last(&cg->sites)->function, &cg->weights.entries[i])
+				->samples += entry->count;
+	}
+}
+
 static void add_entries(struct callgrind *cg)
 {
+	bool has_stacks = false;
+
 	for (size_t i = 0; i < cg->tally->entries.n; i++) {
 		const struct tally_entry *entry = &cg->tally->entries.v[i];
 		enum record_kind kind = cg->tally->classes.v[entry->class].kind;
@@ -164,12 +196,15 @@ static void add_entries(struct callgrind *cg)
 		find_sites(cg, entry);
 		if (!entry->count)
 			continue;
+		has_stacks |= kind == RECORD_SAMPLE && cg->sites.n > 1;
 		if (kind == RECORD_SAMPLE && cg->sites.n)
 			add_stack(cg, i);
 		else if (kind == RECORD_ARC && cg->sites.n > 1)
 			charge(cg, cg->sites.v[1], cg->sites.v[0].function, weight)->calls +=
 				weight->column == NO_ID ? entry->count : 0;
 	}
+	if (has_stacks)
+		call_roots(cg);
 }
 
 static void write_name(struct callgrind *cg, struct str key, struct name_space *space, uint32_t id)
@@ -283,7 +318,7 @@ static void write_rows(struct callgrind *cg)
 		}
 		if (row->callee != NO_ID)
 			write_call(cg, row);
-		write_position(cg->out, &cg->tally->frames.v[row->site.frame]);
+		write_position(cg->out, frame_numbered(cg, row->site.frame));
 		write_costs(cg, cg->width ? &cg->costs.v[order[i].item * cg->width] : NULL);
 	}
 	free(order);
@@ -300,8 +335,8 @@ static int write_callgrind(struct tally *tally, struct output *out, struct error
 	struct callgrind cg = {
 		.tally = tally,
 		.out = out,
-		.function_of = mem_zero(tally->frames.n, sizeof(uint32_t)),
-		.file_of = mem_zero(tally->frames.n, sizeof(uint32_t)),
+		.function_of = mem_zero(tally->frames.n + 1, sizeof(uint32_t)),
+		.file_of = mem_zero(tally->frames.n + 1, sizeof(uint32_t)),
 	};
 	struct output text = { 0 };
 	int rc = weights_init(&cg.weights, tally, true, err);

@@ -47,7 +47,8 @@ static bool fits_folded(struct str line)
 
 static bool probe_folded(struct str head)
 {
-	return text_probe(head, fits_folded);
+	/* Its "version: 1" would pass for a stack. */
+	return !str_starts(head, STR("# callgrind format")) && text_probe(head, fits_folded);
 }
 
 static bool has_mark(struct str name, struct str mark)
@@ -121,6 +122,8 @@ static int read_folded(struct input *in, const struct decode_options *options, s
 	struct str line;
 	int rc;
 
+	if (format_refuse_rate(options, in->path, err) < 0)
+		return -1;
 	tally_init(&reader.tally);
 	while ((rc = input_line(in, &line, err)) > 0 && !(rc = read_line(&reader, in, line, err)))
 		continue;
@@ -247,5 +250,6 @@ const struct format format_folded = {
 	.read = read_folded,
 	.write = write_folded,
 	.file_names = (const char *const[]){ "*.folded", NULL },
+	.names_only = true,
 	.arcs = ARCS_AS_STACKS,
 };

@@ -64,7 +64,8 @@ struct format {
 			      struct error *err);
 	/* Shell patterns for the file names that imply this format, ended by NULL. */
 	const char *const *file_names;
-	bool binary; /* what it writes is not for a terminal */
+	bool binary;	 /* what it writes is not for a terminal */
+	bool names_only; /* it writes no address or line for a known function */
 	enum arc_form arcs;
 	unsigned knows;
 };
@@ -83,5 +84,8 @@ const struct format *format_by_path(const char *path);
  * warns and returns 0, and the reader delivers what it has. Otherwise returns -1.
  */
 int format_salvage(const struct decode_options *options, struct error *err);
+
+/* For a reader whose files name their own units: fail if `rate` is given. */
+int format_refuse_rate(const struct decode_options *options, const char *path, struct error *err);
 
 #endif

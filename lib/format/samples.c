@@ -101,6 +101,7 @@ uint32_t samples_clock(struct samples *samples, uint64_t rate)
 	uint32_t id = samples_event(samples, rate ? STR("seconds") : STR("samples"), STR(""));
 
 	samples->events.v[id].unit.div = rate ? rate : 1;
+	samples->clocked = true;
 	return id;
 }
 
@@ -261,6 +262,8 @@ static int emit_modules(struct samples *samples, struct sink *sink, struct error
 
 int samples_emit(struct samples *samples, struct sink *sink, struct error *err)
 {
+	if (!samples->clocked && format_refuse_rate(samples->options, samples->path, err) < 0)
+		return -1;
 	if (check_choice(samples, err) < 0 || emit_modules(samples, sink, err) < 0)
 		return -1;
 	settle_names(samples);

@@ -37,6 +37,7 @@ struct samples {
 	struct names module_names, event_names;
 	VEC(uint32_t) stack;
 	uint32_t label;
+	bool clocked;	  /* samples_clock() was called */
 	bool passed_over; /* --pid or --comm turned a sample down */
 };
 

@@ -6,8 +6,7 @@
 static int read_stream(struct input *in, const struct decode_options *options, struct sink *sink,
 		       struct error *err)
 {
-	(void)options;
-	return stream_read(in, sink, err);
+	return format_refuse_rate(options, in->path, err) < 0 ? -1 : stream_read(in, sink, err);
 }
 
 static int write_stream(struct tally *tally, struct output *out, struct error *err)

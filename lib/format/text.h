@@ -11,7 +11,10 @@ static inline bool is_blank(char c)
 /* Take the last run of non-blank bytes from @rest, and the blanks before it. */
 struct str take_last_word(struct str *rest);
 
-/* Whether @head is text in which the first line, or half of them, @fit. Comments do not count. */
+/*
+ * Whether @head is text in which the first line, or half of them, @fit; or all, if it has control
+ * bytes. Comments do not count.
+ */
 bool text_probe(struct str head, bool (*fit)(struct str line));
 
 /* Append the escaped @name for a format that has no escapes: only control bytes stay escaped. */

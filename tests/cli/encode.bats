@@ -127,3 +127,34 @@ import os, subprocess, sys
 sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty()[1]))'
 	contains "$output" "not for a terminal"
 }
+
+@test "callgrind's inclusive cost counts the stacks that start at a called function" {
+	printf '%s\n' 'main;alloc 5' 'alloc 13' 'alloc;grow 2' 'rec;rec 7' | prof-decode | prof-encode -o callgrind.out
+	same "$(annotated --inclusive=yes)" "alloc 20,grow 2,main 5,rec 7"
+	same "$(annotated)" "alloc 18,grow 2,rec 7"
+	fails 1 "callgrind file, which is written but not read" prof-decode callgrind.out
+}
+
+@test "folded stacks are recognised with # or a control byte in a name" {
+	same "$(printf '#w;f 2\n#w;g 1\n' | prof-decode | prof-encode -t folded)" $'#w;f 2\n#w;g 1'
+	same "$(printf 'main;a\007b 5\n' | prof-decode | prof-encode -t folded)" 'main;a\x07b 5'
+}
+
+@test "--rate is refused by the formats that name their own units" {
+	stacks >in
+	prof-encode -o in.folded in
+	prof-encode -o in.pb.gz in
+	for file in in in.folded in.pb.gz; do
+		fails 1 "$file: --rate is only for" prof-decode --rate 100 "$file"
+	done
+}
+
+@test "a function's estimated share is whole when its addresses' shares are not" {
+	tabs >in <<-'END'
+		sample|2|seconds/100|p|0x10|4|leaf
+		sample|7|seconds/100|p|0x14|4|leaf
+		arc|20|calls|p|0x10|1|leaf|-|-|p|0x20|16|a
+		arc|10|calls|p|0x10|1|leaf|-|-|p|0x30|16|b
+	END
+	same "$(prof-encode -t folded in)" $'a;leaf 6\nb;leaf 3'
+}
