@@ -206,7 +206,8 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 
 @test "perf script: a cut within a line is refused, and --salvage keeps the whole samples" {
 	local whole=$'p 1 5.1: 1 cycles:\n\t 10 f+0x1 (/p)\n\t 20 main+0x2 (/p)\n\n' rest
-	for rest in 'p 1' 'p 1 5.2: 1 cyc' 'p 1 5.2: 1 cycles:'{,$'\n\t 1',$'\n\t 10 f (/p)\n\t 20 '{ma,'main (/'}}; do
+	local heading='p 1 5.2: 1 cycles:' leaf=$'\n\t 10 f (/p)\n\t'
+	for rest in 'p 1' 'p 1 5.2: 1 cyc' "$heading" "$heading"$'\n\t 1' "$heading$leaf 20 ma" "$heading$leaf 20 main (/"; do
 		printf %s "$whole$rest" >script
 		fails 1 "the last sample is cut short" prof-decode script
 		decodes --salvage script <<<'1|cycles|/p|f|/p|main'
