@@ -114,7 +114,8 @@ static void print_module(const struct printer *printer, struct str name)
 	if (!printer->module_width)
 		return;
 	output_str(printer->out, name.len ? name : STR("-"));
-	output_repeat(printer->out, ' ', printer->module_width + 2 - MAX(name.len, 1));
+	output_repeat(printer->out, ' ',
+		      MAX(printer->module_width, name.len) + 2 - MAX(name.len, 1));
 }
 
 static void print_row(struct printer *printer, const struct diff_row *row)
