@@ -210,14 +210,18 @@ static int add_best_reading(struct cursor *cur, uint32_t version,
 	return best.rc;
 }
 
+bool gnu_order_is_open(const struct counters *counters, const struct histogram *shape)
+{
+	return counters->pointer == 4 && counters->big_endian && !counters->arcs.n &&
+	       shape->bins == MIN((shape->high - shape->low) / 2, OPENOCD_MAX_BINS);
+}
+
 /* OpenOCD writes little-endian bins even for a big-endian target. Swapped counts would be larger.
  */
 static void settle_openocd_order(struct bins *bins)
 {
 	uint64_t first_bytes = 0, second_bytes = 0;
 
-	if (bins->shape.bins != MIN((bins->shape.high - bins->shape.low) / 2, OPENOCD_MAX_BINS))
-		return;
 	for (uint64_t i = 0; i < bins->shape.bins; i++) {
 		first_bytes += bins->counts[2 * i];
 		second_bytes += bins->counts[2 * i + 1];
@@ -236,10 +240,10 @@ static void settle_espressif_range(struct histogram *shape)
 }
 
 /* Work out, from the shapes, which runtime wrote the file and so where its bins lie. */
-static void place_bins(struct counters *counters)
+static void place_bins(struct counters *counters, bool order_known)
 {
 	vec_each(bins, &counters->histograms) {
-		if (counters->pointer == 4 && counters->big_endian && !counters->arcs.n)
+		if (!order_known && gnu_order_is_open(counters, &bins->shape))
 			settle_openocd_order(bins);
 		bins->shape.scale = gnu_scale(&bins->shape, counters->pointer);
 		if (counters->pointer == 4 && !counters->big_endian)
@@ -259,7 +263,7 @@ static int parse_file(struct cursor *cur, const struct decode_options *options,
 	cur->big_endian = false;
 
 	uint32_t version = cursor_u32(cur);
-	bool chosen = str_eq(cursor_text(cur, GNU_CHOSEN_RANGES.len), GNU_CHOSEN_RANGES);
+	struct str mark = cursor_text(cur, GNU_CHOSEN_RANGES.len);
 
 	if (cursor_check(cur, start, "the header", err) < 0)
 		return -1;
@@ -270,8 +274,8 @@ static int parse_file(struct cursor *cur, const struct decode_options *options,
 
 	int rc = add_best_reading(cur, version, options, counters, err);
 
-	if (!chosen)
-		place_bins(counters);
+	if (!str_eq(mark, GNU_CHOSEN_RANGES))
+		place_bins(counters, str_eq(mark, GNU_BIG_BINS));
 	counters->site_size = 2 * (uint64_t)counters->pointer;
 	counters->site_base = counters->histograms.n ? counters->histograms.v->shape.low : 0;
 	return rc;

@@ -6,6 +6,8 @@
 #define GNU_MAGIC STR("gmon")
 /* In the header's spare bytes: our writer chose the ranges, so they say nothing of the program. */
 #define GNU_CHOSEN_RANGES STR("ranges: free")
+/* In the same place: the bins are big-endian, though the file looks like one of OpenOCD's. */
+#define GNU_BIG_BINS STR("bins: big")
 
 enum {
 	GNU_HEADER_SIZE = 20,
@@ -26,6 +28,9 @@ int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
 		      struct counters *counters, struct error *err);
 
 int gnu_write(struct tally *tally, struct output *out, struct error *err);
+
+/* Whether a reader must guess the byte order of a histogram's bins in a file of @counters. */
+bool gnu_order_is_open(const struct counters *counters, const struct histogram *shape);
 
 /* Whether a histogram's unit can be called @text. */
 bool gnu_is_dimension(struct str text);

@@ -256,19 +256,32 @@ static bool put_blocks(struct writer *writer, struct counters *calls)
 	return true;
 }
 
+/* What the spare bytes must say, so that the file is read back as it was meant. */
+static struct str header_mark(const struct contents *file)
+{
+	bool chosen = file->grid.histograms.n, may_be_swapped = false;
+
+	vec_each(hist, &file->grid.histograms) {
+		chosen &= hist->shape.origin == ORIGIN_CHOSEN && !hist->shape.scale;
+		if (!gnu_order_is_open(&file->calls, &hist->shape))
+			continue;
+		for (size_t i = 0; i < hist->shape.bins; i++)
+			may_be_swapped |= file->grid.counts.v[hist->first + i] > UINT8_MAX;
+	}
+	return chosen ? GNU_CHOSEN_RANGES : may_be_swapped ? GNU_BIG_BINS : STR("");
+}
+
 static int write_contents(struct contents *file, struct output *out, struct error *err)
 {
 	struct writer writer = { .target = &file->calls,
 				 .address_max =
 					 file->calls.pointer == 4 ? UINT32_MAX : UINT64_MAX };
-	bool chosen = file->grid.histograms.n, fits = true;
+	bool fits = true;
 	int rc = 0;
 
-	vec_each(hist, &file->grid.histograms)
-		chosen &= hist->shape.origin == ORIGIN_CHOSEN && !hist->shape.scale;
 	output_str(&writer.bytes, GNU_MAGIC);
 	put(&writer, 1, 4);
-	output_str(&writer.bytes, chosen ? GNU_CHOSEN_RANGES : STR(""));
+	output_str(&writer.bytes, header_mark(file));
 	output_repeat(&writer.bytes, 0, GNU_HEADER_SIZE - writer.bytes.buffer.n);
 	vec_each(hist, &file->grid.histograms)
 		fits = fits && put_histogram(&writer, &hist->shape, file->unit,
