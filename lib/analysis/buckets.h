@@ -2,10 +2,11 @@
 #ifndef PROF_ANALYSIS_BUCKETS_H
 #define PROF_ANALYSIS_BUCKETS_H
 #include "analysis/naming.h"
+#include "base/limits.h"
 
 /* A bin that covers more buckets than the first is wide. All wide bins may cover the second. */
 #define BUCKETS_WIDE 64
-#define BUCKETS_LIMIT (1 << 22)
+#define BUCKETS_LIMIT ((int)(LIMIT_BULK / 256))
 
 struct bucket_options {
 	/* Buckets start at multiples of this, and a bin is shared among them by overlap. */

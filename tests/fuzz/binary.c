@@ -5,6 +5,7 @@
 #include "binary/open.h"
 #include "fuzz.h"
 #include "stream/writer.h"
+#include "symbolize/static_calls.h"
 #include "symbolize/symbolize.h"
 
 #define MAX_SYMBOLS 64
@@ -86,6 +87,18 @@ static void find_declarations(struct binary *binary)
 	lines_close(lines);
 }
 
+static void list_calls(struct trial *trial, struct binary *binary)
+{
+	struct output text = { 0 };
+	struct writer writer;
+
+	writer_init(&writer, &text);
+	if (!static_calls_emit(binary, roll(trial, 2), &writer.sink, &(struct error){ 0 }))
+		require_readable(output_bytes(&text));
+	writer_free(&writer);
+	output_free(&text);
+}
+
 void fuzz_binary(struct trial *trial)
 {
 	/* Anything else would only exercise libbfd. */
@@ -99,6 +112,7 @@ void fuzz_binary(struct trial *trial)
 	vec_add(&search.binaries, path);
 	if (binary) {
 		find_declarations(binary);
+		list_calls(trial, binary);
 		symbolize_all(trial, binary, &search);
 	}
 	search_free(&search);

@@ -53,6 +53,8 @@ void require_conserved(struct totals before, struct totals after, unsigned times
 
 /* Encode and report on the stream @text. */
 void use_stream(struct trial *trial, struct str text, struct totals totals);
+/* Make each of the reports. */
+void report_stream(struct trial *trial, struct str text);
 /* Symbolize the stream @text against a few symbols. */
 void symbolize_stream(struct trial *trial, struct str text);
 

@@ -62,7 +62,8 @@ def gmon_seeds(t):
     seed("old-bsd", t.old_bsd(*shape, padding=t.pointer - 4) + bsd_arcs)
     for kind in 4, 5:
         seed("apple", t.apple((kind, t.pack("IA", 1, 0x1000) + b"/lib/a\0"),
-                              (1, t.bsd(*shape)), (2, t.pack("AAI", *arcs[1])), (3, t.pack("AAII", *arcs[0], 1))))
+                              (1, t.bsd(*shape)), (2, t.pack(f"AAI{t.pointer - 4}x", *arcs[1])),
+                              (3, t.pack("AAII", *arcs[0], 1))))
 
 
 def perf_seeds(p):

@@ -3,9 +3,6 @@
 #include "encode/intake.h"
 #include "format/decode.h"
 #include "fuzz.h"
-#include "report/explain.h"
-#include "report/flat.h"
-#include "report/graph/graph.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
 
@@ -107,42 +104,8 @@ static void encode_stream(const struct format *format, struct str text, struct t
 	output_free(&out);
 }
 
-static void report(struct trial *trial, struct str text)
-{
-	static const struct name_filter everything;
-	struct profile_options options = { 0 };
-	struct flat_options flat = { .filter = &everything };
-	struct graph_options graph = { .filter = flat.filter };
-	struct output out = { 0 };
-	struct error err = { 0 };
-	struct profile profile;
-
-	options.by = roll(trial, 2) ? BY_FUNCTION : roll(trial, BY_ADDRESS + 1);
-	options.fold_templates = roll(trial, 2);
-	options.strip_clones = roll(trial, 2);
-	options.stack_edges = roll(trial, 4);
-	options.labels = flat.spread = roll(trial, 2);
-	flat.layout = roll(trial, FLAT_BSD + 1);
-	flat.tsv = roll(trial, 2);
-	flat.by_total = roll(trial, 2);
-	flat.zeros = graph.zeros = roll(trial, 2);
-	flat.top = graph.top = roll(trial, 2) ? 0 : 3;
-	graph.layout = roll(trial, GRAPH_DOT + 1);
-	graph.depth = roll(trial, 4) ? SIZE_MAX : 1;
-
-	profile_init(&profile, &options);
-	if (!feed(text, &profile.sink, &err) && !profile_finish(&profile, &err)) {
-		explain_profile(&profile, &err);
-		flat_report(&profile, &flat, &out, &err);
-		if (options.stack_edges)
-			graph_report(&profile, &graph, &out, &err);
-	}
-	profile_free(&profile);
-	output_free(&out);
-}
-
 void use_stream(struct trial *trial, struct str text, struct totals totals)
 {
-	report(trial, text);
+	report_stream(trial, text);
 	encode_stream(roll_writer(trial), text, totals);
 }
