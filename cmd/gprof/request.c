@@ -83,9 +83,9 @@ static void add_directories(struct request *request, const char *list)
 	}
 }
 
-static const char *checked_number(struct cli *cli, uint64_t least)
+static const char *checked_number(struct cli *cli, uint64_t least, uint64_t most)
 {
-	cli_number(cli, least, UINT64_MAX);
+	cli_number(cli, least, most);
 	return cli->arg;
 }
 
@@ -111,9 +111,9 @@ static void take_option(struct request *request, struct cli *cli, int key)
 	else if (key == 'S')
 		request->symbols = cli->arg;
 	else if (key == 'm')
-		request->min_count = checked_number(cli, 0);
+		request->min_count = checked_number(cli, 0, UINT64_MAX);
 	else if (key == 't')
-		request->table_length = checked_number(cli, 1);
+		request->table_length = checked_number(cli, 1, UINT32_MAX);
 	else if (key == OPT_DEMANGLE || key == OPT_NO_DEMANGLE)
 		request->raw_names = key == OPT_NO_DEMANGLE;
 }

@@ -117,8 +117,8 @@ static int survey_stream(struct request *request, struct cli *cli, int spool)
 		request->reports =
 			(survey.possible ? survey.possible : REPORT_COUNTS) & ~request->refused;
 	vec_each(choice, &request->choices) {
-		/* prof-graph says so itself, and prof-annotate knows more functions. */
-		bool told = choice->role == INCLUDE && choice->report != REPORT_FLAT;
+		/* Each report says so itself, and prof-annotate knows more functions. */
+		bool told = choice->role == INCLUDE;
 
 		if (*choice->spec.text && !choice->spec.matches.keys.n && !told)
 			error_warn(&cli->err, "no function matches '%s'", choice->spec.text);

@@ -55,7 +55,8 @@ landmarks() {
 	same "$(rows -pmain.c:heavy -pchecksum.c:light)" "heavy 20"
 	same "$(rows -pmain.c:11)" "heavy 20"
 	same "$(rows -pheavy -Pheavy)" "heavy 20"
-	contains "$(prof-gprof -b -pnothing 2>&1)" "no function matches 'nothing'"
+	same "$(prof-gprof -b -pabsent 2>&1 | grep -c "'absent'")" 1
+	contains "$(prof-gprof -b -Pabsent 2>&1)" "no function matches 'absent'"
 	same "$(prof-gprof -b -qchecksum | awk '/^\[/ { print $(NF - 1) }' | sort | xargs)" "checksum scramble"
 	same "$(prof-gprof -b -Cping | grep -c executions)" 1
 }
