@@ -6,7 +6,7 @@ PACKAGES += $(call needs,bench growth,python3 time g++ llvm valgrind libstb-dev 
 .PHONY: bench growth
 
 # RACES is a regular expression that picks rows by name.
-bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog perf/perf.data systems/minix)
+bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog real/prog perf/perf.data systems/minix)
 	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
 
 growth: all
@@ -27,7 +27,14 @@ $(BENCH)/stb/prog: tests/fixtures/demo/demo.c $(RUNTIME)
 	gcc -O2 -g -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls -o $(@D)/counted $^ -lm
 	gcc -O2 -g -pg -o $@ $< -lm && cd $(@D) && ./prog
 
-# Without inlining it has over a thousand functions, with the long names of templates.
+# All of stb and nlohmann/json in one program.
+$(BENCH)/real/prog: $(addprefix tests/fixtures/demo/,demo.c stb_rest.c json.cc) | $(AFTER_DEPS)
+	mkdir -p $(@D) && cd $(@D) && gcc -O2 -g -pg -Dmain=work -c $(abspath $^)
+	cd $(@D) && echo 'namespace c { extern "C" int work(); } int work(int, char **);' \
+		'int main(int n, char **v) { return work(n, v) + c::work(); }' >main.cc
+	cd $(@D) && g++ -O2 -g -pg -o prog main.cc *.o && ./prog 500
+
+# Without inlining it has thousands of functions, whose names average over 1 KB.
 $(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -fno-inline -g -pg -o $@ $<
 	cd $(@D) && ./prog 500
