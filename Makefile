@@ -3,7 +3,8 @@
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
-CFLAGS ?= -O2 -g -flto=auto
+# Vectorising the copies of small structs makes them wait for the stores that filled them.
+CFLAGS ?= -O3 -g -flto=auto -fno-tree-slp-vectorize
 # The block counter goes into users' programs and must not be instrumented, so CFLAGS stays out.
 RUNTIME_CFLAGS ?= -O2 -g
 

@@ -80,6 +80,21 @@ uint32_t profile_node(struct profile *profile, const struct frame *frame)
 	return id;
 }
 
+/* A function's bins come together, and so do its calls: so try the node in *@last first. */
+ALWAYS_INLINE uint32_t node_again(struct profile *profile, const struct frame *frame,
+				  uint32_t *last)
+{
+	const struct profile_options *options = &profile->options;
+	bool plain =
+		options->by == BY_FUNCTION && !options->fold_templates && !options->strip_clones;
+
+	if (!plain || *last >= profile->nodes.n ||
+	    !str_eq(profile->nodes.v[*last].name, frame->function) ||
+	    !str_eq(node_module(profile, &profile->nodes.v[*last]), frame->module))
+		*last = profile_node(profile, frame);
+	return *last;
+}
+
 static uint32_t edge_of(struct profile *profile, uint32_t caller, uint32_t callee)
 {
 	uint64_t hash = hash_pair(caller, callee);
@@ -119,7 +134,7 @@ static int add_arc(struct profile *profile, const struct record *rec, struct err
 		return 0;
 
 	uint32_t callee = profile_node(profile, &rec->frames[0]),
-		 caller = profile_node(profile, from);
+		 caller = node_again(profile, from, &profile->last_node);
 	uint32_t id = edge_of(profile, caller, callee);
 	struct node *node = &profile->nodes.v[callee];
 	bool recursion = (caller == callee || profile->options.by != BY_FUNCTION) &&
@@ -229,7 +244,7 @@ static int add_sample(struct profile *profile, const struct record *rec, struct 
 	measure->has_bins |= rec->frames[0].size > 1;
 	measure->widest_bin = MAX(measure->widest_bin, rec->frames[0].size);
 
-	uint32_t leaf = profile_node(profile, &rec->frames[0]);
+	uint32_t leaf = node_again(profile, &rec->frames[0], &profile->last_node);
 	struct cost *cost = cost_of(measure, leaf);
 
 	cost->samples += rec->count;

@@ -86,7 +86,7 @@ struct profile {
 	VEC(struct str) changed_names;
 	VEC(uint64_t) node_marks, edge_marks; /* the last record that counted each */
 	uint64_t mark;
-	uint32_t last_module, last_measure;
+	uint32_t last_module, last_measure, last_node;
 	struct output scratch, changed;
 	struct arena arena;
 };

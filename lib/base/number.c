@@ -1,7 +1,5 @@
 #include "base/number.h"
 
-#include <endian.h>
-
 #define EIGHT_DIGITS 100000000
 
 bool parse_hex(struct str text, uint64_t *value)
@@ -88,7 +86,7 @@ static char *put_digits(char *to, uint64_t value, unsigned n)
 	return to;
 }
 
-char *put_decimal(char *to, uint64_t value)
+char *put_long_decimal(char *to, uint64_t value)
 {
 	if (value < EIGHT_DIGITS) {
 		uint64_t digits = spread_digits(value);

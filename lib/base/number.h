@@ -1,6 +1,7 @@
 /* Integers to and from text, strictly and without the cost of printf() and strtoull(). */
 #ifndef PROF_BASE_NUMBER_H
 #define PROF_BASE_NUMBER_H
+#include <endian.h>
 #include <stdint.h>
 
 #include "base/str.h"
@@ -30,7 +31,22 @@ static inline bool parse_decimal(struct str text, uint64_t *value)
 bool parse_hex(struct str text, uint64_t *value);
 
 /* These write at @to, add no NUL and return the end. */
-char *put_decimal(char *to, uint64_t value);
+char *put_long_decimal(char *to, uint64_t value);
+
+/* Most counts, sizes and rates have three digits at most. */
+ALWAYS_INLINE char *put_decimal(char *to, uint64_t value)
+{
+	if (value >= 1000)
+		return put_long_decimal(to, value);
+
+	unsigned small = (unsigned)value, zeros = (unsigned)(small < 10) + (small < 100);
+	uint32_t digits = small / 100 | small / 10 % 10 << 8 | small % 10 << 16;
+
+	digits = htole32((digits + 0x303030) >> 8 * zeros);
+	memcpy(to, &digits, sizeof(digits));
+	return to + 3 - zeros;
+}
+
 /* With "0x". */
 char *put_hex(char *to, uint64_t value);
 /* @scaled / 10^@decimals, with all its decimals. */

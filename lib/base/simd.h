@@ -48,6 +48,16 @@ static inline uint64_t simd_controls(const char *block)
 	return bits;
 }
 
+/* Bit i is set if byte i is not zero. */
+static inline uint64_t simd_nonzero(const uint8_t *block)
+{
+	uint64_t bits = 0;
+
+	for (unsigned at = 0; at < SIMD_BLOCK; at += 16)
+		bits |= simd_bits((bytes16)(simd_load(block + at) != 0)) << at;
+	return bits;
+}
+
 static inline bool simd_all_zero(const uint8_t *block)
 {
 	bytes16 any = simd_load(block) | simd_load(block + 16) | simd_load(block + 32) |

@@ -19,6 +19,7 @@ struct decoded {
 
 struct callsites {
 	struct binary *binary;
+	struct span last_span;
 	struct target target;
 	struct decoder decoder;
 	struct slots slots; /* loaded with the first function that is decoded */
@@ -73,6 +74,14 @@ static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t siz
 	return from && span.start == from ? from - 1 : from;
 }
 
+/* Call sites come in order of address, so the span is mostly that of the last one. */
+static bool ends_a_span(struct callsites *sites, uint64_t end)
+{
+	if (end <= sites->last_span.start || end > sites->last_span.end)
+		sites->last_span = spans_find(&sites->binary->symtab.spans, end - 1);
+	return sites->last_span.end == end;
+}
+
 /*
  * The return address of a direct call of @callee, or 0. One that ends its function never returns,
  * so any later one is the likelier.
@@ -93,7 +102,7 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 	uint64_t end =
 		decoder_find_call(&sites->decoder, code, compact, first, last, callee->address);
 
-	if (end && spans_find(&binary->symtab.spans, end - 1).end == end) {
+	if (end && end < last && ends_a_span(sites, end)) {
 		uint64_t later = decoder_find_call(&sites->decoder, code, compact, end + 1, last,
 						   callee->address);
 

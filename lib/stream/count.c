@@ -124,6 +124,13 @@ int unit_cmp(const struct unit *a, const struct unit *b)
 int unit_amount(const struct unit *unit, count_t count, amount_t *amount, struct error *err)
 {
 	u128 scaled = count * (AMOUNT_ONE / COUNT_ONE);
+
+	/* gmon's usual unit needs no division. */
+	if (unit->mul == 1 && unit->div == 100) {
+		*amount = count * (AMOUNT_ONE / COUNT_ONE / 100);
+		return 0;
+	}
+
 	u128 quotient = scaled >> 64 ? scaled / unit->div : (uint64_t)scaled / unit->div;
 	u128 remainder = scaled - quotient * unit->div;
 

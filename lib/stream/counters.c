@@ -11,28 +11,35 @@ void counters_free(struct counters *counters)
 	arena_free(&counters->arena);
 }
 
+/* One bit for each byte of the block at @at that is not zero. The last block may be short. */
+static uint64_t busy_bytes(const struct bins *bins, uint64_t at)
+{
+	uint64_t left = bins->shape.bins * bins->count_size - at;
+	uint8_t last[SIMD_BLOCK];
+
+	if (left >= SIMD_BLOCK)
+		return simd_all_zero(bins->counts + at) ? 0 : simd_nonzero(bins->counts + at);
+	memcpy(memset(last, 0, sizeof(last)), bins->counts + at, left);
+	return simd_nonzero(last);
+}
+
 int bins_emit(const struct bins *bins, struct sink *sink, struct error *err)
 {
 	const struct histogram *shape = &bins->shape;
 	struct frame frame = frame_at(shape->module, 0, 0);
 	struct record rec = { .unit = shape->unit, .frames = &frame, .depth = 1 };
-	uint64_t per_block = SIMD_BLOCK / bins->count_size;
+	unsigned size = bins->count_size, shift = (unsigned)__builtin_ctz(size);
 
-	for (uint64_t first = 0; first < shape->bins; first += per_block) {
-		uint64_t end = MIN(first + per_block, shape->bins);
+	for (uint64_t at = 0; at < shape->bins * size; at += SIMD_BLOCK) {
+		for (uint64_t busy = busy_bytes(bins, at); busy;) {
+			unsigned byte = (unsigned)__builtin_ctzll(busy) & -size;
+			uint64_t bin = (at + byte) >> shift;
 
-		if (end - first == per_block &&
-		    simd_all_zero(bins->counts + first * bins->count_size))
-			continue;
-		for (uint64_t i = first; i < end; i++) {
-			uint64_t count = load_uint(bins->counts + i * bins->count_size,
-						   bins->count_size, bins->big_endian);
-
-			if (!count)
-				continue;
-			rec.count = count_of(count);
-			frame.address = histogram_bin_start(shape, i);
-			frame.size = histogram_bin_start(shape, i + 1) - frame.address;
+			busy &= ~(((1ULL << size) - 1) << byte);
+			rec.count = count_of(
+				load_uint(bins->counts + at + byte, size, bins->big_endian));
+			frame.address = histogram_bin_start(shape, bin);
+			frame.size = histogram_bin_start(shape, bin + 1) - frame.address;
 			frame.size += !frame.size;
 			if (sink_record(sink, &rec, err) < 0)
 				return -1;

@@ -47,7 +47,7 @@ static struct str text_field(struct str field)
 	return field;
 }
 
-static bool parse_address(struct str field, struct frame *frame)
+ALWAYS_INLINE bool parse_address(struct str field, struct frame *frame)
 {
 	bool offset = field.p[0] == '+';
 
@@ -60,7 +60,7 @@ static bool parse_address(struct str field, struct frame *frame)
 	return field.len > 2 && (field.p[1] | 0x20) == 'x' && parse_hex(field, &frame->address);
 }
 
-static bool parse_size(struct str field, struct frame *frame)
+ALWAYS_INLINE bool parse_size(struct str field, struct frame *frame)
 {
 	frame->size = 0;
 	frame->role = FRAME_RECORDED;
@@ -157,7 +157,11 @@ static int deliver(struct reader *reader)
 static int parse_amount(struct reader *reader, struct str count, struct str unit,
 			struct record *rec)
 {
-	if (!count_parse(count, &rec->count))
+	uint64_t whole;
+
+	if (parse_decimal(count, &whole))
+		rec->count = count_of(whole);
+	else if (!count_parse(count, &rec->count))
 		return bad_line(reader, "'%.*s' is not a count from 0 to 2^64-1", STR_BRIEF(count));
 	/* Only a unit with both a factor and a divisor depends on the count. */
 	if (!unit.len || reader->unit.mul != 1 || reader->unit.mean ||
@@ -171,7 +175,7 @@ static int parse_amount(struct reader *reader, struct str count, struct str unit
 	return 0;
 }
 
-static int read_record(struct reader *reader, size_t fields)
+ALWAYS_INLINE int read_record(struct reader *reader, size_t fields)
 {
 	const char *const *starts = reader->starts.v;
 	struct str first = field_at(starts, 0);

@@ -14,7 +14,8 @@ struct module {
 	struct binary *binary;
 	struct lines *lines;
 	struct callsites *callsites;
-	uint64_t base; /* the address of facts.base, once `has_base` */
+	struct span last_span; /* of its symbols */
+	uint64_t base;	       /* the address of facts.base, once `has_base` */
 	bool has_base;
 	const char *missing; /* why there is no binary */
 	bool lost_names;     /* a frame had no function for want of it */

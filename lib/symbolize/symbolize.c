@@ -15,7 +15,7 @@
 
 enum {
 	BATCH_SIZE = 32 << 20,
-	MANY_SYMBOLS = 8192, /* more than the nearer caches hold */
+	MANY_SYMBOLS = 4096, /* more than the nearer caches hold */
 	WIDE_BIN = 16,
 	DOUBTFUL_PERCENT = 5,
 };
@@ -263,6 +263,62 @@ static int symbolize(struct symbolizer *sym, const struct record *rec,
 	return put_record(sym, rec, shift, NULL, err) < 0 ? -1 : emit(sym, rec, rec->count, err);
 }
 
+/* The span at @address. Bins and callers come in order of address, so it is mostly the last one. */
+ALWAYS_INLINE struct span span_again(struct module *module, uint64_t address)
+{
+	if (address - module->last_span.start >= module->last_span.end - module->last_span.start)
+		module->last_span = spans_find(&module->binary->symtab.spans, address);
+	return module->last_span;
+}
+
+ALWAYS_INLINE struct frame named(const struct module *module, const struct frame *frame,
+				 struct symbol *function)
+{
+	return (struct frame){ .module = module->name,
+			       .function = symtab_name(&module->binary->symtab, function),
+			       .address = frame->address,
+			       .size = frame->size,
+			       .address_kind = ADDRESS_LINKED };
+}
+
+static bool is_bare(const struct frame *frame)
+{
+	return frame_may_be_loaded(frame) && frame->role == FRAME_RECORDED && !frame->function.len;
+}
+
+/*
+ * Nearly all of a gmon file is bins inside one function and direct calls, with no load address.
+ * Without lines those need none of the above. False if @rec is anything else.
+ */
+static bool name_quickly(struct symbolizer *sym, const struct record *rec, struct frame frames[2])
+{
+	struct module *module = sym->modules.last;
+	const struct frame *first = rec->frames, *last = first + rec->depth - 1;
+
+	if (!module || !module->binary || module->facts.path.len || !is_bare(first) ||
+	    !is_bare(last))
+		return false;
+
+	const struct symtab *tab = &module->binary->symtab;
+
+	if (rec->kind == RECORD_SAMPLE && rec->depth == 1) {
+		struct span span = span_again(module, first->address);
+
+		frames[0] = named(module, first, symtab_function(tab, span.id));
+		return span.id != NO_ID && first->size <= span.end - first->address;
+	}
+	if (rec->kind != RECORD_ARC || rec->depth != 2 || module->binary->threads)
+		return false;
+
+	struct symbol *callee = symtab_function_at(tab, first->address);
+	struct callsite call =
+		callsites_settle(module->callsites, callee, last->address, MAX(last->size, 1));
+
+	frames[0] = named(module, first, callee);
+	frames[1] = named(module, last, symtab_function(tab, span_again(module, call.call).id));
+	return !call.tail;
+}
+
 static int take_held(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, worker);
@@ -308,9 +364,19 @@ static bool lacks_facts(struct symbolizer *sym, const struct record *rec)
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
-	bool needs_range, waits_for_facts = lacks_facts(sym, rec);
+	bool needs_range, lines = sym->modules.options->lines;
 	const struct loaded_range *range = ranges_find(&sym->modules.ranges, rec, &needs_range);
-	bool lines = sym->modules.options->lines;
+	struct frame frames[2];
+
+	if (!lines && range && !range->shift && name_quickly(sym, rec, frames)) {
+		sym->samples += rec->kind == RECORD_SAMPLE ? rec->count : 0;
+		return sink_record(
+			sym->modules.next,
+			&(struct record){ rec->count, rec->unit, rec->kind, frames, rec->depth },
+			err);
+	}
+
+	bool waits_for_facts = lacks_facts(sym, rec);
 
 	if (lines && !waits_for_facts && want_lines(sym, rec, range ? range->shift : 0, err) < 0)
 		return -1;
