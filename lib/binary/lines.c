@@ -11,6 +11,7 @@
 #include <elfutils/libdwelf.h>
 
 #define WORKERS_MAX 8
+#define NEAR_ROWS 16
 
 struct lines {
 	struct binary *binary;
@@ -221,6 +222,20 @@ static struct str file_name(struct lines *lines, struct compile_unit *unit, uint
 	return unit->file_names.v[file];
 }
 
+/* The first row past @address. Addresses mostly rise, so it is mostly near the last one. */
+static size_t row_after(struct compile_unit *unit, uint64_t address)
+{
+	const struct line_row *rows = unit->rows.v;
+	size_t from = unit->last_row, n = MIN(NEAR_ROWS, unit->rows.n - from);
+
+	if (n && rows[from].address <= address && address < rows[from + n - 1].address)
+		from += count_up_to(rows + from, n, sizeof(*rows), address);
+	else
+		from = vec_count_up_to(&unit->rows, address);
+	unit->last_row = from - (from > 0);
+	return from;
+}
+
 struct place lines_at(struct lines *lines, uint64_t address)
 {
 	struct span span = spans_find(&lines->unit_at, address);
@@ -234,7 +249,7 @@ struct place lines_at(struct lines *lines, uint64_t address)
 	if (!unit->loaded)
 		unit_load(unit, lines->dwarf[0], lines->binary, lines->inlines);
 
-	size_t next = vec_count_up_to(&unit->rows, address);
+	size_t next = row_after(unit, address);
 	struct span call = spans_find(&unit->innermost, address);
 
 	if (next < unit->rows.n)

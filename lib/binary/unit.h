@@ -27,6 +27,7 @@ struct compile_unit {
 	Dwarf_Files *files;
 	VEC(struct str) file_names; /* filled in by lines.c */
 	VEC(struct line_row) rows;
+	size_t last_row; /* that lines.c looked up */
 	VEC(struct inlined_call) calls;
 	struct spans innermost; /* numbers in `calls` */
 };

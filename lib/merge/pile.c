@@ -71,6 +71,7 @@ void pile_init(struct pile *pile, const struct counters *file, const char *path)
 			 .site_size = file->site_size,
 			 .site_base = file->site_base },
 		.path = path,
+		.in_order = file->arcs.n,
 		.bins = mem_zero(bins.shape.bins, sizeof(*pile->bins)),
 	};
 	bins.shape.unit.name = arena_copy(&pile->sum.arena, bins.shape.unit.name);
@@ -120,18 +121,42 @@ static inline struct raw_arc *arc_in(struct pile *pile, uint64_t from, uint64_t 
 	return vec_last(&pile->sum.arcs);
 }
 
+/* Runs list their arcs in one order, less those they lack, so look just after the last one first.
+ */
+static inline struct raw_arc *arc_after(struct pile *pile, size_t *next, uint64_t from,
+					uint64_t self)
+{
+	struct raw_arc *arcs = pile->sum.arcs.v;
+
+	for (size_t at = *next; at < *next + 2 && at < pile->sum.arcs.n; at++) {
+		if (!((arcs[at].from ^ from) | (arcs[at].self ^ self))) {
+			*next = at + 1;
+			return &arcs[at];
+		}
+	}
+
+	struct raw_arc *arc = arc_in(pile, from, self);
+	size_t at = (size_t)(arc - pile->sum.arcs.v);
+
+	/* An arc that the first file lacked stands at the end, and says nothing of the next. */
+	if (at < pile->in_order)
+		*next = at + 1;
+	return arc;
+}
+
 static int add_arcs(struct pile *pile, const struct counters *file, struct error *err)
 {
 	const struct histogram *shape = &file->histograms.v->shape;
 	struct loaded_range range = { shape->low, shape->high,
 				      shape->low - pile->sum.histograms.v->shape.low, NULL };
 	bool overflow = false;
+	size_t next = 0;
 
 	vec_each(arc, &file->arcs) {
 		bool moves = range.shift &&
 			     (range_holds(&range, arc->self) || range_holds(&range, arc->from));
 		uint64_t shift = moves ? range.shift : 0;
-		struct raw_arc *sum = arc_in(pile, arc->from - shift, arc->self - shift);
+		struct raw_arc *sum = arc_after(pile, &next, arc->from - shift, arc->self - shift);
 
 		overflow |= __builtin_add_overflow(sum->count, arc->count, &sum->count);
 	}

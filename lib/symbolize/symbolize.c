@@ -390,27 +390,31 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return sym->batch.buffer.n < BATCH_SIZE ? 0 : release(sym, &sym->batch, err);
 }
 
-/* Fetch what naming the callees of the main program will need. Callers come in order of address. */
+/* Fetch the symbols and names of the records' first frames, which lie all over memory. */
 static void prefetch(struct symbolizer *sym, const struct record *records, size_t n)
 {
 	const struct module *module = sym->modules.last;
 	const struct symtab *tab = module && module->binary ? &module->binary->symtab : NULL;
 	const struct symbol *symbols[RECORD_BATCH];
+	struct span span = { 0 };
 	size_t found = 0;
 
-	if (!tab || tab->spans.list.n < MANY_SYMBOLS || records->kind != RECORD_ARC)
+	if (!tab || tab->spans.list.n < MANY_SYMBOLS)
 		return;
-	for (size_t i = 0; i < n; i++) {
+	for (size_t i = 0; i < n && records->kind == RECORD_ARC; i++) {
 		const struct span *near = spans_near(&tab->spans, records[i].frames->address);
 
 		__builtin_prefetch(near);
 		__builtin_prefetch(near + 2);
 	}
 	for (size_t i = 0; i < n; i++) {
-		uint32_t id = spans_find(&tab->spans, records[i].frames->address).id;
+		uint64_t address = records[i].frames->address;
 
-		if (id != NO_ID) {
-			symbols[found] = &tab->symbols.v[id];
+		if (address - span.start < span.end - span.start)
+			continue;
+		span = spans_find(&tab->spans, address);
+		if (span.id != NO_ID) {
+			symbols[found] = &tab->symbols.v[span.id];
 			__builtin_prefetch(symbols[found]);
 			__builtin_prefetch(&symbols[found++]->name.len);
 		}

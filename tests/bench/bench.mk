@@ -6,7 +6,7 @@ PACKAGES += $(call needs,bench growth,python3 time g++ llvm valgrind libstb-dev 
 .PHONY: bench growth
 
 # RACES is a regular expression that picks rows by name.
-bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog real/prog perf/perf.data systems/minix)
+bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog real/prog perf/perf.data perf-json/perf.data systems/minix)
 	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
 
 growth: all
@@ -39,9 +39,16 @@ $(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -fno-inline -g -pg -o $@ $<
 	cd $(@D) && ./prog 500
 
-$(BENCH)/perf/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
+# 19 seconds at 20 kHz are 380,000 samples.
+RECORD = perf record -q -N -m 16M -e cpu-clock:u -c 50000 -g --
+
+$(BENCH)/perf-json/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $<
-	cd $(@D) && perf record -q -N -m 16M -e cpu-clock:u -c 50000 -g -- sh -c 'ulimit -t 19; ./prog 1000000; true'
+	cd $(@D) && $(RECORD) sh -c 'ulimit -t 19; ./prog 1000000; true'
+
+$(BENCH)/perf/perf.data: tests/fixtures/demo/demo.c | $(AFTER_DEPS)
+	mkdir -p $(@D) && gcc -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $< -lm
+	cd $(@D) && { $(RECORD) timeout 19 sh -c 'while ./prog; do :; done' || test -s perf.data; }
 
 $(BENCH)/systems/minix: tests/bench/make-traces $(BENCH)/M/prog
 	mkdir -p $(@D) && $^ $(@D)
