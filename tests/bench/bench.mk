@@ -40,7 +40,7 @@ $(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	cd $(@D) && ./prog 500
 
 # 19 seconds at 20 kHz are 380,000 samples.
-RECORD = perf record -q -N -m 16M -e cpu-clock:u -c 50000 -g --
+RECORD = perf record -o perf.data -q -N -m 16M -e cpu-clock:u -c 50000 -g --
 
 $(BENCH)/perf-json/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $<

@@ -12,7 +12,7 @@ setup_file() {
 	prof-decode gmon.out | prof-symbolize -l a.out >old.prof
 	cp old.prof new.prof
 	# Where perf may not record, folded stacks stand in: prof-decode goes by content.
-	GMON_OUT_PREFIX=../perf perf record -q -N -e cpu-clock:u -g ./a.out 1000000 2>/dev/null ||
+	GMON_OUT_PREFIX=../perf perf record -o perf.data -q -N -e cpu-clock:u -g ./a.out 1000000 2>/dev/null ||
 		printf 'main;heavy 30\nmain;light 10\n' >perf.data
 }
 
