@@ -52,7 +52,7 @@ agrees() {
 	for build in 'gcc -gdwarf-'{2,3,4,5} 'gcc -g -gz' 'gcc -g -flto' 'gcc -gsplit-dwarf -gdwarf-'{4,5} 'clang -g' 'clang -g -gsplit-dwarf'; do
 		echo "$build"
 		$build -O2 -c "$FIXTURES"/known/*.c
-		$build -O2 main.o checksum.o
+		$build -O2 checksum.o main.o
 		${build/split-dwarf/} -O2 -o twin "$FIXTURES"/known/*.c
 		agrees a.out 1 twin
 		grep -q scramble ours

@@ -4,7 +4,7 @@
 # address_of BINARY SYMBOL [OFFSET], in hex.
 address_of() {
 	local value
-	value=$("${NM:-nm}" "$1" | awk -v name="$2" '$3 == name && !found++ { print $1 }')
+	value=$(nm "$1" | awk -v name="$2" '$3 == name && !found++ { print $1 }')
 	printf '0x%x' $((0x$value + ${3:-0}))
 }
 

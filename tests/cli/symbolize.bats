@@ -46,7 +46,7 @@ known() {
 
 @test "a PE program, with lines, loaded away from its link address" {
 	x86_64-w64-mingw32-gcc -O0 -g -pg -o p.exe "$FIXTURES"/known/*.c
-	local NM=x86_64-w64-mingw32-nm low high heavy shift=0x7ff4e0000000
+	local low high heavy shift=0x7ff4e0000000
 	low=$(address_of p.exe __eprol) high=$(address_of p.exe etext) heavy=$(address_of p.exe heavy)
 	gmon "bsd($low + $shift, $high + $shift, ($high - $low) // 4, {($heavy - $low + 3) // 4: 5})" >g
 	prof-decode g | prof-symbolize -l p.exe >out
@@ -127,7 +127,6 @@ a::f [h2222222222234567]'
 @test "Thumb symbols are odd, and mapping symbols are no functions" {
 	echo 'int first(void) { return 0x12345678; } int second(void) { return 2; }' >a.c
 	arm-linux-gnueabihf-gcc -mthumb -mfloat-abi=soft -mcpu=cortex-m0 -nostdlib -static -Wl,-e,first a.c
-	local -x NM=arm-linux-gnueabihf-nm
 	same "$({ sample "$(address_of a.out second -2)" 2; sample "$(address_of a.out second)" 2; } |
 		prof-symbolize | cut -s -f2,7 | records)" $'1|first\n1|second'
 }
