@@ -39,6 +39,7 @@ int reporting_read(const struct reporting *reporting, struct cli *cli, struct pr
 	profile_init(profile, &reporting->profile);
 	if (cli_read_streams(cli, &profile->sink) < 0 || profile_finish(profile, &cli->err) < 0)
 		return -1;
+	profile_seal(profile);
 	explain_profile(profile, &cli->err);
 	explain_filter(profile, &reporting->filter, &cli->err);
 	return 0;

@@ -385,6 +385,12 @@ int node_cmp(const struct profile *profile, const struct node *a, const struct n
 	return order ? order : str_cmp(node_module(profile, a), node_module(profile, b));
 }
 
+void profile_seal(struct profile *profile)
+{
+	table_free(&profile->node_index);
+	table_free(&profile->edge_index);
+}
+
 void profile_free(struct profile *profile)
 {
 	vec_each(measure, &profile->measures) {
@@ -405,8 +411,7 @@ void profile_free(struct profile *profile)
 	names_free(&profile->units);
 	names_free(&profile->original_names);
 	pairs_free(&profile->block_keys);
-	table_free(&profile->node_index);
-	table_free(&profile->edge_index);
+	profile_seal(profile);
 	output_free(&profile->scratch);
 	output_free(&profile->changed);
 	arena_free(&profile->arena);

@@ -94,6 +94,8 @@ struct profile {
 void profile_init(struct profile *profile, const struct profile_options *options);
 /* Call it after the last record. Fails if options.unit names none of the units. */
 int profile_finish(struct profile *profile, struct error *err);
+/* Free what only adding records needs. No node or record may be added afterwards. */
+void profile_seal(struct profile *profile);
 void profile_free(struct profile *profile);
 
 /* The number of @frame's node, which is added if it is new. */

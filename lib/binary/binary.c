@@ -1,5 +1,8 @@
 #include "binary/binary.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/file.h"
 
 static int by_address(const void *a, const void *b)
@@ -51,4 +54,12 @@ bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *a
 		}
 	}
 	return false;
+}
+
+void binary_release(const struct binary *binary, const uint8_t *bytes, size_t size)
+{
+	size_t into_page = (uintptr_t)bytes % (uintptr_t)getpagesize();
+
+	if (binary->image.len)
+		madvise((void *)(bytes - into_page), size, MADV_DONTNEED);
 }

@@ -58,6 +58,7 @@ struct binary {
 	bool threads;	      /* it can start threads */
 
 	struct elf_file file;  /* for PE, an ELF image made of its debug sections */
+	struct str image;      /* an ELF file as we have mapped it, which sections point into */
 	struct elf_file debug; /* the separate debug file, once found */
 	bool debug_searched;
 	struct arena arena;
@@ -67,6 +68,9 @@ struct binary {
 void binary_observe(struct binary *binary, const char *name, uint64_t address, bool defined);
 /* For loaders: put the sections and mappings in order. */
 void binary_sort(struct binary *binary);
+
+/* Say that @size of a section's bytes need not stay in memory. They can still be read. */
+void binary_release(const struct binary *binary, const uint8_t *bytes, size_t size);
 
 /* Fail if its file was written to since it was opened. */
 int binary_check_unchanged(const struct binary *binary, struct error *err);

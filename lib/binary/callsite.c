@@ -17,8 +17,11 @@ struct decoded {
 	size_t first_call, end_call, first_jump, end_jump;
 };
 
+#define RELEASE_STEP ((uint64_t)1 << 20)
+
 struct callsites {
 	struct binary *binary;
+	uint64_t released; /* the code below this address has been let go of once */
 	struct span last_span;
 	struct target target;
 	struct decoder decoder;
@@ -74,6 +77,18 @@ static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t siz
 	return from && span.start == from ? from - 1 : from;
 }
 
+/* One sweep over the call sites would otherwise leave all the text resident. Later ones may. */
+static void release_passed_code(struct callsites *sites, const struct section *section,
+				uint64_t address)
+{
+	uint64_t from = MAX(sites->released, section->address), to = address - RELEASE_STEP / 4;
+
+	if (address < from + RELEASE_STEP)
+		return;
+	binary_release(sites->binary, section->bytes + (from - section->address), to - from);
+	sites->released = to;
+}
+
 /* Call sites come in order of address, so the span is mostly that of the last one. */
 static bool ends_a_span(struct callsites *sites, uint64_t end)
 {
@@ -96,6 +111,8 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 		section = binary_section_at(binary, last - 1);
 	if (!section || !section->bytes)
 		return 0;
+
+	release_passed_code(sites, section, first);
 
 	struct region code = { section->address, section->size, section->bytes };
 	bool compact = callee->flags & SYMBOL_THUMB;

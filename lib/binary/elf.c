@@ -1,4 +1,8 @@
 /* Sections, segments and symbols from an ELF file of any target. */
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/cursor.h"
 #include "binary/elf_file.h"
 #include "binary/load.h"
@@ -16,12 +20,24 @@ struct loader {
 #define NO_PLACE UINT64_MAX
 
 /* The @size bytes at @offset in the file, or NULL if they are not all there. */
-static const uint8_t *file_bytes(Elf *elf, uint64_t offset, uint64_t size)
+static const uint8_t *file_bytes(const struct binary *binary, uint64_t offset, uint64_t size)
 {
-	size_t file_size;
-	const uint8_t *bytes = (const uint8_t *)elf_rawfile(elf, &file_size);
+	struct str image = binary->image;
 
-	return bytes && offset <= file_size && size <= file_size - offset ? bytes + offset : NULL;
+	return offset <= image.len && size <= image.len - offset ? (const uint8_t *)image.p + offset
+								 : NULL;
+}
+
+/* libelf's own view may be a copy, from which pages could not be released. */
+static int map_image(struct binary *binary, struct error *err)
+{
+	size_t size = (size_t)lseek(binary->file.fd, 0, SEEK_END);
+	const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, binary->file.fd, 0);
+
+	if (bytes == MAP_FAILED)
+		return error_errno(err, binary->path, errno);
+	binary->image = (struct str){ bytes, size };
+	return 0;
 }
 
 static void add_segments(struct binary *binary)
@@ -54,7 +70,7 @@ static void add_sections(struct loader *loader, bool relocatable)
 					   elf_section_name(elf, &header) };
 
 		if (header.sh_type != SHT_NOBITS)
-			section.bytes = file_bytes(elf, header.sh_offset, header.sh_size);
+			section.bytes = file_bytes(binary, header.sh_offset, header.sh_size);
 		if (relocatable && code) {
 			uint64_t align = MAX(header.sh_addralign, 1);
 
@@ -183,7 +199,8 @@ static int add_symbols(struct loader *loader, const struct elf_file *file, Elf_S
 	    ((const char *)names->d_buf)[names->d_size - 1])
 		return error_set(err, "%s: damaged ELF file: its symbol table cannot be read",
 				 file->path);
-	vec_reserve(&loader->binary->symtab.symbols, symbols->d_size / sizeof(Elf32_Sym));
+	vec_reserve(&loader->binary->symtab.symbols,
+		    symbols->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT));
 	for (int i = 0; gelf_getsym(symbols, i, &sym); i++) {
 		if (sym.st_name < names->d_size)
 			add_symbol(loader, &sym, (const char *)names->d_buf + sym.st_name);
@@ -214,7 +231,7 @@ int load_elf(struct binary *binary, struct error *err)
 	struct loader loader = { .binary = binary };
 	GElf_Ehdr header;
 
-	if (elf_file_begin(&binary->file, err) < 0)
+	if (elf_file_begin(&binary->file, err) < 0 || map_image(binary, err) < 0)
 		return -1;
 	gelf_getehdr(binary->file.elf, &header);
 	binary->machine = header.e_machine;

@@ -115,6 +115,8 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
+	if (binary->image.len)
+		munmap((void *)binary->image.p, binary->image.len);
 	elf_file_close(&binary->file);
 	elf_file_close(&binary->debug);
 	symtab_free(&binary->symtab);

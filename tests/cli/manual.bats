@@ -25,7 +25,7 @@ examples() {
 @test "the examples of each manual page run" {
 	local page command
 	export LIBRARY_PATH=$BUILD/lib
-	for page in "$ROOT"/man/*; do
+	for page in "$ROOT"/man/*.[1-9]; do
 		cp -R "$BATS_FILE_TMPDIR/home" "$BATS_TEST_TMPDIR/${page##*/}"
 		cd "$BATS_TEST_TMPDIR/${page##*/}"
 		examples "$page" >../commands
@@ -46,7 +46,7 @@ examples() {
 
 @test "the README's table names every manual page" {
 	local page
-	for page in "$ROOT"/man/*; do
+	for page in "$ROOT"/man/*.[1-9]; do
 		grep -qF "(man/${page##*/})" "$ROOT/README.md"
 	done
 }
