@@ -8,7 +8,7 @@ CROSS_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnuea
 	qemu-user
 TEST_PACKAGES = $(CROSS_PACKAGES)
 TEST_PACKAGES += bats libcmocka-dev parallel python3 gawk mandoc
-TEST_PACKAGES += g++ gfortran clang llvm lld libstb-dev nlohmann-json3-dev
+TEST_PACKAGES += g++ gfortran clang libclang-rt-dev llvm lld libstb-dev nlohmann-json3-dev
 TEST_PACKAGES += chromium graphviz valgrind strace zsh fish bash-completion dpkg-dev git
 PERF_PACKAGE = $(if $(shell grep -s ^ID=ubuntu /etc/os-release),linux-tools-generic,linux-perf)
 TEST_PACKAGES += $(PERF_PACKAGE)

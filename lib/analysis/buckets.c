@@ -92,7 +92,7 @@ static int take_note(struct sink *sink, struct str line, struct error *err)
 
 void buckets_init(struct buckets *buckets, const struct bucket_options *options, struct sink *next)
 {
-	*buckets = (struct buckets){ .sink = { take_record, take_note, NULL },
+	*buckets = (struct buckets){ .sink = { .record = take_record, .note = take_note },
 				     .next = next,
 				     .options = *options };
 }

@@ -268,7 +268,8 @@ static uint32_t frame_of(struct resolver *resolver, const struct state *state, u
 	uint32_t change = space_find(&resolver->spaces, space, address);
 	struct mapping mapping =
 		change == NO_ID ? unmapped(timeline, context) : timeline->changes.v[change].mapping;
-	struct frame frame = { .address = address - mapping.bias, .address_kind = mapping.kind };
+	struct frame frame = { .address = address - mapping.bias,
+			       .address_kind = (uint8_t)mapping.kind };
 
 	vec_add(&resolver->frames, samples_frame(timeline->samples, mapping.module, frame));
 	return resolver->frames.v[place];

@@ -65,7 +65,7 @@ void subject_init(struct subject *subject, struct search *search, bool force,
 {
 	*subject = (struct subject){
 		.sink = { .record = take_record, .note = take_note },
-		.symbolized = { take_symbolized, take_symbolized_note, NULL },
+		.symbolized = { .record = take_symbolized, .note = take_symbolized_note },
 		.options.force = force,
 		.no_main_program = !search->binaries.n && !file_is_regular("a.out"),
 		.sources.paths = paths,

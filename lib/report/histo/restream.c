@@ -112,7 +112,7 @@ static int pass_record(struct sink *sink, const struct record *rec, struct error
 int restream(struct tally *tally, const struct bucket_options *options, struct sink *sink,
 	     struct error *err)
 {
-	struct sieve sieve = { .sink = { pass_record, sift_note, NULL },
+	struct sieve sieve = { .sink = { .record = pass_record, .note = sift_note },
 			       .next = sink,
 			       .ranges.width = options->width };
 

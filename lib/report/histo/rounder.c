@@ -27,7 +27,8 @@ static int pass_note(struct sink *sink, struct str line, struct error *err)
 
 void rounder_init(struct rounder *rounder, struct sink *next)
 {
-	*rounder = (struct rounder){ .sink = { round_record, pass_note, NULL }, .next = next };
+	*rounder = (struct rounder){ .sink = { .record = round_record, .note = pass_note },
+				     .next = next };
 	tally_init(&rounder->carries);
 }
 
