@@ -13,6 +13,8 @@
 enum {
 	LANES = SIMD_BLOCK / 2,
 	LISTED_BLOCKS = 256,
+	NEAR_ARCS = 4,
+	SETTLED = 6, /* files, after which few new arcs turn up */
 	MAX_ADDITIONS = UINT32_MAX / UINT16_MAX,
 	HOST_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
 };
@@ -71,15 +73,14 @@ void pile_init(struct pile *pile, const struct counters *file, const char *path)
 			 .site_size = file->site_size,
 			 .site_base = file->site_base },
 		.path = path,
-		.in_order = file->arcs.n,
+
 		.bins = mem_zero(bins.shape.bins, sizeof(*pile->bins)),
 	};
 	bins.shape.unit.name = arena_copy(&pile->sum.arena, bins.shape.unit.name);
 	bins.counts = (const uint8_t *)pile->bins;
 	bins.count_size = sizeof(*pile->bins);
 	vec_add(&pile->sum.histograms, bins);
-	/* A sparse table has few collisions, and so few branches that go the wrong way. */
-	table_reserve(&pile->arc_index, 2 * file->arcs.n);
+	table_reserve(&pile->arc_index, file->arcs.n);
 }
 
 void pile_free(struct pile *pile)
@@ -123,44 +124,59 @@ static inline struct raw_arc *arc_in(struct pile *pile, uint64_t from, uint64_t 
 
 /* Runs list their arcs in one order, less those they lack, so look just after the last one first.
  */
-static inline struct raw_arc *arc_after(struct pile *pile, size_t *next, uint64_t from,
-					uint64_t self)
-{
-	struct raw_arc *arcs = pile->sum.arcs.v;
-
-	for (size_t at = *next; at < *next + 2 && at < pile->sum.arcs.n; at++) {
-		if (!((arcs[at].from ^ from) | (arcs[at].self ^ self))) {
-			*next = at + 1;
-			return &arcs[at];
-		}
-	}
-
-	struct raw_arc *arc = arc_in(pile, from, self);
-	size_t at = (size_t)(arc - pile->sum.arcs.v);
-
-	/* An arc that the first file lacked stands at the end, and says nothing of the next. */
-	if (at < pile->in_order)
-		*next = at + 1;
-	return arc;
-}
-
 static int add_arcs(struct pile *pile, const struct counters *file, struct error *err)
 {
 	const struct histogram *shape = &file->histograms.v->shape;
 	struct loaded_range range = { shape->low, shape->high,
 				      shape->low - pile->sum.histograms.v->shape.low, NULL };
+	const struct raw_arc *arcs = file->arcs.v;
+	struct raw_arc *sums = pile->sum.arcs.v;
+	size_t next = 0, in_order = pile->in_order;
 	bool overflow = false;
-	size_t next = 0;
 
-	vec_each(arc, &file->arcs) {
-		bool moves = range.shift &&
-			     (range_holds(&range, arc->self) || range_holds(&range, arc->from));
-		uint64_t shift = moves ? range.shift : 0;
-		struct raw_arc *sum = arc_after(pile, &next, arc->from - shift, arc->self - shift);
+	for (size_t i = 0, n = file->arcs.n; i < n; i++) {
+		struct raw_arc arc = arcs[i];
+		size_t at = next;
 
-		overflow |= __builtin_add_overflow(sum->count, arc->count, &sum->count);
+		if (range.shift &&
+		    (range_holds(&range, arc.self) || range_holds(&range, arc.from))) {
+			arc.from -= range.shift;
+			arc.self -= range.shift;
+		}
+		while (at < in_order && at < next + NEAR_ARCS && sums[at].self != arc.self)
+			at++;
+		if (at >= in_order || sums[at].self != arc.self || sums[at].from != arc.from) {
+			const struct raw_arc *found = arc_in(pile, arc.from, arc.self);
+
+			sums = pile->sum.arcs.v;
+			at = (size_t)(found - sums);
+		}
+		overflow |= __builtin_add_overflow(sums[at].count, arc.count, &sums[at].count);
+		/* An arc that came late stands at the end, and says nothing of the next. */
+		next = at < in_order ? at + 1 : next;
 	}
 	return overflow ? count_overflow(err) : 0;
+}
+
+/* Runtimes list arcs by call site, so put the sums in that order. */
+static void sort_arcs(struct pile *pile)
+{
+	size_t n = pile->in_order = pile->sum.arcs.n;
+	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	struct raw_arc *old =
+		memcpy(mem_resize(NULL, n, sizeof(*old)), pile->sum.arcs.v, n * sizeof(*old));
+
+	for (size_t i = 0; i < n; i++)
+		order[i] = (struct keyed){ old[i].from, i };
+	sort_keyed(order, n);
+	table_free(&pile->arc_index);
+	table_reserve(&pile->arc_index, n);
+	pile->sum.arcs.n = 0;
+	for (size_t i = 0; i < n; i++)
+		arc_in(pile, old[order[i].item].from, old[order[i].item].self)->count =
+			old[order[i].item].count;
+	free(order);
+	free(old);
 }
 
 int pile_add(struct pile *pile, const struct counters *file, struct error *err)
@@ -168,6 +184,8 @@ int pile_add(struct pile *pile, const struct counters *file, struct error *err)
 	vec_each(bins, &file->histograms)
 		add_bins(pile->bins, bins->counts, bins->shape.bins);
 	pile->additions += file->histograms.n;
+	if (pile->additions >= SETTLED && !pile->in_order && pile->sum.arcs.n)
+		sort_arcs(pile);
 	return add_arcs(pile, file, err);
 }
 

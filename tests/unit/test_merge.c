@@ -10,7 +10,7 @@
 #include "merge/store.h"
 
 enum {
-	FILES = 7,
+	FILES = 12,
 	BINS = 52,
 	ROUNDS = 25,
 };

@@ -199,8 +199,16 @@ static bool put_histogram(struct writer *writer, const struct histogram *shape, 
 		output_str(&writer->bytes, unit.name);
 		output_repeat(&writer->bytes, 0, GNU_DIMENSION_SIZE - unit.name.len);
 		output_char(&writer->bytes, unit.name.p[0]);
-		for (uint64_t i = 0; i < shape->bins; i++)
-			put(writer, take_part(&counts[i], UINT16_MAX), 2);
+		char *to = output_reserve(&writer->bytes, 2 * shape->bins);
+		bool big = writer->target->big_endian;
+
+		for (uint64_t i = 0; i < shape->bins; i++) {
+			uint16_t part = (uint16_t)take_part(&counts[i], UINT16_MAX);
+
+			part = big ? htobe16(part) : htole16(part);
+			memcpy(to + 2 * i, &part, sizeof(part));
+		}
+		output_commit(&writer->bytes, to + 2 * shape->bins);
 	}
 	return true;
 }
