@@ -13,6 +13,7 @@
 enum {
 	LANES = SIMD_BLOCK / 2,
 	LISTED_BLOCKS = 256,
+	FETCH_AHEAD = 1024,
 	NEAR_ARCS = 4,
 	SETTLED = 6, /* files, after which few new arcs turn up */
 	MAX_ADDITIONS = UINT32_MAX / UINT16_MAX,
@@ -29,7 +30,12 @@ ALSO_FOR_AVX2 static void add_bins(uint32_t *sums, const uint8_t *counts, size_t
 
 		for (size_t i = 0; i < LISTED_BLOCKS && n - done >= LANES; i++, done += LANES) {
 			busy[found] = done;
+			__builtin_prefetch(counts + 2 * done + FETCH_AHEAD);
 			found += !simd_all_zero(counts + 2 * done);
+		}
+		for (size_t i = 0; i < found; i++) {
+			__builtin_prefetch(sums + busy[i]);
+			__builtin_prefetch(sums + busy[i] + LANES / 2);
 		}
 		for (size_t i = 0; i < found; i++) {
 			uint16_t block[LANES];
