@@ -1,7 +1,6 @@
 /* Sections, segments and symbols from an ELF file of any target. */
 #include <errno.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/cursor.h"
 #include "binary/elf_file.h"
@@ -31,7 +30,11 @@ static const uint8_t *file_bytes(const struct binary *binary, uint64_t offset, u
 /* libelf's own view may be a copy, from which pages could not be released. */
 static int map_image(struct binary *binary, struct error *err)
 {
-	size_t size = (size_t)lseek(binary->file.fd, 0, SEEK_END);
+	struct stat status = { 0 };
+
+	fstat(binary->file.fd, &status);
+
+	size_t size = (size_t)status.st_size;
 	const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, binary->file.fd, 0);
 
 	if (bytes == MAP_FAILED)
