@@ -75,23 +75,35 @@ static void take_option(struct command *command, struct cli *cli, int key)
 {
 	struct annotate_options *options = &command->options;
 
-	command->html |= key == OPT_HTML;
-	command->counts |= key == OPT_COUNTS;
-	command->listing |= key == OPT_LISTING;
-	options->all_lines |= key == OPT_ALL_LINES;
-	if (key == 'a' || key == OPT_INTERLEAVE)
-		options->view =
-			MAX(options->view, key == 'a' ? VIEW_INSTRUCTIONS : VIEW_INTERLEAVED);
-	if (key == OPT_CONTEXT)
+	switch (key) {
+	case 'a':
+		options->view = MAX(options->view, VIEW_INSTRUCTIONS);
+		break;
+	case OPT_INTERLEAVE:
+		options->view = VIEW_INTERLEAVED;
+		break;
+	case OPT_CONTEXT:
 		options->context = (uint32_t)cli_number(cli, 0, INT32_MAX);
-	if (key == OPT_MIN_COUNT)
+		break;
+	case OPT_MIN_COUNT:
 		options->min_count = cli_number(cli, 0, UINT64_MAX);
-	if (key == OPT_COLOR)
+		break;
+	case OPT_COLOR:
 		command->color = cli_choice(cli);
-	if (key == OPT_SUBSTITUTE)
+		break;
+	case OPT_SUBSTITUTE:
 		add_substitution(&command->paths, cli);
-	for (struct str list = str_of(key == 'I' ? cli->arg : NULL); list.len;)
-		vec_add(&command->paths.directories, str_cut(&list, ':'));
+		break;
+	case 'I':
+		for (struct str list = str_of(cli->arg); list.len;)
+			vec_add(&command->paths.directories, str_cut(&list, ':'));
+		break;
+	default:
+		command->html |= key == OPT_HTML;
+		command->counts |= key == OPT_COUNTS;
+		command->listing |= key == OPT_LISTING;
+		options->all_lines |= key == OPT_ALL_LINES;
+	}
 	reporting_option(&command->reporting, cli, key == 'l' ? OPT_MIN : key);
 	searching_option(&command->search, &command->symbolizing, cli, key);
 }

@@ -1,7 +1,45 @@
 #include "report/clip.h"
 
-#include "analysis/naming.h"
-#include "report/markup.h"
+#include "base/mem.h"
+#include "base/simd.h"
+
+size_t printable_length(struct str text)
+{
+	size_t n = 0;
+
+	for (; text.len - n >= sizeof(bytes16); n += sizeof(bytes16)) {
+		bytes16 bytes = simd_load(text.p + n);
+
+		if (simd_bits((bytes16)((bytes < ' ') | (bytes > '~'))))
+			break;
+	}
+	while (n < text.len && text.p[n] >= ' ' && text.p[n] <= '~')
+		n++;
+	return n;
+}
+
+size_t utf8_length(struct str text)
+{
+	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	const uint8_t *bytes = (const uint8_t *)text.p;
+
+	if (!text.len || bytes[0] < 0x80)
+		return text.len > 0;
+
+	size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+	uint32_t code = bytes[0] & (0x7fU >> length);
+
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > text.len)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (bytes[i] & 0x3fU);
+	}
+	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
 
 static struct str after_character(struct str text)
 {
@@ -12,58 +50,21 @@ static struct str after_character(struct str text)
 
 size_t text_length(struct str text)
 {
-	size_t n = 0;
+	size_t n = printable_length(text);
 
-	for (; text.len; n++)
+	for (text = str_from(text, n); text.len; n++)
 		text = after_character(text);
 	return n;
 }
 
 struct str text_head(struct str text, size_t n)
 {
+	if (text.len <= n)
+		return text;
+
 	struct str rest = text;
 
 	for (; n && rest.len; n--)
 		rest = after_character(rest);
 	return (struct str){ text.p, text.len - rest.len };
-}
-
-struct str name_abridged(struct str name, struct output *scratch)
-{
-	scratch->buffer.n = 0;
-	fold_templates(name, scratch);
-
-	struct str folded = output_bytes(scratch);
-	size_t end = folded.len - (str_ends(folded, STR(") const")) ? strlen(" const") : 0);
-
-	for (size_t i = end, depth = 0; i-- && folded.p[end - 1] == ')';) {
-		depth += folded.p[i] == ')';
-		if (folded.p[i] == '(' && !--depth)
-			return i && folded.p[i - 1] != ' ' ? (struct str){ folded.p, i } : folded;
-	}
-	return folded;
-}
-
-/* The bytes in the first "namespace::" or "package/" of @name, or 0. */
-static size_t qualifier_length(struct str name)
-{
-	for (size_t i = 0; i + 1 < name.len; i++) {
-		char next = name.p[i + 1];
-
-		if (name.p[i] == ':' && next == ':')
-			return i + 2;
-		if (name.p[i] == '/' && (next | 0x20) >= 'a' && (next | 0x20) <= 'z')
-			return i + 1;
-	}
-	return 0;
-}
-
-struct str name_unqualified(struct str name, size_t n)
-{
-	for (size_t length = text_length(name), cut;
-	     length > n && (cut = qualifier_length(name));) {
-		length -= text_length((struct str){ name.p, cut });
-		name = str_from(name, cut);
-	}
-	return name;
 }

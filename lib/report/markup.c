@@ -1,29 +1,8 @@
 #include "report/markup.h"
 
+#include "report/clip.h"
+
 #define REPLACEMENT STR("\xef\xbf\xbd")
-
-size_t utf8_length(struct str text)
-{
-	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	const uint8_t *bytes = (const uint8_t *)text.p;
-
-	if (!text.len || bytes[0] < 0x80)
-		return text.len > 0;
-
-	size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-	uint32_t code = bytes[0] & (0x7fU >> length);
-
-	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > text.len)
-		return 0;
-	for (size_t i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (bytes[i] & 0x3fU);
-	}
-	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return 0;
-	return length;
-}
 
 /* What stands for the well-formed @character. */
 static struct str markup_of(struct str character)
@@ -56,12 +35,28 @@ static struct str markup_of(struct str character)
 	}
 }
 
+/* How many bytes at the start of @text surely stand for themselves. */
+static size_t plain_length(struct str text)
+{
+	size_t n = 0;
+
+	while (n < text.len && text.p[n] >= ' ' && text.p[n] <= '~' && text.p[n] != '&' &&
+	       text.p[n] != '<' && text.p[n] != '>' && text.p[n] != '"' && text.p[n] != '\'')
+		n++;
+	return n;
+}
+
 void markup_text(struct output *out, struct str text)
 {
 	while (text.len) {
-		size_t length = utf8_length(text);
+		size_t length = plain_length(text);
+		struct str markup = { text.p, length };
 
-		output_str(out, length ? markup_of((struct str){ text.p, length }) : REPLACEMENT);
+		if (!length) {
+			length = utf8_length(text);
+			markup = length ? markup_of((struct str){ text.p, length }) : REPLACEMENT;
+		}
+		output_str(out, markup);
 		text = str_from(text, MAX(length, 1));
 	}
 }

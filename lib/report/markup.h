@@ -9,7 +9,4 @@
  */
 void markup_text(struct output *out, struct str text);
 
-/* The bytes in the well-formed UTF-8 character that @text starts with, or 0 if there is none. */
-size_t utf8_length(struct str text);
-
 #endif

@@ -2,8 +2,9 @@
  * Source and instructions beside their samples and counts.
  *
  * The work goes through these files: subject.c adds up the records by function; body.c lays a
- * function's records over its code; rows.c turns that into rows, which text.c, html.c or tsv.c
- * prints. marks.c gathers execution counts from the same bodies, and counts.c lists them.
+ * function's records over the code that code.c finds; sheet.c turns that into rows, which text.c,
+ * html.c or tsv.c prints. marks.c gathers execution counts from the same bodies, and counts.c
+ * lists them.
  */
 #ifndef PROF_REPORT_ANNOTATE_ANNOTATE_H
 #define PROF_REPORT_ANNOTATE_ANNOTATE_H

@@ -1,5 +1,7 @@
 #include "report/annotate/body.h"
 
+#include "report/annotate/code.h"
+
 void figures_add(struct figures *sum, const struct figures *more)
 {
 	sum->amount += more->amount;
@@ -9,128 +11,6 @@ void figures_add(struct figures *sum, const struct figures *more)
 		sum->run_kind = more->run_kind;
 		sum->runs = more->runs;
 	}
-}
-
-/* The innermost cell of body->path, which runs from inlined frames out to the real one. */
-static uint32_t cell_of_path(struct body *body)
-{
-	uint32_t cell = NO_ID, scope = 0;
-
-	for (size_t i = body->path.n; i--;) {
-		const struct frame *frame = &body->path.v[i];
-		uint32_t line = frame->file.len ? frame->line : 0;
-		uint64_t file = names_add(&body->strings, line ? frame->file : STR(""));
-
-		if (cell != NO_ID)
-			scope = 1 + pairs_add(&body->scope_keys, cell,
-					      names_add(&body->strings, frame->function));
-		if (scope == body->scopes.n)
-			vec_add(&body->scopes,
-				(struct scope){ .name = frame->function,
-						.cell = cell,
-						.depth = (uint32_t)(body->path.n - 1 - i) });
-		cell = pairs_add(&body->cell_keys, file << 32 | scope, line);
-		if (cell == body->cells.n)
-			vec_add(&body->cells, (struct cell){ .file = body->strings.keys.v[file],
-							     .line = line,
-							     .scope = scope });
-		body->has_lines |= line > 0;
-	}
-	return cell;
-}
-
-static uint32_t cell_of_place(struct body *body, struct lines *lines, struct place place)
-{
-	body->path.n = 0;
-	while (true) {
-		vec_add(&body->path, (struct frame){ .file = place.file, .line = place.line });
-		if (place.call == NO_ID)
-			return cell_of_path(body);
-		vec_last(&body->path)->function = lines_step_out(lines, &place);
-	}
-}
-
-static uint32_t cell_of_entry(struct body *body, const struct subject *subject,
-			      const struct tally_entry *entry)
-{
-	size_t real = entry_real_index(subject, entry);
-
-	body->path.n = 0;
-	for (size_t i = 0; i <= real; i++)
-		vec_add(&body->path, *entry_frame(subject, entry, i));
-	return cell_of_path(body);
-}
-
-static void describe(struct body *body, struct slot *slot, const struct instruction *insn)
-{
-	const struct symtab *tab = &body->image->module->binary->symtab;
-	const struct symbol *target =
-		insn->has_target ? symtab_function_at(tab, insn->target) : NULL;
-
-	slot->end = slot->address + insn->size;
-	slot->text = arena_copy(&body->arena, insn->text);
-	slot->target = insn->target;
-	slot->named = target ? target->name : STR("");
-	slot->jumps = target && !insn->indirect && target == body->symbol &&
-		      insn->target != target->address;
-	slot->calls_hook = target && target == body->image->block_hook;
-	body->has_instructions = true;
-}
-
-static void add_range(struct body *body, struct lines *lines, struct disassembly *dis,
-		      uint64_t address, uint64_t end)
-{
-	struct place place = { .end = lines ? 0 : UINT64_MAX };
-	uint32_t cell = NO_ID;
-
-	while (address < end) {
-		struct instruction insn;
-
-		if (lines && address >= place.end) {
-			place = lines_at(lines, address);
-			cell = cell_of_place(body, lines, place);
-		}
-
-		struct slot slot = { .address = address,
-				     .end = MIN(place.end, end),
-				     .cell = cell,
-				     .address_kind = ADDRESS_LINKED };
-
-		if (dis && disassemble(dis, address, end, &insn))
-			describe(body, &slot, &insn);
-		vec_add(&body->slots, slot);
-		address = slot.end;
-	}
-}
-
-static int by_address(const void *a, const void *b)
-{
-	return COMPARE(((const struct slot *)a)->address, ((const struct slot *)b)->address);
-}
-
-/* The slots of body->symbol and its cold parts. */
-static void add_code(struct body *body, struct lines *lines, struct disassembly *dis)
-{
-	const struct symtab *tab = &body->image->module->binary->symtab;
-
-	for (uint32_t id = (uint32_t)(body->symbol - tab->symbols.v); id != NO_ID;
-	     id = tab->symbols.v[id].next_part) {
-		const struct symbol *part = &tab->symbols.v[id];
-
-		/* Other functions may lie inside it. */
-		for (uint64_t at = part->address; at < part->end;) {
-			struct span span = spans_find(&tab->spans, at);
-
-			if (span.id == id)
-				add_range(body, lines, dis, at, span.end);
-			at = span.end;
-		}
-	}
-	if (body->symbol->next_part != NO_ID)
-		vec_sort(&body->slots, by_address);
-	body->entry_address = body->symbol->address;
-	if (lines)
-		body->entry = cell_of_place(body, lines, lines_at(lines, body->entry_address));
 }
 
 /* The position of the first slot that ends after @address. */
@@ -190,7 +70,10 @@ static int by_place(const void *left, const void *right)
 	return a->end != b->end ? COMPARE(a->end, b->end) : COMPARE(a->cell, b->cell);
 }
 
-/* Add up the spots, which body->strays holds, and move all that fit into the slots. */
+/*
+ * A spot is a record in the form of a slot, and waits in body->strays. Add up the equal ones, and
+ * move all that fit into the slots. @own_lines: the slots have their cells from the binary.
+ */
 static void place_spots(struct body *body, bool own_lines)
 {
 	size_t kept = 0;
@@ -244,7 +127,7 @@ static int add_spot(struct body *body, struct subject *subject, const struct key
 	if (rec.kind == RECORD_ARC && !body->symbol)
 		body->entry_address = frame->address;
 	if (rec.kind == RECORD_ARC && !own_lines && frame->line)
-		body->entry = cell_of_entry(body, subject, entry);
+		body->entry = body_cell_of_entry(body, subject, entry);
 	if (rec.kind == RECORD_BLOCK) {
 		spot.figures = (struct figures){ .runs = rec.count, .run_kind = RUNS_OWN };
 	} else if (rec.kind == RECORD_SAMPLE && options->measure &&
@@ -258,7 +141,7 @@ static int add_spot(struct body *body, struct subject *subject, const struct key
 	/* Where the binary gives the lines, the record's own serve only if it is a stray. */
 	if (!own_lines || spot.address_kind != ADDRESS_LINKED ||
 	    symtab_function_at(&body->image->module->binary->symtab, spot.address) != body->symbol)
-		spot.cell = cell_of_entry(body, subject, entry);
+		spot.cell = body_cell_of_entry(body, subject, entry);
 	vec_add(&body->strays, spot);
 	return 0;
 }
@@ -270,13 +153,12 @@ static int add_spot(struct body *body, struct subject *subject, const struct key
 static void carry_runs(struct body *body)
 {
 	struct figures carried = { 0 };
-	size_t first = body->slots.n;
 
-	for (size_t i = 0; i < body->slots.n; i++) {
-		struct slot *slot = &body->slots.v[i];
+	vec_each(slot, &body->slots) {
+		struct slot *call = slot > body->slots.v && slot[-1].calls_hook ? slot - 1 : NULL;
+		bool first = !carried.run_kind;
 
-		if (i && slot[-1].calls_hook && slot[-1].end == slot->address &&
-		    !slot->figures.run_kind) {
+		if (call && call->end == slot->address && !slot->figures.run_kind) {
 			slot->figures.run_kind = RUNS_OWN;
 			vec_add(&body->blocks, *slot);
 		}
@@ -285,12 +167,11 @@ static void carry_runs(struct body *body)
 			continue;
 		}
 		carried = (struct figures){ .runs = slot->figures.runs, .run_kind = RUNS_CARRIED };
-		if (i && slot[-1].calls_hook && slot[-1].figures.run_kind != RUNS_OWN)
-			slot[-1].figures.runs = carried.runs;
+		if (call && call->figures.run_kind != RUNS_OWN)
+			call->figures.runs = carried.runs;
 		/* The prologue runs as often as the first block. */
-		for (size_t j = 0; j < i && first == body->slots.n; j++)
-			figures_add(&body->slots.v[j].figures, &carried);
-		first = MIN(first, i);
+		for (struct slot *before = body->slots.v; first && before < slot; before++)
+			figures_add(&before->figures, &carried);
 	}
 }
 
@@ -342,16 +223,16 @@ static void body_init(struct body *body, struct image *image, const struct symbo
 	vec_add(&body->scopes, (struct scope){ .cell = NO_ID });
 }
 
-/* An exact address starts an instruction even where no symbol says so. */
-static void describe_strays(struct body *body, struct disassembly *dis)
+/* Without samples or blocks nothing will lie in the slots, and the entry is all there is to find.
+ */
+static void add_code(struct body *body, const struct subject *subject, bool samples,
+		     struct lines *lines, struct disassembly *dis)
 {
-	vec_each(stray, &body->strays) {
-		struct instruction insn;
-
-		if (stray->address_kind == ADDRESS_LINKED && stray->end - stray->address == 1 &&
-		    disassemble(dis, stray->address, UINT64_MAX, &insn))
-			describe(body, stray, &insn);
-	}
+	if (samples || subject->profile.has_blocks)
+		body_add_code(body, lines, dis);
+	body->entry_address = body->symbol->address;
+	if (lines)
+		body->entry = body_cell_at(body, lines, lines_at(lines, body->entry_address));
 }
 
 int body_of_node(struct body *body, struct subject *subject, size_t node,
@@ -371,14 +252,14 @@ int body_of_node(struct body *body, struct subject *subject, size_t node,
 	const struct keyed *items = subject_entries(subject, node, &n);
 
 	if (body->symbol && (lines || dis))
-		add_code(body, lines, dis);
+		add_code(body, subject, options->measure, lines, dis);
 	for (size_t i = 0; i < n; i++) {
 		if (add_spot(body, subject, &items[i], options, lines, err) < 0)
 			return -1;
 	}
 	place_spots(body, lines);
 	if (dis)
-		describe_strays(body, dis);
+		body_describe_strays(body, dis);
 	add_up(body, lines);
 	return 0;
 }
@@ -387,7 +268,7 @@ void body_of_symbol(struct body *body, struct subject *subject, struct image *im
 		    const struct symbol *symbol)
 {
 	body_init(body, image, symbol);
-	add_code(body, image_lines(image),
+	add_code(body, subject, false, image_lines(image),
 		 image->block_hook ? image_disassembly(subject, image) : NULL);
 	add_up(body, true);
 }

@@ -46,7 +46,8 @@ struct scope {
 };
 
 struct body_options {
-	const struct measure *measure; /* NULL leaves the samples out */
+	/* NULL leaves out the samples, and the slots too unless the profile has blocks. */
+	const struct measure *measure;
 	bool lines, instructions;
 };
 
@@ -79,7 +80,7 @@ int body_of_node(struct body *body, struct subject *subject, size_t node,
 /* A function that has no records, with its lines. */
 void body_of_symbol(struct body *body, struct subject *subject, struct image *image,
 		    const struct symbol *symbol);
-void body_free(struct body *body);
+void body_free(struct body *body); /* accepts a zeroed one */
 
 /* Samples add up. Of two counts the better known wins, and then the greater. */
 void figures_add(struct figures *sum, const struct figures *more);

@@ -1,5 +1,6 @@
 /* gprof's listings of execution counts. Scripts read them, so the layout is gprof's. */
 #include "report/annotate/marks.h"
+#include "report/annotate/visible.h"
 #include "report/figures.h"
 
 #define ARROW STR(" -> ")
@@ -23,7 +24,6 @@ struct listing {
 	struct output *out;
 	VEC(struct counted_line) lines;
 	struct output margin;
-	struct arena arena;
 };
 
 int annotate_counts(struct subject *subject, const struct annotate_options *options,
@@ -50,24 +50,26 @@ int annotate_counts(struct subject *subject, const struct annotate_options *opti
 	return rc;
 }
 
+static bool says_more(const struct mark *a, const struct mark *b)
+{
+	return a->kind != b->kind ? a->kind > b->kind : a->count > b->count;
+}
+
 /* A line ran as often as its most-run block, added up over the copies of its code. */
 static struct counted_line count_line(const struct mark *first, const struct mark *limit)
 {
 	struct counted_line line = { .first = first, .end = first, .line = first->line };
 
-	while (line.end < limit && line.end->line == line.line) {
-		struct mark best = *line.end;
+	while (line.end < limit && line.end->line == line.line)
+		line.end++;
+	line.one_copy = line.end[-1].copy == first->copy;
+	for (const struct mark *mark = first; mark < line.end;) {
+		const struct mark *best = mark;
 
-		line.one_copy = line.end == first;
-		for (;
-		     line.end < limit && line.end->line == line.line && line.end->copy == best.copy;
-		     line.end++) {
-			if (line.end->kind > best.kind ||
-			    (line.end->kind == best.kind && line.end->count > best.count))
-				best = *line.end;
-		}
-		line.count += best.count;
-		line.kind = MAX(line.kind, best.kind);
+		for (; mark < line.end && mark->copy == best->copy; mark++)
+			best = says_more(mark, best) ? mark : best;
+		line.count += best->count;
+		line.kind = MAX(line.kind, best->kind);
 	}
 	return line;
 }
@@ -110,10 +112,9 @@ static void print_source(struct listing *listing, const struct source *source)
 		if (counted && line->kind != MARK_ENTERED)
 			print_margin(listing, line);
 		else
-			output_repeat(listing->out, ' ', COUNT_WIDTH + ARROW.len);
+			column_text(listing->out, STR(""), COUNT_WIDTH + ARROW.len);
 		line += counted;
-		output_str(listing->out,
-			   source_visible(&listing->arena, source_raw_line(source, number), true));
+		visible_print(listing->out, source_raw_line(source, number));
 		output_char(listing->out, '\n');
 	}
 	/* The file is missing, or shorter than it was. */
@@ -123,7 +124,6 @@ static void print_source(struct listing *listing, const struct source *source)
 		print_margin(listing, line);
 		output_printf(listing->out, "(line %u)\n", line->line);
 	}
-	arena_free(&listing->arena);
 }
 
 static int by_count(const void *left, const void *right)

@@ -1,7 +1,7 @@
 /* The layout for a browser: one page that needs no script and no other file. */
-#include "report/annotate/brief.h"
 #include "report/annotate/layout.h"
 #include "report/markup.h"
+#include "report/shorten.h"
 
 #define PUT(out, literal) output_str(out, STR(literal))
 
@@ -36,7 +36,8 @@ static const char page_style[] =
 	"td:last-child{width:100%;text-align:left;padding-left:1em}\n"
 	"td:nth-last-child(2){color:var(--dim);border-right:1px solid var(--rule);"
 	"user-select:none}\n"
-	"td,tr{scroll-margin-top:40vh}tr:target,tr:has(>:target){outline:2px solid var(--link);outline-offset:-2px}\n"
+	"td,tr{scroll-margin-top:40vh}"
+	"tr:target,tr:has(>:target){outline:2px solid var(--link);outline-offset:-2px}\n"
 	"td i{display:inline-block;width:1.5ch;height:1.5em;margin-left:2ch;vertical-align:top;"
 	"border-left:2px solid var(--link);opacity:.4}\n"
 	"td u{display:inline-block;width:2ch;text-decoration:none}td small{color:var(--dim);"
@@ -55,35 +56,26 @@ static void put_collected(struct output *out, struct output *text)
 	output_free(text);
 }
 
-static void put_percent(struct output *out, u128 part, u128 whole)
-{
-	column_number(out, percent_of(part, whole), 0, 2);
-	output_char(out, '%');
-}
-
 static void put_index(const struct report *report, const struct chapter *chapter)
 {
-	struct output *out = report->out, text = { 0 };
-	struct arena arena = { 0 };
+	struct output *out = report->out, text = { 0 }, scratch = { 0 };
 
 	PUT(out, "<p>");
-	if (report->chapters.n > 1)
-		output_printf(&text, "%.*s: ", STR_FMT(chapter->measure->unit.name));
-	print_summary(&text, chapter);
+	print_summary(&text, report, chapter);
 	put_collected(out, &text);
 	PUT(out, "</p>\n");
 	vec_each(function, &chapter->functions) {
 		output_printf(out, "<a href=\"#f%zu\" style=\"--w:", function->number);
-		put_percent(out, function->weight, chapter->functions.v->weight);
+		print_percent(out, function->weight, chapter->functions.v->weight, 0);
 		PUT(out, "\" title=\"");
 		markup_text(out, function->node->name);
 		PUT(out, "\"><b>");
-		put_percent(out, function->weight, chapter->weight);
+		print_percent(out, function->weight, chapter->weight, 0);
 		PUT(out, "</b><span>");
-		markup_text(out, brief_name(&arena, function->node->name));
+		markup_text(out, name_brief(function->node->name, &scratch));
 		PUT(out, "</span></a>\n");
 	}
-	arena_free(&arena);
+	output_free(&scratch);
 }
 
 /* The page is named for the module of the hottest function. */
@@ -170,7 +162,7 @@ static void put_content(struct output *out, const struct chosen *function, const
 		markup_text(out, row->inlined);
 		PUT(out, "</b> ");
 		if (row->inlined_amount)
-			put_percent(out, row->inlined_amount, function->cost.self);
+			print_percent(out, row->inlined_amount, function->cost.self, 0);
 		output_str(out,
 			   row->file.len ? STR(" <small>inlined from ") : STR(" <small>inlined"));
 		markup_text(out, row->file);
@@ -192,7 +184,7 @@ static void put_figures(struct output *out, const struct columns *columns,
 {
 	if (figures->samples) {
 		PUT(out, "<td>");
-		put_percent(out, figures->amount, function->cost.self);
+		print_percent(out, figures->amount, function->cost.self, 0);
 		PUT(out, "<td>");
 		column_number(out, count_value(figures->samples), 0, columns->decimals);
 	} else if (columns->samples) {
@@ -245,7 +237,7 @@ static void put_header(struct output *out, const struct chapter *chapter,
 	struct output text = { 0 };
 
 	PUT(out, "<header><h2><b>");
-	put_percent(out, function->weight, chapter->weight);
+	print_percent(out, function->weight, chapter->weight, 0);
 	PUT(out, "</b>");
 	markup_text(out, function->node->name);
 	PUT(out, "</h2><p>");
@@ -290,4 +282,9 @@ static void html_end(const struct report *report)
 	PUT(report->out, "</main>\n</html>\n");
 }
 
-const struct layout layout_html = { html_begin, html_chapter, html_function, html_end };
+const struct layout layout_html = {
+	.begin = html_begin,
+	.chapter = html_chapter,
+	.function = html_function,
+	.end = html_end,
+};

@@ -58,13 +58,21 @@ unsigned row_heat(const struct chapter *chapter, const struct columns *columns,
 	return percent >= 60 ? 4 : percent >= 25 ? 3 : percent >= 8 ? 2 : percent > 0;
 }
 
+void print_percent(struct output *out, u128 part, u128 whole, size_t width)
+{
+	column_number(out, percent_of(part, whole), width, 2);
+	output_char(out, '%');
+}
+
 static void print_counted(struct output *out, count_t count, const char *noun)
 {
 	column_number(out, count_value(count), 0, count_is_whole(count) ? 0 : 2);
 	output_printf(out, " %s%s", noun, count == COUNT_ONE ? "" : "s");
 }
 
-void print_cost(struct output *out, const struct chapter *chapter, amount_t amount, count_t samples)
+/* "1.25 seconds in 125 samples" */
+static void print_cost(struct output *out, const struct chapter *chapter, amount_t amount,
+		       count_t samples)
 {
 	const struct display *display = &chapter->display;
 	double value = displayed(display, amount);
@@ -96,23 +104,23 @@ void print_totals(struct output *out, const struct chapter *chapter, const struc
 	}
 }
 
-void print_summary(struct output *out, const struct chapter *chapter)
+void print_summary(struct output *out, const struct report *report, const struct chapter *chapter)
 {
 	size_t n = chapter->functions.n;
 	u128 shown = 0;
 
 	vec_each(function, &chapter->functions)
 		shown += function->weight;
+	if (report->chapters.n > 1)
+		output_printf(out, "%.*s: ", STR_FMT(chapter->measure->unit.name));
 	output_printf(out, "%zu function%s with ", n, n == 1 ? "" : "s");
-	column_number(out, percent_of(shown, chapter->weight), 0, 2);
-	output_str(out, STR("% of "));
+	print_percent(out, shown, chapter->weight, 0);
+	output_str(out, STR(" of "));
 	if (chapter->measure->samples) {
 		print_cost(out, chapter, chapter->measure->sum, chapter->measure->samples);
+		output_str(out, STR(". A row's percentage is of its function."));
 	} else {
 		column_count(out, chapter->weight, 0);
-		output_printf(out, " %s", chapter->ranked_by);
+		output_printf(out, " %s.", chapter->ranked_by);
 	}
-	output_char(out, '.');
-	if (chapter->measure->samples)
-		output_str(out, STR(" A row's percentage is of its function."));
 }

@@ -1,7 +1,7 @@
 /* The ways to print annotated functions. */
 #ifndef PROF_REPORT_ANNOTATE_LAYOUT_H
 #define PROF_REPORT_ANNOTATE_LAYOUT_H
-#include "report/annotate/rows.h"
+#include "report/annotate/sheet.h"
 #include "report/figures.h"
 
 struct chosen {
@@ -60,12 +60,11 @@ uint32_t row_guides(const struct row *row);
 /* Its line number or address, written at @text, which has NUMBER_MAX bytes; or empty. */
 struct str row_place(const struct row *row, char *text);
 
-/* "1.25 seconds in 125 samples" */
-void print_cost(struct output *out, const struct chapter *chapter, amount_t amount,
-		count_t samples);
-/* The same of a function, and how often it was called. */
+/* "12.50%", with the number in @width columns. */
+void print_percent(struct output *out, u128 part, u128 whole, size_t width);
+/* "1.25 seconds in 125 samples, 20 calls" */
 void print_totals(struct output *out, const struct chapter *chapter, const struct chosen *function);
 /* What the whole chapter holds, and how much of it is shown. */
-void print_summary(struct output *out, const struct chapter *chapter);
+void print_summary(struct output *out, const struct report *report, const struct chapter *chapter);
 
 #endif

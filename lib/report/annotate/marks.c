@@ -10,6 +10,8 @@ struct gatherer {
 	struct pairs seen;	  /* images and symbols that have records */
 	struct names callers;	  /* functions that are known only by the calls they made */
 	struct pairs called_from; /* images, and numbers in `callers` */
+	uint64_t copies;	  /* the scopes of the bodies so far */
+	struct output scratch;
 };
 
 /* A pattern may name the function, or its file with or without the directories. */
@@ -31,13 +33,13 @@ static void add_mark(struct gatherer *gatherer, const struct body *body, uint32_
 	struct marks *marks = gatherer->marks;
 
 	if (cell != NO_ID && body->cells.v[cell].line) {
-		char *path = source_path(body->image->root, body->cells.v[cell].file);
+		const struct cell *at = &body->cells.v[cell];
+		struct str path = source_path(body->image->root, at->file, &gatherer->scratch);
 
-		mark.path = names_keep(&marks->strings, str_of(path));
-		mark.file = names_keep(&marks->strings, body->cells.v[cell].file);
-		mark.line = body->cells.v[cell].line;
-		mark.copy = marks->copies + body->cells.v[cell].scope;
-		free(path);
+		mark.path = names_keep(&marks->strings, path);
+		mark.file = names_keep(&marks->strings, at->file);
+		mark.line = at->line;
+		mark.copy = gatherer->copies + at->scope;
 	}
 	mark.image = body->image;
 	if (!any_matches(filter->exclude.v, filter->exclude.n, mark.function, mark.file) &&
@@ -69,7 +71,7 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 						.function = entry.function,
 						.kind = MARK_CARRIED });
 	}
-	gatherer->marks->copies += body->scopes.n;
+	gatherer->copies += body->scopes.n;
 }
 
 /* Only a profile that counts calls can say that there were none. */
@@ -118,11 +120,10 @@ static void add_unrun(struct gatherer *gatherer, struct image *image)
 		struct str name = symtab_name(tab, symbol);
 		bool ran = pairs_find(&gatherer->called_from, (uintptr_t)image,
 				      names_find(&gatherer->callers, name)) != NO_ID;
+		struct mark entry = { .function = name, .kind = ran ? MARK_ENTERED : MARK_CALLS };
 
 		body_of_symbol(&body, gatherer->subject, image, symbol);
-		add_body(
-			gatherer, &body,
-			(struct mark){ .function = name, .kind = ran ? MARK_ENTERED : MARK_CALLS });
+		add_body(gatherer, &body, entry);
 		body_free(&body);
 	}
 }
@@ -180,6 +181,7 @@ int marks_gather(struct marks *marks, struct subject *subject, const struct name
 	pairs_free(&gatherer.seen);
 	pairs_free(&gatherer.called_from);
 	names_free(&gatherer.callers);
+	output_free(&gatherer.scratch);
 	return rc;
 }
 

@@ -26,7 +26,6 @@ struct mark {
 struct marks {
 	VEC(struct mark) list; /* by path, line, copy and address */
 	struct names strings;
-	uint64_t copies;
 };
 
 /* Gather the marks of the functions that @filter admits. With @unrun, also those with no record. */

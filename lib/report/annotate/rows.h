@@ -1,48 +1,26 @@
-/* A function's body as the rows that every layout prints. Each sample is in exactly one row. */
+/* The steps of sheet_init(), and what they have in common. */
 #ifndef PROF_REPORT_ANNOTATE_ROWS_H
 #define PROF_REPORT_ANNOTATE_ROWS_H
-#include "report/annotate/annotate.h"
-#include "report/annotate/body.h"
+#include "report/annotate/sheet.h"
 
-enum row_kind {
-	ROW_LINE,	 /* of source, with the figures of its code */
-	ROW_INSTRUCTION, /* or an address whose instruction is not known */
-	ROW_REST,	 /* samples that have no better place */
-	ROW_QUOTE,	 /* the line that the instructions below are of */
-	ROW_FILE,	 /* the lines below are of this file */
-	ROW_INLINED,	 /* heads the lines of an inlined call */
-	ROW_GAP,	 /* rows were left out */
-	ROW_NOTE,
-};
+/* The function's lines in order, and under each the lines of the hot calls inlined there. */
+void sheet_add_source(struct sheet *sheet);
+/* Its instructions and stray addresses. With @quote, each run of them is under its line. */
+void sheet_add_instructions(struct sheet *sheet, bool quote);
 
-struct row {
-	struct figures figures;
-	amount_t inlined_amount; /* of a ROW_INLINED: all that lies under it */
-	enum row_kind kind;
-	uint32_t depth;	    /* of inlining */
-	uint32_t line;	    /* 0 if it has none */
-	struct str file;    /* escaped */
-	struct str inlined; /* the innermost inlined function, or empty */
-	struct str text;    /* fit for a terminal */
-	const struct slot *slot;
-	uint32_t scope;	 /* in the body, of a source row */
-	uint32_t indent; /* of an inlined row: that of the function's line that it stands under */
-	bool no_code;
-};
+/* Leave out the rows that are far from any hot one. @nested: depths tell scopes apart. */
+void sheet_thin_out(struct sheet *sheet, bool nested);
+/* Give inlined and called functions their brief names. */
+void sheet_shorten_names(struct sheet *sheet);
+/* Move the lines of each inlined call from their own indentation to that of the calling line. */
+void sheet_align_inlined(struct sheet *sheet);
 
-/* One function, ready to print. Its strings live as long as it does. */
-struct sheet {
-	struct body body;
-	VEC(struct row) rows;
-	struct str file; /* where the function is defined, if that is known */
-	uint32_t line;
-	struct arena arena;
-};
-
-/* Free @sheet in any case. */
-int sheet_init(struct sheet *sheet, struct subject *subject, size_t node,
-	       const struct measure *measure, const struct annotate_options *options,
-	       struct error *err);
-void sheet_free(struct sheet *sheet);
+void sheet_add(struct sheet *sheet, struct row row);
+bool sheet_is_hot(const struct sheet *sheet, const struct figures *figures);
+struct source *sheet_source(const struct sheet *sheet, struct str file);
+/* The text of a row for that @line, which is said to have code. */
+struct str sheet_line(struct sheet *sheet, struct source *source, uint32_t line);
+/* A row that has the place of the cell @id, which may be NO_ID. */
+struct row row_at(const struct body *body, enum row_kind kind, uint32_t id);
 
 #endif

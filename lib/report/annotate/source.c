@@ -7,11 +7,9 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/input.h"
-#include "report/markup.h"
 
 enum {
 	SOURCE_SIZE_MAX = 256 << 20,
-	TAB_WIDTH = 8,
 };
 
 void source_paths_free(struct source_paths *paths)
@@ -34,12 +32,25 @@ static void split_lines(struct source *source, struct str text)
 	}
 }
 
+/* Split @bytes, which may be gzipped or in UTF-16, into the lines of @source. */
+static int decode_source(struct sources *sources, struct source *source, const char *path,
+			 struct str bytes, struct error *err)
+{
+	struct input in = { 0 };
+	int rc = input_open_memory(&in, path, bytes, err);
+
+	if (!rc)
+		rc = input_all(&in, &bytes, err);
+	if (!rc)
+		split_lines(source, arena_copy(&sources->arena, bytes));
+	input_free(&in);
+	return rc;
+}
+
 static int read_source(struct sources *sources, struct source *source, const char *path,
 		       struct error *err)
 {
-	struct input in = { 0 };
 	struct stat status;
-	struct str text;
 	int fd = file_open_regular(path, &status, err);
 
 	if (fd < 0)
@@ -49,18 +60,13 @@ static int read_source(struct sources *sources, struct source *source, const cha
 		return error_errno(err, path, EFBIG);
 	}
 
-	char *bytes = mem_resize(NULL, (size_t)status.st_size + 1, 1);
+	char *bytes = mem_resize(NULL, (size_t)status.st_size, 1);
 	ssize_t size = read(fd, bytes, (size_t)status.st_size);
 	int rc = size < 0 ? error_errno(err, path, errno)
-			  : input_open_memory(&in, path, (struct str){ bytes, (size_t)size }, err);
+			  : decode_source(sources, source, path, str_between(bytes, bytes + size),
+					  err);
 
-	if (!rc)
-		rc = input_all(&in, &text, err);
-	if (!rc)
-		split_lines(source, arena_copy(&sources->arena, text));
 	source->modified = status.st_mtime;
-	if (size >= 0)
-		input_free(&in);
 	free(bytes);
 	close(fd);
 	return rc;
@@ -108,14 +114,19 @@ static bool try_directories(struct sources *sources, struct source *source, stru
 	return false;
 }
 
+/* Whether @path is of a program that was built on Windows. */
+static bool has_drive_letter(struct str path)
+{
+	return path.len > 1 && path.p[1] == ':';
+}
+
 /* The surer a place is to hold this very file, the sooner it is tried. */
 static bool find_source(struct sources *sources, struct source *source, const char *binary)
 {
 	struct str name = unescape(&sources->arena, source->name);
 	struct str path = unescape(&sources->arena, source->path);
 
-	/* A program built on Windows. */
-	for (char *at = (char *)path.p; path.len > 1 && path.p[1] == ':' && *at; at++)
+	for (char *at = (char *)path.p; has_drive_letter(path) && *at; at++)
 		*at = (char)(*at == '\\' ? '/' : *at);
 	if (path.len >= PATH_MAX)
 		return false;
@@ -132,20 +143,22 @@ static bool find_source(struct sources *sources, struct source *source, const ch
 	       try_path(sources, source, str_between(binary, str_basename(str_of(binary)).p), name);
 }
 
-char *source_path(struct str root, struct str name)
+struct str source_path(struct str root, struct str name, struct output *scratch)
 {
-	if (!root.len || str_starts(name, STR("/")) || (name.len > 1 && name.p[1] == ':'))
-		return mem_printf("%.*s", STR_FMT(name));
-	return mem_printf("%.*s/%.*s", STR_FMT(root), STR_FMT(name));
+	if (!root.len || str_starts(name, STR("/")) || has_drive_letter(name))
+		return name;
+	scratch->buffer.n = 0;
+	output_str(scratch, root);
+	output_char(scratch, '/');
+	output_str(scratch, name);
+	return output_bytes(scratch);
 }
 
 struct source *sources_get(struct sources *sources, struct str root, struct str name,
 			   const char *binary)
 {
-	char *path = source_path(root, name);
-	uint32_t id = names_add(&sources->keys, str_of(path));
+	uint32_t id = names_add(&sources->keys, source_path(root, name, &sources->scratch));
 
-	free(path);
 	if (id < sources->list.n)
 		return sources->list.v[id];
 
@@ -169,45 +182,6 @@ void sources_free(struct sources *sources)
 	}
 	vec_free(&sources->list);
 	names_free(&sources->keys);
+	output_free(&sources->scratch);
 	arena_free(&sources->arena);
-}
-
-/* Put the character @code, from U+0080 to U+00FF. Terminals obey the first 32 of those. */
-static char *put_latin1(char *to, unsigned char code)
-{
-	if (code >= 0xa0) {
-		*to++ = (char)(0xc0 | code >> 6);
-		*to++ = (char)(0x80 | (code & 0x3f));
-		return to;
-	}
-	*to++ = '\\';
-	*to++ = 'x';
-	*to++ = (char)('0' + (code >> 4));
-	*to++ = "0123456789abcdef"[code & 15];
-	return to;
-}
-
-struct str source_visible(struct arena *arena, struct str raw, bool keep_tabs)
-{
-	char *text = arena_alloc(arena, TAB_WIDTH * raw.len + 1), *to = text;
-
-	for (size_t i = 0, len, column = 0; i < raw.len; i += MAX(len, 1), column++) {
-		unsigned char byte = (unsigned char)raw.p[i];
-
-		len = byte < 0x80 ? 1 : utf8_length(str_from(raw, i));
-		if (byte == '\t' && keep_tabs) {
-			*to++ = '\t';
-		} else if (byte == '\t') {
-			for (*to++ = ' '; (column + 1) % TAB_WIDTH; column++)
-				*to++ = ' ';
-		} else if (byte < 0x80) {
-			to = put_visible(to, raw.p[i]);
-		} else if (!len || byte == 0xc2) {
-			to = put_latin1(to, (unsigned char)raw.p[i + (len > 0)]);
-		} else {
-			to = put_str(to, (struct str){ raw.p + i, len });
-		}
-	}
-	*to = '\0';
-	return str_between(text, to);
 }

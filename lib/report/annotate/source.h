@@ -1,8 +1,9 @@
-/* Finding source files, and reading them as lines that are safe to show. */
+/* Finding source files, and reading them as lines. */
 #ifndef PROF_REPORT_ANNOTATE_SOURCE_H
 #define PROF_REPORT_ANNOTATE_SOURCE_H
 #include <time.h>
 
+#include "base/output.h"
 #include "base/table.h"
 
 struct substitution {
@@ -32,11 +33,12 @@ struct sources {
 	const struct source_paths *paths;
 	struct names keys;
 	VEC(struct source *) list;
+	struct output scratch;
 	struct arena arena;
 };
 
-/* Where @name was compiled, if relative names are under @root. The caller frees it. */
-char *source_path(struct str root, struct str name);
+/* Where @name was compiled, if relative names are under @root. It may be in @scratch. */
+struct str source_path(struct str root, struct str name, struct output *scratch);
 
 /*
  * The file at source_path(), read once, and alive as long as @sources. @root and @name are escaped.
@@ -56,8 +58,5 @@ static inline struct str source_raw_line(const struct source *source, uint64_t n
 {
 	return number && number <= source->lines.n ? source->lines.v[number - 1] : STR("");
 }
-
-/* @raw as UTF-8 and a NUL, with control characters escaped. Tabs stay only if @keep_tabs. */
-struct str source_visible(struct arena *arena, struct str raw, bool keep_tabs);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "report/annotate/visible.h"
 
 static int take_symbolized(struct sink *sink, const struct record *rec, struct error *err)
 {
@@ -168,8 +169,7 @@ static void load_lines(void *context, unsigned worker, size_t index)
 	lines_load_wanted(lines);
 }
 
-/* Inflating a library's debug file takes as long as reading a program's lines, so do both at once.
- */
+/* Inflating a library's debug file takes as long as reading a program's lines: do both at once. */
 void subject_load_lines(struct subject *subject)
 {
 	VEC(struct image *) images = { 0 };
@@ -197,7 +197,7 @@ struct disassembly *image_disassembly(struct subject *subject, struct image *ima
 	else
 		error_set(&err, "no binary: %s", image->module->missing);
 	if (!image->disassembly)
-		image->no_instructions = source_visible(&subject->arena, str_of(err.text), false).p;
+		image->no_instructions = visible_text(&subject->arena, str_of(err.text)).p;
 	return image->disassembly;
 }
 

@@ -33,12 +33,6 @@ static void end_style(const struct report *report, const char *style)
 	start_style(report, style ? "0" : NULL);
 }
 
-static void print_percent(struct output *out, u128 part, u128 whole, size_t width)
-{
-	column_number(out, percent_of(part, whole), width, 2);
-	output_char(out, '%');
-}
-
 static void print_line_name(struct output *out, struct str file, uint32_t line)
 {
 	output_str(out, file);
@@ -91,16 +85,20 @@ static void print_quote(struct output *out, const struct row *row)
 	output_str(out, row->text);
 }
 
+static struct str jump_mark(const struct slot *slot)
+{
+	if (!slot->jumps)
+		return STR("  ");
+	return slot->target > slot->address ? STR("v ") : STR("^ ");
+}
+
 static void print_content(const struct printer *printer, const struct row *row)
 {
 	struct output *out = printer->report->out;
 
 	switch (row->kind) {
 	case ROW_INSTRUCTION:
-		output_str(out, !row->text.len				 ? STR("")
-				: !row->slot->jumps			 ? STR("  ")
-				: row->slot->target > row->slot->address ? STR("v ")
-									 : STR("^ "));
+		output_str(out, jump_mark(row->slot));
 		output_str(out, row->text);
 		break;
 	case ROW_QUOTE:
@@ -218,9 +216,7 @@ static void text_chapter(const struct report *report, const struct chapter *chap
 {
 	if (chapter > report->chapters.v)
 		output_char(report->out, '\n');
-	if (report->chapters.n > 1)
-		output_printf(report->out, "%.*s: ", STR_FMT(chapter->measure->unit.name));
-	print_summary(report->out, chapter);
+	print_summary(report->out, report, chapter);
 	output_char(report->out, '\n');
 }
 

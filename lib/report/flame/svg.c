@@ -7,6 +7,7 @@
 #include "report/flame/assets.h"
 #include "report/flame/layout.h"
 #include "report/markup.h"
+#include "report/shorten.h"
 
 /* In pixels. The script stretches the width to the window's. */
 enum {
@@ -111,8 +112,8 @@ static void print_share(const struct painter *painter, amount_t amount, enum sid
 static void print_change(const struct painter *painter, const struct flame_path *path)
 {
 	amount_t before = path->cost[OLD].total;
-	double old = weighed(painter, before, OLD),
-	       new = weighed(painter, path->cost[NEW].total, NEW);
+	double old = weighed(painter, before, OLD);
+	double new = weighed(painter, path->cost[NEW].total, NEW);
 
 	if (!before) {
 		output_str(painter->out, STR(DOT "new"));
@@ -228,6 +229,7 @@ static void print_header(const struct painter *painter)
 {
 	const struct flame_tree *tree = painter->tree;
 	struct output *out = painter->out;
+	amount_t gone = vanished(tree);
 
 	output_printf(out,
 		      "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
@@ -236,9 +238,9 @@ static void print_header(const struct painter *painter)
 	markup_text(out, painter->options->title);
 	output_printf(out, "</text>\n<text id=\"summary\" x=\"%d\" y=\"44\">", MARGIN);
 	print_figures(painter, tree->paths.v);
-	if (vanished(tree)) {
+	if (gone) {
 		output_str(out, STR(DOT));
-		print_share(painter, vanished(tree), OLD, 1);
+		print_share(painter, gone, OLD, 1);
 		output_str(out, STR(" of the old profile is in stacks that are gone"));
 	}
 	if (tree->estimated)

@@ -1,6 +1,7 @@
 /* The graph for Graphviz. */
 #include <math.h>
 
+#include "report/clip.h"
 #include "report/figures.h"
 #include "report/graph/layouts.h"
 #include "report/markup.h"
@@ -40,7 +41,7 @@ static void print_name(struct drawing *drawing, struct str name)
 		name = output_bytes(&drawing->scratch);
 	}
 	for (size_t n = 0; name.len && n < (size_t)LABEL_LINES * LABEL_COLUMNS; n++) {
-		struct str character = { name.p, MAX(utf8_length(name), 1) };
+		struct str character = text_head(name, 1);
 
 		if (n && n % LABEL_COLUMNS == 0)
 			output_str(drawing->out, STR("\\n"));
@@ -144,7 +145,7 @@ static void print_detour(struct drawing *drawing, uint32_t callee, struct graph_
 	}
 }
 
-/* Returns how many were left out. */
+/* Each function's heaviest way in, and @more others. Returns how many were left out. */
 static size_t print_edges(struct drawing *drawing, size_t more)
 {
 	const struct graph_view *view = drawing->view;
@@ -208,10 +209,8 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 		}
 	}
 
-	size_t left_out = print_edges(
-		&drawing,
-		all_edges ? SIZE_MAX : MAX(MORE_EDGES_PER_NODE * nodes, FEWEST_MORE_EDGES));
-
+	size_t more = all_edges ? SIZE_MAX : MAX(MORE_EDGES_PER_NODE * nodes, FEWEST_MORE_EDGES);
+	size_t left_out = print_edges(&drawing, more);
 	uint32_t widest = 0;
 
 	for (size_t i = 0; i < view->entries.n; i++)

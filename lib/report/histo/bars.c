@@ -1,6 +1,7 @@
 #include "report/histo/bars.h"
 
 #include "report/clip.h"
+#include "report/shorten.h"
 
 /* Widths. The first three are sprofalyze's; a column grows at the cost of the bars. */
 enum {

@@ -1,0 +1,52 @@
+/* A function's body as the rows that every layout prints. Each sample is in exactly one row. */
+#ifndef PROF_REPORT_ANNOTATE_SHEET_H
+#define PROF_REPORT_ANNOTATE_SHEET_H
+#include "report/annotate/annotate.h"
+#include "report/annotate/body.h"
+
+enum row_kind {
+	ROW_LINE,	 /* of source, with the figures of its code */
+	ROW_INSTRUCTION, /* or an address whose instruction is not known */
+	ROW_REST,	 /* samples that have no better place */
+	ROW_QUOTE,	 /* the line that the instructions below are of */
+	ROW_FILE,	 /* the lines below are of this file */
+	ROW_INLINED,	 /* heads the lines of an inlined call */
+	ROW_GAP,	 /* rows were left out */
+	ROW_NOTE,
+};
+
+struct row {
+	struct figures figures;
+	amount_t inlined_amount; /* of a ROW_INLINED: all that lies under it */
+	enum row_kind kind;
+	uint32_t depth;	    /* of inlining */
+	uint32_t line;	    /* 0 if it has none */
+	struct str file;    /* escaped */
+	struct str inlined; /* the innermost inlined function, or empty */
+	struct str text;    /* fit for a terminal */
+	const struct slot *slot;
+	uint32_t scope;	 /* in the body, of a source row */
+	uint32_t indent; /* of an inlined row: that of the function's line that it stands under */
+	bool no_code;
+};
+
+/* One function, ready to print. Its strings live as long as it does. */
+struct sheet {
+	struct body body;
+	VEC(struct row) rows;
+	struct str file; /* where the function is defined, if that is known */
+	uint32_t line;
+
+	struct subject *subject;
+	const struct annotate_options *options;
+	bool by_runs; /* there are no samples, so what ran is hot */
+	struct arena arena;
+};
+
+/* Free @sheet in any case. */
+int sheet_init(struct sheet *sheet, struct subject *subject, size_t node,
+	       const struct measure *measure, const struct annotate_options *options,
+	       struct error *err);
+void sheet_free(struct sheet *sheet);
+
+#endif
