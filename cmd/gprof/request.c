@@ -68,9 +68,8 @@ static void choose_report(struct request *request, struct cli *cli, enum report 
 	else if (role == EXCLUDE)
 		drop_arc(request, cli);
 	else
-		cli_misuse(
-			cli,
-			"-q with an arc is not supported; use prof-graph --tsv --only, or -k on the other arcs");
+		cli_misuse(cli, "-q with an arc is not supported; "
+				"use prof-graph --tsv --only, or -k on the other arcs");
 }
 
 static void add_directories(struct request *request, const char *list)

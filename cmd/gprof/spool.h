@@ -3,10 +3,7 @@
 #define PROF_GPROF_SPOOL_H
 #include "gprof/request.h"
 
-/*
- * Returns its descriptor, or -1. On the way it shows the symspecs every frame, and if @request
- * names no report, picks them as gprof does from the kinds of record.
- */
+/* Returns its descriptor, or -1. @request is then complete: see survey_stream(). */
 int spool_fill(struct request *request, struct cli *cli);
 
 #endif

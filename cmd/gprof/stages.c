@@ -2,8 +2,11 @@
 
 bool part_is_wanted(const struct request *request, enum part part)
 {
-	static const enum report reports[PARTS] = { REPORT_GRAPH, REPORT_FLAT,	 REPORT_GRAPH,
-						    REPORT_GRAPH, REPORT_COUNTS, REPORT_SOURCE };
+	static const enum report reports[PARTS] = {
+		[PART_ENTRIES] = REPORT_GRAPH, [PART_FLAT] = REPORT_FLAT,
+		[PART_INDEX] = REPORT_GRAPH,   [PART_GRAPH] = REPORT_GRAPH,
+		[PART_COUNTS] = REPORT_COUNTS, [PART_SOURCE] = REPORT_SOURCE,
+	};
 	bool split = request->bsd && request->reports & REPORT_FLAT;
 
 	if (reports[part] == REPORT_GRAPH && split == (part == PART_GRAPH))
@@ -112,12 +115,13 @@ static void add_dropped_arcs(struct pipeline *pipeline, struct request *request)
 		struct symspec *from = &choice[0].spec, *to = &choice[1].spec;
 
 		for (size_t i = 0; i < symspec_patterns(from); i++) {
-			for (size_t j = 0; j < symspec_patterns(to); j++)
-				add_option(pipeline, "--drop-arc",
-					   arena_printf(&request->arena, "%s/%s",
-							symspec_pattern(from, i),
-							symspec_pattern(to, j))
-						   .p);
+			for (size_t j = 0; j < symspec_patterns(to); j++) {
+				struct str arc = arena_printf(&request->arena, "%s/%s",
+							      symspec_pattern(from, i),
+							      symspec_pattern(to, j));
+
+				add_option(pipeline, "--drop-arc", arc.p);
+			}
 		}
 	}
 }
