@@ -1,5 +1,6 @@
 #include "cli/reporting.h"
 #include "cli/terminal.h"
+#include "report/diff/gate.h"
 #include "report/diff/print.h"
 #include "report/explain.h"
 

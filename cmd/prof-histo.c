@@ -16,6 +16,7 @@ enum {
 
 enum {
 	MOST_COLUMNS = 10000,
+	DEFAULT_MIN_PERCENT = 1,
 };
 
 static const struct cli_program program = {
@@ -130,8 +131,8 @@ int main(int argc, char **argv)
 				  write_stream(&cli, &buckets, reporting.profile.unit, whole));
 	options.map = buckets.width;
 	options.tsv = reporting.tsv;
-	options.min_percent = reporting.min_percent >= 0 ? reporting.min_percent
-			      : options.map		 ? 0
-							 : 1;
+	options.min_percent = reporting.min_percent;
+	if (options.min_percent < 0)
+		options.min_percent = options.map ? 0 : DEFAULT_MIN_PERCENT;
 	return cli_finish(&cli, write_report(&cli, reporting.profile, buckets.width, &options));
 }

@@ -11,8 +11,7 @@
 struct bucket_options {
 	/* Buckets start at multiples of this, and a bin is shared among them by overlap. */
 	uint64_t width;
-	/* With a width: in place of its callers, give a sample the name of its function as a label.
-	 */
+	/* With a width: in place of its callers, give a sample its function as a label. */
 	bool label_by_function;
 	/* Without a width: every frame keeps only what tells its group from the others. */
 	enum grouping by;

@@ -89,9 +89,11 @@ static struct pairing pair_paths(const struct names *old, const struct names *ne
 	struct pairing pairing = { .paths = { old, new } };
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		size_t size = pairing.paths[side]->keys.n * sizeof(uint32_t);
+		size_t n = pairing.paths[side]->keys.n;
 
-		pairing.partner[side] = memset(mem_resize(NULL, size, 1), 0xff, size);
+		pairing.partner[side] = mem_resize(NULL, n, sizeof(*pairing.partner[side]));
+		for (size_t i = 0; i < n; i++)
+			pairing.partner[side][i] = NO_ID;
 	}
 	pair_by_components(&pairing, SIZE_MAX);
 	for (size_t components = MOST_COMPONENTS; components; components--)
@@ -198,9 +200,8 @@ struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n
 		for (uint32_t i = 0; i < profile->nodes.n; i++) {
 			const struct node *node = &profile->nodes.v[i];
 			struct str file = file_of(profile, node);
-			struct str rest = str_from(node->name, profile->options.by == BY_MODULE
-								       ? node->name.len
-								       : file.len);
+			bool is_module = profile->options.by == BY_MODULE;
+			struct str rest = is_module ? STR("") : str_from(node->name, file.len);
 			uint64_t place =
 				common_number(&modules, side, node->module) << 32 |
 				common_number(&files, side, names_find(&file_names[side], file));

@@ -1,12 +1,21 @@
 #include "analysis/stacks.h"
 
 #include "analysis/propagate.h"
+#include "base/sort.h"
+
+/* 2^64 over the golden ratio: its multiples fall evenly, however few are taken. */
+#define GOLDEN_STEP 0x9e3779b97f4a7c15
 
 /* An arc into a component from outside it. */
 struct entrance {
 	count_t calls_so_far; /* its calls, and those of the component's entrances before it */
 	uint32_t caller, callee;
 	struct frame caller_frame, callee_frame;
+};
+
+struct ways_in {
+	const struct entrance *first;
+	size_t n;
 };
 
 /* A share on its way up from @node, with the first @depth frames behind it. */
@@ -20,8 +29,8 @@ struct climb {
 struct estimator {
 	struct profile profile;
 	struct call_graph graph;
-	size_t *first_entrance; /* by component, and one more */
-	struct entrance *entrances;
+	struct entrance *entrances; /* those of one component stand together */
+	struct ways_in *ways_in;    /* by component */
 	count_t detail;
 	VEC(struct frame) frames;
 	VEC(struct climb) climbs;
@@ -58,30 +67,33 @@ static bool entrance_of(struct estimator *est, const struct record *rec, struct 
 
 static void index_entrances(struct estimator *est, struct tally *tally)
 {
-	size_t n = est->graph.components.n,
-	       *first = est->first_entrance = mem_zero(n + 2, sizeof(*first));
-	struct entrance entrance;
+	VEC(struct entrance) found = { 0 };
+	VEC(struct keyed) order = { 0 };
 
 	for (size_t i = 0; i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
+		struct entrance entrance;
 
-		if (entrance_of(est, &rec, &entrance))
-			first[est->graph.component_of[entrance.callee] + 2]++;
+		if (!entrance_of(est, &rec, &entrance))
+			continue;
+		vec_add(&order,
+			(struct keyed){ est->graph.component_of[entrance.callee], found.n });
+		vec_add(&found, entrance);
 	}
-	for (size_t i = 2; i < n + 2; i++)
-		first[i] += first[i - 1];
-	est->entrances = mem_zero(first[n + 1], sizeof(*est->entrances));
-	for (size_t i = 0; i < tally->entries.n; i++) {
-		struct record rec = tally_record(tally, i);
+	sort_keyed(order.v, order.n);
+	est->entrances = mem_resize(NULL, order.n, sizeof(*est->entrances));
+	est->ways_in = mem_zero(est->graph.components.n, sizeof(*est->ways_in));
+	for (size_t i = 0; i < order.n; i++) {
+		struct ways_in *ways = &est->ways_in[order.v[i].key];
 
-		if (entrance_of(est, &rec, &entrance))
-			est->entrances[first[est->graph.component_of[entrance.callee] + 1]++] =
-				entrance;
-	}
-	for (size_t component = 0; component < n; component++) {
-		for (size_t i = first[component] + 1; i < first[component + 1]; i++)
+		est->entrances[i] = found.v[order.v[i].item];
+		if (ways->n++)
 			est->entrances[i].calls_so_far += est->entrances[i - 1].calls_so_far;
+		else
+			ways->first = &est->entrances[i];
 	}
+	vec_free(&order);
+	vec_free(&found);
 }
 
 /* The one of the @n entrances that the call numbered @call came through. */
@@ -97,28 +109,32 @@ static const struct entrance *entrance_at(const struct entrance *entrances, size
 	return entrances;
 }
 
-/* Queue the shares of @climb's callers. False if it has none. */
+/*
+ * Queue the shares of @climb's callers. False if it has none. A large share is cut where its
+ * entrance's calls end; small ones are pooled, and one of their callers is drawn.
+ */
 static bool split(struct estimator *est, struct climb climb, uint64_t *draw)
 {
 	uint32_t component = est->graph.component_of[climb.node];
-	const struct entrance *first = est->entrances + est->first_entrance[component];
-	size_t n = est->first_entrance[component + 1] - est->first_entrance[component];
+	const struct entrance *first = est->ways_in[component].first;
+	size_t n = est->ways_in[component].n;
 	count_t calls = est->graph.components.v[component].calls, given = 0;
 
 	climb.depth = est->frames.n;
 	while (n && given < climb.count) {
-		/* A large share is cut where its entrance's calls end. Small ones are pooled and
-		 * drawn for. */
 		count_t end = MIN(given + est->detail, climb.count);
 
 		climb.through =
 			entrance_at(first, n, part_of(calls, MIN(given + 2, end), climb.count));
-		if (part_of(climb.count, climb.through->calls_so_far, calls) >= end) {
-			end = part_of(climb.count, climb.through->calls_so_far, calls);
+
+		count_t share_end = part_of(climb.count, climb.through->calls_so_far, calls);
+
+		if (share_end >= end) {
+			end = share_end;
 		} else {
-			count_t drawn =
-				given +
-				fraction_of(end - given, *draw += 0x9e3779b97f4a7c15, UINT64_MAX);
+			*draw += GOLDEN_STEP;
+
+			count_t drawn = given + fraction_of(end - given, *draw, UINT64_MAX);
 
 			climb.through = entrance_at(first, n, part_of(calls, drawn, climb.count));
 		}
@@ -188,7 +204,7 @@ int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err)
 		if (rec.kind == RECORD_SAMPLE)
 			rc = estimate_one(&est, &rec, hash_pair(i, 0) << 32, sink, err);
 	}
-	free(est.first_entrance);
+	free(est.ways_in);
 	free(est.entrances);
 	vec_free(&est.frames);
 	vec_free(&est.climbs);

@@ -63,10 +63,4 @@ bool diff_is_noise(const struct diff *diff, const struct change *change);
 /* What 100% is in the rows of @table: all of the old profile. */
 amount_t diff_whole(const struct diff *diff, const struct diff_table *table);
 
-/*
- * Whether a time grew by more than @percent of the old profile, and beyond noise: 1 after a warning
- * that names it, or 0. Fails if a profile has no samples to tell by, or the filter leaves no rows.
- */
-int diff_regressed(const struct diff *diff, double percent, struct error *err);
-
 #endif

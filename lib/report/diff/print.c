@@ -120,8 +120,8 @@ static void print_module(const struct printer *printer, struct str name)
 
 static void print_row(struct printer *printer, const struct diff_row *row)
 {
-	const struct change *self = &row->figures[FIGURE_SELF],
-			    *calls = &row->figures[FIGURE_CALLS];
+	const struct change *self = &row->figures[FIGURE_SELF];
+	const struct change *calls = &row->figures[FIGURE_CALLS];
 	struct output *out = printer->out;
 
 	print_time(printer, self->value[OLD], printer->time_width);
@@ -150,10 +150,10 @@ static void print_row(struct printer *printer, const struct diff_row *row)
 static void print_sum(struct printer *printer)
 {
 	const struct change *sum = &printer->table->sum;
-	double greater;
+	struct display display = display_of(printer->table->unit);
+	double greater = displayed(&display, MAX(sum->value[OLD], sum->value[NEW]));
 
-	printer->display = display_of(printer->table->unit);
-	greater = displayed(&printer->display, MAX(sum->value[OLD], sum->value[NEW]));
+	printer->display = display;
 	printer->decimals = greater >= 1e6 ? 0 : greater < 1 ? 4 : 2;
 	printer->time_width = MAX(number_width(greater, printer->decimals) + 1, COLUMN);
 	output_printf(printer->out, "All %.*s: ", STR_FMT(printer->display.name));

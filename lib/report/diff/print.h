@@ -4,9 +4,9 @@
 #include "report/diff/changes.h"
 
 struct diff_layout {
-	size_t top;	    /* at most this many rows in each table; 0 for all */
-	double min_percent; /* of the old profile, that the change which orders the rows must reach
-			     */
+	size_t top; /* at most this many rows in each table; 0 for all */
+	/* The share of the old profile that the change which orders the rows must reach. */
+	double min_percent;
 	bool tsv;
 	bool color;
 };

@@ -32,8 +32,7 @@ static uint32_t name_group(struct flame_tree *tree, const struct frame *frame, s
 	if (by == BY_MODULE || by == BY_FILE || (by == BY_LINE && frame->file.len && frame->line))
 		name = str_basename(name);
 	else if (is_nameless(frame) && module.len && !str_eq(module, name))
-		name = arena_printf(&tree->groups.arena, "%.*s in %.*s", STR_FMT(name),
-				    STR_FMT(module));
+		name = arena_printf(&tree->arena, "%.*s in %.*s", STR_FMT(name), STR_FMT(module));
 	return names_add(&tree->names, name);
 }
 
@@ -125,23 +124,23 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	if (wanted ? !str_eq(unit, str_of(wanted)) : tree->unit_names.keys.n > 1)
 		return 0;
 	if (!tree->units[tree->side].len)
-		tree->units[tree->side] = arena_copy(&tree->groups.arena, unit);
-	tree->groups.has_functions |= rec->frames[0].function.len > 0;
+		tree->units[tree->side] = arena_copy(&tree->arena, unit);
+	tree->has_functions |= rec->frames[0].function.len > 0;
 	tree->has_stacks |= record_has_stack(rec);
 	return sink_record(tree->has_stacks ? &tree->adder : &tree->holder.sink, rec, err);
 }
 
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
 {
+	/* Estimating stacks needs the functions, which coarser groups would lose. */
+	enum grouping held_by = options->by == BY_FUNCTION ? BY_FUNCTION : BY_ADDRESS;
+
 	*tree = (struct flame_tree){ .sink.record = take_record,
 				     .adder.record = add_sample,
 				     .compared = compared,
 				     .side = compared ? OLD : NEW };
 	tally_init(&tree->held);
-	buckets_init(&tree->holder,
-		     &(struct bucket_options){ .by = options->by == BY_FUNCTION ? BY_FUNCTION
-										: BY_ADDRESS },
-		     &tree->held.sink);
+	buckets_init(&tree->holder, &(struct bucket_options){ .by = held_by }, &tree->held.sink);
 	profile_init(&tree->groups, options);
 	tree->groups.options.strip_clones = compared;
 	child_of(tree, NO_ID, names_add(&tree->names, ROOT), FLAME_OTHER);
@@ -157,6 +156,7 @@ void flame_tree_free(struct flame_tree *tree)
 	tally_free(&tree->held);
 	buckets_free(&tree->holder);
 	profile_free(&tree->groups);
+	arena_free(&tree->arena);
 }
 
 static int check_units(const struct flame_tree *tree, struct error *err)
@@ -206,7 +206,6 @@ int flame_tree_finish(struct flame_tree *tree, struct error *err)
 		tree->side = NEW;
 		tree->has_stacks = false;
 		names_free(&tree->unit_names);
-		tree->unit_names = (struct names){ 0 };
 		tally_free(&tree->held);
 		tally_init(&tree->held);
 		return 0;
@@ -215,7 +214,7 @@ int flame_tree_finish(struct flame_tree *tree, struct error *err)
 		return units_differ(units[OLD], units[NEW], err);
 	if (!units[NEW].len)
 		error_warn(err, "no samples, so the graph is empty");
-	else if (!tree->groups.has_functions && tree->groups.options.by != BY_MODULE)
+	else if (!tree->has_functions && tree->groups.options.by != BY_MODULE)
 		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
 	add_up(tree);
 	return 0;

@@ -45,6 +45,8 @@ struct flame_tree {
 	struct profile groups; /* numbers the frames */
 	VEC(uint32_t) group_names;
 	struct pairs path_index;
+	bool has_functions;
+	struct arena arena;
 };
 
 /* With @compared, clones and inlined calls go by their function, so that two builds agree. */

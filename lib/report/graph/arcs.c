@@ -1,3 +1,4 @@
+/* The arcs of one entry, with their times and in order. */
 #include "report/graph/view.h"
 
 struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id)
@@ -59,8 +60,8 @@ static void sort_arcs(struct graph_arcs *arcs, size_t entry)
  * The layouts go through the entries in order, which is no order in memory. Fetching what the
  * coming links point to, and then what that points to, saves most of their time.
  */
-static inline __attribute__((always_inline)) void
-look_ahead(const struct graph_view *view, const struct graph_index *index, uint32_t at)
+ALWAYS_INLINE void look_ahead(const struct graph_view *view, const struct graph_index *index,
+			      uint32_t at)
 {
 	const struct call_graph *graph = view->graph;
 	const struct edge *edges = view->profile->edges.v;
@@ -68,8 +69,8 @@ look_ahead(const struct graph_view *view, const struct graph_index *index, uint3
 	if (at + 2 * GRAPH_AHEAD >= index->first[view->entries.n])
 		return;
 
-	struct graph_link near = index->links[at + GRAPH_AHEAD],
-			  far = index->links[at + 2 * GRAPH_AHEAD];
+	struct graph_link near = index->links[at + GRAPH_AHEAD];
+	struct graph_link far = index->links[at + 2 * GRAPH_AHEAD];
 	const struct component *callee =
 		&graph->components.v[graph->component_of[edges[near.edge].callee]];
 

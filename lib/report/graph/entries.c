@@ -1,8 +1,6 @@
 /* The entries in gprof's layout and in BSD's. */
-#include <pthread.h>
-
-#include "base/parallel.h"
 #include "report/figures.h"
+#include "report/graph/batches.h"
 #include "report/graph/layouts.h"
 #include "report/titles.h"
 
@@ -15,8 +13,6 @@ enum {
 	INDENT = 4,
 	/* Enough for all that precedes a name, and for put_spaces() to overshoot. */
 	LINE_ROOM = 8 * NUMBER_MAX,
-	BATCH_LINES = 4096,
-	WORKERS = 4,
 };
 
 #define RULE "-----------------------------------------------\n"
@@ -177,69 +173,17 @@ static void print_cycle(const struct layout *layout, size_t entry, struct graph_
 	}
 }
 
-/* Batches of entries are laid out side by side, and written in turn. */
-struct printing {
-	const struct layout *layout;
-	struct output *out;
-	VEC(size_t) starts; /* the first entry of each batch, and the end */
-	struct desk {
-		_Alignas(64) struct output text;
-		struct graph_arcs arcs;
-	} desks[WORKERS];
-	pthread_mutex_t lock;
-	pthread_cond_t turn_passed;
-	size_t turn;
-};
-
-static void print_batch(void *context, unsigned worker, size_t batch)
+static void print_entry(const void *context, size_t entry, struct graph_arcs *arcs,
+			struct output *out)
 {
-	struct printing *printing = context;
-	const struct layout *layout = printing->layout;
-	struct desk *desk = &printing->desks[worker];
+	const struct layout *layout = context;
 
-	desk->text.buffer.n = 0;
-	for (size_t i = printing->starts.v[batch]; i < printing->starts.v[batch + 1]; i++) {
-		const struct graph_entry *entry = &layout->view->entries.v[i];
-
-		if (!entry->shown)
-			continue;
-		graph_prefetch(layout->view, i + GRAPH_AHEAD);
-		(entry->is_cycle ? print_cycle : print_function)(layout, i, &desk->arcs,
-								 &desk->text);
-		output_str(&desk->text, layout->bsd ? STR("\n" RULE "\n") : STR(RULE));
-	}
-	pthread_mutex_lock(&printing->lock);
-	while (printing->turn != batch)
-		pthread_cond_wait(&printing->turn_passed, &printing->lock);
-	output_str(printing->out, output_bytes(&desk->text));
-	printing->turn++;
-	pthread_cond_broadcast(&printing->turn_passed);
-	pthread_mutex_unlock(&printing->lock);
-}
-
-static void print_batches(const struct layout *layout, struct output *out)
-{
-	const struct graph_view *view = layout->view;
-	struct printing printing = { layout, out, .lock = PTHREAD_MUTEX_INITIALIZER,
-				     .turn_passed = PTHREAD_COND_INITIALIZER };
-
-	for (size_t i = 0, lines = BATCH_LINES; i < view->entries.n; i++) {
-		if (lines >= BATCH_LINES) {
-			vec_add(&printing.starts, i);
-			lines = 0;
-		}
-		if (view->entries.v[i].shown)
-			lines +=
-				2 + graph_degree(view, CALLERS, i) + graph_degree(view, CALLEES, i);
-	}
-	vec_add(&printing.starts, view->entries.n);
-	parallel_for(printing.starts.n - 1, MIN(parallel_processors(), WORKERS), print_batch,
-		     &printing);
-	for (size_t i = 0; i < WORKERS; i++) {
-		output_free(&printing.desks[i].text);
-		graph_arcs_free(&printing.desks[i].arcs);
-	}
-	vec_free(&printing.starts);
+	graph_prefetch(layout->view, entry + GRAPH_AHEAD);
+	if (layout->view->entries.v[entry].is_cycle)
+		print_cycle(layout, entry, arcs, out);
+	else
+		print_function(layout, entry, arcs, out);
+	output_str(out, layout->bsd ? STR("\n" RULE "\n") : STR(RULE));
 }
 
 static void print_heading(const struct layout *layout, struct output *out)
@@ -293,7 +237,7 @@ void graph_print_entries(const struct graph_view *view, const struct graph_optio
 					? STR("\t\t     Call graph (explanation follows)\n\n")
 					: STR("\t\t\tCall graph\n\n"));
 	print_heading(&layout, out);
-	print_batches(&layout, out);
+	graph_print_batches(view, print_entry, &layout, out);
 	if (options->legend)
 		print_graph_legend(measure, out);
 }

@@ -28,7 +28,7 @@ static size_t print_cell(const struct graph_view *view, size_t entry, bool bsd, 
 	struct str index = str_between(number, end);
 	size_t stop = MAX(at + index.len, start + NUMBER_WIDTH);
 
-	column_text(out, index, 1 + (bsd ? NUMBER_WIDTH : MAX(stop - at, index.len)));
+	column_text(out, index, 1 + (bsd ? NUMBER_WIDTH : stop - at));
 	output_char(out, ' ');
 	output_str(out, name);
 	if (bsd && name.len < BSD_NAME_WIDTH)

@@ -1,3 +1,4 @@
+/* Which entries the options ask for. */
 #include "report/figures.h"
 #include "report/graph/layouts.h"
 
@@ -46,12 +47,13 @@ static void start_at_roots(struct walk *walk)
 	free(called);
 }
 
-/* Go breadth first from the queue, and empty it. An excluded function bars the way. */
+/* Go breadth first from the queue, which is left as it was. An excluded function bars the way. */
 static void spread(struct walk *walk, enum graph_side side, size_t depth)
 {
 	const struct graph_view *view = walk->view;
 	const uint32_t *first = view->sides[side].first;
 	bool *visited = mem_zero(view->entries.n, sizeof(*visited));
+	size_t starts = walk->queue.n;
 
 	for (size_t at = 0, level = 0; at < walk->queue.n && level <= depth; level++) {
 		for (size_t end = walk->queue.n; at < end; at++) {
@@ -64,7 +66,7 @@ static void spread(struct walk *walk, enum graph_side side, size_t depth)
 				vec_add(&walk->queue, view->sides[side].links[i].other);
 		}
 	}
-	walk->queue.n = 0;
+	walk->queue.n = starts;
 	free(visited);
 }
 
@@ -74,11 +76,7 @@ static void limit_reach(struct graph_view *view, const struct graph_options *opt
 	struct walk walk = { view, err, .reached = mem_zero(view->entries.n, sizeof(bool)) };
 
 	start_at_matches(&walk, &options->focus);
-
-	size_t focused = walk.queue.n;
-
 	spread(&walk, CALLERS, options->depth);
-	walk.queue.n = focused;
 	start_at_matches(&walk, &options->from);
 	if (!options->focus.only.n && !options->from.only.n)
 		start_at_roots(&walk);

@@ -1,3 +1,4 @@
+/* The arcs as a table, for scripts. */
 #include "report/figures.h"
 #include "report/graph/layouts.h"
 

@@ -1,45 +1,6 @@
 #include "report/graph/view.h"
 
-static int by_node(const void *a, const void *b, void *context)
-{
-	const struct profile *profile = context;
-
-	return node_cmp(profile, &profile->nodes.v[((const struct keyed *)a)->item],
-			&profile->nodes.v[((const struct keyed *)b)->item]);
-}
-
-/* Names that agree in their first @from bytes. */
-struct run {
-	struct keyed *first;
-	size_t n, from;
-};
-
-/* Sort nodes by eight bytes of their names, and each run that agrees by the next eight. */
-static void sort_by_name(const struct profile *profile, struct keyed *order, size_t n)
-{
-	VEC(struct run) runs = { 0 };
-
-	for (vec_add(&runs, (struct run){ order, n, 0 }); runs.n;) {
-		struct run run = runs.v[--runs.n];
-		struct keyed *end = run.first + run.n;
-
-		for (struct keyed *at = run.first; at < end; at++)
-			at->key = name_key(profile->nodes.v[at->item].name, run.from);
-		sort_keyed(run.first, run.n);
-		for (struct keyed *first = run.first, *next = first; first < end; first = next) {
-			while (next < end && next->key == first->key)
-				next++;
-
-			size_t same = (size_t)(next - first);
-
-			if (same > 1 && first->key)
-				vec_add(&runs, (struct run){ first, same, run.from + 8 });
-			else if (same > 1)
-				qsort_r(first, same, sizeof(*first), by_node, (void *)profile);
-		}
-	}
-	vec_free(&runs);
-}
+#include "report/graph/by_name.h"
 
 /* The name of the node at @at in the order of names. */
 static struct str distinct_name(struct graph_view *view, const struct keyed *order, size_t at)
@@ -62,12 +23,9 @@ static struct str distinct_name(struct graph_view *view, const struct keyed *ord
 static void list_entries(struct graph_view *view)
 {
 	size_t n = view->profile->nodes.n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	struct keyed *order = nodes_by_name(view->profile);
 	bool *listed = mem_zero(view->marked->components.n, sizeof(*listed));
 
-	for (size_t i = 0; i < n; i++)
-		order[i].item = i;
-	sort_by_name(view->profile, order, n);
 	vec_reserve(&view->entries, n);
 	for (size_t i = 0; i < n; i++)
 		vec_add(&view->entries, (struct graph_entry){ .name = distinct_name(view, order, i),
@@ -112,13 +70,12 @@ struct graph_figures graph_figures(const struct graph_view *view, const struct g
 	const struct component *component =
 		&view->graph->components.v[view->graph->component_of[entry->id]];
 	amount_t self = measure_cost(view->measure, entry->id).self;
+	amount_t total = call_graph_total(view->graph, view->measure, entry->id);
 	/* Where one name stands for several functions, their calls to each other are its own. */
 	count_t calls = component->size == 1 ? component->calls : node->calls;
 
-	return (struct graph_figures){ self,
-				       call_graph_total(view->graph, view->measure, entry->id) -
-					       self,
-				       calls, node->calls + node->recursive_calls - calls };
+	return (struct graph_figures){ self, total - self, calls,
+				       node->calls + node->recursive_calls - calls };
 }
 
 void graph_prefetch(const struct graph_view *view, size_t entry)
@@ -196,6 +153,12 @@ static bool is_present(const struct graph_view *view, size_t id)
 	return view->profile->edges.v[id].is_arc || cost.self || cost.children;
 }
 
+static uint32_t entry_at(const struct graph_view *view, const struct edge *edge,
+			 enum graph_side end)
+{
+	return view->entry_of[end == CALLERS ? edge->caller : edge->callee];
+}
+
 static void index_side(struct graph_view *view, enum graph_side side)
 {
 	const struct edge *edges = view->profile->edges.v;
@@ -205,17 +168,13 @@ static void index_side(struct graph_view *view, enum graph_side side)
 
 	index->links = mem_resize(NULL, n, sizeof(*index->links));
 	for (uint32_t id = 0; id < n; id++)
-		first[view->entry_of[side == CALLERS ? edges[id].callee : edges[id].caller] + 2] +=
-			is_present(view, id);
+		first[entry_at(view, &edges[id], !side) + 2] += is_present(view, id);
 	for (size_t i = 2; i < view->entries.n + 2; i++)
 		first[i] += first[i - 1];
 	for (uint32_t id = 0; id < n; id++) {
-		uint32_t near = side == CALLERS ? edges[id].callee : edges[id].caller;
-		uint32_t far = side == CALLERS ? edges[id].caller : edges[id].callee;
-
 		if (is_present(view, id))
-			index->links[first[view->entry_of[near] + 1]++] =
-				(struct graph_link){ id, view->entry_of[far] };
+			index->links[first[entry_at(view, &edges[id], !side) + 1]++] =
+				(struct graph_link){ id, entry_at(view, &edges[id], side) };
 	}
 }
 

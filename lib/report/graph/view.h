@@ -40,8 +40,7 @@ struct graph_view {
 	const struct profile *profile;
 	const struct call_graph *graph;
 	const struct call_graph *marked; /* whose components are the cycles that are shown */
-	/* Of all edges. It is `marked` if there is inlined code, and `graph` too if there are
-	 * stacks. */
+	/* Of all edges. With inlined code it is `marked`, and with stacks `graph` too. */
 	struct call_graph measured;
 	const struct measure *measure;
 	VEC(struct graph_entry) entries; /* by falling total time */
@@ -93,8 +92,7 @@ struct graph_arcs {
 	VEC(struct keyed) order;
 };
 
-/* Fill @arcs, heaviest first: by time, then calls. Inner arcs come last, and a self-arc after them.
- */
+/* Fill @arcs by falling time, then calls. Inner arcs come last, and a self-arc after them. */
 void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side side,
 		struct graph_arcs *arcs);
 /* The members of a cycle in the same way, each as an arc with its own figures. */

@@ -96,10 +96,16 @@ static void print_ticks(const struct report *report)
 	print_ticks_line(report, "Total ticks:", &all, NULL);
 }
 
+/* Whether rows need their module beside them, and each module a table of its own. */
+static bool tells_modules_apart(const struct report *report)
+{
+	return report->profile->options.by != BY_MODULE &&
+	       (report->has_ticks || report->modules.n > 1);
+}
+
 static void print_overall(const struct report *report)
 {
-	bool placed = report->profile->options.by != BY_MODULE &&
-		      (report->has_ticks || report->modules.n > 1);
+	bool placed = tells_modules_apart(report);
 	struct output remark = { 0 };
 	struct bar_style in_remark = report->style;
 	struct filling filling = { .table.sum = report->system };
@@ -203,7 +209,7 @@ static void print_report(struct report *report)
 		print_ticks(report);
 	if (!options->map)
 		print_overall(report);
-	if (options->map || (by != BY_MODULE && (report->has_ticks || report->modules.n > 1)))
+	if (options->map || tells_modules_apart(report))
 		print_modules(report);
 }
 

@@ -5,8 +5,7 @@
 enum {
 	/* A gmon file spends two bytes on every bin, so a longer run of empty ones ends a range. */
 	LONGEST_GAP = 1 << 16,
-	/* An old range of up to this many buckets is kept whole, so that runs of one program agree.
-	 */
+	/* An old range of up to this many buckets is kept whole, so that all runs agree. */
 	LONGEST_KEPT = 1 << 24,
 };
 

@@ -1,5 +1,4 @@
-/* Samples that were put into buckets, as a stream whose "#histogram" lines describe the new bins.
- */
+/* Samples in their buckets, as a stream whose "#histogram" lines describe the new bins. */
 #ifndef PROF_REPORT_HISTO_RESTREAM_H
 #define PROF_REPORT_HISTO_RESTREAM_H
 #include "analysis/buckets.h"

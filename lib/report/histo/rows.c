@@ -78,9 +78,8 @@ void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
 	for (size_t id = 0; id < measure->costs.n; id++) {
 		const struct cost *cost = &measure->costs.v[id];
 		const struct node *node = &profile->nodes.v[id];
-		struct histo_row row = { { cost->self, cost->samples, .name = node->name },
-					 node,
-					 0 };
+		struct histo_row row = { .bar = { cost->self, cost->samples, .name = node->name },
+					 .node = node };
 
 		if (!cost->samples)
 			continue;
