@@ -107,24 +107,35 @@ static int add_sample(struct sink *sink, const struct record *rec, struct error 
 	return 0;
 }
 
+/* Returns 1 if the graph is of this @unit, and 0 if not. */
+static int meet_unit(struct flame_tree *tree, struct str unit, struct error *err)
+{
+	const char *wanted = tree->groups.options.unit;
+
+	names_add(&tree->unit_names, unit);
+	if (tree->unit_names.keys.n > LIMIT_UNITS)
+		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
+	if (wanted ? !str_eq(unit, str_of(wanted)) : tree->unit_names.keys.n > 1)
+		return 0;
+	tree->units[tree->side] = arena_copy(&tree->arena, unit);
+	return 1;
+}
+
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct flame_tree *tree = container_of(sink, struct flame_tree, sink);
-	const char *wanted = tree->groups.options.unit;
 
 	if (rec->kind == RECORD_BLOCK || !rec->count)
 		return 0;
 	if (rec->kind == RECORD_ARC)
 		return sink_record(&tree->held.sink, rec, err);
 
-	struct str unit = names_keep(&tree->unit_names, rec->unit.name);
+	int drawn = str_eq(rec->unit.name, tree->units[tree->side])
+			    ? 1
+			    : meet_unit(tree, rec->unit.name, err);
 
-	if (tree->unit_names.keys.n > LIMIT_UNITS)
-		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
-	if (wanted ? !str_eq(unit, str_of(wanted)) : tree->unit_names.keys.n > 1)
-		return 0;
-	if (!tree->units[tree->side].len)
-		tree->units[tree->side] = arena_copy(&tree->arena, unit);
+	if (drawn <= 0)
+		return drawn;
 	tree->has_functions |= rec->frames[0].function.len > 0;
 	tree->has_stacks |= record_has_stack(rec);
 	return sink_record(tree->has_stacks ? &tree->adder : &tree->holder.sink, rec, err);
@@ -132,7 +143,7 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
 {
-	/* Estimating stacks needs the functions, which coarser groups would lose. */
+	/* Any other grouping needs more than the function, so its frames are held whole. */
 	enum grouping held_by = options->by == BY_FUNCTION ? BY_FUNCTION : BY_ADDRESS;
 
 	*tree = (struct flame_tree){ .sink.record = take_record,

@@ -1,0 +1,119 @@
+/* Measuring, escaping and shortening the text of reports. */
+#include "report/annotate/visible.h"
+#include "report/clip.h"
+#include "report/markup.h"
+#include "report/shorten.h"
+#include "support.h"
+
+enum {
+	ROUNDS = 2000,
+	MOST_PIECES = 80,
+};
+
+/* One character each: as it is, as markup, and as a terminal gets it. */
+static const struct piece {
+	const char *raw, *markup, *visible;
+} pieces[] = {
+	{ "a", "a", "a" },
+	{ " ", " ", " " },
+	{ "~", "~", "~" },
+	{ "<", "&lt;", "<" },
+	{ ">", "&gt;", ">" },
+	{ "&", "&amp;", "&" },
+	{ "\"", "&quot;", "\"" },
+	{ "'", "&#39;", "'" },
+	{ "\t", "&#9;", "\t" },
+	{ "\x1f", "\xef\xbf\xbd", "\\x1f" },
+	{ "\x7f", "\x7f", "\\x7f" },
+	{ "\xc2\x9b", "\xc2\x9b", "\\x9b" },
+	{ "\xe2\x82\xac", "\xe2\x82\xac", "\xe2\x82\xac" },
+	{ "\xe9", "\xef\xbf\xbd", "\xc3\xa9" },
+};
+
+static void assert_same_and_free(struct output *actual, struct output *expected)
+{
+	output_char(expected, '\0');
+	assert_str_equal(output_bytes(actual), expected->buffer.v);
+	output_free(actual);
+	output_free(expected);
+}
+
+/* Plain runs are taken a vector at a time, so the other characters must fall everywhere. */
+static void characters_are_found_at_any_offset(void **state)
+{
+	uint64_t seed = 1;
+
+	(void)state;
+	for (unsigned round = 0; round < ROUNDS; round++) {
+		struct output raw = { 0 }, markup = { 0 }, visible = { 0 }, actual = { 0 };
+		size_t n = 1 + random_below(&seed, MOST_PIECES);
+		size_t head = random_below(&seed, n + 1), head_size = 0;
+
+		for (size_t i = 0; i < n; i++) {
+			size_t among = random_below(&seed, 10) ? 3 : ARRAY_SIZE(pieces);
+			const struct piece *piece = &pieces[random_below(&seed, among)];
+
+			output_str(&raw, str_of(piece->raw));
+			output_str(&markup, str_of(piece->markup));
+			output_str(&visible, str_of(piece->visible));
+			head_size += i < head ? strlen(piece->raw) : 0;
+		}
+		assert_int_equal(text_length(output_bytes(&raw)), n);
+		assert_int_equal(text_head(output_bytes(&raw), head).len, head_size);
+		markup_text(&actual, output_bytes(&raw));
+		assert_same_and_free(&actual, &markup);
+		visible_print(&actual, output_bytes(&raw));
+		assert_same_and_free(&actual, &visible);
+		output_free(&raw);
+	}
+}
+
+static void tabs_stop_at_every_eighth_character(void **state)
+{
+	struct arena arena = { 0 };
+
+	(void)state;
+	assert_str_equal(visible_text(&arena, STR("\tab\tc")), "        ab      c");
+	assert_str_equal(visible_text(&arena, STR("\xe2\x82\xac"
+						  "234567\tc")),
+			 "\xe2\x82\xac"
+			 "234567 c");
+	assert_str_equal(visible_text(&arena, STR("a\033\tc")), "a\\x1b      c");
+	arena_free(&arena);
+}
+
+static void names_lose_arguments_and_parameters(void **state)
+{
+	static const struct {
+		const char *name, *abridged, *brief;
+	} cases[] = {
+		{ "main", "main", "main" },
+		{ "v<int>::at(long) const", "v<>::at", "v<>::at" },
+		{ "void f<int>(int (*)(int))", "void f<>", "f<>" },
+		{ "f(int) [clone .isra.0]", "f(int) [clone .isra.0]", "f" },
+		{ "s::operator()(int)", "s::operator()", "s::operator()" },
+		{ "(anonymous namespace)::x", "(anonymous namespace)::x",
+		  "(anonymous namespace)::x" },
+		{ "main.(*T).Run", "main.(*T).Run", "main.(*T).Run" },
+		{ "odd)", "odd)", "odd)" },
+	};
+	struct output scratch = { 0 };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_str_equal(name_abridged(str_of(cases[i].name), &scratch), cases[i].abridged);
+		assert_str_equal(name_brief(str_of(cases[i].name), &scratch), cases[i].brief);
+	}
+	output_free(&scratch);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(characters_are_found_at_any_offset),
+		cmocka_unit_test(tabs_stop_at_every_eighth_character),
+		cmocka_unit_test(names_lose_arguments_and_parameters),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
