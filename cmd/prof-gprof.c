@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -45,12 +46,25 @@ static int print_reports(struct request *request, struct cli *cli)
 	return rc;
 }
 
+/*
+ * A pipe or the spool would take the number of a closed standard descriptor, and be replaced in
+ * the filters. Hold each with one that is open the wrong way, so that using it still fails.
+ */
+static void hold_closed_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	struct pipeline merge = { 0 };
 	struct request request;
 	struct cli cli;
 
+	hold_closed_descriptors();
 	request_parse(&request, &cli, argc, argv);
 
 	int rc = request.sum && !request.reports ? 0 : print_reports(&request, &cli);

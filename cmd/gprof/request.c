@@ -143,6 +143,7 @@ void request_free(struct request *request)
 		symspec_free(&choice->spec);
 	vec_free(&request->choices);
 	vec_free(&request->directories);
+	names_free(&request->dropped_arcs);
 	names_free(&request->said);
 	arena_free(&request->arena);
 }

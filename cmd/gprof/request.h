@@ -39,7 +39,8 @@ struct request {
 	VEC(struct choice) choices;
 	VEC(const char *) directories;
 	bool brief, lines, zeros, static_calls, sum, bsd, all_lines, raw_names;
-	struct names said; /* the messages of its filters so far */
+	struct names dropped_arcs; /* as FROM/TO patterns, once the stream has been surveyed */
+	struct names said;	   /* the messages of its filters so far */
 	struct arena arena;
 };
 

@@ -106,26 +106,6 @@ static void add_choices(struct pipeline *pipeline, struct request *request, enum
 	}
 }
 
-static void add_dropped_arcs(struct pipeline *pipeline, struct request *request)
-{
-	vec_each(choice, &request->choices) {
-		if (choice->role != DROP_FROM)
-			continue;
-
-		struct symspec *from = &choice[0].spec, *to = &choice[1].spec;
-
-		for (size_t i = 0; i < symspec_patterns(from); i++) {
-			for (size_t j = 0; j < symspec_patterns(to); j++) {
-				struct str arc = arena_printf(&request->arena, "%s/%s",
-							      symspec_pattern(from, i),
-							      symspec_pattern(to, j));
-
-				add_option(pipeline, "--drop-arc", arc.p);
-			}
-		}
-	}
-}
-
 static void add_timed_report(struct pipeline *pipeline, struct request *request, enum part part)
 {
 	bool flat = part == PART_FLAT;
@@ -139,7 +119,8 @@ static void add_timed_report(struct pipeline *pipeline, struct request *request,
 	add_flag(pipeline, part == PART_INDEX, "--part=index");
 	add_choices(pipeline, request, flat ? REPORT_FLAT : REPORT_GRAPH,
 		    flat ? "--only" : "--from");
-	add_dropped_arcs(pipeline, request);
+	vec_each(arc, &request->dropped_arcs.keys)
+		add_option(pipeline, "--drop-arc", arc->p);
 }
 
 static void add_counted_report(struct pipeline *pipeline, struct request *request,

@@ -4,8 +4,8 @@
 #include "gprof/request.h"
 
 /*
- * Show the symspecs every frame of the stream in @path. If @request names no report, pick them as
- * gprof does, from the kinds of record.
+ * Show the symspecs every frame of the stream in @path, and find the arcs that they drop. If
+ * @request names no report, pick them as gprof does, from the kinds of record.
  */
 int survey_stream(struct request *request, struct cli *cli, const char *path);
 

@@ -94,13 +94,19 @@ void symspec_free(struct symspec *spec)
 	arena_free(&spec->arena);
 }
 
-static bool is_named(const struct symspec *spec, struct str function)
+/* NULL if there is none. */
+static const char *spelling_of(const struct symspec *spec, struct str function)
 {
 	vec_each(spelling, &spec->spellings) {
 		if (name_matches(*spelling, function))
-			return true;
+			return *spelling;
 	}
-	return !spec->spellings.n;
+	return NULL;
+}
+
+static bool is_named(const struct symspec *spec, struct str function)
+{
+	return !spec->spellings.n || spelling_of(spec, function);
 }
 
 static bool matches(const struct symspec *spec, const struct frame *frame)
@@ -123,4 +129,16 @@ void symspec_offer(struct symspec *spec, const struct frame *frame)
 const char *symspec_pattern(struct symspec *spec, size_t i)
 {
 	return spec->matches.keys.n ? literal(&spec->arena, spec->matches.keys.v[i]) : spec->text;
+}
+
+const char *symspec_end_pattern(struct symspec *spec, struct str function)
+{
+	if (!*spec->text)
+		return "";
+	if (spec->spellings.n && !symspec_needs_lines(spec))
+		return spelling_of(spec, function);
+
+	uint32_t id = names_find(&spec->matches, function);
+
+	return id == NO_ID ? NULL : symspec_pattern(spec, id);
 }

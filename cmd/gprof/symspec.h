@@ -36,4 +36,7 @@ static inline size_t symspec_patterns(const struct symspec *spec)
 
 const char *symspec_pattern(struct symspec *spec, size_t i);
 
+/* As an end of an arc: the widest pattern for @function that is safe. NULL unless it matched. */
+const char *symspec_end_pattern(struct symspec *spec, struct str function);
+
 #endif

@@ -116,6 +116,29 @@ landmarks() {
 	same "$(rows -pscramble -pheavy -k checksum.c/)" "heavy 20"
 }
 
+@test "-k takes ends that each name hundreds of functions" {
+	seq 400 | sed 's/.*/void callee_&(void) {}/' >callees.c
+	seq 400 | sed 's/.*/void callee_&(void); void caller_&(void) { callee_&(); }/' >callers.c
+	echo "int main(void) { callee_7(); $(seq -f 'caller_%g();' 400) }" >>callers.c
+	# glibc's room for arcs follows the size of the text.
+	echo '__asm__(".text; .space 100000");' >>callers.c
+	gcc -g -pg callers.c callees.c
+	env -u GMON_OUT_PREFIX ./a.out
+	called() {
+		rows -p -k "$1" | tr , '\n' | sed -n '/^callee_.* /p'
+	}
+	same "$(called 'caller_*/callee_*')" "callee_7 1"
+	same "$(called 'callers.c:caller_*/callees.c')" "callee_7 1"
+	same "$(called callers.c/callees.c)" ""
+	same "$(called main/callees.c | grep -c ' 1$')" 400
+}
+
+@test "a closed standard input does no harm, and a closed output is a failure" {
+	known
+	same "$(sh -c 'prof-gprof -b -c <&-')" "$(prof-gprof -b -c)"
+	fails 1 "standard output: Bad file descriptor" sh -c 'prof-gprof -b >&-'
+}
+
 @test "-l gives lines, -z what never ran, and -c the calls never made" {
 	known
 	contains "$(prof-gprof -b -p -l)" "heavy (main.c:11)"
