@@ -223,8 +223,7 @@ static void body_init(struct body *body, struct image *image, const struct symbo
 	vec_add(&body->scopes, (struct scope){ .cell = NO_ID });
 }
 
-/* Without samples or blocks nothing will lie in the slots, and the entry is all there is to find.
- */
+/* Without samples or blocks nothing would lie in the slots, so only the entry is found. */
 static void add_code(struct body *body, const struct subject *subject, bool samples,
 		     struct lines *lines, struct disassembly *dis)
 {
