@@ -22,7 +22,7 @@ static int emit_measure(struct tally *tally, struct profile *profile, struct cal
 {
 	call_graph_propagate(graph, measure);
 	for (size_t i = 0; i < tally->entries.n; i++) {
-		if (tally->classes.v[tally->entries.v[i].class].kind != RECORD_ARC)
+		if (tally_kind(tally, &tally->entries.v[i]) != RECORD_ARC)
 			continue;
 
 		struct record rec = tally_record(tally, i);

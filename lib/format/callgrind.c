@@ -174,7 +174,7 @@ static void call_roots(struct callgrind *cg)
 	for (size_t i = 0; i < cg->tally->entries.n; i++) {
 		const struct tally_entry *entry = &cg->tally->entries.v[i];
 
-		if (!entry->count || cg->tally->classes.v[entry->class].kind != RECORD_SAMPLE)
+		if (!entry->count || tally_kind(cg->tally, entry) != RECORD_SAMPLE)
 			continue;
 		find_sites(cg, entry);
 		if (cg->sites.n && cg->functions.v[vec_last(&cg->sites)->function].called)
@@ -190,7 +190,7 @@ static void add_entries(struct callgrind *cg)
 
 	for (size_t i = 0; i < cg->tally->entries.n; i++) {
 		const struct tally_entry *entry = &cg->tally->entries.v[i];
-		enum record_kind kind = cg->tally->classes.v[entry->class].kind;
+		enum record_kind kind = tally_kind(cg->tally, entry);
 		const struct weight *weight = &cg->weights.entries[i];
 
 		find_sites(cg, entry);

@@ -16,17 +16,6 @@ static uint64_t advance(struct running *running, u128 more, u128 one)
 	return (uint64_t)(running->rounded - before);
 }
 
-static struct unit unit_of(const struct tally *tally, const struct tally_entry *entry)
-{
-	struct unit unit = tally->classes.v[entry->class].unit;
-
-	if (unit.mean) {
-		unit.mul = entry->mean_total;
-		unit.div = count_whole(entry->count);
-	}
-	return unit;
-}
-
 struct column_state {
 	struct running count, amount;
 	struct unit first;
@@ -65,11 +54,10 @@ int weights_init(struct weights *weights, const struct tally *sorted, bool arcs,
 	for (size_t i = 0; !rc && i < sorted->entries.n; i++) {
 		const struct tally_entry *entry = &sorted->entries.v[i];
 		struct weight *weight = &weights->entries[i];
-		struct unit unit = unit_of(sorted, entry);
+		struct unit unit = tally_unit(sorted, entry);
 		struct str name =
 			str_eq(unit.name, STR("seconds")) ? STR("nanoseconds") : unit.name;
-
-		enum record_kind kind = sorted->classes.v[entry->class].kind;
+		enum record_kind kind = tally_kind(sorted, entry);
 
 		weight->column = NO_ID;
 		if (kind == RECORD_ARC && arcs)

@@ -1,22 +1,45 @@
 #include "stream/tally.h"
 
-/* Frames are ordered by module, address, size, function, file and line. */
-static int frame_cmp(const struct frame *a, const struct frame *b)
+enum {
+	LONG_NAME = 128, /* from here on, hashing a name costs more than guessing its frame */
+	GUESSES = 1 << 14,
+};
+
+/* The tally keeps one copy of each string, so equal ones mostly have one address. */
+static int kept_cmp(struct str a, struct str b)
 {
-	int order = str_cmp(a->module, b->module);
+	return a.p == b.p && a.len == b.len ? 0 : str_cmp(a, b);
+}
+
+/* Frames are ordered by module, address, size, function, file and line. */
+static int by_frame(const void *left, const void *right)
+{
+	const struct frame *a = left, *b = right;
+	int order = kept_cmp(a->module, b->module);
 
 	order = order ? order : COMPARE(a->address, b->address);
 	order = order ? order : COMPARE(a->address_kind, b->address_kind);
 	order = order ? order : COMPARE(a->role, b->role);
 	order = order ? order : COMPARE(a->size, b->size);
-	order = order ? order : str_cmp(a->function, b->function);
-	order = order ? order : str_cmp(a->file, b->file);
+	order = order ? order : kept_cmp(a->function, b->function);
+	order = order ? order : kept_cmp(a->file, b->file);
 	return order ? order : COMPARE(a->line, b->line);
 }
 
-static struct str keep(struct tally *tally, struct str text)
+static inline bool frame_eq(const struct frame *a, const struct frame *b)
 {
-	return text.len ? names_keep(&tally->strings, text) : STR("");
+	return a->address == b->address && a->size == b->size && a->line == b->line &&
+	       a->address_kind == b->address_kind && a->role == b->role &&
+	       str_eq(a->function, b->function) && str_eq(a->module, b->module) &&
+	       str_eq(a->file, b->file);
+}
+
+/* The tally's copy of @text, which is often the copy @likely. */
+static inline struct str keep(struct tally *tally, struct str text, struct str likely)
+{
+	if (!text.len)
+		return STR("");
+	return str_eq(text, likely) ? likely : names_keep(&tally->strings, text);
 }
 
 static uint64_t hash_more(uint64_t hash, struct str text)
@@ -24,35 +47,82 @@ static uint64_t hash_more(uint64_t hash, struct str text)
 	return text.len ? hash_bytes(text.p, text.len, hash) : hash;
 }
 
-uint32_t tally_frame(struct tally *tally, const struct frame *frame)
+static uint32_t add_frame(struct tally *tally, const struct frame *frame)
 {
+	vec_add(&tally->frames, *frame);
+	vec_add(&tally->lone_entries, NO_ID);
+
+	struct frame *copy = vec_last(&tally->frames);
+	const struct frame *before = tally->frames.n > 1 ? copy - 1 : &(struct frame){ 0 };
+
+	copy->module = keep(tally, frame->module, before->module);
+	copy->function = keep(tally, frame->function, before->function);
+	copy->file = keep(tally, frame->file, before->file);
+	return (uint32_t)(tally->frames.n - 1);
+}
+
+/*
+ * A histogram's frames come in order. For as long as they do, each is plainly new, and it enters
+ * the index only when it is asked for again.
+ */
+static uint32_t find_frame(struct tally *tally, const struct frame *frame)
+{
+	if (tally->in_order == tally->frames.n &&
+	    (!tally->in_order || by_frame(vec_last(&tally->frames), frame) < 0)) {
+		tally->in_order++;
+		return add_frame(tally, frame);
+	}
+
 	uint64_t hash = hash_pair(frame->address, frame->size << 32 ^ frame->line);
 
 	hash = hash_more(hash_more(hash_more(hash, frame->module), frame->function), frame->file);
 
 	struct table_probe probe = table_probe(hash);
+	uint32_t id;
 
-	for (uint32_t id; (id = table_next(&tally->frame_index, &probe)) != NO_ID;) {
-		if (!frame_cmp(&tally->frames.v[id], frame))
+	while ((id = table_next(&tally->frame_index, &probe)) != NO_ID) {
+		if (frame_eq(&tally->frames.v[id], frame))
 			return id;
 	}
 
-	struct frame copy = *frame;
+	const struct frame *early =
+		bsearch(frame, tally->frames.v, tally->in_order, sizeof(*frame), by_frame);
 
-	copy.module = keep(tally, frame->module);
-	copy.function = keep(tally, frame->function);
-	copy.file = keep(tally, frame->file);
-	table_insert(&tally->frame_index, hash, tally->frames.n);
-	vec_add(&tally->frames, copy);
-	return (uint32_t)(tally->frames.n - 1);
+	id = early ? (uint32_t)(early - tally->frames.v) : add_frame(tally, frame);
+	table_insert(&tally->frame_index, hash, id);
+	return id;
 }
 
-static int class_cmp(const struct tally_class *a, const struct tally_class *b)
+uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 {
+	if (frame->function.len < LONG_NAME || !tally->frames.n)
+		return find_frame(tally, frame);
+	if (!tally->guesses)
+		tally->guesses = mem_zero(GUESSES, sizeof(*tally->guesses));
+
+	uint32_t *guess = &tally->guesses[hash_pair(frame->address, frame->function.len) % GUESSES];
+
+	if (!frame_eq(&tally->frames.v[*guess], frame))
+		*guess = find_frame(tally, frame);
+	return *guess;
+}
+
+static int by_class(const void *left, const void *right)
+{
+	const struct tally_class *a = left, *b = right;
+
 	return a->kind != b->kind ? COMPARE(a->kind, b->kind) : unit_cmp(&a->unit, &b->unit);
 }
 
-static uint32_t class_of(struct tally *tally, const struct record *rec)
+static inline bool class_has(const struct tally_class *class, const struct record *rec)
+{
+	const struct unit *a = &class->unit, *b = &rec->unit;
+
+	return class->kind == rec->kind && a->mean == b->mean && str_eq(a->name, b->name) &&
+	       (a->mean || (a->mul == b->mul && a->div == b->div));
+}
+
+static uint32_t find_class(struct tally *tally, const struct record *rec)
 {
 	struct tally_class class = { rec->kind, rec->unit };
 
@@ -63,43 +133,70 @@ static uint32_t class_of(struct tally *tally, const struct record *rec)
 	struct table_probe probe = table_probe(hash);
 
 	for (uint32_t id; (id = table_next(&tally->class_index, &probe)) != NO_ID;) {
-		if (!class_cmp(&tally->classes.v[id], &class))
+		if (class_has(&tally->classes.v[id], rec))
 			return id;
 	}
-	class.unit.name = keep(tally, class.unit.name);
+	class.unit.name = names_keep(&tally->strings, class.unit.name);
 	table_insert(&tally->class_index, hash, tally->classes.n);
 	vec_add(&tally->classes, class);
 	return (uint32_t)(tally->classes.n - 1);
 }
 
-static struct tally_entry *entry_of(struct tally *tally, uint32_t class, const uint32_t *frames,
-				    size_t depth)
+static uint32_t add_entry(struct tally *tally, uint32_t class, const uint32_t *frames, size_t depth)
 {
 	size_t size = depth * sizeof(*frames);
-	uint64_t hash = hash_bytes(frames, size, class);
-	struct table_probe probe = table_probe(hash);
 
-	for (uint32_t id; (id = table_next(&tally->entry_index, &probe)) != NO_ID;) {
-		struct tally_entry *entry = &tally->entries.v[id];
-
-		if (entry->class == class && entry->depth == depth &&
-		    !memcmp(entry->frames, frames, size))
-			return entry;
-	}
-	table_insert(&tally->entry_index, hash, tally->entries.n);
 	vec_add(&tally->entries,
 		(struct tally_entry){
 			.frames = memcpy(arena_alloc(&tally->arena, size), frames, size),
 			.depth = (uint32_t)depth,
 			.class = class,
 		});
-	return vec_last(&tally->entries);
+	return (uint32_t)(tally->entries.n - 1);
+}
+
+static uint32_t find_entry(struct tally *tally, uint32_t class, const uint32_t *frames,
+			   size_t depth)
+{
+	if (depth == 1) {
+		uint32_t *lone = &tally->lone_entries.v[frames[0]];
+
+		if (*lone == NO_ID)
+			*lone = add_entry(tally, class, frames, depth);
+		if (tally->entries.v[*lone].class == class)
+			return *lone;
+	}
+
+	size_t size = depth * sizeof(*frames);
+	uint64_t hash = hash_bytes(frames, size, class);
+	struct table_probe probe = table_probe(hash);
+
+	for (uint32_t id; (id = table_next(&tally->entry_index, &probe)) != NO_ID;) {
+		const struct tally_entry *entry = &tally->entries.v[id];
+
+		if (entry->class == class && entry->depth == depth &&
+		    !memcmp(entry->frames, frames, size))
+			return id;
+	}
+	table_insert(&tally->entry_index, hash, tally->entries.n);
+	return add_entry(tally, class, frames, depth);
+}
+
+static struct tally_entry *entry_of(struct tally *tally, const struct record *rec,
+				    const uint32_t *frames)
+{
+	if (!tally->classes.n || !class_has(&tally->classes.v[tally->last_class], rec))
+		tally->last_class = find_class(tally, rec);
+
+	uint32_t id = find_entry(tally, tally->last_class, frames, rec->depth);
+
+	return &tally->entries.v[id];
 }
 
 int tally_add(struct tally *tally, const struct record *rec, const uint32_t *frames,
 	      struct error *err)
 {
-	struct tally_entry *entry = entry_of(tally, class_of(tally, rec), frames, rec->depth);
+	struct tally_entry *entry = entry_of(tally, rec, frames);
 
 	if (rec->unit.mean &&
 	    __builtin_add_overflow(entry->mean_total, rec->unit.mul, &entry->mean_total))
@@ -117,7 +214,7 @@ static const uint32_t *number_frames(struct tally *tally, const struct record *r
 
 struct tally_entry *tally_entry(struct tally *tally, const struct record *rec)
 {
-	return entry_of(tally, class_of(tally, rec), number_frames(tally, rec), rec->depth);
+	return entry_of(tally, rec, number_frames(tally, rec));
 }
 
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
@@ -146,6 +243,8 @@ void tally_free(struct tally *tally)
 	vec_free(&tally->frames);
 	vec_free(&tally->classes);
 	vec_free(&tally->entries);
+	vec_free(&tally->lone_entries);
+	free(tally->guesses);
 	vec_free(&tally->ids);
 	vec_free(&tally->expanded);
 	table_free(&tally->frame_index);
@@ -154,64 +253,88 @@ void tally_free(struct tally *tally)
 	arena_free(&tally->arena);
 }
 
+struct unit tally_unit(const struct tally *tally, const struct tally_entry *entry)
+{
+	struct unit unit = tally->classes.v[entry->class].unit;
+
+	if (unit.mean) {
+		unit.mul = entry->mean_total;
+		unit.div = count_whole(entry->count);
+	}
+	return unit;
+}
+
 struct record tally_record(struct tally *tally, size_t index)
 {
 	const struct tally_entry *entry = &tally->entries.v[index];
-	const struct tally_class *class = &tally->classes.v[entry->class];
+	const struct frame *frames = &tally->frames.v[entry->frames[0]];
 
-	vec_reserve(&tally->expanded, entry->depth);
-	for (size_t i = 0; i < entry->depth; i++)
-		tally->expanded.v[i] = tally->frames.v[entry->frames[i]];
-
-	struct record rec = { entry->count, class->unit, class->kind, tally->expanded.v,
-			      entry->depth };
-
-	if (rec.unit.mean) {
-		rec.unit.mul = entry->mean_total;
-		rec.unit.div = count_whole(entry->count);
+	if (entry->depth > 1) {
+		vec_reserve(&tally->expanded, entry->depth);
+		for (size_t i = 0; i < entry->depth; i++)
+			tally->expanded.v[i] = tally->frames.v[entry->frames[i]];
+		frames = tally->expanded.v;
 	}
-	return rec;
+	return (struct record){ entry->count, tally_unit(tally, entry), tally_kind(tally, entry),
+				frames, entry->depth };
 }
 
-static int by_frame(const void *a, const void *b)
-{
-	return frame_cmp(a, b);
-}
-
-static int by_class(const void *a, const void *b)
-{
-	return class_cmp(a, b);
-}
-
-struct ranking {
-	const char *items;
-	size_t size;
+struct array {
+	char *items;
+	size_t n, size;
 	int (*compare)(const void *a, const void *b);
 };
 
-static int by_item(const void *a, const void *b, void *context)
-{
-	const struct ranking *ranking = context;
+#define ARRAY_OF(vec, compare) \
+	((struct array){ (char *)(vec)->v, (vec)->n, sizeof(*(vec)->v), compare })
 
-	return ranking->compare(ranking->items + *(const uint32_t *)a * ranking->size,
-				ranking->items + *(const uint32_t *)b * ranking->size);
+static char *item_at(const struct array *array, size_t index)
+{
+	return array->items + index * array->size;
 }
 
-/* Sort @items in place. Returns each one's new position by its old one; the caller frees that. */
-static uint32_t *sort_and_rank(void *items, size_t n, size_t size,
-			       int (*compare)(const void *a, const void *b))
+static int by_index(const void *a, const void *b, void *context)
 {
-	uint32_t *order = mem_zero(n, sizeof(*order)), *rank = mem_zero(n, sizeof(*rank));
-	char *copy = memcpy(mem_resize(NULL, n, size), items, n * size);
+	const struct array *array = context;
 
-	for (uint32_t i = 0; i < n; i++)
+	return array->compare(item_at(array, *(const uint32_t *)a),
+			      item_at(array, *(const uint32_t *)b));
+}
+
+/*
+ * Sort @all, which is not empty, by merging the rest into however much of its start is in order.
+ * Returns each item's new position by its old one; the caller frees that.
+ */
+static uint32_t *sort_and_rank(struct array all)
+{
+	uint32_t *rank = mem_resize(NULL, all.n, sizeof(*rank)), start = 1;
+
+	while (start < all.n && all.compare(item_at(&all, start - 1), item_at(&all, start)) < 0)
+		start++;
+
+	struct array rest = { NULL, all.n - start, all.size, all.compare };
+	uint32_t *order = mem_resize(NULL, rest.n, sizeof(*order)), left = start;
+
+	rest.items =
+		memcpy(mem_resize(NULL, rest.n, all.size), item_at(&all, start), rest.n * all.size);
+	for (uint32_t i = 0; i < rest.n; i++)
 		order[i] = i;
-	qsort_r(order, n, sizeof(*order), by_item, &(struct ranking){ copy, size, compare });
-	for (uint32_t i = 0; i < n; i++) {
-		rank[order[i]] = i;
-		memcpy((char *)items + i * size, copy + order[i] * size, size);
+	qsort_r(order, rest.n, sizeof(*order), by_index, &rest);
+	for (uint32_t right = (uint32_t)rest.n; right;) {
+		const char *item = item_at(&rest, order[right - 1]);
+		uint32_t to = left + right - 1;
+
+		if (left && all.compare(item_at(&all, left - 1), item) > 0) {
+			item = item_at(&all, --left);
+			rank[left] = to;
+		} else {
+			rank[start + order[--right]] = to;
+		}
+		memcpy(item_at(&all, to), item, all.size);
 	}
-	free(copy);
+	while (left--)
+		rank[left] = left;
+	free(rest.items);
 	free(order);
 	return rank;
 }
@@ -240,17 +363,15 @@ void tally_sort(struct tally *tally)
 	if (!tally->entries.n)
 		return;
 
-	uint32_t *frame_rank =
-		sort_and_rank(tally->frames.v, tally->frames.n, sizeof(struct frame), by_frame);
-	uint32_t *class_rank = sort_and_rank(tally->classes.v, tally->classes.n,
-					     sizeof(struct tally_class), by_class);
+	uint32_t *frame_rank = sort_and_rank(ARRAY_OF(&tally->frames, by_frame));
+	uint32_t *class_rank = sort_and_rank(ARRAY_OF(&tally->classes, by_class));
 
 	vec_each(entry, &tally->entries) {
 		entry->class = class_rank[entry->class];
 		for (size_t i = 0; i < entry->depth; i++)
 			((uint32_t *)entry->frames)[i] = frame_rank[entry->frames[i]];
 	}
-	vec_sort(&tally->entries, by_entry);
+	free(sort_and_rank(ARRAY_OF(&tally->entries, by_entry)));
 	free(frame_rank);
 	free(class_rank);
 }

@@ -32,6 +32,10 @@ struct tally {
 	VEC(struct tally_entry) entries;
 
 	struct table frame_index, class_index, entry_index;
+	size_t in_order;   /* how many of the first frames came in rising order */
+	uint32_t *guesses; /* frames with long names, by a hash that does not read the name */
+	VEC(uint32_t) lone_entries; /* by frame: the first entry that has no other, or NO_ID */
+	uint32_t last_class;
 	struct names strings;
 	struct arena arena;
 	VEC(uint32_t) ids;
@@ -50,11 +54,18 @@ int tally_add(struct tally *tally, const struct record *rec, const uint32_t *fra
 /* The entry that @rec adds to, made with a count of 0 if it is new. It lasts until the next is. */
 struct tally_entry *tally_entry(struct tally *tally, const struct record *rec);
 
-/* Entry @index as a record, whose frames last until the next call. */
+static inline enum record_kind tally_kind(const struct tally *tally,
+					  const struct tally_entry *entry)
+{
+	return tally->classes.v[entry->class].kind;
+}
+
+struct unit tally_unit(const struct tally *tally, const struct tally_entry *entry);
+
+/* Entry @index as a record, whose frames last until the next call on the tally. */
 struct record tally_record(struct tally *tally, size_t index);
 
-/* Put notes, frames, classes and entries in the one fixed order. Nothing may be added afterwards.
- */
+/* Put notes, frames, classes and entries in the one fixed order. Add nothing afterwards. */
 void tally_sort(struct tally *tally);
 
 /* Feed @sink the notes, then the records, as they stand. */
