@@ -1,6 +1,7 @@
 #include "format/gmon/grid.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/limits.h"
 #include "base/sort.h"
@@ -75,8 +76,7 @@ static void choose_declared(struct grid *grid)
 
 	vec_sort(&grid->declared, by_coarseness);
 	vec_each(shape, &grid->declared) {
-		if (gprof_scale(grid->declared.v) - gprof_scale(shape) < 1e-7 &&
-		    gprof_scale(shape) - gprof_scale(grid->declared.v) < 1e-7)
+		if (fabs(gprof_scale(shape) - gprof_scale(grid->declared.v)) < 1e-7)
 			vec_add(&grid->histograms, (struct grid_histogram){ .shape = *shape });
 	}
 	vec_sort(&grid->histograms, by_low);
@@ -87,8 +87,7 @@ static void choose_declared(struct grid *grid)
 	grid->histograms.n = kept;
 }
 
-/* Where in `counts` the whole of @sample belongs, or SIZE_MAX. *@at: the histogram to start from.
- */
+/* Where in `counts` all of @sample belongs, or SIZE_MAX. The search starts at histogram *@at. */
 static size_t declared_bin(const struct grid *grid, size_t *at, const struct grid_sample *sample)
 {
 	while (*at + 1 < grid->histograms.n &&
@@ -107,8 +106,8 @@ static size_t declared_bin(const struct grid *grid, size_t *at, const struct gri
 	return fits ? hist->first + bin : SIZE_MAX;
 }
 
-/* Returns 1, or 0 if some sample does not fit, or -1. */
-static int fill_declared(struct grid *grid, struct error *err)
+/* Find each sample's bin. Returns 1, or 0 if some sample does not fit in one, or -1. */
+static int find_declared_bins(struct grid *grid, struct error *err)
 {
 	size_t at = 0;
 
@@ -118,25 +117,28 @@ static int fill_declared(struct grid *grid, struct error *err)
 			return -1;
 	}
 	vec_each(sample, &grid->samples) {
-		if (declared_bin(grid, &at, sample) == SIZE_MAX)
+		sample->bin = declared_bin(grid, &at, sample);
+		if (sample->bin == SIZE_MAX)
 			return 0;
 	}
-	at = 0;
+	return 1;
+}
+
+static int fill_declared(struct grid *grid, struct error *err)
+{
 	for (size_t i = 0; i < grid->samples.n;) {
 		const struct grid_sample *first = &grid->samples.v[i];
-		size_t bin = declared_bin(grid, &at, first);
 		count_t sum = 0;
 
-		for (; i < grid->samples.n && declared_bin(grid, &at, &grid->samples.v[i]) == bin;
-		     i++) {
+		for (; i < grid->samples.n && grid->samples.v[i].bin == first->bin; i++) {
 			if (count_add(&sum, grid->samples.v[i].count, err) < 0)
 				return -1;
 		}
 		if (!count_is_whole(sum))
 			return fraction_left(first->address, sum, err);
-		grid->counts.v[bin] = count_whole(sum);
+		grid->counts.v[first->bin] = count_whole(sum);
 	}
-	return 1;
+	return 0;
 }
 
 /* Join the pieces of each bin: neighbours, for as long as their sum has a fraction. */
@@ -223,15 +225,8 @@ static int place_sample(struct grid *grid, const struct grid_sample *sample, uin
 	return 0;
 }
 
-int grid_fill(struct grid *grid, struct error *err)
+static int fill_fitted(struct grid *grid, struct error *err)
 {
-	vec_sort(&grid->samples, by_address);
-	choose_declared(grid);
-
-	int rc = grid->histograms.n ? fill_declared(grid, err) : 0;
-
-	if (rc || !grid->samples.n)
-		return MIN(rc, 0);
 	grid->histograms.n = grid->counts.n = 0;
 	if (join_pieces(grid, err) < 0)
 		return -1;
@@ -247,6 +242,28 @@ int grid_fill(struct grid *grid, struct error *err)
 			return -1;
 	}
 	return 0;
+}
+
+static bool is_sorted(const struct grid *grid)
+{
+	for (size_t i = 1; i < grid->samples.n; i++) {
+		if (by_address(&grid->samples.v[i - 1], &grid->samples.v[i]) > 0)
+			return false;
+	}
+	return true;
+}
+
+int grid_fill(struct grid *grid, struct error *err)
+{
+	if (!is_sorted(grid))
+		vec_sort(&grid->samples, by_address);
+	choose_declared(grid);
+
+	int fits = grid->histograms.n ? find_declared_bins(grid, err) : 0;
+
+	if (fits < 0 || !grid->samples.n)
+		return MIN(fits, 0);
+	return fits ? fill_declared(grid, err) : fill_fitted(grid, err);
 }
 
 void grid_free(struct grid *grid)

@@ -6,6 +6,7 @@
 struct grid_sample {
 	uint64_t address, size;
 	count_t count;
+	size_t bin; /* for grid_fill() */
 };
 
 struct grid_histogram {

@@ -86,9 +86,9 @@ static int take_record(struct contents *file, const struct record *rec, struct e
 	if (take_frames(file, rec, rec->kind == RECORD_ARC ? 2 : 1, frames, err) < 0)
 		return -1;
 	if (rec->kind == RECORD_SAMPLE) {
-		vec_add(&file->grid.samples,
-			(struct grid_sample){ frames[0]->address, MAX(frames[0]->size, 1),
-					      rec->count });
+		vec_add(&file->grid.samples, (struct grid_sample){ .address = frames[0]->address,
+								   .size = MAX(frames[0]->size, 1),
+								   .count = rec->count });
 		return take_unit(file, rec->unit, err);
 	}
 	if (!count_is_whole(rec->count))
