@@ -1,4 +1,5 @@
 /* Folded stacks, as flame graph tools read them: "main;solve;step 12". */
+#include "base/cursor.h"
 #include "base/escape.h"
 #include "base/limits.h"
 #include "format/samples.h"
@@ -158,55 +159,99 @@ static void write_frame(struct output *out, const struct frame *frame)
 	}
 }
 
-/* What each frame is called, with a semicolon after it. */
-static struct str *name_frames(const struct tally *tally, struct arena *arena)
+/*
+ * Lines are made of words: a frame's name with a semicolon or, for the leaf, without. Words are
+ * numbered in bytewise order, so lines can be added and sorted as short strings of numbers.
+ */
+struct words {
+	struct names names; /* with their semicolons */
+	VEC(struct word {
+		struct str text;
+		uint32_t key; /* twice the number of its name, plus 1 for a leaf */
+	})
+	sorted;
+	uint32_t *name_of; /* by frame */
+	uint32_t *rank_of; /* by key */
+};
+
+struct folded_line {
+	struct str ranks; /* big-endian, so that they compare as bytes */
+	count_t weight;
+};
+
+/* For words and lines, which both start with a string. */
+static int by_leading_str(const void *a, const void *b)
 {
-	struct str *names = mem_zero(tally->frames.n, sizeof(*names));
+	return str_cmp(*(const struct str *)a, *(const struct str *)b);
+}
+
+static void words_init(struct words *words, const struct tally *tally)
+{
 	struct output text = { 0 };
 
+	*words = (struct words){ .name_of = mem_zero(tally->frames.n, sizeof(uint32_t)) };
 	for (size_t i = 0; i < tally->frames.n; i++) {
 		text.buffer.n = 0;
 		write_frame(&text, &tally->frames.v[i]);
 		vec_each(c, &text.buffer)
 			*c = (char)(*c == ';' ? ':' : *c);
 		output_char(&text, ';');
-		names[i] = arena_copy(arena, output_bytes(&text));
+		words->name_of[i] = names_add(&words->names, output_bytes(&text));
 	}
 	output_free(&text);
-	return names;
+	for (uint32_t key = 0; key < 2 * words->names.keys.n; key++) {
+		struct str name = words->names.keys.v[key / 2];
+
+		vec_add(&words->sorted, (struct word){ { name.p, name.len - key % 2 }, key });
+	}
+	vec_sort(&words->sorted, by_leading_str);
+	words->rank_of = mem_zero(words->sorted.n, sizeof(uint32_t));
+	for (uint32_t rank = 0; rank < words->sorted.n; rank++)
+		words->rank_of[words->sorted.v[rank].key] = rank;
 }
 
-struct folded_line {
-	struct str stack;
-	count_t weight;
-};
-
-static int by_stack(const void *a, const void *b)
+static void words_free(struct words *words)
 {
-	return str_cmp(((const struct folded_line *)a)->stack,
-		       ((const struct folded_line *)b)->stack);
+	names_free(&words->names);
+	vec_free(&words->sorted);
+	free(words->name_of);
+	free(words->rank_of);
+}
+
+static void write_line(struct output *out, const struct words *words,
+		       const struct folded_line *line)
+{
+	for (size_t at = 0; at < line->ranks.len; at += sizeof(uint32_t))
+		output_str(out, words->sorted.v[load_uint(line->ranks.p + at, 4, true)].text);
+	output_char(out, ' ');
+	output_commit(out, put_count(output_reserve(out, NUMBER_MAX), line->weight));
+	output_char(out, '\n');
 }
 
 /* Samples weigh by their number where all are worth the same, and otherwise by their worth. */
 static void write_lines(const struct tally *tally, const struct weights *weights,
 			struct output *out)
 {
+	struct words words;
 	struct names stacks = { 0 };
-	struct str *names = name_frames(tally, &stacks.arena);
 	VEC(struct folded_line) lines = { 0 };
-	struct output text = { 0 };
+	VEC(uint32_t) ranks = { 0 };
 
+	words_init(&words, tally);
 	for (size_t i = 0; i < tally->entries.n; i++) {
 		const struct tally_entry *entry = &tally->entries.v[i];
 
 		if (weights->entries[i].column == NO_ID)
 			continue;
-		text.buffer.n = 0;
-		for (size_t level = entry->depth; level--;)
-			output_str(&text, names[entry->frames[level]]);
-		text.buffer.n--;
+		ranks.n = 0;
+		for (size_t level = entry->depth; level--;) {
+			uint32_t key = 2 * words.name_of[entry->frames[level]] + !level;
 
-		uint32_t id = names_add(&stacks, output_bytes(&text));
+			vec_add(&ranks, htobe32(words.rank_of[key]));
+		}
+
+		uint32_t id = names_add(
+			&stacks, (struct str){ (char *)ranks.v, ranks.n * sizeof(*ranks.v) });
 
 		if (id == lines.n)
 			vec_add(&lines, (struct folded_line){ stacks.keys.v[id], 0 });
@@ -214,17 +259,13 @@ static void write_lines(const struct tally *tally, const struct weights *weights
 					      ? entry->count
 					      : count_of(weights->entries[i].amount);
 	}
-	vec_sort(&lines, by_stack);
-	vec_each(line, &lines) {
-		output_str(out, line->stack);
-		output_char(out, ' ');
-		output_commit(out, put_count(output_reserve(out, NUMBER_MAX), line->weight));
-		output_char(out, '\n');
-	}
-	output_free(&text);
+	vec_sort(&lines, by_leading_str);
+	vec_each(line, &lines)
+		write_line(out, &words, line);
+	vec_free(&ranks);
 	vec_free(&lines);
-	free(names);
 	names_free(&stacks);
+	words_free(&words);
 }
 
 static int write_folded(struct tally *tally, struct output *out, struct error *err)

@@ -158,3 +158,8 @@ sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty
 	END
 	same "$(prof-encode -t folded in)" $'a;leaf 6\nb;leaf 3'
 }
+
+@test "folded lines are in bytewise order where one name starts another" {
+	printf '%s 1\n' 'a;b' 'a.x' 'a' 'a<b;c' 'a;b;c' 'a;b.c' 'ab;a' 'a:b' >in
+	same "$(prof-decode in | prof-encode -t folded)" "$(LC_ALL=C sort in)"
+}
