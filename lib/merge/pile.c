@@ -79,7 +79,6 @@ void pile_init(struct pile *pile, const struct counters *file, const char *path)
 			 .site_size = file->site_size,
 			 .site_base = file->site_base },
 		.path = path,
-
 		.bins = mem_zero(bins.shape.bins, sizeof(*pile->bins)),
 	};
 	bins.shape.unit.name = arena_copy(&pile->sum.arena, bins.shape.unit.name);
@@ -112,56 +111,80 @@ bool pile_takes(const struct pile *pile, const struct counters *file)
 	return has_room(pile, file, file->histograms.n);
 }
 
-static inline struct raw_arc *arc_in(struct pile *pile, uint64_t from, uint64_t self)
+/* The position of an arc in the sum, where it is added with a count of 0 if it is new. */
+static size_t find_arc(struct pile *pile, uint64_t from, uint64_t self)
 {
 	uint64_t hash = hash_pair(from, self);
 	struct table_probe probe = table_probe(hash);
 
 	for (uint32_t id; (id = table_next(&pile->arc_index, &probe)) != NO_ID;) {
-		struct raw_arc *arc = &pile->sum.arcs.v[id];
+		const struct raw_arc *arc = &pile->sum.arcs.v[id];
 
 		if (arc->from == from && arc->self == self)
-			return arc;
+			return id;
 	}
 	table_insert(&pile->arc_index, hash, pile->sum.arcs.n);
 	vec_add(&pile->sum.arcs, (struct raw_arc){ from, self, 0 });
-	return vec_last(&pile->sum.arcs);
+	return pile->sum.arcs.n - 1;
 }
 
-/* Runs list their arcs in one order, less those they lack, so look just after the last one first.
- */
+/* Where the sum of @arc is. Runs lack some arcs, so it is likely to be at @next or soon after. */
+static size_t place_of(struct pile *pile, struct raw_arc arc, size_t next)
+{
+	for (size_t at = next; at < MIN(pile->in_order, next + NEAR_ARCS); at++) {
+		if (pile->sum.arcs.v[at].self == arc.self && pile->sum.arcs.v[at].from == arc.from)
+			return at;
+	}
+	return find_arc(pile, arc.from, arc.self);
+}
+
+/* Add up to @n of @arcs to @sums, for as long as they pair off. Returns how many did. */
+static size_t add_in_step(struct raw_arc *sums, const struct raw_arc *arcs, size_t n,
+			  struct loaded_range range)
+{
+	size_t i = 0;
+
+	for (uint64_t sum; i < n; sums[i++].count = sum) {
+		if (arcs[i].self - range.shift != sums[i].self ||
+		    arcs[i].from - range.shift != sums[i].from ||
+		    (range.shift && !range_holds(&range, arcs[i].self)) ||
+		    __builtin_add_overflow(sums[i].count, arcs[i].count, &sum))
+			break;
+	}
+	return i;
+}
+
+/* Runs list their arcs in one order, so most need no search. */
 static int add_arcs(struct pile *pile, const struct counters *file, struct error *err)
 {
 	const struct histogram *shape = &file->histograms.v->shape;
 	struct loaded_range range = { shape->low, shape->high,
 				      shape->low - pile->sum.histograms.v->shape.low, NULL };
-	const struct raw_arc *arcs = file->arcs.v;
-	struct raw_arc *sums = pile->sum.arcs.v;
-	size_t next = 0, in_order = pile->in_order;
-	bool overflow = false;
 
-	for (size_t i = 0, n = file->arcs.n; i < n; i++) {
-		struct raw_arc arc = arcs[i];
-		size_t at = next;
+	for (size_t i = 0, next = 0; i < file->arcs.n;) {
+		struct raw_arc arc = file->arcs.v[i++];
 
-		if (range.shift &&
-		    (range_holds(&range, arc.self) || range_holds(&range, arc.from))) {
+		if (range_holds(&range, arc.self) || range_holds(&range, arc.from)) {
 			arc.from -= range.shift;
 			arc.self -= range.shift;
 		}
-		while (at < in_order && at < next + NEAR_ARCS && sums[at].self != arc.self)
-			at++;
-		if (at >= in_order || sums[at].self != arc.self || sums[at].from != arc.from) {
-			const struct raw_arc *found = arc_in(pile, arc.from, arc.self);
 
-			sums = pile->sum.arcs.v;
-			at = (size_t)(found - sums);
-		}
-		overflow |= __builtin_add_overflow(sums[at].count, arc.count, &sums[at].count);
+		size_t at = place_of(pile, arc, next);
+		struct raw_arc *sum = &pile->sum.arcs.v[at];
+
+		if (__builtin_add_overflow(sum->count, arc.count, &sum->count))
+			return count_overflow(err);
 		/* An arc that came late stands at the end, and says nothing of the next. */
-		next = at < in_order ? at + 1 : next;
+		if (at >= pile->in_order)
+			continue;
+
+		size_t paired = add_in_step(sum + 1, file->arcs.v + i,
+					    MIN(file->arcs.n - i, pile->in_order - at - 1), range);
+
+		i += paired;
+		next = at + 1 + paired;
 	}
-	return overflow ? count_overflow(err) : 0;
+	return 0;
 }
 
 /* Runtimes list arcs by call site, so put the sums in that order. */
@@ -178,9 +201,12 @@ static void sort_arcs(struct pile *pile)
 	table_free(&pile->arc_index);
 	table_reserve(&pile->arc_index, n);
 	pile->sum.arcs.n = 0;
-	for (size_t i = 0; i < n; i++)
-		arc_in(pile, old[order[i].item].from, old[order[i].item].self)->count =
-			old[order[i].item].count;
+	for (size_t i = 0; i < n; i++) {
+		struct raw_arc arc = old[order[i].item];
+
+		find_arc(pile, arc.from, arc.self);
+		pile->sum.arcs.v[i].count = arc.count;
+	}
 	free(order);
 	free(old);
 }

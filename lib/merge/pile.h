@@ -14,8 +14,7 @@ struct pile {
 	uint32_t *bins;
 	size_t additions; /* of histograms, which must stop before a bin can overflow */
 	struct table arc_index;
-	size_t in_order; /* how many of the arcs are in the order that files list them in, once
-			    settled */
+	size_t in_order; /* how many of the first arcs are sorted as files list them */
 };
 
 /* Whether @file is of a kind that piles take. */
