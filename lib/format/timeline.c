@@ -30,11 +30,26 @@ struct span {
 	uint64_t first, last;
 };
 
+#define ALWAYS ((struct span){ 0, UINT64_MAX })
+#define NEVER ((struct span){ UINT64_MAX, 0 })
+
+static bool span_holds(struct span span, uint64_t time)
+{
+	return span.first <= time && time <= span.last;
+}
+
 /* The samples of one chain that were taken while nothing that bears on it changed. */
 struct run {
 	struct span span;
 	uint64_t count;
 	u128 total;
+};
+
+/* What a chain is resolved against. */
+struct state {
+	struct task task;
+	uint32_t user, kernel;
+	struct span span;
 };
 
 struct resolver {
@@ -44,13 +59,7 @@ struct resolver {
 	VEC(history) histories;
 	struct pairs places;  /* a space or a context, and an address in it */
 	VEC(uint32_t) frames; /* of each place */
-};
-
-/* What a chain is resolved against. */
-struct state {
-	struct task task;
-	uint32_t user, kernel;
-	struct span span;
+	struct state state;   /* the last that was found */
 };
 
 void timeline_free(struct timeline *timeline)
@@ -81,19 +90,17 @@ static void number_chains(struct timeline *timeline)
 	size_t n = timeline->waiting, first = timeline->timed.n - n;
 	const uint64_t *words = timeline->words.v;
 	struct str keys[BATCH];
-	struct table_probe probes[BATCH];
+	uint64_t hashes[BATCH];
 	uint32_t likely[BATCH];
 
 	for (size_t i = 0; i < n; words += timeline->timed.v[first + i++].chain) {
 		keys[i] = (struct str){ (const char *)words,
 					timeline->timed.v[first + i].chain * sizeof(*words) };
-		probes[i] = table_probe(hash_bytes(keys[i].p, keys[i].len, 0));
-		if (chains->table.size)
-			__builtin_prefetch(
-				&chains->table.slots[probes[i].at & (chains->table.size - 1)]);
+		hashes[i] = hash_bytes(keys[i].p, keys[i].len, 0);
+		table_prefetch(&chains->table, hashes[i]);
 	}
 	for (size_t i = 0; i < n; i++) {
-		likely[i] = table_next(&chains->table, &probes[i]);
+		likely[i] = table_guess(&chains->table, hashes[i]);
 		if (likely[i] != NO_ID)
 			__builtin_prefetch(&chains->keys.v[likely[i]]);
 	}
@@ -135,7 +142,6 @@ void timeline_sample(struct timeline *timeline, const uint64_t *end, struct chai
 
 	words[0] = owner.source;
 	words[1] = (uint64_t)owner.pid << 32 | (needs_names(timeline) ? owner.tid : 0);
-
 	vec_add(&timeline->timed,
 		(struct timed_sample){ time, period, (uint32_t)(end - words), count });
 	timeline->words.n += (size_t)(end - words);
@@ -218,21 +224,23 @@ static struct str name_at(const struct resolver *resolver, uint32_t id, uint64_t
 	return change ? resolver->timeline->changes.v[change - 1].name : STR("");
 }
 
-static struct state state_at(const struct resolver *resolver, uint32_t chain, uint64_t time)
+/* The result lasts until the next call. */
+static const struct state *state_at(struct resolver *resolver, uint32_t chain, uint64_t time)
 {
 	const uint64_t *words = (const void *)resolver->timeline->chains.keys.v[chain].p;
-	struct state state = {
-		.task = { .pid = (uint32_t)(words[1] >> 32), .tid = (uint32_t)words[1] },
-		.span = { 0, UINT64_MAX },
-	};
-	struct task *task = &state.task;
+	uint32_t pid = (uint32_t)(words[1] >> 32), tid = (uint32_t)words[1];
+	struct state *state = &resolver->state;
+	struct task *task = &state->task;
 
-	state.kernel = value_at(resolver, SUBJECT_SPACE, KERNEL_PID, time, &state.span);
-	if (task->pid != KERNEL_PID)
-		state.user = value_at(resolver, SUBJECT_SPACE, task->pid, time, &state.span);
+	if (task->pid == pid && task->tid == tid && span_holds(state->span, time))
+		return state;
+	*state = (struct state){ .task = { .pid = pid, .tid = tid }, .span = ALWAYS };
+	state->kernel = value_at(resolver, SUBJECT_SPACE, KERNEL_PID, time, &state->span);
+	if (pid != KERNEL_PID)
+		state->user = value_at(resolver, SUBJECT_SPACE, pid, time, &state->span);
 	if (needs_names(resolver->timeline)) {
-		task->process = name_at(resolver, task->pid, time, &state.span);
-		task->thread = name_at(resolver, task->tid, time, &state.span);
+		task->process = name_at(resolver, pid, time, &state->span);
+		task->thread = name_at(resolver, tid, time, &state->span);
 		task->thread = task->thread.len ? task->thread : task->process;
 	}
 	return state;
@@ -313,17 +321,20 @@ static int finish_run(struct resolver *resolver, uint32_t chain, const struct ru
 	struct str words = timeline->chains.keys.v[chain];
 	struct timeline_source source =
 		timeline->sources.v[*(const uint64_t *)(const void *)words.p];
-	struct state state = state_at(resolver, chain, run->span.first);
+	const struct state *state = state_at(resolver, chain, run->span.first);
 	uint64_t total;
 
-	if (!run->count || !samples_begin(timeline->samples, &state.task))
+	if (!run->count || !samples_begin(timeline->samples, &state->task))
 		return 0;
 	if (__builtin_mul_overflow(run->total, source.period, &total)) {
 		count_overflow(err);
 		return error_prefix(err, "%s", timeline->samples->path);
 	}
-	push_words(resolver, &state,
-		   push_words(resolver, &state, str_from(words, OWNER_WORDS * sizeof(uint64_t))));
+
+	struct str deferred =
+		push_words(resolver, state, str_from(words, OWNER_WORDS * sizeof(uint64_t)));
+
+	push_words(resolver, state, deferred);
 	return samples_end(timeline->samples, source.event, run->count, total, err);
 }
 
@@ -337,11 +348,10 @@ static int resolve(struct resolver *resolver, struct error *err)
 		const struct timed_sample *sample = &timeline->timed.v[i];
 		struct run *run = &runs[sample->chain];
 
-		if (!run->count || sample->time < run->span.first ||
-		    sample->time > run->span.last) {
+		if (!run->count || !span_holds(run->span, sample->time)) {
 			rc = run->count ? finish_run(resolver, sample->chain, run, err) : 0;
 			*run = (struct run){
-				.span = state_at(resolver, sample->chain, sample->time).span
+				.span = state_at(resolver, sample->chain, sample->time)->span
 			};
 		}
 		run->count += sample->count;
@@ -355,7 +365,7 @@ static int resolve(struct resolver *resolver, struct error *err)
 
 int timeline_emit(struct timeline *timeline, struct sink *sink, struct error *err)
 {
-	struct resolver resolver = { .timeline = timeline };
+	struct resolver resolver = { .timeline = timeline, .state.span = NEVER };
 
 	number_chains(timeline);
 	replay(&resolver);

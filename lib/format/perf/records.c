@@ -213,39 +213,54 @@ static void read_fork(struct perf *perf, unsigned misc, struct cursor *cur)
 	timeline_change(&perf->timeline, change);
 }
 
+/* 64-bit words, still in the file's bytes. */
+struct words {
+	const uint8_t *bytes;
+	size_t n;
+	bool big_endian;
+};
+
 /* Step over a count and that many words, and return the words. */
-static struct cursor take_words(struct cursor *cur)
+static inline struct words take_words(struct cursor *cur)
 {
 	uint64_t n = cursor_u64(cur);
+	const uint8_t *bytes = cursor_take(cur, MIN(n, UINT32_MAX) * 8);
 
-	return cursor_part(cur, MIN(n, UINT32_MAX) * 8);
+	return (struct words){ bytes, bytes ? n : 0, cur->big_endian };
 }
 
-static uint64_t *copy_words(uint64_t *to, const struct cursor *words)
+static uint64_t word_at(const struct words *words, size_t index)
 {
-	const uint8_t *from = words->data + words->at;
-	size_t n = cursor_left(words) / 8;
+	return load_uint(words->bytes + 8 * index, 8, words->big_endian);
+}
 
-	if (words->big_endian == (BYTE_ORDER == BIG_ENDIAN))
-		return mempcpy(to, from, 8 * n);
-	for (size_t i = 0; i < n; i++)
-		to[i] = load_uint(from + 8 * i, 8, words->big_endian);
-	return to + n;
+static bool is_address_at(const struct words *words, size_t index)
+{
+	return index < words->n && word_at(words, index) < CONTEXT_LOWEST;
+}
+
+/* Copy @words from number @first on, and return the end. */
+static uint64_t *copy_words(uint64_t *to, const struct words *words, size_t first)
+{
+	if (first < words->n && words->big_endian == (BYTE_ORDER == BIG_ENDIAN))
+		return mempcpy(to, words->bytes + 8 * first, 8 * (words->n - first));
+	while (first < words->n)
+		*to++ = word_at(words, first++);
+	return to;
 }
 
 static void read_deferred(struct perf *perf, struct cursor *cur)
 {
 	uint64_t key = cursor_u64(cur);
-	struct cursor words = take_words(cur);
+	struct words words = take_words(cur);
 
 	timeline_defer(&perf->timeline,
-		       copy_words(timeline_begin(&perf->timeline, cursor_left(&words) / 8), &words),
-		       key);
+		       copy_words(timeline_begin(&perf->timeline, words.n), &words, 0), key);
 }
 
 struct stack {
 	uint64_t context, ip;
-	struct cursor chain;
+	struct words chain;
 };
 
 /*
@@ -254,29 +269,21 @@ struct stack {
  */
 static uint64_t *put_chain(struct perf *perf, const struct stack *stack)
 {
-	uint64_t context = stack->context, ip = stack->ip;
-	struct cursor chain = stack->chain;
-	uint64_t *to = timeline_begin(&perf->timeline, 2 + cursor_left(&chain) / 8);
-	struct cursor rest = chain;
+	const struct words *chain = &stack->chain;
+	uint64_t *to = timeline_begin(&perf->timeline, 2 + chain->n);
 
-	*to++ = context;
-	*to++ = ip;
-	if (cursor_left(&chain) && peek_u64(chain, 0) < CONTEXT_LOWEST) {
-		rest.at += peek_u64(chain, 0) == ip ? 8 : 0;
-		return copy_words(to, &rest);
+	*to++ = stack->context;
+	*to++ = stack->ip;
+	if (is_address_at(chain, 0))
+		return copy_words(to, chain, word_at(chain, 0) == stack->ip);
+	for (size_t i = 0; i < chain->n; i++) {
+		if (word_at(chain, i) == stack->context)
+			return copy_words(to, chain, i + 1 + is_address_at(chain, i + 1));
 	}
-	while (cursor_left(&rest)) {
-		if (cursor_u64(&rest) != context)
-			continue;
-		if (cursor_left(&rest) && peek_u64(rest, 0) < CONTEXT_LOWEST)
-			rest.at += 8;
-		return copy_words(to, &rest);
-	}
-	return context == CONTEXT_USER ? to : copy_words(to, &chain);
+	return stack->context == CONTEXT_USER ? to : copy_words(to, chain, 0);
 }
 
-/* Step over the counters that a sample read. Returns a group's, each with its value and id first.
- */
+/* Step over the counters that a sample read. Returns a group's, each led by its value and id. */
 static struct cursor take_counters(struct cursor *cur, uint64_t format, size_t *each)
 {
 	size_t times =
@@ -343,12 +350,13 @@ static const char *read_sample(struct perf *perf, unsigned misc, struct cursor *
 
 	const struct perf_event *event = &perf->events.v[owner.source];
 	uint64_t has = event->sample_type;
-	struct cursor counters = { 0 }, chain = cursor_part(cur, 0);
+	struct cursor counters = { 0 };
 	size_t each = 0;
 
 	optional_u64(cur, has & SAMPLE_IDENTIFIER);
 
-	uint64_t ip = optional_u64(cur, has & SAMPLE_IP);
+	struct stack stack = { .context = context_of(misc),
+			       .ip = optional_u64(cur, has & SAMPLE_IP) };
 
 	if (has & SAMPLE_TID) {
 		owner.pid = cursor_u32(cur);
@@ -365,13 +373,10 @@ static const char *read_sample(struct perf *perf, unsigned misc, struct cursor *
 	if (has & SAMPLE_READ)
 		counters = take_counters(cur, event->read_format, &each);
 	if (has & SAMPLE_CALLCHAIN && !event->needs_unwinding)
-		chain = take_words(cur);
+		stack.chain = take_words(cur);
 	if (cur->overrun)
 		return NULL;
 	perf->unwinding_missed |= event->needs_unwinding;
-
-	struct stack stack = { context_of(misc), ip, chain };
-
 	if (cursor_left(&counters))
 		add_group(perf, &stack, owner, time, counters, each);
 	else

@@ -33,7 +33,7 @@ struct script {
 	VEC(struct script_frame) known; /* for each of those lines */
 	struct pairs pids;
 	VEC(struct str) processes; /* the name of each */
-	struct names process_names;
+	struct names strings;	   /* those names, and the events' */
 	struct orphans orphans;
 
 	/* The last sample that was kept. */
@@ -41,7 +41,8 @@ struct script {
 	bool last_had_object;
 
 	/* The sample being read. */
-	bool open, wanted, has_event;
+	bool open, wanted;
+	struct str event_name; /* as in the text; it points nowhere before the first sample */
 	uint32_t event;
 	uint64_t period;
 	uint32_t own_frame; /* the one on its first line, or NO_ID */
@@ -210,17 +211,17 @@ static bool is_comment(struct str line)
 	return !heading.has_time && !heading.event.len;
 }
 
-/* @line without the fields that follow a sample's frames. After a chain they fill its blank line.
- */
+/* @line without the fields after a sample's frames, which fill the blank line after a chain. */
 static struct str without_trailer(struct str line)
 {
-	static const char *const fields[] = { " ilen: ", " insn: " };
+	if (!line.len || line.p[0] == '\t')
+		return line;
+	for (struct str rest = line; rest.len;) {
+		struct str before = str_cut(&rest, ':');
 
-	for (size_t i = 0; i < ARRAY_SIZE(fields) && line.len && line.p[0] != '\t'; i++) {
-		const char *field = memmem(line.p, line.len, fields[i], strlen(fields[i]));
-
-		if (field)
-			line = line_trim(str_between(line.p, field));
+		if ((str_ends(before, STR(" ilen")) || str_ends(before, STR(" insn"))) &&
+		    str_starts(rest, STR(" ")))
+			return line_trim(str_between(line.p, rest.p - STR(" insn:").len));
 	}
 	return line;
 }
@@ -329,7 +330,7 @@ static bool is_cut_short(const struct script *script)
 		return has_object(script, script->chain.v[n - 2]);
 	/* A tracepoint has no frame where other events have one. */
 	return script->last_had_object &&
-	       (n || !script->has_event || script->event == script->last_event);
+	       (n || !script->event_name.len || script->event == script->last_event);
 }
 
 static int close_sample(struct script *script, struct error *err)
@@ -354,8 +355,8 @@ static struct str process_name(struct script *script, const struct task *task)
 	bool is_new = id == script->processes.n;
 
 	vec_extend(&script->processes, id + 1);
-	if (is_new || task->pid == task->tid)
-		script->processes.v[id] = names_keep(&script->process_names, task->thread);
+	if (is_new || (task->pid == task->tid && !str_eq(task->thread, script->processes.v[id])))
+		script->processes.v[id] = names_keep(&script->strings, task->thread);
 	return script->processes.v[id];
 }
 
@@ -370,8 +371,10 @@ static void open_sample(struct script *script, struct heading *heading)
 			 samples_begin(&script->samples, &heading->task);
 	if (!script->wanted)
 		return;
-	script->event = samples_event(&script->samples, heading->event, heading->event);
-	script->has_event = heading->event.len;
+	if (!script->event_name.p || !str_eq(heading->event, script->event_name)) {
+		script->event_name = names_keep(&script->strings, heading->event);
+		script->event = samples_event(&script->samples, heading->event, heading->event);
+	}
 	script->period = heading->period;
 	script->own_frame = frame_line(script, heading->rest);
 }
@@ -442,7 +445,7 @@ static int read_script(struct input *in, const struct decode_options *options, s
 	vec_free(&script.known);
 	pairs_free(&script.pids);
 	vec_free(&script.processes);
-	names_free(&script.process_names);
+	names_free(&script.strings);
 	vec_free(&script.chain);
 	orphans_free(&script.orphans);
 	return rc;
