@@ -1,7 +1,5 @@
-#include <unistd.h>
-
 #include "base/file.h"
-#include "cli/decoding.h"
+#include "cli/encoding.h"
 #include "encode/encode.h"
 #include "encode/intake.h"
 #include "stream/reader.h"
@@ -17,9 +15,7 @@ static const struct cli_program program = {
 		"Turn the stream into a file for gprof, pprof, KCachegrind or flame graph tools.",
 	.options =
 		(const struct cli_option[]){
-			{ 't', "to", "gmon|pprof|folded|callgrind|stream", "write this format" },
-			{ 'o', "output", "FILE",
-			  "write FILE, in the format that its name implies" },
+			ENCODING_OPTIONS,
 			{ OPT_UNIT, "unit", "NAME", "keep only the samples of this unit" },
 			{ 0 },
 		},
@@ -40,41 +36,40 @@ static int read_input(struct cli *cli, const char *path, const char *output, str
 	return rc;
 }
 
+static int deliver(struct cli *cli, struct encoding to, struct encodable profile)
+{
+	if (!to.path)
+		return encode(profile, to.format, &cli->out, &cli->err);
+	return encode_to_file(profile, to.format ? to.format : format_by_path(to.path), to.path,
+			      &cli->err);
+}
+
 int main(int argc, char **argv)
 {
-	const struct format *format = NULL;
-	const char *output = NULL, *unit = NULL;
+	struct encoding to = { 0 };
+	const char *unit = NULL;
 	struct intake intake;
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
 	for (int key; (key = cli_next(&cli));) {
-		if (key == 't')
-			format = cli_format(&cli, true);
-		else if (key == 'o')
-			output = strcmp(cli.arg, "-") != 0 ? cli.arg : NULL;
-		else
+		if (!encoding_option(&to, &cli, key))
 			unit = cli.arg;
 	}
-	if (!format && !output)
+	if (!to.format && !to.path)
 		cli_misuse(&cli, "give a format with -t, or a file with -o");
-	if (!format)
-		format = format_by_path(output);
-	if (!output && format->binary && isatty(STDOUT_FILENO))
-		cli_misuse(&cli, "%s is not for a terminal; use -o or a pipe", format->name);
-	if (!output && format == format_by_name("stream"))
-		cli_writes_stream(&cli);
+	if (!to.path)
+		cli_writes_format(&cli, to.format);
 	intake_init(&intake, str_of(unit));
 
-	int rc = *cli.operands ? 0 : read_input(&cli, "-", output, &intake.sink);
+	int rc = *cli.operands ? 0 : read_input(&cli, "-", to.path, &intake.sink);
 
 	for (char **path = cli.operands; !rc && *path; path++)
-		rc = read_input(&cli, *path, output, &intake.sink);
+		rc = read_input(&cli, *path, to.path, &intake.sink);
 	if (!rc)
 		rc = intake_finish(&intake, &cli.err);
 	if (!rc)
-		rc = output ? encode_to_file(&intake.tally, format, output, &cli.err)
-			    : encode(&intake.tally, format, &cli.out, &cli.err);
+		rc = deliver(&cli, to, (struct encodable){ .sorted = &intake.tally });
 	intake_free(&intake);
 	return cli_finish(&cli, rc);
 }

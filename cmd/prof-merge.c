@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "cli/decoding.h"
+#include "cli/encoding.h"
 #include "cli/progress.h"
-
 #include "merge/store.h"
 
 enum {
@@ -17,11 +17,9 @@ static const struct cli_program program = {
 	.summary = "Add up sample files and streams.",
 	.options =
 		(const struct cli_option[]){
-			{ 'o', "output", "FILE",
-			  "write FILE, in the format that its name implies" },
+			ENCODING_OPTIONS,
 			{ OPT_INTO, "into", "FILE",
 			  "add to FILE under a lock, creating it if need be" },
-			{ 't', "to", "gmon|pprof|folded|callgrind|stream", "write this format" },
 			{ OPT_BY, "by", "function|line|address",
 			  "drop what is finer, to add up different builds" },
 			{ OPT_FORCE, "force", NULL,
@@ -35,19 +33,15 @@ static const struct cli_program program = {
 struct request {
 	struct merge_options options;
 	struct decoding decoding;
-	const struct format *format;
-	const char *output, *into;
+	struct encoding to;
+	const char *into;
 };
 
 static void parse_options(struct cli *cli, struct request *request)
 {
 	for (int key; (key = cli_next(cli));) {
-		if (key == 'o')
-			request->output = strcmp(cli->arg, "-") != 0 ? cli->arg : NULL;
-		else if (key == OPT_INTO)
+		if (key == OPT_INTO)
 			request->into = cli->arg;
-		else if (key == 't')
-			request->format = cli_format(cli, true);
 		else if (key == OPT_BY)
 			request->options.by = (enum grouping[]){ BY_FUNCTION, BY_LINE,
 								 BY_ADDRESS }[cli_choice(cli)];
@@ -55,22 +49,18 @@ static void parse_options(struct cli *cli, struct request *request)
 			request->options.force = true;
 		else if (key == 'j')
 			request->options.jobs = (unsigned)cli_number(cli, 1, 1024);
-		else
+		else if (!encoding_option(&request->to, cli, key))
 			decoding_option(&request->decoding, cli, key);
 	}
-	if (request->output && request->into)
+	if (request->to.path && request->into)
 		cli_misuse(cli, "give -o or --into, not both");
 	if (!*cli->operands && !request->decoding.lists.n && isatty(STDIN_FILENO))
 		cli_misuse(cli, "no files to merge");
-	if (request->output || request->into)
+	if (request->to.path || request->into)
 		return;
-	if (!request->format || request->format == format_by_name("stream")) {
-		request->format = format_by_name("stream");
-		cli_writes_stream(cli);
-	}
-	if (request->format->binary && isatty(STDOUT_FILENO))
-		cli_misuse(cli, "%s is not for a terminal; use -o or a pipe",
-			   request->format->name);
+	if (!request->to.format)
+		request->to.format = format_by_name("stream");
+	cli_writes_format(cli, request->to.format);
 }
 
 /* An earlier sum that lies among its own inputs must not be counted twice. */
@@ -80,10 +70,10 @@ static int keep_sum_apart(struct cli *cli, struct request *request)
 	bool named = request->decoding.lists.n;
 	size_t kept = 0;
 
-	for (char **operand = cli->operands; request->output && *operand; operand++)
-		named |= same_file(*operand, request->output);
+	for (char **operand = cli->operands; request->to.path && *operand; operand++)
+		named |= same_file(*operand, request->to.path);
 	vec_each(path, &paths->list) {
-		if (request->output && !named && same_file(*path, request->output))
+		if (request->to.path && !named && same_file(*path, request->to.path))
 			return error_set(&cli->err,
 					 "%s is in a directory that is being merged; "
 					 "remove it, or add to it with --into",
@@ -98,11 +88,10 @@ static int keep_sum_apart(struct cli *cli, struct request *request)
 static int deliver(struct cli *cli, const struct request *request, struct merger *merger)
 {
 	if (request->into)
-		return merger_store_into(merger, request->into, request->format, &cli->err);
-	if (request->output)
-		return merger_store(merger, request->output, request->format, &cli->err);
-
-	return merger_write(merger, request->format, &cli->out, &cli->err);
+		return merger_store_into(merger, request->into, request->to.format, &cli->err);
+	if (request->to.path)
+		return merger_store(merger, request->to.path, request->to.format, &cli->err);
+	return merger_write(merger, request->to.format, &cli->out, &cli->err);
 }
 
 int main(int argc, char **argv)

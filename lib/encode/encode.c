@@ -38,12 +38,13 @@ static int estimate_by_function(struct tally *from, struct sink *sink, struct er
 static int recast_arcs(struct tally *from, const struct format *format, struct tally *to,
 		       struct error *err)
 {
+	struct sink *sink = &to->sink;
+
 	if (format->arcs == ARCS_WITH_COSTS)
-		return tally_emit(from, &to->sink, err) < 0 ? -1
-							    : arc_costs_emit(from, &to->sink, err);
+		return tally_emit(from, sink, err) < 0 ? -1 : arc_costs_emit(from, sink, err);
 	vec_each(note, &from->notes.keys)
 		names_add(&to->notes, *note);
-	return (format->names_only ? estimate_by_function : stacks_estimate)(from, &to->sink, err);
+	return (format->names_only ? estimate_by_function : stacks_estimate)(from, sink, err);
 }
 
 static bool has_samples(const struct tally *tally)
@@ -55,8 +56,13 @@ static bool has_samples(const struct tally *tally)
 	return false;
 }
 
-int encode(struct tally *sorted, const struct format *format, struct output *out, struct error *err)
+int encode(struct encodable profile, const struct format *format, struct output *out,
+	   struct error *err)
 {
+	struct tally *sorted = profile.sorted;
+
+	if (profile.counters)
+		return format->write_counters(profile.counters, out, err);
 	if (!format->write)
 		return error_set(err, "the %s format cannot be written", format->name);
 	if (format->arcs == ARCS_AS_STACKS && !has_samples(sorted))
@@ -78,11 +84,11 @@ int encode(struct tally *sorted, const struct format *format, struct output *out
 	return rc;
 }
 
-int encode_to_file(struct tally *sorted, const struct format *format, const char *path,
+int encode_to_file(struct encodable profile, const struct format *format, const char *path,
 		   struct error *err)
 {
 	struct output bytes = { 0 };
-	int rc = encode(sorted, format, &bytes, err);
+	int rc = encode(profile, format, &bytes, err);
 
 	if (!rc)
 		rc = file_replace(path, output_bytes(&bytes), err);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/output.h"
-#include "merge/sum.h"
 
 static void add_claim(struct builds *builds, struct claim claim)
 {
@@ -81,21 +80,26 @@ static int refuse(const struct claim *a, const struct claim *b, struct error *er
 			 a->path, b->path, err->text);
 }
 
+/* @a and @b have one base name. Libraries in two directories may; main programs are then one. */
+static bool conflict(const struct claim *a, const struct claim *b, bool is_main)
+{
+	if (b->length)
+		return is_main && texts_differ(a, b);
+	return (is_main || str_eq(a->module, b->module)) &&
+	       build_ids_differ(a->build_id, b->build_id);
+}
+
 int builds_check(struct builds *builds, struct error *err)
 {
-	/* Libraries in two directories may share a name. Two main programs that do are one program.
-	 */
-	bool is_main = false;
+	bool is_main = false; /* some claim of this base name is about text */
 
 	vec_sort(&builds->claims, by_module);
 	for (size_t i = 1; i < builds->claims.n; i++) {
 		const struct claim *a = &builds->claims.v[i - 1], *b = &builds->claims.v[i];
+		bool namesakes = str_eq(str_basename(a->module), str_basename(b->module));
 
-		is_main = (is_main || a->length) &&
-			  str_eq(str_basename(a->module), str_basename(b->module));
-		if (b->length ? is_main && texts_differ(a, b)
-			      : (is_main || str_eq(a->module, b->module)) &&
-					build_ids_differ(a->build_id, b->build_id))
+		is_main = namesakes && (is_main || a->length);
+		if (namesakes && conflict(a, b, is_main))
 			return refuse(a, b, err);
 	}
 	return 0;

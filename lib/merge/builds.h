@@ -4,6 +4,9 @@
 #include "base/table.h"
 #include "stream/facts.h"
 
+/* Load addresses differ by multiples of this. */
+#define LOAD_PAGE 4096
+
 /* Empty when zeroed. */
 struct builds {
 	/* Each distinct claim once: a module with a build id, or with the range of its text. */

@@ -63,6 +63,13 @@ static struct pile *pile_for(struct worker *worker, const struct counters *file)
 	return &worker->piles[worker->pile_count++];
 }
 
+static int add_as_records(struct sum *sum, const struct counters *counters, const char *path,
+			  struct error *err)
+{
+	sum_begin(sum, path);
+	return counters_emit(counters, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+}
+
 /* Each run in a file that cat has joined is an input of its own, with its own load address. */
 static int take_counters(struct sink *sink, const struct counters *file, struct error *err)
 {
@@ -71,9 +78,9 @@ static int take_counters(struct sink *sink, const struct counters *file, struct 
 	struct sum *sum = &worker->sum;
 
 	worker->has_read = true;
-	sum_begin(sum, sum->path);
 	if (!pile)
-		return counters_emit(file, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+		return add_as_records(sum, file, sum->path, err);
+	sum_begin(sum, sum->path);
 	return counters_emit_notes(file, &sum->sink, err) < 0 ? -1 : pile_add(pile, file, err);
 }
 
@@ -85,8 +92,7 @@ static int clear_piles(struct worker *worker, struct sum *sum, struct error *err
 	while (!rc && worker->pile_count) {
 		struct pile *pile = &worker->piles[--worker->pile_count];
 
-		sum_begin(sum, pile->path);
-		rc = counters_emit(&pile->sum, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+		rc = add_as_records(sum, &pile->sum, pile->path, err);
 		pile_free(pile);
 	}
 	worker->wants_room = false;
@@ -178,9 +184,9 @@ static int hand_over(struct worker *worker, struct worker *first, struct error *
 		if (taken)
 			pile_free(&worker->piles[--worker->pile_count]);
 	}
-	return clear_piles(worker, &first->sum, err) < 0
-		       ? -1
-		       : sum_absorb(&first->sum, &worker->sum, err);
+	if (clear_piles(worker, &first->sum, err) < 0)
+		return -1;
+	return sum_absorb(&first->sum, &worker->sum, err);
 }
 
 int merger_finish(struct merger *merger, struct error *err)

@@ -1,5 +1,4 @@
-/* Adding sample files and streams, on all processors, into a sum that no order or grouping changes.
- */
+/* Adding sample files and streams on all processors. No order or grouping changes the sum. */
 #ifndef PROF_MERGE_MERGE_H
 #define PROF_MERGE_MERGE_H
 #include "analysis/naming.h"
@@ -9,8 +8,7 @@ struct merge_options {
 	enum grouping by; /* BY_ADDRESS, BY_FUNCTION or BY_LINE */
 	bool force;	  /* add profiles of different builds */
 	unsigned jobs;	  /* 0 for one on each processor */
-	/* Called on one thread after some of the files, with the number that are done. May be NULL.
-	 */
+	/* Called on one thread, after some of the files. May be NULL. */
 	void (*progress)(size_t done, size_t total);
 };
 
@@ -19,8 +17,7 @@ struct merger;
 struct merger *merger_create(const struct merge_options *options);
 void merger_destroy(struct merger *merger);
 
-/* Add @n files. The paths must outlive the merger. Of several failures, the first file's is given.
- */
+/* Add @n files, whose paths must outlive the merger. Of several failures, the first is given. */
 int merger_add(struct merger *merger, const char *const *paths, size_t n,
 	       const struct decode_options *options, struct error *err);
 

@@ -2,7 +2,9 @@
 
 #include "base/cursor.h"
 #include "base/simd.h"
-#include "merge/sum.h"
+#include "base/sort.h"
+#include "merge/builds.h"
+#include "stream/ranges.h"
 
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))

@@ -6,7 +6,6 @@
 #define PROF_MERGE_PILE_H
 #include "base/table.h"
 #include "stream/counters.h"
-#include "stream/ranges.h"
 
 struct pile {
 	struct counters sum; /* its one histogram is where the first file's was */

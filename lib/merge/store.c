@@ -38,33 +38,35 @@ bool same_file(const char *a, const char *b)
 	return same;
 }
 
-int merger_write(struct merger *merger, const struct format *format, struct output *out,
-		 struct error *err)
+static int finish_for(struct merger *merger, const struct format *format, struct encodable *sum,
+		      struct error *err)
 {
 	if (merger_finish(merger, err) < 0)
 		return -1;
-	if (format->write_counters && merger_counters(merger))
-		return format->write_counters(merger_counters(merger), out, err);
+	sum->counters = format->write_counters ? merger_counters(merger) : NULL;
+	sum->sorted = sum->counters ? NULL : merger_tally(merger, err);
+	return sum->counters || sum->sorted ? 0 : -1;
+}
 
-	struct tally *sum = merger_tally(merger, err);
+int merger_write(struct merger *merger, const struct format *format, struct output *out,
+		 struct error *err)
+{
+	struct encodable sum;
 
-	return sum ? encode(sum, format, out, err) : -1;
+	return finish_for(merger, format, &sum, err) < 0 ? -1 : encode(sum, format, out, err);
 }
 
 int merger_store(struct merger *merger, const char *path, const struct format *format,
 		 struct error *err)
 {
-	struct output bytes = { 0 };
+	struct encodable sum;
 
 	if (merger_is_empty(merger) && file_is_regular(path))
 		return error_set(err, "the input is empty, so %s is left as it is", path);
-
-	int rc = merger_write(merger, format ? format : format_by_path(path), &bytes, err);
-
-	if (!rc)
-		rc = file_replace(path, output_bytes(&bytes), err);
-	output_free(&bytes);
-	return rc;
+	format = format ? format : format_by_path(path);
+	if (finish_for(merger, format, &sum, err) < 0)
+		return -1;
+	return encode_to_file(sum, format, path, err);
 }
 
 /*
@@ -107,6 +109,26 @@ static const struct format *present_format(const char *path)
 	return format && format->write ? format : NULL;
 }
 
+static int add_and_store(struct merger *merger, const char *path, const struct format *format,
+			 struct error *err)
+{
+	struct stat status = { 0 };
+
+	if (stat(path, &status) < 0 && errno != ENOENT)
+		return error_errno(err, path, errno);
+	if (!format && status.st_size)
+		format = present_format(path);
+	format = format ? format : format_by_path(path);
+	if (format->arcs != ARCS_AS_THEY_ARE)
+		return error_set(err,
+				 "%s: %s loses too much to be added to; keep the sum as gmon or a "
+				 "stream, and give that to prof-encode",
+				 path, format->name);
+	if (status.st_size && merger_add(merger, &path, 1, &(struct decode_options){ 0 }, err) < 0)
+		return -1;
+	return merger_store(merger, path, format, err);
+}
+
 int merger_store_into(struct merger *merger, const char *path, const struct format *format,
 		      struct error *err)
 {
@@ -114,24 +136,9 @@ int merger_store_into(struct merger *merger, const char *path, const struct form
 		return error_set(err, "%s: not a regular file", path);
 
 	char *lock_path = real_name(path, ".", ".lock");
-	int fd = lock(lock_path, path, err), rc = fd < 0 ? -1 : 0;
-	struct stat status = { 0 };
+	int fd = lock(lock_path, path, err);
+	int rc = fd < 0 ? -1 : add_and_store(merger, path, format, err);
 
-	if (!rc && stat(path, &status) < 0 && errno != ENOENT)
-		rc = error_errno(err, path, errno);
-	if (!rc && !format && status.st_size)
-		format = present_format(path);
-	format = format ? format : format_by_path(path);
-	if (!rc && format->arcs != ARCS_AS_THEY_ARE)
-		rc = error_set(
-			err,
-			"%s: %s loses too much to be added to; keep the sum as gmon or a stream, "
-			"and give that to prof-encode",
-			path, format->name);
-	if (!rc && status.st_size)
-		rc = merger_add(merger, &path, 1, &(struct decode_options){ 0 }, err);
-	if (!rc)
-		rc = merger_store(merger, path, format, err);
 	if (fd >= 0) {
 		unlink(lock_path);
 		close(fd);

@@ -10,10 +10,7 @@ bool same_file(const char *a, const char *b);
 int merger_write(struct merger *merger, const struct format *format, struct output *out,
 		 struct error *err);
 
-/*
- * Write it to @path in @format, or if that is NULL in the format that the
- * name implies. The file is whole or untouched.
- */
+/* Write it to @path, whole or not at all. If @format is NULL, the name implies it. */
 int merger_store(struct merger *merger, const char *path, const struct format *format,
 		 struct error *err);
 

@@ -168,15 +168,22 @@ void sum_begin(struct sum *sum, const char *path)
 	sum->ranges.list.n = 0;
 }
 
-int sum_end(struct sum *sum, struct error *err)
+/* Their "#histogram" line may have come after them. */
+static int place_waiting(struct sum *sum, struct error *err)
 {
-	int rc = sum->by == BY_ADDRESS ? 0 : add_most_run_blocks(sum, err);
-
-	for (size_t i = 0; sum->by == BY_ADDRESS && !rc && i < sum->waiting.entries.n; i++) {
+	for (size_t i = 0; i < sum->waiting.entries.n; i++) {
 		struct record rec = tally_record(&sum->waiting, i);
 
-		rc = add_by_address(sum, &rec, &sum->total, err);
+		if (add_by_address(sum, &rec, &sum->total, err) < 0)
+			return -1;
 	}
+	return 0;
+}
+
+int sum_end(struct sum *sum, struct error *err)
+{
+	int rc = sum->by == BY_ADDRESS ? place_waiting(sum, err) : add_most_run_blocks(sum, err);
+
 	tally_free(&sum->waiting);
 	tally_init(&sum->waiting);
 	return rc;

@@ -2,8 +2,7 @@
  * The sum of some inputs, fed to it one at a time.
  *
  * Runs of one program may have been loaded at different addresses. Their records are kept relative
- * to the load address, and come out at the lowest that was seen, which no order or grouping
- * changes.
+ * to the load address and come out at the lowest one seen, which no order or grouping changes.
  */
 #ifndef PROF_MERGE_SUM_H
 #define PROF_MERGE_SUM_H
@@ -11,9 +10,6 @@
 #include "merge/builds.h"
 #include "stream/ranges.h"
 #include "stream/tally.h"
-
-/* Load addresses differ by multiples of this. */
-#define LOAD_PAGE 4096
 
 /* The runs of one main program. */
 struct runs {

@@ -94,7 +94,8 @@ static void encode_stream(const struct format *format, struct str text, struct t
 
 	intake_init(&intake, (struct str){ 0 });
 	if (!feed(text, &intake.sink, &err) && !intake_finish(&intake, &err) &&
-	    !encode(&intake.tally, format, &out, &err) && format->probe && out.buffer.n) {
+	    !encode((struct encodable){ .sorted = &intake.tally }, format, &out, &err) &&
+	    format->probe && out.buffer.n) {
 		struct totals decoded = require_decodable(format, output_bytes(&out));
 
 		if (format->arcs == ARCS_AS_THEY_ARE)

@@ -1,5 +1,4 @@
-/* Merging random gmon files: any order, grouping and number of threads, and the way back to gmon.
- */
+/* Merging random gmon files: any order, grouping and number of threads, and back to gmon. */
 #include "support.h"
 
 #include <unistd.h>
@@ -110,9 +109,10 @@ static struct output merged(const char *const *paths, size_t n, unsigned jobs, c
 
 	assert_non_null(sum);
 	vec_each(entry, &sum->entries)
-		found[sum->classes.v[entry->class].kind] += entry->count;
+		found[tally_kind(sum, entry)] += entry->count;
 	assert_true(found[0] == count_of(totals[0]) && found[1] == count_of(totals[1]));
-	assert_int_equal(encode(sum, format_by_name(format), &out, &err), 0);
+	assert_int_equal(
+		encode((struct encodable){ .sorted = sum }, format_by_name(format), &out, &err), 0);
 	merger_destroy(merger);
 	return out;
 }
