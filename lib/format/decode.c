@@ -79,6 +79,10 @@ static int check_options(const struct format *format, const struct decode_option
 			return error_set(err, "%s: %s needs %s, which the %s format does not have",
 					 path, uses[i].option, uses[i].what, format->name);
 	}
+	if (options->rate && format->knows & KNOWS_UNIT)
+		return error_set(err,
+				 "%s: --rate is only for gmon, MINIX, pmcstat and gperftools files",
+				 path);
 	return 0;
 }
 

@@ -123,8 +123,6 @@ static int read_folded(struct input *in, const struct decode_options *options, s
 	struct str line;
 	int rc;
 
-	if (format_refuse_rate(options, in->path, err) < 0)
-		return -1;
 	tally_init(&reader.tally);
 	while ((rc = input_line(in, &line, err)) > 0 && !(rc = read_line(&reader, in, line, err)))
 		continue;
@@ -293,4 +291,5 @@ const struct format format_folded = {
 	.file_names = (const char *const[]){ "*.folded", NULL },
 	.names_only = true,
 	.arcs = ARCS_AS_STACKS,
+	.knows = KNOWS_UNIT,
 };

@@ -73,11 +73,3 @@ int format_salvage(const struct decode_options *options, struct error *err)
 	error_warn(err, "%s; keeping the records before it", err->text);
 	return 0;
 }
-
-int format_refuse_rate(const struct decode_options *options, const char *path, struct error *err)
-{
-	if (!options->rate)
-		return 0;
-	return error_set(err, "%s: --rate is only for gmon, MINIX, pmcstat and gperftools files",
-			 path);
-}

@@ -19,11 +19,12 @@ enum decode_label {
 /* The values that a user chose; none means all. */
 typedef VEC(struct str) choices;
 
-/* What a format records about each sample, to select or label it by. */
+/* What a format records about each sample, which decides the options that apply to it. */
 enum {
 	KNOWS_EVENT = 1,
 	KNOWS_PID = 2,
 	KNOWS_COMM = 4,
+	KNOWS_UNIT = 8, /* so no rate can be given */
 };
 
 /* Zero is the default for each. */
@@ -52,8 +53,7 @@ enum arc_form {
 
 struct format {
 	const char *name;
-	/* Whether @head, a file's first bytes, is of this format. After a yes, a failure is final.
-	 */
+	/* Whether a file that starts with @head is of this format. A yes is final. */
 	bool (*probe)(struct str head);
 	int (*read)(struct input *in, const struct decode_options *options, struct sink *sink,
 		    struct error *err);
@@ -84,8 +84,5 @@ const struct format *format_by_path(const char *path);
  * warns and returns 0, and the reader delivers what it has. Otherwise returns -1.
  */
 int format_salvage(const struct decode_options *options, struct error *err);
-
-/* For a reader whose files name their own units: fail if `rate` is given. */
-int format_refuse_rate(const struct decode_options *options, const char *path, struct error *err);
 
 #endif

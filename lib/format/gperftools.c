@@ -179,11 +179,12 @@ static int emit_native(struct profile *profile, uint32_t event, struct str text,
 
 		for (size_t level = 0; level < stack->depth; level++) {
 			uint64_t address = address_at(profile, stack, level);
-
 			/* The leaf may be there twice: from the signal, and from the unwinder. */
-			if (to != first + 1 ||
-			    (address != *first &&
-			     (level > debris_count || address != debris[level - 1])))
+			bool spurious = to == first + 1 &&
+					(address == *first ||
+					 (level <= debris_count && address == debris[level - 1]));
+
+			if (!spurious)
 				*to++ = MIN(address, CONTEXT_LOWEST - 1);
 		}
 		timeline_sample(timeline, to, (struct chain_owner){ 0 }, 0, (uint32_t)stack->count,

@@ -12,9 +12,8 @@ enum generation {
 
 enum {
 	RECORD_MARK = 0xee,
-	OLD_INITIALIZE = 2,
+	OLD_INITIALIZE = 2,  /* 3 since FreeBSD 12 */
 	TYPE_DROPNOTIFY = 2, /* 1 in FreeBSD 10 */
-	TYPE_INITIALIZE = 3,
 	TYPE_PCSAMPLE = 4,
 	TYPE_PMCALLOCATE = 5,
 	TYPE_PMCATTACH = 6,
@@ -150,9 +149,11 @@ static void survey(struct log *log, struct cursor cur)
 	struct error ignored;
 
 	cursor_take(&first, 12);
-	log->generation = (word >> 16 & 0xff) == OLD_INITIALIZE		? FREEBSD_10
-			  : cursor_u32(&first) >> 24 < FREEBSD_14_MAJOR ? FREEBSD_12
-									: FREEBSD_14;
+	if ((word >> 16 & 0xff) == OLD_INITIALIZE)
+		log->generation = FREEBSD_10;
+	else
+		log->generation =
+			cursor_u32(&first) >> 24 < FREEBSD_14_MAJOR ? FREEBSD_12 : FREEBSD_14;
 	log->pointer = log->samples.options->pointer;
 	if (!log->pointer && (word & 0xffff) == I386_INITIALIZE_SIZE)
 		log->pointer = 4;
@@ -186,8 +187,8 @@ static void read_allocate(struct log *log, struct log_record *record)
 		counter->name = arena_printf(&log->samples.arena, "event-0x%" PRIx32, event);
 }
 
-static void map(struct log *log, struct change change, struct str path, enum address_kind kind,
-		uint64_t bias)
+static void map_image(struct log *log, struct change change, struct str path,
+		      enum address_kind kind, uint64_t bias)
 {
 	uint32_t module = samples_module(&log->samples, path.len ? path : UNKNOWN_MODULE, STR(""));
 
@@ -198,7 +199,7 @@ static void map(struct log *log, struct change change, struct str path, enum add
 	timeline_change(&log->timeline, change);
 }
 
-static void name(struct log *log, uint64_t time, uint32_t id, struct str text)
+static void name_task(struct log *log, uint64_t time, uint32_t id, struct str text)
 {
 	timeline_change(
 		&log->timeline,
@@ -223,17 +224,17 @@ static void read_exec(struct log *log, struct log_record *record)
 	uint64_t program = change.start;
 
 	timeline_change(&log->timeline, change);
-	name(log, change.time, change.id, str_basename(path));
-	map(log, change, path, ADDRESS_LINKED, program);
+	name_task(log, change.time, change.id, str_basename(path));
+	map_image(log, change, path, ADDRESS_LINKED, program);
 	change.start = interpreter;
 	/*
 	 * Older logs have an entry point in place of the interpreter's base. It is the program's
 	 * own unless it lies where libraries go.
 	 */
 	if (log->generation == FREEBSD_14 && interpreter && interpreter != program)
-		map(log, change, STR("/libexec/ld-elf.so.1"), ADDRESS_LINKED, interpreter);
+		map_image(log, change, STR("/libexec/ld-elf.so.1"), ADDRESS_LINKED, interpreter);
 	else if (log->generation != FREEBSD_14 && interpreter >> (log->pointer == 4 ? 29 : 35))
-		map(log, change, STR("[interpreter]"), ADDRESS_LINKED, 0);
+		map_image(log, change, STR("[interpreter]"), ADDRESS_LINKED, 0);
 }
 
 static void read_mapping(struct log *log, struct log_record *record)
@@ -256,7 +257,7 @@ static void read_mapping(struct log *log, struct log_record *record)
 		path = KERNEL_MODULE;
 		change.time = 0;
 	}
-	map(log, change, path, ADDRESS_OFFSET, change.start);
+	map_image(log, change, path, ADDRESS_OFFSET, change.start);
 }
 
 static void read_fork(struct log *log, struct log_record *record)
@@ -277,8 +278,8 @@ static void read_attach(struct log *log, struct log_record *record)
 	struct change change = { .time = record->time, .id = cursor_u32(&record->body) };
 	struct str path = take_path(&record->body);
 
-	name(log, change.time, change.id, str_basename(path));
-	map(log, change, path, ADDRESS_LINKED, 0);
+	name_task(log, change.time, change.id, str_basename(path));
+	map_image(log, change, path, ADDRESS_LINKED, 0);
 }
 
 static void read_name(struct log *log, struct log_record *record)
@@ -286,7 +287,7 @@ static void read_name(struct log *log, struct log_record *record)
 	uint32_t id = cursor_u32(&record->body);
 
 	cursor_take(&record->body, record->type == TYPE_THR_CREATE ? 12 : 4);
-	name(log, record->time, id, take_path(&record->body));
+	name_task(log, record->time, id, take_path(&record->body));
 }
 
 /* Other data may come before the addresses, led by up to four pairs of a type and a length. */
@@ -401,5 +402,5 @@ const struct format format_hwpmc = {
 	.name = "hwpmc",
 	.probe = probe_hwpmc,
 	.read = read_hwpmc,
-	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM,
+	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM | KNOWS_UNIT,
 };

@@ -228,24 +228,36 @@ static void forget_records(struct trace *trace)
 	trace->overflowed = false;
 }
 
+/* Traces may have been appended to one another. Damage ends the reading, salvaged or not. */
+static int read_traces(struct trace *trace, struct error *err)
+{
+	struct str rest;
+
+	do {
+		forget_records(trace);
+		if (read_header(trace, err) < 0)
+			return -1;
+		if (read_records(trace, err) < 0)
+			return format_salvage(trace->samples.options, err) < 0
+				       ? -1
+				       : add_all(trace, err);
+		if (add_all(trace, err) < 0 || input_peek(trace->in, 1, &rest, err) < 0)
+			return -1;
+	} while (rest.len);
+	return 0;
+}
+
 static int read_minix(struct input *in, const struct decode_options *options, struct sink *sink,
 		      struct error *err)
 {
 	struct trace trace = { .in = in };
-	struct str rest = STR("unread");
-	int rc = 0;
 
 	samples_init(&trace.samples, in->path, options);
 	trace.event = samples_clock(&trace.samples, options->rate);
-	for (bool whole = true; !rc && whole && rest.len; forget_records(&trace)) {
-		rc = read_header(&trace, err);
-		whole = !rc && !read_records(&trace, err);
-		if (!rc && !whole)
-			rc = format_salvage(options, err);
-		rc = rc ? rc : add_all(&trace, err);
-		rc = rc ? rc : input_peek(in, 1, &rest, err);
-	}
-	rc = rc ? rc : samples_emit(&trace.samples, sink, err);
+
+	int rc = read_traces(&trace, err) < 0 ? -1 : samples_emit(&trace.samples, sink, err);
+
+	forget_records(&trace);
 	samples_free(&trace.samples);
 	return rc;
 }

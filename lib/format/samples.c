@@ -32,9 +32,7 @@ static uint32_t add_module(struct samples *samples, struct str name)
 
 uint32_t samples_module(struct samples *samples, struct str path, struct str build_id)
 {
-	while (str_starts(path, STR("./")))
-		path = str_from(path, 2);
-	path = escape(&samples->arena, path);
+	path = escape(&samples->arena, str_without_dot(path));
 	build_id = escape(&samples->arena, build_id);
 
 	uint32_t id = add_module(samples, path);
@@ -101,7 +99,6 @@ uint32_t samples_clock(struct samples *samples, uint64_t rate)
 	uint32_t id = samples_event(samples, rate ? STR("seconds") : STR("samples"), STR(""));
 
 	samples->events.v[id].unit.div = rate ? rate : 1;
-	samples->clocked = true;
 	return id;
 }
 
@@ -262,8 +259,6 @@ static int emit_modules(struct samples *samples, struct sink *sink, struct error
 
 int samples_emit(struct samples *samples, struct sink *sink, struct error *err)
 {
-	if (!samples->clocked && format_refuse_rate(samples->options, samples->path, err) < 0)
-		return -1;
 	if (check_choice(samples, err) < 0 || emit_modules(samples, sink, err) < 0)
 		return -1;
 	settle_names(samples);

@@ -12,6 +12,15 @@
 
 #define KERNEL_MODULE STR("[kernel]")
 #define UNKNOWN_MODULE STR("[unknown]")
+/* What perf calls the kernel, in pprof files too. A symbol may follow. */
+#define PERF_KERNEL_NAME STR("[kernel.kallsyms]")
+
+/* How the run-time addresses of a range become frames. */
+struct mapping {
+	uint32_t module;
+	enum address_kind kind;
+	uint64_t bias; /* what to take off an address */
+};
 
 struct sampled_event {
 	struct unit unit; /* under its full name; `mean` if the periods vary */
@@ -37,7 +46,6 @@ struct samples {
 	struct names module_names, event_names;
 	VEC(uint32_t) stack;
 	uint32_t label;
-	bool clocked;	  /* samples_clock() was called */
 	bool passed_over; /* --pid or --comm turned a sample down */
 };
 

@@ -6,7 +6,8 @@
 static int read_stream(struct input *in, const struct decode_options *options, struct sink *sink,
 		       struct error *err)
 {
-	return format_refuse_rate(options, in->path, err) < 0 ? -1 : stream_read(in, sink, err);
+	(void)options;
+	return stream_read(in, sink, err);
 }
 
 static int write_stream(struct tally *tally, struct output *out, struct error *err)
@@ -26,4 +27,5 @@ const struct format format_stream = {
 	.probe = stream_probe,
 	.read = read_stream,
 	.write = write_stream,
+	.knows = KNOWS_UNIT,
 };

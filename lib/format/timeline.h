@@ -22,13 +22,6 @@
 #define CONTEXT_GUEST ((uint64_t)-2048)
 #define CONTEXT_LOWEST ((uint64_t)-4095)
 
-/* How the run-time addresses of a range become frames. */
-struct mapping {
-	uint32_t module;
-	enum address_kind kind;
-	uint64_t bias; /* what to take off an address */
-};
-
 enum change_kind {
 	CHANGE_MAP,	   /* from start to end */
 	CHANGE_MAP_OPEN,   /* from start, of unknown length */

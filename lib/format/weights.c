@@ -1,5 +1,7 @@
 #include "format/weights.h"
 
+#include "base/limits.h"
+
 #define NANOSECONDS 1000000000
 
 /* Rounds a running total, so that the errors of its parts do not add up. */
@@ -16,6 +18,11 @@ static uint64_t advance(struct running *running, u128 more, u128 one)
 	return (uint64_t)(running->rounded - before);
 }
 
+static bool is_seconds(struct unit unit)
+{
+	return str_eq(unit.name, STR("seconds"));
+}
+
 struct column_state {
 	struct running count, amount;
 	struct unit first;
@@ -24,7 +31,7 @@ struct column_state {
 static int weigh(struct weight *weight, struct column *column, struct column_state *state,
 		 struct unit unit, count_t count, struct error *err)
 {
-	bool seconds = str_eq(unit.name, STR("seconds"));
+	bool seconds = is_seconds(unit);
 	amount_t amount;
 
 	if (unit_amount(&unit, count, &amount, err) < 0)
@@ -43,6 +50,17 @@ static int weigh(struct weight *weight, struct column *column, struct column_sta
 	return 0;
 }
 
+/* A column called @name, whose first sample has @unit. */
+static struct column column_for(struct str name, struct unit unit)
+{
+	u128 worth = (u128)unit.mul * (is_seconds(unit) ? NANOSECONDS : 1);
+
+	return (struct column){ .name = name,
+				.plain = true,
+				.uniform = true,
+				.period = (uint64_t)((worth + unit.div / 2) / unit.div) };
+}
+
 int weights_init(struct weights *weights, const struct tally *sorted, bool arcs, struct error *err)
 {
 	struct column_state *states = mem_zero(sorted->classes.n, sizeof(*states));
@@ -53,38 +71,26 @@ int weights_init(struct weights *weights, const struct tally *sorted, bool arcs,
 		(struct weights){ .entries = mem_zero(sorted->entries.n, sizeof(struct weight)) };
 	for (size_t i = 0; !rc && i < sorted->entries.n; i++) {
 		const struct tally_entry *entry = &sorted->entries.v[i];
-		struct weight *weight = &weights->entries[i];
-		struct unit unit = tally_unit(sorted, entry);
-		struct str name =
-			str_eq(unit.name, STR("seconds")) ? STR("nanoseconds") : unit.name;
 		enum record_kind kind = tally_kind(sorted, entry);
+		struct unit unit = tally_unit(sorted, entry);
+		struct str name = is_seconds(unit) ? STR("nanoseconds") : unit.name;
+		uint32_t column = NO_ID;
 
-		weight->column = NO_ID;
 		if (kind == RECORD_ARC && arcs)
-			weight->column = names_find(&names, name);
+			column = names_find(&names, name);
 		else if (kind == RECORD_SAMPLE && entry->count)
-			weight->column = names_add(&names, name);
-		if (weight->column == NO_ID)
-			continue;
-		if (weight->column == COLUMNS_MAX) {
+			column = names_add(&names, name);
+		if (column == weights->columns.n) {
+			vec_add(&weights->columns, column_for(name, unit));
+			states[column].first = unit;
+		}
+		weights->entries[i].column = column;
+		if (column == LIMIT_UNITS)
 			rc = error_set(err, "there are more than %d units; choose one with --unit",
-				       COLUMNS_MAX);
-			break;
-		}
-		if (weight->column == weights->columns.n) {
-			u128 worth = (u128)unit.mul * (str_eq(unit.name, name) ? 1 : NANOSECONDS);
-
-			vec_add(&weights->columns,
-				(struct column){
-					.name = name,
-					.plain = true,
-					.uniform = true,
-					.period = (uint64_t)((worth + unit.div / 2) / unit.div),
-				});
-			states[weight->column].first = unit;
-		}
-		rc = weigh(weight, &weights->columns.v[weight->column], &states[weight->column],
-			   unit, entry->count, err);
+				       LIMIT_UNITS);
+		else if (column != NO_ID)
+			rc = weigh(&weights->entries[i], &weights->columns.v[column],
+				   &states[column], unit, entry->count, err);
 	}
 	names_free(&names);
 	free(states);

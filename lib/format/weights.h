@@ -23,12 +23,9 @@ struct weights {
 	struct weight *entries;
 };
 
-/* Every sample has a value in each column, so their number is bounded. */
-#define COLUMNS_MAX 256
-
 /*
  * Weigh the samples, and with @arcs those arcs that are in a unit of the samples. Fails if a total
- * is beyond 2^63-1. Either way, call weights_free().
+ * is beyond 2^63-1, or there are more than LIMIT_UNITS columns. Either way, call weights_free().
  */
 int weights_init(struct weights *weights, const struct tally *sorted, bool arcs, struct error *err);
 void weights_free(struct weights *weights);

@@ -99,8 +99,7 @@ const struct machine machine_powerpc = {
 	.decode = decode,
 };
 
-/* Under the second ABI, callers that share a function's TOC skip the two instructions that find it.
- */
+/* Under the second ABI, callers that share a TOC skip the two instructions that find it. */
 const struct machine machine_powerpc64 = {
 	.number = EM_PPC64,
 	.alignment = 4,

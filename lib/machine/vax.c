@@ -1,5 +1,4 @@
-/* The VAX. A procedure starts with a mask of the registers to save, and CALLS and CALLG point at
- * it. */
+/* The VAX. CALLS and CALLG point at the mask of registers to save, which starts a procedure. */
 #include <elf.h>
 
 #include "machine/decoder.h"

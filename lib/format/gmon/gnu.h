@@ -27,13 +27,14 @@ uint32_t gnu_scale(const struct histogram *shape, unsigned pointer);
 int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
 		      struct counters *counters, struct error *err);
 
-int gnu_write(struct tally *tally, struct output *out, struct error *err);
-
 /* Whether a reader must guess the byte order of a histogram's bins in a file of @counters. */
 bool gnu_order_is_open(const struct counters *counters, const struct histogram *shape);
 
 /* Whether a histogram's unit can be called @text. */
 bool gnu_is_dimension(struct str text);
+
+/* For format_gmon. */
+int gnu_write(struct tally *tally, struct output *out, struct error *err);
 int gnu_write_counters(const struct counters *counters, struct output *out, struct error *err);
 
 #endif

@@ -1,152 +1,16 @@
 /*
  * Writing GNU gmon. Readers add up repeated records, so a count too large for its field is written
- * as several. Whatever the format cannot hold is refused.
+ * as several.
  */
-#include <elf.h>
-#include <inttypes.h>
-
-#include "base/escape.h"
-#include "base/file.h"
 #include "base/limits.h"
+#include "format/gmon/contents.h"
 #include "format/gmon/gnu.h"
-#include "format/gmon/grid.h"
 
-struct contents {
-	struct grid grid;
-	struct counters calls; /* arcs, blocks and the target */
-	struct str module;
-	struct unit unit; /* of the samples; it has no name until one is seen */
-	uint64_t site_size;
-	bool has_module;
+/* With 64-bit addresses, and with their tags. */
+enum {
+	HISTOGRAM_HEADER_SIZE = 41,
+	ARC_SIZE = 21,
 };
-
-static int take_module(struct contents *file, struct str module, struct error *err)
-{
-	if (file->has_module && !str_eq(module, file->module))
-		return error_set(err, "gmon cannot hold several modules: '%.*s' and '%.*s'",
-				 STR_FMT(file->module.len ? file->module : STR("-")),
-				 STR_FMT(module.len ? module : STR("-")));
-	file->module = module;
-	file->has_module = true;
-	return 0;
-}
-
-static int take_unit(struct contents *file, struct unit unit, struct error *err)
-{
-	if (unit.mul != 1 || unit.div > UINT32_MAX || !gnu_is_dimension(unit.name))
-		return error_set(err,
-				 "gmon cannot hold the unit %.*s*%" PRIu64 "/%" PRIu64
-				 ": it has a short ASCII name and a rate, as in seconds/100",
-				 STR_FMT(unit.name), unit.mul, unit.div);
-	if (file->unit.name.len &&
-	    (!str_eq(unit.name, file->unit.name) || unit.div != file->unit.div))
-		return error_set(
-			err,
-			"gmon cannot hold mixed rates or units: %.*s/%" PRIu64 " and %.*s/%" PRIu64,
-			STR_FMT(file->unit.name), file->unit.div, STR_FMT(unit.name), unit.div);
-	file->unit = unit;
-	return 0;
-}
-
-/* Find the record's @wanted recorded frames, and refuse it if it has more or they lack addresses.
- */
-static int take_frames(struct contents *file, const struct record *rec, size_t wanted,
-		       const struct frame **recorded, struct error *err)
-{
-	size_t n = 0;
-
-	if (record_label(rec).len)
-		return error_set(err, "gmon cannot hold labels");
-	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {
-		if (frame->role != FRAME_RECORDED)
-			continue;
-		if (n == wanted)
-			return error_set(err, "gmon cannot hold call stacks");
-		if (frame->address_kind == ADDRESS_OFFSET)
-			return error_set(
-				err,
-				"gmon cannot hold file offsets; prof-symbolize makes addresses of them");
-		if (frame->address_kind == ADDRESS_NONE)
-			break;
-		if (take_module(file, frame->module, err) < 0)
-			return -1;
-		recorded[n++] = frame;
-	}
-	return n == wanted ? 0 : error_set(err, "gmon cannot hold a record with no address");
-}
-
-static int take_record(struct contents *file, const struct record *rec, struct error *err)
-{
-	const struct frame *frames[2];
-
-	/* An indirect call that was found in the code has no address, and no count to lose. */
-	if (!rec->count &&
-	    (rec->kind == RECORD_SAMPLE || rec->frames->address_kind == ADDRESS_NONE))
-		return 0;
-	if (take_frames(file, rec, rec->kind == RECORD_ARC ? 2 : 1, frames, err) < 0)
-		return -1;
-	if (rec->kind == RECORD_SAMPLE) {
-		vec_add(&file->grid.samples, (struct grid_sample){ .address = frames[0]->address,
-								   .size = MAX(frames[0]->size, 1),
-								   .count = rec->count });
-		return take_unit(file, rec->unit, err);
-	}
-	if (!count_is_whole(rec->count))
-		return error_set(err,
-				 "gmon cannot hold fractions of calls or runs, as at 0x%" PRIx64,
-				 frames[0]->address);
-	if (rec->kind == RECORD_BLOCK) {
-		vec_add(&file->calls.blocks,
-			(struct raw_block){ frames[0]->address, count_whole(rec->count) });
-		return 0;
-	}
-	vec_add(&file->calls.arcs, (struct raw_arc){ frames[1]->address, frames[0]->address,
-						     count_whole(rec->count) });
-	file->site_size = MAX(file->site_size, frames[1]->size);
-	return 0;
-}
-
-static int take_histogram(struct contents *file, struct str line, struct error *err)
-{
-	struct histogram hist;
-	int rc = histogram_parse(line, &file->calls.arena, &hist, err);
-
-	if (rc <= 0 || (file->has_module && !str_eq(hist.module, file->module)))
-		return MIN(rc, 0);
-	vec_add(&file->grid.declared, hist);
-	return file->unit.name.len ? 0 : take_unit(file, hist.unit, err);
-}
-
-static int take_target(struct counters *target, struct str line, struct error *err)
-{
-	struct module_facts facts;
-	int rc = module_facts_parse(line, &target->arena, &facts, err);
-
-	if (rc <= 0 || !facts.pointer)
-		return MIN(rc, 0);
-	if (target->pointer &&
-	    (target->pointer != facts.pointer || target->big_endian != facts.big_endian))
-		return error_set(
-			err,
-			"gmon cannot hold profiles of different pointer widths or byte orders");
-	target->pointer = facts.pointer;
-	target->big_endian = facts.big_endian;
-	return 0;
-}
-
-/* With no "#module" line: as the module's ELF header says, or as glibc's rounding of call sites. */
-static void find_target(struct contents *file)
-{
-	struct counters *target = &file->calls;
-	char ident[EI_NIDENT];
-	struct str head = file_head(unescape(&target->arena, file->module).p, ident, sizeof(ident));
-
-	target->pointer = file->site_size == 8 ? 4 : 8;
-	if (head.len == sizeof(ident) && str_starts(head, STR(ELFMAG))) {
-		target->pointer = ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
-		target->big_endian = ident[EI_DATA] == ELFDATA2MSB;
-	}
-}
 
 struct writer {
 	struct output bytes;
@@ -181,6 +45,21 @@ static bool has_room(const struct writer *writer, uint64_t times, uint64_t size)
 	return writer->bytes.buffer.n + (u128)times * size <= LIMIT_GMON_SIZE;
 }
 
+/* Take from each of @counts as much as a bin holds. */
+static void put_bins(struct writer *writer, uint64_t *counts, uint64_t n)
+{
+	char *to = output_reserve(&writer->bytes, 2 * n);
+	bool big = writer->target->big_endian;
+
+	for (uint64_t i = 0; i < n; i++) {
+		uint16_t part = (uint16_t)take_part(&counts[i], UINT16_MAX);
+
+		part = big ? htobe16(part) : htole16(part);
+		memcpy(to + 2 * i, &part, sizeof(part));
+	}
+	output_commit(&writer->bytes, to + 2 * n);
+}
+
 static bool put_histogram(struct writer *writer, const struct histogram *shape, struct unit unit,
 			  uint64_t *counts)
 {
@@ -188,7 +67,8 @@ static bool put_histogram(struct writer *writer, const struct histogram *shape, 
 
 	for (uint64_t i = 0; i < shape->bins; i++)
 		largest = MAX(largest, counts[i]);
-	if (!has_room(writer, (largest - 1) / UINT16_MAX + 1, 2 * shape->bins + 41))
+	if (!has_room(writer, (largest - 1) / UINT16_MAX + 1,
+		      2 * shape->bins + HISTOGRAM_HEADER_SIZE))
 		return false;
 	while (take_part(&largest, UINT16_MAX)) {
 		put(writer, GNU_TAG_HISTOGRAM, 1);
@@ -199,16 +79,7 @@ static bool put_histogram(struct writer *writer, const struct histogram *shape, 
 		output_str(&writer->bytes, unit.name);
 		output_repeat(&writer->bytes, 0, GNU_DIMENSION_SIZE - unit.name.len);
 		output_char(&writer->bytes, unit.name.p[0]);
-		char *to = output_reserve(&writer->bytes, 2 * shape->bins);
-		bool big = writer->target->big_endian;
-
-		for (uint64_t i = 0; i < shape->bins; i++) {
-			uint16_t part = (uint16_t)take_part(&counts[i], UINT16_MAX);
-
-			part = big ? htobe16(part) : htole16(part);
-			memcpy(to + 2 * i, &part, sizeof(part));
-		}
-		output_commit(&writer->bytes, to + 2 * shape->bins);
+		put_bins(writer, counts, shape->bins);
 	}
 	return true;
 }
@@ -231,7 +102,7 @@ static bool put_arcs(struct writer *writer, struct counters *calls)
 			if (__builtin_add_overflow(arc.count, calls->arcs.v[i].count, &arc.count))
 				return false;
 		}
-		if (!has_room(writer, arc.count / UINT32_MAX, 21))
+		if (!has_room(writer, arc.count / UINT32_MAX, ARC_SIZE))
 			return false;
 		do {
 			put(writer, GNU_TAG_ARC, 1);
@@ -308,48 +179,19 @@ static int write_contents(struct contents *file, struct output *out, struct erro
 
 int gnu_write(struct tally *tally, struct output *out, struct error *err)
 {
-	struct contents file = { 0 };
-	int rc = 0;
+	struct contents file;
+	int rc = contents_of_tally(&file, tally, err) < 0 ? -1 : write_contents(&file, out, err);
 
-	for (size_t i = 0; !rc && i < tally->entries.n; i++) {
-		struct record rec = tally_record(tally, i);
-
-		rc = take_record(&file, &rec, err);
-	}
-	vec_each(note, &tally->notes.keys) {
-		if (!rc)
-			rc = take_histogram(&file, *note, err);
-		if (!rc)
-			rc = take_target(&file.calls, *note, err);
-	}
-	if (!rc && !file.calls.pointer)
-		find_target(&file);
-	if (!rc)
-		rc = grid_fill(&file.grid, err);
-	if (!rc)
-		rc = write_contents(&file, out, err);
-	grid_free(&file.grid);
-	counters_free(&file.calls);
+	contents_free(&file);
 	return rc;
 }
 
 int gnu_write_counters(const struct counters *counters, struct output *out, struct error *err)
 {
-	const struct bins *bins = counters->histograms.v;
-	struct contents file = { .calls = { .pointer = counters->pointer,
-					    .big_endian = counters->big_endian } };
+	struct contents file;
+	int rc = contents_of_counters(&file, counters, err) < 0 ? -1
+								: write_contents(&file, out, err);
 
-	vec_add(&file.grid.histograms, (struct grid_histogram){ .shape = bins->shape });
-	vec_extend(&file.grid.counts, bins->shape.bins);
-	for (size_t i = 0; i < bins->shape.bins; i++)
-		file.grid.counts.v[i] = load_uint(bins->counts + i * bins->count_size,
-						  bins->count_size, bins->big_endian);
-	vec_each(arc, &counters->arcs)
-		vec_add(&file.calls.arcs, *arc);
-
-	int rc = take_unit(&file, bins->shape.unit, err) < 0 ? -1 : write_contents(&file, out, err);
-
-	grid_free(&file.grid);
-	counters_free(&file.calls);
+	contents_free(&file);
 	return rc;
 }

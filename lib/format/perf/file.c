@@ -419,5 +419,5 @@ const struct format format_perf = {
 	.name = "perf",
 	.probe = probe_perf,
 	.read = read_perf,
-	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM,
+	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM | KNOWS_UNIT,
 };

@@ -2,8 +2,6 @@
 #include "base/escape.h"
 #include "format/perf/perf.h"
 
-#define KERNEL_NAME STR("[kernel.kallsyms]")
-
 enum {
 	TYPE_MMAP = 1,
 	TYPE_LOST = 2,
@@ -113,7 +111,7 @@ void perf_read_build_id(struct perf *perf, unsigned misc, struct cursor *cur)
 	while (!(misc & MISC_BUILD_ID_SIZE) && len && !memcmp(id + len - 4, padding, 4))
 		len -= 4;
 	/* perf puts the kernel's id under the path of its vmlinux, if it found one. */
-	if (str_starts(path, KERNEL_NAME) ||
+	if (str_starts(path, PERF_KERNEL_NAME) ||
 	    ((misc & MODE_MASK) == MODE_KERNEL && str_starts(str_basename(path), STR("vmlinux"))))
 		path = KERNEL_MODULE;
 	samples_module(&perf->samples, path, take_build_id(perf, id, len));
@@ -137,7 +135,7 @@ static struct mapping mapping_of(struct perf *perf, const struct change *change,
 	if (change->id != KERNEL_PID)
 		return (struct mapping){ samples_module(samples, path, build_id), ADDRESS_OFFSET,
 					 change->start - (path.p[0] == '[' ? 0 : offset) };
-	if (!str_starts(path, KERNEL_NAME)) {
+	if (!str_starts(path, PERF_KERNEL_NAME)) {
 		uint32_t module = samples_module(samples, path, build_id);
 
 		samples->modules.v[module].base = BASE_SEGMENT;
@@ -145,7 +143,7 @@ static struct mapping mapping_of(struct perf *perf, const struct change *change,
 	}
 
 	/* The kernel's "offset" is where the symbol after the bracket was; 0 if that is secret. */
-	struct str symbol = str_from(path, KERNEL_NAME.len);
+	struct str symbol = str_from(path, PERF_KERNEL_NAME.len);
 	struct mapping *kernel = &perf->timeline.kernel;
 
 	*kernel = (struct mapping){ samples_module(samples, KERNEL_MODULE, build_id),

@@ -43,5 +43,5 @@ const struct format format_pprof = {
 	.file_names = (const char *const[]){ "*.pb", "*.pprof", NULL },
 	.binary = true,
 	.arcs = ARCS_AS_STACKS,
-	.knows = KNOWS_EVENT,
+	.knows = KNOWS_EVENT | KNOWS_UNIT,
 };

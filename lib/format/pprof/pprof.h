@@ -3,13 +3,6 @@
 #define PROF_FORMAT_PPROF_PPROF_H
 #include "format/format.h"
 
-enum wire_type {
-	WIRE_VARINT = 0,
-	WIRE_64 = 1,
-	WIRE_BYTES = 2,
-	WIRE_32 = 5,
-};
-
 /* The numbers of the fields, by message. */
 enum {
 	PROFILE_SAMPLE_TYPE = 1,
@@ -27,32 +20,37 @@ enum {
 
 enum {
 	VALUE_TYPE = 1,
-	VALUE_UNIT
+	VALUE_UNIT,
 };
+
 enum {
 	SAMPLE_LOCATION = 1,
 	SAMPLE_VALUE,
-	SAMPLE_LABEL
+	SAMPLE_LABEL,
 };
+
 enum {
 	LABEL_KEY = 1,
-	LABEL_TEXT
+	LABEL_TEXT,
 };
+
 enum {
 	LOCATION_ID = 1,
 	LOCATION_MAPPING,
 	LOCATION_ADDRESS,
-	LOCATION_LINE
+	LOCATION_LINE,
 };
+
 enum {
 	LINE_FUNCTION = 1,
-	LINE_NUMBER
+	LINE_NUMBER,
 };
+
 enum {
 	FUNCTION_ID = 1,
 	FUNCTION_NAME,
 	FUNCTION_SYSTEM_NAME,
-	FUNCTION_FILE
+	FUNCTION_FILE,
 };
 
 enum {

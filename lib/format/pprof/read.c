@@ -1,9 +1,8 @@
-/* Reading pprof. Fields come in any order, so one pass finds the messages and a second reads them.
- */
-#include "base/cursor.h"
+/* Reading pprof. Fields come in any order, so one pass finds messages and a second reads them. */
 #include "base/escape.h"
 #include "base/limits.h"
 #include "format/pprof/pprof.h"
+#include "format/pprof/wire.h"
 #include "format/samples.h"
 
 enum {
@@ -12,13 +11,6 @@ enum {
 };
 
 typedef VEC(uint64_t) integers;
-
-struct field {
-	uint64_t number;
-	enum wire_type wire;
-	uint64_t value;
-	struct cursor body; /* of WIRE_BYTES */
-};
 
 /* Where the body of a message or a string is in the file. */
 struct extent {
@@ -30,12 +22,6 @@ struct messages {
 	VEC(struct extent) extents;
 	struct pairs ids;
 	bool scattered; /* the ids are not 1, 2, 3 and so on */
-};
-
-struct pprof_mapping {
-	uint32_t module;
-	enum address_kind kind;
-	uint64_t bias;
 };
 
 /* A location's frames in reader.frames, as the leaf and as a caller; made when first met. */
@@ -60,50 +46,13 @@ struct reader {
 	bool rounded; /* the counts were, so they are worked out again from the period */
 
 	VEC(struct sample_type) types;
-	VEC(struct pprof_mapping) mappings;
-	struct pprof_mapping unmapped;
+	VEC(struct mapping) mappings;
+	struct mapping unmapped;
 	struct location *locations;
 	VEC(uint32_t) frames;
 	integers ids, values;
 	const char *fault; /* the first thing found wrong in the message being read */
 };
-
-static inline uint64_t take_varint(struct cursor *cur)
-{
-	uint64_t value = 0;
-
-	for (unsigned shift = 0; shift < 64 && cur->at < cur->end; shift += 7) {
-		uint8_t byte = cur->data[cur->at++];
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return value;
-	}
-	cur->overrun = true;
-	return 0;
-}
-
-/* False at the end of @cur, or with `overrun` set if the field is damaged. */
-static inline bool take_field(struct cursor *cur, struct field *field)
-{
-	if (!cursor_left(cur) || cur->overrun)
-		return false;
-
-	uint64_t key = take_varint(cur);
-
-	field->number = key >> 3;
-	field->wire = key & 7;
-	field->value = 0;
-	if (field->wire == WIRE_VARINT)
-		field->value = take_varint(cur);
-	else if (field->wire == WIRE_BYTES)
-		field->body = cursor_part(cur, take_varint(cur));
-	else if (field->wire == WIRE_64 || field->wire == WIRE_32)
-		cursor_take(cur, field->wire == WIRE_64 ? 8 : 4);
-	else
-		cur->overrun = true;
-	return !cur->overrun;
-}
 
 bool pprof_probe(struct str head)
 {
@@ -261,16 +210,16 @@ static void read_mapping(struct reader *reader, size_t index)
 	struct str path = string_at(reader, fields.of[MAPPING_FILE]);
 	uint64_t start = fields.of[MAPPING_START], limit = fields.of[MAPPING_LIMIT];
 	uint64_t offset = fields.of[MAPPING_OFFSET];
-	struct str kernel = STR("[kernel.kallsyms]"), symbol = { 0 };
+	struct str symbol = { 0 };
 
-	if (str_starts(path, kernel)) {
-		symbol = str_from(path, kernel.len);
+	if (str_starts(path, PERF_KERNEL_NAME)) {
+		symbol = str_from(path, PERF_KERNEL_NAME.len);
 		path = KERNEL_MODULE;
 	} else if (!path.len && index && limit != UINT64_MAX) {
 		path = UNKNOWN_MODULE;
 	}
 
-	struct pprof_mapping mapping = {
+	struct mapping mapping = {
 		.module = samples_module(&reader->samples, path,
 					 string_at(reader, fields.of[MAPPING_BUILD_ID])),
 		.kind = ADDRESS_OFFSET,
@@ -343,7 +292,7 @@ static struct frame_run read_location(struct reader *reader, uint32_t index, boo
 	struct scalars fields = scalars_of(reader, cur);
 	uint64_t id = fields.of[LOCATION_MAPPING], address = fields.of[LOCATION_ADDRESS];
 	uint32_t position = id ? position_of(reader, PROFILE_MAPPING, id) : NO_ID;
-	struct pprof_mapping mapping =
+	struct mapping mapping =
 		position == NO_ID ? reader->unmapped : reader->mappings.v[position];
 	struct frame frame = { .role = FRAME_INLINE };
 	struct frame_run run = { .first = reader->frames.n };

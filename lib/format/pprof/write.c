@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "base/gzip.h"
 #include "format/pprof/pprof.h"
+#include "format/pprof/wire.h"
 #include "format/weights.h"
 #include "stream/facts.h"
 
@@ -28,38 +29,6 @@ struct writer {
 	struct names locations; /* the frames of each, and whether it is a caller */
 	VEC(uint32_t) key;
 };
-
-static void put_varint(struct output *out, uint64_t value)
-{
-	char *to = output_reserve(out, 10);
-
-	for (; value >= 0x80; value >>= 7)
-		*to++ = (char)(value | 0x80);
-	*to++ = (char)value;
-	output_commit(out, to);
-}
-
-static void put_integer(struct output *out, unsigned field, uint64_t value)
-{
-	if (!value)
-		return;
-	put_varint(out, field << 3 | WIRE_VARINT);
-	put_varint(out, value);
-}
-
-static void put_bytes(struct output *out, unsigned field, struct str bytes)
-{
-	put_varint(out, field << 3 | WIRE_BYTES);
-	put_varint(out, bytes.len);
-	output_str(out, bytes);
-}
-
-/* Move what @body has collected into @out. */
-static void put_message(struct output *out, unsigned field, struct output *body)
-{
-	put_bytes(out, field, output_bytes(body));
-	body->buffer.n = 0;
-}
 
 static uint32_t string_of(struct writer *writer, struct str escaped)
 {

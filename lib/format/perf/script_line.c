@@ -1,0 +1,181 @@
+#include "format/perf/script_line.h"
+
+#include <ctype.h>
+
+#include "format/text.h"
+
+static bool parse_id(struct str text, uint32_t *id)
+{
+	uint64_t value = NO_ID;
+	bool parsed = str_eq(text, STR("-1")) || (parse_decimal(text, &value) && value < NO_ID);
+
+	*id = (uint32_t)value;
+	return parsed;
+}
+
+static bool parse_ids(struct str word, struct task *task)
+{
+	struct str tid = word, pid = str_cut(&tid, '/');
+
+	return parse_id(pid, &task->pid) && parse_id(pid.len < word.len ? tid : pid, &task->tid);
+}
+
+static bool is_cpu(struct str word)
+{
+	return word.len > 2 && word.p[0] == '[' && word.p[word.len - 1] == ']' &&
+	       parse_id((struct str){ word.p + 1, word.len - 2 }, &(uint32_t){ 0 });
+}
+
+static bool is_time(struct str word)
+{
+	uint64_t value;
+
+	if (!str_ends(word, STR(":")))
+		return false;
+	word.len--;
+	return parse_decimal(str_cut(&word, '.'), &value) && parse_decimal(word, &value);
+}
+
+/* What precedes the time: a name, which may hold spaces and digits, then ids and a processor. */
+static void parse_task(struct str text, struct task *task)
+{
+	struct str rest = text = str_trim(text);
+
+	if (is_cpu(take_last_word(&rest)))
+		text = rest;
+	rest = text;
+	if (parse_ids(take_last_word(&rest), task))
+		text = rest;
+	else
+		task->pid = task->tid = NO_ID;
+	task->thread = task->process = text;
+}
+
+/* The period and the event, if they start @text, and what is left. */
+static void parse_event(struct str text, struct heading *heading)
+{
+	struct str rest = text, word = str_word(&rest);
+	bool has_period = parse_decimal(word, &heading->period);
+	struct str after_period = rest;
+
+	if (has_period)
+		word = str_word(&rest);
+	if (str_ends(word, STR(":")) && word.len > 1) {
+		heading->event = (struct str){ word.p, word.len - 1 };
+		text = rest;
+	} else if (has_period && (!word.len || parse_hex(word, &(uint64_t){ 0 }))) {
+		text = after_period;
+	} else {
+		has_period = false;
+	}
+	heading->period = has_period ? heading->period : 1;
+	heading->rest = str_trim(text);
+}
+
+/* A heading is anchored by its time or, failing that, by its event. */
+bool script_parse_heading(struct str line, struct heading *heading)
+{
+	struct str event = { 0 }, rest = line, word;
+
+	*heading = (struct heading){ 0 };
+	while ((word = str_word(&rest)).len && !is_time(word)) {
+		if (!event.len && word.len > 1 && word.p[word.len - 1] == ':')
+			event = word;
+	}
+	heading->has_time = word.len;
+	if (heading->has_time) {
+		parse_task(str_between(line.p, word.p), &heading->task);
+		parse_event(rest, heading);
+		return true;
+	}
+
+	const char *end = line.p + line.len;
+	struct str task = str_trim(str_between(line.p, event.len ? event.p : end));
+
+	/* Of two numbers, the second is the period, if perf's padding shows that it is one. */
+	rest = task;
+	word = take_last_word(&rest);
+	parse_task(rest, &heading->task);
+	if (heading->task.pid != NO_ID && word.len && isdigit((unsigned char)word.p[0]) &&
+	    (word.p + word.len) - (rest.p + rest.len) > 10) {
+		parse_event(str_between(word.p, end), heading);
+		return true;
+	}
+	parse_task(task, &heading->task);
+	parse_event(event.len ? str_between(event.p, end) : STR(""), heading);
+	return event.len || heading->task.pid != NO_ID;
+}
+
+/* The parenthesis that the last byte of @text closes, if it starts a word. */
+static const char *object_start(struct str text)
+{
+	size_t depth = 0;
+
+	for (size_t i = str_ends(text, STR(")")) ? text.len : 0; i--;) {
+		depth += text.p[i] == ')';
+		if (text.p[i] == '(' && !--depth)
+			return !i || is_blank(text.p[i - 1]) ? text.p + i : NULL;
+	}
+	return NULL;
+}
+
+/* Without its offset. The cold part of a function is that function. */
+static struct str function_of(struct str symbol)
+{
+	const char *plus = memrchr(symbol.p, '+', symbol.len), *end = symbol.p + symbol.len;
+	uint64_t number;
+
+	if (plus && str_starts(str_between(plus, end), STR("+0x")) &&
+	    parse_hex(str_between(plus + 1, end), &number))
+		symbol = str_between(symbol.p, plus);
+
+	const char *cold = memmem(symbol.p, symbol.len, ".cold", 5);
+	struct str after = cold ? str_between(cold + 5, symbol.p + symbol.len) : STR("");
+
+	if (cold &&
+	    (!after.len || (after.p[0] == '.' && parse_decimal(str_from(after, 1), &number))))
+		symbol = str_between(symbol.p, cold);
+	return symbol.len ? symbol : UNKNOWN_FUNCTION;
+}
+
+bool script_parse_frame(struct str line, struct frame_text *frame)
+{
+	const char *end = line.p + line.len;
+
+	if (!parse_hex(str_word(&line), &frame->address))
+		return false;
+
+	const char *open = object_start(line);
+
+	frame->object = open ? str_between(open + 1, end - 1) : STR("");
+	frame->symbol = function_of(str_trim(open ? str_between(line.p, open) : line));
+	return true;
+}
+
+/* A thread's name may start with "#" too. */
+bool script_is_comment(struct str line)
+{
+	struct heading heading;
+
+	if (line.p[0] != '#')
+		return false;
+	if (!script_parse_heading(line, &heading) || heading.task.pid == NO_ID)
+		return true;
+	if (str_starts(heading.task.thread, STR("# ")))
+		return true;
+	return !heading.has_time && !heading.event.len;
+}
+
+struct str script_without_trailer(struct str line)
+{
+	if (!line.len || line.p[0] == '\t')
+		return line;
+	for (struct str rest = line; rest.len;) {
+		struct str before = str_cut(&rest, ':');
+
+		if ((str_ends(before, STR(" ilen")) || str_ends(before, STR(" insn"))) &&
+		    str_starts(rest, STR(" ")))
+			return line_trim(str_between(line.p, rest.p - STR(" insn:").len));
+	}
+	return line;
+}

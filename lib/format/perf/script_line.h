@@ -1,0 +1,38 @@
+/*
+ * The lines that `perf script` prints. A sample is a line
+ *
+ *	COMM [PID/]TID [CPU] TIME: PERIOD EVENT: ADDRESS SYMBOL+0xOFFSET (OBJECT)
+ *
+ * of which any field may be missing. With call chains the frames have a line each, and a blank line
+ * ends them. Addresses are dropped: they are file offsets in some versions and modes and run-time
+ * addresses in others, and the text does not say which.
+ */
+#ifndef PROF_FORMAT_PERF_SCRIPT_LINE_H
+#define PROF_FORMAT_PERF_SCRIPT_LINE_H
+#include "format/samples.h"
+
+/* The first line of a sample. The strings here and in a frame point into the line. */
+struct heading {
+	struct task task;
+	struct str event;
+	uint64_t period;
+	bool has_time;
+	struct str rest; /* what follows the event */
+};
+
+struct frame_text {
+	uint64_t address;
+	struct str symbol, object;
+};
+
+/* Whether @line can be read so. Some lines can be read as either. */
+bool script_parse_heading(struct str line, struct heading *heading);
+bool script_parse_frame(struct str line, struct frame_text *frame);
+
+/* @line must not be empty. */
+bool script_is_comment(struct str line);
+
+/* @line without the fields after a sample's frames, which fill the blank line after a chain. */
+struct str script_without_trailer(struct str line);
+
+#endif
