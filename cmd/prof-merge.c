@@ -3,6 +3,7 @@
 #include "cli/decoding.h"
 #include "cli/encoding.h"
 #include "cli/progress.h"
+#include "merge/real_path.h"
 #include "merge/store.h"
 
 enum {
@@ -63,26 +64,50 @@ static void parse_options(struct cli *cli, struct request *request)
 	cli_writes_format(cli, request->to.format);
 }
 
-/* An earlier sum that lies among its own inputs must not be counted twice. */
-static int keep_sum_apart(struct cli *cli, struct request *request)
+/* --into reads its file under the lock, so that must not be an input as well. */
+static void drop_input(struct paths *paths, const char *sum)
 {
-	struct paths *paths = &request->decoding.paths;
-	bool named = request->decoding.lists.n;
 	size_t kept = 0;
 
-	for (char **operand = cli->operands; request->to.path && *operand; operand++)
-		named |= same_file(*operand, request->to.path);
 	vec_each(path, &paths->list) {
-		if (request->to.path && !named && same_file(*path, request->to.path))
+		if (!leads_to(*path, sum))
+			paths->list.v[kept++] = *path;
+	}
+	paths->list.n = kept;
+}
+
+/* The file of -o is an input only where the user names it. */
+static int refuse_unnamed_input(struct cli *cli, const struct decoding *decoding, const char *sum)
+{
+	bool named = decoding->lists.n;
+
+	for (char **operand = cli->operands; !named && *operand; operand++)
+		named = leads_to(*operand, sum);
+	vec_each(path, &decoding->paths.list) {
+		if (!named && leads_to(*path, sum))
 			return error_set(&cli->err,
 					 "%s is in a directory that is being merged; "
 					 "remove it, or add to it with --into",
 					 *path);
-		if (!request->into || !same_file(*path, request->into))
-			paths->list.v[kept++] = *path;
 	}
-	paths->list.n = kept;
 	return 0;
+}
+
+/* An earlier sum that lies among its own inputs must not be counted twice. */
+static int keep_sum_apart(struct cli *cli, struct request *request)
+{
+	if (!request->into && !request->to.path)
+		return 0;
+
+	char *sum = real_path(request->into ? request->into : request->to.path);
+	int rc = 0;
+
+	if (request->into)
+		drop_input(&request->decoding.paths, sum);
+	else
+		rc = refuse_unnamed_input(cli, &request->decoding, sum);
+	free(sum);
+	return rc;
 }
 
 static int deliver(struct cli *cli, const struct request *request, struct merger *merger)

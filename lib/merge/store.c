@@ -7,36 +7,7 @@
 
 #include "base/file.h"
 #include "encode/encode.h"
-
-/* The real path of @path, with @before and @after around its base name. The caller frees it. */
-static char *real_name(const char *path, const char *before, const char *after)
-{
-	char *real = realpath(path, NULL);
-	struct str name = str_basename(str_of(real ? real : path));
-	char *parent =
-		mem_printf("%.*s.", (int)(name.p - (real ? real : path)), real ? real : path);
-	char *directory = realpath(parent, NULL);
-	char *result =
-		mem_printf("%s/%s%s%s", directory ? directory : parent, before, name.p, after);
-
-	free(directory);
-	free(parent);
-	free(real);
-	return result;
-}
-
-bool same_file(const char *a, const char *b)
-{
-	if (!str_eq(str_basename(str_of(a)), str_basename(str_of(b))))
-		return false;
-
-	char *real_a = real_name(a, "", ""), *real_b = real_name(b, "", "");
-	bool same = !strcmp(real_a, real_b);
-
-	free(real_a);
-	free(real_b);
-	return same;
-}
+#include "merge/real_path.h"
 
 static int finish_for(struct merger *merger, const struct format *format, struct encodable *sum,
 		      struct error *err)
@@ -67,6 +38,17 @@ int merger_store(struct merger *merger, const char *path, const struct format *f
 	if (finish_for(merger, format, &sum, err) < 0)
 		return -1;
 	return encode_to_file(sum, format, path, err);
+}
+
+/* The same for every name of the file. The caller frees it. */
+static char *lock_path_for(const char *path)
+{
+	char *real = real_path(path);
+	const char *name = str_basename(str_of(real)).p;
+	char *lock_path = mem_printf("%.*s.%s.lock", (int)(name - real), real, name);
+
+	free(real);
+	return lock_path;
 }
 
 /*
@@ -135,7 +117,7 @@ int merger_store_into(struct merger *merger, const char *path, const struct form
 	if (file_is_special(path))
 		return error_set(err, "%s: not a regular file", path);
 
-	char *lock_path = real_name(path, ".", ".lock");
+	char *lock_path = lock_path_for(path);
 	int fd = lock(lock_path, path, err);
 	int rc = fd < 0 ? -1 : add_and_store(merger, path, format, err);
 

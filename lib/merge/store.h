@@ -3,9 +3,6 @@
 #define PROF_MERGE_STORE_H
 #include "merge/merge.h"
 
-/* Whether @a and @b name one file, which need not exist. */
-bool same_file(const char *a, const char *b);
-
 /* Finish @merger and write its sum. */
 int merger_write(struct merger *merger, const struct format *format, struct output *out,
 		 struct error *err);

@@ -109,6 +109,18 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	same "$(gunzip <sum.gz | total arc)" 1
 }
 
+@test "a sum that a link leads to is not counted twice" {
+	mkdir ranks && run_at 0x1000 1 >ranks/a
+	prof-merge -o ranks/gmon.sum ranks
+	ln -s ranks/gmon.sum link.sum
+	fails 1 'is in a directory that is being merged' prof-merge -o link.sum ranks
+	prof-merge --into link.sum ranks
+	same "$(prof-decode ranks/gmon.sum | total arc)" 2
+	ln -s gmon.sum ranks/latest
+	prof-merge --into ranks/gmon.sum ranks
+	same "$(prof-decode ranks/gmon.sum | total arc)" 3
+}
+
 @test "more files than a 32-bit bin could take" {
 	run_at 0x1000 65535 >a
 	same "$(awk 'BEGIN { while (n++ < 70000) print "a" }' | prof-merge -j1 --files-from - | total sample)" $((70000 * 65535))
