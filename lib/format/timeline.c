@@ -1,7 +1,5 @@
 #include "format/timeline.h"
 
-#include "base/sort.h"
-
 /* A stored chain starts with its owner, in this many words. */
 #define OWNER_WORDS 2
 /* How many chains are looked up together. */
@@ -13,53 +11,18 @@ struct timed_sample {
 	uint32_t count;
 };
 
-/* The space of a process, or the change that named a thread, from some time on. */
-struct version {
-	uint64_t time;
-	uint32_t value;
-};
-
-enum subject {
-	SUBJECT_SPACE,
-	SUBJECT_NAME,
-};
-
-typedef VEC(struct version) history;
-
-struct span {
-	uint64_t first, last;
-};
-
-#define ALWAYS ((struct span){ 0, UINT64_MAX })
-#define NEVER ((struct span){ UINT64_MAX, 0 })
-
-static bool span_holds(struct span span, uint64_t time)
-{
-	return span.first <= time && time <= span.last;
-}
-
 /* The samples of one chain that were taken while nothing that bears on it changed. */
 struct run {
-	struct span span;
+	struct interval lasted;
 	uint64_t count;
 	u128 total;
 };
 
-/* What a chain is resolved against. */
-struct state {
-	struct task task;
-	uint32_t user, kernel;
-	struct span span;
-};
-
 struct resolver {
 	struct timeline *timeline;
-	struct spaces spaces;
-	struct pairs subjects;
-	VEC(history) histories;
+	struct history history;
 	struct pairs places;  /* a space or a context, and an address in it */
 	VEC(uint32_t) frames; /* of each place */
-	struct state state;   /* the last that was found */
 };
 
 void timeline_free(struct timeline *timeline)
@@ -158,92 +121,12 @@ void timeline_defer(struct timeline *timeline, const uint64_t *end, uint64_t key
 		vec_add(&timeline->deferred, arena_copy(&timeline->samples->arena, words));
 }
 
-/* The value that @id had at @time, or 0. Narrows @span to the times at which it was the same. */
-static uint32_t value_at(const struct resolver *resolver, enum subject subject, uint32_t id,
-			 uint64_t time, struct span *span)
-{
-	uint32_t found = pairs_find(&resolver->subjects, subject, id);
-
-	if (found == NO_ID)
-		return 0;
-
-	const history *versions = &resolver->histories.v[found];
-	size_t n = vec_count_up_to(versions, time);
-
-	if (n < versions->n)
-		span->last = MIN(span->last, versions->v[n].time - 1);
-	if (!n)
-		return 0;
-	span->first = MAX(span->first, versions->v[n - 1].time);
-	return versions->v[n - 1].value;
-}
-
-static void apply(struct resolver *resolver, uint32_t index)
-{
-	const struct change *change = &resolver->timeline->changes.v[index];
-	enum subject subject = change->kind >= CHANGE_NAME ? SUBJECT_NAME : SUBJECT_SPACE;
-	bool inherits = change->kind == CHANGE_FORK || change->kind == CHANGE_CLONE;
-	uint32_t value = value_at(resolver, subject, inherits ? change->parent : change->id,
-				  change->time, &(struct span){ 0 });
-
-	if (change->kind == CHANGE_MAP)
-		value = space_map(&resolver->spaces, value, change->start, change->end, index);
-	else if (change->kind == CHANGE_MAP_OPEN)
-		value = space_map_open(&resolver->spaces, value, change->start, index);
-	else if (change->kind == CHANGE_UNMAP_OPEN)
-		value = space_unmap_open(&resolver->spaces, value, change->start, change->end);
-	else if (change->kind == CHANGE_EXEC)
-		value = SPACE_EMPTY;
-	else if (change->kind == CHANGE_NAME)
-		value = index + 1;
-
-	uint32_t id = pairs_add(&resolver->subjects, subject, change->id);
-
-	vec_extend(&resolver->histories, id + 1);
-	vec_add(&resolver->histories.v[id], (struct version){ change->time, value });
-}
-
-static void replay(struct resolver *resolver)
-{
-	size_t n = resolver->timeline->changes.n;
-	struct keyed *order = mem_zero(n, sizeof(*order));
-
-	for (size_t i = 0; i < n; i++)
-		order[i] = (struct keyed){ resolver->timeline->changes.v[i].time, i };
-	sort_keyed(order, n);
-	for (size_t i = 0; i < n; i++)
-		apply(resolver, (uint32_t)order[i].item);
-	free(order);
-}
-
-static struct str name_at(const struct resolver *resolver, uint32_t id, uint64_t time,
-			  struct span *span)
-{
-	uint32_t change = value_at(resolver, SUBJECT_NAME, id, time, span);
-
-	return change ? resolver->timeline->changes.v[change - 1].name : STR("");
-}
-
-/* The result lasts until the next call. */
-static const struct state *state_at(struct resolver *resolver, uint32_t chain, uint64_t time)
+static const struct task_state *state_at(struct resolver *resolver, uint32_t chain, uint64_t time)
 {
 	const uint64_t *words = (const void *)resolver->timeline->chains.keys.v[chain].p;
-	uint32_t pid = (uint32_t)(words[1] >> 32), tid = (uint32_t)words[1];
-	struct state *state = &resolver->state;
-	struct task *task = &state->task;
 
-	if (task->pid == pid && task->tid == tid && span_holds(state->span, time))
-		return state;
-	*state = (struct state){ .task = { .pid = pid, .tid = tid }, .span = ALWAYS };
-	state->kernel = value_at(resolver, SUBJECT_SPACE, KERNEL_PID, time, &state->span);
-	if (pid != KERNEL_PID)
-		state->user = value_at(resolver, SUBJECT_SPACE, pid, time, &state->span);
-	if (needs_names(resolver->timeline)) {
-		task->process = name_at(resolver, pid, time, &state->span);
-		task->thread = name_at(resolver, tid, time, &state->span);
-		task->thread = task->thread.len ? task->thread : task->process;
-	}
-	return state;
+	return history_state(&resolver->history, (uint32_t)(words[1] >> 32), (uint32_t)words[1],
+			     time);
 }
 
 static struct mapping unmapped(struct timeline *timeline, uint64_t context)
@@ -261,8 +144,8 @@ static struct mapping unmapped(struct timeline *timeline, uint64_t context)
 				 0 };
 }
 
-static uint32_t frame_of(struct resolver *resolver, const struct state *state, uint64_t context,
-			 uint64_t address)
+static uint32_t frame_of(struct resolver *resolver, const struct task_state *state,
+			 uint64_t context, uint64_t address)
 {
 	struct timeline *timeline = resolver->timeline;
 	uint32_t space = context == CONTEXT_USER     ? state->user
@@ -273,9 +156,8 @@ static uint32_t frame_of(struct resolver *resolver, const struct state *state, u
 	if (place < resolver->frames.n)
 		return resolver->frames.v[place];
 
-	uint32_t change = space_find(&resolver->spaces, space, address);
-	struct mapping mapping =
-		change == NO_ID ? unmapped(timeline, context) : timeline->changes.v[change].mapping;
+	const struct mapping *mapped = history_mapping(&resolver->history, space, address);
+	struct mapping mapping = mapped ? *mapped : unmapped(timeline, context);
 	struct frame frame = { .address = address - mapping.bias,
 			       .address_kind = (uint8_t)mapping.kind };
 
@@ -284,7 +166,8 @@ static uint32_t frame_of(struct resolver *resolver, const struct state *state, u
 }
 
 /* Push the frames of @words, and return those that it defers to. */
-static struct str push_words(struct resolver *resolver, const struct state *state, struct str words)
+static struct str push_words(struct resolver *resolver, const struct task_state *state,
+			     struct str words)
 {
 	struct timeline *timeline = resolver->timeline;
 	const uint64_t *word = (const void *)words.p, *end = word + words.len / sizeof(*word);
@@ -321,7 +204,7 @@ static int finish_run(struct resolver *resolver, uint32_t chain, const struct ru
 	struct str words = timeline->chains.keys.v[chain];
 	struct timeline_source source =
 		timeline->sources.v[*(const uint64_t *)(const void *)words.p];
-	const struct state *state = state_at(resolver, chain, run->span.first);
+	const struct task_state *state = state_at(resolver, chain, run->lasted.first);
 	uint64_t total;
 
 	if (!run->count || !samples_begin(timeline->samples, &state->task))
@@ -348,10 +231,10 @@ static int resolve(struct resolver *resolver, struct error *err)
 		const struct timed_sample *sample = &timeline->timed.v[i];
 		struct run *run = &runs[sample->chain];
 
-		if (!run->count || !span_holds(run->span, sample->time)) {
+		if (!run->count || !interval_holds(run->lasted, sample->time)) {
 			rc = run->count ? finish_run(resolver, sample->chain, run, err) : 0;
 			*run = (struct run){
-				.span = state_at(resolver, sample->chain, sample->time)->span
+				.lasted = state_at(resolver, sample->chain, sample->time)->lasted
 			};
 		}
 		run->count += sample->count;
@@ -365,19 +248,16 @@ static int resolve(struct resolver *resolver, struct error *err)
 
 int timeline_emit(struct timeline *timeline, struct sink *sink, struct error *err)
 {
-	struct resolver resolver = { .timeline = timeline, .state.span = NEVER };
+	struct resolver resolver = { .timeline = timeline };
 
 	number_chains(timeline);
-	replay(&resolver);
+	history_init(&resolver.history, timeline->changes.v, timeline->changes.n,
+		     needs_names(timeline));
 
 	int rc = resolve(&resolver, err);
 
-	vec_each(versions, &resolver.histories)
-		vec_free(versions);
-	vec_free(&resolver.histories);
-	pairs_free(&resolver.subjects);
+	history_free(&resolver.history);
 	pairs_free(&resolver.places);
 	vec_free(&resolver.frames);
-	spaces_free(&resolver.spaces);
 	return rc ? rc : samples_emit(timeline->samples, sink, err);
 }

@@ -7,11 +7,7 @@
  */
 #ifndef PROF_FORMAT_TIMELINE_H
 #define PROF_FORMAT_TIMELINE_H
-#include "format/samples.h"
-#include "format/space.h"
-
-/* The process whose mappings are the kernel's. */
-#define KERNEL_PID UINT32_MAX
+#include "format/history.h"
 
 /* In a chain, these say where the addresses after them are. The values are those of Linux. */
 #define CONTEXT_HYPERVISOR ((uint64_t)-32)
@@ -21,26 +17,6 @@
 #define CONTEXT_DEFERRED ((uint64_t)-640)
 #define CONTEXT_GUEST ((uint64_t)-2048)
 #define CONTEXT_LOWEST ((uint64_t)-4095)
-
-enum change_kind {
-	CHANGE_MAP,	   /* from start to end */
-	CHANGE_MAP_OPEN,   /* from start, of unknown length */
-	CHANGE_UNMAP_OPEN, /* from start to end */
-	CHANGE_EXEC,	   /* the process loses its mappings */
-	CHANGE_FORK,	   /* the process takes those of the process `parent` */
-	CHANGE_NAME,	   /* of the thread */
-	CHANGE_CLONE,	   /* the thread takes the name of the thread `parent` */
-};
-
-struct change {
-	uint64_t time;
-	enum change_kind kind;
-	uint32_t id; /* of the process or the thread */
-	uint32_t parent;
-	uint64_t start, end;
-	struct mapping mapping;
-	struct str name;
-};
 
 struct chain_owner {
 	uint32_t source; /* the reader's own number for the counter that took the sample */
