@@ -144,7 +144,8 @@ sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty
 	stacks >in
 	prof-encode -o in.folded in
 	prof-encode -o in.pb.gz in
-	for file in in in.folded in.pb.gz; do
+	echo 'prog 7 1.5: 1 cycles: 1000 main (prog)' >script
+	for file in in in.folded in.pb.gz script; do
 		fails 1 "$file: --rate is only for" prof-decode --rate 100 "$file"
 	done
 }
