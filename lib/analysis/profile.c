@@ -26,7 +26,7 @@ static struct str changed_name(struct profile *profile, struct str name)
 	return name;
 }
 
-static uint32_t module_of(struct profile *profile, struct str module)
+ALWAYS_INLINE uint32_t module_of(struct profile *profile, struct str module)
 {
 	if (!profile->modules.keys.n ||
 	    !str_eq(profile->modules.keys.v[profile->last_module], module))
@@ -34,19 +34,32 @@ static uint32_t module_of(struct profile *profile, struct str module)
 	return profile->last_module;
 }
 
-static uint32_t node_named(struct profile *profile, uint32_t module, struct str name)
+/* A frame's group, and the hash by which its node is found. */
+struct node_key {
+	struct str name; /* may lie in the profile's scratch */
+	uint64_t hash;
+	uint32_t module;
+};
+
+ALWAYS_INLINE struct node_key key_of(struct profile *profile, struct str module, struct str name)
 {
-	uint64_t hash = hash_bytes(name.p, name.len, module);
-	struct table_probe probe = table_probe(hash);
+	uint32_t id = module_of(profile, module);
+
+	return (struct node_key){ name, hash_bytes(name.p, name.len, id), id };
+}
+
+ALWAYS_INLINE uint32_t node_of(struct profile *profile, struct node_key key)
+{
+	struct table_probe probe = table_probe(key.hash);
 
 	for (uint32_t id; (id = table_next(&profile->node_index, &probe)) != NO_ID;) {
-		if (profile->nodes.v[id].module == module &&
-		    str_eq(profile->nodes.v[id].name, name))
+		if (profile->nodes.v[id].module == key.module &&
+		    str_eq(profile->nodes.v[id].name, key.name))
 			return id;
 	}
-	table_insert(&profile->node_index, hash, profile->nodes.n);
-	vec_add(&profile->nodes,
-		(struct node){ .name = arena_copy(&profile->arena, name), .module = module });
+	table_insert(&profile->node_index, key.hash, profile->nodes.n);
+	vec_add(&profile->nodes, (struct node){ .name = arena_copy(&profile->arena, key.name),
+						.module = key.module });
 	return (uint32_t)(profile->nodes.n - 1);
 }
 
@@ -57,6 +70,13 @@ static void note_function(struct profile *profile, struct node *node, struct str
 	node->several_functions |= order && node->function.p;
 	if (order < 0)
 		node->function = arena_copy(&profile->arena, function);
+}
+
+static bool is_by_plain_name(const struct profile *profile)
+{
+	const struct profile_options *options = &profile->options;
+
+	return options->by == BY_FUNCTION && !options->fold_templates && !options->strip_clones;
 }
 
 uint32_t profile_node(struct profile *profile, const struct frame *frame)
@@ -73,40 +93,74 @@ uint32_t profile_node(struct profile *profile, const struct frame *frame)
 	struct str name = options->by == BY_FUNCTION && frame->function.len
 				  ? frame->function
 				  : group_name(frame, options->by, &profile->scratch);
-	uint32_t id = node_named(profile, module_of(profile, frame->module), name);
+	uint32_t id = node_of(profile, key_of(profile, frame->module, name));
 
 	if (options->by == BY_LINE || options->by == BY_ADDRESS)
 		note_function(profile, &profile->nodes.v[id], frame->function);
 	return id;
 }
 
-/* A function's bins come together, and so do its calls: so try the node in *@last first. */
-ALWAYS_INLINE uint32_t node_again(struct profile *profile, const struct frame *frame,
-				  uint32_t *last)
+/* A function's bins come together, and so do its calls: so try the last such node first. */
+ALWAYS_INLINE uint32_t node_again(struct profile *profile, const struct frame *frame)
 {
-	const struct profile_options *options = &profile->options;
-	bool plain =
-		options->by == BY_FUNCTION && !options->fold_templates && !options->strip_clones;
+	uint32_t last = profile->last_node;
 
-	if (!plain || *last >= profile->nodes.n ||
-	    !str_eq(profile->nodes.v[*last].name, frame->function) ||
-	    !str_eq(node_module(profile, &profile->nodes.v[*last]), frame->module))
-		*last = profile_node(profile, frame);
-	return *last;
+	if (!is_by_plain_name(profile) || last >= profile->nodes.n ||
+	    !str_eq(profile->nodes.v[last].name, frame->function) ||
+	    !str_eq(node_module(profile, &profile->nodes.v[last]), frame->module))
+		profile->last_node = profile_node(profile, frame);
+	return profile->last_node;
 }
 
-static uint32_t edge_of(struct profile *profile, uint32_t caller, uint32_t callee)
+static void index_edges_from(struct profile *profile, uint32_t caller)
 {
-	uint64_t hash = hash_pair(caller, callee);
-	struct table_probe probe = table_probe(hash);
+	struct node *from = &profile->nodes.v[caller];
 
-	for (uint32_t id; (id = table_next(&profile->edge_index, &probe)) != NO_ID;) {
+	from->edges_indexed = true;
+	for (size_t id = from->first_edge - 1; profile->edges.v[id].caller == caller; id++)
+		table_insert(&profile->edge_index, hash_pair(caller, profile->edges.v[id].callee),
+			     id);
+}
+
+static uint32_t find_indexed_edge(const struct profile *profile, uint32_t caller, uint32_t callee)
+{
+	struct table_probe probe = table_probe(hash_pair(caller, callee));
+	uint32_t id;
+
+	while ((id = table_next(&profile->edge_index, &probe)) != NO_ID) {
 		if (profile->edges.v[id].caller == caller && profile->edges.v[id].callee == callee)
-			return id;
+			break;
 	}
-	table_insert(&profile->edge_index, hash, profile->edges.n);
+	return id;
+}
+
+/*
+ * A caller's arcs mostly come together. While its edges are the newest, a callee's newest edge
+ * shows whether the two are joined. Only a caller that turns up again has its edges put in the
+ * index.
+ */
+ALWAYS_INLINE uint32_t edge_of(struct profile *profile, uint32_t caller, uint32_t callee)
+{
+	struct node *from = &profile->nodes.v[caller], *to = &profile->nodes.v[callee];
+
+	if (!from->first_edge)
+		from->first_edge = (uint32_t)profile->edges.n + 1;
+	else if (!from->edges_indexed && vec_last(&profile->edges)->caller != caller)
+		index_edges_from(profile, caller);
+
+	uint32_t id = from->edges_indexed ? find_indexed_edge(profile, caller, callee)
+		      : to->newest_edge >= from->first_edge ? to->newest_edge - 1
+							    : NO_ID;
+
+	if (id != NO_ID)
+		return id;
+	if (profile->edges.n >= NO_ID / 2)
+		out_of_memory();
+	if (from->edges_indexed)
+		table_insert(&profile->edge_index, hash_pair(caller, callee), profile->edges.n);
 	vec_add(&profile->edges, (struct edge){ .caller = caller, .callee = callee });
-	return (uint32_t)(profile->edges.n - 1);
+	to->newest_edge = (uint32_t)profile->edges.n;
+	return to->newest_edge - 1;
 }
 
 /* Two addresses with no symbol are not known to be one function. */
@@ -126,16 +180,17 @@ static bool is_dropped(const struct profile *profile, const struct frame *caller
 	       arc_filter_drops(dropped, caller->function, callee->function);
 }
 
-static int add_arc(struct profile *profile, const struct record *rec, struct error *err)
+/* @key is that of the callee, or NULL. */
+ALWAYS_INLINE int add_arc(struct profile *profile, const struct record *rec,
+			  const struct node_key *key, struct error *err)
 {
 	const struct frame *from = record_real_frame(rec, 1);
 
 	if (is_dropped(profile, from, rec->frames))
 		return 0;
 
-	uint32_t callee = profile_node(profile, &rec->frames[0]),
-		 caller = node_again(profile, from, &profile->last_node);
-	uint32_t id = edge_of(profile, caller, callee);
+	uint32_t callee = key ? node_of(profile, *key) : profile_node(profile, rec->frames);
+	uint32_t caller = node_again(profile, from), id = edge_of(profile, caller, callee);
 	struct node *node = &profile->nodes.v[callee];
 	bool recursion = (caller == callee || profile->options.by != BY_FUNCTION) &&
 			 is_recursion(from, rec->frames);
@@ -244,7 +299,7 @@ static int add_sample(struct profile *profile, const struct record *rec, struct 
 	measure->has_bins |= rec->frames[0].size > 1;
 	measure->widest_bin = MAX(measure->widest_bin, rec->frames[0].size);
 
-	uint32_t leaf = node_again(profile, &rec->frames[0], &profile->last_node);
+	uint32_t leaf = node_again(profile, rec->frames);
 	struct cost *cost = cost_of(measure, leaf);
 
 	cost->samples += rec->count;
@@ -263,38 +318,63 @@ static int add_sample(struct profile *profile, const struct record *rec, struct 
 	return 0;
 }
 
+ALWAYS_INLINE void observe(struct profile *profile, const struct record *rec)
+{
+	profile->has_records = true;
+	profile->has_functions |= rec->frames[0].function.len > 0;
+	profile->has_lines |= rec->frames[0].line > 0;
+	/* A rank that made calls and was never sampled is a rank too. */
+	if (profile->options.labels && rec->kind != RECORD_SAMPLE && record_label(rec).len)
+		names_add(&profile->labels, record_label(rec));
+}
+
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct profile *profile = container_of(sink, struct profile, sink);
 
-	profile->has_records = true;
-	profile->has_functions |= rec->frames[0].function.len > 0;
-	profile->has_lines |= rec->frames[0].line > 0;
+	observe(profile, rec);
 	if (rec->kind == RECORD_SAMPLE)
 		return add_sample(profile, rec, err);
-	/* A rank that made calls and was never sampled is a rank too. */
-	if (profile->options.labels && record_label(rec).len)
-		names_add(&profile->labels, record_label(rec));
-	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
+	return rec->kind == RECORD_ARC ? add_arc(profile, rec, NULL, err)
+				       : add_block(profile, rec, err);
 }
 
-/* The nodes that the @n frames probably have, or NO_ID, with what checking them will need fetched.
+/* Whether the sample @rec differs from the lone bin @first in nothing that is kept but its count.
  */
-static void prefetch_nodes(const struct profile *profile, const struct frame *const *frames,
-			   size_t n, uint32_t *ids)
+ALWAYS_INLINE bool continues(const struct record *first, const struct record *rec)
 {
-	uint64_t hashes[2 * RECORD_BATCH];
+	const struct frame *a = first->frames, *b = rec->frames;
 
-	for (size_t i = 0; i < n; i++) {
-		hashes[i] = hash_bytes(frames[i]->function.p, frames[i]->function.len,
-				       profile->last_module);
-		table_prefetch(&profile->node_index, hashes[i]);
+	return rec->kind == RECORD_SAMPLE && rec->depth == 1 && a->size == b->size &&
+	       !a->line == !b->line && a->role == b->role && str_eq(a->function, b->function) &&
+	       str_eq(a->module, b->module) && unit_is_same(&first->unit, &rec->unit);
+}
+
+/* Add the first of @records, and as one with it the bins of its function that follow. */
+static int add_bins(struct profile *profile, const struct record **records,
+		    const struct record *end, struct error *err)
+{
+	struct record sum = *(*records)++;
+
+	if (sum.depth == 1 && unit_is_exact(&sum.unit)) {
+		for (; *records < end && continues(&sum, *records); ++*records)
+			sum.count += (*records)->count;
 	}
+	return take_record(&profile->sink, &sum, err);
+}
+
+/* Fetch the nodes that the @n keys probably have, and their names, which lie all over memory. */
+static void prefetch_nodes(const struct profile *profile, const struct node_key *keys, size_t n)
+{
+	uint32_t ids[RECORD_BATCH];
+
+	for (size_t i = 0; i < n; i++)
+		table_prefetch(&profile->node_index, keys[i].hash);
 	for (size_t i = 0; i < n; i++) {
-		ids[i] = table_guess(&profile->node_index, hashes[i]);
+		ids[i] = table_guess(&profile->node_index, keys[i].hash);
 		if (ids[i] != NO_ID) {
 			__builtin_prefetch(&profile->nodes.v[ids[i]]);
-			__builtin_prefetch(&profile->nodes.v[ids[i]].module);
+			__builtin_prefetch(&profile->nodes.v[ids[i]].newest_edge);
 		}
 	}
 	for (size_t i = 0; i < n; i++) {
@@ -303,24 +383,43 @@ static void prefetch_nodes(const struct profile *profile, const struct frame *co
 	}
 }
 
-static void expect_arcs(struct sink *sink, const struct record *records, size_t n)
+/* Add the first of @records, and the arcs of named functions that follow. */
+static int add_arcs(struct profile *profile, const struct record **records,
+		    const struct record *end, struct error *err)
 {
-	const struct profile *profile = container_of(sink, struct profile, sink);
-	const struct frame *frames[2 * RECORD_BATCH];
-	uint32_t ids[2 * RECORD_BATCH];
-	size_t ends = 0;
+	const struct record *arcs = *records;
+	struct node_key keys[RECORD_BATCH];
+	size_t n = 0;
 
-	if (profile->nodes.n < MANY_NODES || profile->options.by != BY_FUNCTION)
-		return;
+	for (; arcs + n < end && arcs[n].kind == RECORD_ARC && arcs[n].frames->function.len; n++)
+		keys[n] = key_of(profile, arcs[n].frames->module, arcs[n].frames->function);
+	*records += n;
+	if (profile->nodes.n >= MANY_NODES)
+		prefetch_nodes(profile, keys, n);
 	for (size_t i = 0; i < n; i++) {
-		if (records[i].kind == RECORD_ARC) {
-			frames[ends++] = &records[i].frames[1];
-			frames[ends++] = &records[i].frames[0];
-		}
+		observe(profile, &arcs[i]);
+		if (add_arc(profile, &arcs[i], &keys[i], err) < 0)
+			return -1;
 	}
-	prefetch_nodes(profile, frames, ends, ids);
-	for (size_t i = 0; i < ends; i += 2)
-		table_prefetch(&profile->edge_index, hash_pair(ids[i], ids[i + 1]));
+	return 0;
+}
+
+static int take_records(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
+{
+	struct profile *profile = container_of(sink, struct profile, sink);
+	const struct arc_filter *dropped = profile->options.dropped;
+	bool plain = is_by_plain_name(profile) && !(dropped && dropped->patterns.n);
+	int rc = 0;
+
+	for (const struct record *end = records + n; !rc && records < end;) {
+		if (!plain || !records->frames->function.len || records->kind == RECORD_BLOCK)
+			rc = take_record(sink, records++, err);
+		else
+			rc = (records->kind == RECORD_ARC ? add_arcs : add_bins)(profile, &records,
+										 end, err);
+	}
+	return rc;
 }
 
 /* A report is right without its notes, so a malformed one is passed over. */
@@ -338,7 +437,7 @@ static int take_note(struct sink *sink, struct str line, struct error *err)
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
 	*profile = (struct profile){
-		.sink = { .record = take_record, .note = take_note, .expect = expect_arcs },
+		.sink = { .record = take_record, .records = take_records, .note = take_note },
 		.options = *options
 	};
 }

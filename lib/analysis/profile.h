@@ -26,6 +26,10 @@ struct node {
 	uint32_t module;
 	bool several_functions;
 	bool made_calls;
+	/* The profile's own: edges by their numbers plus one, or 0. */
+	bool edges_indexed;
+	uint32_t first_edge, newest_edge; /* the first from it, and the newest to it */
+
 	count_t recursive_calls; /* from itself */
 	count_t runs;		 /* of its most-run block */
 	/* When grouped by line or address: the first in bytewise order of the functions in it. */

@@ -41,7 +41,7 @@ static bool needs_escape(struct str raw)
 	for (; i + sizeof(bytes16) <= raw.len; i += sizeof(bytes16)) {
 		bytes16 bytes = simd_load(raw.p + i);
 
-		if (simd_bits((bytes16)((bytes < 0x20) | (bytes == 0x7f) | (bytes == '\\'))))
+		if (simd_bits(simd_controls(bytes) | (bytes16)(bytes == '\\')))
 			return true;
 	}
 	while (i < raw.len && !is_control(raw.p[i]) && raw.p[i] != '\\')

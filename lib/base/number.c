@@ -102,40 +102,10 @@ char *put_long_decimal(char *to, uint64_t value)
 	return put_digits(to, value, n);
 }
 
-/* Eight hexadecimal digits at once, one in each byte of a word. */
-static void put_hex32(char *to, uint32_t value)
-{
-	uint64_t x = value;
-
-	x = (x | x << 16) & 0x0000ffff0000ffff;
-	x = (x | x << 8) & 0x00ff00ff00ff00ff;
-	x = (x | x << 4) & 0x0f0f0f0f0f0f0f0f;
-	x += 0x3030303030303030 + ((x + 0x0606060606060606) >> 4 & 0x0101010101010101) * 39;
-	x = htobe64(x);
-	memcpy(to, &x, sizeof(x));
-}
-
-char *put_hex(char *to, uint64_t value)
-{
-	unsigned n = (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
-
-	value <<= 64 - 4 * n;
-	to[0] = '0';
-	to[1] = 'x';
-	put_hex32(to + 2, (uint32_t)(value >> 32));
-	if (n > 8)
-		put_hex32(to + 10, (uint32_t)value);
-	return to + 2 + n;
-}
-
-char *put_fixed(char *to, u128 scaled, unsigned decimals)
+static char *put_long_fixed(char *to, u128 scaled, unsigned decimals)
 {
 	uint64_t one = power_of_ten(decimals);
-	/* The usual numbers of decimals divide by a constant, which is far quicker. */
-	u128 whole = scaled >> 64    ? scaled / one
-		     : decimals == 2 ? (uint64_t)scaled / 100
-		     : decimals == 6 ? (uint64_t)scaled / 1000000
-				     : (uint64_t)scaled / one;
+	u128 whole = scaled >> 64 ? scaled / one : (uint64_t)scaled / one;
 
 	if (whole >> 64) {
 		to = put_decimal(to, (uint64_t)(whole / power_of_ten(19)));
@@ -147,6 +117,25 @@ char *put_fixed(char *to, u128 scaled, unsigned decimals)
 		return to;
 	*to++ = '.';
 	return put_digits(to, (uint64_t)(scaled - whole * one), decimals);
+}
+
+char *put_fixed_right(char *to, u128 scaled, unsigned decimals, size_t width)
+{
+	if (scaled >= EIGHT_DIGITS || decimals >= 8) {
+		char text[NUMBER_MAX];
+
+		return put_aligned(to, str_between(text, put_long_fixed(text, scaled, decimals)),
+				   width);
+	}
+
+	uint64_t digits = spread_digits((uint64_t)scaled), whole = digits << 8 * decimals;
+	unsigned n = 8 - (unsigned)__builtin_ctzll(whole | 1ULL << 56) / 8;
+
+	to = put_spread(put_padding(to, n + decimals + (decimals > 0), width), whole, n);
+	if (!decimals)
+		return to;
+	*to++ = '.';
+	return put_spread(to, digits, decimals);
 }
 
 char *put_trimmed(char *to, u128 scaled, unsigned decimals)

@@ -4,7 +4,7 @@
 #include <endian.h>
 #include <stdint.h>
 
-#include "base/str.h"
+#include "base/simd.h"
 
 typedef unsigned __int128 u128;
 
@@ -33,25 +33,47 @@ bool parse_hex(struct str text, uint64_t *value);
 /* These write at @to, add no NUL and return the end. */
 char *put_long_decimal(char *to, uint64_t value);
 
-/* Most counts, sizes and rates have three digits at most. */
+/* Most counts and sizes have one digit, and most rates and lines four at most. */
 ALWAYS_INLINE char *put_decimal(char *to, uint64_t value)
 {
-	if (value >= 1000)
+	if (value < 10) {
+		*to = (char)('0' + value);
+		return to + 1;
+	}
+	if (value >= 10000)
 		return put_long_decimal(to, value);
 
-	unsigned small = (unsigned)value, zeros = (unsigned)(small < 10) + (small < 100);
-	uint32_t digits = small / 100 | small / 10 % 10 << 8 | small % 10 << 16;
+	uint32_t hundreds = (uint32_t)value / 100,
+		 pairs = hundreds | ((uint32_t)value - 100 * hundreds) << 16;
+	uint32_t tens = pairs * 103 >> 10 & 0x000f000f, digits = tens | (pairs - 10 * tens) << 8;
+	unsigned zeros = (unsigned)__builtin_ctz(digits) / 8;
 
-	digits = htole32((digits + 0x303030) >> 8 * zeros);
+	digits = htole32((digits + 0x30303030) >> 8 * zeros);
 	memcpy(to, &digits, sizeof(digits));
-	return to + 3 - zeros;
+	return to + 4 - zeros;
 }
 
 /* With "0x". */
-char *put_hex(char *to, uint64_t value);
-/* @scaled / 10^@decimals, with all its decimals. */
-char *put_fixed(char *to, u128 scaled, unsigned decimals);
-/* The same without trailing zeros or a bare point. */
+static inline char *put_hex(char *to, uint64_t value)
+{
+	unsigned zeros = (unsigned)__builtin_clzll(value | 1) / 4;
+
+	to[0] = '0';
+	to[1] = 'x';
+	simd_put_hex(to + 2, value << 4 * zeros);
+	return to + 18 - zeros;
+}
+
+/* @scaled / 10^@decimals, with all its decimals, at the right of @width. It needs that room more.
+ */
+char *put_fixed_right(char *to, u128 scaled, unsigned decimals, size_t width);
+
+static inline char *put_fixed(char *to, u128 scaled, unsigned decimals)
+{
+	return put_fixed_right(to, scaled, decimals, 0);
+}
+
+/* Without trailing zeros or a bare point. */
 char *put_trimmed(char *to, u128 scaled, unsigned decimals);
 
 /* 10^@n, for @n up to 19. */

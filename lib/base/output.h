@@ -44,25 +44,6 @@ static inline void output_commit(struct output *out, const char *end)
 	out->buffer.n = (size_t)(end - out->buffer.v);
 }
 
-/* Copy @text to @to and return the end. Most fields are short enough to need no call. */
-static inline char *put_str(char *to, struct str text)
-{
-	if (text.len > 16) {
-		memcpy(to, text.p, text.len);
-	} else if (text.len >= 8) {
-		memcpy(to, text.p, 8);
-		memcpy(to + text.len - 8, text.p + text.len - 8, 8);
-	} else if (text.len >= 4) {
-		memcpy(to, text.p, 4);
-		memcpy(to + text.len - 4, text.p + text.len - 4, 4);
-	} else if (text.len) {
-		to[0] = text.p[0];
-		to[text.len / 2] = text.p[text.len / 2];
-		to[text.len - 1] = text.p[text.len - 1];
-	}
-	return to + text.len;
-}
-
 static inline void output_str(struct output *out, struct str text)
 {
 	output_commit(out, put_str(output_reserve(out, text.len), text));

@@ -1,17 +1,22 @@
 /* The vector operations that the hot loops use. SSE2 is part of every x86-64 processor. */
 #ifndef PROF_BASE_SIMD_H
 #define PROF_BASE_SIMD_H
-#include <stdbool.h>
+#include <endian.h>
 #include <stdint.h>
-#include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
-/* Each function reads this many bytes, at any alignment. */
+#include "base/str.h"
+
+/* No function reads more than this many bytes past what it is asked about, at any alignment. */
 #define SIMD_BLOCK 64
 
+typedef uint8_t bytes8 __attribute__((vector_size(8)));
 typedef uint8_t bytes16 __attribute__((vector_size(16)));
+typedef int8_t chars16 __attribute__((vector_size(16)));
+typedef uint16_t pairs8 __attribute__((vector_size(16)));
+typedef uint64_t halves2 __attribute__((vector_size(16)));
 
 static inline bytes16 simd_load(const void *from)
 {
@@ -22,40 +27,88 @@ static inline bytes16 simd_load(const void *from)
 }
 
 /* One bit for each byte of a comparison's result. */
-static inline uint64_t simd_bits(bytes16 matches)
+static inline unsigned simd_bits(bytes16 matches)
 {
 #ifdef __SSE2__
-	return (uint16_t)_mm_movemask_epi8((__m128i)matches);
+	return (unsigned)_mm_movemask_epi8((__m128i)matches);
 #else
-	uint64_t bits = 0;
+	halves2 halves = (halves2)(matches & (bytes16){ 1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16,
+							32, 64, 128 });
 
-	for (unsigned i = 0; i < sizeof(matches); i++)
-		bits |= (uint64_t)(matches[i] & 1) << i;
-	return bits;
+	return (unsigned)(halves[0] * 0x0101010101010101 >> 56 |
+			  halves[1] * 0x0101010101010101 >> 56 << 8);
 #endif
 }
 
-/* Bit i is set if byte i is an ASCII control byte. */
-static inline uint64_t simd_controls(const char *block)
+static inline bytes16 simd_controls(bytes16 bytes)
 {
-	uint64_t bits = 0;
-
-	for (unsigned at = 0; at < SIMD_BLOCK; at += 16) {
-		bytes16 bytes = simd_load(block + at);
-
-		bits |= simd_bits((bytes16)((bytes < 0x20) | (bytes == 0x7f))) << at;
-	}
-	return bits;
+	return (bytes16)((bytes < 0x20) | (bytes == 0x7f));
 }
 
-/* Bit i is set if byte i is not zero. */
+/* The first ASCII control byte from @at on. There must be one. */
+ALWAYS_INLINE const char *simd_find_control(const char *at)
+{
+	for (;; at += SIMD_BLOCK) {
+		uint64_t bits = simd_bits(simd_controls(simd_load(at)));
+
+		if (__builtin_expect(bits != 0, 1))
+			return at + __builtin_ctzll(bits);
+
+		bytes16 second = simd_controls(simd_load(at + 16)),
+			third = simd_controls(simd_load(at + 32)),
+			fourth = simd_controls(simd_load(at + 48));
+
+		if (simd_bits(second | third | fourth))
+			return at + 16 +
+			       __builtin_ctzll(simd_bits(second) | simd_bits(third) << 16 |
+					       (uint64_t)simd_bits(fourth) << 32);
+	}
+}
+
+#define SIMD_REPEAT_MAX 32
+
+/* Whether @text, of SIMD_REPEAT_MAX bytes at most, stands at @at too. */
+static inline bool simd_repeats(const char *at, struct str text)
+{
+	uint64_t same = simd_bits((bytes16)(simd_load(at) == simd_load(text.p)));
+
+	if (text.len > 16)
+		same |= simd_bits((bytes16)(simd_load(at + 16) == simd_load(text.p + 16))) << 16;
+	return (size_t)__builtin_ctzll(~same) >= text.len;
+}
+
+/* Read the hexadecimal digits at @at, 16 at most, and return how many there are. */
+static inline unsigned simd_parse_hex(const char *at, uint64_t *value)
+{
+	bytes16 text = simd_load(at), letters = (bytes16)((text | 0x20) - 'a' < 6);
+	unsigned n = (unsigned)__builtin_ctz(~simd_bits(letters | (bytes16)(text - '0' < 10)));
+	pairs8 pairs = (pairs8)((text + (letters & 9)) & 15);
+
+	pairs = BYTE_ORDER == LITTLE_ENDIAN ? pairs << 4 | pairs >> 8 : pairs >> 4 | pairs;
+	*value = be64toh((uint64_t) __builtin_convertvector(pairs, bytes8)) >> ((64 - 4 * n) & 63);
+	return n;
+}
+
+/* Write all 16 hexadecimal digits of @value. */
+static inline void simd_put_hex(char *to, uint64_t value)
+{
+	pairs8 pairs = __builtin_convertvector((bytes8)htobe64(value), pairs8);
+	bytes16 digits = (bytes16)(BYTE_ORDER == LITTLE_ENDIAN ? pairs >> 4 | pairs << 8
+							       : pairs << 4 | pairs) &
+			 15;
+
+	digits += '0' + ((bytes16)((chars16)digits > 9) & ('a' - '9' - 1));
+	memcpy(to, &digits, sizeof(digits));
+}
+
+/* Bit i is set if byte i of the block is not zero. */
 static inline uint64_t simd_nonzero(const uint8_t *block)
 {
 	uint64_t bits = 0;
 
 	for (unsigned at = 0; at < SIMD_BLOCK; at += 16)
-		bits |= simd_bits((bytes16)(simd_load(block + at) != 0)) << at;
-	return bits;
+		bits |= (uint64_t)simd_bits((bytes16)(simd_load(block + at) == 0)) << at;
+	return ~bits;
 }
 
 static inline bool simd_all_zero(const uint8_t *block)
@@ -63,7 +116,7 @@ static inline bool simd_all_zero(const uint8_t *block)
 	bytes16 any = simd_load(block) | simd_load(block + 16) | simd_load(block + 32) |
 		      simd_load(block + 48);
 
-	return !simd_bits((bytes16)(any != 0));
+	return simd_bits((bytes16)(any == 0)) == UINT16_MAX;
 }
 
 #endif

@@ -60,4 +60,13 @@ static inline struct span spans_find(const struct spans *spans, uint64_t address
 	return (struct span){ list[next - 1].end, next < n ? list[next].start : UINT64_MAX, NO_ID };
 }
 
+/* The same for addresses that come in order. *@last, empty at first, keeps the answer. */
+ALWAYS_INLINE struct span spans_find_again(const struct spans *spans, struct span *last,
+					   uint64_t address)
+{
+	if (address - last->start >= last->end - last->start)
+		*last = spans_find(spans, address);
+	return *last;
+}
+
 #endif

@@ -60,6 +60,41 @@ static inline bool str_ends(struct str s, struct str suffix)
 	return s.len >= suffix.len && str_eq(str_from(s, s.len - suffix.len), suffix);
 }
 
+/* Copy @text to @to and return the end. Most fields are short enough to need no call. */
+ALWAYS_INLINE char *put_str(char *to, struct str text)
+{
+	if (text.len > 16) {
+		memcpy(to, text.p, text.len);
+	} else if (text.len >= 8) {
+		memcpy(to, text.p, 8);
+		memcpy(to + text.len - 8, text.p + text.len - 8, 8);
+	} else if (text.len >= 4) {
+		memcpy(to, text.p, 4);
+		memcpy(to + text.len - 4, text.p + text.len - 4, 4);
+	} else if (text.len) {
+		to[0] = text.p[0];
+		to[text.len / 2] = text.p[text.len / 2];
+		to[text.len - 1] = text.p[text.len - 1];
+	}
+	return to + text.len;
+}
+
+/* The spaces that put @len bytes at the right of @width. It may spoil 16 bytes after them. */
+static inline char *put_padding(char *to, size_t len, size_t width)
+{
+	size_t n = width > len ? width - len : 0;
+
+	memset(to, ' ', 16);
+	if (n > 16)
+		memset(to, ' ', n);
+	return to + n;
+}
+
+static inline char *put_aligned(char *to, struct str text, size_t width)
+{
+	return put_str(put_padding(to, text.len, width), text);
+}
+
 /* Bytewise order, the same in every locale. */
 int str_cmp(struct str a, struct str b);
 /* @s without the spaces and tabs at either end. */

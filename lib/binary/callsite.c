@@ -22,6 +22,8 @@ struct decoded {
 struct callsites {
 	struct binary *binary;
 	uint64_t released; /* the code below this address has been let go of once */
+	/* Call sites come in order of address, so these are mostly right for the next one too. */
+	const struct section *last_section;
 	struct span last_span;
 	struct target target;
 	struct decoder decoder;
@@ -89,14 +91,6 @@ static void release_passed_code(struct callsites *sites, const struct section *s
 	sites->released = to;
 }
 
-/* Call sites come in order of address, so the span is mostly that of the last one. */
-static bool ends_a_span(struct callsites *sites, uint64_t end)
-{
-	if (end <= sites->last_span.start || end > sites->last_span.end)
-		sites->last_span = spans_find(&sites->binary->symtab.spans, end - 1);
-	return sites->last_span.end == end;
-}
-
 /*
  * The return address of a direct call of @callee, or 0. One that ends its function never returns,
  * so any later one is the likelier.
@@ -105,8 +99,10 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 			    uint64_t last)
 {
 	const struct binary *binary = sites->binary;
-	const struct section *section = binary_section_at(binary, first - 1);
+	const struct section *section = sites->last_section;
 
+	if (!section || first - 1 - section->address >= section->size)
+		section = sites->last_section = binary_section_at(binary, first - 1);
 	if (!section)
 		section = binary_section_at(binary, last - 1);
 	if (!section || !section->bytes)
@@ -119,7 +115,8 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 	uint64_t end =
 		decoder_find_call(&sites->decoder, code, compact, first, last, callee->address);
 
-	if (end && end < last && ends_a_span(sites, end)) {
+	if (end && end < last &&
+	    spans_find_again(&binary->symtab.spans, &sites->last_span, end - 1).end == end) {
 		uint64_t later = decoder_find_call(&sites->decoder, code, compact, end + 1, last,
 						   callee->address);
 

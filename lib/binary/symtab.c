@@ -173,6 +173,33 @@ void symtab_free(struct symtab *tab)
 	arena_free(&tab->arena);
 }
 
+void symtab_functions_at(const struct symtab *tab, const uint64_t *addresses, size_t n,
+			 struct symbol **functions)
+{
+	for (size_t i = 0; i < n && tab->spans.list.n; i++) {
+		const struct span *near = spans_near(&tab->spans, addresses[i]);
+
+		__builtin_prefetch(near);
+		__builtin_prefetch(near + 2);
+	}
+	for (size_t i = 0; i < n; i++) {
+		uint32_t id = spans_find(&tab->spans, addresses[i]).id;
+
+		functions[i] = id == NO_ID ? NULL : &tab->symbols.v[id];
+		if (functions[i]) {
+			__builtin_prefetch(functions[i]);
+			__builtin_prefetch(&functions[i]->name.len);
+		}
+	}
+	for (size_t i = 0; i < n; i++) {
+		if (functions[i]) {
+			functions[i] = &tab->symbols.v[functions[i]->function];
+			__builtin_prefetch(functions[i]->name.p ? functions[i]->name.p
+								: functions[i]->raw);
+		}
+	}
+}
+
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw)
 {
 	vec_each(symbol, &tab->symbols) {

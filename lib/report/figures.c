@@ -32,32 +32,37 @@ unsigned decimals_of(const struct measure *measure)
 
 void column_text(struct output *out, struct str text, size_t width)
 {
-	char *to = output_reserve(out, width + text.len + 16);
+	output_commit(out, put_aligned(output_reserve(out, width + text.len + 16), text, width));
+}
 
-	for (size_t i = 0; i + text.len < width; i += 16)
-		memset(to + i, ' ', 16);
-	output_commit(out, put_str(to + (width > text.len ? width - text.len : 0), text));
+static u128 scaled_by(double value, unsigned decimals)
+{
+	double scaled = value * (double)power_of_ten(decimals) + 0.5;
+
+	return scaled < 0x1p63 ? (u128)(int64_t)scaled : (u128)MIN(scaled, 1e37);
 }
 
 char *put_number(char *to, double value, unsigned decimals)
 {
-	double scaled = MIN(value * (double)power_of_ten(decimals) + 0.5, 1e37);
-
-	return put_fixed(to, scaled < 0x1p63 ? (u128)(int64_t)scaled : (u128)scaled, decimals);
+	return put_fixed(to, scaled_by(value, decimals), decimals);
 }
 
 void column_number(struct output *out, double value, size_t width, unsigned decimals)
 {
-	char text[NUMBER_MAX];
+	char *to = output_reserve(out, width + NUMBER_MAX);
 
-	column_text(out, str_between(text, put_number(text, value, decimals)), width);
+	output_commit(out, put_fixed_right(to, scaled_by(value, decimals), decimals, width));
 }
 
 void column_count(struct output *out, count_t count, size_t width)
 {
 	char text[NUMBER_MAX];
 
-	column_text(out, str_between(text, put_count(text, count)), width);
+	if (count_is_whole(count))
+		output_commit(out, put_fixed_right(output_reserve(out, width + NUMBER_MAX),
+						   count_whole(count), 0, width));
+	else
+		column_text(out, str_between(text, put_count(text, count)), width);
 }
 
 size_t number_width(double value, unsigned decimals)

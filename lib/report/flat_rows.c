@@ -34,48 +34,58 @@ enum sort_key {
 };
 
 struct sorter {
-	const struct flat_table *table;
+	const struct call_graph *graph;
+	const struct measure *measure;
 	bool by_total;
 };
 
-static uint64_t key_of(const struct sorter *sorter, const struct flat_row *row, enum sort_key key)
+static bool is_used(const struct sorter *sorter, enum sort_key key)
 {
+	return (key != KEY_TOTAL_FIRST || sorter->by_total) &&
+	       (key != KEY_TOTAL_OF_STACKS || sorter->measure->has_stacks) &&
+	       (key != KEY_RUNS || sorter->graph->profile->has_blocks);
+}
+
+ALWAYS_INLINE uint64_t key_of(const struct sorter *sorter, size_t id, enum sort_key key)
+{
+	const struct node *node = &sorter->graph->profile->nodes.v[id];
+
 	switch (key) {
 	case KEY_TOTAL_FIRST:
-		return sorter->by_total ? falling(row->total) : 0;
-	case KEY_SELF:
-		return falling(row->self);
 	case KEY_TOTAL_OF_STACKS:
-		return sorter->table->measure->has_stacks ? falling(row->total) : 0;
+		return falling(call_graph_total(sorter->graph, sorter->measure, id));
+	case KEY_SELF:
+		return falling(measure_cost(sorter->measure, id).self);
 	case KEY_RUNS:
-		return sorter->table->profile->has_blocks ? falling(row->node->runs) : 0;
+		return falling(node->runs);
 	case KEY_CALLS:
-		return falling(row->calls);
+		return falling(node->calls);
 	default:
-		return name_key(row->node->name, key == KEY_NAME ? 0 : 8);
+		return name_key(node->name, key == KEY_NAME ? 0 : 8);
 	}
 }
 
 static int by_name(const void *a, const void *b, void *context)
 {
-	const struct flat_table *table = context;
+	const struct profile *profile = context;
 
-	return node_cmp(table->profile, table->rows.v[((const struct keyed *)a)->item].node,
-			table->rows.v[((const struct keyed *)b)->item].node);
+	return node_cmp(profile, &profile->nodes.v[((const struct keyed *)a)->item],
+			&profile->nodes.v[((const struct keyed *)b)->item]);
 }
 
-/* Sort by @key, then each run of equal keys by the next. Rows past @needed may stay out of order.
- */
+/* Sort by @key, then each run of equal keys by the next. Only the first @needed must be right. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than KEYS */
 static void sort_from(const struct sorter *sorter, struct keyed *order, size_t n, size_t needed,
 		      enum sort_key key)
 {
+	while (!is_used(sorter, key))
+		key++;
 	if (key == KEYS) {
-		qsort_r(order, n, sizeof(*order), by_name, (void *)sorter->table);
+		qsort_r(order, n, sizeof(*order), by_name, (void *)sorter->graph->profile);
 		return;
 	}
 	for (size_t i = 0; i < n; i++)
-		order[i].key = key_of(sorter, &sorter->table->rows.v[order[i].item], key);
+		order[i].key = key_of(sorter, order[i].item, key);
 	sort_keyed(order, n);
 	for (size_t first = 0, next = 0; first < MIN(n, needed); first = next) {
 		while (next < n && order[next].key == order[first].key)
@@ -83,23 +93,6 @@ static void sort_from(const struct sorter *sorter, struct keyed *order, size_t n
 		if (next - first > 1)
 			sort_from(sorter, order + first, next - first, needed - first, key + 1);
 	}
-}
-
-static void sort_rows(struct flat_table *table, const struct flat_options *options)
-{
-	size_t n = table->rows.n, kept = options->top ? MIN(options->top, n) : n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
-	struct flat_row *sorted = mem_resize(NULL, kept, sizeof(*sorted));
-
-	for (size_t i = 0; i < n; i++)
-		order[i].item = i;
-	sort_from(&(struct sorter){ table, options->by_total }, order, n, kept, 0);
-	for (size_t i = 0; i < kept; i++)
-		sorted[i] = table->rows.v[order[i].item];
-	free(order);
-	free(table->rows.v);
-	table->rows.v = sorted;
-	table->rows.n = table->rows.cap = kept;
 }
 
 static struct spread *spreads_of(const struct profile *profile, const struct measure *measure)
@@ -126,27 +119,52 @@ static struct spread *spreads_of(const struct profile *profile, const struct mea
 	return spreads;
 }
 
+ALWAYS_INLINE struct flat_row row_of(const struct call_graph *graph, const struct measure *measure,
+				     size_t id)
+{
+	const struct node *node = &graph->profile->nodes.v[id];
+
+	return (struct flat_row){ measure_cost(measure, id).self,
+				  call_graph_total(graph, measure, id), node->calls, node, id };
+}
+
+static bool is_shown(const struct flat_table *table, const struct flat_row *row,
+		     const struct flat_options *options)
+{
+	const struct name_filter *filter = options->filter;
+	amount_t sum = table->measure->sum;
+
+	if (!has_figures(table, row, options))
+		return false;
+	if (sum && options->min_percent > 0 &&
+	    percent_of(options->by_total ? row->total : row->self, sum) < options->min_percent)
+		return false;
+	return !filter || (!filter->only.n && !filter->exclude.n) ||
+	       name_filter_admits_either(filter, row->node->name, row->node->function);
+}
+
 void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 		     const struct measure *measure, const struct flat_options *options)
 {
 	const struct profile *profile = graph->profile;
-	bool filtered = options->filter && (options->filter->only.n || options->filter->exclude.n);
+	struct keyed *order = mem_resize(NULL, profile->nodes.n, sizeof(*order));
+	size_t n = 0;
 
 	*table = (struct flat_table){ .profile = profile, .measure = measure };
-	vec_reserve(&table->rows, profile->nodes.n);
 	for (size_t id = 0; id < profile->nodes.n; id++) {
-		struct flat_row row = { measure_cost(measure, id).self,
-					call_graph_total(graph, measure, id),
-					profile->nodes.v[id].calls, &profile->nodes.v[id], id };
+		struct flat_row row = row_of(graph, measure, id);
 
-		if (has_figures(table, &row, options) &&
-		    (!measure->sum || percent_of(options->by_total ? row.total : row.self,
-						 measure->sum) >= options->min_percent) &&
-		    (!filtered || name_filter_admits_either(options->filter, row.node->name,
-							    row.node->function)))
-			vec_add(&table->rows, row);
+		if (is_shown(table, &row, options))
+			order[n++].item = id;
 	}
-	sort_rows(table, options);
+
+	size_t kept = options->top ? MIN(options->top, n) : n;
+
+	sort_from(&(struct sorter){ graph, measure, options->by_total }, order, n, kept, 0);
+	vec_reserve(&table->rows, kept);
+	for (size_t i = 0; i < kept; i++)
+		vec_add(&table->rows, row_of(graph, measure, order[i].item));
+	free(order);
 	if (options->spread)
 		table->spreads = spreads_of(profile, measure);
 }

@@ -1,7 +1,6 @@
 #include "stream/count.h"
 
 #include "base/escape.h"
-#include "base/output.h"
 
 int count_overflow(struct error *err)
 {
@@ -94,20 +93,6 @@ bool unit_parse(struct str text, count_t count, struct unit *unit)
 		return false;
 	unit->mean = has_mul && has_div && count_of(unit->div) == count;
 	return unit->name.len && unit->div;
-}
-
-char *put_unit(char *to, const struct unit *unit)
-{
-	to = put_str(to, unit->name);
-	if (unit->mul != 1 || unit->mean) {
-		*to++ = '*';
-		to = put_decimal(to, unit->mul);
-	}
-	if (unit->div != 1 || unit->mean) {
-		*to++ = '/';
-		to = put_decimal(to, unit->div);
-	}
-	return to;
 }
 
 int unit_cmp(const struct unit *a, const struct unit *b)

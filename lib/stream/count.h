@@ -42,8 +42,10 @@ bool count_parse(struct str text, count_t *count);
 
 static inline char *put_count(char *to, count_t count)
 {
-	if (count_is_whole(count))
-		return put_decimal(to, count_whole(count));
+	uint64_t whole = (uint64_t)count / (uint64_t)COUNT_ONE;
+
+	if (!(count >> 64) && whole * (uint64_t)COUNT_ONE == (uint64_t)count)
+		return put_decimal(to, whole);
 	return put_trimmed(to, count, COUNT_DECIMALS);
 }
 
@@ -85,8 +87,34 @@ struct str unit_name(struct arena *arena, struct str raw);
 /* Parse NAME[*N][/N], the unit of a record that has @count. */
 bool unit_parse(struct str text, count_t count, struct unit *unit);
 /* Needs name.len + 2 * NUMBER_MAX bytes. */
-char *put_unit(char *to, const struct unit *unit);
+static inline char *put_unit(char *to, const struct unit *unit)
+{
+	to = put_str(to, unit->name);
+	if (unit->mul != 1 || unit->mean) {
+		*to++ = '*';
+		to = put_decimal(to, unit->mul);
+	}
+	if (unit->div != 1 || unit->mean) {
+		*to++ = '/';
+		to = put_decimal(to, unit->div);
+	}
+	return to;
+}
+
 int unit_cmp(const struct unit *a, const struct unit *b);
+
+/* A quick test, which misses equal names that are not one string. */
+static inline bool unit_is_same(const struct unit *a, const struct unit *b)
+{
+	return a->name.p == b->name.p && a->name.len == b->name.len && a->mul == b->mul &&
+	       a->div == b->div && a->mean == b->mean;
+}
+
+/* Whether unit_amount() never rounds, so that counts may be added first. */
+static inline bool unit_is_exact(const struct unit *unit)
+{
+	return (uint64_t)(AMOUNT_ONE / COUNT_ONE) % unit->div == 0;
+}
 
 /* What @count is worth. Fails if that is beyond 2^80. */
 int unit_amount(const struct unit *unit, count_t count, amount_t *amount, struct error *err);

@@ -11,41 +11,80 @@ void counters_free(struct counters *counters)
 	arena_free(&counters->arena);
 }
 
-/* One bit for each byte of the block at @at that is not zero. The last block may be short. */
-static uint64_t busy_bytes(const struct bins *bins, uint64_t at)
+/* One bit for each byte of @block that is not zero. The last block may be short. */
+static inline uint64_t busy_bytes(const uint8_t *block, uint64_t left)
 {
-	uint64_t left = bins->shape.bins * bins->count_size - at;
 	uint8_t last[SIMD_BLOCK];
 
 	if (left >= SIMD_BLOCK)
-		return simd_all_zero(bins->counts + at) ? 0 : simd_nonzero(bins->counts + at);
-	memcpy(memset(last, 0, sizeof(last)), bins->counts + at, left);
+		return simd_all_zero(block) ? 0 : simd_nonzero(block);
+	memcpy(memset(last, 0, sizeof(last)), block, left);
 	return simd_nonzero(last);
+}
+
+/* Records on their way to a sink. They differ only in their counts and their frames' places. */
+struct batch {
+	struct sink *sink;
+	size_t n;
+	struct record records[RECORD_BATCH];
+	struct frame frames[RECORD_BATCH][2];
+};
+
+static void batch_init(struct batch *batch, struct sink *sink, struct record model,
+		       struct str module)
+{
+	batch->sink = sink;
+	batch->n = 0;
+	for (size_t i = 0; i < RECORD_BATCH; i++) {
+		batch->frames[i][0] = batch->frames[i][1] = frame_at(module, 0, 1);
+		batch->records[i] = model;
+		batch->records[i].frames = batch->frames[i];
+	}
+}
+
+static int batch_flush(struct batch *batch, struct error *err)
+{
+	size_t n = batch->n;
+
+	batch->n = 0;
+	return n ? sink_records(batch->sink, batch->records, n, err) : 0;
+}
+
+/* Add the record whose frames have been filled in. */
+static inline int batch_add(struct batch *batch, uint64_t count, struct error *err)
+{
+	batch->records[batch->n].count = count_of(count);
+	return ++batch->n < RECORD_BATCH ? 0 : batch_flush(batch, err);
 }
 
 int bins_emit(const struct bins *bins, struct sink *sink, struct error *err)
 {
 	const struct histogram *shape = &bins->shape;
-	struct frame frame = frame_at(shape->module, 0, 0);
-	struct record rec = { .unit = shape->unit, .frames = &frame, .depth = 1 };
 	unsigned size = bins->count_size, shift = (unsigned)__builtin_ctz(size);
+	uint64_t width = histogram_bin_width(shape);
+	struct batch batch;
 
-	for (uint64_t at = 0; at < shape->bins * size; at += SIMD_BLOCK) {
-		for (uint64_t busy = busy_bytes(bins, at); busy;) {
+	batch_init(&batch, sink, (struct record){ .unit = shape->unit, .depth = 1 }, shape->module);
+	for (uint64_t at = 0, end = shape->bins * size; at < end; at += SIMD_BLOCK) {
+		for (uint64_t busy = busy_bytes(bins->counts + at, end - at); busy;) {
 			unsigned byte = (unsigned)__builtin_ctzll(busy) & -size;
 			uint64_t bin = (at + byte) >> shift;
+			struct frame *frame = batch.frames[batch.n];
 
 			busy &= ~(((1ULL << size) - 1) << byte);
-			rec.count = count_of(
-				load_uint(bins->counts + at + byte, size, bins->big_endian));
-			frame.address = histogram_bin_start(shape, bin);
-			frame.size = histogram_bin_start(shape, bin + 1) - frame.address;
-			frame.size += !frame.size;
-			if (sink_record(sink, &rec, err) < 0)
+			frame->address =
+				width ? shape->low + bin * width : histogram_bin_start(shape, bin);
+			frame->size =
+				width ? width
+				      : MAX(histogram_bin_start(shape, bin + 1) - frame->address,
+					    1);
+			if (batch_add(&batch,
+				      load_uint(bins->counts + at + byte, size, bins->big_endian),
+				      err) < 0)
 				return -1;
 		}
 	}
-	return 0;
+	return batch_flush(&batch, err);
 }
 
 /* Move @frame into the module whose histogram covers it. Only Apple's files name any. */
@@ -63,19 +102,20 @@ static void find_module(const struct counters *counters, struct frame *frame)
 	}
 }
 
-int counters_emit_calls(const struct counters *counters, struct sink *sink, struct error *err)
+static int emit_arcs(const struct counters *counters, struct sink *sink, struct error *err)
 {
-	struct frame frames[] = { frame_at(STR(""), 0, 1), frame_at(STR(""), 0, 1) };
-	struct record rec = {
-		.kind = RECORD_ARC, .unit = UNIT("calls"), .frames = frames, .depth = 2
-	};
 	uint64_t site_size = MAX(counters->site_size, 1);
 	bool has_modules = false;
+	struct batch batch;
 
+	batch_init(&batch, sink,
+		   (struct record){ .kind = RECORD_ARC, .unit = UNIT("calls"), .depth = 2 },
+		   STR(""));
 	vec_each(bins, &counters->histograms)
 		has_modules |= bins->shape.module.len > 0;
 	vec_each(arc, &counters->arcs) {
-		rec.count = count_of(arc->count);
+		struct frame *frames = batch.frames[batch.n];
+
 		frames[0].address = arc->self;
 		frames[1].address = arc->from;
 		/* A site off the grid was not rounded by the runtime. */
@@ -85,19 +125,30 @@ int counters_emit_calls(const struct counters *counters, struct sink *sink, stru
 			find_module(counters, &frames[0]);
 			find_module(counters, &frames[1]);
 		}
-		if (sink_record(sink, &rec, err) < 0)
+		if (batch_add(&batch, arc->count, err) < 0)
 			return -1;
 	}
-	rec = (struct record){
-		.kind = RECORD_BLOCK, .unit = UNIT("runs"), .frames = frames, .depth = 1
-	};
+	return batch_flush(&batch, err);
+}
+
+static int emit_blocks(const struct counters *counters, struct sink *sink, struct error *err)
+{
+	struct batch batch;
+
+	batch_init(&batch, sink,
+		   (struct record){ .kind = RECORD_BLOCK, .unit = UNIT("runs"), .depth = 1 },
+		   STR(""));
 	vec_each(block, &counters->blocks) {
-		rec.count = count_of(block->count);
-		frames[0] = frame_at(STR(""), block->address, 1);
-		if (sink_record(sink, &rec, err) < 0)
+		batch.frames[batch.n]->address = block->address;
+		if (batch_add(&batch, block->count, err) < 0)
 			return -1;
 	}
-	return 0;
+	return batch_flush(&batch, err);
+}
+
+int counters_emit_calls(const struct counters *counters, struct sink *sink, struct error *err)
+{
+	return emit_arcs(counters, sink, err) < 0 ? -1 : emit_blocks(counters, sink, err);
 }
 
 int counters_emit_notes(const struct counters *counters, struct sink *sink, struct error *err)

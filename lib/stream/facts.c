@@ -19,9 +19,8 @@ static u128 divide_up(u128 a, uint64_t b)
 
 uint64_t histogram_bin_start(const struct histogram *hist, uint64_t bin)
 {
-	/* The usual width needs no division. */
-	if (hist->scale ? hist->scale == 32768 : hist->high - hist->low == 4 * hist->bins)
-		return hist->low + 4 * bin;
+	if (histogram_bin_width(hist))
+		return hist->low + histogram_bin_width(hist) * bin;
 	if (hist->scale)
 		return hist->low + 2 * (uint64_t)divide_up((u128)bin * 65536, hist->scale);
 	return hist->low + (uint64_t)divide_up((u128)bin * (hist->high - hist->low), hist->bins);

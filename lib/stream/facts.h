@@ -41,6 +41,13 @@ struct histogram {
 	bool whole_text; /* a C library made it, so it spans the program's text exactly */
 };
 
+/* The width of every bin if it is the usual one, which needs no division; otherwise 0. */
+static inline uint64_t histogram_bin_width(const struct histogram *hist)
+{
+	return (hist->scale ? hist->scale == 32768 : hist->high - hist->low == 4 * hist->bins) ? 4
+											       : 0;
+}
+
 /* The first address of @bin, which may be one past the last. */
 uint64_t histogram_bin_start(const struct histogram *hist, uint64_t bin);
 /* The bin of @address, which is not below hist->low. It may be past the last. */

@@ -27,8 +27,7 @@ enum frame_role {
 	FRAME_LABEL,
 };
 
-/* Strings are escaped (base/escape.h). What is unknown is empty or 0, so a zeroed frame is valid.
- */
+/* Strings are escaped (base/escape.h). What is unknown is empty or 0: a zeroed frame is valid. */
 struct frame {
 	struct str module; /* empty for the main program */
 	struct str function;
@@ -99,15 +98,29 @@ struct sink {
 	/* A short cut for a whole gmon file. If NULL, counters_emit() makes notes and records. */
 	int (*counters)(struct sink *sink, const struct counters *counters, struct error *err);
 	/*
-	 * Optional: these @n records, RECORD_BATCH at most, come next. A sink with large tables can
-	 * prefetch for all of them at once, and so not wait for memory one record at a time.
+	 * Optional: the same as `record` for each of @n, RECORD_BATCH at most. A sink with large
+	 * tables can prefetch for all of them at once, and so not wait for memory one record at a
+	 * time.
 	 */
-	void (*expect)(struct sink *sink, const struct record *records, size_t n);
+	int (*records)(struct sink *sink, const struct record *records, size_t n,
+		       struct error *err);
 };
 
 static inline int sink_record(struct sink *sink, const struct record *rec, struct error *err)
 {
 	return sink->record(sink, rec, err);
+}
+
+static inline int sink_records(struct sink *sink, const struct record *records, size_t n,
+			       struct error *err)
+{
+	if (sink->records)
+		return sink->records(sink, records, n, err);
+	for (size_t i = 0; i < n; i++) {
+		if (sink_record(sink, &records[i], err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 static inline int sink_note(struct sink *sink, struct str line, struct error *err)

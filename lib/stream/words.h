@@ -5,10 +5,12 @@
 
 #define VERSION_NOTE "#prof 1"
 
+/* Each word can be read as KIND_WORD_SIZE bytes, and so be copied in one step. */
+#define KIND_WORD_SIZE 8
 static const struct str kind_words[] = {
-	[RECORD_SAMPLE] = { "sample", 6 },
-	[RECORD_ARC] = { "arc", 3 },
-	[RECORD_BLOCK] = { "block", 5 },
+	[RECORD_SAMPLE] = { "sample\0", 6 },
+	[RECORD_ARC] = { "arc\0\0\0\0", 3 },
+	[RECORD_BLOCK] = { "block\0\0", 5 },
 };
 
 static const struct str role_words[] = {

@@ -2,30 +2,30 @@
 
 #include "stream/words.h"
 
-static char *put_text_field(char *to, struct str text)
+ALWAYS_INLINE char *put_text_field(char *to, struct str text)
 {
-	to[0] = '\t';
-	to[1] = '-';
+	memcpy(to, "\t-", 2);
 	return text.len ? put_str(to + 1, text) : to + 2;
 }
 
-static char *put_number_field(char *to, uint64_t number)
+ALWAYS_INLINE char *put_number_field(char *to, uint64_t number)
 {
-	to[0] = '\t';
-	to[1] = (char)(number ? '0' + number % 10 : '-');
-	return number > 9 ? put_decimal(to + 1, number) : to + 2;
+	memcpy(to, "\t-", 2);
+	return number ? put_decimal(to + 1, number) : to + 2;
 }
 
-static char *put_frame(char *to, const struct frame *frame)
+ALWAYS_INLINE char *put_address_field(char *to, const struct frame *frame)
+{
+	memcpy(to, frame->address_kind == ADDRESS_NONE ? "\t-" : "\t+", 2);
+	if (frame->address_kind == ADDRESS_NONE)
+		return to + 2;
+	return put_hex(to + 1 + (frame->address_kind == ADDRESS_OFFSET), frame->address);
+}
+
+ALWAYS_INLINE char *put_frame(char *to, const struct frame *frame)
 {
 	to = put_text_field(to, frame->module);
-	*to++ = '\t';
-	if (frame->address_kind == ADDRESS_OFFSET)
-		*to++ = '+';
-	if (frame->address_kind == ADDRESS_NONE)
-		*to++ = '-';
-	else
-		to = put_hex(to, frame->address);
+	to = put_address_field(to, frame);
 	if (frame->role == FRAME_RECORDED)
 		to = put_number_field(to, frame->size);
 	else
@@ -35,31 +35,60 @@ static char *put_frame(char *to, const struct frame *frame)
 	return put_number_field(to, frame->line);
 }
 
-void record_write(struct output *out, const struct record *rec)
+static size_t room_for(const struct record *records, size_t n)
 {
-	size_t room = rec->unit.name.len + (4 + 2 * rec->depth) * NUMBER_MAX;
+	size_t room = 0;
 
-	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++)
-		room += frame->module.len + frame->function.len + frame->file.len;
+	for (const struct record *rec = records; rec < records + n; rec++) {
+		const struct frame *frame = rec->frames, *end = frame + rec->depth;
 
-	char *to = put_str(output_reserve(out, room), kind_words[rec->kind]);
+		room += rec->unit.name.len + 4 * NUMBER_MAX;
+		do
+			room += frame->module.len + frame->function.len + frame->file.len +
+				2 * NUMBER_MAX;
+		while (++frame < end);
+	}
+	return room;
+}
 
-	*to++ = '\t';
-	to = put_count(to, rec->count);
-	*to++ = '\t';
-	to = put_unit(to, &rec->unit);
-	for (size_t i = 0; i < rec->depth; i++)
-		to = put_frame(to, &rec->frames[i]);
-	*to++ = '\n';
+void records_write(struct output *out, const struct record *records, size_t n)
+{
+	char *to = output_reserve(out, room_for(records, n));
+	struct str unit = { 0 };
+
+	for (const struct record *rec = records; rec < records + n; rec++) {
+		const struct frame *frame = rec->frames, *end = frame + rec->depth;
+
+		memcpy(to, kind_words[rec->kind].p, KIND_WORD_SIZE);
+		to += kind_words[rec->kind].len;
+		*to++ = '\t';
+		to = put_count(to, rec->count);
+		*to++ = '\t';
+		if (rec > records && unit_is_same(&rec->unit, &rec[-1].unit))
+			put_str(to, unit);
+		else
+			unit = str_between(to, put_unit(to, &rec->unit));
+		to += unit.len;
+		do
+			to = put_frame(to, frame);
+		while (++frame < end);
+		*to++ = '\n';
+	}
 	output_commit(out, to);
+}
+
+static int write_records(struct sink *sink, const struct record *records, size_t n,
+			 struct error *err)
+{
+	struct output *out = container_of(sink, struct writer, sink)->out;
+
+	records_write(out, records, n);
+	return output_check(out, err);
 }
 
 static int write_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct output *out = container_of(sink, struct writer, sink)->out;
-
-	record_write(out, rec);
-	return output_check(out, err);
+	return write_records(sink, rec, 1, err);
 }
 
 static int write_note(struct sink *sink, struct str line, struct error *err)
@@ -78,8 +107,10 @@ static int write_note(struct sink *sink, struct str line, struct error *err)
 
 void writer_init(struct writer *writer, struct output *out)
 {
-	*writer = (struct writer){ .sink = { .record = write_record, .note = write_note },
-				   .out = out };
+	*writer = (struct writer){
+		.sink = { .record = write_record, .records = write_records, .note = write_note },
+		.out = out
+	};
 	output_str(out, STR(VERSION_NOTE "\n"));
 }
 

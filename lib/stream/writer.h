@@ -15,7 +15,12 @@ struct writer {
 void writer_init(struct writer *writer, struct output *out);
 void writer_free(struct writer *writer);
 
-/* One record as one line. */
-void record_write(struct output *out, const struct record *rec);
+/* Each record as one line. */
+void records_write(struct output *out, const struct record *records, size_t n);
+
+static inline void record_write(struct output *out, const struct record *rec)
+{
+	records_write(out, rec, 1);
+}
 
 #endif

@@ -12,10 +12,11 @@
 #include "stream/writer.h"
 #include "symbolize/module.h"
 #include "symbolize/pieces.h"
+#include "symbolize/plain.h"
 
 enum {
 	BATCH_SIZE = 32 << 20,
-	MANY_SYMBOLS = 4096, /* more than the nearer caches hold */
+
 	WIDE_BIN = 16,
 	DOUBTFUL_PERCENT = 5,
 };
@@ -24,6 +25,7 @@ struct symbolizer {
 	struct sink intake, worker;
 	struct modules modules;
 	struct output batch, unplaced;
+	struct named_batch named;
 	struct pieces pieces;
 	const struct frame *lone_sample; /* the recorded frame of a sample with no stack */
 	VEC(struct frame) frames;	 /* of the record on its way out */
@@ -140,6 +142,12 @@ static void put_unresolved(struct symbolizer *sym, const struct frame *added,
 	vec_add(&sym->frames, site->frame);
 }
 
+static void note_calls(struct symbolizer *sym, const struct binary *binary)
+{
+	if (binary->threads && binary->glibc_profiling)
+		sym->threaded = binary;
+}
+
 /* Calls count on the line that their function starts at. */
 static struct symbol *put_callee(struct symbolizer *sym, const struct site *site)
 {
@@ -147,8 +155,7 @@ static struct symbol *put_callee(struct symbolizer *sym, const struct site *site
 	uint64_t entry = callee ? callee->address : site->frame.address;
 
 	put_frames(sym, site, callee, place_of(site->module->lines, entry), false);
-	if (site->module->binary->threads && site->module->binary->glibc_profiling)
-		sym->threaded = site->module->binary;
+	note_calls(sym, site->module->binary);
 	return callee;
 }
 
@@ -263,62 +270,6 @@ static int symbolize(struct symbolizer *sym, const struct record *rec,
 	return put_record(sym, rec, shift, NULL, err) < 0 ? -1 : emit(sym, rec, rec->count, err);
 }
 
-/* The span at @address. Bins and callers come in order of address, so it is mostly the last one. */
-ALWAYS_INLINE struct span span_again(struct module *module, uint64_t address)
-{
-	if (address - module->last_span.start >= module->last_span.end - module->last_span.start)
-		module->last_span = spans_find(&module->binary->symtab.spans, address);
-	return module->last_span;
-}
-
-ALWAYS_INLINE struct frame named(const struct module *module, const struct frame *frame,
-				 struct symbol *function)
-{
-	return (struct frame){ .module = module->name,
-			       .function = symtab_name(&module->binary->symtab, function),
-			       .address = frame->address,
-			       .size = frame->size,
-			       .address_kind = ADDRESS_LINKED };
-}
-
-static bool is_bare(const struct frame *frame)
-{
-	return frame_may_be_loaded(frame) && frame->role == FRAME_RECORDED && !frame->function.len;
-}
-
-/*
- * Nearly all of a gmon file is bins inside one function and direct calls, with no load address.
- * Without lines those need none of the above. False if @rec is anything else.
- */
-static bool name_quickly(struct symbolizer *sym, const struct record *rec, struct frame frames[2])
-{
-	struct module *module = sym->modules.last;
-	const struct frame *first = rec->frames, *last = first + rec->depth - 1;
-
-	if (!module || !module->binary || module->facts.path.len || !is_bare(first) ||
-	    !is_bare(last))
-		return false;
-
-	const struct symtab *tab = &module->binary->symtab;
-
-	if (rec->kind == RECORD_SAMPLE && rec->depth == 1) {
-		struct span span = span_again(module, first->address);
-
-		frames[0] = named(module, first, symtab_function(tab, span.id));
-		return span.id != NO_ID && first->size <= span.end - first->address;
-	}
-	if (rec->kind != RECORD_ARC || rec->depth != 2 || module->binary->threads)
-		return false;
-
-	struct symbol *callee = symtab_function_at(tab, first->address);
-	struct callsite call =
-		callsites_settle(module->callsites, callee, last->address, MAX(last->size, 1));
-
-	frames[0] = named(module, first, callee);
-	frames[1] = named(module, last, symtab_function(tab, span_again(module, call.call).id));
-	return !call.tail;
-}
-
 static int take_held(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, worker);
@@ -366,16 +317,6 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
 	bool needs_range, lines = sym->modules.options->lines;
 	const struct loaded_range *range = ranges_find(&sym->modules.ranges, rec, &needs_range);
-	struct frame frames[2];
-
-	if (!lines && range && !range->shift && name_quickly(sym, rec, frames)) {
-		sym->samples += rec->kind == RECORD_SAMPLE ? rec->count : 0;
-		return sink_record(
-			sym->modules.next,
-			&(struct record){ rec->count, rec->unit, rec->kind, frames, rec->depth },
-			err);
-	}
-
 	bool waits_for_facts = lacks_facts(sym, rec);
 
 	if (lines && !waits_for_facts && want_lines(sym, rec, range ? range->shift : 0, err) < 0)
@@ -390,50 +331,35 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return sym->batch.buffer.n < BATCH_SIZE ? 0 : release(sym, &sym->batch, err);
 }
 
-/* Fetch the symbols and names of the records' first frames, which lie all over memory. */
-static void prefetch(struct symbolizer *sym, const struct record *records, size_t n)
+/* How many of the @n records, from the first, are in `named` by the short cut. */
+static size_t try_plain(struct symbolizer *sym, const struct record *records, size_t n)
 {
-	const struct module *module = sym->modules.last;
-	const struct symtab *tab = module && module->binary ? &module->binary->symtab : NULL;
-	const struct symbol *symbols[RECORD_BATCH];
-	struct span span = { 0 };
-	size_t found = 0;
+	bool needs_range;
+	const struct loaded_range *range = ranges_find(&sym->modules.ranges, records, &needs_range);
 
-	if (!tab || tab->spans.list.n < MANY_SYMBOLS)
-		return;
-	for (size_t i = 0; i < n && records->kind == RECORD_ARC; i++) {
-		const struct span *near = spans_near(&tab->spans, records[i].frames->address);
+	if (!range || sym->modules.options->lines)
+		return 0;
 
-		__builtin_prefetch(near);
-		__builtin_prefetch(near + 2);
-	}
-	for (size_t i = 0; i < n; i++) {
-		uint64_t address = records[i].frames->address;
+	struct module *module = modules_get(&sym->modules, STR(""));
+	size_t named = module->binary ? name_plain(module, range, records, n, &sym->named) : 0;
 
-		if (address - span.start < span.end - span.start)
-			continue;
-		span = spans_find(&tab->spans, address);
-		if (span.id != NO_ID) {
-			symbols[found] = &tab->symbols.v[span.id];
-			__builtin_prefetch(symbols[found]);
-			__builtin_prefetch(&symbols[found++]->name.len);
-		}
-	}
-	for (size_t i = 0; i < found; i++)
-		__builtin_prefetch(symbols[i]->name.p ? symbols[i]->name.p : symbols[i]->raw);
+	if (named && records->kind == RECORD_ARC)
+		note_calls(sym, module->binary);
+	return named;
 }
 
-static void expect_fresh(struct sink *sink, const struct record *records, size_t n)
+static int take_records(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
+	int rc = 0;
 
-	if (!sym->modules.options->lines)
-		prefetch(sym, records, n);
-}
-
-static void expect_held(struct sink *sink, const struct record *records, size_t n)
-{
-	prefetch(container_of(sink, struct symbolizer, worker), records, n);
+	for (size_t i = 0, named; !rc && i < n; i += MAX(named, 1)) {
+		named = try_plain(sym, records + i, n - i);
+		rc = named ? sink_records(sym->modules.next, sym->named.records, named, err)
+			   : take_record(sink, &records[i], err);
+	}
+	return rc;
 }
 
 static int take_note(struct sink *sink, struct str line, struct error *err)
@@ -448,8 +374,8 @@ struct symbolizer *symbolizer_create(struct search *search, const struct symboli
 	struct symbolizer *sym = mem_zero(1, sizeof(*sym));
 
 	sym->intake =
-		(struct sink){ .record = take_record, .note = take_note, .expect = expect_fresh };
-	sym->worker = (struct sink){ .record = take_held, .expect = expect_held };
+		(struct sink){ .record = take_record, .records = take_records, .note = take_note };
+	sym->worker = (struct sink){ .record = take_held };
 	sym->modules = (struct modules){ .search = search, .options = options, .next = next };
 	return sym;
 }
@@ -464,6 +390,7 @@ int symbolizer_finish(struct symbolizer *sym, struct error *err)
 	if (release(sym, &sym->batch, err) < 0 || release(sym, &sym->unplaced, err) < 0 ||
 	    modules_finish(&sym->modules, err) < 0)
 		return -1;
+	sym->samples += sym->named.samples;
 	if (sym->in_wide_bins * 100 > sym->samples * DOUBTFUL_PERCENT)
 		error_warn(
 			err,

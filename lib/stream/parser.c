@@ -1,0 +1,280 @@
+/*
+ * A line is read in one pass. Between fields the position is on the separator: a tab, or the end of
+ * the line, where all further fields are unknown.
+ */
+#include "stream/parser.h"
+
+#include "base/limits.h"
+#include "base/simd.h"
+#include "stream/words.h"
+
+#define COLD __attribute__((cold, noinline))
+
+enum {
+	BATCH_FRAMES = 4 * RECORD_BATCH,
+};
+
+ALWAYS_INLINE bool is_separator(char c)
+{
+	return (unsigned char)c < ' ';
+}
+
+/* The field after the tab at @at. */
+ALWAYS_INLINE struct str field_after(const char *at)
+{
+	return str_between(at + 1, simd_find_control(at + 1));
+}
+
+ALWAYS_INLINE struct str take_field(const char **at)
+{
+	struct str field = field_after(*at);
+
+	*at = field.p + field.len;
+	return field;
+}
+
+/* Step over the next field if it is "-" or was left off. */
+ALWAYS_INLINE bool take_unknown(const char **at)
+{
+	if (**at != '\t')
+		return true;
+	if ((*at)[1] != '-' || !is_separator((*at)[2]))
+		return false;
+	*at += 2;
+	return true;
+}
+
+ALWAYS_INLINE struct str take_text(const char **at)
+{
+	return take_unknown(at) ? (struct str){ *at, 0 } : take_field(at);
+}
+
+/* Step over the next field if it is a whole number. */
+ALWAYS_INLINE bool take_number(const char **at, uint64_t *value)
+{
+	const char *end = *at + 2;
+	uint64_t sum = (unsigned char)end[-1] - (unsigned)'0';
+
+	if (sum > 9)
+		return false;
+	for (; !is_separator(*end); end++) {
+		unsigned digit = (unsigned char)*end - (unsigned)'0';
+
+		if (digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
+		    __builtin_add_overflow(sum, digit, &sum))
+			return false;
+	}
+	*value = sum;
+	*at = end;
+	return true;
+}
+
+ALWAYS_INLINE bool take_address(const char **at, struct frame *frame)
+{
+	bool offset = (*at)[1] == '+';
+	const char *prefix = *at + 1 + offset;
+
+	frame->address_kind = offset ? ADDRESS_OFFSET : ADDRESS_LINKED;
+	if (prefix[0] != '0' || (prefix[1] | 0x20) != 'x')
+		return false;
+
+	const char *end = prefix + 2 + simd_parse_hex(prefix + 2, &frame->address);
+
+	/* Zeros may pad it beyond 16 digits. */
+	if (__builtin_expect(end == prefix + 2 || !is_separator(*end), 0)) {
+		end = simd_find_control(end);
+		if (!parse_hex(str_between(prefix, end), &frame->address))
+			return false;
+	}
+	*at = end;
+	return true;
+}
+
+ALWAYS_INLINE bool take_role(const char **at, struct frame *frame)
+{
+	struct str word = field_after(*at);
+
+	for (frame->role = FRAME_INLINE; frame->role < ARRAY_SIZE(role_words); frame->role++) {
+		if (str_eq(word, role_words[frame->role])) {
+			*at = word.p + word.len;
+			return true;
+		}
+	}
+	return false;
+}
+
+COLD static const char *bad_field(const struct parser *parser, const char *at, const char *wanted)
+{
+	struct str field = field_after(at);
+
+	bad_line(parser, "'%.*s' is not %s", STR_BRIEF(field), wanted);
+	return NULL;
+}
+
+ALWAYS_INLINE const char *parse_frame(const struct parser *parser, const char *at,
+				      struct frame *frame)
+{
+	uint64_t line = 0;
+
+	frame->address = frame->size = 0;
+	frame->address_kind = ADDRESS_NONE;
+	frame->role = FRAME_RECORDED;
+	frame->module = take_text(&at);
+	if (!take_unknown(&at) && !take_address(&at, frame))
+		return bad_field(parser, at, "an address such as 0x1240");
+	if (!take_unknown(&at) && !take_number(&at, &frame->size) && !take_role(&at, frame))
+		return bad_field(parser, at, "a size, inline, tail or label");
+	frame->function = take_text(&at);
+	frame->file = take_text(&at);
+
+	const char *before = at;
+
+	if (!take_unknown(&at) && (!take_number(&at, &line) || line > UINT32_MAX))
+		return bad_field(parser, before, "a line number");
+	frame->line = (uint32_t)line;
+	return at;
+}
+
+ALWAYS_INLINE size_t try_kind(struct str text, enum record_kind candidate, enum record_kind *kind)
+{
+	*kind = candidate;
+	return str_starts(text, kind_words[candidate]) ? kind_words[candidate].len : 0;
+}
+
+ALWAYS_INLINE size_t kind_of(struct str text, enum record_kind *kind)
+{
+	if (text.p[0] == 's')
+		return try_kind(text, RECORD_SAMPLE, kind);
+	return text.p[0] == 'a' ? try_kind(text, RECORD_ARC, kind)
+				: try_kind(text, RECORD_BLOCK, kind);
+}
+
+size_t parse_kind(struct str text, enum record_kind *kind)
+{
+	return kind_of(text, kind);
+}
+
+COLD static const char *not_a_record(const struct parser *parser, const char *start)
+{
+	struct str first = str_between(start, simd_find_control(start));
+	enum record_kind kind;
+	size_t word = parse_kind(first, &kind);
+
+	if (word && word == first.len)
+		bad_line(parser, "too few fields: a record has kind, count, unit and a frame");
+	else if (word && first.p[word] == ' ')
+		bad_line(parser, "fields are separated by spaces, not tabs; "
+				 "in awk, set FS and OFS to \"\\t\"");
+	else if (first.p[0] == '"' || (word && strchr(",;|", first.p[word])))
+		bad_line(parser, "this is CSV; save it with tabs between fields and no quotes");
+	else
+		bad_line(parser, "'%.*s' is not sample, arc or block%s", STR_BRIEF(first),
+			 parser->line ? "" : "; prof-decode turns a sample file into a stream");
+	return NULL;
+}
+
+/* The count and the unit, which follow the kind at @start. */
+ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start, const char *at,
+				       struct record *rec)
+{
+	const char *count = at;
+	uint64_t whole = 0;
+	bool valid = take_number(&at, &whole);
+
+	rec->count = count_of(whole);
+	if (!valid)
+		valid = count_parse(take_field(&at), &rec->count);
+	if (*at != '\t')
+		return not_a_record(parser, start);
+	if (!valid)
+		return bad_field(parser, count, "a count from 0 to 2^64-1");
+
+	struct str last = parser->unit_text;
+
+	if (last.len && simd_repeats(at, last) && is_separator(at[last.len])) {
+		rec->unit = parser->unit;
+		return at + last.len;
+	}
+
+	struct str text = take_field(&at);
+
+	if (!unit_parse(text, rec->count, &rec->unit))
+		return bad_field(parser, text.p - 1, "a unit such as seconds/100");
+	/* One with both a factor and a divisor may depend on the count. */
+	if (text.len < SIMD_REPEAT_MAX &&
+	    !(memchr(text.p, '*', text.len) && memchr(text.p, '/', text.len))) {
+		parser->unit = rec->unit;
+		parser->unit_text = str_between(text.p - 1, at);
+	}
+	return at;
+}
+
+static int check_frames(const struct parser *parser, const struct record *rec)
+{
+	for (size_t i = 0; i < rec->depth; i++) {
+		if (rec->frames[i].role == FRAME_LABEL && (!i || i + 1 < rec->depth))
+			return bad_line(parser, "a label must come last, after another frame");
+	}
+	if (rec->kind == RECORD_ARC && !record_real_frame(rec, 1))
+		return bad_line(parser, "an arc needs a caller's frame after the callee's");
+	return 0;
+}
+
+/* Returns the end of the line, which is its first control byte other than a tab; or NULL. */
+ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start, struct record *rec)
+{
+	const char *at = start + kind_of((struct str){ start, SIMD_BLOCK }, &rec->kind);
+	size_t first = parser->frames.n, n = first;
+	unsigned roles = FRAME_RECORDED;
+
+	if (at == start || *at != '\t')
+		return not_a_record(parser, start);
+	if (!(at = parse_amount(parser, start, at, rec)))
+		return NULL;
+	do {
+		if (n - first == LIMIT_FRAMES) {
+			bad_line(parser, "more than the limit of %zu frames", LIMIT_FRAMES);
+			return NULL;
+		}
+		vec_reserve(&parser->frames, n + 1);
+
+		struct frame *frame = &parser->frames.v[n++];
+
+		if (!(at = parse_frame(parser, at, frame)))
+			return NULL;
+		roles |= frame->role;
+	} while (*at == '\t');
+	rec->frames = parser->frames.v + first;
+	rec->depth = n - first;
+	if ((roles || (rec->kind == RECORD_ARC && rec->depth < 2)) && check_frames(parser, rec) < 0)
+		return NULL;
+	parser->frames.n = n;
+	return at;
+}
+
+size_t parse_records(struct parser *parser, struct str *lines,
+		     struct record batch[static RECORD_BATCH])
+{
+	const char *start = lines->p, *end = start + lines->len;
+	struct record *rec = batch;
+
+	for (parser->frames.n = 0;
+	     start < end && rec < batch + RECORD_BATCH && parser->frames.n < BATCH_FRAMES; rec++) {
+		const char *last = parse_record(parser, start, rec);
+
+		if (!last || *last != '\n' || (unsigned char)last[-1] <= ' ')
+			break;
+		parser->line++;
+		start = last + 1;
+	}
+	*lines = str_between(start, end);
+
+	size_t n = (size_t)(rec - batch);
+
+	/* The frames may have moved since the first records were parsed. */
+	if (n && batch->frames != parser->frames.v) {
+		for (size_t i = 0, first = 0; i < n; first += batch[i++].depth)
+			batch[i].frames = parser->frames.v + first;
+	}
+	return n;
+}
