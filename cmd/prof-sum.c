@@ -60,6 +60,7 @@ int main(int argc, char **argv)
 	options.min_percent = reporting.min_percent;
 	options.tsv = reporting.tsv;
 	reporting.profile.labels = options.spread;
+	reporting.profile.callees_only = is_by_place(reporting.profile.by) && !options.zeros;
 
 	int rc = reporting_read(&reporting, &cli, &profile);
 

@@ -12,6 +12,12 @@ enum grouping {
 	BY_ADDRESS,
 };
 
+/* Whether the groups are places inside functions. Those get no time from their callees. */
+static inline bool is_by_place(enum grouping by)
+{
+	return by == BY_LINE || by == BY_ADDRESS;
+}
+
 #define GROUPING_CHOICES "function|line|file|module|address"
 
 /*

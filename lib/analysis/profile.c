@@ -95,7 +95,7 @@ uint32_t profile_node(struct profile *profile, const struct frame *frame)
 				  : group_name(frame, options->by, &profile->scratch);
 	uint32_t id = node_of(profile, key_of(profile, frame->module, name));
 
-	if (options->by == BY_LINE || options->by == BY_ADDRESS)
+	if (is_by_place(options->by))
 		note_function(profile, &profile->nodes.v[id], frame->function);
 	return id;
 }
@@ -190,14 +190,19 @@ ALWAYS_INLINE int add_arc(struct profile *profile, const struct record *rec,
 		return 0;
 
 	uint32_t callee = key ? node_of(profile, *key) : profile_node(profile, rec->frames);
-	uint32_t caller = node_again(profile, from), id = edge_of(profile, caller, callee);
-	struct node *node = &profile->nodes.v[callee];
+	uint32_t caller = profile->options.callees_only ? NO_ID : node_again(profile, from);
 	bool recursion = (caller == callee || profile->options.by != BY_FUNCTION) &&
 			 is_recursion(from, rec->frames);
+	struct node *node = &profile->nodes.v[callee];
 
-	profile->has_arcs = profile->edges.v[id].is_arc = true;
-	profile->nodes.v[caller].made_calls |= rec->count > 0;
-	profile->edges.v[id].calls += rec->count;
+	if (caller != NO_ID) {
+		uint32_t id = edge_of(profile, caller, callee);
+
+		profile->edges.v[id].is_arc = true;
+		profile->edges.v[id].calls += rec->count;
+		profile->nodes.v[caller].made_calls |= rec->count > 0;
+	}
+	profile->has_arcs = true;
 	return count_add(recursion ? &node->recursive_calls : &node->calls, rec->count, err);
 }
 

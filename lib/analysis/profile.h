@@ -16,8 +16,9 @@ struct profile_options {
 	const struct arc_filter *dropped; /* may be NULL */
 	bool fold_templates;
 	bool strip_clones;
-	bool stack_edges; /* measure the edges of stacks and inlined calls too */
-	bool labels;	  /* keep each label's self time */
+	bool stack_edges;  /* measure the edges of stacks and inlined calls too */
+	bool callees_only; /* make no edges of arcs; only for lines and addresses */
+	bool labels;	   /* keep each label's self time */
 };
 
 struct node {

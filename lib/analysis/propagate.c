@@ -173,10 +173,8 @@ ALWAYS_INLINE void prefetch_after(const struct call_graph *graph, const struct m
 
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure)
 {
-	/* Totals that stacks have measured are not estimated a second time, nor are those of lines.
-	 */
-	enum grouping by = graph->profile->options.by;
-	bool estimate = !measure->has_stacks && by != BY_LINE && by != BY_ADDRESS;
+	/* Totals that stacks have measured are not estimated a second time. */
+	bool estimate = !measure->has_stacks && !is_by_place(graph->profile->options.by);
 
 	vec_each(component, &graph->components) {
 		component->self = component->children = 0;

@@ -6,13 +6,15 @@
 
 #include "base/mem.h"
 
-struct work {
-	void (*job)(void *context, unsigned worker, size_t index);
+struct parallel {
+	parallel_job *job;
 	void *context;
 	size_t n;
 	atomic_size_t next_index;
-	atomic_uint next_worker;
+	atomic_uint last_worker;
 	cpu_set_t allowed;
+	size_t started;
+	pthread_t threads[];
 };
 
 unsigned parallel_processors(void)
@@ -22,26 +24,28 @@ unsigned parallel_processors(void)
 	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : (unsigned)CPU_COUNT(&set);
 }
 
+static bool do_next(struct parallel *work, unsigned worker)
+{
+	size_t index = work->next_index++;
+
+	if (index < work->n)
+		work->job(work->context, worker, index);
+	return index < work->n;
+}
+
 static void *work_through(void *argument)
 {
-	struct work *work = argument;
-	unsigned worker = work->next_worker++;
+	struct parallel *work = argument;
+	unsigned worker = ++work->last_worker;
 
-	for (size_t index; (index = work->next_index++) < work->n;)
-		work->job(work->context, worker, index);
+	sched_setaffinity(0, sizeof(work->allowed), &work->allowed);
+	while (do_next(work, worker))
+		continue;
 	return NULL;
 }
 
-static void *start_working(void *argument)
-{
-	struct work *work = argument;
-
-	sched_setaffinity(0, sizeof(work->allowed), &work->allowed);
-	return work_through(work);
-}
-
 /* Left alone, a new thread can share its parent's processor for much of a short job. */
-static void start_elsewhere(struct work *work, pthread_attr_t *attributes)
+static void start_elsewhere(struct parallel *work, pthread_attr_t *attributes)
 {
 	sched_getaffinity(0, sizeof(work->allowed), &work->allowed);
 
@@ -53,23 +57,33 @@ static void start_elsewhere(struct work *work, pthread_attr_t *attributes)
 		pthread_attr_setaffinity_np(attributes, sizeof(others), &others);
 }
 
-void parallel_for(size_t n, unsigned workers,
-		  void (*job)(void *context, unsigned worker, size_t index), void *context)
+struct parallel *parallel_start(size_t n, unsigned workers, parallel_job *job, void *context)
 {
-	struct work work = { .job = job, .context = context, .n = n };
-	pthread_t *threads = mem_zero(workers, sizeof(*threads));
+	struct parallel *work = mem_zero(1, sizeof(*work) + workers * sizeof(*work->threads));
 	pthread_attr_t attributes;
-	size_t started = 0;
 
-	start_elsewhere(&work, &attributes);
-
+	*work = (struct parallel){ .job = job, .context = context, .n = n };
+	start_elsewhere(work, &attributes);
 	/* A thread that cannot start leaves its share to the others. */
-	while (started + 1 < MIN(n, workers) &&
-	       !pthread_create(&threads[started], &attributes, start_working, &work))
-		started++;
-	work_through(&work);
-	while (started)
-		pthread_join(threads[--started], NULL);
+	while (work->started + 1 < MIN(n, workers) &&
+	       !pthread_create(&work->threads[work->started], &attributes, work_through, work))
+		work->started++;
 	pthread_attr_destroy(&attributes);
-	free(threads);
+	return work;
+}
+
+bool parallel_help(struct parallel *work)
+{
+	return do_next(work, 0);
+}
+
+void parallel_finish(struct parallel *work)
+{
+	if (!work)
+		return;
+	while (parallel_help(work))
+		continue;
+	while (work->started)
+		pthread_join(work->threads[--work->started], NULL);
+	free(work);
 }

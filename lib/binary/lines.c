@@ -11,19 +11,28 @@
 #include <elfutils/libdwelf.h>
 
 #define WORKERS_MAX 8
-#define NEAR_ROWS 16
+/* A new handle walks the headers of the units again, each at about the cost of this many rows. */
+#define ROWS_PER_UNIT 64
 
 struct lines {
 	struct binary *binary;
 	bool inlines;
 	Elf *elf;
-	Dwarf *dwarf[WORKERS_MAX]; /* a handle serves one thread at a time */
+	Dwarf *dwarf;
+	bool has_shared_file;
+	/* A handle serves one thread at a time, and keeps every row that it has read. */
+	struct worker {
+		Dwarf *dwarf;
+		size_t rows;
+	} workers[WORKERS_MAX];
+	struct parallel *loading; /* of `wanted`, or NULL */
 	VEC(struct compile_unit) units;
 	struct spans unit_at;
+	struct span last_unit;
 	VEC(struct compile_unit *) wanted;
 	struct str root;
-	/* Inlined functions' names, by the address of the name in the DWARF. */
-	struct pairs named;
+	/* The units share most of their inlined functions, which are demangled once. */
+	struct names raw_names;
 	VEC(struct str) names;
 	/* Where functions are defined, for the units that lines_declaration() was asked about. */
 	VEC(struct declarations {
@@ -64,7 +73,7 @@ static void index_units(struct lines *lines)
 	Dwarf_Die die;
 
 	for (Dwarf_CU *cu = NULL;
-	     !dwarf_get_units(lines->dwarf[0], cu, &cu, NULL, NULL, &die, NULL);) {
+	     !dwarf_get_units(lines->dwarf, cu, &cu, NULL, NULL, &die, NULL);) {
 		if (!die.cu ||
 		    !die_add_ranges(&die, lines->binary, &lines->unit_at, lines->units.n))
 			continue;
@@ -76,8 +85,7 @@ static void index_units(struct lines *lines)
 		if (directory && directory[0] == '/')
 			narrow_root(&lines->root, str_of(directory));
 	}
-	/* Several units may claim one inline function. The linker kept the first, so that must win.
-	 */
+	/* Several units may claim one inline function. The linker kept the first. */
 	for (size_t i = 0, n = lines->unit_at.list.n; i < n / 2; i++) {
 		struct span *list = lines->unit_at.list.v, first = list[i];
 
@@ -88,13 +96,14 @@ static void index_units(struct lines *lines)
 }
 
 /* libdw opens the file that dwz leaves shared data in by itself, so see that it cannot block. */
-static bool shared_file_is_safe(const struct lines *lines)
+static bool shared_file_is_safe(struct lines *lines)
 {
 	const struct binary *binary = lines->binary;
 	const char *name;
 	const void *id;
 
-	if (dwelf_dwarf_gnu_debugaltlink(lines->dwarf[0], &name, &id) <= 0)
+	lines->has_shared_file = dwelf_dwarf_gnu_debugaltlink(lines->dwarf, &name, &id) > 0;
+	if (!lines->has_shared_file)
 		return true;
 
 	char *path = file_beside(binary->debug.elf ? binary->debug.path : binary->path, name);
@@ -116,8 +125,8 @@ struct lines *lines_open(struct binary *binary, bool inlines)
 	struct lines *lines = mem_zero(1, sizeof(*lines));
 
 	*lines = (struct lines){ .binary = binary, .inlines = inlines, .elf = elf };
-	lines->dwarf[0] = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	if (!lines->dwarf[0] || !shared_file_is_safe(lines)) {
+	lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	if (!lines->dwarf || !shared_file_is_safe(lines)) {
 		lines_close(lines);
 		return NULL;
 	}
@@ -126,12 +135,23 @@ struct lines *lines_open(struct binary *binary, bool inlines)
 	return lines;
 }
 
+static void finish_loading(struct lines *lines)
+{
+	if (!lines->loading)
+		return;
+	parallel_finish(lines->loading);
+	lines->loading = NULL;
+	lines->wanted.n = 0;
+}
+
 void lines_close(struct lines *lines)
 {
 	if (!lines)
 		return;
+	finish_loading(lines);
 	for (size_t i = 0; i < WORKERS_MAX; i++)
-		dwarf_end(lines->dwarf[i]);
+		dwarf_end(lines->workers[i].dwarf);
+	dwarf_end(lines->dwarf);
 	vec_each(unit, &lines->units)
 		unit_free(unit);
 	vec_each(declared, &lines->declared) {
@@ -143,7 +163,7 @@ void lines_close(struct lines *lines)
 	vec_free(&lines->wanted);
 	vec_free(&lines->names);
 	spans_free(&lines->unit_at);
-	pairs_free(&lines->named);
+	names_free(&lines->raw_names);
 	arena_free(&lines->arena);
 	free(lines);
 }
@@ -159,32 +179,58 @@ void lines_want(struct lines *lines, uint64_t address)
 
 	if (id == NO_ID || lines->units.v[id].wanted || lines->units.v[id].loaded)
 		return;
+	finish_loading(lines);
 	lines->units.v[id].wanted = true;
 	vec_add(&lines->wanted, &lines->units.v[id]);
 }
 
-static void load_one(void *context, unsigned worker, size_t index)
+static void load(struct lines *lines, struct worker *worker, struct compile_unit *unit)
+{
+	/* Start afresh now and then, to use the same memory again. A shared file is slow to reopen.
+	 */
+	if (!worker->dwarf ||
+	    (worker->rows > ROWS_PER_UNIT * lines->units.n && !lines->has_shared_file)) {
+		dwarf_end(worker->dwarf);
+		*worker = (struct worker){ dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL), 0 };
+	}
+	unit_load(unit, worker->dwarf, lines->binary, lines->inlines);
+	worker->rows += unit->rows.n;
+	unit->loaded = true;
+}
+
+static void load_wanted(void *context, unsigned worker, size_t index)
 {
 	struct lines *lines = context;
 
-	if (!lines->wanted.v[index]->loaded)
-		unit_load(lines->wanted.v[index], lines->dwarf[worker], lines->binary,
-			  lines->inlines);
+	load(lines, &lines->workers[worker], lines->wanted.v[index]);
+}
+
+static void start_loading(struct lines *lines)
+{
+	if (!lines->loading)
+		lines->loading =
+			parallel_start(lines->wanted.n, MIN(parallel_processors(), WORKERS_MAX),
+				       load_wanted, lines);
 }
 
 void lines_load_wanted(struct lines *lines)
 {
-	unsigned most = (unsigned)MIN(MIN(parallel_processors(), WORKERS_MAX), lines->wanted.n);
-	unsigned workers = 1;
+	start_loading(lines);
+	finish_loading(lines);
+}
 
-	for (; workers < most; workers++) {
-		if (!lines->dwarf[workers])
-			lines->dwarf[workers] = dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL);
-		if (!lines->dwarf[workers])
-			break;
+/* Other threads go on to the rest of the wanted units, while this one uses what is there. */
+static void await(struct lines *lines, struct compile_unit *unit)
+{
+	if (!unit->wanted) {
+		load(lines, lines->workers, unit);
+		return;
 	}
-	parallel_for(lines->wanted.n, workers, load_one, lines);
-	lines->wanted.n = 0;
+	start_loading(lines);
+	while (!unit->loaded && parallel_help(lines->loading))
+		continue;
+	if (!unit->loaded)
+		finish_loading(lines);
 }
 
 /* @name as seen from @directory. Only leading ".." are resolved: later ones may cross links. */
@@ -203,63 +249,93 @@ static struct str resolve(struct arena *arena, struct str directory, struct str 
 	return str_without_dot(arena_printf(arena, "%.*s/%.*s", STR_FMT(directory), STR_FMT(name)));
 }
 
-static struct str file_name(struct lines *lines, struct compile_unit *unit, uint32_t file)
+static struct str show_file(struct lines *lines, const struct compile_unit *unit, const char *raw)
 {
-	if (file >= unit->file_names.n)
-		return STR("");
-	if (!unit->file_names.v[file].p) {
-		struct str name = str_of(dwarf_filesrc(unit->files, file, NULL, NULL)),
-			   root = lines->root;
-		struct str directory =
-			unit->directory && *unit->directory ? str_of(unit->directory) : STR(".");
+	struct str directory =
+		unit->directory && *unit->directory ? str_of(unit->directory) : STR(".");
+	struct str name = escape(&lines->arena, resolve(&lines->arena, directory, str_of(raw))),
+		   root = lines->root;
 
-		name = escape(&lines->arena, resolve(&lines->arena, directory, name));
-		if (root.len && str_starts(name, root) &&
-		    str_starts(str_from(name, root.len), STR("/")))
-			name = str_from(name, root.len + 1);
-		unit->file_names.v[file] = name;
-	}
-	return unit->file_names.v[file];
+	if (root.len && str_starts(name, root) && str_starts(str_from(name, root.len), STR("/")))
+		return str_from(name, root.len + 1);
+	return name;
 }
 
-/* The first row past @address. Addresses mostly rise, so it is mostly near the last one. */
+static inline struct str file_name(struct lines *lines, struct compile_unit *unit, uint32_t file)
+{
+	if (file >= unit->files.n)
+		return STR("");
+	if (!unit->files.v[file].shown.p)
+		unit->files.v[file].shown = show_file(lines, unit, unit->files.v[file].raw);
+	return unit->files.v[file].shown;
+}
+
+/* The first row past @address. Addresses mostly rise, so it is mostly soon after the last one. */
 static size_t row_after(struct compile_unit *unit, uint64_t address)
 {
 	const struct line_row *rows = unit->rows.v;
-	size_t from = unit->last_row, n = MIN(NEAR_ROWS, unit->rows.n - from);
+	size_t from = unit->last_row, n = unit->rows.n, step = 2;
 
-	if (n && rows[from].address <= address && address < rows[from + n - 1].address)
-		from += count_up_to(rows + from, n, sizeof(*rows), address);
-	else
-		from = vec_count_up_to(&unit->rows, address);
+	if (from < n && rows[from].address <= address) {
+		for (; step < n - from && rows[from + step].address <= address; step *= 2)
+			from += step;
+		from += count_up_to(rows + from, MIN(step, n - from), sizeof(*rows), address);
+	} else {
+		from = count_up_to(rows, from, sizeof(*rows), address);
+	}
 	unit->last_row = from - (from > 0);
 	return from;
 }
 
-struct place lines_at(struct lines *lines, uint64_t address)
+/* The place of @address, but for its file and line. */
+ALWAYS_INLINE struct place place_in_unit(struct lines *lines, struct span span, uint64_t address)
 {
-	struct span span = spans_find(&lines->unit_at, address);
-	struct place place = { .end = span.end, .call = NO_ID };
-
 	if (span.id == NO_ID)
-		return place;
+		return (struct place){ .end = span.end, .call = NO_ID };
 
-	struct compile_unit *unit = place.unit = &lines->units.v[span.id];
+	struct compile_unit *unit = &lines->units.v[span.id];
 
 	if (!unit->loaded)
-		unit_load(unit, lines->dwarf[0], lines->binary, lines->inlines);
+		await(lines, unit);
 
-	size_t next = row_after(unit, address);
 	struct span call = spans_find(&unit->innermost, address);
 
-	if (next < unit->rows.n)
-		place.end = MIN(place.end, unit->rows.v[next].address);
-	if (next) {
-		place.file = file_name(lines, unit, unit->rows.v[next - 1].file);
-		place.line = unit->rows.v[next - 1].line;
-	}
-	place.end = MIN(place.end, call.end);
-	place.call = call.id;
+	return (struct place){ .end = MIN(span.end, call.end), .call = call.id, .unit = unit };
+}
+
+ALWAYS_INLINE void take_row(struct lines *lines, struct place *place, const struct line_row *row)
+{
+	place->file = file_name(lines, place->unit, row->file);
+	place->line = row->line;
+}
+
+struct place lines_at(struct lines *lines, uint64_t address)
+{
+	struct place place = place_in_unit(
+		lines, spans_find_again(&lines->unit_at, &lines->last_unit, address), address);
+
+	if (!place.unit)
+		return place;
+
+	const line_rows *rows = &place.unit->rows;
+	size_t next = row_after(place.unit, address);
+
+	if (next < rows->n)
+		place.end = MIN(place.end, rows->v[next].address);
+	if (next)
+		take_row(lines, &place, &rows->v[next - 1]);
+	return place;
+}
+
+struct place lines_at_entry(struct lines *lines, uint64_t address)
+{
+	struct place place = place_in_unit(lines, spans_find(&lines->unit_at, address), address);
+	size_t n = place.unit ? vec_count_up_to(&place.unit->entries, address) : 0;
+
+	if (!n || place.unit->entries.v[n - 1].address != address)
+		return lines_at(lines, address);
+	take_row(lines, &place, &place.unit->entries.v[n - 1]);
+	place.end = address + 1;
 	return place;
 }
 
@@ -295,7 +371,7 @@ struct place lines_declaration(struct lines *lines, uint64_t address)
 
 	struct declarations *declared = &lines->declared.v[place.unit - lines->units.v];
 
-	if (!declared->loaded && dwarf_offdie(lines->dwarf[0], place.unit->offset, &die)) {
+	if (!declared->loaded && dwarf_offdie(lines->dwarf, place.unit->offset, &die)) {
 		dwarf_getfuncs(&die, add_declaration,
 			       &(struct declaration_walk){ lines->binary, declared }, 0);
 		spans_build(&declared->functions);
@@ -311,37 +387,35 @@ struct place lines_declaration(struct lines *lines, uint64_t address)
 	return place;
 }
 
-static struct str inlined_name(struct lines *lines, Dwarf_Die *die)
+static struct str show_function(struct lines *lines, const char *raw)
 {
-	const char *raw = die_string(die, DW_AT_linkage_name);
-
-	raw = raw ? raw : die_string(die, DW_AT_MIPS_linkage_name);
-	raw = raw ? raw : die_string(die, DW_AT_name);
-	if (!raw || !*raw)
+	if (!*raw)
 		return STR("[unknown]");
 
-	uint32_t id = pairs_add(&lines->named, (uintptr_t)raw, 0);
+	uint32_t id = names_add(&lines->raw_names, str_of(raw));
 
 	if (id == lines->names.n)
-		vec_add(&lines->names,
-			demangle(&lines->binary->symtab.naming, str_of(raw), &lines->arena));
+		vec_add(&lines->names, demangle(&lines->binary->symtab.naming,
+						lines->raw_names.keys.v[id], &lines->arena));
 	return lines->names.v[id];
 }
 
 struct str lines_step_out(struct lines *lines, struct place *place)
 {
-	struct inlined_call *call = &place->unit->calls.v[place->call];
+	const struct inlined_call *call = &place->unit->calls.v[place->call];
+	struct unit_name *name = &place->unit->functions.v[call->function];
 
-	if (!call->name.p)
-		call->name = inlined_name(lines, &call->die);
+	if (!name->shown.p)
+		name->shown = show_function(lines, name->raw);
 	place->file = file_name(lines, place->unit, call->file);
 	place->line = call->line;
 	place->call = call->parent;
-	return call->name;
+	return name->shown;
 }
 
-const char *lines_damage(const struct lines *lines)
+const char *lines_damage(struct lines *lines)
 {
+	finish_loading(lines);
 	vec_each(unit, &lines->units) {
 		if (unit->damage)
 			return unit->damage;

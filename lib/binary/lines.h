@@ -26,11 +26,14 @@ void lines_close(struct lines *lines); /* accepts NULL */
 /* The directory, escaped, that all the units were compiled under; or empty. */
 struct str lines_root(const struct lines *lines);
 
-/* Optional: say which addresses will be asked about, then read their units on all processors. */
+/* Optional: say first which addresses will be asked about, and their units are read in parallel. */
 void lines_want(struct lines *lines, uint64_t address);
+/* Read them now. Otherwise that starts at the first question, and goes on behind the answers. */
 void lines_load_wanted(struct lines *lines);
 
 struct place lines_at(struct lines *lines, uint64_t address);
+/* The same, but quicker where a function starts at @address and the last was far from it. */
+struct place lines_at_entry(struct lines *lines, uint64_t address);
 
 /* The file and line that the function at @address is defined at, if they are known. */
 struct place lines_declaration(struct lines *lines, uint64_t address);
@@ -39,6 +42,6 @@ struct place lines_declaration(struct lines *lines, uint64_t address);
 struct str lines_step_out(struct lines *lines, struct place *place);
 
 /* Why some unit that was asked about could not be read, or NULL. */
-const char *lines_damage(const struct lines *lines);
+const char *lines_damage(struct lines *lines);
 
 #endif

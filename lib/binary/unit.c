@@ -7,7 +7,7 @@
 /* Passing over an entry costs as much as all it holds, so unbounded nesting would be quadratic. */
 #define NESTING_MAX 1024
 
-const char *die_string(Dwarf_Die *die, unsigned attribute)
+static const char *die_string(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute value;
 
@@ -43,7 +43,12 @@ bool die_add_ranges(Dwarf_Die *die, const struct binary *binary, struct spans *s
 	return spans->list.n > before;
 }
 
-static void add_row(struct compile_unit *unit, struct line_row row)
+static struct unit_name name_copy(struct compile_unit *unit, const char *raw)
+{
+	return (struct unit_name){ .raw = arena_copy(&unit->arena, str_of(raw)).p };
+}
+
+static inline void add_row(struct compile_unit *unit, struct line_row row)
 {
 	/* Of the rows at one address the last counts. */
 	if (unit->rows.n && vec_last(&unit->rows)->address == row.address)
@@ -56,15 +61,17 @@ static void add_row(struct compile_unit *unit, struct line_row row)
 static void load_rows(struct compile_unit *unit, Dwarf_Die *die)
 {
 	Dwarf_Lines *table;
+	Dwarf_Files *names;
 	size_t n, files;
 
 	if (!dwarf_hasattr(die, DW_AT_stmt_list))
 		return;
-	if (dwarf_getsrclines(die, &table, &n) || dwarf_getsrcfiles(die, &unit->files, &files)) {
+	if (dwarf_getsrclines(die, &table, &n) || dwarf_getsrcfiles(die, &names, &files)) {
 		unit->damage = dwarf_errmsg(-1);
 		return;
 	}
-	vec_extend(&unit->file_names, files);
+	for (size_t i = 0; i < files; i++)
+		vec_add(&unit->files, name_copy(unit, dwarf_filesrc(names, i, NULL, NULL)));
 	for (size_t i = 0; i < n; i++) {
 		Dwarf_Line *line = dwarf_onesrcline(table, i);
 		Dwarf_Files *owner;
@@ -81,6 +88,16 @@ static void load_rows(struct compile_unit *unit, Dwarf_Die *die)
 		else
 			add_row(unit,
 				(struct line_row){ address, (uint32_t)number, (uint32_t)file });
+	}
+}
+
+static void pick_entries(struct compile_unit *unit, const struct symtab *tab)
+{
+	struct span span = { 0 };
+
+	vec_each(row, &unit->rows) {
+		if (spans_find_again(&tab->spans, &span, row->address).start == row->address)
+			vec_add(&unit->entries, *row);
 	}
 }
 
@@ -106,17 +123,44 @@ static bool may_hold_code(Dwarf_Die *die, int tag)
 	}
 }
 
-/* Returns the call that the entry's children lie in. */
-static uint32_t visit(struct compile_unit *unit, Dwarf_Die *die, int tag, uint32_t parent,
-		      const struct binary *binary)
+struct call_walk {
+	struct compile_unit *unit;
+	const struct binary *binary;
+	struct pairs origins; /* the entries that the unit's `functions` were named from */
+};
+
+static uint32_t inlined_function(struct call_walk *walk, Dwarf_Die *call)
 {
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin;
+	Dwarf_Die *die =
+		dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), &origin)
+			? &origin
+			: call;
+	uint32_t id = pairs_add(&walk->origins, (uintptr_t)die->addr, 0);
+
+	if (id == walk->unit->functions.n) {
+		const char *raw = die_string(die, DW_AT_linkage_name);
+
+		raw = raw ? raw : die_string(die, DW_AT_MIPS_linkage_name);
+		vec_add(&walk->unit->functions,
+			name_copy(walk->unit, raw ? raw : die_string(die, DW_AT_name)));
+	}
+	return id;
+}
+
+/* Returns the call that the entry's children lie in. */
+static uint32_t visit(struct call_walk *walk, Dwarf_Die *die, int tag, uint32_t parent)
+{
+	struct compile_unit *unit = walk->unit;
+
 	if (tag == DW_TAG_subprogram)
 		return NO_ID;
 	if (tag != DW_TAG_inlined_subroutine)
 		return parent;
-	die_add_ranges(die, binary, &unit->innermost, unit->calls.n);
+	die_add_ranges(die, walk->binary, &unit->innermost, unit->calls.n);
 	vec_add(&unit->calls,
-		(struct inlined_call){ .die = *die,
+		(struct inlined_call){ .function = inlined_function(walk, die),
 				       .parent = parent,
 				       .file = die_number(die, DW_AT_call_file, NO_ID),
 				       .line = die_number(die, DW_AT_call_line, 0) });
@@ -131,13 +175,14 @@ static void load_calls(struct compile_unit *unit, Dwarf_Die *root, const struct 
 	})
 	path = { 0 };
 	struct level next = { .call = NO_ID };
+	struct call_walk walk = { .unit = unit, .binary = binary };
 
 	for (bool more = !dwarf_child(root, &next.die); more;) {
 		struct level here = next;
 		int tag = dwarf_tag(&here.die);
 
 		if (may_hold_code(&here.die, tag)) {
-			next.call = visit(unit, &here.die, tag, here.call, binary);
+			next.call = visit(&walk, &here.die, tag, here.call);
 			if (path.n < NESTING_MAX && !dwarf_child(&here.die, &next.die)) {
 				vec_add(&path, here);
 				continue;
@@ -148,6 +193,7 @@ static void load_calls(struct compile_unit *unit, Dwarf_Die *root, const struct 
 		next.call = here.call;
 	}
 	vec_free(&path);
+	pairs_free(&walk.origins);
 	spans_build(&unit->innermost);
 }
 
@@ -172,12 +218,12 @@ void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *bin
 {
 	Dwarf_Die die, split = { 0 };
 
-	unit->loaded = true;
 	if (!dwarf_offdie(dwarf, unit->offset, &die)) {
 		unit->damage = dwarf_errmsg(-1);
 		return;
 	}
 	load_rows(unit, &die);
+	pick_entries(unit, &binary->symtab);
 	if (!inlines)
 		return;
 
@@ -194,7 +240,10 @@ void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *bin
 
 void unit_free(struct compile_unit *unit)
 {
-	vec_free(&unit->file_names);
+	arena_free(&unit->arena);
+	vec_free(&unit->files);
+	vec_free(&unit->functions);
+	vec_free(&unit->entries);
 	vec_free(&unit->rows);
 	vec_free(&unit->calls);
 	spans_free(&unit->innermost);

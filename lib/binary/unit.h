@@ -2,6 +2,7 @@
 #ifndef PROF_BINARY_UNIT_H
 #define PROF_BINARY_UNIT_H
 #include <elfutils/libdw.h>
+#include <stdatomic.h>
 
 #include "binary/binary.h"
 
@@ -13,36 +14,45 @@ struct line_row {
 };
 
 struct inlined_call {
-	Dwarf_Die die;
-	struct str name;     /* filled in by lines.c */
+	uint32_t function;   /* its number in the unit's `functions` */
 	uint32_t parent;     /* NO_ID if it was inlined into the real function */
 	uint32_t file, line; /* of the call */
 };
 
-struct compile_unit {
-	Dwarf_Off offset;
-	bool wanted, loaded;
-	const char *damage; /* why it could not be read, or NULL */
-	const char *directory;
-	Dwarf_Files *files;
-	VEC(struct str) file_names; /* filled in by lines.c */
-	VEC(struct line_row) rows;
-	size_t last_row; /* that lines.c looked up */
-	VEC(struct inlined_call) calls;
-	struct spans innermost; /* numbers in `calls` */
+/* The name of a file or an inlined function. */
+struct unit_name {
+	const char *raw;
+	struct str shown; /* filled in by lines.c */
 };
 
-/* Read the unit through @dwarf, which no other thread is using and which must outlive it. */
+typedef VEC(struct line_row) line_rows;
+
+struct compile_unit {
+	Dwarf_Off offset;
+	const char *directory;
+	bool wanted;
+	atomic_bool loaded; /* until then, another thread may be writing the rest */
+
+	const char *damage; /* why it could not be read, or NULL */
+	VEC(struct unit_name) files, functions;
+	line_rows rows;
+	line_rows entries; /* the few rows at which a function starts, which stay in the cache */
+	size_t last_row;   /* that lines.c looked up */
+	VEC(struct inlined_call) calls;
+	struct spans innermost; /* numbers in `calls` */
+	struct arena arena;
+};
+
+/* Read the unit through @dwarf, which no other thread is using. It keeps nothing of @dwarf's. */
 void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *binary, bool inlines);
 void unit_free(struct compile_unit *unit);
 
-/* Add the code of @die to @spans under @id, less what the linker threw away. False if it has none.
+/* Add the code of @die to @spans under @id, less what the linker discarded. False if none is left.
  */
 bool die_add_ranges(Dwarf_Die *die, const struct binary *binary, struct spans *spans, size_t id);
 
-/* A string attribute, which may come from the entry's origin or specification; or NULL. */
-const char *die_string(Dwarf_Die *die, unsigned attribute);
-/* The same from the entry alone. Use it on a unit, where the other would open a split file. */
+/* A string attribute of the entry itself, or NULL. Unlike dwarf_diename(), it opens no split file.
+ */
 const char *die_own_string(Dwarf_Die *die, unsigned attribute);
 
 #endif

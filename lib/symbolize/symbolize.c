@@ -153,8 +153,10 @@ static struct symbol *put_callee(struct symbolizer *sym, const struct site *site
 {
 	struct symbol *callee = function_at(site, site->frame.address);
 	uint64_t entry = callee ? callee->address : site->frame.address;
+	struct lines *lines = site->module->lines;
 
-	put_frames(sym, site, callee, place_of(site->module->lines, entry), false);
+	put_frames(sym, site, callee, lines ? lines_at_entry(lines, entry) : place_of(NULL, entry),
+		   false);
 	note_calls(sym, site->module->binary);
 	return callee;
 }
@@ -278,12 +280,27 @@ static int take_held(struct sink *sink, const struct record *rec, struct error *
 	return symbolize(sym, rec, ranges_find(&sym->modules.ranges, rec, &needed), err);
 }
 
+/* Fetch the arcs' callees, which lie all over memory, before they are needed. */
+static int take_all_held(struct sink *sink, const struct record *records, size_t n,
+			 struct error *err)
+{
+	const struct module *module = container_of(sink, struct symbolizer, worker)->modules.last;
+	uint64_t addresses[RECORD_BATCH];
+	struct symbol *callees[RECORD_BATCH];
+	size_t arcs = 0;
+	int rc = 0;
+
+	for (; arcs < n && records[arcs].kind == RECORD_ARC; arcs++)
+		addresses[arcs] = records[arcs].frames->address;
+	if (arcs && module && module->binary)
+		symtab_functions_at(&module->binary->symtab, addresses, arcs, callees);
+	for (size_t i = 0; !rc && i < n; i++)
+		rc = take_held(sink, &records[i], err);
+	return rc;
+}
+
 static int release(struct symbolizer *sym, struct output *held, struct error *err)
 {
-	vec_each(module, &sym->modules.list) {
-		if ((*module)->lines)
-			lines_load_wanted((*module)->lines);
-	}
 	return stream_replay(held, &sym->worker, err);
 }
 
@@ -375,7 +392,7 @@ struct symbolizer *symbolizer_create(struct search *search, const struct symboli
 
 	sym->intake =
 		(struct sink){ .record = take_record, .records = take_records, .note = take_note };
-	sym->worker = (struct sink){ .record = take_held };
+	sym->worker = (struct sink){ .record = take_held, .records = take_all_held };
 	sym->modules = (struct modules){ .search = search, .options = options, .next = next };
 	return sym;
 }
