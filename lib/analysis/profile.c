@@ -180,19 +180,12 @@ static bool is_dropped(const struct profile *profile, const struct frame *caller
 	       arc_filter_drops(dropped, caller->function, callee->function);
 }
 
-/* @key is that of the callee, or NULL. */
-ALWAYS_INLINE int add_arc(struct profile *profile, const struct record *rec,
-			  const struct node_key *key, struct error *err)
+/* @caller is NO_ID if it gets no edge. */
+ALWAYS_INLINE int add_calls(struct profile *profile, const struct record *rec, uint32_t caller,
+			    uint32_t callee, struct error *err)
 {
-	const struct frame *from = record_real_frame(rec, 1);
-
-	if (is_dropped(profile, from, rec->frames))
-		return 0;
-
-	uint32_t callee = key ? node_of(profile, *key) : profile_node(profile, rec->frames);
-	uint32_t caller = profile->options.callees_only ? NO_ID : node_again(profile, from);
 	bool recursion = (caller == callee || profile->options.by != BY_FUNCTION) &&
-			 is_recursion(from, rec->frames);
+			 is_recursion(record_real_frame(rec, 1), rec->frames);
 	struct node *node = &profile->nodes.v[callee];
 
 	if (caller != NO_ID) {
@@ -204,6 +197,20 @@ ALWAYS_INLINE int add_arc(struct profile *profile, const struct record *rec,
 	}
 	profile->has_arcs = true;
 	return count_add(recursion ? &node->recursive_calls : &node->calls, rec->count, err);
+}
+
+static int add_arc(struct profile *profile, const struct record *rec, struct error *err)
+{
+	const struct frame *from = record_real_frame(rec, 1);
+
+	if (is_dropped(profile, from, rec->frames))
+		return 0;
+
+	uint32_t callee = profile_node(profile, rec->frames);
+
+	return add_calls(profile, rec,
+			 profile->options.callees_only ? NO_ID : node_again(profile, from), callee,
+			 err);
 }
 
 static int add_block(struct profile *profile, const struct record *rec, struct error *err)
@@ -340,8 +347,21 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	observe(profile, rec);
 	if (rec->kind == RECORD_SAMPLE)
 		return add_sample(profile, rec, err);
-	return rec->kind == RECORD_ARC ? add_arc(profile, rec, NULL, err)
-				       : add_block(profile, rec, err);
+	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
+}
+
+/* Whether @rec is a plain arc or a lone bin, as @kind says, whose functions are known. */
+ALWAYS_INLINE bool is_named(const struct record *rec, enum record_kind kind)
+{
+	size_t depth = kind == RECORD_ARC ? 2 : 1;
+
+	return rec->kind == kind && rec->depth == depth && rec->frames[0].function.len &&
+	       rec->frames[depth - 1].function.len;
+}
+
+ALWAYS_INLINE bool is_same_function(const struct frame *a, const struct frame *b)
+{
+	return str_eq(a->function, b->function) && str_eq(a->module, b->module);
 }
 
 /* Whether the sample @rec differs from the lone bin @first in nothing that is kept but its count.
@@ -351,8 +371,8 @@ ALWAYS_INLINE bool continues(const struct record *first, const struct record *re
 	const struct frame *a = first->frames, *b = rec->frames;
 
 	return rec->kind == RECORD_SAMPLE && rec->depth == 1 && a->size == b->size &&
-	       !a->line == !b->line && a->role == b->role && str_eq(a->function, b->function) &&
-	       str_eq(a->module, b->module) && unit_is_same(&first->unit, &rec->unit);
+	       !a->line == !b->line && is_same_function(a, b) &&
+	       unit_is_same(&first->unit, &rec->unit);
 }
 
 /* Add the first of @records, and as one with it the bins of its function that follow. */
@@ -361,7 +381,7 @@ static int add_bins(struct profile *profile, const struct record **records,
 {
 	struct record sum = *(*records)++;
 
-	if (sum.depth == 1 && unit_is_exact(&sum.unit)) {
+	if (unit_is_exact(&sum.unit)) {
 		for (; *records < end && continues(&sum, *records); ++*records)
 			sum.count += (*records)->count;
 	}
@@ -371,7 +391,7 @@ static int add_bins(struct profile *profile, const struct record **records,
 /* Fetch the nodes that the @n keys probably have, and their names, which lie all over memory. */
 static void prefetch_nodes(const struct profile *profile, const struct node_key *keys, size_t n)
 {
-	uint32_t ids[RECORD_BATCH];
+	uint32_t ids[2 * RECORD_BATCH];
 
 	for (size_t i = 0; i < n; i++)
 		table_prefetch(&profile->node_index, keys[i].hash);
@@ -388,22 +408,35 @@ static void prefetch_nodes(const struct profile *profile, const struct node_key 
 	}
 }
 
-/* Add the first of @records, and the arcs of named functions that follow. */
+/* Add the run of named arcs at *@records. One with the same caller as the last needs no key for it.
+ */
 static int add_arcs(struct profile *profile, const struct record **records,
 		    const struct record *end, struct error *err)
 {
 	const struct record *arcs = *records;
-	struct node_key keys[RECORD_BATCH];
+	struct node_key keys[2 * RECORD_BATCH], *key = keys;
+	bool new_caller[RECORD_BATCH];
 	size_t n = 0;
 
-	for (; arcs + n < end && arcs[n].kind == RECORD_ARC && arcs[n].frames->function.len; n++)
-		keys[n] = key_of(profile, arcs[n].frames->module, arcs[n].frames->function);
+	for (; arcs + n < end && is_named(&arcs[n], RECORD_ARC); n++) {
+		const struct frame *frames = arcs[n].frames;
+
+		new_caller[n] = !n || !is_same_function(&frames[1], &arcs[n - 1].frames[1]);
+		*key++ = key_of(profile, frames[0].module, frames[0].function);
+		if (new_caller[n])
+			*key++ = key_of(profile, frames[1].module, frames[1].function);
+	}
 	*records += n;
 	if (profile->nodes.n >= MANY_NODES)
-		prefetch_nodes(profile, keys, n);
-	for (size_t i = 0; i < n; i++) {
+		prefetch_nodes(profile, keys, (size_t)(key - keys));
+	key = keys;
+	for (uint32_t i = 0, caller = NO_ID; i < n; i++) {
+		uint32_t callee = node_of(profile, *key++);
+
+		if (new_caller[i])
+			caller = node_of(profile, *key++);
 		observe(profile, &arcs[i]);
-		if (add_arc(profile, &arcs[i], &keys[i], err) < 0)
+		if (add_calls(profile, &arcs[i], caller, callee, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -418,11 +451,12 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	int rc = 0;
 
 	for (const struct record *end = records + n; !rc && records < end;) {
-		if (!plain || !records->frames->function.len || records->kind == RECORD_BLOCK)
-			rc = take_record(sink, records++, err);
+		if (plain && is_named(records, RECORD_SAMPLE))
+			rc = add_bins(profile, &records, end, err);
+		else if (plain && is_named(records, RECORD_ARC))
+			rc = add_arcs(profile, &records, end, err);
 		else
-			rc = (records->kind == RECORD_ARC ? add_arcs : add_bins)(profile, &records,
-										 end, err);
+			rc = take_record(sink, records++, err);
 	}
 	return rc;
 }

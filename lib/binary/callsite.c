@@ -8,6 +8,7 @@
 
 enum {
 	WIDEST_SITE = 64,
+	READ_AHEAD = 1024, /* bytes of code, to where later call sites will be */
 	/* Beyond so many jumps from one call, the search for a tail caller gives up. */
 	MOST_JUMPS = 256,
 };
@@ -109,6 +110,8 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 		return 0;
 
 	release_passed_code(sites, section, first);
+	__builtin_prefetch(section->bytes +
+			   MIN(first - section->address + READ_AHEAD, section->size));
 
 	struct region code = { section->address, section->size, section->bytes };
 	bool compact = callee->flags & SYMBOL_THUMB;

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+#define MANY_SPANS 8192 /* more than the nearer caches hold */
+
 /* Among aliases: a function, then an exported name, then few underscores, then a strong one. */
 static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 {
@@ -117,8 +119,7 @@ static void link_alike(struct symtab *tab)
 	table_free(&table);
 }
 
-/* The symbol that @cold was split from: that of its own file, else a global one, else the only one.
- */
+/* What @cold was split from: the symbol of its own file, else a global one, else the only one. */
 static const struct symbol *hot_part(const struct symtab *tab, const struct symbol *cold)
 {
 	const struct symbol *symbols = tab->symbols.v, *global = NULL, *local = NULL;
@@ -176,14 +177,16 @@ void symtab_free(struct symtab *tab)
 void symtab_functions_at(const struct symtab *tab, const uint64_t *addresses, size_t n,
 			 struct symbol **functions)
 {
-	for (size_t i = 0; i < n && tab->spans.list.n; i++) {
+	struct span last = { 0 };
+
+	for (size_t i = 0; i < n && tab->spans.list.n >= MANY_SPANS; i++) {
 		const struct span *near = spans_near(&tab->spans, addresses[i]);
 
 		__builtin_prefetch(near);
 		__builtin_prefetch(near + 2);
 	}
 	for (size_t i = 0; i < n; i++) {
-		uint32_t id = spans_find(&tab->spans, addresses[i]).id;
+		uint32_t id = spans_find_again(&tab->spans, &last, addresses[i]).id;
 
 		functions[i] = id == NO_ID ? NULL : &tab->symbols.v[id];
 		if (functions[i]) {

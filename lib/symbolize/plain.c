@@ -8,12 +8,18 @@ ALWAYS_INLINE bool is_bare(const struct frame *frame, const struct loaded_range 
 	       !frame->function.len && range_holds(range, frame->address);
 }
 
+ALWAYS_INLINE bool is_bare_arc(const struct record *rec, const struct loaded_range *range)
+{
+	return rec->kind == RECORD_ARC && rec->depth == 2 && is_bare(&rec->frames[0], range) &&
+	       is_bare(&rec->frames[1], range);
+}
+
 ALWAYS_INLINE void put_named(struct frame *to, const struct module *module,
-			     const struct frame *from, uint64_t address, struct symbol *function)
+			     const struct frame *from, uint64_t shift, struct symbol *function)
 {
 	to->module = module->name;
 	to->function = symtab_name(&module->binary->symtab, function);
-	to->address = address;
+	to->address = from->address - shift;
 	to->size = from->size;
 	to->address_kind = ADDRESS_LINKED;
 }
@@ -31,7 +37,7 @@ static size_t name_bins(struct module *module, struct loaded_range range,
 
 		if (!is_bare(bin, &range) || span.id == NO_ID || bin->size > span.end - address)
 			break;
-		put_named(&out->frames[i], module, bin, address, symtab_function(tab, span.id));
+		put_named(&out->frames[i], module, bin, range.shift, symtab_function(tab, span.id));
 		out->records[i] = records[i];
 		out->records[i].frames = &out->frames[i];
 		out->samples += records[i].count;
@@ -43,32 +49,33 @@ static size_t name_arcs(struct module *module, struct loaded_range range,
 			const struct record *records, size_t n, struct named_batch *out)
 {
 	const struct symtab *tab = &module->binary->symtab;
-	uint64_t addresses[RECORD_BATCH];
-	struct symbol *callees[RECORD_BATCH];
-	size_t arcs = 0, i = 0;
+	uint64_t entries[RECORD_BATCH], calls[RECORD_BATCH];
+	struct symbol *callees[RECORD_BATCH], *callers[RECORD_BATCH];
+	size_t arcs = 0, direct = 0;
 
-	for (;
-	     arcs < n && records[arcs].kind == RECORD_ARC && records[arcs].depth == 2 &&
-	     is_bare(&records[arcs].frames[0], &range) && is_bare(&records[arcs].frames[1], &range);
-	     arcs++)
-		addresses[arcs] = records[arcs].frames->address - range.shift;
-	symtab_functions_at(tab, addresses, arcs, callees);
-	for (; i < arcs; i++) {
-		const struct frame *from = records[i].frames;
-		struct frame *to = &out->frames[2 * i];
-		uint64_t site = from[1].address - range.shift;
+	for (; arcs < n && is_bare_arc(&records[arcs], &range); arcs++)
+		entries[arcs] = records[arcs].frames[0].address - range.shift;
+	symtab_functions_at(tab, entries, arcs, callees);
+	for (; direct < arcs; direct++) {
+		const struct frame *site = &records[direct].frames[1];
 		struct callsite call =
-			callsites_settle(module->callsites, callees[i], site, MAX(from[1].size, 1));
-		struct span caller = spans_find_again(&tab->spans, &module->last_span, call.call);
+			callsites_settle(module->callsites, callees[direct],
+					 site->address - range.shift, MAX(site->size, 1));
 
 		if (call.tail)
 			break;
-		put_named(&to[0], module, &from[0], addresses[i], callees[i]);
-		put_named(&to[1], module, &from[1], site, symtab_function(tab, caller.id));
-		out->records[i] = records[i];
-		out->records[i].frames = to;
+		calls[direct] = call.call;
 	}
-	return i;
+	symtab_functions_at(tab, calls, direct, callers);
+	for (size_t i = 0; i < direct; i++) {
+		put_named(&out->frames[2 * i], module, &records[i].frames[0], range.shift,
+			  callees[i]);
+		put_named(&out->frames[2 * i + 1], module, &records[i].frames[1], range.shift,
+			  callers[i]);
+		out->records[i] = records[i];
+		out->records[i].frames = &out->frames[2 * i];
+	}
+	return direct;
 }
 
 size_t name_plain(struct module *module, const struct loaded_range *range,
