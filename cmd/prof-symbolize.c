@@ -43,8 +43,12 @@ int main(int argc, char **argv)
 		rc = cli_read_stream(&cli, "-", symbolizer_sink(symbolizer));
 	if (!rc)
 		rc = symbolizer_finish(symbolizer, &cli.err);
+
+	/* First, so that the next program need not wait while this one tidies up. */
+	int status = cli_finish(&cli, rc);
+
 	symbolizer_destroy(symbolizer);
 	search_free(&search);
 	writer_free(&writer);
-	return cli_finish(&cli, rc);
+	return status;
 }

@@ -117,7 +117,9 @@ static size_t *claim_functions(struct claims *claims, const struct pairing *modu
 	size_t *functions = mem_zero(profile->modules.keys.n, sizeof(*functions));
 
 	vec_each(node, &profile->nodes) {
-		struct str function = node->function.len ? node->function : node->name;
+		struct str function = node_function(profile, node).len
+					      ? node_function(profile, node)
+					      : node->name;
 
 		if (profile->options.by == BY_FILE)
 			function = str_basename(function);
@@ -174,7 +176,8 @@ static struct str file_of(const struct profile *profile, const struct node *node
 
 	if (profile->options.by == BY_FILE)
 		return node->name;
-	if (profile->options.by == BY_LINE && colon && !str_eq(node->name, node->function))
+	if (profile->options.by == BY_LINE && colon &&
+	    !str_eq(node->name, node_function(profile, node)))
 		return str_between(node->name.p, colon);
 	return STR("");
 }

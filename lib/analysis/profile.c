@@ -63,13 +63,19 @@ ALWAYS_INLINE uint32_t node_of(struct profile *profile, struct node_key key)
 	return (uint32_t)(profile->nodes.n - 1);
 }
 
-static void note_function(struct profile *profile, struct node *node, struct str function)
+static void note_function(struct profile *profile, uint32_t id, struct str function)
 {
-	int order = node->function.p ? str_cmp(function, node->function) : -1;
+	vec_extend(&profile->node_functions, (size_t)id + 1);
 
-	node->several_functions |= order && node->function.p;
-	if (order < 0)
-		node->function = arena_copy(&profile->arena, function);
+	struct str *first = &profile->node_functions.v[id];
+	int order = first->p ? str_cmp(function, *first) : -1;
+
+	profile->nodes.v[id].several_functions |= order && first->p;
+	if (order >= 0)
+		return;
+	/* The lines of a function mostly come together, and can share one copy of its name. */
+	*first = id && str_eq(first[-1], function) ? first[-1]
+						   : arena_copy(&profile->arena, function);
 }
 
 static bool is_by_plain_name(const struct profile *profile)
@@ -96,7 +102,7 @@ uint32_t profile_node(struct profile *profile, const struct frame *frame)
 	uint32_t id = node_of(profile, key_of(profile, frame->module, name));
 
 	if (is_by_place(options->by))
-		note_function(profile, &profile->nodes.v[id], frame->function);
+		note_function(profile, id, frame->function);
 	return id;
 }
 
@@ -158,7 +164,7 @@ ALWAYS_INLINE uint32_t edge_of(struct profile *profile, uint32_t caller, uint32_
 		out_of_memory();
 	if (from->edges_indexed)
 		table_insert(&profile->edge_index, hash_pair(caller, callee), profile->edges.n);
-	vec_add(&profile->edges, (struct edge){ .caller = caller, .callee = callee });
+	vec_add(&profile->edges, edge_between(caller, callee));
 	to->newest_edge = (uint32_t)profile->edges.n;
 	return to->newest_edge - 1;
 }
@@ -222,7 +228,8 @@ static int add_block(struct profile *profile, const struct record *rec, struct e
 	if (count_add(&profile->block_runs.v[id], rec->count, err) < 0)
 		return -1;
 	profile->has_blocks |= rec->count > 0;
-	profile->nodes.v[node].runs = MAX(profile->nodes.v[node].runs, profile->block_runs.v[id]);
+	vec_extend(&profile->node_runs, (size_t)node + 1);
+	profile->node_runs.v[node] = MAX(profile->node_runs.v[node], profile->block_runs.v[id]);
 	return 0;
 }
 
@@ -541,6 +548,8 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->nodes);
 	vec_free(&profile->edges);
 	vec_free(&profile->block_runs);
+	vec_free(&profile->node_runs);
+	vec_free(&profile->node_functions);
 	vec_free(&profile->changed_names);
 	vec_free(&profile->node_marks);
 	vec_free(&profile->edge_marks);

@@ -25,23 +25,25 @@ struct node {
 	count_t calls; /* from other functions */
 	struct str name;
 	uint32_t module;
-	bool several_functions;
 	bool made_calls;
-	/* The profile's own: edges by their numbers plus one, or 0. */
+	bool several_functions; /* see node_function() */
+	/* The profile's own. Edges go by their numbers plus one, and 0 is none. */
 	bool edges_indexed;
 	uint32_t first_edge, newest_edge; /* the first from it, and the newest to it */
-
-	count_t recursive_calls; /* from itself */
-	count_t runs;		 /* of its most-run block */
-	/* When grouped by line or address: the first in bytewise order of the functions in it. */
-	struct str function;
+	count_t recursive_calls;	  /* from itself */
 };
 
 struct edge {
 	count_t calls; /* 0 for a call only found in the code, or only seen in stacks */
-	uint32_t caller, callee;
-	bool is_arc;
+	uint32_t caller;
+	uint32_t callee : 31;
+	bool is_arc : 1;
 };
+
+static inline struct edge edge_between(uint32_t caller, uint32_t callee)
+{
+	return (struct edge){ .caller = caller, .callee = callee & INT32_MAX };
+}
 
 /* A node's part of a measure. */
 struct cost {
@@ -86,7 +88,8 @@ struct profile {
 
 	struct table node_index, edge_index;
 	struct pairs block_keys;
-	VEC(count_t) block_runs;
+	VEC(count_t) block_runs, node_runs;
+	VEC(struct str) node_functions;
 	struct names original_names;
 	VEC(struct str) changed_names;
 	VEC(uint64_t) node_marks, edge_marks; /* the last record that counted each */
@@ -110,6 +113,22 @@ uint32_t profile_node(struct profile *profile, const struct frame *frame);
 static inline struct str node_module(const struct profile *profile, const struct node *node)
 {
 	return profile->modules.keys.v[node->module];
+}
+
+/* How often its most-run block ran. */
+static inline count_t node_runs(const struct profile *profile, const struct node *node)
+{
+	size_t id = (size_t)(node - profile->nodes.v);
+
+	return id < profile->node_runs.n ? profile->node_runs.v[id] : 0;
+}
+
+/* Of a line or an address: the first in bytewise order of the functions in it. Otherwise empty. */
+static inline struct str node_function(const struct profile *profile, const struct node *node)
+{
+	size_t id = (size_t)(node - profile->nodes.v);
+
+	return id < profile->node_functions.n ? profile->node_functions.v[id] : (struct str){ 0 };
 }
 
 /* By name, then module: the order that breaks ties in every report. */

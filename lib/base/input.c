@@ -278,12 +278,18 @@ int input_line(struct input *in, struct str *line, struct error *err)
 	return 1;
 }
 
+/* 0x1a is the end-of-file mark that DOS tools append. */
+static bool is_line_end(char c)
+{
+	return c == '\n' || c == '\r' || c == ' ' || c == '\t' || c == '\x1a';
+}
+
 struct str line_trim(struct str line)
 {
 	while (str_starts(line, STR("\xef\xbb\xbf")))
 		line = str_from(line, 3);
-	/* 0x1a is the end-of-file mark that DOS tools append. */
-	while (line.len && line.p[line.len - 1] && strchr(" \t\r\n\x1a", line.p[line.len - 1]))
+
+	while (line.len && is_line_end(line.p[line.len - 1]))
 		line.len--;
 	return line;
 }

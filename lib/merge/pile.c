@@ -87,7 +87,6 @@ void pile_init(struct pile *pile, const struct counters *file, const char *path)
 	bins.counts = (const uint8_t *)pile->bins;
 	bins.count_size = sizeof(*pile->bins);
 	vec_add(&pile->sum.histograms, bins);
-	table_reserve(&pile->arc_index, file->arcs.n);
 }
 
 void pile_free(struct pile *pile)
@@ -157,21 +156,18 @@ static size_t add_in_step(struct raw_arc *sums, const struct raw_arc *arcs, size
 }
 
 /* Runs list their arcs in one order, so most need no search. */
-static int add_arcs(struct pile *pile, const struct counters *file, struct error *err)
+static int add_chunk(struct pile *pile, const struct arc_chunk *arcs, struct loaded_range range,
+		     size_t *next, struct error *err)
 {
-	const struct histogram *shape = &file->histograms.v->shape;
-	struct loaded_range range = { shape->low, shape->high,
-				      shape->low - pile->sum.histograms.v->shape.low, NULL };
-
-	for (size_t i = 0, next = 0; i < file->arcs.n;) {
-		struct raw_arc arc = file->arcs.v[i++];
+	for (size_t i = 0; i < arcs->n;) {
+		struct raw_arc arc = arcs->v[i++];
 
 		if (range_holds(&range, arc.self) || range_holds(&range, arc.from)) {
 			arc.from -= range.shift;
 			arc.self -= range.shift;
 		}
 
-		size_t at = place_of(pile, arc, next);
+		size_t at = place_of(pile, arc, *next);
 		struct raw_arc *sum = &pile->sum.arcs.v[at];
 
 		if (__builtin_add_overflow(sum->count, arc.count, &sum->count))
@@ -180,13 +176,26 @@ static int add_arcs(struct pile *pile, const struct counters *file, struct error
 		if (at >= pile->in_order)
 			continue;
 
-		size_t paired = add_in_step(sum + 1, file->arcs.v + i,
-					    MIN(file->arcs.n - i, pile->in_order - at - 1), range);
+		size_t paired = add_in_step(sum + 1, arcs->v + i,
+					    MIN(arcs->n - i, pile->in_order - at - 1), range);
 
 		i += paired;
-		next = at + 1 + paired;
+		*next = at + 1 + paired;
 	}
 	return 0;
+}
+
+static int add_arcs(struct pile *pile, const struct counters *file, struct error *err)
+{
+	const struct histogram *shape = &file->histograms.v->shape;
+	struct loaded_range range = { shape->low, shape->high,
+				      shape->low - pile->sum.histograms.v->shape.low, NULL };
+	size_t next = 0;
+	int rc = 0;
+
+	for (struct arc_chunk arcs = { 0 }; !rc && counters_arcs(file, &arcs);)
+		rc = add_chunk(pile, &arcs, range, &next, err);
+	return rc;
 }
 
 /* Runtimes list arcs by call site, so put the sums in that order. */

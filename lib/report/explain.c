@@ -61,8 +61,9 @@ void explain_filter(const struct profile *profile, const struct name_filter *fil
 		bool found = false;
 
 		for (size_t i = 0; !found && i < profile->nodes.n; i++)
-			found = name_filter_admits_either(&one, profile->nodes.v[i].name,
-							  profile->nodes.v[i].function);
+			found = name_filter_admits_either(
+				&one, profile->nodes.v[i].name,
+				node_function(profile, &profile->nodes.v[i]));
 		if (!found)
 			error_warn(err, "--only '%s' matches nothing", *pattern);
 	}

@@ -31,7 +31,7 @@ static void print_tsv_row(struct output *out, const struct flat_table *table,
 	field_amount(out, row->total, '\t');
 	field_count(out, measure_cost(measure, row->id).samples, '\t');
 	field_count(out, row->calls, '\t');
-	field_count(out, row->node->runs, '\t');
+	field_count(out, node_runs(table->profile, row->node), '\t');
 	field_text(out, measure->unit.name, '\t');
 	field_text(out, row->node->name, '\t');
 	field_text(out, node_module(table->profile, row->node), table->spreads ? '\t' : '\n');
@@ -66,7 +66,7 @@ static struct layout layout_of(const struct flat_table *table, const struct flat
 		MAX(MAX(number_width(sum, layout.decimals), layout.display.name.len), COLUMN);
 	vec_each(row, &table->rows) {
 		calls = MAX(calls, row->calls);
-		runs = profile->has_blocks ? MAX(runs, row->node->runs) : 0;
+		runs = MAX(runs, node_runs(profile, row->node));
 		if (profile->modules.keys.n > 1 && profile->options.by != BY_MODULE)
 			layout.module_width = MAX(layout.module_width,
 						  MAX(short_module(profile, row->node).len, 6));
@@ -109,17 +109,18 @@ static void print_count(const struct layout *layout, count_t count, size_t width
 static void print_name(const struct layout *layout, const struct node *node)
 {
 	const struct graph_view *view = layout->view;
+	struct str function = node_function(layout->table->profile, node);
 	struct output *out = layout->out;
 
 	if (view) {
 		graph_cite(view, &view->entries.v[view->entry_of[node - view->profile->nodes.v]],
 			   out);
-	} else if (node->function.len && !str_eq(node->function, node->name)) {
+	} else if (function.len && !str_eq(function, node->name)) {
 		bool plain = layout->style == FLAT_PLAIN;
 
-		output_str(out, plain ? node->name : node->function);
+		output_str(out, plain ? node->name : function);
 		output_str(out, STR(" ("));
-		output_str(out, plain ? node->function : str_basename(node->name));
+		output_str(out, plain ? function : str_basename(node->name));
 		output_str(out, node->several_functions ? STR(", ...)") : STR(")"));
 	} else {
 		output_str(out, node->name);
@@ -132,7 +133,7 @@ static void print_row_end(const struct layout *layout, const struct node *node)
 	struct output *out = layout->out;
 
 	if (layout->runs_width)
-		print_count(layout, node->runs, layout->runs_width);
+		print_count(layout, node_runs(layout->table->profile, node), layout->runs_width);
 	if (layout->module_width)
 		print_left(out, short_module(layout->table->profile, node), layout->module_width);
 	output_str(out, STR("  "));

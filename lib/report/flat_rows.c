@@ -8,15 +8,15 @@ static bool has_figures(const struct flat_table *table, const struct flat_row *r
 			const struct flat_options *options)
 {
 	const struct node *node = row->node;
+	bool counted = node->calls || node_runs(table->profile, node);
 
 	if (options->zeros || row->self || measure_cost(table->measure, row->id).samples)
 		return true;
 	if (options->spread && !options->tsv)
 		return false;
 	if (table->measure->has_stacks || table->profile->measures.n > 1 || options->by_total)
-		return row->total || (table->measure == table->profile->measures.v &&
-				      (node->calls || node->runs));
-	return node->calls || node->runs ||
+		return row->total || (table->measure == table->profile->measures.v && counted);
+	return counted ||
 	       (options->tsv &&
 		(row->total || (node->made_calls && table->profile->options.by == BY_FUNCTION)));
 }
@@ -57,7 +57,7 @@ ALWAYS_INLINE uint64_t key_of(const struct sorter *sorter, size_t id, enum sort_
 	case KEY_SELF:
 		return falling(measure_cost(sorter->measure, id).self);
 	case KEY_RUNS:
-		return falling(node->runs);
+		return falling(node_runs(sorter->graph->profile, node));
 	case KEY_CALLS:
 		return falling(node->calls);
 	default:
@@ -140,7 +140,8 @@ static bool is_shown(const struct flat_table *table, const struct flat_row *row,
 	    percent_of(options->by_total ? row->total : row->self, sum) < options->min_percent)
 		return false;
 	return !filter || (!filter->only.n && !filter->exclude.n) ||
-	       name_filter_admits_either(filter, row->node->name, row->node->function);
+	       name_filter_admits_either(filter, row->node->name,
+					 node_function(table->profile, row->node));
 }
 
 void flat_table_init(struct flat_table *table, const struct call_graph *graph,

@@ -30,7 +30,7 @@ ALWAYS_INLINE void flat_prefetch(const struct flat_table *table, const struct fl
 {
 	if (table->rows.v + table->rows.n - row > 16) {
 		__builtin_prefetch(&row[16].node->name);
-		__builtin_prefetch(&row[16].node->function);
+
 		__builtin_prefetch(row[8].node->name.p);
 	}
 }

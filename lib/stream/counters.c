@@ -7,8 +7,44 @@ void counters_free(struct counters *counters)
 {
 	vec_free(&counters->histograms);
 	vec_free(&counters->arcs);
+	vec_free(&counters->packed_arcs);
 	vec_free(&counters->blocks);
 	arena_free(&counters->arena);
+}
+
+ALWAYS_INLINE void unpack(struct arc_chunk *chunk, const uint8_t *arc, size_t stride,
+			  size_t pointer, bool big_endian)
+{
+	for (struct raw_arc *to = chunk->unpacked, *end = to + chunk->n; to < end;
+	     to++, arc += stride)
+		*to = (struct raw_arc){ load_uint(arc, pointer, big_endian),
+					load_uint(arc + pointer, pointer, big_endian),
+					load_uint(arc + 2 * pointer, 4, big_endian) };
+}
+
+bool counters_arcs(const struct counters *counters, struct arc_chunk *chunk)
+{
+	if (!chunk->v && counters->arcs.n) {
+		chunk->v = counters->arcs.v;
+		chunk->n = counters->arcs.n;
+		return true;
+	}
+	if (chunk->run == counters->packed_arcs.n)
+		return false;
+
+	const struct packed_arcs *run = &counters->packed_arcs.v[chunk->run];
+	const uint8_t *first = run->first + chunk->done * run->stride;
+
+	chunk->v = chunk->unpacked;
+	chunk->n = MIN(run->n - chunk->done, ARC_CHUNK);
+	/* The usual layout gets a loop with constant sizes. */
+	if (counters->pointer == 8 && !counters->big_endian)
+		unpack(chunk, first, run->stride, 8, false);
+	else
+		unpack(chunk, first, run->stride, counters->pointer, counters->big_endian);
+	chunk->done = (chunk->done + chunk->n) % run->n;
+	chunk->run += !chunk->done;
+	return true;
 }
 
 /* One bit for each byte of @block that is not zero. The last block may be short. */
@@ -113,20 +149,22 @@ static int emit_arcs(const struct counters *counters, struct sink *sink, struct 
 		   STR(""));
 	vec_each(bins, &counters->histograms)
 		has_modules |= bins->shape.module.len > 0;
-	vec_each(arc, &counters->arcs) {
-		struct frame *frames = batch.frames[batch.n];
+	for (struct arc_chunk arcs = { 0 }; counters_arcs(counters, &arcs);) {
+		vec_each(arc, &arcs) {
+			struct frame *frames = batch.frames[batch.n];
 
-		frames[0].address = arc->self;
-		frames[1].address = arc->from;
-		/* A site off the grid was not rounded by the runtime. */
-		frames[1].size =
-			(arc->from - counters->site_base) & (site_size - 1) ? 1 : site_size;
-		if (has_modules) {
-			find_module(counters, &frames[0]);
-			find_module(counters, &frames[1]);
+			frames[0].address = arc->self;
+			frames[1].address = arc->from;
+			/* A site off the grid was not rounded by the runtime. */
+			frames[1].size =
+				(arc->from - counters->site_base) & (site_size - 1) ? 1 : site_size;
+			if (has_modules) {
+				find_module(counters, &frames[0]);
+				find_module(counters, &frames[1]);
+			}
+			if (batch_add(&batch, arc->count, err) < 0)
+				return -1;
 		}
-		if (batch_add(&batch, arc->count, err) < 0)
-			return -1;
 	}
 	return batch_flush(&batch, err);
 }

@@ -15,6 +15,12 @@ struct raw_arc {
 	uint64_t from, self, count;
 };
 
+/* Arcs still in a file's bytes: a pointer for the site, one for the callee, and a 32-bit count. */
+struct packed_arcs {
+	const uint8_t *first;
+	size_t n, stride;
+};
+
 struct raw_block {
 	uint64_t address, count;
 };
@@ -23,16 +29,34 @@ struct raw_block {
 struct counters {
 	VEC(struct bins) histograms;
 	VEC(struct raw_arc) arcs;
+	VEC(struct packed_arcs) packed_arcs; /* more of them; counters_arcs() gives both kinds */
 	VEC(struct raw_block) blocks;
 	unsigned pointer; /* 0 if the file does not tell */
 	bool big_endian;
-	/* The runtime rounded call sites down to a multiple of this power of two above site_base.
-	 */
+	/* Call sites were rounded down to a multiple of this power of two above site_base. */
 	uint64_t site_size, site_base;
 	struct arena arena;
 };
 
 void counters_free(struct counters *counters);
+
+static inline bool counters_have_arcs(const struct counters *counters)
+{
+	return counters->arcs.n || counters->packed_arcs.n;
+}
+
+#define ARC_CHUNK 512
+
+/* Some of the arcs, and where the rest are. Zero it to begin. */
+struct arc_chunk {
+	size_t run, done;
+	const struct raw_arc *v;
+	size_t n;
+	struct raw_arc unpacked[ARC_CHUNK];
+};
+
+/* Move @chunk on to the next arcs. False if there are no more. */
+bool counters_arcs(const struct counters *counters, struct arc_chunk *chunk);
 
 /* Feed @sink, through its short cut if it has one. */
 int counters_emit(const struct counters *counters, struct sink *sink, struct error *err);

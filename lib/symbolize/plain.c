@@ -28,21 +28,31 @@ static size_t name_bins(struct module *module, struct loaded_range range,
 			const struct record *records, size_t n, struct named_batch *out)
 {
 	const struct symtab *tab = &module->binary->symtab;
-	size_t i = 0;
+	uint64_t starts[RECORD_BATCH]; /* of the spans that the bins lie in */
+	struct symbol *functions[RECORD_BATCH];
+	size_t span_of[RECORD_BATCH], spans = 0, bins = 0;
 
-	for (; i < n && records[i].kind == RECORD_SAMPLE && records[i].depth == 1; i++) {
-		const struct frame *bin = records[i].frames;
+	for (; bins < n && records[bins].kind == RECORD_SAMPLE && records[bins].depth == 1;
+	     bins++) {
+		const struct frame *bin = records[bins].frames;
 		uint64_t address = bin->address - range.shift;
 		struct span span = spans_find_again(&tab->spans, &module->last_span, address);
 
 		if (!is_bare(bin, &range) || span.id == NO_ID || bin->size > span.end - address)
 			break;
-		put_named(&out->frames[i], module, bin, range.shift, symtab_function(tab, span.id));
+		starts[spans] = span.start;
+		spans += !spans || starts[spans - 1] != span.start;
+		span_of[bins] = spans - 1;
+	}
+	symtab_functions_at(tab, starts, spans, functions);
+	for (size_t i = 0; i < bins; i++) {
+		put_named(&out->frames[i], module, records[i].frames, range.shift,
+			  functions[span_of[i]]);
 		out->records[i] = records[i];
 		out->records[i].frames = &out->frames[i];
 		out->samples += records[i].count;
 	}
-	return i;
+	return bins;
 }
 
 static size_t name_arcs(struct module *module, struct loaded_range range,

@@ -17,7 +17,7 @@ int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options 
 	}
 	if (rc && runs.n &&
 	    ((options->salvage && options->one_of_many) || runs.n > 1 || runs.v->histograms.n ||
-	     runs.v->arcs.n || runs.v->blocks.n))
+	     counters_have_arcs(runs.v) || runs.v->blocks.n))
 		rc = format_salvage(options, err);
 	vec_each(run, &runs) {
 		if (!rc)
@@ -77,6 +77,6 @@ void gmon_mark_origin(struct counters *counters, enum histogram_origin origin)
 
 	vec_each(bins, &counters->histograms) {
 		bins->shape.origin = origin;
-		bins->shape.whole_text = libc_layout && (counters->arcs.n || hosted);
+		bins->shape.whole_text = libc_layout && (counters_have_arcs(counters) || hosted);
 	}
 }

@@ -164,8 +164,10 @@ int contents_of_counters(struct contents *file, const struct counters *counters,
 	for (size_t i = 0; i < bins->shape.bins; i++)
 		file->grid.counts.v[i] = load_uint(bins->counts + i * bins->count_size,
 						   bins->count_size, bins->big_endian);
-	vec_each(arc, &counters->arcs)
-		vec_add(&file->calls.arcs, *arc);
+	for (struct arc_chunk arcs = { 0 }; counters_arcs(counters, &arcs);) {
+		vec_each(arc, &arcs)
+			vec_add(&file->calls.arcs, *arc);
+	}
 	return take_unit(file, bins->shape.unit, err);
 }
 

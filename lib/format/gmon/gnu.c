@@ -104,27 +104,19 @@ static bool at_header(const struct cursor *cur)
 			  GNU_MAGIC);
 }
 
-/* Nearly all records are arcs, so each width has a loop of its own, with constant sizes. */
-static inline int add_arcs(struct cursor *cur, unsigned pointer, struct counters *counters,
-			   struct error *err)
+/* The run of arcs that starts here. */
+static int add_arcs(struct cursor *cur, struct counters *counters, struct error *err)
 {
-	size_t size = 1 + 2 * pointer + 4, n = counters->arcs.n;
-	const uint8_t *arc = cur->data + cur->at, *end = cur->data + cur->end;
-	bool big = cur->big_endian;
+	struct packed_arcs run = { cur->data + cur->at + 1, 0, 1 + 2 * counters->pointer + 4 };
+	size_t room = cursor_left(cur) / run.stride;
 
-	if (cursor_left(cur) < size)
+	if (!room)
 		return error_at(err, cur->path, cur->at, "an arc is cut short");
-	if (!n)
-		vec_reserve(&counters->arcs, MIN(cursor_left(cur) / size, 1 << 20));
-	for (; (size_t)(end - arc) >= size && *arc == GNU_TAG_ARC; arc += size) {
-		vec_reserve(&counters->arcs, n + 1);
-		counters->arcs.v[n++] =
-			(struct raw_arc){ load_uint(arc + 1, pointer, big),
-					  load_uint(arc + 1 + pointer, pointer, big),
-					  load_uint(arc + size - 4, 4, big) };
-	}
-	counters->arcs.n = n;
-	cur->at = (size_t)(arc - cur->data);
+	for (const uint8_t *tag = run.first - 1; run.n < room && *tag == GNU_TAG_ARC;
+	     tag += run.stride)
+		run.n++;
+	vec_add(&counters->packed_arcs, run);
+	cur->at += run.n * run.stride;
 	return 0;
 }
 
@@ -147,10 +139,8 @@ static int add_records(struct cursor *cur, uint32_t version, struct reading read
 			rc = gnu_add_histogram(cur, options, counters, err);
 		else if (tag == GNU_TAG_BLOCKS)
 			rc = add_blocks(cur, version, reading, counters, err);
-		else if (reading.pointer == 8)
-			rc = add_arcs(cur, 8, counters, err);
 		else
-			rc = add_arcs(cur, 4, counters, err);
+			rc = add_arcs(cur, counters, err);
 	}
 	return rc;
 }
@@ -197,7 +187,7 @@ static int add_best_reading(struct cursor *cur, uint32_t version,
 			counters_free(&next.counters);
 		}
 	}
-	if (ambiguous && (best.counters.arcs.n || best.counters.blocks.n)) {
+	if (ambiguous && (counters_have_arcs(&best.counters) || best.counters.blocks.n)) {
 		counters_free(&best.counters);
 		return error_at(err, cur->path, cur->at,
 				"the records fit both 32-bit and 64-bit addresses; "
@@ -212,12 +202,11 @@ static int add_best_reading(struct cursor *cur, uint32_t version,
 
 bool gnu_order_is_open(const struct counters *counters, const struct histogram *shape)
 {
-	return counters->pointer == 4 && counters->big_endian && !counters->arcs.n &&
+	return counters->pointer == 4 && counters->big_endian && !counters_have_arcs(counters) &&
 	       shape->bins == MIN((shape->high - shape->low) / 2, OPENOCD_MAX_BINS);
 }
 
-/* OpenOCD writes little-endian bins even for a big-endian target. Swapped counts would be larger.
- */
+/* OpenOCD writes little-endian bins even for a big-endian target. Swapped counts are larger. */
 static void settle_openocd_order(struct bins *bins)
 {
 	uint64_t first_bytes = 0, second_bytes = 0;

@@ -53,12 +53,13 @@ static struct chapter choose(const struct subject *subject, const struct measure
 		const struct node *node = &profile->nodes.v[i];
 		struct chosen function = { .weight = weight_of(subject, measure, i),
 					   .cost = measure_cost(measure, i),
+					   .runs = node_runs(profile, node),
 					   .node = node,
 					   .module = node_module(profile, node),
 					   .id = i };
 		bool asked_for = options->filter->only.n && (node->calls || node->recursive_calls);
 
-		if ((function.weight || function.cost.samples || node->runs || asked_for) &&
+		if ((function.weight || function.cost.samples || function.runs || asked_for) &&
 		    !module_is_ticks(function.module) &&
 		    percent_of(function.weight, chapter.weight) >= options->min_percent &&
 		    name_filter_admits(options->filter, node->name))

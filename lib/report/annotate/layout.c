@@ -91,9 +91,9 @@ void print_totals(struct output *out, const struct chapter *chapter, const struc
 
 	if (chapter->measure->samples)
 		print_cost(out, chapter, function->cost.self, function->cost.samples);
-	else if (node->runs)
+	else if (function->runs)
 		print_counted(out, function->weight, "block run");
-	if (called && (chapter->measure->samples || node->runs))
+	if (called && (chapter->measure->samples || function->runs))
 		output_str(out, STR(", "));
 	if (called)
 		print_counted(out, node->calls, "call");

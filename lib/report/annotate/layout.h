@@ -7,6 +7,7 @@
 struct chosen {
 	u128 weight; /* what orders the functions: see chapter.ranked_by */
 	struct cost cost;
+	count_t runs;
 	const struct node *node;
 	struct str module;
 	size_t id;     /* of the node */

@@ -78,7 +78,7 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 static struct mark entry_mark(const struct profile *profile, size_t id)
 {
 	const struct node *node = &profile->nodes.v[id];
-	bool ran = node->made_calls || node->runs;
+	bool ran = node->made_calls || node_runs(profile, node);
 
 	vec_each(measure, &profile->measures)
 		ran |= measure_cost(measure, id).samples > 0;
@@ -147,7 +147,8 @@ static int by_place(const void *left, const void *right)
 static int prepare(struct subject *subject, struct error *err)
 {
 	vec_each(node, &subject->profile.nodes) {
-		if ((node->calls || node->runs) && !subject_image(subject, node->module, err))
+		if ((node->calls || node_runs(&subject->profile, node)) &&
+		    !subject_image(subject, node->module, err))
 			return -1;
 	}
 	for (size_t i = 0; i < subject->profile.nodes.n; i++) {

@@ -87,7 +87,7 @@ static void add_row(struct builder *builder, struct diff_table *table, const str
 			total[side] = call_graph_total(&source->graph, source->measure, id);
 		calls[side] = node->calls;
 		row.name = node->name;
-		row.function = node->function;
+		row.function = node_function(source->profile, node);
 		row.module = node_module(source->profile, node);
 	}
 	if (!(self[OLD] | self[NEW] | total[OLD] | total[NEW] | calls[OLD] | calls[NEW]) ||

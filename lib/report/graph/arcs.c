@@ -75,7 +75,7 @@ ALWAYS_INLINE void look_ahead(const struct graph_view *view, const struct graph_
 		&graph->components.v[graph->component_of[edges[near.edge].callee]];
 
 	__builtin_prefetch(&edges[far.edge]);
-	__builtin_prefetch(&edges[far.edge].callee);
+	__builtin_prefetch(&edges[far.edge].caller);
 	__builtin_prefetch(&view->entries.v[far.other]);
 	__builtin_prefetch(view->entries.v[near.other].name.p);
 	__builtin_prefetch(&callee->calls);
