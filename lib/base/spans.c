@@ -50,7 +50,7 @@ void spans_build(struct spans *spans)
 	const struct span *list = spans->list.v;
 	uint64_t extent = vec_last(&spans->list)->start - list[0].start;
 
-	for (spans->shift = 0; extent >> spans->shift > spans->list.n;)
+	for (spans->shift = 0; extent >> spans->shift > 2 * spans->list.n;)
 		spans->shift++;
 	spans->buckets.n = 0;
 	vec_reserve(&spans->buckets, (extent >> spans->shift) + 2);

@@ -53,7 +53,10 @@ static inline struct span spans_find(const struct spans *spans, uint64_t address
 
 	size_t bucket = spans_bucket(spans, address);
 	size_t first = spans->buckets.v[bucket], last = spans->buckets.v[bucket + 1];
-	size_t next = first + count_up_to(list + first, last - first, sizeof(*list), address);
+	/* Most buckets have one start or none, and a branch on which would be hard to predict. */
+	size_t next = last - first > 1 ? first + count_up_to(list + first, last - first,
+							     sizeof(*list), address)
+				       : first + (list[first].start <= address);
 
 	if (address < list[next - 1].end)
 		return list[next - 1];

@@ -3,6 +3,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#define SMALL_TABLE (1 << 14)
+
 uint64_t hash_bytes(const void *bytes, size_t len, uint64_t seed)
 {
 	return XXH3_64bits(bytes, len) + seed * 0x9e3779b97f4a7c15;
@@ -25,8 +27,9 @@ void table_reserve(struct table *table, size_t n)
 		return;
 	if (n >= NO_ID / 2)
 		out_of_memory();
+	/* While memory is no concern, grow in larger steps, as each one moves every key. */
 	for (table->size = 64; table->size < 2 * n;)
-		table->size *= 2;
+		table->size *= table->size < SMALL_TABLE ? 4 : 2;
 	table->slots = mem_zero(table->size, sizeof(*table->slots));
 	for (size_t i = 0; i < old.size; i++) {
 		if (old.slots[i].id_plus_one)

@@ -118,7 +118,7 @@ static void add_call(struct finder *finder, const struct instruction *insn)
 static void find_in(struct finder *finder, struct region code, bool compact)
 {
 	decoder_start(&finder->decoder, code, compact);
-	for (struct instruction insn; decoder_next(&finder->decoder, &insn);) {
+	for (struct instruction insn; decoder_next_exit(&finder->decoder, &insn);) {
 		if (insn.flow >= FLOW_CALL && insn.flow != FLOW_RETURN)
 			add_call(finder, &insn);
 	}

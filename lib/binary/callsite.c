@@ -23,9 +23,7 @@ struct decoded {
 struct callsites {
 	struct binary *binary;
 	uint64_t released; /* the code below this address has been let go of once */
-	/* Call sites come in order of address, so these are mostly right for the next one too. */
 	const struct section *last_section;
-	struct span last_span;
 	struct target target;
 	struct decoder decoder;
 	struct slots slots; /* loaded with the first function that is decoded */
@@ -117,15 +115,11 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 	bool compact = callee->flags & SYMBOL_THUMB;
 	uint64_t end =
 		decoder_find_call(&sites->decoder, code, compact, first, last, callee->address);
+	uint64_t later = end && end < last ? decoder_find_call(&sites->decoder, code, compact,
+							       end + 1, last, callee->address)
+					   : 0;
 
-	if (end && end < last &&
-	    spans_find_again(&binary->symtab.spans, &sites->last_span, end - 1).end == end) {
-		uint64_t later = decoder_find_call(&sites->decoder, code, compact, end + 1, last,
-						   callee->address);
-
-		return later ? later : end;
-	}
-	return end;
+	return later && spans_find(&binary->symtab.spans, end - 1).end == end ? later : end;
 }
 
 static struct decoded decode_span(struct callsites *sites, struct span span)

@@ -91,6 +91,15 @@ static inline bool decoder_next(struct decoder *decoder, struct instruction *ins
 	return true;
 }
 
+/* The same, but it may pass over instructions that neither call nor jump out of the code. */
+static inline bool decoder_next_exit(struct decoder *decoder, struct instruction *insn)
+{
+	if (decoder->target->machine->skip_to_exit &&
+	    decoder->at - decoder->code.address >= decoder->data.n)
+		decoder->target->machine->skip_to_exit(decoder);
+	return decoder_next(decoder, insn);
+}
+
 /*
  * The first return address, from @first to @last, of what reads as a direct call of @callee in
  * @code; or 0. Where instructions begin is not checked, since the target is proof enough.

@@ -31,6 +31,8 @@ struct machine {
 	 * Return its size, or 0 if it is invalid. A size that runs past the end is caught for you.
 	 */
 	unsigned (*decode)(struct decoder *decoder, struct instruction *insn);
+	/* Optional: move decoder->at past instructions that neither call nor leave the code. */
+	void (*skip_to_exit)(struct decoder *decoder);
 	/* Optional: decoder_find_call(), faster than by decoding. */
 	uint64_t (*find_call)(const struct region *code, uint64_t first, uint64_t last,
 			      uint64_t callee);

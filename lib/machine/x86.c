@@ -5,10 +5,12 @@
 #include <Zydis/Zydis.h>
 #include <elf.h>
 
+#include "base/simd.h"
 #include "machine/decoder.h"
 
 enum {
 	LONGEST = 15,
+	MOST_READ = 2 * LONGEST + 2, /* from where an instruction starts */
 	CALL_SIZE = 5,
 	CALL = 0xe8,
 	TWO_BYTE = 0x100, /* added to an opcode that follows 0x0f */
@@ -37,7 +39,7 @@ struct parts {
 	bool wide;    /* the code is 64-bit */
 };
 
-static struct parts split(const uint8_t *bytes, bool wide)
+ALWAYS_INLINE struct parts split(const uint8_t *bytes, bool wide)
 {
 	struct parts parts = { .bytes = bytes, .wide = wide };
 	const uint8_t *at = bytes;
@@ -46,21 +48,22 @@ static struct parts split(const uint8_t *bytes, bool wide)
 		parts.narrow |= *at == 0x66;
 		parts.unusual |= *at == 0x64 || *at == 0x65 || *at == 0x67;
 	}
-	if (wide && *at >> 4 == 4)
-		parts.rex = *at++;
-	parts.opcode = *at++;
-	if (parts.opcode == 0x0f)
-		parts.opcode = TWO_BYTE + *at++;
-	parts.operands = at;
+
+	/* Here and in the sizes, arithmetic stands for branches that could not be predicted. */
+	unsigned has_rex = (unsigned)wide & (*at >> 4 == 4), escaped = at[has_rex] == 0x0f;
+
+	parts.rex = *at & -has_rex;
+	parts.opcode = at[has_rex + escaped] + TWO_BYTE * escaped;
+	parts.operands = at + has_rex + escaped + 1;
 	return parts;
 }
 
-static unsigned modrm_size(const uint8_t *modrm)
+ALWAYS_INLINE unsigned modrm_size(const uint8_t *modrm)
 {
-	unsigned mod = *modrm >> 6, rm = *modrm & 7U;
-	unsigned indexed = mod != 3 && rm == 4, base = indexed ? modrm[1] & 7U : rm;
+	unsigned mod = *modrm >> 6, rm = *modrm & 7U, indexed = (mod != 3) & (rm == 4);
+	unsigned base = modrm[indexed] & 7U;
 
-	return 1 + indexed + (mod == 1) + 4U * (mod == 2 || (mod == 0 && base == 5));
+	return 1 + indexed + (mod == 1) + 4 * ((mod == 2) | ((mod == 0) & (base == 5)));
 }
 
 static unsigned ask_zydis(const struct parts *parts)
@@ -78,22 +81,24 @@ static unsigned ask_zydis(const struct parts *parts)
 		       : 0;
 }
 
-static unsigned size_of(const struct parts *parts)
+/* 0 if it must be left to Zydis. */
+ALWAYS_INLINE unsigned size_by_table(const struct parts *parts)
 {
-	unsigned size = (unsigned)(parts->operands - parts->bytes);
-	char shape = shapes[parts->opcode];
+	static const struct {
+		uint8_t immediate, modrm, known;
+	} sizes[128] = {
+		['.'] = { 0, 0, true },	   ['b'] = { 1, 0, true },    ['z'] = { 4, 0, true },
+		['m'] = { 0, 0xff, true }, ['B'] = { 1, 0xff, true }, ['Z'] = { 4, 0xff, true },
+	};
+	unsigned shape = (unsigned)shapes[parts->opcode], immediate = sizes[shape].immediate;
+	unsigned movabs = parts->rex >> 3 & (parts->opcode >> 3 == 0xb8 >> 3);
 
-	if (parts->unusual || (parts->rex && parts->opcode >> 4 == 4) ||
-	    (parts->narrow && (shape == 'z' || shape == 'Z')) ||
-	    (parts->opcode == 0xff && bits(*parts->operands, 3, 3) == 7))
-		return ask_zydis(parts);
-	if (shape == 'm' || shape == 'B' || shape == 'Z')
-		size += modrm_size(parts->operands);
-	else if (shape == '?' || shape == 'p')
-		return ask_zydis(parts);
-	if (parts->rex & 8 && parts->opcode >> 3 == 0xb8 >> 3) /* movabs */
-		return size + 8;
-	return size + (shape == 'b' || shape == 'B') + 4U * (shape == 'z' || shape == 'Z');
+	if (!sizes[shape].known | parts->unusual | (parts->narrow & (immediate == 4)) |
+	    ((parts->rex != 0) & (parts->opcode >> 4 == 4)) |
+	    ((parts->opcode == 0xff) & (bits(*parts->operands, 3, 3) == 7)))
+		return 0;
+	return (unsigned)(parts->operands - parts->bytes) +
+	       (modrm_size(parts->operands) & sizes[shape].modrm) + immediate + 4 * movabs;
 }
 
 static uint64_t disp32(const uint8_t *bytes)
@@ -199,41 +204,84 @@ static void classify(struct decoder *decoder, const struct parts *parts, unsigne
 	}
 }
 
+/* @size bytes from @offset in @code; near its end, a copy in @tail that goes on with zeros. */
+ALWAYS_INLINE const uint8_t *padded(const struct region *code, uint64_t offset, uint8_t *tail,
+				    size_t size)
+{
+	if (code->size - offset >= size)
+		return code->bytes + offset;
+	return memcpy(memset(tail, 0, size), code->bytes + offset, code->size - offset);
+}
+
 static unsigned decode(struct decoder *decoder, struct instruction *insn)
 {
-	uint8_t tail[2 * LONGEST + 2];
-	const uint8_t *bytes = region_at(&decoder->code, decoder->at, sizeof(tail));
-
-	if (!bytes) {
-		uint64_t offset = decoder->at - decoder->code.address;
-
-		memset(tail, 0, sizeof(tail));
-		bytes = memcpy(tail, decoder->code.bytes + offset, decoder->code.size - offset);
-	}
-
+	uint8_t tail[MOST_READ];
+	const uint8_t *bytes =
+		padded(&decoder->code, decoder->at - decoder->code.address, tail, sizeof(tail));
 	struct parts parts = split(bytes, decoder->target->machine == &machine_x86_64);
-	unsigned size = size_of(&parts);
+	unsigned size = size_by_table(&parts);
 
+	if (!size)
+		size = ask_zydis(&parts);
 	if (size)
 		classify(decoder, &parts, size, insn);
 	return size;
 }
 
+/* Whether classify() could find a call, a jump out of the code or a table. @end is an offset in it.
+ */
+ALWAYS_INLINE bool may_exit(const struct parts *parts, uint64_t end, uint64_t code_size)
+{
+	unsigned opcode = parts->opcode;
+	bool leaves_near = end + displacement(*parts->operands, 8) >= code_size;
+	bool leaves_far = end + disp32(parts->operands) >= code_size;
+
+	return (opcode == CALL) | (opcode == 0xff) |
+	       ((opcode == 0x8d) & ((*parts->operands & 0xc7) == 5)) |
+	       (((opcode >> 4 == 7) | (opcode == 0xeb)) & leaves_near) |
+	       (((opcode >> 4 == (TWO_BYTE + 0x80) >> 4) | (opcode == 0xe9)) & leaves_far);
+}
+
+static void skip_to_exit(struct decoder *decoder)
+{
+	struct region code = decoder->code;
+	uint64_t offset = decoder->at - code.address;
+
+	while (offset + MOST_READ <= code.size) {
+		struct parts parts = split(code.bytes + offset, true);
+		unsigned size = size_by_table(&parts);
+
+		if (!size || may_exit(&parts, offset + size, code.size))
+			break;
+		offset += size;
+	}
+	decoder->at = code.address + offset;
+}
+
+/* Sixteen places at once: few have both the opcode and the right first byte of the displacement. */
 static uint64_t find_call(const struct region *code, uint64_t first, uint64_t last, uint64_t callee)
 {
+	const bytes16 places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+
 	first = MAX(first, code->address + CALL_SIZE);
 	last = MIN(last, code->address + code->size);
 	if (first > last || code->size < CALL_SIZE)
 		return 0;
+	for (uint64_t done = 0; done <= last - first; done += sizeof(places)) {
+		uint64_t next = first + done, offset = next - CALL_SIZE - code->address;
+		uint8_t tail[sizeof(places) + CALL_SIZE];
+		const uint8_t *at = padded(code, offset, tail, sizeof(tail));
+		unsigned likely = simd_bits(
+			(bytes16)((simd_load(at) == CALL) &
+				  (simd_load(at + 1) == (uint8_t)(callee - next) - places)));
 
-	const uint8_t *at = code->bytes + (first - CALL_SIZE - code->address);
+		for (; likely; likely &= likely - 1) {
+			unsigned i = (unsigned)__builtin_ctz(likely);
 
-	for (const uint8_t *end = at + (last - first) + 1;
-	     (at = memchr(at, CALL, (size_t)(end - at))); at++) {
-		uint64_t next = code->address + (uint64_t)(at - code->bytes) + CALL_SIZE;
-
-		if ((uint32_t)(next + disp32(at + 1)) == (uint32_t)callee)
-			return next;
+			if (i <= last - next &&
+			    (uint32_t)(next + i + disp32(at + i + 1)) == (uint32_t)callee)
+				return next + i;
+		}
 	}
 	return 0;
 }
@@ -243,6 +291,7 @@ const struct machine machine_x86_64 = {
 	.alignment = 1,
 	.call_size = CALL_SIZE,
 	.decode = decode,
+	.skip_to_exit = skip_to_exit,
 	.find_call = find_call,
 };
 

@@ -173,6 +173,18 @@ static char per_call_prefix(const struct layout *layout, double *scale)
 	return *prefix;
 }
 
+ALWAYS_INLINE void print_per_call(const struct layout *layout, amount_t amount, count_t calls,
+				  double scale)
+{
+	output_char(layout->out, ' ');
+	if (calls && amount)
+		column_number(layout->out,
+			      displayed(&layout->display, amount) * scale / count_value(calls),
+			      COLUMN, 2);
+	else
+		output_str(layout->out, calls ? STR("    0.00") : STR("        "));
+}
+
 static void print_gprof_table(const struct layout *layout)
 {
 	struct output *out = layout->out;
@@ -190,26 +202,26 @@ static void print_gprof_table(const struct layout *layout)
 	output_printf(out, " time %*.*s  %*.*s %*s %8s %8s", time + 1, STR_FMT(unit), time,
 		      STR_FMT(unit), calls, "calls", per_call, per_call);
 	print_heading_end(layout, "name    ");
+	/* Most rows have no time of their own, and so start as the one before does. */
+	struct layout times = *layout;
+
+	times.out = &(struct output){ 0 };
 	vec_each(row, &layout->table->rows) {
-		column_number(out, percent_of(row->self, layout->table->measure->sum),
-			      PERCENT_COLUMN - bsd, 2 - bsd);
 		flat_prefetch(layout->table, row);
-		print_time(layout, cumulative += row->self, 1 + bsd);
-		print_time(layout, row->self, 0);
-		print_count(layout, row->calls, layout->calls_width);
-		for (int i = 0; i < 2; i++) {
-			output_char(out, ' ');
-			if (row->calls)
-				column_number(
-					out,
-					displayed(&layout->display, i ? row->total : row->self) *
-						scale / count_value(row->calls),
-					COLUMN, 2);
-			else
-				output_repeat(out, ' ', COLUMN);
+		if (row == layout->table->rows.v || row->self || row[-1].self) {
+			times.out->buffer.n = 0;
+			column_number(times.out, percent_of(row->self, layout->table->measure->sum),
+				      PERCENT_COLUMN - bsd, 2 - bsd);
+			print_time(&times, cumulative += row->self, 1 + bsd);
+			print_time(&times, row->self, 0);
 		}
+		output_str(out, output_bytes(times.out));
+		print_count(layout, row->calls, layout->calls_width);
+		print_per_call(layout, row->self, row->calls, scale);
+		print_per_call(layout, row->total, row->calls, scale);
 		print_row_end(layout, row->node);
 	}
+	output_free(times.out);
 }
 
 /* Stacks count no calls, and measure total time, so that takes the place of the times per call. */
