@@ -11,6 +11,7 @@
 #include <elfutils/libdwelf.h>
 
 #define WORKERS_MAX 8
+#define ROWS_AHEAD 64
 /* A new handle walks the headers of the units again, each at about the cost of this many rows. */
 #define ROWS_PER_UNIT 64
 
@@ -30,6 +31,11 @@ struct lines {
 	struct spans unit_at;
 	struct span last_unit;
 	VEC(struct compile_unit *) wanted;
+	/* By symbol: where its first instruction is from, or line 0. Callees are looked up at
+	 * random. */
+	struct entry {
+		uint32_t line, file;
+	} * entries;
 	struct str root;
 	/* The units share most of their inlined functions, which are demangled once. */
 	struct names raw_names;
@@ -131,6 +137,7 @@ struct lines *lines_open(struct binary *binary, bool inlines)
 		return NULL;
 	}
 	index_units(lines);
+	lines->entries = mem_zero(binary->symtab.symbols.n, sizeof(*lines->entries));
 	lines->root = escape(&lines->arena, lines->root);
 	return lines;
 }
@@ -158,6 +165,7 @@ void lines_close(struct lines *lines)
 		spans_free(&declared->functions);
 		vec_free(&declared->places);
 	}
+	free(lines->entries);
 	vec_free(&lines->declared);
 	vec_free(&lines->units);
 	vec_free(&lines->wanted);
@@ -184,6 +192,24 @@ void lines_want(struct lines *lines, uint64_t address)
 	vec_add(&lines->wanted, &lines->units.v[id]);
 }
 
+/* Only the unit that a function is looked up in writes its entry, so no two threads do. */
+static void note_entries(struct lines *lines, const struct compile_unit *unit)
+{
+	const struct line_row *rows = unit->rows.v;
+
+	for (size_t i = 0; i < unit->rows.n;) {
+		struct span span = spans_find(&lines->binary->symtab.spans, rows[i].address);
+
+		if (span.id != NO_ID && span.start == rows[i].address &&
+		    lines->binary->symtab.symbols.v[span.id].address == span.start &&
+		    spans_find(&lines->unit_at, span.start).id == unit - lines->units.v)
+			lines->entries[span.id] = (struct entry){ rows[i].line, rows[i].file };
+		do
+			i++;
+		while (i < unit->rows.n && rows[i].address < span.end);
+	}
+}
+
 static void load(struct lines *lines, struct worker *worker, struct compile_unit *unit)
 {
 	/* Start afresh now and then, to use the same memory again. A shared file is slow to reopen.
@@ -194,6 +220,7 @@ static void load(struct lines *lines, struct worker *worker, struct compile_unit
 		*worker = (struct worker){ dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL), 0 };
 	}
 	unit_load(unit, worker->dwarf, lines->binary, lines->inlines);
+	note_entries(lines, unit);
 	worker->rows += unit->rows.n;
 	unit->loaded = true;
 }
@@ -284,6 +311,8 @@ static size_t row_after(struct compile_unit *unit, uint64_t address)
 		from = count_up_to(rows, from, sizeof(*rows), address);
 	}
 	unit->last_row = from - (from > 0);
+	for (size_t ahead = ROWS_AHEAD / 2; ahead < ROWS_AHEAD && from + ahead < n; ahead += 4)
+		__builtin_prefetch(&rows[from + ahead]);
 	return from;
 }
 
@@ -303,12 +332,6 @@ ALWAYS_INLINE struct place place_in_unit(struct lines *lines, struct span span, 
 	return (struct place){ .end = MIN(span.end, call.end), .call = call.id, .unit = unit };
 }
 
-ALWAYS_INLINE void take_row(struct lines *lines, struct place *place, const struct line_row *row)
-{
-	place->file = file_name(lines, place->unit, row->file);
-	place->line = row->line;
-}
-
 struct place lines_at(struct lines *lines, uint64_t address)
 {
 	struct place place = place_in_unit(
@@ -317,24 +340,28 @@ struct place lines_at(struct lines *lines, uint64_t address)
 	if (!place.unit)
 		return place;
 
-	const line_rows *rows = &place.unit->rows;
-	size_t next = row_after(place.unit, address);
+	struct compile_unit *unit = place.unit;
+	size_t next = row_after(unit, address);
 
-	if (next < rows->n)
-		place.end = MIN(place.end, rows->v[next].address);
-	if (next)
-		take_row(lines, &place, &rows->v[next - 1]);
+	if (next < unit->rows.n)
+		place.end = MIN(place.end, unit->rows.v[next].address);
+	if (next) {
+		place.file = file_name(lines, unit, unit->rows.v[next - 1].file);
+		place.line = unit->rows.v[next - 1].line;
+	}
 	return place;
 }
 
-struct place lines_at_entry(struct lines *lines, uint64_t address)
+struct place lines_at_entry(struct lines *lines, const struct symbol *function)
 {
+	const struct entry *entry = &lines->entries[function - lines->binary->symtab.symbols.v];
+	uint64_t address = function->address;
 	struct place place = place_in_unit(lines, spans_find(&lines->unit_at, address), address);
-	size_t n = place.unit ? vec_count_up_to(&place.unit->entries, address) : 0;
 
-	if (!n || place.unit->entries.v[n - 1].address != address)
+	if (!place.unit || !entry->line)
 		return lines_at(lines, address);
-	take_row(lines, &place, &place.unit->entries.v[n - 1]);
+	place.file = file_name(lines, place.unit, entry->file);
+	place.line = entry->line;
 	place.end = address + 1;
 	return place;
 }

@@ -32,8 +32,8 @@ void lines_want(struct lines *lines, uint64_t address);
 void lines_load_wanted(struct lines *lines);
 
 struct place lines_at(struct lines *lines, uint64_t address);
-/* The same, but quicker where a function starts at @address and the last was far from it. */
-struct place lines_at_entry(struct lines *lines, uint64_t address);
+/* The same for the first byte of @function, and quicker. */
+struct place lines_at_entry(struct lines *lines, const struct symbol *function);
 
 /* The file and line that the function at @address is defined at, if they are known. */
 struct place lines_declaration(struct lines *lines, uint64_t address);

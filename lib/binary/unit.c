@@ -72,6 +72,7 @@ static void load_rows(struct compile_unit *unit, Dwarf_Die *die)
 	}
 	for (size_t i = 0; i < files; i++)
 		vec_add(&unit->files, name_copy(unit, dwarf_filesrc(names, i, NULL, NULL)));
+	vec_reserve(&unit->rows, n);
 	for (size_t i = 0; i < n; i++) {
 		Dwarf_Line *line = dwarf_onesrcline(table, i);
 		Dwarf_Files *owner;
@@ -89,16 +90,8 @@ static void load_rows(struct compile_unit *unit, Dwarf_Die *die)
 			add_row(unit,
 				(struct line_row){ address, (uint32_t)number, (uint32_t)file });
 	}
-}
-
-static void pick_entries(struct compile_unit *unit, const struct symtab *tab)
-{
-	struct span span = { 0 };
-
-	vec_each(row, &unit->rows) {
-		if (spans_find_again(&tab->spans, &span, row->address).start == row->address)
-			vec_add(&unit->entries, *row);
-	}
+	unit->rows.v =
+		mem_resize(unit->rows.v, unit->rows.cap = unit->rows.n, sizeof(*unit->rows.v));
 }
 
 /* Lambdas and Rust's methods put code inside types, so only what cannot hold any is passed over. */
@@ -223,7 +216,7 @@ void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *bin
 		return;
 	}
 	load_rows(unit, &die);
-	pick_entries(unit, &binary->symtab);
+
 	if (!inlines)
 		return;
 
@@ -243,7 +236,7 @@ void unit_free(struct compile_unit *unit)
 	arena_free(&unit->arena);
 	vec_free(&unit->files);
 	vec_free(&unit->functions);
-	vec_free(&unit->entries);
+
 	vec_free(&unit->rows);
 	vec_free(&unit->calls);
 	spans_free(&unit->innermost);

@@ -25,8 +25,6 @@ struct unit_name {
 	struct str shown; /* filled in by lines.c */
 };
 
-typedef VEC(struct line_row) line_rows;
-
 struct compile_unit {
 	Dwarf_Off offset;
 	const char *directory;
@@ -35,9 +33,8 @@ struct compile_unit {
 
 	const char *damage; /* why it could not be read, or NULL */
 	VEC(struct unit_name) files, functions;
-	line_rows rows;
-	line_rows entries; /* the few rows at which a function starts, which stay in the cache */
-	size_t last_row;   /* that lines.c looked up */
+	VEC(struct line_row) rows;
+	size_t last_row; /* that lines.c looked up */
 	VEC(struct inlined_call) calls;
 	struct spans innermost; /* numbers in `calls` */
 	struct arena arena;

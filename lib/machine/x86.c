@@ -50,7 +50,7 @@ ALWAYS_INLINE struct parts split(const uint8_t *bytes, bool wide)
 	}
 
 	/* Here and in the sizes, arithmetic stands for branches that could not be predicted. */
-	unsigned has_rex = (unsigned)wide & (*at >> 4 == 4), escaped = at[has_rex] == 0x0f;
+	unsigned has_rex = wide && *at >> 4 == 4, escaped = at[has_rex] == 0x0f;
 
 	parts.rex = *at & -has_rex;
 	parts.opcode = at[has_rex + escaped] + TWO_BYTE * escaped;
@@ -63,7 +63,7 @@ ALWAYS_INLINE unsigned modrm_size(const uint8_t *modrm)
 	unsigned mod = *modrm >> 6, rm = *modrm & 7U, indexed = (mod != 3) & (rm == 4);
 	unsigned base = modrm[indexed] & 7U;
 
-	return 1 + indexed + (mod == 1) + 4 * ((mod == 2) | ((mod == 0) & (base == 5)));
+	return 1 + indexed + (mod == 1) + 4U * (bool)((mod == 2) | ((mod == 0) & (base == 5)));
 }
 
 static unsigned ask_zydis(const struct parts *parts)

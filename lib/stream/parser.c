@@ -125,6 +125,12 @@ ALWAYS_INLINE const char *parse_frame(const struct parser *parser, const char *a
 	if (!take_unknown(&at) && !take_number(&at, &frame->size) && !take_role(&at, frame))
 		return bad_field(parser, at, "a size, inline, tail or label");
 	frame->function = take_text(&at);
+	/* Most streams have no lines. */
+	if (!memcmp(at, "\t-\t-", 4) && is_separator(at[4])) {
+		frame->file = (struct str){ at, 0 };
+		frame->line = 0;
+		return at + 4;
+	}
 	frame->file = take_text(&at);
 
 	const char *before = at;

@@ -31,6 +31,9 @@ ALWAYS_INLINE char *put_frame(char *to, const struct frame *frame)
 	else
 		to = put_text_field(to, role_words[frame->role]);
 	to = put_text_field(to, frame->function);
+	memcpy(to, "\t-\t-", 4);
+	if (!(frame->file.len | frame->line))
+		return to + 4;
 	to = put_text_field(to, frame->file);
 	return put_number_field(to, frame->line);
 }

@@ -152,10 +152,11 @@ static void note_calls(struct symbolizer *sym, const struct binary *binary)
 static struct symbol *put_callee(struct symbolizer *sym, const struct site *site)
 {
 	struct symbol *callee = function_at(site, site->frame.address);
-	uint64_t entry = callee ? callee->address : site->frame.address;
 	struct lines *lines = site->module->lines;
 
-	put_frames(sym, site, callee, lines ? lines_at_entry(lines, entry) : place_of(NULL, entry),
+	put_frames(sym, site, callee,
+		   lines && callee ? lines_at_entry(lines, callee)
+				   : place_of(lines, site->frame.address),
 		   false);
 	note_calls(sym, site->module->binary);
 	return callee;
@@ -280,20 +281,23 @@ static int take_held(struct sink *sink, const struct record *rec, struct error *
 	return symbolize(sym, rec, ranges_find(&sym->modules.ranges, rec, &needed), err);
 }
 
-/* Fetch the arcs' callees, which lie all over memory, before they are needed. */
+/* Fetch the records' functions, which lie all over memory, before they are needed. */
 static int take_all_held(struct sink *sink, const struct record *records, size_t n,
 			 struct error *err)
 {
 	const struct module *module = container_of(sink, struct symbolizer, worker)->modules.last;
-	uint64_t addresses[RECORD_BATCH];
-	struct symbol *callees[RECORD_BATCH];
-	size_t arcs = 0;
+	uint64_t addresses[2 * RECORD_BATCH];
+	struct symbol *functions[2 * RECORD_BATCH];
+	size_t wanted = 0;
 	int rc = 0;
 
-	for (; arcs < n && records[arcs].kind == RECORD_ARC; arcs++)
-		addresses[arcs] = records[arcs].frames->address;
-	if (arcs && module && module->binary)
-		symtab_functions_at(&module->binary->symtab, addresses, arcs, callees);
+	for (size_t i = 0; i < n; i++) {
+		addresses[wanted++] = records[i].frames[0].address;
+		if (records[i].kind == RECORD_ARC)
+			addresses[wanted++] = records[i].frames[1].address;
+	}
+	if (module && module->binary)
+		symtab_functions_at(&module->binary->symtab, addresses, wanted, functions);
 	for (size_t i = 0; !rc && i < n; i++)
 		rc = take_held(sink, &records[i], err);
 	return rc;
