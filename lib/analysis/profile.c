@@ -3,172 +3,6 @@
 #include "base/limits.h"
 #include "stream/facts.h"
 
-enum {
-	MANY_NODES = 8192, /* more than the nearer caches hold */
-};
-
-/* @name as the options change it. Each name is worked on once. */
-static struct str changed_name(struct profile *profile, struct str name)
-{
-	uint32_t id = names_add(&profile->original_names, name);
-
-	if (id < profile->changed_names.n)
-		return profile->changed_names.v[id];
-	name = profile->original_names.keys.v[id];
-	for (unsigned step = 0; step < 2; step++) {
-		if (!(step ? profile->options.fold_templates : profile->options.strip_clones))
-			continue;
-		profile->changed.buffer.n = 0;
-		(step ? fold_templates : strip_clones)(name, &profile->changed);
-		name = arena_copy(&profile->arena, output_bytes(&profile->changed));
-	}
-	vec_add(&profile->changed_names, name);
-	return name;
-}
-
-ALWAYS_INLINE uint32_t module_of(struct profile *profile, struct str module)
-{
-	if (!profile->modules.keys.n ||
-	    !str_eq(profile->modules.keys.v[profile->last_module], module))
-		profile->last_module = names_add(&profile->modules, module);
-	return profile->last_module;
-}
-
-/* A frame's group, and the hash by which its node is found. */
-struct node_key {
-	struct str name; /* may lie in the profile's scratch */
-	uint64_t hash;
-	uint32_t module;
-};
-
-ALWAYS_INLINE struct node_key key_of(struct profile *profile, struct str module, struct str name)
-{
-	uint32_t id = module_of(profile, module);
-
-	return (struct node_key){ name, hash_bytes(name.p, name.len, id), id };
-}
-
-ALWAYS_INLINE uint32_t node_of(struct profile *profile, struct node_key key)
-{
-	struct table_probe probe = table_probe(key.hash);
-
-	for (uint32_t id; (id = table_next(&profile->node_index, &probe)) != NO_ID;) {
-		if (profile->nodes.v[id].module == key.module &&
-		    str_eq(profile->nodes.v[id].name, key.name))
-			return id;
-	}
-	table_insert(&profile->node_index, key.hash, profile->nodes.n);
-	vec_add(&profile->nodes, (struct node){ .name = arena_copy(&profile->arena, key.name),
-						.module = key.module });
-	return (uint32_t)(profile->nodes.n - 1);
-}
-
-static void note_function(struct profile *profile, uint32_t id, struct str function)
-{
-	vec_extend(&profile->node_functions, (size_t)id + 1);
-
-	struct str *first = &profile->node_functions.v[id];
-	int order = first->p ? str_cmp(function, *first) : -1;
-
-	profile->nodes.v[id].several_functions |= order && first->p;
-	if (order >= 0)
-		return;
-	/* The lines of a function mostly come together, and can share one copy of its name. */
-	*first = id && str_eq(first[-1], function) ? first[-1]
-						   : arena_copy(&profile->arena, function);
-}
-
-static bool is_by_plain_name(const struct profile *profile)
-{
-	const struct profile_options *options = &profile->options;
-
-	return options->by == BY_FUNCTION && !options->fold_templates && !options->strip_clones;
-}
-
-uint32_t profile_node(struct profile *profile, const struct frame *frame)
-{
-	const struct profile_options *options = &profile->options;
-	struct frame changed;
-
-	if ((options->fold_templates || options->strip_clones) && frame->function.len) {
-		changed = *frame;
-		changed.function = changed_name(profile, frame->function);
-		frame = &changed;
-	}
-
-	struct str name = options->by == BY_FUNCTION && frame->function.len
-				  ? frame->function
-				  : group_name(frame, options->by, &profile->scratch);
-	uint32_t id = node_of(profile, key_of(profile, frame->module, name));
-
-	if (is_by_place(options->by))
-		note_function(profile, id, frame->function);
-	return id;
-}
-
-/* A function's bins come together, and so do its calls: so try the last such node first. */
-ALWAYS_INLINE uint32_t node_again(struct profile *profile, const struct frame *frame)
-{
-	uint32_t last = profile->last_node;
-
-	if (!is_by_plain_name(profile) || last >= profile->nodes.n ||
-	    !str_eq(profile->nodes.v[last].name, frame->function) ||
-	    !str_eq(node_module(profile, &profile->nodes.v[last]), frame->module))
-		profile->last_node = profile_node(profile, frame);
-	return profile->last_node;
-}
-
-static void index_edges_from(struct profile *profile, uint32_t caller)
-{
-	struct node *from = &profile->nodes.v[caller];
-
-	from->edges_indexed = true;
-	for (size_t id = from->first_edge - 1; profile->edges.v[id].caller == caller; id++)
-		table_insert(&profile->edge_index, hash_pair(caller, profile->edges.v[id].callee),
-			     id);
-}
-
-static uint32_t find_indexed_edge(const struct profile *profile, uint32_t caller, uint32_t callee)
-{
-	struct table_probe probe = table_probe(hash_pair(caller, callee));
-	uint32_t id;
-
-	while ((id = table_next(&profile->edge_index, &probe)) != NO_ID) {
-		if (profile->edges.v[id].caller == caller && profile->edges.v[id].callee == callee)
-			break;
-	}
-	return id;
-}
-
-/*
- * A caller's arcs mostly come together. While its edges are the newest, a callee's newest edge
- * shows whether the two are joined. Only a caller that turns up again has its edges put in the
- * index.
- */
-ALWAYS_INLINE uint32_t edge_of(struct profile *profile, uint32_t caller, uint32_t callee)
-{
-	struct node *from = &profile->nodes.v[caller], *to = &profile->nodes.v[callee];
-
-	if (!from->first_edge)
-		from->first_edge = (uint32_t)profile->edges.n + 1;
-	else if (!from->edges_indexed && vec_last(&profile->edges)->caller != caller)
-		index_edges_from(profile, caller);
-
-	uint32_t id = from->edges_indexed ? find_indexed_edge(profile, caller, callee)
-		      : to->newest_edge >= from->first_edge ? to->newest_edge - 1
-							    : NO_ID;
-
-	if (id != NO_ID)
-		return id;
-	if (profile->edges.n >= NO_ID / 2)
-		out_of_memory();
-	if (from->edges_indexed)
-		table_insert(&profile->edge_index, hash_pair(caller, callee), profile->edges.n);
-	vec_add(&profile->edges, edge_between(caller, callee));
-	to->newest_edge = (uint32_t)profile->edges.n;
-	return to->newest_edge - 1;
-}
-
 /* Two addresses with no symbol are not known to be one function. */
 static bool is_recursion(const struct frame *caller, const struct frame *callee)
 {
@@ -186,37 +20,57 @@ static bool is_dropped(const struct profile *profile, const struct frame *caller
 	       arc_filter_drops(dropped, caller->function, callee->function);
 }
 
-/* @caller is NO_ID if it gets no edge. */
-ALWAYS_INLINE int add_calls(struct profile *profile, const struct record *rec, uint32_t caller,
-			    uint32_t callee, struct error *err)
+static void want_node(struct profile *profile, const struct frame *frame)
 {
-	bool recursion = (caller == callee || profile->options.by != BY_FUNCTION) &&
-			 is_recursion(record_real_frame(rec, 1), rec->frames);
-	struct node *node = &profile->nodes.v[callee];
-
-	if (caller != NO_ID) {
-		uint32_t id = edge_of(profile, caller, callee);
-
-		profile->edges.v[id].is_arc = true;
-		profile->edges.v[id].calls += rec->count;
-		profile->nodes.v[caller].made_calls |= rec->count > 0;
-	}
-	profile->has_arcs = true;
-	return count_add(recursion ? &node->recursive_calls : &node->calls, rec->count, err);
+	vec_add(&profile->wanted, frame);
 }
 
-static int add_arc(struct profile *profile, const struct record *rec, struct error *err)
+/* The nodes of the frames that were wanted, in that order. */
+static const uint32_t *wanted_nodes(struct profile *profile, size_t period)
 {
-	const struct frame *from = record_real_frame(rec, 1);
+	vec_reserve(&profile->found, profile->wanted.n);
+	profile_nodes(profile, profile->wanted.v, profile->wanted.n, period, profile->found.v);
+	profile->wanted.n = 0;
+	return profile->found.v;
+}
 
-	if (is_dropped(profile, from, rec->frames))
-		return 0;
+static int add_arcs(struct profile *profile, const struct record *arcs, size_t n, struct error *err)
+{
+	size_t ends = profile->options.callees_only ? 1 : 2, kept = 0;
+	const struct record *counted[RECORD_BATCH];
 
-	uint32_t callee = profile_node(profile, rec->frames);
+	for (const struct record *arc = arcs; arc < arcs + n; arc++) {
+		const struct frame *from = record_real_frame(arc, 1);
 
-	return add_calls(profile, rec,
-			 profile->options.callees_only ? NO_ID : node_again(profile, from), callee,
-			 err);
+		if (is_dropped(profile, from, arc->frames))
+			continue;
+		counted[kept++] = arc;
+		want_node(profile, arc->frames);
+		if (ends == 2)
+			want_node(profile, from);
+	}
+	profile->has_arcs |= kept > 0;
+
+	const uint32_t *ids = wanted_nodes(profile, ends);
+
+	for (size_t i = 0; i < kept; i++, ids += ends) {
+		const struct record *arc = counted[i];
+		struct node *callee = &profile->nodes.v[ids[0]];
+		bool recursion = (ids[0] == ids[ends - 1] || profile->options.by != BY_FUNCTION) &&
+				 is_recursion(record_real_frame(arc, 1), arc->frames);
+
+		if (count_add(recursion ? &callee->recursive_calls : &callee->calls, arc->count,
+			      err) < 0)
+			return -1;
+		if (ends == 2) {
+			uint32_t id = profile_edge(profile, ids[1], ids[0]);
+
+			profile->edges.v[id].is_arc = true;
+			profile->edges.v[id].calls += arc->count;
+			profile->nodes.v[ids[1]].made_calls |= arc->count > 0;
+		}
+	}
+	return 0;
 }
 
 static int add_block(struct profile *profile, const struct record *rec, struct error *err)
@@ -242,7 +96,7 @@ static struct cost *cost_of(struct measure *measure, uint32_t node)
 static void add_edge_cost(struct profile *profile, struct measure *measure, uint32_t caller,
 			  uint32_t callee, uint32_t leaf, amount_t amount)
 {
-	uint32_t id = edge_of(profile, caller, callee);
+	uint32_t id = profile_edge(profile, caller, callee);
 
 	vec_extend(&profile->edge_marks, (size_t)id + 1);
 	vec_extend(&measure->edge_costs, (size_t)id + 1);
@@ -253,19 +107,26 @@ static void add_edge_cost(struct profile *profile, struct measure *measure, uint
 		amount;
 }
 
+/* How many of @rec's frames have nodes. */
+static size_t depth_of(const struct record *rec)
+{
+	return rec->depth - (rec->frames[rec->depth - 1].role == FRAME_LABEL);
+}
+
 /* Credit each node of a stack, or of a chain of inlined calls, once. */
 static void add_frames(struct profile *profile, struct measure *measure, const struct record *rec,
-		       uint32_t leaf, amount_t amount)
+		       const uint32_t *ids, amount_t amount)
 {
-	const struct frame *real = record_has_stack(rec) ? NULL : record_real_frame(rec, 0);
-	uint32_t holder = real ? profile_node(profile, real) : NO_ID, callee = leaf;
+	bool stack = record_has_stack(rec);
+	const struct frame *real = stack ? NULL : record_real_frame(rec, 0);
+	uint32_t holder = real ? ids[real - rec->frames] : NO_ID;
 
 	profile->mark++;
-	measure->has_stacks |= record_has_stack(rec);
+	measure->has_stacks |= stack;
 	if (real)
 		cost_of(measure, holder)->held += amount;
-	for (size_t i = 0; i < rec->depth && rec->frames[i].role != FRAME_LABEL; i++) {
-		uint32_t node = i ? profile_node(profile, &rec->frames[i]) : leaf;
+	for (size_t i = 0, depth = depth_of(rec); i < depth; i++) {
+		uint32_t node = ids[i];
 
 		vec_extend(&profile->node_marks, (size_t)node + 1);
 		if (node != holder && profile->node_marks.v[node] != profile->mark)
@@ -273,8 +134,7 @@ static void add_frames(struct profile *profile, struct measure *measure, const s
 		profile->node_marks.v[node] = profile->mark;
 		if (i && profile->options.stack_edges &&
 		    !is_dropped(profile, &rec->frames[i], &rec->frames[i - 1]))
-			add_edge_cost(profile, measure, node, callee, leaf, amount);
-		callee = node;
+			add_edge_cost(profile, measure, node, ids[i - 1], ids[0], amount);
 	}
 }
 
@@ -298,37 +158,29 @@ static bool is_wanted(const struct profile *profile, const struct measure *measu
 	return !profile->options.unit || str_eq(measure->unit.name, str_of(profile->options.unit));
 }
 
-static int add_sample(struct profile *profile, const struct record *rec, struct error *err)
+/* Add @rec, whose frames have the nodes @ids, as if it had @count. */
+static int add_sample(struct profile *profile, struct measure *measure, const struct record *rec,
+		      count_t count, const uint32_t *ids, struct error *err)
 {
-	struct measure *measure = measure_of(profile, &rec->unit);
+	struct cost *cost = cost_of(measure, ids[0]);
 	amount_t amount;
 
-	if (!measure)
-		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
-	if (!is_wanted(profile, measure))
-		return 0;
-	if (unit_amount(&rec->unit, rec->count, &amount, err) < 0 ||
-	    count_add(&measure->samples, rec->count, err) < 0)
+	if (unit_amount(&rec->unit, count, &amount, err) < 0 ||
+	    count_add(&measure->samples, count, err) < 0)
 		return -1;
 	measure->sum += amount;
 	if (measure->sum >> 120)
 		return count_overflow(err);
 	measure->one_rate &=
 		rec->unit.mul == measure->unit.mul && rec->unit.div == measure->unit.div;
-	measure->has_bins |= rec->frames[0].size > 1;
-	measure->widest_bin = MAX(measure->widest_bin, rec->frames[0].size);
-
-	uint32_t leaf = node_again(profile, rec->frames);
-	struct cost *cost = cost_of(measure, leaf);
-
-	cost->samples += rec->count;
+	cost->samples += count;
 	cost->self += amount;
 	if (rec->depth == 1)
 		cost->held += amount;
 	else
-		add_frames(profile, measure, rec, leaf, amount);
+		add_frames(profile, measure, rec, ids, amount);
 	if (profile->options.labels && record_label(rec).len) {
-		uint32_t id = pairs_add(&measure->label_keys, leaf,
+		uint32_t id = pairs_add(&measure->label_keys, ids[0],
 					names_add(&profile->labels, record_label(rec)));
 
 		vec_extend(&measure->label_costs, (size_t)id + 1);
@@ -337,135 +189,88 @@ static int add_sample(struct profile *profile, const struct record *rec, struct 
 	return 0;
 }
 
-ALWAYS_INLINE void observe(struct profile *profile, const struct record *rec)
+/* Whether two samples can be added as one, if they are of one node. */
+ALWAYS_INLINE bool are_alike(const struct record *a, const struct record *b)
 {
-	profile->has_records = true;
-	profile->has_functions |= rec->frames[0].function.len > 0;
-	profile->has_lines |= rec->frames[0].line > 0;
-	/* A rank that made calls and was never sampled is a rank too. */
-	if (profile->options.labels && rec->kind != RECORD_SAMPLE && record_label(rec).len)
-		names_add(&profile->labels, record_label(rec));
+	return a->depth == 1 && b->depth == 1 && a->unit.mul == b->unit.mul &&
+	       a->unit.div == b->unit.div;
 }
 
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+/* Their units have one name. */
+static int add_samples(struct profile *profile, const struct record *samples, size_t n,
+		       struct error *err)
 {
-	struct profile *profile = container_of(sink, struct profile, sink);
+	struct measure *measure = measure_of(profile, &samples->unit);
+	const struct record *end = samples + n;
 
-	observe(profile, rec);
-	if (rec->kind == RECORD_SAMPLE)
-		return add_sample(profile, rec, err);
-	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
-}
-
-/* Whether @rec is a plain arc or a lone bin, as @kind says, whose functions are known. */
-ALWAYS_INLINE bool is_named(const struct record *rec, enum record_kind kind)
-{
-	size_t depth = kind == RECORD_ARC ? 2 : 1;
-
-	return rec->kind == kind && rec->depth == depth && rec->frames[0].function.len &&
-	       rec->frames[depth - 1].function.len;
-}
-
-ALWAYS_INLINE bool is_same_function(const struct frame *a, const struct frame *b)
-{
-	return str_eq(a->function, b->function) && str_eq(a->module, b->module);
-}
-
-/* Whether the sample @rec differs from the lone bin @first in nothing that is kept but its count.
- */
-ALWAYS_INLINE bool continues(const struct record *first, const struct record *rec)
-{
-	const struct frame *a = first->frames, *b = rec->frames;
-
-	return rec->kind == RECORD_SAMPLE && rec->depth == 1 && a->size == b->size &&
-	       !a->line == !b->line && is_same_function(a, b) &&
-	       unit_is_same(&first->unit, &rec->unit);
-}
-
-/* Add the first of @records, and as one with it the bins of its function that follow. */
-static int add_bins(struct profile *profile, const struct record **records,
-		    const struct record *end, struct error *err)
-{
-	struct record sum = *(*records)++;
-
-	if (unit_is_exact(&sum.unit)) {
-		for (; *records < end && continues(&sum, *records); ++*records)
-			sum.count += (*records)->count;
+	if (!measure)
+		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
+	if (!is_wanted(profile, measure))
+		return 0;
+	for (const struct record *rec = samples; rec < end; rec++) {
+		measure->widest_bin = MAX(measure->widest_bin, rec->frames->size);
+		for (size_t i = 0, depth = depth_of(rec); i < depth; i++)
+			want_node(profile, &rec->frames[i]);
 	}
-	return take_record(&profile->sink, &sum, err);
-}
+	measure->has_bins = measure->widest_bin > 1;
 
-/* Fetch the nodes that the @n keys probably have, and their names, which lie all over memory. */
-static void prefetch_nodes(const struct profile *profile, const struct node_key *keys, size_t n)
-{
-	uint32_t ids[2 * RECORD_BATCH];
+	const uint32_t *ids = wanted_nodes(profile, 1);
 
-	for (size_t i = 0; i < n; i++)
-		table_prefetch(&profile->node_index, keys[i].hash);
-	for (size_t i = 0; i < n; i++) {
-		ids[i] = table_guess(&profile->node_index, keys[i].hash);
-		if (ids[i] != NO_ID) {
-			__builtin_prefetch(&profile->nodes.v[ids[i]]);
-			__builtin_prefetch(&profile->nodes.v[ids[i]].newest_edge);
+	for (const struct record *rec = samples; rec < end; ids += depth_of(rec++)) {
+		count_t count = rec->count;
+
+		/* A function's bins come together. */
+		if (rec->depth == 1 && unit_is_exact(&rec->unit)) {
+			for (; rec + 1 < end && ids[1] == ids[0] && are_alike(rec, rec + 1); ids++)
+				count += (++rec)->count;
 		}
-	}
-	for (size_t i = 0; i < n; i++) {
-		if (ids[i] != NO_ID)
-			__builtin_prefetch(profile->nodes.v[ids[i]].name.p);
-	}
-}
-
-/* Add the run of named arcs at *@records. One with the same caller as the last needs no key for it.
- */
-static int add_arcs(struct profile *profile, const struct record **records,
-		    const struct record *end, struct error *err)
-{
-	const struct record *arcs = *records;
-	struct node_key keys[2 * RECORD_BATCH], *key = keys;
-	bool new_caller[RECORD_BATCH];
-	size_t n = 0;
-
-	for (; arcs + n < end && is_named(&arcs[n], RECORD_ARC); n++) {
-		const struct frame *frames = arcs[n].frames;
-
-		new_caller[n] = !n || !is_same_function(&frames[1], &arcs[n - 1].frames[1]);
-		*key++ = key_of(profile, frames[0].module, frames[0].function);
-		if (new_caller[n])
-			*key++ = key_of(profile, frames[1].module, frames[1].function);
-	}
-	*records += n;
-	if (profile->nodes.n >= MANY_NODES)
-		prefetch_nodes(profile, keys, (size_t)(key - keys));
-	key = keys;
-	for (uint32_t i = 0, caller = NO_ID; i < n; i++) {
-		uint32_t callee = node_of(profile, *key++);
-
-		if (new_caller[i])
-			caller = node_of(profile, *key++);
-		observe(profile, &arcs[i]);
-		if (add_calls(profile, &arcs[i], caller, callee, err) < 0)
+		if (add_sample(profile, measure, rec, count, ids, err) < 0)
 			return -1;
 	}
 	return 0;
+}
+
+/* How many of the @n records, from the first, are added together. Notes what they all tell. */
+static size_t take_run(struct profile *profile, const struct record *records, size_t n)
+{
+	enum record_kind kind = records->kind;
+	struct str unit = records->unit.name;
+	size_t run = 0, functions = 0, lines = 0;
+
+	do {
+		const struct record *rec = &records[run++];
+
+		functions |= rec->frames->function.len;
+		lines |= rec->frames->line;
+		/* A rank that made calls and was never sampled is a rank too. */
+		if (kind != RECORD_SAMPLE && profile->options.labels && record_label(rec).len)
+			names_add(&profile->labels, record_label(rec));
+	} while (run < n && kind != RECORD_BLOCK && records[run].kind == kind &&
+		 str_eq(records[run].unit.name, unit));
+	profile->has_records = true;
+	profile->has_functions |= functions > 0;
+	profile->has_lines |= lines > 0;
+	return run;
 }
 
 static int take_records(struct sink *sink, const struct record *records, size_t n,
 			struct error *err)
 {
 	struct profile *profile = container_of(sink, struct profile, sink);
-	const struct arc_filter *dropped = profile->options.dropped;
-	bool plain = is_by_plain_name(profile) && !(dropped && dropped->patterns.n);
 	int rc = 0;
 
-	for (const struct record *end = records + n; !rc && records < end;) {
-		if (plain && is_named(records, RECORD_SAMPLE))
-			rc = add_bins(profile, &records, end, err);
-		else if (plain && is_named(records, RECORD_ARC))
-			rc = add_arcs(profile, &records, end, err);
-		else
-			rc = take_record(sink, records++, err);
+	for (size_t run; !rc && n; records += run, n -= run) {
+		run = take_run(profile, records, n);
+		rc = records->kind == RECORD_SAMPLE ? add_samples(profile, records, run, err)
+		     : records->kind == RECORD_ARC  ? add_arcs(profile, records, run, err)
+						    : add_block(profile, records, err);
 	}
 	return rc;
+}
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	return take_records(sink, rec, 1, err);
 }
 
 /* A report is right without its notes, so a malformed one is passed over. */
@@ -559,7 +364,10 @@ void profile_free(struct profile *profile)
 	names_free(&profile->original_names);
 	pairs_free(&profile->block_keys);
 	profile_seal(profile);
-	output_free(&profile->scratch);
+	for (size_t i = 0; i < NODE_BATCH; i++)
+		output_free(&profile->scratch[i]);
+	vec_free(&profile->wanted);
+	vec_free(&profile->found);
 	output_free(&profile->changed);
 	arena_free(&profile->arena);
 }

@@ -75,6 +75,9 @@ struct measure {
 	VEC(amount_t) label_costs;
 };
 
+#define NODE_BATCH 64
+#define MANY_NODES 8192 /* more than the nearer caches hold */
+
 struct profile {
 	struct sink sink;
 	struct profile_options options;
@@ -94,8 +97,10 @@ struct profile {
 	VEC(struct str) changed_names;
 	VEC(uint64_t) node_marks, edge_marks; /* the last record that counted each */
 	uint64_t mark;
-	uint32_t last_module, last_measure, last_node;
-	struct output scratch, changed;
+	uint32_t last_module, last_measure;
+	VEC(const struct frame *) wanted;
+	VEC(uint32_t) found;
+	struct output scratch[NODE_BATCH], changed;
 	struct arena arena;
 };
 
@@ -108,6 +113,11 @@ void profile_free(struct profile *profile);
 
 /* The number of @frame's node, which is added if it is new. */
 uint32_t profile_node(struct profile *profile, const struct frame *frame);
+/* The same for @n frames, and quicker. Each is likely to be of the function @period before it. */
+void profile_nodes(struct profile *profile, const struct frame *const *frames, size_t n,
+		   size_t period, uint32_t *ids);
+/* The number of the edge between two nodes, which is added if it is new. */
+uint32_t profile_edge(struct profile *profile, uint32_t caller, uint32_t callee);
 
 /* Empty for the main program. */
 static inline struct str node_module(const struct profile *profile, const struct node *node)

@@ -153,7 +153,7 @@ ALWAYS_INLINE void prefetch_after(const struct call_graph *graph, const struct m
 		AHEAD = 6
 	};
 
-	if (at + 3 * AHEAD >= graph->profile->nodes.n)
+	if (graph->profile->nodes.n < MANY_NODES || at + 3 * AHEAD >= graph->profile->nodes.n)
 		return;
 
 	uint32_t far = graph->first_edge[graph->members[at + 2 * AHEAD]],

@@ -103,13 +103,6 @@ static inline char *put_unit(char *to, const struct unit *unit)
 
 int unit_cmp(const struct unit *a, const struct unit *b);
 
-/* A quick test, which misses equal names that are not one string. */
-static inline bool unit_is_same(const struct unit *a, const struct unit *b)
-{
-	return a->name.p == b->name.p && a->name.len == b->name.len && a->mul == b->mul &&
-	       a->div == b->div && a->mean == b->mean;
-}
-
 /* Whether unit_amount() never rounds, so that counts may be added first. */
 static inline bool unit_is_exact(const struct unit *unit)
 {

@@ -54,6 +54,13 @@ static size_t room_for(const struct record *records, size_t n)
 	return room;
 }
 
+/* A quick test, which misses equal names that are not one string. */
+static inline bool unit_is_same(const struct unit *a, const struct unit *b)
+{
+	return a->name.p == b->name.p && a->name.len == b->name.len && a->mul == b->mul &&
+	       a->div == b->div && a->mean == b->mean;
+}
+
 void records_write(struct output *out, const struct record *records, size_t n)
 {
 	char *to = output_reserve(out, room_for(records, n));
