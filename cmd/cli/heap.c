@@ -8,7 +8,7 @@
 
 enum {
 	HUGE_PAGE = 2 << 20,
-	SMALL_HEAP = 320 << 10,
+	SMALL_HEAP = 16 << 10, /* enough to print the help or a complaint */
 	FIRST_STEP = 64 << 20, /* of address space, not of memory */
 };
 

@@ -3,7 +3,7 @@
 #define PROF_CLI_HEAP_H
 
 /*
- * Have the heap grow in huge pages once it is past what a tiny profile needs. Page faults and TLB
+ * Have the heap grow in huge pages. Page faults and TLB
  * misses otherwise take a third of the time. Call it before anything is allocated.
  */
 void heap_init(void);

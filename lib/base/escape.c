@@ -34,19 +34,24 @@ char *put_visible(char *to, char byte)
 	return to + 1;
 }
 
+static bool any_needs_escape(bytes16 bytes)
+{
+	return simd_bits(simd_controls(bytes) | (bytes16)(bytes == '\\'));
+}
+
 static bool needs_escape(struct str raw)
 {
-	size_t i = 0;
+	bytes16 last = (bytes16){ 0 } + ' ';
 
-	for (; i + sizeof(bytes16) <= raw.len; i += sizeof(bytes16)) {
-		bytes16 bytes = simd_load(raw.p + i);
-
-		if (simd_bits(simd_controls(bytes) | (bytes16)(bytes == '\\')))
+	if (raw.len <= sizeof(last)) {
+		put_str((char *)&last, raw);
+		return any_needs_escape(last);
+	}
+	for (size_t i = 0; i + sizeof(last) < raw.len; i += sizeof(last)) {
+		if (any_needs_escape(simd_load(raw.p + i)))
 			return true;
 	}
-	while (i < raw.len && !is_control(raw.p[i]) && raw.p[i] != '\\')
-		i++;
-	return i < raw.len;
+	return any_needs_escape(simd_load(raw.p + raw.len - sizeof(last)));
 }
 
 struct str escape(struct arena *arena, struct str raw)

@@ -23,7 +23,9 @@ struct decoded {
 struct callsites {
 	struct binary *binary;
 	uint64_t released; /* the code below this address has been let go of once */
+	/* Call sites come in order of address, so these are mostly right for the next one too. */
 	const struct section *last_section;
+	struct span last_span;
 	struct target target;
 	struct decoder decoder;
 	struct slots slots; /* loaded with the first function that is decoded */
@@ -90,6 +92,11 @@ static void release_passed_code(struct callsites *sites, const struct section *s
 	sites->released = to;
 }
 
+ALWAYS_INLINE struct span span_at(struct callsites *sites, uint64_t address)
+{
+	return spans_find_again(&sites->binary->symtab.spans, &sites->last_span, address);
+}
+
 /*
  * The return address of a direct call of @callee, or 0. One that ends its function never returns,
  * so any later one is the likelier.
@@ -115,11 +122,12 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 	bool compact = callee->flags & SYMBOL_THUMB;
 	uint64_t end =
 		decoder_find_call(&sites->decoder, code, compact, first, last, callee->address);
-	uint64_t later = end && end < last ? decoder_find_call(&sites->decoder, code, compact,
-							       end + 1, last, callee->address)
-					   : 0;
+	uint64_t later = end && end < last && span_at(sites, end - 1).end == end
+				 ? decoder_find_call(&sites->decoder, code, compact, end + 1, last,
+						     callee->address)
+				 : 0;
 
-	return later && spans_find(&binary->symtab.spans, end - 1).end == end ? later : end;
+	return later ? later : end;
 }
 
 static struct decoded decode_span(struct callsites *sites, struct span span)
@@ -184,7 +192,9 @@ static void take_jump(struct callsites *sites, const struct call *call, struct s
 	else if (!is_call_of(jump, callee) && jump->kind == CALLEE_FUNCTION)
 		reach(sites, jump->function);
 	else if (is_call_of(jump, callee) && !route->site.call)
-		route->site = (struct callsite){ call->end - 1, from, jump->end - jump->size };
+		route->site = (struct callsite){ .call = call->end - 1,
+						 .tail = from,
+						 .jump = jump->end - jump->size };
 	else if (is_call_of(jump, callee))
 		route->doubtful |= route->site.tail != from;
 }
@@ -282,7 +292,7 @@ static struct callsite settle_by_jumps(struct callsites *sites, const struct sym
 
 	if (!entered || several || is_glue(entered))
 		return (struct callsite){ .call = call };
-	return (struct callsite){ call, entered, entered->address };
+	return (struct callsite){ .call = call, .tail = entered, .jump = entered->address };
 }
 
 /* `call` is 0 if none of the calls in the range can have led to @callee. */
@@ -315,10 +325,12 @@ struct callsite callsites_settle(struct callsites *sites, const struct symbol *c
 		uint64_t end = callee ? find_direct(sites, callee, from, last) : 0;
 
 		if (end)
-			return (struct callsite){ .call = end - 1 };
+			return (struct callsite){ .call = end - 1,
+						  .span = span_at(sites, end - 1).id };
 		site = settle_by_decoding(sites, callee, from, last);
 	}
 	if (!site.call)
 		site.call = guess_call(&sites->binary->symtab, from, size);
+	site.span = span_at(sites, site.call).id;
 	return site;
 }

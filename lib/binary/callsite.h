@@ -11,6 +11,7 @@ struct callsite {
 	 */
 	struct symbol *tail;
 	uint64_t jump; /* the address of that jump, or else of the function */
+	uint32_t span; /* the number of the span that holds `call`, or NO_ID */
 };
 
 struct callsites;

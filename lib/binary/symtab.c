@@ -174,33 +174,35 @@ void symtab_free(struct symtab *tab)
 	arena_free(&tab->arena);
 }
 
-void symtab_functions_at(const struct symtab *tab, const uint64_t *addresses, size_t n,
-			 struct symbol **functions)
+void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids)
 {
-	struct span last = { 0 };
-
 	for (size_t i = 0; i < n && tab->spans.list.n >= MANY_SPANS; i++) {
 		const struct span *near = spans_near(&tab->spans, addresses[i]);
 
 		__builtin_prefetch(near);
 		__builtin_prefetch(near + 2);
 	}
-	for (size_t i = 0; i < n; i++) {
-		uint32_t id = spans_find_again(&tab->spans, &last, addresses[i]).id;
+	for (size_t i = 0; i < n; i++)
+		ids[i] = spans_find(&tab->spans, addresses[i]).id;
+}
 
-		functions[i] = id == NO_ID ? NULL : &tab->symbols.v[id];
-		if (functions[i]) {
-			__builtin_prefetch(functions[i]);
-			__builtin_prefetch(&functions[i]->name.len);
+void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n)
+{
+	if (tab->spans.list.n < MANY_SPANS)
+		return;
+	for (size_t i = 0; i < n; i++) {
+		if (ids[i] != NO_ID) {
+			__builtin_prefetch(&tab->symbols.v[ids[i]]);
+			__builtin_prefetch(&tab->symbols.v[ids[i]].name.len);
 		}
 	}
 	for (size_t i = 0; i < n; i++) {
-		if (functions[i]) {
-			functions[i] = &tab->symbols.v[functions[i]->function];
-			__builtin_prefetch(functions[i]->name.p ? functions[i]->name.p
-								: functions[i]->raw);
-		}
+		const struct symbol *function = symtab_function(tab, ids[i]);
+
+		if (function)
+			__builtin_prefetch(function->name.p ? function->name.p : function->raw);
 	}
+	__asm__ volatile(""); /* or gcc takes this function to have no effect */
 }
 
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw)

@@ -63,9 +63,10 @@ static inline struct symbol *symtab_function_at(const struct symtab *tab, uint64
 	return symtab_function(tab, spans_find(&tab->spans, address).id);
 }
 
-/* The same for @n addresses. It waits for memory once for them all, and fetches the names too. */
-void symtab_functions_at(const struct symtab *tab, const uint64_t *addresses, size_t n,
-			 struct symbol **functions);
+/* These two wait for memory once for a whole batch. The first gives the spans of @n addresses. */
+void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids);
+/* Fetch the functions of @n spans, and their names. */
+void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n);
 
 /* Whether @symbol is a function in its own right: not an alias, a cold part or a label. */
 static inline bool symtab_is_function(const struct symtab *tab, const struct symbol *symbol)

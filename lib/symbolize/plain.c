@@ -15,10 +15,12 @@ ALWAYS_INLINE bool is_bare_arc(const struct record *rec, const struct loaded_ran
 }
 
 ALWAYS_INLINE void put_named(struct frame *to, const struct module *module,
-			     const struct frame *from, uint64_t shift, struct symbol *function)
+			     const struct frame *from, uint64_t shift, uint32_t span)
 {
+	struct symtab *tab = &module->binary->symtab;
+
 	to->module = module->name;
-	to->function = symtab_name(&module->binary->symtab, function);
+	to->function = symtab_name(tab, symtab_function(tab, span));
 	to->address = from->address - shift;
 	to->size = from->size;
 	to->address_kind = ADDRESS_LINKED;
@@ -28,9 +30,8 @@ static size_t name_bins(struct module *module, struct loaded_range range,
 			const struct record *records, size_t n, struct named_batch *out)
 {
 	const struct symtab *tab = &module->binary->symtab;
-	uint64_t starts[RECORD_BATCH]; /* of the spans that the bins lie in */
-	struct symbol *functions[RECORD_BATCH];
-	size_t span_of[RECORD_BATCH], spans = 0, bins = 0;
+	uint32_t spans[RECORD_BATCH];
+	size_t bins = 0;
 
 	for (; bins < n && records[bins].kind == RECORD_SAMPLE && records[bins].depth == 1;
 	     bins++) {
@@ -40,14 +41,11 @@ static size_t name_bins(struct module *module, struct loaded_range range,
 
 		if (!is_bare(bin, &range) || span.id == NO_ID || bin->size > span.end - address)
 			break;
-		starts[spans] = span.start;
-		spans += !spans || starts[spans - 1] != span.start;
-		span_of[bins] = spans - 1;
+		spans[bins] = span.id;
 	}
-	symtab_functions_at(tab, starts, spans, functions);
+	symtab_prefetch(tab, spans, bins);
 	for (size_t i = 0; i < bins; i++) {
-		put_named(&out->frames[i], module, records[i].frames, range.shift,
-			  functions[span_of[i]]);
+		put_named(&out->frames[i], module, records[i].frames, range.shift, spans[i]);
 		out->records[i] = records[i];
 		out->records[i].frames = &out->frames[i];
 		out->samples += records[i].count;
@@ -59,24 +57,25 @@ static size_t name_arcs(struct module *module, struct loaded_range range,
 			const struct record *records, size_t n, struct named_batch *out)
 {
 	const struct symtab *tab = &module->binary->symtab;
-	uint64_t entries[RECORD_BATCH], calls[RECORD_BATCH];
-	struct symbol *callees[RECORD_BATCH], *callers[RECORD_BATCH];
+	uint64_t entries[RECORD_BATCH];
+	uint32_t callees[RECORD_BATCH], callers[RECORD_BATCH];
 	size_t arcs = 0, direct = 0;
 
 	for (; arcs < n && is_bare_arc(&records[arcs], &range); arcs++)
 		entries[arcs] = records[arcs].frames[0].address - range.shift;
-	symtab_functions_at(tab, entries, arcs, callees);
+	symtab_spans_at(tab, entries, arcs, callees);
+	symtab_prefetch(tab, callees, arcs);
 	for (; direct < arcs; direct++) {
 		const struct frame *site = &records[direct].frames[1];
 		struct callsite call =
-			callsites_settle(module->callsites, callees[direct],
+			callsites_settle(module->callsites, symtab_function(tab, callees[direct]),
 					 site->address - range.shift, MAX(site->size, 1));
 
 		if (call.tail)
 			break;
-		calls[direct] = call.call;
+		callers[direct] = call.span;
 	}
-	symtab_functions_at(tab, calls, direct, callers);
+	symtab_prefetch(tab, callers, direct);
 	for (size_t i = 0; i < direct; i++) {
 		put_named(&out->frames[2 * i], module, &records[i].frames[0], range.shift,
 			  callees[i]);

@@ -287,7 +287,7 @@ static int take_all_held(struct sink *sink, const struct record *records, size_t
 {
 	const struct module *module = container_of(sink, struct symbolizer, worker)->modules.last;
 	uint64_t addresses[2 * RECORD_BATCH];
-	struct symbol *functions[2 * RECORD_BATCH];
+	uint32_t spans[2 * RECORD_BATCH];
 	size_t wanted = 0;
 	int rc = 0;
 
@@ -296,8 +296,10 @@ static int take_all_held(struct sink *sink, const struct record *records, size_t
 		if (records[i].kind == RECORD_ARC)
 			addresses[wanted++] = records[i].frames[1].address;
 	}
-	if (module && module->binary)
-		symtab_functions_at(&module->binary->symtab, addresses, wanted, functions);
+	if (module && module->binary) {
+		symtab_spans_at(&module->binary->symtab, addresses, wanted, spans);
+		symtab_prefetch(&module->binary->symtab, spans, wanted);
+	}
 	for (size_t i = 0; !rc && i < n; i++)
 		rc = take_held(sink, &records[i], err);
 	return rc;
