@@ -103,17 +103,17 @@ static void prefetch_nodes(const struct profile *profile, const struct node_key 
 		ids[i] = table_guess(&profile->node_index, keys[i].hash);
 		if (ids[i] == NO_ID)
 			continue;
-		__builtin_prefetch(&profile->nodes.v[ids[i]]);
-		__builtin_prefetch(&profile->nodes.v[ids[i]].newest_edge);
+		prefetch(&profile->nodes.v[ids[i]]);
+		prefetch(&profile->nodes.v[ids[i]].newest_edge);
 		if (ids[i] < profile->node_functions.n)
-			__builtin_prefetch(&profile->node_functions.v[ids[i]]);
+			prefetch(&profile->node_functions.v[ids[i]]);
 	}
 	for (size_t i = 0; i < n; i++) {
 		if (ids[i] == NO_ID)
 			continue;
-		__builtin_prefetch(profile->nodes.v[ids[i]].name.p);
+		prefetch(profile->nodes.v[ids[i]].name.p);
 		if (ids[i] < profile->node_functions.n)
-			__builtin_prefetch(profile->node_functions.v[ids[i]].p);
+			prefetch(profile->node_functions.v[ids[i]].p);
 	}
 }
 
@@ -206,7 +206,8 @@ uint32_t profile_edge(struct profile *profile, uint32_t caller, uint32_t callee)
 		out_of_memory();
 	if (from->edges_indexed)
 		table_insert(&profile->edge_index, hash_pair(caller, callee), profile->edges.n);
-	vec_add(&profile->edges, edge_between(caller, callee));
+	vec_add(&profile->edges, (struct edge){ .caller = caller, .callee = callee });
+	vec_add(&profile->is_arc, false);
 	to->newest_edge = (uint32_t)profile->edges.n;
 	return to->newest_edge - 1;
 }

@@ -65,7 +65,7 @@ static int add_arcs(struct profile *profile, const struct record *arcs, size_t n
 		if (ends == 2) {
 			uint32_t id = profile_edge(profile, ids[1], ids[0]);
 
-			profile->edges.v[id].is_arc = true;
+			profile->is_arc.v[id] = true;
 			profile->edges.v[id].calls += arc->count;
 			profile->nodes.v[ids[1]].made_calls |= arc->count > 0;
 		}
@@ -352,6 +352,7 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->measures);
 	vec_free(&profile->nodes);
 	vec_free(&profile->edges);
+	vec_free(&profile->is_arc);
 	vec_free(&profile->block_runs);
 	vec_free(&profile->node_runs);
 	vec_free(&profile->node_functions);

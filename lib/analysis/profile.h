@@ -35,15 +35,8 @@ struct node {
 
 struct edge {
 	count_t calls; /* 0 for a call only found in the code, or only seen in stacks */
-	uint32_t caller;
-	uint32_t callee : 31;
-	bool is_arc : 1;
+	uint32_t caller, callee;
 };
-
-static inline struct edge edge_between(uint32_t caller, uint32_t callee)
-{
-	return (struct edge){ .caller = caller, .callee = callee & INT32_MAX };
-}
 
 /* A node's part of a measure. */
 struct cost {
@@ -76,13 +69,14 @@ struct measure {
 };
 
 #define NODE_BATCH 64
-#define MANY_NODES 8192 /* more than the nearer caches hold */
+#define MANY_NODES 2048 /* more than the nearer caches hold */
 
 struct profile {
 	struct sink sink;
 	struct profile_options options;
 	VEC(struct node) nodes;
 	VEC(struct edge) edges;
+	VEC(bool) is_arc;	      /* by edge: whether an arc joins them, and not only stacks */
 	VEC(struct measure) measures; /* after profile_finish(), by name, and at least one */
 	struct names modules, labels;
 	struct names units;  /* every name that was met, left out or not */

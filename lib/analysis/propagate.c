@@ -8,11 +8,11 @@ static void index_edges(struct call_graph *graph, bool measured)
 	graph->edges = mem_resize(NULL, profile->edges.n, sizeof(*graph->edges));
 	graph->callees = mem_resize(NULL, profile->edges.n, sizeof(*graph->callees));
 	vec_each(edge, &profile->edges)
-		first[edge->caller + 2] += edge->is_arc || measured;
+		first[edge->caller + 2] += profile->is_arc.v[edge - profile->edges.v] || measured;
 	for (size_t i = 2; i < profile->nodes.n + 2; i++)
 		first[i] += first[i - 1];
 	vec_each(edge, &profile->edges) {
-		if (edge->is_arc || measured) {
+		if (profile->is_arc.v[edge - profile->edges.v] || measured) {
 			graph->callees[first[edge->caller + 1]] = edge->callee;
 			graph->edges[first[edge->caller + 1]++] =
 				(uint32_t)(edge - profile->edges.v);
@@ -159,15 +159,14 @@ ALWAYS_INLINE void prefetch_after(const struct call_graph *graph, const struct m
 	uint32_t far = graph->first_edge[graph->members[at + 2 * AHEAD]],
 		 node = graph->members[at + AHEAD];
 
-	__builtin_prefetch(&graph->first_edge[graph->members[at + 3 * AHEAD]]);
-	__builtin_prefetch(&graph->edges[far]);
-	__builtin_prefetch(&graph->callees[far]);
+	prefetch(&graph->first_edge[graph->members[at + 3 * AHEAD]]);
+	prefetch(&graph->edges[far]);
+	prefetch(&graph->callees[far]);
 	if (node < measure->costs.n)
-		__builtin_prefetch(&measure->costs.v[node].held);
+		prefetch(&measure->costs.v[node].held);
 	for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1]; e++) {
-		__builtin_prefetch(&graph->profile->edges.v[graph->edges[e]]);
-		__builtin_prefetch(
-			&graph->components.v[graph->component_of[graph->callees[e]]].self);
+		prefetch(&graph->profile->edges.v[graph->edges[e]]);
+		prefetch(&graph->components.v[graph->component_of[graph->callees[e]]].self);
 	}
 }
 

@@ -22,6 +22,13 @@
 #define container_of(pointer, type, member) \
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+/* Start to fetch the memory at @address, which need not be valid. */
+static inline void prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile(""); /* or gcc may drop a function that does nothing else */
+}
+
 #define MEM_EXHAUSTED SIGRTMIN
 
 /* Raise that signal. Its handler must not return. */

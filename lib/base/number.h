@@ -40,6 +40,13 @@ ALWAYS_INLINE char *put_decimal(char *to, uint64_t value)
 		*to = (char)('0' + value);
 		return to + 1;
 	}
+	if (value < 100) {
+		unsigned tens = (unsigned)value * 103 >> 10;
+
+		to[0] = (char)('0' + tens);
+		to[1] = (char)('0' + value - 10 * tens);
+		return to + 2;
+	}
 	if (value >= 10000)
 		return put_long_decimal(to, value);
 

@@ -46,7 +46,7 @@ static inline struct table_probe table_probe(uint64_t hash)
 ALWAYS_INLINE void table_prefetch(const struct table *table, uint64_t hash)
 {
 	if (table->size)
-		__builtin_prefetch(&table->slots[(uint32_t)hash & (table->size - 1)]);
+		prefetch(&table->slots[(uint32_t)hash & (table->size - 1)]);
 }
 
 /* The first number stored under @hash, or NO_ID: nearly always that of the key. */

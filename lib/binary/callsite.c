@@ -8,7 +8,7 @@
 
 enum {
 	WIDEST_SITE = 64,
-	READ_AHEAD = 1024, /* bytes of code, to where later call sites will be */
+
 	/* Beyond so many jumps from one call, the search for a tail caller gives up. */
 	MOST_JUMPS = 256,
 };
@@ -24,7 +24,7 @@ struct callsites {
 	struct binary *binary;
 	uint64_t released; /* the code below this address has been let go of once */
 	/* Call sites come in order of address, so these are mostly right for the next one too. */
-	const struct section *last_section;
+	struct region code;
 	struct span last_span;
 	struct target target;
 	struct decoder decoder;
@@ -81,15 +81,31 @@ static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t siz
 }
 
 /* One sweep over the call sites would otherwise leave all the text resident. Later ones may. */
-static void release_passed_code(struct callsites *sites, const struct section *section,
-				uint64_t address)
+static void release_passed_code(struct callsites *sites, uint64_t address)
 {
-	uint64_t from = MAX(sites->released, section->address), to = address - RELEASE_STEP / 4;
+	const struct region *code = &sites->code;
+	uint64_t from = MAX(sites->released, code->address), to = address - RELEASE_STEP / 4;
 
 	if (address < from + RELEASE_STEP)
 		return;
-	binary_release(sites->binary, section->bytes + (from - section->address), to - from);
+	binary_release(sites->binary, code->bytes + (from - code->address), to - from);
 	sites->released = to;
+}
+
+/* Make sites->code the section that holds @first, or else @last. False if there is none to read. */
+static bool enter_section(struct callsites *sites, uint64_t first, uint64_t last)
+{
+	if (first - sites->code.address < sites->code.size)
+		return true;
+
+	const struct section *section = binary_section_at(sites->binary, first);
+
+	if (!section)
+		section = binary_section_at(sites->binary, last);
+	if (!section || !section->bytes)
+		return false;
+	sites->code = (struct region){ section->address, section->size, section->bytes };
+	return true;
 }
 
 ALWAYS_INLINE struct span span_at(struct callsites *sites, uint64_t address)
@@ -104,21 +120,12 @@ ALWAYS_INLINE struct span span_at(struct callsites *sites, uint64_t address)
 static uint64_t find_direct(struct callsites *sites, const struct symbol *callee, uint64_t first,
 			    uint64_t last)
 {
-	const struct binary *binary = sites->binary;
-	const struct section *section = sites->last_section;
+	const struct region *code = &sites->code;
 
-	if (!section || first - 1 - section->address >= section->size)
-		section = sites->last_section = binary_section_at(binary, first - 1);
-	if (!section)
-		section = binary_section_at(binary, last - 1);
-	if (!section || !section->bytes)
+	if (!enter_section(sites, first - 1, last - 1))
 		return 0;
+	release_passed_code(sites, first);
 
-	release_passed_code(sites, section, first);
-	__builtin_prefetch(section->bytes +
-			   MIN(first - section->address + READ_AHEAD, section->size));
-
-	struct region code = { section->address, section->size, section->bytes };
 	bool compact = callee->flags & SYMBOL_THUMB;
 	uint64_t end =
 		decoder_find_call(&sites->decoder, code, compact, first, last, callee->address);
@@ -313,6 +320,20 @@ static struct callsite settle_by_decoding(struct callsites *sites, const struct 
 	if (indirect)
 		return (struct callsite){ .call = indirect };
 	return settle_by_jumps(sites, callee, calls, n);
+}
+
+void callsites_prefetch(const struct callsites *sites, const uint64_t *from, size_t n)
+{
+	const struct region *code = &sites->code;
+
+	for (size_t i = 0; i < n; i++) {
+		/* The call may begin in the cache line before. */
+		if (from[i] - 8 - code->address < code->size &&
+		    from[i] - code->address < code->size) {
+			prefetch(code->bytes + (from[i] - 8 - code->address));
+			prefetch(code->bytes + (from[i] - code->address));
+		}
+	}
 }
 
 struct callsite callsites_settle(struct callsites *sites, const struct symbol *callee,

@@ -19,6 +19,9 @@ struct callsites;
 struct callsites *callsites_create(struct binary *binary);
 void callsites_destroy(struct callsites *sites); /* accepts NULL */
 
+/* Optional: fetch the code at the @n call sites that come next. */
+void callsites_prefetch(const struct callsites *sites, const uint64_t *from, size_t n);
+
 /*
  * Settle a call whose return address is one of the @size from @from on. @callee is NULL if it is
  * unknown or in another module.

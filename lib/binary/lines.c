@@ -312,7 +312,7 @@ static size_t row_after(struct compile_unit *unit, uint64_t address)
 	}
 	unit->last_row = from - (from > 0);
 	for (size_t ahead = ROWS_AHEAD / 2; ahead < ROWS_AHEAD && from + ahead < n; ahead += 4)
-		__builtin_prefetch(&rows[from + ahead]);
+		prefetch(&rows[from + ahead]);
 	return from;
 }
 

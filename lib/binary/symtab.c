@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-#define MANY_SPANS 8192 /* more than the nearer caches hold */
+#define MANY_SPANS 2048 /* more than the nearer caches hold */
 
 /* Among aliases: a function, then an exported name, then few underscores, then a strong one. */
 static bool is_better_alias(const struct symbol *a, const struct symbol *b)
@@ -179,8 +179,8 @@ void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t
 	for (size_t i = 0; i < n && tab->spans.list.n >= MANY_SPANS; i++) {
 		const struct span *near = spans_near(&tab->spans, addresses[i]);
 
-		__builtin_prefetch(near);
-		__builtin_prefetch(near + 2);
+		prefetch(near);
+		prefetch(near + 2);
 	}
 	for (size_t i = 0; i < n; i++)
 		ids[i] = spans_find(&tab->spans, addresses[i]).id;
@@ -192,17 +192,16 @@ void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n)
 		return;
 	for (size_t i = 0; i < n; i++) {
 		if (ids[i] != NO_ID) {
-			__builtin_prefetch(&tab->symbols.v[ids[i]]);
-			__builtin_prefetch(&tab->symbols.v[ids[i]].name.len);
+			prefetch(&tab->symbols.v[ids[i]]);
+			prefetch(&tab->symbols.v[ids[i]].name.len);
 		}
 	}
 	for (size_t i = 0; i < n; i++) {
 		const struct symbol *function = symtab_function(tab, ids[i]);
 
 		if (function)
-			__builtin_prefetch(function->name.p ? function->name.p : function->raw);
+			prefetch(function->name.p ? function->name.p : function->raw);
 	}
-	__asm__ volatile(""); /* or gcc takes this function to have no effect */
 }
 
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw)

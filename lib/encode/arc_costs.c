@@ -32,11 +32,9 @@ static int emit_measure(struct tally *tally, struct profile *profile, struct cal
 			continue;
 
 		/* The share goes by the number of calls, so one call site can ask for its own. */
-		struct edge edge = edge_between(profile_node(profile, caller),
-						profile_node(profile, rec.frames));
-
-		edge.calls = rec.count;
-
+		struct edge edge = { .calls = rec.count,
+				     .caller = profile_node(profile, caller),
+				     .callee = profile_node(profile, rec.frames) };
 		struct edge_cost cost = call_graph_share(graph, &edge);
 
 		set_cost(&rec, measure, (long double)(cost.self + cost.children));

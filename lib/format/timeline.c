@@ -65,14 +65,14 @@ static void number_chains(struct timeline *timeline)
 	for (size_t i = 0; i < n; i++) {
 		likely[i] = table_guess(&chains->table, hashes[i]);
 		if (likely[i] != NO_ID)
-			__builtin_prefetch(&chains->keys.v[likely[i]]);
+			prefetch(&chains->keys.v[likely[i]]);
 	}
 	for (size_t i = 0; i < n; i++) {
 		if (likely[i] != NO_ID) {
 			struct str stored = chains->keys.v[likely[i]];
 
-			__builtin_prefetch(stored.p);
-			__builtin_prefetch(stored.p + stored.len - 1);
+			prefetch(stored.p);
+			prefetch(stored.p + stored.len - 1);
 		}
 	}
 	for (size_t i = 0; i < n; i++) {

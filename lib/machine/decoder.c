@@ -15,23 +15,19 @@ void decoder_free(struct decoder *decoder)
 	vec_free(&decoder->data);
 }
 
-uint64_t decoder_find_call(struct decoder *decoder, struct region code, bool compact,
-			   uint64_t first, uint64_t last, uint64_t callee)
+uint64_t decoder_search_call(struct decoder *decoder, const struct region *code, bool compact,
+			     uint64_t first, uint64_t last, uint64_t callee)
 {
 	const struct machine *machine = decoder->target->machine;
-
-	if (machine->find_call)
-		return machine->find_call(&code, first, last, callee);
-
-	uint64_t start = MAX(first - MIN(first, machine->call_size), code.address);
+	uint64_t start = MAX(first - MIN(first, machine->call_size), code->address);
 	struct instruction insn;
 
 	start -= start % machine->alignment;
 	/* The code may end at the top of memory, where `at` wraps round. */
 	for (uint64_t at = start; at >= start && at < last; at += machine->alignment) {
-		uint64_t size = MIN(machine->call_size, code.address + code.size - at);
+		uint64_t size = MIN(machine->call_size, code->address + code->size - at);
 
-		decoder_start(decoder, (struct region){ at, size, region_at(&code, at, size) },
+		decoder_start(decoder, (struct region){ at, size, region_at(code, at, size) },
 			      compact);
 		if (decoder->code.bytes && decoder_next(decoder, &insn) && insn.flow == FLOW_CALL &&
 		    insn.to.kind == VALUE_CONSTANT && insn.end >= first && insn.end <= last &&

@@ -104,8 +104,18 @@ static inline bool decoder_next_exit(struct decoder *decoder, struct instruction
  * The first return address, from @first to @last, of what reads as a direct call of @callee in
  * @code; or 0. Where instructions begin is not checked, since the target is proof enough.
  */
-uint64_t decoder_find_call(struct decoder *decoder, struct region code, bool compact,
-			   uint64_t first, uint64_t last, uint64_t callee);
+uint64_t decoder_search_call(struct decoder *decoder, const struct region *code, bool compact,
+			     uint64_t first, uint64_t last, uint64_t callee);
+
+/* The same, by the machine's own quicker way if it has one. */
+static inline uint64_t decoder_find_call(struct decoder *decoder, const struct region *code,
+					 bool compact, uint64_t first, uint64_t last,
+					 uint64_t callee)
+{
+	if (decoder->target->machine->find_call)
+		return decoder->target->machine->find_call(code, first, last, callee);
+	return decoder_search_call(decoder, code, compact, first, last, callee);
+}
 
 /* The rest is for the machines. */
 

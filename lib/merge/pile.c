@@ -32,12 +32,12 @@ ALSO_FOR_AVX2 static void add_bins(uint32_t *sums, const uint8_t *counts, size_t
 
 		for (size_t i = 0; i < LISTED_BLOCKS && n - done >= LANES; i++, done += LANES) {
 			busy[found] = done;
-			__builtin_prefetch(counts + 2 * done + FETCH_AHEAD);
+			prefetch(counts + 2 * done + FETCH_AHEAD);
 			found += !simd_all_zero(counts + 2 * done);
 		}
 		for (size_t i = 0; i < found; i++) {
-			__builtin_prefetch(sums + busy[i]);
-			__builtin_prefetch(sums + busy[i] + LANES / 2);
+			prefetch(sums + busy[i]);
+			prefetch(sums + busy[i] + LANES / 2);
 		}
 		for (size_t i = 0; i < found; i++) {
 			uint16_t block[LANES];

@@ -29,9 +29,9 @@ struct flat_table {
 ALWAYS_INLINE void flat_prefetch(const struct flat_table *table, const struct flat_row *row)
 {
 	if (table->rows.v + table->rows.n - row > 16) {
-		__builtin_prefetch(&row[16].node->name);
+		prefetch(&row[16].node->name);
 
-		__builtin_prefetch(row[8].node->name.p);
+		prefetch(row[8].node->name.p);
 	}
 }
 

@@ -20,8 +20,10 @@ static inline uint64_t name_key(struct str name, size_t from)
 {
 	char bytes[8] = { 0 };
 
+	if (name.len >= from + sizeof(bytes))
+		return load_uint(name.p + from, sizeof(bytes), true);
 	if (name.len > from)
-		put_str(bytes, (struct str){ name.p + from, MIN(name.len - from, sizeof(bytes)) });
+		put_str(bytes, (struct str){ name.p + from, (name.len - from) % sizeof(bytes) });
 	return load_uint(bytes, sizeof(bytes), true);
 }
 

@@ -16,10 +16,12 @@ ALWAYS_INLINE char *put_number_field(char *to, uint64_t number)
 
 ALWAYS_INLINE char *put_address_field(char *to, const struct frame *frame)
 {
-	memcpy(to, frame->address_kind == ADDRESS_NONE ? "\t-" : "\t+", 2);
+	memcpy(to, "\t-", 2);
 	if (frame->address_kind == ADDRESS_NONE)
 		return to + 2;
-	return put_hex(to + 1 + (frame->address_kind == ADDRESS_OFFSET), frame->address);
+	if (frame->address_kind == ADDRESS_OFFSET)
+		*++to = '+';
+	return put_hex(to + 1, frame->address);
 }
 
 ALWAYS_INLINE char *put_frame(char *to, const struct frame *frame)
@@ -68,9 +70,10 @@ void records_write(struct output *out, const struct record *records, size_t n)
 
 	for (const struct record *rec = records; rec < records + n; rec++) {
 		const struct frame *frame = rec->frames, *end = frame + rec->depth;
+		struct str kind = kind_words[rec->kind];
 
-		memcpy(to, kind_words[rec->kind].p, KIND_WORD_SIZE);
-		to += kind_words[rec->kind].len;
+		memcpy(to, kind.p, KIND_WORD_SIZE);
+		to += kind.len;
 		*to++ = '\t';
 		to = put_count(to, rec->count);
 		*to++ = '\t';

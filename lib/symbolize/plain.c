@@ -57,19 +57,22 @@ static size_t name_arcs(struct module *module, struct loaded_range range,
 			const struct record *records, size_t n, struct named_batch *out)
 {
 	const struct symtab *tab = &module->binary->symtab;
-	uint64_t entries[RECORD_BATCH];
+	uint64_t entries[RECORD_BATCH], sites[RECORD_BATCH];
 	uint32_t callees[RECORD_BATCH], callers[RECORD_BATCH];
 	size_t arcs = 0, direct = 0;
 
-	for (; arcs < n && is_bare_arc(&records[arcs], &range); arcs++)
+	for (; arcs < n && is_bare_arc(&records[arcs], &range); arcs++) {
 		entries[arcs] = records[arcs].frames[0].address - range.shift;
+		sites[arcs] = records[arcs].frames[1].address - range.shift;
+	}
+	callsites_prefetch(module->callsites, sites, arcs);
 	symtab_spans_at(tab, entries, arcs, callees);
 	symtab_prefetch(tab, callees, arcs);
 	for (; direct < arcs; direct++) {
-		const struct frame *site = &records[direct].frames[1];
+
 		struct callsite call =
 			callsites_settle(module->callsites, symtab_function(tab, callees[direct]),
-					 site->address - range.shift, MAX(site->size, 1));
+					 sites[direct], MAX(records[direct].frames[1].size, 1));
 
 		if (call.tail)
 			break;

@@ -55,7 +55,7 @@ void fuzz_machine(struct trial *trial)
 
 	uint64_t first = code.address + MIN(code.size, 1), last = MIN(end - first, 64) + first;
 	uint64_t found =
-		decoder_find_call(&decoder, code, switches & IS_COMPACT, first, last, callee);
+		decoder_find_call(&decoder, &code, switches & IS_COMPACT, first, last, callee);
 
 	require(!found || (found >= first && found <= last), "a call is found where it is sought",
 		"it is elsewhere");

@@ -74,12 +74,12 @@ ALWAYS_INLINE void look_ahead(const struct graph_view *view, const struct graph_
 	const struct component *callee =
 		&graph->components.v[graph->component_of[edges[near.edge].callee]];
 
-	__builtin_prefetch(&edges[far.edge]);
-	__builtin_prefetch(&edges[far.edge].caller);
-	__builtin_prefetch(&view->entries.v[far.other]);
-	__builtin_prefetch(view->entries.v[near.other].name.p);
-	__builtin_prefetch(&callee->calls);
-	__builtin_prefetch(&callee->children);
+	prefetch(&edges[far.edge]);
+	prefetch(&edges[far.edge].caller);
+	prefetch(&view->entries.v[far.other]);
+	prefetch(view->entries.v[near.other].name.p);
+	prefetch(&callee->calls);
+	prefetch(&callee->children);
 }
 
 void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side side,

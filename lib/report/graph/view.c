@@ -85,13 +85,13 @@ void graph_prefetch(const struct graph_view *view, size_t entry)
 
 	uint32_t id = view->entries.v[entry].id;
 
-	__builtin_prefetch(view->entries.v[entry].name.p);
-	__builtin_prefetch(&view->profile->nodes.v[id].calls);
-	__builtin_prefetch(&view->profile->nodes.v[id].recursive_calls);
-	__builtin_prefetch(&view->graph->components.v[view->graph->component_of[id]].size);
-	__builtin_prefetch(&view->graph->children[id]);
+	prefetch(view->entries.v[entry].name.p);
+	prefetch(&view->profile->nodes.v[id].calls);
+	prefetch(&view->profile->nodes.v[id].recursive_calls);
+	prefetch(&view->graph->components.v[view->graph->component_of[id]].size);
+	prefetch(&view->graph->children[id]);
 	if (id < view->measure->costs.n)
-		__builtin_prefetch(&view->measure->costs.v[id].self);
+		prefetch(&view->measure->costs.v[id].self);
 }
 
 /* gprof's order: total time, cycles, names with no leading underscore, calls, and then name. */
@@ -150,7 +150,7 @@ static bool is_present(const struct graph_view *view, size_t id)
 {
 	struct edge_cost cost = measure_edge_cost(view->measure, id);
 
-	return view->profile->edges.v[id].is_arc || cost.self || cost.children;
+	return view->profile->is_arc.v[id] || cost.self || cost.children;
 }
 
 static uint32_t entry_at(const struct graph_view *view, const struct edge *edge,
