@@ -339,6 +339,8 @@ void profile_seal(struct profile *profile)
 {
 	table_free(&profile->node_index);
 	table_free(&profile->edge_index);
+	vec_trim(&profile->nodes);
+	vec_trim(&profile->edges);
 }
 
 void profile_free(struct profile *profile)
@@ -364,7 +366,8 @@ void profile_free(struct profile *profile)
 	names_free(&profile->units);
 	names_free(&profile->original_names);
 	pairs_free(&profile->block_keys);
-	profile_seal(profile);
+	table_free(&profile->node_index);
+	table_free(&profile->edge_index);
 	for (size_t i = 0; i < NODE_BATCH; i++)
 		output_free(&profile->scratch[i]);
 	vec_free(&profile->wanted);

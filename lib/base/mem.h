@@ -72,6 +72,8 @@ void *vec_grow(void *items, size_t *cap, size_t wanted, size_t size)
 	for (__typeof__(*(vec)->v) *item = (vec)->v; item && item < (vec)->v + (vec)->n; item++)
 #define vec_sort(vec, compare) \
 	((vec)->n ? qsort((vec)->v, (vec)->n, sizeof(*(vec)->v), compare) : (void)0)
+/* Give back the room that is not used. */
+#define vec_trim(vec) ((vec)->v = mem_resize((vec)->v, (vec)->cap = (vec)->n, sizeof(*(vec)->v)))
 #define vec_free(vec) (free((vec)->v), (vec)->v = NULL, (void)((vec)->n = (vec)->cap = 0))
 
 /* Many small allocations that never move and are freed together. Empty when zeroed. */

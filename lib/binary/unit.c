@@ -90,8 +90,7 @@ static void load_rows(struct compile_unit *unit, Dwarf_Die *die)
 			add_row(unit,
 				(struct line_row){ address, (uint32_t)number, (uint32_t)file });
 	}
-	unit->rows.v =
-		mem_resize(unit->rows.v, unit->rows.cap = unit->rows.n, sizeof(*unit->rows.v));
+	vec_trim(&unit->rows);
 }
 
 /* Lambdas and Rust's methods put code inside types, so only what cannot hold any is passed over. */

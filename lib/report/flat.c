@@ -20,23 +20,21 @@ struct layout {
 	size_t time_width, calls_width, runs_width, module_width, label_width;
 };
 
-static void print_tsv_row(struct output *out, const struct flat_table *table,
-			  const struct flat_row *row)
+static void print_tsv_row(struct output *out, const struct flat_table *table, struct flat_row row)
 {
 	const struct measure *measure = table->measure;
 
-	flat_prefetch(table, row);
-	field_percent(out, row->self, measure->sum, '\t');
-	field_amount(out, row->self, '\t');
-	field_amount(out, row->total, '\t');
-	field_count(out, measure_cost(measure, row->id).samples, '\t');
-	field_count(out, row->calls, '\t');
-	field_count(out, node_runs(table->profile, row->node), '\t');
+	field_percent(out, row.self, measure->sum, '\t');
+	field_amount(out, row.self, '\t');
+	field_amount(out, row.total, '\t');
+	field_count(out, measure_cost(measure, row.id).samples, '\t');
+	field_count(out, row.node->calls, '\t');
+	field_count(out, node_runs(table->profile, row.node), '\t');
 	field_text(out, measure->unit.name, '\t');
-	field_text(out, row->node->name, '\t');
-	field_text(out, node_module(table->profile, row->node), table->spreads ? '\t' : '\n');
+	field_text(out, row.node->name, '\t');
+	field_text(out, node_module(table->profile, row.node), table->spreads ? '\t' : '\n');
 	if (table->spreads) {
-		const struct spread *spread = &table->spreads[row->id];
+		const struct spread *spread = &table->spreads[row.id];
 
 		field_amount(out, spread->least, '\t');
 		field_amount(out, spread->sum / table->profile->labels.keys.n, '\t');
@@ -60,23 +58,21 @@ static struct layout layout_of(const struct flat_table *table, const struct flat
 				 .decimals = decimals_of(table->measure),
 				 .style = options->layout };
 	double sum = displayed(&layout.display, table->measure->sum);
-	count_t calls = 0, runs = 0;
 
 	layout.time_width =
 		MAX(MAX(number_width(sum, layout.decimals), layout.display.name.len), COLUMN);
 	vec_each(row, &table->rows) {
-		calls = MAX(calls, row->calls);
-		runs = MAX(runs, node_runs(profile, row->node));
 		if (profile->modules.keys.n > 1 && profile->options.by != BY_MODULE)
-			layout.module_width = MAX(layout.module_width,
-						  MAX(short_module(profile, row->node).len, 6));
+			layout.module_width = MAX(
+				layout.module_width,
+				MAX(short_module(profile, &profile->nodes.v[row->item]).len, 6));
 		if (table->spreads)
 			layout.label_width =
-				MAX(layout.label_width, table->spreads[row->id].slowest.len);
+				MAX(layout.label_width, table->spreads[row->item].slowest.len);
 	}
-	layout.calls_width = MAX(count_width(calls), COLUMN);
+	layout.calls_width = MAX(count_width(table->most_calls), COLUMN);
 	layout.runs_width = profile->has_blocks && layout.style == FLAT_PLAIN
-				    ? MAX(count_width(runs), COLUMN)
+				    ? MAX(count_width(table->most_runs), COLUMN)
 				    : 0;
 	return layout;
 }
@@ -155,18 +151,13 @@ static char per_call_prefix(const struct layout *layout, double *scale)
 {
 	static const char prefixes[] = "TGMK munpfa";
 	const char *prefix = prefixes;
-	double largest = 0;
+	double largest = layout->table->most_per_call * layout->display.per_amount;
 
 	if (layout->style == FLAT_BSD && layout->display.is_time) {
 		*scale = 1000;
 		return 'm';
 	}
 
-	vec_each(row, &layout->table->rows) {
-		if (row->calls)
-			largest = MAX(largest, displayed(&layout->display, row->total) /
-						       count_value(row->calls));
-	}
 	*scale = 1e-12;
 	for (; largest > 0 && largest * *scale < 1 - 1e-9 && prefix[1]; prefix++)
 		*scale *= 1000;
@@ -204,22 +195,25 @@ static void print_gprof_table(const struct layout *layout)
 	print_heading_end(layout, "name    ");
 	/* Most rows have no time of their own, and so start as the one before does. */
 	struct layout times = *layout;
+	bool had_time = true;
 
 	times.out = &(struct output){ 0 };
-	vec_each(row, &layout->table->rows) {
-		flat_prefetch(layout->table, row);
-		if (row == layout->table->rows.v || row->self || row[-1].self) {
+	for (size_t i = 0; i < layout->table->rows.n; i++) {
+		struct flat_row row = flat_row(layout->table, i);
+
+		if (row.self || had_time) {
 			times.out->buffer.n = 0;
-			column_number(times.out, percent_of(row->self, layout->table->measure->sum),
+			column_number(times.out, percent_of(row.self, layout->table->measure->sum),
 				      PERCENT_COLUMN - bsd, 2 - bsd);
-			print_time(&times, cumulative += row->self, 1 + bsd);
-			print_time(&times, row->self, 0);
+			print_time(&times, cumulative += row.self, 1 + bsd);
+			print_time(&times, row.self, 0);
 		}
+		had_time = row.self;
 		output_str(out, output_bytes(times.out));
-		print_count(layout, row->calls, layout->calls_width);
-		print_per_call(layout, row->self, row->calls, scale);
-		print_per_call(layout, row->total, row->calls, scale);
-		print_row_end(layout, row->node);
+		print_count(layout, row.node->calls, layout->calls_width);
+		print_per_call(layout, row.self, row.node->calls, scale);
+		print_per_call(layout, row.total, row.node->calls, scale);
+		print_row_end(layout, row.node);
 	}
 	output_free(times.out);
 }
@@ -237,13 +231,15 @@ static void print_stack_table(const struct layout *layout)
 	output_printf(out, "%6s %*.*s %*.*s %6s %*.*s", "self", time + 2, STR_FMT(unit), time,
 		      STR_FMT(unit), "total", time, STR_FMT(unit));
 	print_heading_end(layout, "name");
-	vec_each(row, &layout->table->rows) {
-		column_number(out, percent_of(row->self, sum), PERCENT_COLUMN, 2);
-		print_time(layout, cumulative += row->self, 2);
-		print_time(layout, row->self, 0);
-		column_number(out, percent_of(row->total, sum), PERCENT_COLUMN + 1, 2);
-		print_time(layout, row->total, 0);
-		print_row_end(layout, row->node);
+	for (size_t i = 0; i < layout->table->rows.n; i++) {
+		struct flat_row row = flat_row(layout->table, i);
+
+		column_number(out, percent_of(row.self, sum), PERCENT_COLUMN, 2);
+		print_time(layout, cumulative += row.self, 2);
+		print_time(layout, row.self, 0);
+		column_number(out, percent_of(row.total, sum), PERCENT_COLUMN + 1, 2);
+		print_time(layout, row.total, 0);
+		print_row_end(layout, row.node);
 	}
 }
 
@@ -259,16 +255,17 @@ static void print_spread_table(const struct layout *layout)
 		      time, "greatest");
 	print_left(out, STR("slowest"), label_width);
 	print_heading_end(layout, "name");
-	vec_each(row, &table->rows) {
-		const struct spread *spread = &table->spreads[row->id];
+	for (size_t i = 0; i < table->rows.n; i++) {
+		struct flat_row row = flat_row(table, i);
+		const struct spread *spread = &table->spreads[row.id];
 
-		column_number(out, percent_of(row->self, table->measure->sum), PERCENT_COLUMN, 2);
-		print_time(layout, row->self, 0);
+		column_number(out, percent_of(row.self, table->measure->sum), PERCENT_COLUMN, 2);
+		print_time(layout, row.self, 0);
 		print_time(layout, spread->least, 0);
 		print_time(layout, spread->sum / labels, 0);
 		print_time(layout, spread->greatest, 0);
 		print_left(out, spread->slowest, label_width);
-		print_row_end(layout, row->node);
+		print_row_end(layout, row.node);
 	}
 }
 
@@ -321,7 +318,7 @@ int flat_report(const struct profile *profile, const struct flat_options *option
 		call_graph_propagate(&graph, measure);
 		flat_table_init(&table, &graph, measure, options);
 		for (size_t i = 0; options->tsv && i < table.rows.n; i++)
-			print_tsv_row(out, &table, &table.rows.v[i]);
+			print_tsv_row(out, &table, flat_row(&table, i));
 		if (!options->tsv)
 			print_table(&table, &graph, options, out);
 		flat_table_free(&table);

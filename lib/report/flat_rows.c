@@ -119,15 +119,6 @@ static struct spread *spreads_of(const struct profile *profile, const struct mea
 	return spreads;
 }
 
-ALWAYS_INLINE struct flat_row row_of(const struct call_graph *graph, const struct measure *measure,
-				     size_t id)
-{
-	const struct node *node = &graph->profile->nodes.v[id];
-
-	return (struct flat_row){ measure_cost(measure, id).self,
-				  call_graph_total(graph, measure, id), node->calls, node, id };
-}
-
 static bool is_shown(const struct flat_table *table, const struct flat_row *row,
 		     const struct flat_options *options)
 {
@@ -144,28 +135,45 @@ static bool is_shown(const struct flat_table *table, const struct flat_row *row,
 					 node_function(table->profile, row->node));
 }
 
+static void note_greatest(struct flat_table *table)
+{
+	vec_each(item, &table->rows) {
+		struct flat_row row = flat_node_row(table, item->item);
+
+		table->most_calls = MAX(table->most_calls, row.node->calls);
+		table->most_runs = MAX(table->most_runs, node_runs(table->profile, row.node));
+		if (row.total && row.node->calls)
+			table->most_per_call =
+				MAX(table->most_per_call,
+				    to_double(row.total) / count_value(row.node->calls));
+	}
+}
+
 void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 		     const struct measure *measure, const struct flat_options *options)
 {
 	const struct profile *profile = graph->profile;
-	struct keyed *order = mem_resize(NULL, profile->nodes.n, sizeof(*order));
-	size_t n = 0;
 
-	*table = (struct flat_table){ .profile = profile, .measure = measure };
+	*table = (struct flat_table){ .profile = profile, .graph = graph, .measure = measure };
+	vec_reserve(&table->rows, profile->nodes.n);
 	for (size_t id = 0; id < profile->nodes.n; id++) {
-		struct flat_row row = row_of(graph, measure, id);
+		struct flat_row row = flat_node_row(table, id);
 
 		if (is_shown(table, &row, options))
-			order[n++].item = id;
+			vec_add(&table->rows, (struct keyed){ .item = id });
 	}
 
-	size_t kept = options->top ? MIN(options->top, n) : n;
+	size_t kept = options->top ? MIN(options->top, table->rows.n) : table->rows.n;
+	bool all = kept == table->rows.n;
 
-	sort_from(&(struct sorter){ graph, measure, options->by_total }, order, n, kept, 0);
-	vec_reserve(&table->rows, kept);
-	for (size_t i = 0; i < kept; i++)
-		vec_add(&table->rows, row_of(graph, measure, order[i].item));
-	free(order);
+	/* If it can be, before sorting, while the rows still follow one another in memory. */
+	if (all)
+		note_greatest(table);
+	sort_from(&(struct sorter){ graph, measure, options->by_total }, table->rows.v,
+		  table->rows.n, kept, 0);
+	table->rows.n = kept;
+	if (!all)
+		note_greatest(table);
 	if (options->spread)
 		table->spreads = spreads_of(profile, measure);
 }

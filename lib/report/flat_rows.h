@@ -2,6 +2,7 @@
 #ifndef PROF_REPORT_FLAT_ROWS_H
 #define PROF_REPORT_FLAT_ROWS_H
 #include "analysis/propagate.h"
+#include "base/sort.h"
 #include "report/flat.h"
 
 /* A node's self time over the labels. */
@@ -13,26 +14,42 @@ struct spread {
 
 struct flat_row {
 	amount_t self, total;
-	count_t calls; /* the node's, which is far away in memory once the rows are sorted */
 	const struct node *node;
 	size_t id;
 };
 
 struct flat_table {
 	const struct profile *profile;
+	const struct call_graph *graph;
 	const struct measure *measure;
-	VEC(struct flat_row) rows;
+	VEC(struct keyed) rows; /* their items are nodes */
 	struct spread *spreads; /* by node, if they were asked for */
+	/* The greatest among the rows. */
+	count_t most_calls, most_runs;
+	double most_per_call; /* total time, in the amount's own scale */
 };
 
-/* Fetch the names of the rows that come some way after @row. */
-ALWAYS_INLINE void flat_prefetch(const struct flat_table *table, const struct flat_row *row)
+ALWAYS_INLINE struct flat_row flat_node_row(const struct flat_table *table, size_t id)
 {
-	if (table->rows.v + table->rows.n - row > 16) {
-		prefetch(&row[16].node->name);
+	return (struct flat_row){ measure_cost(table->measure, id).self,
+				  call_graph_total(table->graph, table->measure, id),
+				  &table->profile->nodes.v[id], id };
+}
 
-		prefetch(row[8].node->name.p);
+/* The row at @position. Sorted rows lie all over memory, so this fetches some later ones too. */
+ALWAYS_INLINE struct flat_row flat_row(const struct flat_table *table, size_t position)
+{
+	const struct keyed *row = &table->rows.v[position];
+
+	if (table->rows.n - position > 16) {
+		prefetch(&table->profile->nodes.v[row[16].item].calls);
+		prefetch(&table->profile->nodes.v[row[16].item].name.len);
+		prefetch(&table->graph->children[row[16].item]);
+		if (row[16].item < table->measure->costs.n)
+			prefetch(&table->measure->costs.v[row[16].item].held);
+		prefetch(table->profile->nodes.v[row[8].item].name.p);
 	}
+	return flat_node_row(table, row->item);
 }
 
 /* @graph has @measure propagated. */
