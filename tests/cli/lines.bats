@@ -3,17 +3,17 @@
 load common
 load placed
 
-# The address of every STEP-th instruction of the functions in .text.
+# The address of every instruction of the functions in .text.
 instructions() {
 	objdump -d -j .text --no-show-raw-insn "$1" |
-		awk -v step="$2" '/^ +[0-9a-f]+:\t/ && !/nop|xchg +%ax,%ax|int3/ && n++ % step == 0 { print "0x" substr($1, 1, length($1) - 1) }'
+		awk '/^ +[0-9a-f]+:\t/ && !/nop|xchg +%ax,%ax|int3/ { print "0x" substr($1, 1, length($1) - 1) }'
 }
 
-# agrees BINARY STEP [TWIN]: at each address that has a line, the same chain of files, lines and
+# agrees BINARY [TWIN]: at each address that has a line, the same chain of files, lines and
 # inlined names. llvm-symbolizer misreads gcc's split DWARF, so it is given the same code unsplit.
 agrees() {
-	instructions "$1" "$2" >addresses
-	llvm-symbolizer --obj="${3:-$1}" --output-style=GNU --addresses --no-demangle <addresses | awk '
+	instructions "$1" >addresses
+	llvm-symbolizer --obj="${2:-$1}" --output-style=GNU --addresses --no-demangle <addresses | awk '
 		function flush() { if (chain != "" && chain !~ /^ [^ ]*:0( |$)/) print address chain; chain = "" }
 		/^0x/ { flush(); address = $1; name = ""; next }
 		{ inlined = name; name = $0; getline; sub(/ \(discriminator.*/, ""); sub(/.*\//, "")
@@ -34,7 +34,7 @@ agrees() {
 
 @test "a real optimised C program" {
 	cc -O2 -g "$FIXTURES/demo/demo.c" -lm
-	agrees a.out 1
+	agrees a.out
 	grep -q 'stb_image.h:[0-9]* stbi__.* stb_image.h' ours
 }
 
@@ -44,7 +44,7 @@ agrees() {
 	      int main(int n, char **v) { std::map<std::string, int> m; auto add = [&](int i) { m[v[i]] += i; };
 	                                  for (int i = 0; i < n; i++) add(i); return m.size(); }' >a.cc
 	clang++ -O2 -g a.cc
-	agrees a.out 1
+	agrees a.out
 }
 
 @test "DWARF 2 to 5, compressed, split and link-time optimised" {
@@ -54,7 +54,7 @@ agrees() {
 		$build -O2 -c "$FIXTURES"/known/*.c
 		$build -O2 checksum.o main.o
 		${build/split-dwarf/} -O2 -o twin "$FIXTURES"/known/*.c
-		agrees a.out 1 twin
+		agrees a.out twin
 		grep -q scramble ours
 	done
 }
@@ -82,4 +82,33 @@ agrees() {
 	cc -O2 -g -gsplit-dwarf -c "$FIXTURES"/known/*.c && cc main.o checksum.o
 	rm checksum.dwo && mkfifo checksum.dwo
 	contains "$(sample "$(address_of a.out checksum)" | timeout 20 prof-symbolize -i 2>&1)" '.dwo file was not found'
+}
+
+@test "lines split a real profile's records but move no time or call to another function" {
+	cc -O2 -g -pg "$FIXTURES/demo/demo.c" -lm
+	./a.out >/dev/null
+	prof-decode gmon.out >decoded
+	# Without lines most records take a short cut, which this holds against the long way.
+	for option in '' -l; do
+		prof-symbolize $option <decoded |
+			awk -F'\t' '!/^#/ { sum[$1 " " $7 " " $11 " " $12 " " $13 " " $19] += $2 } END { for (key in sum) printf "%s %.3f\n", key, sum[key] }' |
+			sort >"sums$option"
+	done
+	(($(grep -c ^arc sums) > 100))
+	diff sums sums-l
+}
+
+@test "many units, read in parallel, keep their own lines and names" {
+	for n in $(seq 12); do
+		{
+			echo "static inline int step$n(volatile int *p) { return *p * $n; }"
+			echo "int f$n(volatile int *p) {"
+			seq 400 | sed "s/.*/*p = step$n(p) + &;/"
+			echo "return 0; }"
+		} >"f$n.c"
+	done
+	echo 'int main(void) { return 0; }' >main.c
+	cc -O1 -g ./*.c
+	agrees a.out
+	grep -q 'f12.c:1 step12 f12.c:402' ours
 }

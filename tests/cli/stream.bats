@@ -67,7 +67,7 @@ capped() (
 
 @test "an endless line, a bottomless stack and a gzip bomb are refused within bounds" {
 	fails 1 'longer than the limit of 64 MiB' capped 500000 prof-sum /dev/zero
-	{ printf 'sample\t1\tsamples' && head -c 7000000 /dev/zero | tr '\0' '\t' && echo x; } >deep
+	{ printf 'sample\t1\tsamples' && awk 'BEGIN { while (n++ < 6400000) printf "\t-"; print "" }'; } >deep
 	fails 1 'limit of 1048576 frames' capped 500000 prof-sum deep
 	sanitized && return
 	head -c 16M /dev/zero | gzip >zeros.gz

@@ -1,5 +1,6 @@
 /* The reports on a stream, each under options that the dice choose. */
 #include "fuzz.h"
+#include "report/diff/gate.h"
 #include "report/diff/print.h"
 #include "report/explain.h"
 #include "report/flame/svg.h"

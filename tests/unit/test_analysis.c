@@ -97,6 +97,35 @@ static void all_time_reaches_the_root_in_any_order_of_records(void **state)
 	}
 }
 
+static void a_pair_has_one_edge_however_the_callers_take_turns(void **state)
+{
+	enum {
+		NODES = 40
+	};
+	uint64_t seed = 3;
+
+	(void)state;
+	for (unsigned round = 0; round < 100; round++) {
+		uint32_t ids[NODES][NODES] = { 0 }, pairs = 0; /* numbers plus one */
+		struct profile profile;
+
+		profile_init(&profile, &(struct profile_options){ .by = BY_ADDRESS });
+		for (uint64_t address = 0; address < NODES; address++)
+			profile_node(&profile, (struct frame[]){ frame_at(STR(""), address, 1) });
+		for (uint32_t i = 0, caller = 0; i < 500; i++) {
+			uint32_t callee = (uint32_t)random_below(&seed, NODES);
+
+			if (!random_below(&seed, 1 + round))
+				caller = (uint32_t)random_below(&seed, NODES);
+			if (!ids[caller][callee])
+				ids[caller][callee] = ++pairs;
+			assert_int_equal(profile_edge(&profile, caller, callee),
+					 ids[caller][callee] - 1);
+		}
+		profile_free(&profile);
+	}
+}
+
 static void estimated_stacks_keep_the_total_and_end_at_the_root(void **state)
 {
 	uint64_t seed = 2;
@@ -200,6 +229,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(all_time_reaches_the_root_in_any_order_of_records),
+		cmocka_unit_test(a_pair_has_one_edge_however_the_callers_take_turns),
 		cmocka_unit_test(estimated_stacks_keep_the_total_and_end_at_the_root),
 		cmocka_unit_test(a_chain_a_million_deep_needs_no_stack),
 		cmocka_unit_test(patterns_match_names_as_people_write_them),

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analysis/noise.h"
-#include "report/diff/changes.h"
+#include "report/diff/gate.h"
 #include "support.h"
 
 struct scenario {

@@ -32,6 +32,13 @@ static void integers_print_as_printf_does_and_parse_back(void **state)
 			 value / power_of_ten(decimals), (int)decimals,
 			 value % power_of_ten(decimals));
 		assert_str_equal(str_between(ours, put_fixed(ours, value, decimals)), theirs);
+
+		char padded[2 * NUMBER_MAX], *expected = mem_printf("%*s", (int)(i % 40), theirs);
+
+		assert_str_equal(
+			str_between(padded, put_fixed_right(padded, value, decimals, i % 40)),
+			expected);
+		free(expected);
 	}
 }
 
