@@ -39,16 +39,20 @@ static void collect(const char *piece, size_t len, void *context)
 	output_str(&collector->text, (struct str){ piece, len });
 }
 
-/* The hash that ends a name in Rust's legacy scheme, or empty. */
+/* The hash that ends a name in Rust's legacy scheme, before any suffix such as ".cold"; or empty.
+ */
 static struct str rust_hash(struct str raw)
 {
-	const char *mark = raw.len > RUST_HASH_SIZE ? memmem(raw.p, raw.len, "17h", 3) : NULL;
-
-	for (const char *end = raw.p + raw.len; mark;
-	     mark = memmem(mark + 1, (size_t)(end - mark - 1), "17h", 3)) {
+	for (struct str rest = raw; rest.len;) {
+		struct str part = str_cut(&rest, '.');
 		uint64_t value;
 
-		if (end - mark > RUST_HASH_SIZE + 2 && mark[RUST_HASH_SIZE + 2] == 'E' &&
+		if (part.len < RUST_HASH_SIZE + 3 || !str_ends(part, STR("E")))
+			continue;
+
+		const char *mark = part.p + part.len - (RUST_HASH_SIZE + 3);
+
+		if (!memcmp(mark, "17h", 3) &&
 		    parse_hex((struct str){ mark + 3, RUST_HASH_SIZE - 1 }, &value))
 			return (struct str){ mark + 2, RUST_HASH_SIZE };
 	}
@@ -182,16 +186,19 @@ struct str demangle(const struct naming *naming, struct str raw, struct arena *a
 static uint64_t itanium_hash(struct str raw)
 {
 	struct str hash = rust_hash(raw);
-	char kept[MANGLED_MAX], before = '\0';
+	char text[MANGLED_MAX + sizeof(bytes16)], kept[sizeof(text)];
 	size_t n = 0, len = hash.len ? (size_t)(hash.p - raw.p) : raw.len;
 
-	for (size_t i = 0; i < len; i++) {
-		char c = raw.p[i];
-		bool variant = (before == 'C' || before == 'D') && c >= '0' && c <= '5';
+	memset(put_str(text, (struct str){ raw.p, len }), 0, sizeof(bytes16));
+	/* The first byte is "_". From there on, copy up to the next that is left out. */
+	for (size_t at = 1, run; at < len; at += run + (run < sizeof(bytes16))) {
+		bytes16 bytes = simd_load(text + at), before = simd_load(text + at - 1);
+		unsigned dropped = simd_bits(
+			(bytes16)((bytes == 'L') | ((before - 'C' < 2) & (bytes - '0' < 6))));
 
-		kept[n] = c;
-		n += !variant && c != 'L';
-		before = c;
+		run = (size_t)__builtin_ctz(dropped | 1U << sizeof(bytes16));
+		memcpy(kept + n, &bytes, sizeof(bytes));
+		n += MIN(run, len - at);
 	}
 	return hash_bytes(kept, n, 0);
 }

@@ -24,6 +24,7 @@ ALWAYS_INLINE void put_named(struct frame *to, const struct module *module,
 	to->address = from->address - shift;
 	to->size = from->size;
 	to->address_kind = ADDRESS_LINKED;
+	to->role = from->role;
 }
 
 static size_t name_bins(struct module *module, struct loaded_range range,
@@ -59,7 +60,9 @@ static size_t name_arcs(struct module *module, struct loaded_range range,
 	const struct symtab *tab = &module->binary->symtab;
 	uint64_t entries[RECORD_BATCH], sites[RECORD_BATCH];
 	uint32_t callees[RECORD_BATCH], callers[RECORD_BATCH];
-	size_t arcs = 0, direct = 0;
+	struct callsite calls[RECORD_BATCH];
+	struct frame *to = out->frames;
+	size_t arcs = 0;
 
 	for (; arcs < n && is_bare_arc(&records[arcs], &range); arcs++) {
 		entries[arcs] = records[arcs].frames[0].address - range.shift;
@@ -68,26 +71,25 @@ static size_t name_arcs(struct module *module, struct loaded_range range,
 	callsites_prefetch(module->callsites, sites, arcs);
 	symtab_spans_at(tab, entries, arcs, callees);
 	symtab_prefetch(tab, callees, arcs);
-	for (; direct < arcs; direct++) {
-
-		struct callsite call =
-			callsites_settle(module->callsites, symtab_function(tab, callees[direct]),
-					 sites[direct], MAX(records[direct].frames[1].size, 1));
-
-		if (call.tail)
-			break;
-		callers[direct] = call.span;
+	for (size_t i = 0; i < arcs; i++) {
+		calls[i] = callsites_settle(module->callsites, symtab_function(tab, callees[i]),
+					    sites[i], MAX(records[i].frames[1].size, 1));
+		callers[i] = calls[i].span;
 	}
-	symtab_prefetch(tab, callers, direct);
-	for (size_t i = 0; i < direct; i++) {
-		put_named(&out->frames[2 * i], module, &records[i].frames[0], range.shift,
-			  callees[i]);
-		put_named(&out->frames[2 * i + 1], module, &records[i].frames[1], range.shift,
-			  callers[i]);
+	symtab_prefetch(tab, callers, arcs);
+	for (size_t i = 0; i < arcs; i++) {
 		out->records[i] = records[i];
-		out->records[i].frames = &out->frames[2 * i];
+		out->records[i].frames = to;
+		put_named(to++, module, &records[i].frames[0], range.shift, callees[i]);
+		if (calls[i].tail) {
+			put_named(to++, module,
+				  &(struct frame){ .address = calls[i].jump, .role = FRAME_TAIL },
+				  0, spans_find(&tab->spans, calls[i].jump).id);
+			out->records[i].depth++;
+		}
+		put_named(to++, module, &records[i].frames[1], range.shift, callers[i]);
 	}
-	return direct;
+	return arcs;
 }
 
 size_t name_plain(struct module *module, const struct loaded_range *range,

@@ -1,5 +1,5 @@
 /*
- * A short cut for nearly all of a gmon file: bins inside one function, and direct calls. Without
+ * A short cut for nearly all of a gmon file: bins inside one function, and arcs. Without
  * lines, such a record only gains names, and a batch of them is named at once.
  */
 #ifndef PROF_SYMBOLIZE_PLAIN_H
@@ -8,7 +8,7 @@
 
 struct named_batch {
 	struct record records[RECORD_BATCH];
-	struct frame frames[2 * RECORD_BATCH];
+	struct frame frames[3 * RECORD_BATCH];
 	count_t samples; /* in all the batches so far */
 };
 

@@ -2,11 +2,13 @@
 
 BENCH ?= $(BUILD)/bench
 PACKAGES += $(call needs,bench growth,python3 time g++ llvm valgrind libstb-dev nlohmann-json3-dev $(PERF_PACKAGE))
+PACKAGES += $(call needs,bench,duktape-dev binutils-$(subst _,-,$(shell uname -m))-linux-gnu-dbg)
 
 .PHONY: bench growth
 
 # RACES is a regular expression that picks rows by name.
-bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog real/prog perf/perf.data perf-json/perf.data systems/minix)
+bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog duktape/prog systems/minix \
+	$(addsuffix /perf.data,perf perf-duktape perf-json gold))
 	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
 
 growth: all
@@ -27,6 +29,11 @@ $(BENCH)/stb/prog: tests/fixtures/demo/demo.c $(RUNTIME)
 	gcc -O2 -g -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls -o $(@D)/counted $^ -lm
 	gcc -O2 -g -pg -o $@ $< -lm && cd $(@D) && ./prog
 
+DUKTAPE = -O2 -g -I/usr/share/duktape tests/fixtures/demo/duktape_main.c /usr/share/duktape/duktape.c -lm
+
+$(BENCH)/duktape/prog: tests/fixtures/demo/duktape_main.c | $(AFTER_DEPS)
+	mkdir -p $(@D) && gcc -pg -o $@ $(DUKTAPE) && cd $(@D) && ./prog 1000
+
 # All of stb and nlohmann/json in one program.
 $(BENCH)/real/prog: $(addprefix tests/fixtures/demo/,demo.c stb_rest.c json.cc) | $(AFTER_DEPS)
 	mkdir -p $(@D) && cd $(@D) && gcc -O2 -g -pg -Dmain=work -c $(abspath $^)
@@ -40,15 +47,25 @@ $(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	cd $(@D) && ./prog 500
 
 # 19 seconds at 20 kHz are 380,000 samples.
-RECORD = perf record -o perf.data -q -N -m 16M -e cpu-clock:u -c 50000 -g --
+RECORD = perf record -o perf.data -q -N -m 16M -e cpu-clock:u -c 50000
 
 $(BENCH)/perf-json/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $<
-	cd $(@D) && $(RECORD) sh -c 'ulimit -t 19; ./prog 1000000; true'
+	cd $(@D) && $(RECORD) -g sh -c 'ulimit -t 19; ./prog 1000000; true'
 
 $(BENCH)/perf/perf.data: tests/fixtures/demo/demo.c | $(AFTER_DEPS)
 	mkdir -p $(@D) && gcc -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $< -lm
-	cd $(@D) && { $(RECORD) timeout 19 sh -c 'while ./prog; do :; done' || test -s perf.data; }
+	cd $(@D) && { $(RECORD) -g timeout 19 sh -c 'while ./prog; do :; done' || test -s perf.data; }
+
+$(BENCH)/perf-duktape/perf.data: tests/fixtures/demo/duktape_main.c | $(AFTER_DEPS)
+	mkdir -p $(@D) && gcc -fno-omit-frame-pointer -o $(@D)/prog $(DUKTAPE)
+	cd $(@D) && $(RECORD) -g sh -c 'ulimit -t 19; ./prog 1000000; true'
+
+# A large C++ program as a distribution ships it: no frame pointers, and its DWARF apart and packed.
+$(BENCH)/gold/perf.data: | $(AFTER_DEPS)
+	mkdir -p $(@D) && cp "$$(command -v ld.gold)" $(@D)/prog
+	cd $(@D) && { $(RECORD) timeout 19 sh -c 'while ./prog -shared -o linked.so --icf=all --defsym __dso_handle=0 --whole-archive "$$0"; do :; done' \
+		"$$(g++ -print-file-name=libstdc++.a)" || test -s perf.data; }
 
 $(BENCH)/systems/minix: tests/bench/make-traces $(BENCH)/M/prog
 	mkdir -p $(@D) && $^ $(@D)
