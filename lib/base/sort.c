@@ -65,3 +65,31 @@ void sort_keyed(struct keyed *items, size_t n)
 		memcpy(items, from, n * sizeof(*items));
 	free(spare);
 }
+
+struct run {
+	size_t first, end, level;
+};
+
+void sort_by_levels(struct keyed *items, size_t n, size_t needed, sort_level *give_keys,
+		    const void *context)
+{
+	VEC(struct run) runs = { 0 };
+
+	if (n > 1)
+		vec_add(&runs, (struct run){ 0, n, 0 });
+	while (runs.n) {
+		struct run run = runs.v[--runs.n];
+
+		if (!give_keys(context, items + run.first, run.end - run.first, run.level))
+			continue;
+		sort_keyed(items + run.first, run.end - run.first);
+		for (size_t first = run.first, next = first; first < MIN(run.end, needed);
+		     first = next) {
+			while (next < run.end && items[next].key == items[first].key)
+				next++;
+			if (next - first > 1)
+				vec_add(&runs, (struct run){ first, next, run.level + 1 });
+		}
+	}
+	vec_free(&runs);
+}

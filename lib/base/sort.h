@@ -1,6 +1,7 @@
 /* Sorting and searching by integer keys, where qsort() and bsearch() cost too much. */
 #ifndef PROF_BASE_SORT_H
 #define PROF_BASE_SORT_H
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,17 @@ struct keyed {
 
 /* Sort by rising key, in linear time. Equal keys keep their order. */
 void sort_keyed(struct keyed *items, size_t n);
+
+/*
+ * Give the @n items, which agree in all earlier levels, their keys for @level, and return true. Or
+ * return false, having put them in their final order.
+ */
+typedef bool sort_level(const void *context, struct keyed *items, size_t n, size_t level);
+
+/* Sort by level 0, each run of equal keys by level 1, and so on. Only the first @needed are sure.
+ */
+void sort_by_levels(struct keyed *items, size_t n, size_t needed, sort_level *give_keys,
+		    const void *context);
 
 /* How many of the @n sorted items, each @size bytes and led by a uint64_t, have one <= @key. */
 static inline size_t count_up_to(const void *items, size_t n, size_t size, uint64_t key)

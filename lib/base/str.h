@@ -45,8 +45,10 @@ ALWAYS_INLINE bool str_eq(struct str a, struct str b)
 {
 	if (a.len != b.len || !a.len)
 		return a.len == b.len;
-	if (a.len < 4 || a.len > 16)
+	if (a.len < 4 || a.len > 32)
 		return !memcmp(a.p, b.p, a.len);
+	if (a.len > 16)
+		return str_ends_eq(a, b, 16);
 	return a.len < 8 ? str_ends_eq(a, b, 4) : str_ends_eq(a, b, 8);
 }
 
@@ -64,7 +66,10 @@ static inline bool str_ends(struct str s, struct str suffix)
 ALWAYS_INLINE char *put_str(char *to, struct str text)
 {
 	if (text.len > 16) {
-		memcpy(to, text.p, text.len);
+		if (text.len > 32)
+			return mempcpy(to, text.p, text.len);
+		memcpy(to, text.p, 16);
+		memcpy(to + text.len - 16, text.p + text.len - 16, 16);
 	} else if (text.len >= 8) {
 		memcpy(to, text.p, 8);
 		memcpy(to + text.len - 8, text.p + text.len - 8, 8);

@@ -140,12 +140,14 @@ static size_t place_of(struct pile *pile, struct raw_arc arc, size_t next)
 }
 
 /* Add up to @n of @arcs to @sums, for as long as they pair off. Returns how many did. */
-static size_t add_in_step(struct raw_arc *sums, const struct raw_arc *arcs, size_t n,
-			  struct loaded_range range)
+ALWAYS_INLINE size_t add_in_step(struct raw_arc *sums, const struct raw_arc *arcs, size_t n,
+				 struct loaded_range range)
 {
 	size_t i = 0;
+	uint64_t sum;
 
-	for (uint64_t sum; i < n; sums[i++].count = sum) {
+#pragma GCC unroll 4
+	for (; i < n; sums[i++].count = sum) {
 		if (arcs[i].self - range.shift != sums[i].self ||
 		    arcs[i].from - range.shift != sums[i].from ||
 		    (range.shift && !range_holds(&range, arcs[i].self)) ||
@@ -176,8 +178,11 @@ static int add_chunk(struct pile *pile, const struct arc_chunk *arcs, struct loa
 		if (at >= pile->in_order)
 			continue;
 
-		size_t paired = add_in_step(sum + 1, arcs->v + i,
-					    MIN(arcs->n - i, pile->in_order - at - 1), range);
+		size_t most = MIN(arcs->n - i, pile->in_order - at - 1);
+		/* Most runs have no shift, and get a loop that allows for none. */
+		size_t paired = range.shift ? add_in_step(sum + 1, arcs->v + i, most, range)
+					    : add_in_step(sum + 1, arcs->v + i, most,
+							  (struct loaded_range){ 0 });
 
 		i += paired;
 		*next = at + 1 + paired;

@@ -1,5 +1,6 @@
 #include "report/flat_rows.h"
 
+#include "report/by_name.h"
 #include "report/figures.h"
 #include "report/keys.h"
 
@@ -21,78 +22,56 @@ static bool has_figures(const struct flat_table *table, const struct flat_row *r
 		(row->total || (node->made_calls && table->profile->options.by == BY_FUNCTION)));
 }
 
-/* The keys that rows are sorted by, most significant first. Names go by their first 16 bytes. */
-enum sort_key {
-	KEY_TOTAL_FIRST,
-	KEY_SELF,
-	KEY_TOTAL_OF_STACKS,
-	KEY_RUNS,
-	KEY_CALLS,
-	KEY_NAME,
-	KEY_NAME_REST,
-	KEYS,
+enum figure {
+	TOTAL,
+	SELF,
+	RUNS,
+	CALLS,
 };
 
+/* Rows go by these figures, greatest first, and then by name. */
 struct sorter {
-	const struct call_graph *graph;
-	const struct measure *measure;
-	bool by_total;
+	const struct flat_table *table;
+	enum figure figures[5];
+	size_t n;
 };
 
-static bool is_used(const struct sorter *sorter, enum sort_key key)
+static struct sorter sorter_for(const struct flat_table *table, bool by_total)
 {
-	return (key != KEY_TOTAL_FIRST || sorter->by_total) &&
-	       (key != KEY_TOTAL_OF_STACKS || sorter->measure->has_stacks) &&
-	       (key != KEY_RUNS || sorter->graph->profile->has_blocks);
+	struct sorter sorter = { .table = table };
+
+	if (by_total)
+		sorter.figures[sorter.n++] = TOTAL;
+	sorter.figures[sorter.n++] = SELF;
+	if (table->measure->has_stacks)
+		sorter.figures[sorter.n++] = TOTAL;
+	if (table->profile->has_blocks)
+		sorter.figures[sorter.n++] = RUNS;
+	sorter.figures[sorter.n++] = CALLS;
+	return sorter;
 }
 
-ALWAYS_INLINE uint64_t key_of(const struct sorter *sorter, size_t id, enum sort_key key)
+ALWAYS_INLINE u128 figure_of(const struct flat_table *table, size_t id, enum figure figure)
 {
-	const struct node *node = &sorter->graph->profile->nodes.v[id];
+	struct flat_row row = flat_node_row(table, id);
 
-	switch (key) {
-	case KEY_TOTAL_FIRST:
-	case KEY_TOTAL_OF_STACKS:
-		return falling(call_graph_total(sorter->graph, sorter->measure, id));
-	case KEY_SELF:
-		return falling(measure_cost(sorter->measure, id).self);
-	case KEY_RUNS:
-		return falling(node_runs(sorter->graph->profile, node));
-	case KEY_CALLS:
-		return falling(node->calls);
-	default:
-		return name_key(node->name, key == KEY_NAME ? 0 : 8);
-	}
+	if (figure == TOTAL || figure == SELF)
+		return figure == TOTAL ? row.total : row.self;
+	return figure == RUNS ? node_runs(table->profile, row.node) : row.node->calls;
 }
 
-static int by_name(const void *a, const void *b, void *context)
+static bool row_level(const void *context, struct keyed *rows, size_t n, size_t level)
 {
-	const struct profile *profile = context;
+	const struct sorter *sorter = context;
 
-	return node_cmp(profile, &profile->nodes.v[((const struct keyed *)a)->item],
-			&profile->nodes.v[((const struct keyed *)b)->item]);
-}
+	if (level >= sorter->n)
+		return name_level(sorter->table->profile, rows, n, level - sorter->n);
 
-/* Sort by @key, then each run of equal keys by the next. Only the first @needed must be right. */
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than KEYS */
-static void sort_from(const struct sorter *sorter, struct keyed *order, size_t n, size_t needed,
-		      enum sort_key key)
-{
-	while (!is_used(sorter, key))
-		key++;
-	if (key == KEYS) {
-		qsort_r(order, n, sizeof(*order), by_name, (void *)sorter->graph->profile);
-		return;
-	}
+	enum figure figure = sorter->figures[level];
+
 	for (size_t i = 0; i < n; i++)
-		order[i].key = key_of(sorter, order[i].item, key);
-	sort_keyed(order, n);
-	for (size_t first = 0, next = 0; first < MIN(n, needed); first = next) {
-		while (next < n && order[next].key == order[first].key)
-			next++;
-		if (next - first > 1)
-			sort_from(sorter, order + first, next - first, needed - first, key + 1);
-	}
+		rows[i].key = falling(figure_of(sorter->table, rows[i].item, figure));
+	return true;
 }
 
 static struct spread *spreads_of(const struct profile *profile, const struct measure *measure)
@@ -164,13 +143,13 @@ void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 	}
 
 	size_t kept = options->top ? MIN(options->top, table->rows.n) : table->rows.n;
+	struct sorter sorter = sorter_for(table, options->by_total);
 	bool all = kept == table->rows.n;
 
 	/* If it can be, before sorting, while the rows still follow one another in memory. */
 	if (all)
 		note_greatest(table);
-	sort_from(&(struct sorter){ graph, measure, options->by_total }, table->rows.v,
-		  table->rows.n, kept, 0);
+	sort_by_levels(table->rows.v, table->rows.n, kept, row_level, &sorter);
 	table->rows.n = kept;
 	if (!all)
 		note_greatest(table);

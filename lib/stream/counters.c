@@ -15,6 +15,7 @@ void counters_free(struct counters *counters)
 ALWAYS_INLINE void unpack(struct arc_chunk *chunk, const uint8_t *arc, size_t stride,
 			  size_t pointer, bool big_endian)
 {
+#pragma GCC unroll 4
 	for (struct raw_arc *to = chunk->unpacked, *end = to + chunk->n; to < end;
 	     to++, arc += stride)
 		*to = (struct raw_arc){ load_uint(arc, pointer, big_endian),

@@ -1,7 +1,7 @@
 #include "stream/tally.h"
 
 enum {
-	LONG_NAME = 128, /* from here on, hashing a name costs more than guessing its frame */
+
 	GUESSES = 1 << 14,
 };
 
@@ -11,8 +11,7 @@ static int kept_cmp(struct str a, struct str b)
 	return a.p == b.p && a.len == b.len ? 0 : str_cmp(a, b);
 }
 
-/* Frames are ordered by module, address, size, function, file and line. */
-static int by_frame(const void *left, const void *right)
+int tally_frame_cmp(const void *left, const void *right)
 {
 	const struct frame *a = left, *b = right;
 	int order = kept_cmp(a->module, b->module);
@@ -65,10 +64,10 @@ static uint32_t add_frame(struct tally *tally, const struct frame *frame)
  * A histogram's frames come in order. For as long as they do, each is plainly new, and it enters
  * the index only when it is asked for again.
  */
-static uint32_t find_frame(struct tally *tally, const struct frame *frame)
+uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 {
 	if (tally->in_order == tally->frames.n &&
-	    (!tally->in_order || by_frame(vec_last(&tally->frames), frame) < 0)) {
+	    (!tally->in_order || tally_frame_cmp(vec_last(&tally->frames), frame) < 0)) {
 		tally->in_order++;
 		return add_frame(tally, frame);
 	}
@@ -86,32 +85,27 @@ static uint32_t find_frame(struct tally *tally, const struct frame *frame)
 	}
 
 	const struct frame *early =
-		bsearch(frame, tally->frames.v, tally->in_order, sizeof(*frame), by_frame);
+		bsearch(frame, tally->frames.v, tally->in_order, sizeof(*frame), tally_frame_cmp);
 
 	id = early ? (uint32_t)(early - tally->frames.v) : add_frame(tally, frame);
 	table_insert(&tally->frame_index, hash, id);
 	return id;
 }
 
-uint32_t tally_frame(struct tally *tally, const struct frame *frame)
+/* Stacks pass through the same places again and again. A guess by address saves hashing the names.
+ */
+static uint32_t find_frame_again(struct tally *tally, const struct frame *frame)
 {
-	if (frame->function.len < LONG_NAME || !tally->frames.n)
-		return find_frame(tally, frame);
+	if (!tally->frames.n)
+		return tally_frame(tally, frame);
 	if (!tally->guesses)
 		tally->guesses = mem_zero(GUESSES, sizeof(*tally->guesses));
 
 	uint32_t *guess = &tally->guesses[hash_pair(frame->address, frame->function.len) % GUESSES];
 
 	if (!frame_eq(&tally->frames.v[*guess], frame))
-		*guess = find_frame(tally, frame);
+		*guess = tally_frame(tally, frame);
 	return *guess;
-}
-
-static int by_class(const void *left, const void *right)
-{
-	const struct tally_class *a = left, *b = right;
-
-	return a->kind != b->kind ? COMPARE(a->kind, b->kind) : unit_cmp(&a->unit, &b->unit);
 }
 
 static inline bool class_has(const struct tally_class *class, const struct record *rec)
@@ -208,7 +202,9 @@ static const uint32_t *number_frames(struct tally *tally, const struct record *r
 {
 	vec_reserve(&tally->ids, rec->depth);
 	for (size_t i = 0; i < rec->depth; i++)
-		tally->ids.v[i] = tally_frame(tally, &rec->frames[i]);
+		tally->ids.v[i] = (rec->depth > 1 && rec->kind == RECORD_SAMPLE
+					   ? find_frame_again
+					   : tally_frame)(tally, &rec->frames[i]);
 	return tally->ids.v;
 }
 
@@ -266,6 +262,8 @@ struct unit tally_unit(const struct tally *tally, const struct tally_entry *entr
 
 struct record tally_record(struct tally *tally, size_t index)
 {
+	tally_prefetch(tally, index);
+
 	const struct tally_entry *entry = &tally->entries.v[index];
 	const struct frame *frames = &tally->frames.v[entry->frames[0]];
 
@@ -277,103 +275,6 @@ struct record tally_record(struct tally *tally, size_t index)
 	}
 	return (struct record){ entry->count, tally_unit(tally, entry), tally_kind(tally, entry),
 				frames, entry->depth };
-}
-
-struct array {
-	char *items;
-	size_t n, size;
-	int (*compare)(const void *a, const void *b);
-};
-
-#define ARRAY_OF(vec, compare) \
-	((struct array){ (char *)(vec)->v, (vec)->n, sizeof(*(vec)->v), compare })
-
-static char *item_at(const struct array *array, size_t index)
-{
-	return array->items + index * array->size;
-}
-
-static int by_index(const void *a, const void *b, void *context)
-{
-	const struct array *array = context;
-
-	return array->compare(item_at(array, *(const uint32_t *)a),
-			      item_at(array, *(const uint32_t *)b));
-}
-
-/*
- * Sort @all, which is not empty, by merging the rest into however much of its start is in order.
- * Returns each item's new position by its old one; the caller frees that.
- */
-static uint32_t *sort_and_rank(struct array all)
-{
-	uint32_t *rank = mem_resize(NULL, all.n, sizeof(*rank)), start = 1;
-
-	while (start < all.n && all.compare(item_at(&all, start - 1), item_at(&all, start)) < 0)
-		start++;
-
-	struct array rest = { NULL, all.n - start, all.size, all.compare };
-	uint32_t *order = mem_resize(NULL, rest.n, sizeof(*order)), left = start;
-
-	rest.items =
-		memcpy(mem_resize(NULL, rest.n, all.size), item_at(&all, start), rest.n * all.size);
-	for (uint32_t i = 0; i < rest.n; i++)
-		order[i] = i;
-	qsort_r(order, rest.n, sizeof(*order), by_index, &rest);
-	for (uint32_t right = (uint32_t)rest.n; right;) {
-		const char *item = item_at(&rest, order[right - 1]);
-		uint32_t to = left + right - 1;
-
-		if (left && all.compare(item_at(&all, left - 1), item) > 0) {
-			item = item_at(&all, --left);
-			rank[left] = to;
-		} else {
-			rank[start + order[--right]] = to;
-		}
-		memcpy(item_at(&all, to), item, all.size);
-	}
-	while (left--)
-		rank[left] = left;
-	free(rest.items);
-	free(order);
-	return rank;
-}
-
-static int by_entry(const void *left, const void *right)
-{
-	const struct tally_entry *a = left, *b = right;
-
-	if (a->class != b->class)
-		return COMPARE(a->class, b->class);
-	for (size_t i = 0; i < a->depth && i < b->depth; i++) {
-		if (a->frames[i] != b->frames[i])
-			return COMPARE(a->frames[i], b->frames[i]);
-	}
-	return COMPARE(a->depth, b->depth);
-}
-
-static int by_text(const void *a, const void *b)
-{
-	return str_cmp(*(const struct str *)a, *(const struct str *)b);
-}
-
-void tally_sort(struct tally *tally)
-{
-	vec_sort(&tally->notes.keys, by_text);
-	if (!tally->entries.n)
-		return;
-
-	uint32_t *frame_rank = sort_and_rank(ARRAY_OF(&tally->frames, by_frame));
-	uint32_t *class_rank = sort_and_rank(ARRAY_OF(&tally->classes, by_class));
-
-	vec_each(entry, &tally->entries) {
-		entry->class = class_rank[entry->class];
-		for (size_t i = 0; i < entry->depth; i++)
-			((uint32_t *)entry->frames)[i] = frame_rank[entry->frames[i]];
-	}
-	free(sort_and_rank(ARRAY_OF(&tally->entries, by_entry)));
-	free(frame_rank);
-	free(class_rank);
 }
 
 int tally_emit(struct tally *tally, struct sink *sink, struct error *err)

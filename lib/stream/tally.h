@@ -32,8 +32,8 @@ struct tally {
 	VEC(struct tally_entry) entries;
 
 	struct table frame_index, class_index, entry_index;
-	size_t in_order;   /* how many of the first frames came in rising order */
-	uint32_t *guesses; /* frames with long names, by a hash that does not read the name */
+	size_t in_order;	    /* how many of the first frames came in rising order */
+	uint32_t *guesses;	    /* frames, by a hash that does not read their names */
 	VEC(uint32_t) lone_entries; /* by frame: the first entry that has no other, or NO_ID */
 	uint32_t last_class;
 	struct names strings;
@@ -62,8 +62,18 @@ static inline enum record_kind tally_kind(const struct tally *tally,
 
 struct unit tally_unit(const struct tally *tally, const struct tally_entry *entry);
 
+/* For a walk through the entries that is at @index: fetch the numbers that a later one has. */
+static inline void tally_prefetch(const struct tally *tally, size_t index)
+{
+	if (index + 8 < tally->entries.n)
+		prefetch(tally->entries.v[index + 8].frames);
+}
+
 /* Entry @index as a record, whose frames last until the next call on the tally. */
 struct record tally_record(struct tally *tally, size_t index);
+
+/* Two frames by module, address, size, function, file and line. */
+int tally_frame_cmp(const void *left, const void *right);
 
 /* Put notes, frames, classes and entries in the one fixed order. Add nothing afterwards. */
 void tally_sort(struct tally *tally);

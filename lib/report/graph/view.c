@@ -1,6 +1,6 @@
 #include "report/graph/view.h"
 
-#include "report/graph/by_name.h"
+#include "report/by_name.h"
 
 /* The name of the node at @at in the order of names. */
 static struct str distinct_name(struct graph_view *view, const struct keyed *order, size_t at)
