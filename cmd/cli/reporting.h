@@ -39,8 +39,7 @@ struct reporting {
 /* Take the current option, if @key is one of those above. */
 void reporting_option(struct reporting *reporting, struct cli *cli, int key);
 
-/* Initialise @profile, fill it from the operands, finish, seal and explain it. Free it in any case.
- */
+/* Read the operands into a new @profile; finish, seal and explain it. Free it in any case. */
 int reporting_read(const struct reporting *reporting, struct cli *cli, struct profile *profile);
 
 #endif

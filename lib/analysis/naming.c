@@ -122,6 +122,16 @@ static bool matches_exactly(const char *pattern, struct str name)
 	return match;
 }
 
+struct str name_before_parentheses(struct str name, size_t end)
+{
+	for (size_t at = end, depth = 0; at-- && name.p[end - 1] == ')';) {
+		depth += name.p[at] == ')';
+		if (name.p[at] == '(' && !--depth)
+			return (struct str){ name.p, at };
+	}
+	return STR("");
+}
+
 /* @name without bracketed marks and, if it has them, its parameters and what follows them. */
 static struct str without_parameters(struct str name)
 {
@@ -134,24 +144,25 @@ static struct str without_parameters(struct str name)
 	if (!close || memchr(close, ':', (size_t)(name.p + name.len - close)) ||
 	    close[close + 1 < name.p + name.len] == '.')
 		return name;
-	for (size_t at = (size_t)(close - name.p), depth = 0; at > 0; at--) {
-		depth += name.p[at] == ')';
-		if (name.p[at] == '(' && !--depth)
-			return (struct str){ name.p, at };
-	}
-	return name;
+
+	struct str head = name_before_parentheses(name, (size_t)(close - name.p) + 1);
+
+	return head.len ? head : name;
 }
 
-/* A template's name starts with the type that it returns. */
-static struct str without_return_type(struct str name)
+/* The return type ends at the last space outside brackets, but an operator's name may hold one. */
+struct str name_without_return_type(struct str name)
 {
 	size_t start = 0, depth = 0;
 
 	for (size_t at = 0;
 	     at < name.len && (depth || !str_starts(str_from(name, at), STR("operator"))); at++) {
-		depth += name.p[at] == '<' || name.p[at] == '(';
-		depth -= depth && (name.p[at] == '>' || name.p[at] == ')');
-		start = !depth && name.p[at] == ' ' ? at + 1 : start;
+		char c = name.p[at];
+
+		depth += c == '<' || c == '(' || c == '{' || c == '[';
+		depth -= depth && (c == '>' || c == ')' || c == '}' || c == ']');
+		if (c == ' ' && !depth && !str_starts(str_from(name, at), STR(" const::")))
+			start = at + 1;
 	}
 	return str_from(name, start);
 }
@@ -170,7 +181,7 @@ static struct str without_arguments(struct str name)
 bool name_matches(const char *pattern, struct str name)
 {
 	static struct str (*const shorten[])(
-		struct str) = { without_parameters, without_return_type, without_arguments };
+		struct str) = { without_parameters, name_without_return_type, without_arguments };
 
 	for (size_t i = 0; !matches_exactly(pattern, name);) {
 		size_t before = name.len;

@@ -33,6 +33,11 @@ void fold_templates(struct str name, struct output *out);
 /* @name without what compilers add to clones, such as ".isra.0" and " [clone .part.1]". */
 void strip_clones(struct str name, struct output *out);
 
+/* What precedes the parentheses that end the first @end bytes of @name. Empty if none do. */
+struct str name_before_parentheses(struct str name, size_t end);
+/* @name, which has no parameters, without the type that a template's name starts with. */
+struct str name_without_return_type(struct str name);
+
 /* Shell patterns. Empty when zeroed. */
 struct name_filter {
 	VEC(const char *) only, exclude;

@@ -15,18 +15,15 @@ struct component {
 
 struct call_graph {
 	const struct profile *profile;
-	/* The edges from node n are edges[first_edge[n]] up to edges[first_edge[n + 1]]. Arcs only.
-	 */
+	/* The arcs from node n are edges[first_edge[n]] up to edges[first_edge[n + 1]]. */
 	uint32_t *first_edge, *edges;
-	uint32_t *callees; /* of those edges: the searches need nothing else, and this stays in
-			      cache */
+	uint32_t *callees; /* of those: all that the searches need, kept small for the cache */
 	VEC(struct component) components; /* callees before their callers */
 	uint32_t *component_of, *members;
 	amount_t *children; /* by node: what it gets from callees outside its component */
 };
 
-/* Find the cycles among the edges that are arcs. Nothing recurses, so chains may be of any depth.
- */
+/* Find the cycles among the edges that are arcs. Chains may be of any depth. */
 void call_graph_init(struct call_graph *graph, const struct profile *profile);
 /* The same among all edges, those measured in stacks too. It is not for propagating. */
 void call_graph_init_measured(struct call_graph *graph, const struct profile *profile);

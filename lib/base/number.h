@@ -71,8 +71,7 @@ static inline char *put_hex(char *to, uint64_t value)
 	return to + 18 - zeros;
 }
 
-/* @scaled / 10^@decimals, with all its decimals, at the right of @width. It needs that room more.
- */
+/* @scaled / 10^@decimals, with all its decimals, at the right of @width more bytes of room. */
 char *put_fixed_right(char *to, u128 scaled, unsigned decimals, size_t width);
 
 static inline char *put_fixed(char *to, u128 scaled, unsigned decimals)

@@ -19,8 +19,7 @@ void sort_keyed(struct keyed *items, size_t n);
  */
 typedef bool sort_level(const void *context, struct keyed *items, size_t n, size_t level);
 
-/* Sort by level 0, each run of equal keys by level 1, and so on. Only the first @needed are sure.
- */
+/* Sort by level 0, each run of equal keys by level 1, and so on, for the first @needed items. */
 void sort_by_levels(struct keyed *items, size_t n, size_t needed, sort_level *give_keys,
 		    const void *context);
 

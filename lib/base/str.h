@@ -84,15 +84,20 @@ ALWAYS_INLINE char *put_str(char *to, struct str text)
 	return to + text.len;
 }
 
-/* The spaces that put @len bytes at the right of @width. It may spoil 16 bytes after them. */
-static inline char *put_padding(char *to, size_t len, size_t width)
+/* It may spoil the 16 bytes after them. */
+static inline char *put_spaces(char *to, size_t n)
 {
-	size_t n = width > len ? width - len : 0;
 
 	memset(to, ' ', 16);
 	if (n > 16)
 		memset(to, ' ', n);
 	return to + n;
+}
+
+/* The spaces that put @len bytes at the right of @width. */
+static inline char *put_padding(char *to, size_t len, size_t width)
+{
+	return put_spaces(to, width > len ? width - len : 0);
 }
 
 static inline char *put_aligned(char *to, struct str text, size_t width)

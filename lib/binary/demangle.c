@@ -39,8 +39,7 @@ static void collect(const char *piece, size_t len, void *context)
 	output_str(&collector->text, (struct str){ piece, len });
 }
 
-/* The hash that ends a name in Rust's legacy scheme, before any suffix such as ".cold"; or empty.
- */
+/* The hash that ends a legacy Rust name, before any suffix such as ".cold"; or empty. */
 static struct str rust_hash(struct str raw)
 {
 	for (struct str rest = raw; rest.len;) {

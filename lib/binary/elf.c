@@ -8,8 +8,7 @@
 
 struct loader {
 	struct binary *binary;
-	/* In a relocatable file, such as a kernel module: where we put each section, or NO_PLACE.
-	 */
+	/* In a relocatable file, such as a kernel module: each section's address, or NO_PLACE. */
 	VEC(uint64_t) placed;
 	/* 64-bit PowerPC's function descriptors, which function symbols point to. */
 	struct section descriptors;

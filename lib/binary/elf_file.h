@@ -18,8 +18,7 @@ Elf_Scn *elf_section_of_type(Elf *elf, uint32_t type);
 /* In hex, or empty. */
 struct str elf_build_id(Elf *elf, struct arena *arena);
 
-/* The debug file that matches @binary by build id or debug link, or NULL. It is searched for once.
- */
+/* The debug file that matches @binary by build id or debug link, or NULL. It is sought once. */
 Elf *binary_debug_elf(struct binary *binary);
 
 #endif

@@ -45,8 +45,7 @@ int libbfd_load(struct libbfd *lib, struct error *err)
 
 bfd *libbfd_open(const struct libbfd *lib, const char *path, int fd, struct error *err)
 {
-	/* libbfd takes a new descriptor to be at the start, and this one may have been read before.
-	 */
+	/* libbfd takes a new descriptor to be at the start, and this one may have been read. */
 	lseek(fd, 0, SEEK_SET);
 
 	bfd *file = lib->fdopenr(path, NULL, dup(fd));

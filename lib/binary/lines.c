@@ -3,39 +3,13 @@
 #include <dwarf.h>
 
 #include "base/escape.h"
-#include "base/file.h"
-#include "base/parallel.h"
-#include "binary/elf_file.h"
-#include "binary/unit.h"
+#include "binary/units.h"
 
-#include <elfutils/libdwelf.h>
-
-#define WORKERS_MAX 8
 #define ROWS_AHEAD 64
-/* A new handle walks the headers of the units again, each at about the cost of this many rows. */
-#define ROWS_PER_UNIT 64
 
 struct lines {
-	struct binary *binary;
-	bool inlines;
-	Elf *elf;
-	Dwarf *dwarf;
-	bool has_shared_file;
-	/* A handle serves one thread at a time, and keeps every row that it has read. */
-	struct worker {
-		Dwarf *dwarf;
-		size_t rows;
-	} workers[WORKERS_MAX];
-	struct parallel *loading; /* of `wanted`, or NULL */
-	VEC(struct compile_unit) units;
-	struct spans unit_at;
+	struct units units;
 	struct span last_unit;
-	VEC(struct compile_unit *) wanted;
-	/* By symbol: where its first instruction is from, or line 0. Callees are looked up at
-	 * random. */
-	struct entry {
-		uint32_t line, file;
-	} * entries;
 	struct str root;
 	/* The units share most of their inlined functions, which are demangled once. */
 	struct names raw_names;
@@ -49,12 +23,6 @@ struct lines {
 	declared;
 	struct arena arena;
 };
-
-static bool has_dwarf(Elf *elf)
-{
-	return elf &&
-	       (elf_section_named(elf, ".debug_info") || elf_section_named(elf, ".zdebug_info"));
-}
 
 /* Cut @root back to the deepest directory that also holds @directory. */
 static void narrow_root(struct str *root, struct str directory)
@@ -74,103 +42,33 @@ static void narrow_root(struct str *root, struct str directory)
 	root->len = shared;
 }
 
-static void index_units(struct lines *lines)
-{
-	Dwarf_Die die;
-
-	for (Dwarf_CU *cu = NULL;
-	     !dwarf_get_units(lines->dwarf, cu, &cu, NULL, NULL, &die, NULL);) {
-		if (!die.cu ||
-		    !die_add_ranges(&die, lines->binary, &lines->unit_at, lines->units.n))
-			continue;
-
-		const char *directory = die_own_string(&die, DW_AT_comp_dir);
-
-		vec_add(&lines->units, (struct compile_unit){ .offset = dwarf_dieoffset(&die),
-							      .directory = directory });
-		if (directory && directory[0] == '/')
-			narrow_root(&lines->root, str_of(directory));
-	}
-	/* Several units may claim one inline function. The linker kept the first. */
-	for (size_t i = 0, n = lines->unit_at.list.n; i < n / 2; i++) {
-		struct span *list = lines->unit_at.list.v, first = list[i];
-
-		list[i] = list[n - 1 - i];
-		list[n - 1 - i] = first;
-	}
-	spans_build(&lines->unit_at);
-}
-
-/* libdw opens the file that dwz leaves shared data in by itself, so see that it cannot block. */
-static bool shared_file_is_safe(struct lines *lines)
-{
-	const struct binary *binary = lines->binary;
-	const char *name;
-	const void *id;
-
-	lines->has_shared_file = dwelf_dwarf_gnu_debugaltlink(lines->dwarf, &name, &id) > 0;
-	if (!lines->has_shared_file)
-		return true;
-
-	char *path = file_beside(binary->debug.elf ? binary->debug.path : binary->path, name);
-	bool safe = !file_is_special(path);
-
-	free(path);
-	return safe;
-}
-
 struct lines *lines_open(struct binary *binary, bool inlines)
 {
-	Elf *elf = has_dwarf(binary->file.elf) ? binary->file.elf : binary_debug_elf(binary);
-	GElf_Ehdr header;
-
-	/* The DWARF of a relocatable file has no addresses yet. */
-	if (!has_dwarf(elf) || !gelf_getehdr(elf, &header) || header.e_type == ET_REL)
-		return NULL;
-
 	struct lines *lines = mem_zero(1, sizeof(*lines));
 
-	*lines = (struct lines){ .binary = binary, .inlines = inlines, .elf = elf };
-	lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	if (!lines->dwarf || !shared_file_is_safe(lines)) {
+	if (!units_open(&lines->units, binary, inlines)) {
 		lines_close(lines);
 		return NULL;
 	}
-	index_units(lines);
-	lines->entries = mem_zero(binary->symtab.symbols.n, sizeof(*lines->entries));
+	vec_each(unit, &lines->units.list) {
+		if (unit->directory && unit->directory[0] == '/')
+			narrow_root(&lines->root, str_of(unit->directory));
+	}
 	lines->root = escape(&lines->arena, lines->root);
 	return lines;
-}
-
-static void finish_loading(struct lines *lines)
-{
-	if (!lines->loading)
-		return;
-	parallel_finish(lines->loading);
-	lines->loading = NULL;
-	lines->wanted.n = 0;
 }
 
 void lines_close(struct lines *lines)
 {
 	if (!lines)
 		return;
-	finish_loading(lines);
-	for (size_t i = 0; i < WORKERS_MAX; i++)
-		dwarf_end(lines->workers[i].dwarf);
-	dwarf_end(lines->dwarf);
-	vec_each(unit, &lines->units)
-		unit_free(unit);
+	units_close(&lines->units);
 	vec_each(declared, &lines->declared) {
 		spans_free(&declared->functions);
 		vec_free(&declared->places);
 	}
-	free(lines->entries);
 	vec_free(&lines->declared);
-	vec_free(&lines->units);
-	vec_free(&lines->wanted);
 	vec_free(&lines->names);
-	spans_free(&lines->unit_at);
 	names_free(&lines->raw_names);
 	arena_free(&lines->arena);
 	free(lines);
@@ -183,81 +81,13 @@ struct str lines_root(const struct lines *lines)
 
 void lines_want(struct lines *lines, uint64_t address)
 {
-	uint32_t id = spans_find(&lines->unit_at, address).id;
-
-	if (id == NO_ID || lines->units.v[id].wanted || lines->units.v[id].loaded)
-		return;
-	finish_loading(lines);
-	lines->units.v[id].wanted = true;
-	vec_add(&lines->wanted, &lines->units.v[id]);
-}
-
-/* Only the unit that a function is looked up in writes its entry, so no two threads do. */
-static void note_entries(struct lines *lines, const struct compile_unit *unit)
-{
-	const struct line_row *rows = unit->rows.v;
-
-	for (size_t i = 0; i < unit->rows.n;) {
-		struct span span = spans_find(&lines->binary->symtab.spans, rows[i].address);
-
-		if (span.id != NO_ID && span.start == rows[i].address &&
-		    lines->binary->symtab.symbols.v[span.id].address == span.start &&
-		    spans_find(&lines->unit_at, span.start).id == unit - lines->units.v)
-			lines->entries[span.id] = (struct entry){ rows[i].line, rows[i].file };
-		do
-			i++;
-		while (i < unit->rows.n && rows[i].address < span.end);
-	}
-}
-
-static void load(struct lines *lines, struct worker *worker, struct compile_unit *unit)
-{
-	/* Start afresh now and then, to use the same memory again. A shared file is slow to reopen.
-	 */
-	if (!worker->dwarf ||
-	    (worker->rows > ROWS_PER_UNIT * lines->units.n && !lines->has_shared_file)) {
-		dwarf_end(worker->dwarf);
-		*worker = (struct worker){ dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL), 0 };
-	}
-	unit_load(unit, worker->dwarf, lines->binary, lines->inlines);
-	note_entries(lines, unit);
-	worker->rows += unit->rows.n;
-	unit->loaded = true;
-}
-
-static void load_wanted(void *context, unsigned worker, size_t index)
-{
-	struct lines *lines = context;
-
-	load(lines, &lines->workers[worker], lines->wanted.v[index]);
-}
-
-static void start_loading(struct lines *lines)
-{
-	if (!lines->loading)
-		lines->loading =
-			parallel_start(lines->wanted.n, MIN(parallel_processors(), WORKERS_MAX),
-				       load_wanted, lines);
+	units_want(&lines->units, address);
 }
 
 void lines_load_wanted(struct lines *lines)
 {
-	start_loading(lines);
-	finish_loading(lines);
-}
-
-/* Other threads go on to the rest of the wanted units, while this one uses what is there. */
-static void await(struct lines *lines, struct compile_unit *unit)
-{
-	if (!unit->wanted) {
-		load(lines, lines->workers, unit);
-		return;
-	}
-	start_loading(lines);
-	while (!unit->loaded && parallel_help(lines->loading))
-		continue;
-	if (!unit->loaded)
-		finish_loading(lines);
+	units_start_loading(&lines->units);
+	units_finish_loading(&lines->units);
 }
 
 /* @name as seen from @directory. Only leading ".." are resolved: later ones may cross links. */
@@ -322,10 +152,10 @@ ALWAYS_INLINE struct place place_in_unit(struct lines *lines, struct span span, 
 	if (span.id == NO_ID)
 		return (struct place){ .end = span.end, .call = NO_ID };
 
-	struct compile_unit *unit = &lines->units.v[span.id];
+	struct compile_unit *unit = &lines->units.list.v[span.id];
 
 	if (!unit->loaded)
-		await(lines, unit);
+		units_await(&lines->units, unit);
 
 	struct span call = spans_find(&unit->innermost, address);
 
@@ -335,7 +165,7 @@ ALWAYS_INLINE struct place place_in_unit(struct lines *lines, struct span span, 
 struct place lines_at(struct lines *lines, uint64_t address)
 {
 	struct place place = place_in_unit(
-		lines, spans_find_again(&lines->unit_at, &lines->last_unit, address), address);
+		lines, spans_find_again(&lines->units.at, &lines->last_unit, address), address);
 
 	if (!place.unit)
 		return place;
@@ -354,9 +184,10 @@ struct place lines_at(struct lines *lines, uint64_t address)
 
 struct place lines_at_entry(struct lines *lines, const struct symbol *function)
 {
-	const struct entry *entry = &lines->entries[function - lines->binary->symtab.symbols.v];
+	const struct entry *entry =
+		&lines->units.entries[function - lines->units.binary->symtab.symbols.v];
 	uint64_t address = function->address;
-	struct place place = place_in_unit(lines, spans_find(&lines->unit_at, address), address);
+	struct place place = place_in_unit(lines, spans_find(&lines->units.at, address), address);
 
 	if (!place.unit || !entry->line)
 		return lines_at(lines, address);
@@ -394,13 +225,13 @@ struct place lines_declaration(struct lines *lines, uint64_t address)
 
 	if (!place.unit)
 		return place;
-	vec_extend(&lines->declared, lines->units.n);
+	vec_extend(&lines->declared, lines->units.list.n);
 
-	struct declarations *declared = &lines->declared.v[place.unit - lines->units.v];
+	struct declarations *declared = &lines->declared.v[place.unit - lines->units.list.v];
 
-	if (!declared->loaded && dwarf_offdie(lines->dwarf, place.unit->offset, &die)) {
+	if (!declared->loaded && dwarf_offdie(lines->units.dwarf, place.unit->offset, &die)) {
 		dwarf_getfuncs(&die, add_declaration,
-			       &(struct declaration_walk){ lines->binary, declared }, 0);
+			       &(struct declaration_walk){ lines->units.binary, declared }, 0);
 		spans_build(&declared->functions);
 	}
 	declared->loaded = true;
@@ -422,7 +253,7 @@ static struct str show_function(struct lines *lines, const char *raw)
 	uint32_t id = names_add(&lines->raw_names, str_of(raw));
 
 	if (id == lines->names.n)
-		vec_add(&lines->names, demangle(&lines->binary->symtab.naming,
+		vec_add(&lines->names, demangle(&lines->units.binary->symtab.naming,
 						lines->raw_names.keys.v[id], &lines->arena));
 	return lines->names.v[id];
 }
@@ -442,8 +273,8 @@ struct str lines_step_out(struct lines *lines, struct place *place)
 
 const char *lines_damage(struct lines *lines)
 {
-	finish_loading(lines);
-	vec_each(unit, &lines->units) {
+	units_finish_loading(&lines->units);
+	vec_each(unit, &lines->units.list) {
 		if (unit->damage)
 			return unit->damage;
 	}

@@ -54,8 +54,7 @@ static void find_stubs(struct loader *loader, const struct section *section)
 	decoder_free(&decoder);
 }
 
-/* An indirect function's symbol is at its resolver, among aliases: take the one that callers use.
- */
+/* An indirect function's symbol is at its resolver, among aliases: take the callers' one. */
 static bool is_plainer(const struct symbol *a, const struct symbol *b)
 {
 	int order = COMPARE(strspn(b->raw, "_"), strspn(a->raw, "_"));

@@ -13,8 +13,7 @@ static inline struct target binary_target(const struct binary *binary)
 				.big_endian = binary->big_endian };
 }
 
-/* What @section, which may be NULL, holds from @start to @end. It is empty if there are no bytes.
- */
+/* What @section, which may be NULL, holds from @start to @end. Empty if it has no bytes. */
 static inline struct region section_region(const struct section *section, uint64_t start,
 					   uint64_t end)
 {

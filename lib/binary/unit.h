@@ -44,12 +44,10 @@ struct compile_unit {
 void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *binary, bool inlines);
 void unit_free(struct compile_unit *unit);
 
-/* Add the code of @die to @spans under @id, less what the linker discarded. False if none is left.
- */
+/* Add the code of @die to @spans under @id, less what the linker discarded. False for none. */
 bool die_add_ranges(Dwarf_Die *die, const struct binary *binary, struct spans *spans, size_t id);
 
-/* A string attribute of the entry itself, or NULL. Unlike dwarf_diename(), it opens no split file.
- */
+/* A string attribute of the entry itself, or NULL. It opens no split file to look further. */
 const char *die_own_string(Dwarf_Die *die, unsigned attribute);
 
 #endif

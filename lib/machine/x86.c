@@ -228,8 +228,7 @@ static unsigned decode(struct decoder *decoder, struct instruction *insn)
 	return size;
 }
 
-/* Whether classify() could find a call, a jump out of the code or a table. @end is an offset in it.
- */
+/* Whether classify() could find a call, a jump out or a table. @end is an offset in the code. */
 ALWAYS_INLINE bool may_exit(const struct parts *parts, uint64_t end, uint64_t code_size)
 {
 	unsigned opcode = parts->opcode;

@@ -10,39 +10,14 @@ static struct str folded(struct str name, struct output *scratch)
 	return output_bytes(scratch);
 }
 
-/* What precedes the parentheses that end the first @end bytes of @name. Empty if none do. */
-static struct str before_parentheses(struct str name, size_t end)
-{
-	for (size_t at = end, depth = 0; at-- && name.p[end - 1] == ')';) {
-		depth += name.p[at] == ')';
-		if (name.p[at] == '(' && !--depth)
-			return (struct str){ name.p, at };
-	}
-	return STR("");
-}
-
 struct str name_abridged(struct str name, struct output *scratch)
 {
 	name = folded(name, scratch);
 
 	size_t end = name.len - (str_ends(name, STR(") const")) ? strlen(" const") : 0);
-	struct str head = before_parentheses(name, end);
+	struct str head = name_before_parentheses(name, end);
 
 	return head.len && !str_ends(head, STR(" ")) ? head : name;
-}
-
-/* The return type ends at the last space outside brackets, but an operator's name may hold one. */
-static struct str without_return_type(struct str name)
-{
-	size_t start = 0, depth = 0;
-
-	for (size_t i = 0; i < name.len && !str_starts(str_from(name, i), STR("operator")); i++) {
-		depth += name.p[i] == '(' || name.p[i] == '{' || name.p[i] == '[';
-		depth -= depth && (name.p[i] == ')' || name.p[i] == '}' || name.p[i] == ']');
-		if (name.p[i] == ' ' && !depth && !str_starts(str_from(name, i), STR(" const::")))
-			start = i + 1;
-	}
-	return str_from(name, start);
 }
 
 struct str name_brief(struct str name, struct output *scratch)
@@ -51,12 +26,12 @@ struct str name_brief(struct str name, struct output *scratch)
 
 	const char *close = name.len ? memrchr(name.p, ')', name.len) : NULL;
 	size_t end = close ? (size_t)(close - name.p) + 1 : 0;
-	struct str head = before_parentheses(name, end), tail = str_from(name, end);
+	struct str head = name_before_parentheses(name, end), tail = str_from(name, end);
 
 	/* Only " const", " [clone .isra.0]" and the like may follow the parameters. */
 	if (!head.len || (tail.len && (tail.p[0] != ' ' || memmem(tail.p, tail.len, "::", 2))))
 		return name;
-	return without_return_type(head);
+	return name_without_return_type(head);
 }
 
 /* The bytes in the first "namespace::" or "package/" of @name, or 0. */

@@ -53,8 +53,7 @@ uint64_t histogram_bin_start(const struct histogram *hist, uint64_t bin);
 /* The bin of @address, which is not below hist->low. It may be past the last. */
 uint64_t histogram_bin_of(const struct histogram *hist, uint64_t address);
 
-/* These return 1 if @line is of their kind, 0 if not, -1 if it is malformed. Strings go in @arena.
- */
+/* These return 1 if @line is of their kind, 0 if not, -1 if malformed. Strings go in @arena. */
 int module_facts_parse(struct str line, struct arena *arena, struct module_facts *facts,
 		       struct error *err);
 int histogram_parse(struct str line, struct arena *arena, struct histogram *hist,

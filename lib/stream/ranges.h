@@ -1,5 +1,4 @@
-/* The ranges at which runs of the main program were loaded, to find a record's run by its address.
- */
+/* Where runs of the main program were loaded, to find a record's run by its address. */
 #ifndef PROF_STREAM_RANGES_H
 #define PROF_STREAM_RANGES_H
 #include "base/mem.h"

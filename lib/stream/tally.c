@@ -92,8 +92,7 @@ uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 	return id;
 }
 
-/* Stacks pass through the same places again and again. A guess by address saves hashing the names.
- */
+/* Stacks pass the same places again and again. A guess by address saves hashing the names. */
 static uint32_t find_frame_again(struct tally *tally, const struct frame *frame)
 {
 	if (!tally->frames.n)

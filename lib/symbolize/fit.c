@@ -56,8 +56,7 @@ int histogram_fit(const struct histogram *hist, const struct binary *binary, uin
 
 	*shift = 0;
 	if (binary->glibc_profiling && binary->etext && hist->origin == ORIGIN_GNU) {
-		/* A range that starts in place was not moved: the text has changed by whole pages.
-		 */
+		/* A range that starts in place was not moved: the text changed by whole pages. */
 		if (find_shift(hist, binary, binary->etext, &found) &&
 		    (!found || !binary->machine || !starts_text(binary, hist->low))) {
 			*shift = found;

@@ -26,18 +26,6 @@ struct layout {
 	bool counts_samples; /* stacks count no calls, so their samples fill that column */
 };
 
-static char *put_spaces(char *to, size_t n)
-{
-	for (size_t i = 0; i < n; i += 16)
-		memset(to + i, ' ', 16);
-	return to + n;
-}
-
-static char *put_right(char *to, struct str text, size_t width)
-{
-	return put_str(put_spaces(to, width > text.len ? width - text.len : 0), text);
-}
-
 static char *put_time(const struct layout *layout, char *to, amount_t amount, size_t width)
 {
 	double value = displayed(&layout->display, amount);
@@ -46,8 +34,8 @@ static char *put_time(const struct layout *layout, char *to, amount_t amount, si
 	*to++ = ' ';
 	/* Nearly all the times of a large graph. */
 	if (value < 0.0049 && layout->decimals == 2)
-		return put_right(to, STR("0.00"), width);
-	return put_right(to, str_between(text, put_number(text, value, layout->decimals)), width);
+		return put_aligned(to, STR("0.00"), width);
+	return put_aligned(to, str_between(text, put_number(text, value, layout->decimals)), width);
 }
 
 static char *put_times(const struct layout *layout, char *to, amount_t self, amount_t children)
@@ -68,7 +56,7 @@ static char *put_counts(char *to, count_t left, char joint, count_t right)
 	char text[NUMBER_MAX];
 
 	*to++ = ' ';
-	to = put_right(to, str_between(text, put_count(text, left)), COUNT_COLUMN);
+	to = put_aligned(to, str_between(text, put_count(text, left)), COUNT_COLUMN);
 	*to++ = joint;
 
 	char *end = to + COUNT_COLUMN;
@@ -125,7 +113,7 @@ static void print_primary(const struct layout *layout, size_t entry, struct outp
 	*to++ = '[';
 	to = put_decimal(to, entry + 1);
 	to = put_str(to, STR("] "));
-	to = put_right(
+	to = put_aligned(
 		to, str_between(text, put_number(text, percent_of(total, view->measure->sum), 1)),
 		MARGIN - MIN((size_t)(to - start), MARGIN));
 	to = put_times(layout, to, figures.self, figures.children);

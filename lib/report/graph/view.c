@@ -2,6 +2,27 @@
 
 #include "report/by_name.h"
 
+struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id)
+{
+	const struct edge *edge = &view->profile->edges.v[id];
+	struct edge_cost measured = measure_edge_cost(view->measure, id);
+
+	if (view->measure->has_stacks)
+		return measured;
+
+	struct edge_cost share = call_graph_share(view->graph, edge);
+	amount_t inlined = 0;
+
+	if (view->inlined && share.self) {
+		uint32_t callee = view->graph->component_of[edge->callee];
+
+		inlined = part_of(view->inlined[callee], edge->calls,
+				  view->graph->components.v[callee].calls);
+	}
+	return (struct edge_cost){ measured.self + share.self - inlined,
+				   measured.children + share.children + inlined };
+}
+
 /* The name of the node at @at in the order of names. */
 static struct str distinct_name(struct graph_view *view, const struct keyed *order, size_t at)
 {
