@@ -16,9 +16,11 @@ void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 		break;
 	case OPT_ONLY:
 		vec_add(&reporting->filter.only, cli->arg);
+		reporting->profile.filter = &reporting->filter;
 		break;
 	case OPT_EXCLUDE:
 		vec_add(&reporting->filter.exclude, cli->arg);
+		reporting->profile.filter = &reporting->filter;
 		break;
 	case OPT_TOP:
 		reporting->top = cli_number(cli, 1, UINT32_MAX);

@@ -109,9 +109,18 @@ static bool is_named(const struct symspec *spec, struct str function)
 	return !spec->spellings.n || spelling_of(spec, function);
 }
 
+/* Whether @path is @tail, or ends with it after a slash. */
+static bool ends_in(struct str path, struct str tail)
+{
+	return str_ends(path, tail) &&
+	       (path.len == tail.len || path.p[path.len - tail.len - 1] == '/');
+}
+
 static bool matches(const struct symspec *spec, const struct frame *frame)
 {
-	bool in_file = str_eq(str_basename(frame->file), str_basename(spec->file));
+	struct str file = str_without_dot(spec->file);
+	bool in_file =
+		ends_in(frame->file, file) || (frame->file.len && ends_in(file, frame->file));
 
 	/* A dot and no colon make it a file to gprof. Here "f.part.0" is a function too. */
 	if (str_eq(spec->file, str_of(spec->text)) && spec->file.len)

@@ -20,6 +20,23 @@ static struct str changed_name(struct profile *profile, struct str name)
 	return name;
 }
 
+static bool is_admitted(struct profile *profile, struct str place, struct str function)
+{
+	struct output *both = &profile->changed;
+
+	both->buffer.n = 0;
+	output_str(both, place);
+	output_char(both, '\t');
+	output_str(both, function);
+
+	uint32_t id = names_add(&profile->judged, output_bytes(both));
+
+	if (id == profile->admitted.n)
+		vec_add(&profile->admitted,
+			name_filter_admits_either(profile->options.filter, place, function));
+	return profile->admitted.v[id];
+}
+
 ALWAYS_INLINE uint32_t module_of(struct profile *profile, struct str module)
 {
 	if (!profile->modules.keys.n ||
@@ -50,6 +67,9 @@ ALWAYS_INLINE struct node_key key_of(struct profile *profile, const struct frame
 
 		changed.function = key.function;
 		key.name = group_name(&changed, options->by, scratch);
+		if (is_by_place(options->by) && name_filter_is_set(options->filter) &&
+		    !is_admitted(profile, key.name, key.function))
+			key.name = FILTERED_OUT;
 	}
 	key.hash = hash_bytes(key.name.p, key.name.len, key.module);
 	return key;

@@ -208,7 +208,9 @@ static int add_samples(struct profile *profile, const struct record *samples, si
 	if (!is_wanted(profile, measure))
 		return 0;
 	for (const struct record *rec = samples; rec < end; rec++) {
-		measure->widest_bin = MAX(measure->widest_bin, rec->frames->size);
+		const struct frame *real = record_real_frame(rec, 0);
+
+		measure->widest_bin = MAX(measure->widest_bin, real ? real->size : 0);
 		for (size_t i = 0, depth = depth_of(rec); i < depth; i++)
 			want_node(profile, &rec->frames[i]);
 	}
@@ -359,6 +361,8 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->node_runs);
 	vec_free(&profile->node_functions);
 	vec_free(&profile->changed_names);
+	names_free(&profile->judged);
+	vec_free(&profile->admitted);
 	vec_free(&profile->node_marks);
 	vec_free(&profile->edge_marks);
 	names_free(&profile->modules);

@@ -14,6 +14,11 @@ struct profile_options {
 	enum grouping by;
 	const char *unit;		  /* leave out the samples of other units; NULL keeps all */
 	const struct arc_filter *dropped; /* may be NULL */
+	/*
+	 * For lines and addresses, which functions may share. Frames that it does not admit go to a
+	 * node called FILTERED_OUT. May be NULL.
+	 */
+	const struct name_filter *filter;
 	bool fold_templates;
 	bool strip_clones;
 	bool stack_edges;  /* measure the edges of stacks and inlined calls too */
@@ -89,6 +94,8 @@ struct profile {
 	VEC(struct str) node_functions;
 	struct names original_names;
 	VEC(struct str) changed_names;
+	struct names judged; /* places, each with a function */
+	VEC(bool) admitted;
 	VEC(uint64_t) node_marks, edge_marks; /* the last record that counted each */
 	uint64_t mark;
 	uint32_t last_module, last_measure;

@@ -90,7 +90,36 @@ void lines_load_wanted(struct lines *lines)
 	units_finish_loading(&lines->units);
 }
 
-/* @name as seen from @directory. Only leading ".." are resolved: later ones may cross links. */
+/* The relative @name without each "x/../" in it, unless x is a symbolic link. */
+static struct str without_detours(struct arena *arena, struct str directory, struct str name)
+{
+	if (!memmem(name.p, name.len, "/../", 4))
+		return name;
+
+	char *start = arena_alloc(arena, directory.len + name.len + 3);
+	char *first = put_str(put_str(start, directory), STR("/")), *to = first;
+	struct stat status;
+
+	while (name.len) {
+		struct str step = str_cut(&name, '/'),
+			   so_far = str_between(first, to - (to > first));
+		struct str last = str_basename(so_far);
+
+		if (str_eq(step, STR("..")) && last.len && !str_eq(last, STR("..")) &&
+		    !str_eq(last, STR("."))) {
+			to[-1] = '\0';
+			if (lstat(start, &status) < 0 || !S_ISLNK(status.st_mode)) {
+				to -= last.len + 1;
+				continue;
+			}
+			to[-1] = '/';
+		}
+		to = put_str(put_str(to, step), STR("/"));
+	}
+	return str_between(first, to - (to > first));
+}
+
+/* @name as seen from @directory. One that was absolute stays as it is: it may cross links. */
 static struct str resolve(struct arena *arena, struct str directory, struct str name)
 {
 	/* libdw has already put the directory before some names. */
@@ -98,7 +127,7 @@ static struct str resolve(struct arena *arena, struct str directory, struct str 
 		name = str_from(name, directory.len + 1);
 	else if (str_starts(name, STR("/")) || (name.len > 1 && name.p[1] == ':'))
 		return name;
-	name = str_without_dot(name);
+	name = without_detours(arena, directory, str_without_dot(name));
 	while (str_starts(name, STR("../")) && directory.len > 1 && directory.p[0] == '/') {
 		directory = str_between(directory.p, str_basename(directory).p - 1);
 		name = str_from(name, 3);

@@ -226,7 +226,7 @@ void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *bin
 	if (split_name && split_file_is_safe(unit, split_name, binary))
 		dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 	if (split_name && !split.cu)
-		unit->damage = "its .dwo file was not found";
+		unit->damage = arena_printf(&unit->arena, "%s was not found", split_name).p;
 	load_calls(unit, split.cu ? &split : &die, binary);
 }
 

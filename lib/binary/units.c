@@ -58,9 +58,28 @@ static bool shared_file_is_safe(struct units *units)
 	return safe;
 }
 
+static Elf *dwarf_holder(struct binary *binary)
+{
+	return has_dwarf(binary->file.elf) ? binary->file.elf : binary_debug_elf(binary);
+}
+
+const char *units_why_none(struct binary *binary)
+{
+	Elf *elf = dwarf_holder(binary);
+	GElf_Chdr packing;
+
+	if (!has_dwarf(elf))
+		return binary->file.elf && elf_section_named(binary->file.elf, ".gnu_debuglink")
+			       ? "its debug file is missing or of another build"
+			       : "compile it with -g";
+	if (gelf_getchdr(elf_section_named(elf, ".debug_info"), &packing))
+		return "libelf cannot unpack its DWARF; objcopy --decompress-debug-sections can";
+	return "its DWARF cannot be read";
+}
+
 bool units_open(struct units *units, struct binary *binary, bool inlines)
 {
-	Elf *elf = has_dwarf(binary->file.elf) ? binary->file.elf : binary_debug_elf(binary);
+	Elf *elf = dwarf_holder(binary);
 	GElf_Ehdr header;
 
 	*units = (struct units){ .binary = binary, .inlines = inlines, .elf = elf };

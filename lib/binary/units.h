@@ -30,6 +30,8 @@ struct units {
 /* False if @binary has no DWARF. Close @units in any case, and do not move it. */
 bool units_open(struct units *units, struct binary *binary, bool inlines);
 void units_close(struct units *units);
+/* Why that was false, and what to do about it. */
+const char *units_why_none(struct binary *binary);
 
 /* Say that the unit at @address will be needed. */
 void units_want(struct units *units, uint64_t address);

@@ -19,21 +19,34 @@ enum {
 
 /*
  * What follows each opcode: '.' nothing, 'b' a byte, 'z' four bytes, 'm' a ModRM operand, 'B' and
- * 'Z' that and then a byte or four. 'p' is a prefix, and '?' is left to Zydis.
+ * 'Z' that and then a byte or four. 'j', 'J' and 'x' are as 'b', 'z' and 'm', where control may go
+ * elsewhere or a table be named. 'p' is a prefix, and '?' is left to Zydis.
  */
 static const char shapes[] = "mmmmbz??mmmmbz??mmmmbz??mmmmbz??mmmmbzp?mmmmbzp?mmmmbzp?mmmmbzp?"
-			     "................................???mppppzZbB????bbbbbbbbbbbbbbbb"
-			     "BZ?Bmmmmmmmm?m??..........?.....????....bz......bbbbbbbbzzzzzzzz"
-			     "BB?.??BZ?.??.b??mmmm????????????bbbb????zz?b????p?pp..??......?m"
+			     "................................???mppppzZbB????jjjjjjjjjjjjjjjj"
+			     "BZ?Bmmmmmmmm?x??..........?.....????....bz......bbbbbbbbzzzzzzzz"
+			     "BB?.??BZ?.??.b??mmmm????????????bbbb????JJ?j????p?pp..??......?x"
 			     "???????????.????mm????????????mm????????mm??????????????????????"
 			     "mmmmmmmmmmmmmmmm???????mmm??mm??????????????????????????????????"
-			     "zzzzzzzzzzzzzzzzmmmmmmmmmmmmmmmm???m???????????m??????mm??????mm"
+			     "JJJJJJJJJJJJJJJJmmmmmmmmmmmmmmmm???m???????????m??????mm??????mm"
 			     "????????????????????????????????????????????????????????????????";
+
+static const struct shape {
+	uint8_t immediate, modrm_mask;
+	bool known, notable;
+} traits[128] = {
+	['.'] = { 0, 0, true, false },	  ['b'] = { 1, 0, true, false },
+	['z'] = { 4, 0, true, false },	  ['m'] = { 0, 0xff, true, false },
+	['B'] = { 1, 0xff, true, false }, ['Z'] = { 4, 0xff, true, false },
+	['j'] = { 1, 0, true, true },	  ['J'] = { 4, 0, true, true },
+	['x'] = { 0, 0xff, true, true },
+};
 
 struct parts {
 	const uint8_t *bytes;
 	const uint8_t *operands; /* what follows the opcode */
 	unsigned opcode, rex;
+	struct shape shape;
 	bool narrow;  /* it has an operand-size prefix */
 	bool unusual; /* it has a prefix that changes what an address means */
 	bool wide;    /* the code is 64-bit */
@@ -55,6 +68,7 @@ ALWAYS_INLINE struct parts split(const uint8_t *bytes, bool wide)
 	parts.rex = *at & -has_rex;
 	parts.opcode = at[has_rex + escaped] + TWO_BYTE * escaped;
 	parts.operands = at + has_rex + escaped + 1;
+	parts.shape = traits[(size_t)shapes[parts.opcode]];
 	return parts;
 }
 
@@ -84,21 +98,15 @@ static unsigned ask_zydis(const struct parts *parts)
 /* 0 if it must be left to Zydis. */
 ALWAYS_INLINE unsigned size_by_table(const struct parts *parts)
 {
-	static const struct {
-		uint8_t immediate, modrm, known;
-	} sizes[128] = {
-		['.'] = { 0, 0, true },	   ['b'] = { 1, 0, true },    ['z'] = { 4, 0, true },
-		['m'] = { 0, 0xff, true }, ['B'] = { 1, 0xff, true }, ['Z'] = { 4, 0xff, true },
-	};
-	unsigned shape = (unsigned)shapes[parts->opcode], immediate = sizes[shape].immediate;
+	struct shape shape = parts->shape;
 	unsigned movabs = parts->rex >> 3 & (parts->opcode >> 3 == 0xb8 >> 3);
 
-	if (!sizes[shape].known | parts->unusual | (parts->narrow & (immediate == 4)) |
-	    ((parts->rex != 0) & (parts->opcode >> 4 == 4)) |
-	    ((parts->opcode == 0xff) & (bits(*parts->operands, 3, 3) == 7)))
+	if (!shape.known || parts->unusual || (parts->narrow && shape.immediate == 4) ||
+	    (parts->opcode >> 4 == 4 && parts->rex) ||
+	    (parts->opcode == 0xff && bits(*parts->operands, 3, 3) == 7))
 		return 0;
 	return (unsigned)(parts->operands - parts->bytes) +
-	       (modrm_size(parts->operands) & sizes[shape].modrm) + immediate + 4 * movabs;
+	       (modrm_size(parts->operands) & shape.modrm_mask) + shape.immediate + 4 * movabs;
 }
 
 static uint64_t disp32(const uint8_t *bytes)
@@ -231,14 +239,13 @@ static unsigned decode(struct decoder *decoder, struct instruction *insn)
 /* Whether classify() could find a call, a jump out or a table. @end is an offset in the code. */
 ALWAYS_INLINE bool may_exit(const struct parts *parts, uint64_t end, uint64_t code_size)
 {
-	unsigned opcode = parts->opcode;
-	bool leaves_near = end + displacement(*parts->operands, 8) >= code_size;
-	bool leaves_far = end + disp32(parts->operands) >= code_size;
-
-	return (opcode == CALL) | (opcode == 0xff) |
-	       ((opcode == 0x8d) & ((*parts->operands & 0xc7) == 5)) |
-	       (((opcode >> 4 == 7) | (opcode == 0xeb)) & leaves_near) |
-	       (((opcode >> 4 == (TWO_BYTE + 0x80) >> 4) | (opcode == 0xe9)) & leaves_far);
+	if (!parts->shape.notable)
+		return false;
+	if (parts->shape.modrm_mask)
+		return parts->opcode == 0xff || (*parts->operands & 0xc7) == 5;
+	if (parts->shape.immediate == 1)
+		return end + displacement(*parts->operands, 8) >= code_size;
+	return parts->opcode == CALL || end + disp32(parts->operands) >= code_size;
 }
 
 static void skip_to_exit(struct decoder *decoder)

@@ -109,7 +109,7 @@ static bool is_shown(const struct flat_table *table, const struct flat_row *row,
 	if (sum && options->min_percent > 0 &&
 	    percent_of(options->by_total ? row->total : row->self, sum) < options->min_percent)
 		return false;
-	return !filter || (!filter->only.n && !filter->exclude.n) ||
+	return !name_filter_is_set(filter) ||
 	       name_filter_admits_either(filter, row->node->name,
 					 node_function(table->profile, row->node));
 }

@@ -4,19 +4,19 @@
 
 ALWAYS_INLINE char *put_text_field(char *to, struct str text)
 {
-	memcpy(to, "\t-", 2);
+	put_str(to, STR("\t-"));
 	return text.len ? put_str(to + 1, text) : to + 2;
 }
 
 ALWAYS_INLINE char *put_number_field(char *to, uint64_t number)
 {
-	memcpy(to, "\t-", 2);
+	put_str(to, STR("\t-"));
 	return number ? put_decimal(to + 1, number) : to + 2;
 }
 
 ALWAYS_INLINE char *put_address_field(char *to, const struct frame *frame)
 {
-	memcpy(to, "\t-", 2);
+	put_str(to, STR("\t-"));
 	if (frame->address_kind == ADDRESS_NONE)
 		return to + 2;
 	if (frame->address_kind == ADDRESS_OFFSET)
@@ -33,7 +33,7 @@ ALWAYS_INLINE char *put_frame(char *to, const struct frame *frame)
 	else
 		to = put_text_field(to, role_words[frame->role]);
 	to = put_text_field(to, frame->function);
-	memcpy(to, "\t-\t-", 4);
+	put_str(to, STR("\t-\t-"));
 	if (!(frame->file.len | frame->line))
 		return to + 4;
 	to = put_text_field(to, frame->file);

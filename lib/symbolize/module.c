@@ -1,7 +1,7 @@
 #include "symbolize/module.h"
 
 #include "base/escape.h"
-#include "binary/elf_file.h"
+#include "binary/units.h"
 #include "symbolize/fit.h"
 
 struct module *modules_find(struct modules *modules, struct str name)
@@ -195,9 +195,7 @@ static void explain(const struct modules *modules, const struct module *module, 
 	if (binary && modules->options->lines && !module->lines &&
 	    (module->given || modules->list.n == 1))
 		error_warn(err, "%s has no line information; %s", binary->path,
-			   binary->file.elf && elf_section_named(binary->file.elf, ".gnu_debuglink")
-				   ? "its debug file is missing or of another build"
-				   : "compile it with -g");
+			   units_why_none(module->binary));
 	if (binary && module->lines && lines_damage(module->lines))
 		error_warn(err, "%s: some debug information is missing: %s", binary->path,
 			   lines_damage(module->lines));

@@ -120,6 +120,8 @@ void namer_note_calls(struct namer *namer, const struct binary *binary)
 {
 	if (binary->threads && binary->glibc_profiling)
 		namer->threaded = binary;
+	if (binary->sections.n && !binary->sections.v->bytes)
+		namer->codeless = binary;
 }
 
 /* Calls count on the line that their function starts at. */
@@ -271,6 +273,11 @@ void namer_explain(const struct namer *namer, const struct error *err)
 			" bytes that several functions share; they are split by size, not measured",
 			100 * (double)namer->in_wide_bins / (double)namer->samples,
 			namer->widest_bin);
+	if (namer->codeless)
+		error_warn(err,
+			   "%s holds no code, so calls may go to the wrong caller; "
+			   "name the program in place of its debug file",
+			   namer->codeless->path);
 	if (namer->threaded)
 		error_warn(
 			err,

@@ -13,7 +13,7 @@ struct namer {
 	/* For the explanations at the end. */
 	count_t samples, in_wide_bins;
 	uint64_t widest_bin;
-	const struct binary *threaded;
+	const struct binary *threaded, *codeless;
 };
 
 void namer_free(struct namer *namer);

@@ -44,7 +44,8 @@ static size_t name_bins(struct module *module, struct loaded_range range,
 			break;
 		spans[bins] = span.id;
 	}
-	symtab_prefetch(tab, spans, bins);
+	if (bins)
+		symtab_prefetch(tab, spans, bins);
 	for (size_t i = 0; i < bins; i++) {
 		put_named(&out->frames[i], module, records[i].frames, range.shift, spans[i]);
 		out->records[i] = records[i];
@@ -68,6 +69,8 @@ static size_t name_arcs(struct module *module, struct loaded_range range,
 		entries[arcs] = records[arcs].frames[0].address - range.shift;
 		sites[arcs] = records[arcs].frames[1].address - range.shift;
 	}
+	if (!arcs)
+		return 0;
 	callsites_prefetch(module->callsites, sites, arcs);
 	symtab_spans_at(tab, entries, arcs, callees);
 	symtab_prefetch(tab, callees, arcs);

@@ -204,3 +204,15 @@ landmarks() {
 	chmod +x alone/prof-symbolize
 	fails 1 "prof-symbolize: Killed" alone/prof-gprof
 }
+
+@test "a symspec's directories count" {
+	mkdir x y
+	echo 'void in_x(void) {}' >x/util.c
+	echo 'void in_y(void) {}' >y/util.c
+	echo 'void in_x(void), in_y(void); int main(void) { in_x(); in_y(); }' >main.c
+	gcc -g -pg main.c x/util.c y/util.c
+	env -u GMON_OUT_PREFIX ./a.out
+	same "$(rows -px/util.c)" "in_x 1"
+	same "$(rows -p"$PWD/y/util.c")" "in_y 1"
+	same "$(rows -putil.c)" "in_x 1,in_y 1"
+}

@@ -81,7 +81,7 @@ agrees() {
 	contains "$(prof-symbolize -l <in 2>&1)" 'has no line information'
 	cc -O2 -g -gsplit-dwarf -c "$FIXTURES"/known/*.c && cc main.o checksum.o
 	rm checksum.dwo && mkfifo checksum.dwo
-	contains "$(sample "$(address_of a.out checksum)" | timeout 20 prof-symbolize -i 2>&1)" '.dwo file was not found'
+	contains "$(sample "$(address_of a.out checksum)" | timeout 20 prof-symbolize -i 2>&1)" 'checksum.dwo was not found'
 }
 
 @test "lines split a real profile's records but move no time or call to another function" {
@@ -111,4 +111,30 @@ agrees() {
 	cc -O1 -g ./*.c
 	agrees a.out
 	grep -q 'f12.c:1 step12 f12.c:402' ours
+}
+
+@test "a header has one name from every directory, but for one reached through a link" {
+	mkdir -p x y elsewhere/z
+	ln -s elsewhere/z z
+	echo 'static int shared(int n) { return n + 1; }' | tee h.h >elsewhere/h.h
+	for name in x y z; do
+		printf '#include "../h.h"\nint %s(int n) { return shared(n); }\n' $name >$name/f.c
+	done
+	echo 'int main(void) { return 0; }' >main.c
+	cc -g main.c {x,y,z}/f.c
+	same "$(sample_symbols a.out '^shared$' | prof-symbolize -l | cut -s -f8 | sort | xargs)" 'h.h h.h z/../h.h'
+}
+
+@test "DWARF that is packed with zstd is read, or else named as the cause" {
+	cc -g -Wl,--compress-debug-sections=zstd "$FIXTURES"/known/*.c || skip 'the linker has no zstd'
+	sample_symbols a.out '^main$' | prof-symbolize -l >out 2>err
+	grep -q main.c out || contains "$(cat err)" 'objcopy --decompress-debug-sections'
+}
+
+@test "a debug file in place of its program is said to leave callers unchecked" {
+	cc -O2 -g -pg "$FIXTURES"/known/*.c
+	./a.out 10 >/dev/null
+	objcopy --only-keep-debug a.out a.debug
+	contains "$(prof-decode gmon.out | prof-symbolize a.debug 2>&1 >/dev/null)" 'a.debug holds no code'
+	same "$(prof-decode gmon.out | prof-symbolize a.out 2>&1 >/dev/null)" ''
 }

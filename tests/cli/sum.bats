@@ -124,3 +124,20 @@ names() {
 	printf 'sample\t1\tsamples\tp\t-\t-\ta\xc2\x9b2J\n' >in
 	contains "$(script -qec 'prof-sum in' /dev/null)" 'a??2J'
 }
+
+@test "a filter by function takes only that function's part of a line that others share" {
+	tabs >s <<-'E'
+		sample|1|samples|p|0x10|4|heavy|h.h|3
+		sample|2|samples|p|0x20|4|light|h.h|3
+		sample|4|samples|p|0x30|4|apple|h.h|3
+		sample|8|samples|p|0x34|4|apple|a.c|1
+	E
+	same "$(prof-sum --tsv --by line --only heavy s | sed 1d | cut -f4,8)" "$(tabs <<<'1|h.h:3')"
+	same "$(prof-sum --tsv --by line --exclude apple s | sed 1d | cut -f4,8)" "$(tabs <<<'3|h.h:3')"
+	same "$(prof-sum --tsv --by line --only 'h.h:*' s | sed 1d | cut -f4,8)" "$(tabs <<<'7|h.h:3')"
+}
+
+@test "a bin keeps its width behind inlined frames" {
+	tabs <<<'sample|1|seconds/100|p|0x10|inline|small|h.h|3|p|0x10|4|heavy|a.c|1' >s
+	contains "$(prof-graph s 2>/dev/null)" 'covers 4 byte(s)'
+}
