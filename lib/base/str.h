@@ -88,9 +88,8 @@ ALWAYS_INLINE char *put_str(char *to, struct str text)
 static inline char *put_spaces(char *to, size_t n)
 {
 
-	memset(to, ' ', 16);
-	if (n > 16)
-		memset(to, ' ', n);
+	for (size_t i = 0; i <= n; i += 16)
+		memset(to + i, ' ', 16);
 	return to + n;
 }
 
