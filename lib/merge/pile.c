@@ -22,8 +22,11 @@ enum {
 	HOST_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
 };
 
+typedef uint16_t loose_u16 __attribute__((aligned(1), may_alias));
+
 /* Most blocks of bins are zero. Listing the others first takes no branch that could go wrong. */
-ALSO_FOR_AVX2 static void add_bins(uint32_t *sums, const uint8_t *counts, size_t n)
+ALSO_FOR_AVX2 static void add_bins(uint32_t *restrict sums, const uint8_t *restrict counts,
+				   size_t n)
 {
 	size_t done = 0;
 
@@ -40,9 +43,8 @@ ALSO_FOR_AVX2 static void add_bins(uint32_t *sums, const uint8_t *counts, size_t
 			prefetch(sums + busy[i] + LANES / 2);
 		}
 		for (size_t i = 0; i < found; i++) {
-			uint16_t block[LANES];
+			const loose_u16 *block = (const loose_u16 *)(counts + 2 * busy[i]);
 
-			memcpy(block, counts + 2 * busy[i], sizeof(block));
 			for (size_t lane = 0; lane < LANES; lane++)
 				sums[busy[i] + lane] += block[lane];
 		}
