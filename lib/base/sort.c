@@ -34,14 +34,30 @@ static void distribute(const struct keyed *from, struct keyed *to, size_t n, uns
 		to[start[from[i].key >> shift & (DIGITS - 1)]++] = from[i];
 }
 
+/* Move the items whose key is @greatest to the end, and return how many others there are. */
+static size_t set_aside(struct keyed *items, struct keyed *spare, size_t n, uint64_t greatest)
+{
+	size_t others = 0, aside = 0;
+
+	for (size_t i = 0; i < n; i++) {
+		if (items[i].key == greatest)
+			spare[aside++] = items[i];
+		else
+			items[others++] = items[i];
+	}
+	memcpy(items + others, spare, aside * sizeof(*items));
+	return others;
+}
+
 void sort_keyed(struct keyed *items, size_t n)
 {
-	uint64_t varying = 0;
+	uint64_t varying = 0, greatest = 0;
 	bool sorted = true;
 
 	for (size_t i = 1; i < n; i++) {
 		varying |= items[i].key ^ items[0].key;
-		sorted &= items[i - 1].key <= items[i].key;
+		greatest = MAX(greatest, items[i - 1].key);
+		sorted &= greatest <= items[i].key;
 	}
 	if (sorted)
 		return;
@@ -53,6 +69,9 @@ void sort_keyed(struct keyed *items, size_t n)
 	struct keyed *spare = mem_resize(NULL, n, sizeof(*spare));
 	struct keyed *from = items;
 
+	/* Most rows of a report have no time, and so share the last key. */
+	if (items[n - 1].key == greatest)
+		n = set_aside(items, spare, n, greatest);
 	while (varying) {
 		struct keyed *to = from == items ? spare : items;
 		unsigned shift = (unsigned)__builtin_ctzll(varying);
