@@ -34,13 +34,6 @@ DUKTAPE = -O2 -g -I/usr/share/duktape tests/fixtures/demo/duktape_main.c /usr/sh
 $(BENCH)/duktape/prog: tests/fixtures/demo/duktape_main.c | $(AFTER_DEPS)
 	mkdir -p $(@D) && gcc -pg -o $@ $(DUKTAPE) && cd $(@D) && ./prog 1000
 
-# All of stb and nlohmann/json in one program.
-$(BENCH)/real/prog: $(addprefix tests/fixtures/demo/,demo.c stb_rest.c json.cc) | $(AFTER_DEPS)
-	mkdir -p $(@D) && cd $(@D) && gcc -O2 -g -pg -Dmain=work -c $(abspath $^)
-	cd $(@D) && echo 'namespace c { extern "C" int work(); } int work(int, char **);' \
-		'int main(int n, char **v) { return work(n, v) + c::work(); }' >main.cc
-	cd $(@D) && g++ -O2 -g -pg -o prog main.cc *.o && ./prog 500
-
 # Without inlining it has thousands of functions, whose names average over 1 KB.
 $(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -fno-inline -g -pg -o $@ $<
