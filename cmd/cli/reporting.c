@@ -4,6 +4,7 @@
 
 void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 {
+	reporting->profile.filter = &reporting->filter;
 	switch (key) {
 	case OPT_BY:
 		reporting->profile.by = cli_choice(cli);
@@ -16,11 +17,9 @@ void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 		break;
 	case OPT_ONLY:
 		vec_add(&reporting->filter.only, cli->arg);
-		reporting->profile.filter = &reporting->filter;
 		break;
 	case OPT_EXCLUDE:
 		vec_add(&reporting->filter.exclude, cli->arg);
-		reporting->profile.filter = &reporting->filter;
 		break;
 	case OPT_TOP:
 		reporting->top = cli_number(cli, 1, UINT32_MAX);

@@ -117,10 +117,10 @@ static size_t *claim_functions(struct claims *claims, const struct pairing *modu
 	size_t *functions = mem_zero(profile->modules.keys.n, sizeof(*functions));
 
 	vec_each(node, &profile->nodes) {
-		struct str function = node_function(profile, node).len
-					      ? node_function(profile, node)
-					      : node->name;
+		struct str function = node_function(profile, node);
 
+		if (!function.len)
+			function = node->name;
 		if (profile->options.by == BY_FILE)
 			function = str_basename(function);
 		if (modules->partner[side][node->module] == NO_ID &&

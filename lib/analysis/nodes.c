@@ -137,11 +137,6 @@ static void prefetch_nodes(const struct profile *profile, const struct node_key 
 	}
 }
 
-ALWAYS_INLINE bool is_same_function(const struct frame *a, const struct frame *b)
-{
-	return a->function.len && str_eq(a->function, b->function) && str_eq(a->module, b->module);
-}
-
 static void find_batch(struct profile *profile, const struct frame *const *frames, size_t n,
 		       size_t period, uint32_t *ids)
 {
@@ -151,7 +146,7 @@ static void find_batch(struct profile *profile, const struct frame *const *frame
 
 	/* For a start, `ids` are positions in `keys`. */
 	for (size_t i = 0; i < n; i++) {
-		if (i >= first_repeat && is_same_function(frames[i], frames[i - period])) {
+		if (i >= first_repeat && frames_share_function(frames[i], frames[i - period])) {
 			ids[i] = ids[i - period];
 			continue;
 		}

@@ -6,9 +6,7 @@
 /* Two addresses with no symbol are not known to be one function. */
 static bool is_recursion(const struct frame *caller, const struct frame *callee)
 {
-	return callee->function.len && str_eq(caller->function, callee->function) &&
-	       str_eq(caller->module, callee->module) &&
-	       !str_eq(callee->function, UNKNOWN_FUNCTION);
+	return frames_share_function(callee, caller) && !str_eq(callee->function, UNKNOWN_FUNCTION);
 }
 
 static bool is_dropped(const struct profile *profile, const struct frame *caller,
@@ -214,7 +212,6 @@ static int add_samples(struct profile *profile, const struct record *samples, si
 		for (size_t i = 0, depth = depth_of(rec); i < depth; i++)
 			want_node(profile, &rec->frames[i]);
 	}
-	measure->has_bins = measure->widest_bin > 1;
 
 	const uint32_t *ids = wanted_nodes(profile, 1);
 

@@ -61,7 +61,7 @@ struct edge_cost {
 struct measure {
 	struct unit unit; /* its name; and if `one_rate`, what every count is worth */
 	bool one_rate;
-	bool has_stacks, has_bins;
+	bool has_stacks;
 	uint64_t widest_bin;
 	amount_t sum;
 	count_t samples;
@@ -144,6 +144,11 @@ static inline struct str node_function(const struct profile *profile, const stru
 
 /* By name, then module: the order that breaks ties in every report. */
 int node_cmp(const struct profile *profile, const struct node *a, const struct node *b);
+
+static inline bool measure_has_bins(const struct measure *measure)
+{
+	return measure->widest_bin > 1;
+}
 
 static inline struct cost measure_cost(const struct measure *measure, size_t node)
 {

@@ -288,7 +288,6 @@ struct str line_trim(struct str line)
 {
 	while (str_starts(line, STR("\xef\xbb\xbf")))
 		line = str_from(line, 3);
-
 	while (line.len && is_line_end(line.p[line.len - 1]))
 		line.len--;
 	return line;

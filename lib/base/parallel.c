@@ -79,8 +79,6 @@ bool parallel_help(struct parallel *work)
 
 void parallel_finish(struct parallel *work)
 {
-	if (!work)
-		return;
 	while (parallel_help(work))
 		continue;
 	while (work->started)

@@ -17,7 +17,7 @@ typedef void parallel_job(void *context, unsigned worker, size_t index);
 struct parallel *parallel_start(size_t n, unsigned workers, parallel_job *job, void *context);
 /* Do the next job. False if all have been started. */
 bool parallel_help(struct parallel *work);
-/* Help until all are done, and free @work. Accepts NULL. */
+/* Help until all are done, and free @work. */
 void parallel_finish(struct parallel *work);
 
 static inline void parallel_for(size_t n, unsigned workers, parallel_job *job, void *context)

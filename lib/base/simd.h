@@ -65,18 +65,6 @@ ALWAYS_INLINE const char *simd_find_control(const char *at)
 	}
 }
 
-#define SIMD_REPEAT_MAX 32
-
-/* Whether @text, of SIMD_REPEAT_MAX bytes at most, stands at @at too. */
-static inline bool simd_repeats(const char *at, struct str text)
-{
-	uint64_t same = simd_bits((bytes16)(simd_load(at) == simd_load(text.p)));
-
-	if (text.len > 16)
-		same |= simd_bits((bytes16)(simd_load(at + 16) == simd_load(text.p + 16))) << 16;
-	return (size_t)__builtin_ctzll(~same) >= text.len;
-}
-
 /* Read the hexadecimal digits at @at, 16 at most, and return how many there are. */
 static inline unsigned simd_parse_hex(const char *at, uint64_t *value)
 {

@@ -51,6 +51,16 @@ struct str str_basename(struct str path)
 	return slash ? str_between(slash + 1, path.p + path.len) : path;
 }
 
+bool str_has_drive(struct str path)
+{
+	return path.len > 1 && path.p[1] == ':';
+}
+
+bool str_is_absolute(struct str path)
+{
+	return str_starts(path, STR("/")) || str_has_drive(path);
+}
+
 struct str str_without_dot(struct str path)
 {
 	while (str_starts(path, STR("./")))

@@ -87,7 +87,6 @@ ALWAYS_INLINE char *put_str(char *to, struct str text)
 /* It may spoil the 16 bytes after them. */
 static inline char *put_spaces(char *to, size_t n)
 {
-
 	for (size_t i = 0; i <= n; i += 16)
 		memset(to + i, ' ', 16);
 	return to + n;
@@ -114,6 +113,9 @@ struct str str_cut(struct str *rest, char separator);
 struct str str_word(struct str *rest);
 /* The last component of a path. */
 struct str str_basename(struct str path);
+/* Whether @path is of a program that was built on Windows. */
+bool str_has_drive(struct str path);
+bool str_is_absolute(struct str path);
 /* A path without any "./" at its start. */
 struct str str_without_dot(struct str path);
 

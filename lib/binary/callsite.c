@@ -8,7 +8,6 @@
 
 enum {
 	WIDEST_SITE = 64,
-
 	/* Beyond so many jumps from one call, the search for a tail caller gives up. */
 	MOST_JUMPS = 256,
 };
@@ -129,10 +128,12 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 	bool compact = callee->flags & SYMBOL_THUMB;
 	uint64_t end =
 		decoder_find_call(&sites->decoder, code, compact, first, last, callee->address);
-	uint64_t later = end && end < last && span_at(sites, end - 1).end == end
-				 ? decoder_find_call(&sites->decoder, code, compact, end + 1, last,
-						     callee->address)
-				 : 0;
+
+	if (!end || end >= last || span_at(sites, end - 1).end != end)
+		return end;
+
+	uint64_t later =
+		decoder_find_call(&sites->decoder, code, compact, end + 1, last, callee->address);
 
 	return later ? later : end;
 }

@@ -90,6 +90,11 @@ void lines_load_wanted(struct lines *lines)
 	units_finish_loading(&lines->units);
 }
 
+static bool is_under(struct str name, struct str directory)
+{
+	return str_starts(name, directory) && str_starts(str_from(name, directory.len), STR("/"));
+}
+
 /* The relative @name without each "x/../" in it, unless x is a symbolic link. */
 static struct str without_detours(struct arena *arena, struct str directory, struct str name)
 {
@@ -123,9 +128,9 @@ static struct str without_detours(struct arena *arena, struct str directory, str
 static struct str resolve(struct arena *arena, struct str directory, struct str name)
 {
 	/* libdw has already put the directory before some names. */
-	if (str_starts(name, directory) && str_starts(str_from(name, directory.len), STR("/")))
+	if (is_under(name, directory))
 		name = str_from(name, directory.len + 1);
-	else if (str_starts(name, STR("/")) || (name.len > 1 && name.p[1] == ':'))
+	else if (str_is_absolute(name))
 		return name;
 	name = without_detours(arena, directory, str_without_dot(name));
 	while (str_starts(name, STR("../")) && directory.len > 1 && directory.p[0] == '/') {
@@ -142,7 +147,7 @@ static struct str show_file(struct lines *lines, const struct compile_unit *unit
 	struct str name = escape(&lines->arena, resolve(&lines->arena, directory, str_of(raw))),
 		   root = lines->root;
 
-	if (root.len && str_starts(name, root) && str_starts(str_from(name, root.len), STR("/")))
+	if (root.len && is_under(name, root))
 		return str_from(name, root.len + 1);
 	return name;
 }

@@ -30,7 +30,7 @@ void explain_profile(const struct profile *profile, const struct error *err)
 
 	vec_each(measure, &profile->measures) {
 		samples |= measure->samples > 0;
-		bins |= measure->has_bins;
+		bins |= measure_has_bins(measure);
 	}
 	if (!profile->has_records)
 		error_warn(

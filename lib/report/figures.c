@@ -26,8 +26,9 @@ unsigned decimals_of(const struct measure *measure)
 
 	if (!display.is_time)
 		return sum >= 1e6 ? 0 : 2;
-	return sum < 0.005 * count_value(measure->samples) && sum < 10 && !measure->has_bins ? 4
-											     : 2;
+	if (measure_has_bins(measure))
+		return 2;
+	return sum < 0.005 * count_value(measure->samples) && sum < 10 ? 4 : 2;
 }
 
 void column_text(struct output *out, struct str text, size_t width)

@@ -173,7 +173,7 @@ ALWAYS_INLINE void print_per_call(const struct layout *layout, amount_t amount, 
 			      displayed(&layout->display, amount) * scale / count_value(calls),
 			      COLUMN, 2);
 	else
-		output_str(layout->out, calls ? STR("    0.00") : STR("        "));
+		column_text(layout->out, calls ? STR("0.00") : STR(""), COLUMN);
 }
 
 static void print_gprof_table(const struct layout *layout)

@@ -12,6 +12,8 @@
 
 enum {
 	BATCH_FRAMES = 4 * RECORD_BATCH,
+	/* With its tab. It is compared before the line's end is known, so it must fit the slack. */
+	LONGEST_KEPT_UNIT = SIMD_BLOCK / 2,
 };
 
 ALWAYS_INLINE bool is_separator(char c)
@@ -197,7 +199,7 @@ ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start,
 
 	struct str last = parser->unit_text;
 
-	if (last.len && simd_repeats(at, last) && is_separator(at[last.len])) {
+	if (last.len && str_eq((struct str){ at, last.len }, last) && is_separator(at[last.len])) {
 		rec->unit = parser->unit;
 		return at + last.len;
 	}
@@ -207,7 +209,7 @@ ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start,
 	if (!unit_parse(text, rec->count, &rec->unit))
 		return bad_field(parser, text.p - 1, "a unit such as seconds/100");
 	/* One with both a factor and a divisor may depend on the count. */
-	if (text.len < SIMD_REPEAT_MAX &&
+	if (text.len < LONGEST_KEPT_UNIT &&
 	    !(memchr(text.p, '*', text.len) && memchr(text.p, '/', text.len))) {
 		parser->unit = rec->unit;
 		parser->unit_text = str_between(text.p - 1, at);

@@ -59,6 +59,12 @@ static inline struct frame frame_label(struct str text)
 	return (struct frame){ .function = text, .role = FRAME_LABEL };
 }
 
+/* Whether both name one function of one module. */
+ALWAYS_INLINE bool frames_share_function(const struct frame *a, const struct frame *b)
+{
+	return a->function.len && str_eq(a->function, b->function) && str_eq(a->module, b->module);
+}
+
 /* The first frame from @from on that is not inline: the real function. NULL if there is none. */
 static inline const struct frame *record_real_frame(const struct record *rec, size_t from)
 {

@@ -114,19 +114,13 @@ static bool try_directories(struct sources *sources, struct source *source, stru
 	return false;
 }
 
-/* Whether @path is of a program that was built on Windows. */
-static bool has_drive_letter(struct str path)
-{
-	return path.len > 1 && path.p[1] == ':';
-}
-
 /* The surer a place is to hold this very file, the sooner it is tried. */
 static bool find_source(struct sources *sources, struct source *source, const char *binary)
 {
 	struct str name = unescape(&sources->arena, source->name);
 	struct str path = unescape(&sources->arena, source->path);
 
-	for (char *at = (char *)path.p; has_drive_letter(path) && *at; at++)
+	for (char *at = (char *)path.p; str_has_drive(path) && *at; at++)
 		*at = (char)(*at == '\\' ? '/' : *at);
 	if (path.len >= PATH_MAX)
 		return false;
@@ -145,7 +139,7 @@ static bool find_source(struct sources *sources, struct source *source, const ch
 
 struct str source_path(struct str root, struct str name, struct output *scratch)
 {
-	if (!root.len || str_starts(name, STR("/")) || has_drive_letter(name))
+	if (!root.len || str_is_absolute(name))
 		return name;
 	scratch->buffer.n = 0;
 	output_str(scratch, root);
