@@ -12,7 +12,7 @@ static double deviance(double seen, double expected)
 	return 2 * ((expected + excess) * log1p(excess / expected) - excess);
 }
 
-/* For @a and @b having been dealt out in the proportion of @a_odds to @b_odds. */
+/* The G statistic for the hypothesis that @a and @b stand in the ratio @a_odds : @b_odds. */
 static double split_deviance(double a, double a_odds, double b, double b_odds)
 {
 	double each = (a + b) / (a_odds + b_odds);
@@ -26,9 +26,9 @@ static double tail(double statistic)
 	return erfc(sqrt(fmax(statistic, 0) / 2));
 }
 
-double noise_in_time(double a, double a_worth, double b, double b_worth)
+double noise_in_time(double a, double a_period, double b, double b_period)
 {
-	return a_worth > 0 && b_worth > 0 ? tail(split_deviance(a, b_worth, b, a_worth)) : 1;
+	return a_period > 0 && b_period > 0 ? tail(split_deviance(a, b_period, b, a_period)) : 1;
 }
 
 double noise_in_share(double a, double a_all, double b, double b_all)

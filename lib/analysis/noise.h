@@ -11,10 +11,10 @@
 /* How often, at most, two equal runs show any change beyond noise. */
 #define NOISE_FALSE_ALARMS 0.05
 
-/* For @a samples that are each worth @a_worth, and @b likewise, being the same time. */
-double noise_in_time(double a, double a_worth, double b, double b_worth);
+/* Test whether @a samples of period @a_period and @b of period @b_period are the same time. */
+double noise_in_time(double a, double a_period, double b, double b_period);
 
-/* For @a of @a_all samples, and @b of @b_all, being the same share. */
+/* Test whether @a out of @a_all samples and @b out of @b_all are the same share. */
 double noise_in_share(double a, double a_all, double b, double b_all);
 
 /* Whether noise explains a result of @p, which is one of @tests (Bonferroni's correction). */

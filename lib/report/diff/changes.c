@@ -7,64 +7,67 @@
 
 #define ALL_PERCENT (100 * AMOUNT_ONE)
 
-/* One profile's part in a table. */
-struct source {
+/* One of the two profiles, with the measure that the current table compares. */
+struct diff_side {
 	const struct profile *profile;
 	const struct measure *measure;
 	struct call_graph graph;
-	double scale; /* from its unit to the table's, at most 1 */
+	double scale; /* converts the measure's unit to the table's; at most 1 */
 };
 
-struct builder {
+struct diff_builder {
 	struct diff *diff;
-	struct source sides[SIDES];
+	struct diff_side sides[SIDES];
 	struct match *matches;
 	size_t n_matches;
 };
 
-static double mean_worth(amount_t amount, count_t samples)
+static double mean_period(amount_t amount, count_t samples)
 {
 	return samples ? to_double(amount) / count_value(samples) : 0;
 }
 
 /*
- * What one sample of a row is worth. Where periods vary it is the greater of the row's mean and the
- * profile's: too small a worth would make the row's time look surer than it is.
+ * The sampling period to assume for a row. Where periods vary, it is the greater of the row's mean
+ * and the profile's. Too small a period would overstate the samples, and so understate the noise.
  */
-static double worth_of(const struct measure *measure, struct cost cost)
+static double period_of(const struct measure *measure, struct cost cost)
 {
-	return MAX(mean_worth(measure->sum, measure->samples), mean_worth(cost.self, cost.samples));
+	return MAX(mean_period(measure->sum, measure->samples),
+		   mean_period(cost.self, cost.samples));
 }
 
-static struct change compare_times(const struct builder *builder, const amount_t amounts[SIDES],
-				   const struct cost costs[SIDES], bool shares)
+static struct delta compare_times(const struct diff_builder *builder, const amount_t amounts[SIDES],
+				  const struct cost costs[SIDES], bool shares)
 {
-	double worth[SIDES], samples[SIDES], all[SIDES];
-	struct change change;
+	double period[SIDES], samples[SIDES], all[SIDES];
+	struct delta change;
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct source *source = &builder->sides[side];
+		const struct diff_side *source = &builder->sides[side];
 		amount_t sum = source->measure->sum, amount = MIN(amounts[side], sum);
 
-		worth[side] = worth_of(source->measure, costs[side]);
-		samples[side] = sum ? to_double(amount) / worth[side] : 0;
-		all[side] = sum ? to_double(sum) / worth[side] : 0;
-		worth[side] *= source->scale;
+		period[side] = period_of(source->measure, costs[side]);
+		samples[side] = sum ? to_double(amount) / period[side] : 0;
+		all[side] = sum ? to_double(sum) / period[side] : 0;
+		period[side] *= source->scale;
 		if (shares)
 			amount = sum ? part_of(ALL_PERCENT, amount, sum) : 0;
 		else if (source->scale < 1)
 			amount = (amount_t)(to_double(amount) * source->scale + 0.5);
 		change.value[side] = amount;
 	}
-	/* A profile with no samples does not show its rate. */
+	/* A profile without samples has no known period, so assume the other's. */
 	for (enum side side = OLD; side < SIDES; side++)
-		worth[side] = worth[side] > 0 ? worth[side] : worth[!side];
-	change.chance = shares ? noise_in_share(samples[OLD], all[OLD], samples[NEW], all[NEW])
-			       : noise_in_time(samples[OLD], worth[OLD], samples[NEW], worth[NEW]);
+		period[side] = period[side] > 0 ? period[side] : period[!side];
+	change.p_value =
+		shares ? noise_in_share(samples[OLD], all[OLD], samples[NEW], all[NEW])
+		       : noise_in_time(samples[OLD], period[OLD], samples[NEW], period[NEW]);
 	return change;
 }
 
-static void add_row(struct builder *builder, struct diff_table *table, const struct match *match)
+static void add_row(struct diff_builder *builder, struct diff_table *table,
+		    const struct match *match)
 {
 	struct diff *diff = builder->diff;
 	amount_t self[SIDES] = { 0 }, total[SIDES] = { 0 };
@@ -73,7 +76,7 @@ static void add_row(struct builder *builder, struct diff_table *table, const str
 	count_t *calls = row.figures[FIGURE_CALLS].value;
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct source *source = &builder->sides[side];
+		const struct diff_side *source = &builder->sides[side];
 		uint32_t id = match->node[side];
 
 		if (id == NO_ID)
@@ -102,7 +105,7 @@ static void add_row(struct builder *builder, struct diff_table *table, const str
 
 static int size_cmp(const struct diff_row *a, const struct diff_row *b, enum figure figure)
 {
-	u128 first = change_size(&a->figures[figure]), second = change_size(&b->figures[figure]);
+	u128 first = delta_size(&a->figures[figure]), second = delta_size(&b->figures[figure]);
 
 	return COMPARE(second, first);
 }
@@ -118,15 +121,15 @@ static int by_change(const void *left, const void *right, void *first)
 	return order ? order : str_cmp(a->module, b->module);
 }
 
-static bool knows_callers(const struct source *source)
+static bool knows_callers(const struct diff_side *source)
 {
 	return source->measure->has_stacks || source->profile->has_arcs;
 }
 
-static void add_table(struct builder *builder, const struct measure *old, const struct measure *new,
-		      struct error *err)
+static void add_table(struct diff_builder *builder, const struct measure *old,
+		      const struct measure *new, struct error *err)
 {
-	struct source *sides = builder->sides;
+	struct diff_side *sides = builder->sides;
 	double old_step = display_of(old->unit.name).per_amount;
 	double new_step = display_of(new->unit.name).per_amount;
 	struct diff_table table = { .unit = old_step > new_step ? old->unit.name : new->unit.name };
@@ -156,7 +159,7 @@ static void add_table(struct builder *builder, const struct measure *old, const 
 	vec_add(&diff->tables, table);
 }
 
-/* The measure of @other that is in the unit of @measure, or else the only one that can be. */
+/* The measure of @other to compare with @measure, which belongs to @own. NULL if there is none. */
 static const struct measure *counterpart(const struct measure *measure, const struct profile *own,
 					 const struct profile *other)
 {
@@ -173,7 +176,8 @@ static const struct measure *counterpart(const struct measure *measure, const st
 	return units_comparable(measure->unit.name, only->unit.name) ? only : NULL;
 }
 
-static int add_tables(struct builder *builder, const struct profile *profiles, struct error *err)
+static int add_tables(struct diff_builder *builder, const struct profile *profiles,
+		      struct error *err)
 {
 	vec_each(new, &profiles[NEW].measures) {
 		const struct measure *old = counterpart(new, &profiles[NEW], &profiles[OLD]);
@@ -199,7 +203,7 @@ static int add_tables(struct builder *builder, const struct profile *profiles, s
 int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 	      const struct diff_options *options, struct error *err)
 {
-	struct builder builder = { .diff = diff };
+	struct diff_builder builder = { .diff = diff };
 
 	*diff = (struct diff){ .options = *options };
 	builder.matches = match_nodes(profiles, &builder.n_matches);
@@ -224,9 +228,9 @@ void diff_free(struct diff *diff)
 	vec_free(&diff->tables);
 }
 
-bool diff_is_noise(const struct diff *diff, const struct change *change)
+bool diff_is_noise(const struct diff *diff, const struct delta *change)
 {
-	return noise_explains(change->chance, diff->tests);
+	return noise_explains(change->p_value, diff->tests);
 }
 
 amount_t diff_whole(const struct diff *diff, const struct diff_table *table)

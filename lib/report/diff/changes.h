@@ -17,20 +17,21 @@ struct diff_options {
 	bool shares; /* times are percentages of their profile */
 };
 
-struct change {
+/* One figure in the old profile and in the new. */
+struct delta {
 	u128 value[SIDES]; /* an amount_t, or for calls a count_t */
-	double chance;	   /* the p-value; 0 for calls, which are counted */
+	double p_value;	   /* of the noise test; 0 for calls, which are counted exactly */
 };
 
 struct diff_row {
-	struct change figures[FIGURES];
+	struct delta figures[FIGURES];
 	struct str name, function, module; /* the new profile's, if it has them */
 };
 
 /* The comparison of one measure. */
 struct diff_table {
 	struct str unit;
-	struct change sum;	   /* in `unit`, even where the rows are shares */
+	struct delta sum;	   /* in `unit`, even where the rows are shares */
 	VEC(struct diff_row) rows; /* that the filter admits, largest change first */
 	bool has_totals;	   /* false if only one profile knows callers; totals are then 0 */
 };
@@ -47,18 +48,18 @@ int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 	      const struct diff_options *options, struct error *err);
 void diff_free(struct diff *diff);
 
-static inline bool change_grew(const struct change *change)
+static inline bool delta_grew(const struct delta *change)
 {
 	return change->value[NEW] > change->value[OLD];
 }
 
-static inline u128 change_size(const struct change *change)
+static inline u128 delta_size(const struct delta *change)
 {
 	return MAX(change->value[OLD], change->value[NEW]) -
 	       MIN(change->value[OLD], change->value[NEW]);
 }
 
-bool diff_is_noise(const struct diff *diff, const struct change *change);
+bool diff_is_noise(const struct diff *diff, const struct delta *change);
 
 /* What 100% is in the rows of @table: all of the old profile. */
 amount_t diff_whole(const struct diff *diff, const struct diff_table *table);

@@ -4,11 +4,11 @@
 
 /* By what percentage of the old profile @change really grew. */
 static double growth(const struct diff *diff, const struct diff_table *table,
-		     const struct change *change)
+		     const struct delta *change)
 {
-	if (!change_grew(change) || diff_is_noise(diff, change))
+	if (!delta_grew(change) || diff_is_noise(diff, change))
 		return 0;
-	return percent_of(change_size(change), diff_whole(diff, table));
+	return percent_of(delta_size(change), diff_whole(diff, table));
 }
 
 static bool table_regressed(const struct diff *diff, const struct diff_table *table, double percent,

@@ -12,7 +12,7 @@ enum {
 	GREATEST_RATIO = 9999,
 };
 
-struct printer {
+struct diff_printer {
 	const struct diff *diff;
 	const struct diff_table *table;
 	const struct diff_layout *layout;
@@ -25,12 +25,12 @@ struct printer {
 	bool marked;
 };
 
-static void print_tsv_row(const struct printer *printer, const struct diff_row *row)
+static void print_tsv_row(const struct diff_printer *printer, const struct diff_row *row)
 {
 	struct output *out = printer->out;
 
 	for (enum figure figure = FIGURE_SELF; figure < FIGURES; figure++) {
-		const struct change *change = &row->figures[figure];
+		const struct delta *change = &row->figures[figure];
 		__typeof__(field_count) *field =
 			figure == FIGURE_CALLS ? field_count : field_amount;
 		u128 least = figure == FIGURE_CALLS ? 1 : AMOUNT_ONE / COUNT_ONE / 2;
@@ -41,9 +41,9 @@ static void print_tsv_row(const struct printer *printer, const struct diff_row *
 		}
 		field(out, change->value[OLD], '\t');
 		field(out, change->value[NEW], '\t');
-		if (!change_grew(change) && change_size(change) >= least)
+		if (!delta_grew(change) && delta_size(change) >= least)
 			output_char(out, '-');
-		field(out, change_size(change), '\t');
+		field(out, delta_size(change), '\t');
 		if (figure != FIGURE_CALLS)
 			field_text(out,
 				   diff_is_noise(printer->diff, change) ? STR("yes") : STR("no"),
@@ -55,61 +55,62 @@ static void print_tsv_row(const struct printer *printer, const struct diff_row *
 }
 
 /* Start printer->cell with the sign of @change. */
-static struct output *signed_cell(struct printer *printer, const struct change *change)
+static struct output *signed_cell(struct diff_printer *printer, const struct delta *change)
 {
 	printer->cell.buffer.n = 0;
-	if (change_size(change))
-		output_char(&printer->cell, change_grew(change) ? '+' : '-');
+	if (delta_size(change))
+		output_char(&printer->cell, delta_grew(change) ? '+' : '-');
 	return &printer->cell;
 }
 
 /* Print printer->cell, in colour if @change is real. */
-static void print_cell(struct printer *printer, const struct change *change, size_t width)
+static void print_cell(struct diff_printer *printer, const struct delta *change, size_t width)
 {
-	bool color = printer->layout->color && change_size(change) &&
+	bool color = printer->layout->color && delta_size(change) &&
 		     !diff_is_noise(printer->diff, change);
 
 	output_char(printer->out, ' ');
 	if (color)
-		output_str(printer->out, change_grew(change) ? RED : GREEN);
+		output_str(printer->out, delta_grew(change) ? RED : GREEN);
 	column_text(printer->out, output_bytes(&printer->cell), width);
 	if (color)
 		output_str(printer->out, PLAIN);
 }
 
 /* Takes one column more than @width, for the mark. */
-static void print_time_change(struct printer *printer, const struct change *change, size_t width)
+static void print_time_change(struct diff_printer *printer, const struct delta *change,
+			      size_t width)
 {
-	bool noise = change_size(change) && diff_is_noise(printer->diff, change);
+	bool noise = delta_size(change) && diff_is_noise(printer->diff, change);
 
 	column_number(signed_cell(printer, change),
-		      displayed(&printer->display, change_size(change)), 0, printer->decimals);
+		      displayed(&printer->display, delta_size(change)), 0, printer->decimals);
 	print_cell(printer, change, width);
 	output_char(printer->out, noise ? '~' : ' ');
 	printer->marked |= noise;
 }
 
-static void print_ratio(struct printer *printer, const struct change *change, size_t width)
+static void print_ratio(struct diff_printer *printer, const struct delta *change, size_t width)
 {
-	double ratio = percent_of(change_size(change), change->value[OLD]);
+	double ratio = percent_of(delta_size(change), change->value[OLD]);
 	struct output *cell = signed_cell(printer, change);
 
 	if (change->value[OLD] && change->value[NEW]) {
 		column_number(cell, ratio, 0, ratio > GREATEST_RATIO ? 0 : 1);
 		output_char(cell, '%');
-	} else if (change_size(change)) {
+	} else if (delta_size(change)) {
 		cell->buffer.n = 0;
-		output_str(cell, change_grew(change) ? STR("new") : STR("gone"));
+		output_str(cell, delta_grew(change) ? STR("new") : STR("gone"));
 	}
 	print_cell(printer, change, width);
 }
 
-static void print_time(struct printer *printer, amount_t amount, size_t width)
+static void print_time(struct diff_printer *printer, amount_t amount, size_t width)
 {
 	column_number(printer->out, displayed(&printer->display, amount), width, printer->decimals);
 }
 
-static void print_module(const struct printer *printer, struct str name)
+static void print_module(const struct diff_printer *printer, struct str name)
 {
 	if (!printer->module_width)
 		return;
@@ -118,10 +119,10 @@ static void print_module(const struct printer *printer, struct str name)
 		      MAX(printer->module_width, name.len) + 2 - MAX(name.len, 1));
 }
 
-static void print_row(struct printer *printer, const struct diff_row *row)
+static void print_row(struct diff_printer *printer, const struct diff_row *row)
 {
-	const struct change *self = &row->figures[FIGURE_SELF];
-	const struct change *calls = &row->figures[FIGURE_CALLS];
+	const struct delta *self = &row->figures[FIGURE_SELF];
+	const struct delta *calls = &row->figures[FIGURE_CALLS];
 	struct output *out = printer->out;
 
 	print_time(printer, self->value[OLD], printer->time_width);
@@ -135,8 +136,8 @@ static void print_row(struct printer *printer, const struct diff_row *row)
 	if (printer->diff->has_calls) {
 		struct output *cell = signed_cell(printer, calls);
 
-		if (change_size(calls))
-			column_count(cell, change_size(calls), 0);
+		if (delta_size(calls))
+			column_count(cell, delta_size(calls), 0);
 		print_cell(printer, calls, printer->calls_width);
 	}
 	output_str(out, STR("  "));
@@ -147,9 +148,9 @@ static void print_row(struct printer *printer, const struct diff_row *row)
 	output_char(out, '\n');
 }
 
-static void print_sum(struct printer *printer)
+static void print_sum(struct diff_printer *printer)
 {
-	const struct change *sum = &printer->table->sum;
+	const struct delta *sum = &printer->table->sum;
 	struct display display = display_of(printer->table->unit);
 	double greater = displayed(&display, MAX(sum->value[OLD], sum->value[NEW]));
 
@@ -166,7 +167,7 @@ static void print_sum(struct printer *printer)
 	output_str(printer->out, STR("\n\n"));
 }
 
-static void print_heading(const struct printer *printer)
+static void print_heading(const struct diff_printer *printer)
 {
 	const char *self = printer->diff->options.shares ? "self %" : "self";
 	const char *total = printer->diff->options.shares ? "total %" : "total";
@@ -186,7 +187,7 @@ static void print_heading(const struct printer *printer)
 	output_str(out, STR("name\n"));
 }
 
-static void print_table(struct printer *printer)
+static void print_table(struct diff_printer *printer)
 {
 	print_sum(printer);
 	if (printer->diff->options.shares) {
@@ -196,7 +197,7 @@ static void print_table(struct printer *printer)
 	}
 	printer->calls_width = COLUMN;
 	vec_each(row, &printer->rows) {
-		size_t calls = count_width(change_size(&(*row)->figures[FIGURE_CALLS])) + 1;
+		size_t calls = count_width(delta_size(&(*row)->figures[FIGURE_CALLS])) + 1;
 		size_t module = MAX(str_basename((*row)->module).len, strlen("module"));
 
 		printer->calls_width = MAX(printer->calls_width, calls);
@@ -213,17 +214,17 @@ static void print_table(struct printer *printer)
 		output_str(printer->out, STR("\n~ Sampling noise can explain this change.\n"));
 }
 
-static bool is_shown(const struct printer *printer, const struct diff_row *row)
+static bool is_shown(const struct diff_printer *printer, const struct diff_row *row)
 {
-	const struct change *figures = row->figures;
+	const struct delta *figures = row->figures;
 	enum figure order = printer->diff->options.order;
-	u128 size = change_size(&figures[order == FIGURE_CALLS ? FIGURE_SELF : order]);
+	u128 size = delta_size(&figures[order == FIGURE_CALLS ? FIGURE_SELF : order]);
 	amount_t whole = diff_whole(printer->diff, printer->table);
 
 	if (whole && percent_of(size, whole) < printer->layout->min_percent)
 		return false;
-	return printer->layout->tsv || change_size(&figures[FIGURE_SELF]) ||
-	       change_size(&figures[FIGURE_TOTAL]) || change_size(&figures[FIGURE_CALLS]);
+	return printer->layout->tsv || delta_size(&figures[FIGURE_SELF]) ||
+	       delta_size(&figures[FIGURE_TOTAL]) || delta_size(&figures[FIGURE_CALLS]);
 }
 
 void diff_print(const struct diff *diff, const struct diff_layout *layout, struct output *out)
@@ -233,7 +234,7 @@ void diff_print(const struct diff *diff, const struct diff_layout *layout, struc
 				    "old_total\tnew_total\ttotal_change\ttotal_noise\t"
 				    "old_calls\tnew_calls\tcalls_change\tunit\tname\tmodule\n"));
 	vec_each(table, &diff->tables) {
-		struct printer printer = {
+		struct diff_printer printer = {
 			.diff = diff, .table = table, .layout = layout, .out = out
 		};
 
