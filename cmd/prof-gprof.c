@@ -25,8 +25,8 @@ static int print_part(struct request *request, struct cli *cli, enum part part, 
 	else
 		lseek(spool, 0, SEEK_SET);
 	add_report_stage(&pipeline, request, part);
-	return pipeline_run(&pipeline, spool < 0 ? STDIN_FILENO : spool, cli->out.fd,
-			    &request->said, &cli->err);
+	return pipeline_execute(&pipeline, spool < 0 ? STDIN_FILENO : spool, cli->out.fd,
+				&request->said, &cli->err);
 }
 
 static int print_reports(struct request *request, struct cli *cli)
@@ -72,7 +72,7 @@ int main(int argc, char **argv)
 	/* Last, as gmon.sum may be one of the profiles. */
 	if (!rc && request.sum) {
 		add_merge_stage(&merge, &request);
-		rc = pipeline_run(&merge, STDIN_FILENO, cli.out.fd, &request.said, &cli.err);
+		rc = pipeline_execute(&merge, STDIN_FILENO, cli.out.fd, &request.said, &cli.err);
 	}
 	request_free(&request);
 	if (rc < 0 && cli.err.code == EPIPE)

@@ -140,7 +140,8 @@ int pipeline_wait(struct pipeline *pipeline, struct names *said, struct error *e
 	return rc;
 }
 
-int pipeline_run(struct pipeline *pipeline, int in, int out, struct names *said, struct error *err)
+int pipeline_execute(struct pipeline *pipeline, int in, int out, struct names *said,
+		     struct error *err)
 {
 	int rc = pipeline_start(pipeline, in, out, err);
 

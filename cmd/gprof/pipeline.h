@@ -28,6 +28,7 @@ int pipeline_start(struct pipeline *pipeline, int in, int out, struct error *err
 int pipeline_wait(struct pipeline *pipeline, struct names *said, struct error *err);
 
 /* Both of those. */
-int pipeline_run(struct pipeline *pipeline, int in, int out, struct names *said, struct error *err);
+int pipeline_execute(struct pipeline *pipeline, int in, int out, struct names *said,
+		     struct error *err);
 
 #endif

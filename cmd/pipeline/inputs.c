@@ -1,0 +1,239 @@
+#include "pipeline/inputs.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/paths.h"
+#include "pipeline/probe.h"
+#include "stream/reader.h"
+
+/* One profile to read, and what is known of it. */
+struct source {
+	arguments operands;   /* as the user gave them */
+	struct paths files;   /* the same, with directories expanded */
+	arguments binaries;   /* borrowed */
+	bool symbolize;	      /* even if all the files are streams */
+	bool has_samples;     /* some file is not a stream */
+	bool has_file_labels; /* some stream has them already */
+};
+
+static const char *current_option(struct inputs *inputs, const struct cli *cli)
+{
+	return arena_printf(&inputs->arena, "--%s%s%s", cli->option->name, cli->arg ? "=" : "",
+			    cli->arg ? cli->arg : "")
+		.p;
+}
+
+void inputs_share_option(struct inputs *inputs, struct cli *cli)
+{
+	vec_add(&inputs->symbolizer_options, current_option(inputs, cli));
+}
+
+void inputs_option(struct inputs *inputs, struct cli *cli, int key)
+{
+	if (key >= OPT_FOR_DECODER && key < OPT_FOR_SYMBOLIZER)
+		vec_add(&inputs->decoder_options, current_option(inputs, cli));
+	if (key == 'i' || key == 'S' || (key >= OPT_FOR_SYMBOLIZER && key < OPT_AFTER_INPUTS)) {
+		inputs_share_option(inputs, cli);
+		inputs->wants_symbolizer = true;
+	}
+}
+
+static bool has_argument(const arguments *args, const char *wanted)
+{
+	vec_each(arg, args) {
+		if (!strcmp(*arg, wanted))
+			return true;
+	}
+	return false;
+}
+
+void inputs_need_label(struct inputs *inputs, struct str key)
+{
+	static const char *const options[] = {
+		"--label=file", "--label=process", "--label=thread", "--label=comm", "--label=time",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (str_eq(key, str_of(strchr(options[i], '=') + 1)) &&
+		    !has_argument(&inputs->labels, options[i]))
+			vec_add(&inputs->labels, options[i]);
+	}
+}
+
+void inputs_take_binaries(struct inputs *inputs, struct cli *cli)
+{
+	char **kept = cli->operands;
+
+	for (char **operand = cli->operands; *operand; operand++) {
+		if (probe_is_binary(*operand))
+			vec_add(&inputs->binaries, *operand);
+		else
+			*kept++ = *operand;
+	}
+	*kept = NULL;
+}
+
+static bool is_pipe(const char *path)
+{
+	return !strcmp(path, "-") || !file_is_regular(path);
+}
+
+/* Look at the regular files. A pipe can be read only once, so it is probed when its turn comes. */
+static int probe_files(struct source *source, struct error *err)
+{
+	struct input in = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && !source->has_samples && i < source->files.list.n; i++) {
+		const char *path = source->files.list.v[i];
+		enum content content = CONTENT_STREAM;
+
+		if (is_pipe(path))
+			continue;
+		rc = input_open(&in, path, err) < 0 ? -1 : probe_content(&in, &content, err);
+		input_close(&in);
+		source->has_samples |= content == CONTENT_SAMPLES;
+		source->has_file_labels |= content == CONTENT_STREAM_BY_FILE;
+	}
+	input_free(&in);
+	return rc;
+}
+
+/* Several stored streams, such as those of MPI ranks, can still be told apart by file. */
+static bool lacks_file_labels(const struct inputs *inputs, const struct source *source)
+{
+	return has_argument(&inputs->labels, "--label=file") && source->files.list.n > 1 &&
+	       !source->has_file_labels;
+}
+
+static bool needs_stages(const struct inputs *inputs, const struct source *source)
+{
+	return source->has_samples || source->symbolize || inputs->decoder_options.n ||
+	       lacks_file_labels(inputs, source);
+}
+
+/* Read @source through prof-decode and prof-symbolize. If @opened is given, they read that. */
+static int read_through_stages(struct inputs *inputs, struct cli *cli, const struct source *source,
+			       struct input *opened, struct sink *sink)
+{
+	bool samples = source->has_samples;
+	struct pipeline pipeline = { .warnings = inputs->warnings };
+
+	if (opened)
+		pipeline_add_source(&pipeline, opened);
+	pipeline_add(&pipeline, "prof-decode");
+	pipeline_args(&pipeline, &inputs->decoder_options);
+	vec_each(label, &inputs->labels) {
+		bool needed = samples || (!strcmp(*label, "--label=file") &&
+					  lacks_file_labels(inputs, source));
+
+		pipeline_flag(&pipeline, needed && !has_argument(&inputs->decoder_options, *label),
+			      *label);
+	}
+	pipeline_arg(&pipeline, "--");
+	if (!opened)
+		pipeline_args(&pipeline, &source->operands);
+	if (source->symbolize || (samples && (!inputs->unsymbolized_ok || source->binaries.n))) {
+		pipeline_add(&pipeline, "prof-symbolize");
+		pipeline_flag(&pipeline, inputs->lines, "--lines");
+		pipeline_args(&pipeline, &inputs->symbolizer_options);
+		pipeline_arg(&pipeline, "--");
+		pipeline_args(&pipeline, &source->binaries);
+	}
+	return pipeline_read(&pipeline, cli, STDIN_FILENO, sink);
+}
+
+/* Read one file of @source alone. If it is a pipe, it may turn out to need the stages. */
+static int read_file(struct inputs *inputs, struct cli *cli, struct source source, const char *path,
+		     struct sink *sink)
+{
+	struct input in = { 0 };
+	enum content content;
+	int rc = input_open(&in, path, &cli->err);
+
+	if (!rc)
+		rc = probe_content(&in, &content, &cli->err);
+	if (!rc) {
+		source.has_samples = content == CONTENT_SAMPLES;
+		rc = needs_stages(inputs, &source)
+			     ? read_through_stages(inputs, cli, &source, &in, sink)
+			     : stream_read(&in, sink, &cli->err);
+	}
+	input_close(&in);
+	input_free(&in);
+	return rc;
+}
+
+static int read_files(struct inputs *inputs, struct cli *cli, struct source *source,
+		      struct sink *sink)
+{
+	const char *const *paths = source->files.list.v;
+	size_t n = source->files.list.n;
+	int rc = 0;
+
+	if (needs_stages(inputs, source) && (n > 1 || !is_pipe(*paths))) {
+		/* prof-decode opens these pipes itself, so what they hold stays unknown here. */
+		for (size_t i = 0; !source->has_samples && i < n; i++)
+			source->has_samples = is_pipe(paths[i]);
+		return read_through_stages(inputs, cli, source, NULL, sink);
+	}
+	for (size_t i = 0; !rc && i < n; i++)
+		rc = read_file(inputs, cli, *source, paths[i], sink);
+	return rc;
+}
+
+/* Read and free @source. */
+static int read_source(struct inputs *inputs, struct cli *cli, struct source *source,
+		       struct sink *sink)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < source->operands.n; i++)
+		rc = paths_add(&source->files, source->operands.v[i], &cli->err);
+	if (!rc)
+		rc = probe_files(source, &cli->err);
+	if (!rc)
+		rc = read_files(inputs, cli, source, sink);
+	vec_free(&source->operands);
+	paths_free(&source->files);
+	return rc;
+}
+
+int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink)
+{
+	inputs_take_binaries(inputs, cli);
+
+	struct source source = { .binaries = inputs->binaries,
+				 .symbolize = inputs->binaries.n || inputs->wants_symbolizer };
+
+	for (char **operand = cli->operands; *operand; operand++)
+		vec_add(&source.operands, *operand);
+	/* At a terminal, a binary alone stands for its gmon.out. */
+	if (!source.operands.n)
+		vec_add(&source.operands,
+			inputs->binaries.n && isatty(STDIN_FILENO) ? "gmon.out" : "-");
+	return read_source(inputs, cli, &source, sink);
+}
+
+int inputs_read_side(struct inputs *inputs, struct cli *cli, const char *path, const char *binary,
+		     struct sink *sink)
+{
+	inputs_take_binaries(inputs, cli);
+
+	struct source source = { .binaries =
+					 binary ? (arguments){ &binary, 1, 1 } : inputs->binaries,
+				 .symbolize = binary };
+
+	vec_add(&source.operands, path);
+	return read_source(inputs, cli, &source, sink);
+}
+
+void inputs_free(struct inputs *inputs)
+{
+	vec_free(&inputs->binaries);
+	vec_free(&inputs->decoder_options);
+	vec_free(&inputs->symbolizer_options);
+	vec_free(&inputs->labels);
+	arena_free(&inputs->arena);
+}

@@ -1,0 +1,84 @@
+/*
+ * The operands of a program that reads a stream. They may be stored streams, sample files,
+ * directories and binaries, in any order. Stored streams are read directly. For anything else,
+ *
+ *	prof-sum a.out gmon.out
+ *
+ * reads the output of
+ *
+ *	prof-decode gmon.out | prof-symbolize a.out
+ */
+#ifndef PROF_PIPELINE_INPUTS_H
+#define PROF_PIPELINE_INPUTS_H
+#include "pipeline/pipeline.h"
+
+/* The keys of the options that are passed on to each program. */
+enum {
+	OPT_FOR_DECODER = OPT_FIRST_SHARED + 208,
+	OPT_FOR_SYMBOLIZER = OPT_FOR_DECODER + 16,
+	OPT_AFTER_INPUTS = OPT_FOR_SYMBOLIZER + 16,
+};
+
+/* clang-format off */
+#define INPUT_DECODER_OPTIONS \
+	{ OPT_FOR_DECODER, "event", "NAME", "keep only the samples of these events" }, \
+	{ OPT_FOR_DECODER + 1, "pid", "PID", "keep only the samples of these processes" }, \
+	{ OPT_FOR_DECODER + 2, "comm", "PATTERN", "keep only the samples of these threads" }, \
+	{ OPT_FOR_DECODER + 3, "time", "FROM-TO", "keep only the samples of these seconds" }, \
+	{ OPT_FOR_DECODER + 4, "label", "KEY", "label records by file, process, thread, comm or time" }, \
+	{ OPT_FOR_DECODER + 5, "rate", "HZ", "samples in a second, whatever the file says" }, \
+	{ OPT_FOR_DECODER + 6, "salvage", NULL, "keep the whole records before any damage" }
+#define INPUT_NAME_OPTIONS \
+	{ 'i', "inlines", NULL, "add lines, and frames for inlined calls" }, \
+	{ 'S', "symbols", "FILE", "take the main program's symbols from this file" }
+#define INPUT_OPTIONS \
+	INPUT_DECODER_OPTIONS, \
+	INPUT_NAME_OPTIONS, \
+	{ OPT_FOR_SYMBOLIZER, "lines", NULL, "add source files and lines" }, \
+	{ OPT_FOR_SYMBOLIZER + 1, "kernel", "FILE", "the kernel's binary, or a copy of kallsyms" }, \
+	{ OPT_FOR_SYMBOLIZER + 2, "sysroot", "DIR", "find modules under this directory" }, \
+	{ OPT_FOR_SYMBOLIZER + 3, "search-path", "DIR", "find modules by base name here; may be repeated" }, \
+	{ OPT_FOR_SYMBOLIZER + 4, "debug-dir", "DIR", "find debug files here before /usr/lib/debug" }, \
+	{ OPT_FOR_SYMBOLIZER + 5, "no-demangle", NULL, "keep names as the linker has them" }, \
+	{ OPT_FOR_SYMBOLIZER + 6, "force", NULL, "go on though the profile is of another build" }
+/* clang-format on */
+
+/* Zero it, and free it with inputs_free(). */
+struct inputs {
+	/* The program may set these three. They leave stored streams as they are. */
+	bool lines;		/* its options need source files or lines */
+	bool unsymbolized_ok;	/* it needs no names, so symbolize only if the user asks for it */
+	struct names *warnings; /* as in struct pipeline */
+
+	arguments binaries; /* the operands that are binaries */
+	arguments decoder_options, symbolizer_options;
+	arguments labels;      /* the --label options that the program needs */
+	bool wants_symbolizer; /* the user gave one of its options */
+	struct arena arena;
+};
+
+/* Take the current option, if @key is one of INPUT_OPTIONS. */
+void inputs_option(struct inputs *inputs, struct cli *cli, int key);
+
+/* Give the current option to prof-symbolize too, if it runs. For programs that open binaries. */
+void inputs_share_option(struct inputs *inputs, struct cli *cli);
+
+/* Have sample files labelled by @key. A key that prof-decode does not add is ignored. */
+void inputs_need_label(struct inputs *inputs, struct str key);
+
+/* Feed @sink the profile in cli->operands, or in standard input if they name none. */
+int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink);
+
+/* Move the binaries from cli->operands to inputs->binaries. The two readers do this themselves. */
+void inputs_take_binaries(struct inputs *inputs, struct cli *cli);
+
+/*
+ * Feed @sink one side of a comparison: the file or directory @path. @binary is that side's own, or
+ * NULL. The binaries among the operands may be of another build, so they serve only sample files.
+ */
+int inputs_read_side(struct inputs *inputs, struct cli *cli, const char *path, const char *binary,
+		     struct sink *sink);
+
+void inputs_free(struct inputs *inputs);
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * Running other proftools programs, joined by pipes. They are the ones installed in the same
+ * directory as this program, and no shell is used.
+ *
+ * A pipeline fails if any stage does. The first stage to fail gives the error, and the messages of
+ * the stages after it are dropped, so one fault is reported once.
+ */
+#ifndef PROF_PIPELINE_PIPELINE_H
+#define PROF_PIPELINE_PIPELINE_H
+#include <sys/types.h>
+
+#include "base/input.h"
+#include "base/table.h"
+#include "cli/cli.h"
+
+/* Arguments for a program. The strings are borrowed. */
+typedef VEC(const char *) arguments;
+
+struct stage {
+	arguments argv;
+	struct input *source; /* if set, the stage is no program: it copies this input */
+	pid_t pid;	      /* 0 unless it was started */
+	int messages;	      /* a temporary file that holds its standard error */
+};
+
+/* Empty when zeroed. */
+struct pipeline {
+	VEC(struct stage) stages;
+	/* If set, the warnings printed so far. One that is in the set is not printed again. */
+	struct names *warnings;
+};
+
+/* Add a stage that runs @program. */
+void pipeline_add(struct pipeline *pipeline, const char *program);
+/* Add a first stage that writes the unread bytes of @source. */
+void pipeline_add_source(struct pipeline *pipeline, struct input *source);
+
+/* Each of these adds arguments to the last stage. */
+void pipeline_arg(struct pipeline *pipeline, const char *arg);
+void pipeline_args(struct pipeline *pipeline, const arguments *args);
+/* Adds @flag if it is @wanted. */
+void pipeline_flag(struct pipeline *pipeline, bool wanted, const char *flag);
+/* Adds @option and @value, unless @value is NULL. */
+void pipeline_option(struct pipeline *pipeline, const char *option, const char *value);
+
+/*
+ * Run the pipeline from descriptor @in to descriptor @out, print its warnings and free it. If a
+ * stage refuses its options, this program exits as on misuse. If the reader of @out went away,
+ * cli->err.code is EPIPE.
+ */
+int pipeline_run(struct pipeline *pipeline, struct cli *cli, int in, int out);
+
+/* The same, but the last stage writes a stream, which is fed to @sink. */
+int pipeline_read(struct pipeline *pipeline, struct cli *cli, int in, struct sink *sink);
+
+/*
+ * Put a descriptor that cannot be used in the place of any closed standard one. Otherwise the next
+ * file to be opened would take its number, and the stages would use that file by mistake.
+ */
+void pipeline_reserve_standard_fds(void);
+
+#endif
