@@ -3,9 +3,10 @@
  * a list of callers. A reader of samples is handed one, and so needs to know nothing of binaries.
  * unwind/unwind.h makes one.
  */
-#ifndef PROF_MACHINE_UNWINDER_H
-#define PROF_MACHINE_UNWINDER_H
+#ifndef PROF_STREAM_UNWINDER_H
+#define PROF_STREAM_UNWINDER_H
 #include "base/table.h"
+#include "stream/facts.h"
 
 /*
  * Registers have their DWARF numbers. On x86-64, 0 to 15 are rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp
@@ -49,11 +50,8 @@ struct unwound_stack {
 };
 
 struct unwinder {
-	/*
-	 * The number of a module. Both strings are as the stream has them, and @build_id may be
-	 * empty. The binary is not looked for until a stack passes through it.
-	 */
-	uint32_t (*module)(struct unwinder *unwinder, struct str name, struct str build_id);
+	/* The number of a module. Its binary is not looked for until a stack passes through it. */
+	uint32_t (*module)(struct unwinder *unwinder, const struct module_facts *facts);
 	/* The result lasts until the next call. On other machines, every stack is truncated. */
 	struct unwound_stack (*unwind)(struct unwinder *unwinder, const struct thread_state *thread,
 				       const struct code_map *map);
