@@ -9,6 +9,7 @@ enum {
 
 static const struct cli_program program = {
 	.name = "prof-calls",
+	.may_write_stream = true,
 	.operands = "[BINARY...]",
 	.summary = "Print the calls in machine code as arcs of count 0.",
 	.options =
@@ -60,6 +61,5 @@ int main(int argc, char **argv)
 	options.symbols = NULL;
 	for (; !rc && *path; path++)
 		rc = print_calls(*path, &options, functions, &writer.sink, &cli.err);
-	writer_free(&writer);
-	return cli_finish(&cli, rc);
+	return cli_finish(&cli, writer_close(&writer, rc));
 }

@@ -6,6 +6,7 @@
 
 static const struct cli_program program = {
 	.name = "prof-decode",
+	.may_write_stream = true,
 	.operands = "[FILE...]",
 	.summary = "Turn sample files of any format into the stream.",
 	.options = (const struct cli_option[]){ DECODING_OPTIONS, { 0 } },
@@ -30,7 +31,6 @@ int main(int argc, char **argv)
 		rc = decode_file(&in, decoding.paths.list.v[i], &decoding.options, &writer.sink,
 				 &cli.err);
 	input_free(&in);
-	writer_free(&writer);
 	decoding_free(&decoding);
-	return cli_finish(&cli, rc);
+	return cli_finish(&cli, writer_close(&writer, rc));
 }

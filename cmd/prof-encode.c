@@ -1,8 +1,6 @@
-#include "base/file.h"
 #include "cli/encoding.h"
 #include "encode/encode.h"
 #include "encode/intake.h"
-#include "stream/reader.h"
 
 enum {
 	OPT_UNIT = OPT_FIRST_OWN,
@@ -10,6 +8,7 @@ enum {
 
 static const struct cli_program program = {
 	.name = "prof-encode",
+	.may_write_stream = true,
 	.operands = "[FILE...]",
 	.summary =
 		"Turn the stream into a file for gprof, pprof, KCachegrind or flame graph tools.",
@@ -20,21 +19,6 @@ static const struct cli_program program = {
 			{ 0 },
 		},
 };
-
-/* Even an empty profile has its "#prof" line, so no bytes at all mean that its program died. */
-static int read_input(struct cli *cli, const char *path, const char *output, struct sink *sink)
-{
-	struct input in = { 0 };
-	int rc = input_open(&in, path, &cli->err);
-
-	if (!rc)
-		rc = stream_read(&in, sink, &cli->err);
-	if (!rc && !in.offset && output && file_is_regular(output))
-		rc = error_set(&cli->err, "%s is empty, so %s is left as it is", in.path, output);
-	input_close(&in);
-	input_free(&in);
-	return rc;
-}
 
 static int deliver(struct cli *cli, struct encoding to, struct encodable profile)
 {
@@ -62,10 +46,8 @@ int main(int argc, char **argv)
 		cli_writes_format(&cli, to.format);
 	intake_init(&intake, str_of(unit));
 
-	int rc = *cli.operands ? 0 : read_input(&cli, "-", to.path, &intake.sink);
+	int rc = cli_read_streams(&cli, &intake.sink);
 
-	for (char **path = cli.operands; !rc && *path; path++)
-		rc = read_input(&cli, *path, to.path, &intake.sink);
 	if (!rc)
 		rc = intake_finish(&intake, &cli.err);
 	if (!rc)

@@ -21,6 +21,7 @@ enum {
 
 static const struct cli_program program = {
 	.name = "prof-histo",
+	.may_write_stream = true,
 	.operands = "[FILE...]",
 	.summary = "Assign the samples of a stream to buckets, and draw them as bars.",
 	.options =
@@ -64,10 +65,9 @@ static int write_stream(struct cli *cli, const struct bucket_options *options, c
 	if (!rc)
 		rounder_explain(&rounder, &cli->err);
 	rounder_free(&rounder);
-	writer_free(&writer);
 	buckets_free(&buckets);
 	intake_free(&intake);
-	return rc;
+	return writer_close(&writer, rc);
 }
 
 static int write_report(struct cli *cli, struct profile_options grouping, uint64_t width,

@@ -14,6 +14,7 @@ enum {
 
 static const struct cli_program program = {
 	.name = "prof-merge",
+	.may_write_stream = true,
 	.operands = "[FILE...]",
 	.summary = "Add up sample files and streams.",
 	.options =
@@ -123,7 +124,6 @@ int main(int argc, char **argv)
 {
 	struct request request = {
 		.options = { .by = BY_ADDRESS, .progress = progress_show },
-		.decoding.options.empty_pipe_ok = true,
 	};
 	const struct paths *paths = &request.decoding.paths;
 	struct cli cli;

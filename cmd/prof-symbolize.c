@@ -3,6 +3,7 @@
 
 static const struct cli_program program = {
 	.name = "prof-symbolize",
+	.may_write_stream = true,
 	.operands = "[BINARY...]",
 	.summary = "Give the frames of the stream on standard input their functions and lines.",
 	.options =
@@ -45,10 +46,9 @@ int main(int argc, char **argv)
 		rc = symbolizer_finish(symbolizer, &cli.err);
 
 	/* First, so that the next program need not wait while this one tidies up. */
-	int status = cli_finish(&cli, rc);
+	int status = cli_finish(&cli, writer_close(&writer, rc));
 
 	symbolizer_destroy(symbolizer);
 	search_free(&search);
-	writer_free(&writer);
 	return status;
 }

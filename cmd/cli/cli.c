@@ -10,6 +10,7 @@
 #include "cli/diagnose.h"
 #include "cli/heap.h"
 #include "stream/reader.h"
+#include "stream/writer.h"
 
 enum {
 	HELP_COLUMN = 30,
@@ -52,7 +53,6 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 	diagnose_init(program->name);
 	heap_init();
 	output_to_fd(&cli->out, STDOUT_FILENO, "standard output");
-	cli->out.blanks_c1 = isatty(STDOUT_FILENO);
 	output_char(&cli->short_options, ':');
 	add_options(cli, program->options);
 	add_options(cli, common_options);
@@ -99,7 +99,9 @@ void cli_misuse(struct cli *cli, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(cli->err.text, sizeof(cli->err.text), format, args);
 	va_end(args);
-	diagnose(cli->err.text);
+	if (cli->program->may_write_stream)
+		diagnose_on_stream();
+	diagnose_failure(&cli->err);
 	fprintf(stderr, "usage: %s [OPTION...] %s\n", cli->program->name, cli->program->operands);
 	_exit(2);
 }
@@ -168,9 +170,9 @@ unsigned cli_choice(struct cli *cli)
 void cli_writes_stream(struct cli *cli)
 {
 	diagnose_on_stream();
-	cli->out.blanks_c1 = false;
 	/* A large pipe lets this program run ahead of the next. Anything but a pipe declines. */
 	fcntl(cli->out.fd, F_SETPIPE_SZ, PIPE_SIZE);
+	stream_start(&cli->out);
 }
 
 int cli_read_stream(struct cli *cli, const char *path, struct sink *sink)
@@ -201,7 +203,7 @@ int cli_finish(struct cli *cli, int rc)
 	if (rc >= 0 && close(cli->out.fd) < 0 && errno != EBADF)
 		rc = error_errno(&cli->err, cli->out.path, errno);
 	if (rc < 0 && cli->out.failed != EPIPE)
-		diagnose_failure(cli->err.text, cli->err.relayed);
+		diagnose_failure(&cli->err);
 	output_free(&cli->out);
 	output_free(&cli->short_options);
 	vec_free(&cli->long_options);

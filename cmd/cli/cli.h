@@ -32,6 +32,7 @@ struct cli_program {
 	const char *operands;
 	const char *summary;
 	const struct cli_option *options;
+	bool may_write_stream; /* so misuse must leave an "#error" line for the next program */
 };
 
 struct cli {
@@ -62,7 +63,8 @@ unsigned cli_choice(struct cli *cli);
 /* Print the cause and the usage line, and exit with status 2. */
 _Noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
-/* Say that standard output is a stream, so that a failure ends it with an "#error" line. */
+/* Start a stream on standard output, before any input is awaited. A failure ends it with "#error".
+ */
 void cli_writes_stream(struct cli *cli);
 
 /* Feed @sink the stream in @path, or those in the operands: standard input if there are none. */

@@ -5,6 +5,9 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/number.h"
+#include "base/table.h"
+#include "stream/words.h"
 
 enum {
 	LINE_MAX_SIZE = 4096,
@@ -16,11 +19,11 @@ static bool on_stream;
 /* Write the strings in @parts, ended by NULL, as one line. */
 static void write_line(int fd, const char *const *parts)
 {
-	char line[LINE_MAX_SIZE + 8], *to = line;
+	char line[LINE_MAX_SIZE + 32], *to = line;
 
 	for (; *parts; parts++) {
-		for (const char *at = *parts; *at && to < line + LINE_MAX_SIZE; at++)
-			to = put_visible(to, *at);
+		for (struct str text = str_of(*parts); text.len && to < line + LINE_MAX_SIZE;)
+			to = put_visible(to, &text);
 	}
 	*to++ = '\n';
 	file_write(fd, str_between(line, to));
@@ -31,16 +34,35 @@ void diagnose(const char *text)
 	write_line(STDERR_FILENO, (const char *[]){ program_name, ": ", text, NULL });
 }
 
-void diagnose_failure(const char *text, bool relayed)
+/* A number for where our messages go. The programs of one pipeline mostly have the same. */
+static uint64_t message_destination(void)
 {
-	const char *joint = relayed ? ": the input is incomplete: " : ": ";
+	struct stat status = { 0 };
 
-	write_line(STDERR_FILENO, (const char *[]){ program_name, joint, text, NULL });
-	if (on_stream && relayed)
-		write_line(STDOUT_FILENO, (const char *[]){ "#error ", text, NULL });
-	else if (on_stream)
-		write_line(STDOUT_FILENO,
-			   (const char *[]){ "#error ", program_name, ": ", text, NULL });
+	fstat(STDERR_FILENO, &status);
+	return hash_pair(status.st_ino, status.st_dev ^ (uint64_t)getpgrp() << 32) | 1;
+}
+
+static void end_stream(const struct error *err)
+{
+	char destination[NUMBER_MAX];
+	struct stat status;
+
+	*put_hex(destination, message_destination()) = '\0';
+	if (!fstat(STDOUT_FILENO, &status) && S_ISFIFO(status.st_mode))
+		write_line(STDOUT_FILENO, (const char *[]){ PRINTED_WORD " ", destination, NULL });
+	write_line(STDOUT_FILENO, (const char *[]){ "#error ", err->relayed ? "" : program_name,
+						    err->relayed ? "" : ": ", err->text, NULL });
+}
+
+void diagnose_failure(const struct error *err)
+{
+	const char *joint = err->relayed ? ": the input is incomplete: " : ": ";
+
+	if (!err->relayed || err->printed_on != message_destination())
+		write_line(STDERR_FILENO, (const char *[]){ program_name, joint, err->text, NULL });
+	if (on_stream && !isatty(STDOUT_FILENO))
+		end_stream(err);
 }
 
 void diagnose_on_stream(void)
@@ -51,7 +73,7 @@ void diagnose_on_stream(void)
 static void memory_exhausted(int signal)
 {
 	(void)signal;
-	diagnose_failure("out of memory", false);
+	diagnose_failure(&(struct error){ .text = "out of memory" });
 	_exit(1);
 }
 
@@ -59,7 +81,7 @@ static void memory_exhausted(int signal)
 static void mapped_file_shrank(int signal)
 {
 	(void)signal;
-	diagnose_failure("a binary was cut short while it was read", false);
+	diagnose_failure(&(struct error){ .text = "a binary was cut short while it was read" });
 	_exit(1);
 }
 

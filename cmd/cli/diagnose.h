@@ -1,6 +1,7 @@
 /* Messages on standard error, and the two failures that cannot travel up to main(). */
 #ifndef PROF_CLI_DIAGNOSE_H
 #define PROF_CLI_DIAGNOSE_H
+#include "base/error.h"
 #include <stdbool.h>
 
 void diagnose_init(const char *program);
@@ -11,7 +12,8 @@ void diagnose(const char *text);
 /* From now on, diagnose_failure() also ends standard output with an "#error" line. */
 void diagnose_on_stream(void);
 
-/* Report the failure @text. @relayed: it is an earlier program's, and names that program. */
-void diagnose_failure(const char *text, bool relayed);
+/* Report a failure. One that an earlier program has printed in the same place is not printed again.
+ */
+void diagnose_failure(const struct error *err);
 
 #endif

@@ -38,7 +38,7 @@ static int list_functions(struct sink *sink, const struct record *rec, struct er
 	int rc = 0;
 
 	for (size_t i = 0; !rc && i < rec->depth; i++) {
-		struct record unrun = { 0, UNIT("runs"), RECORD_BLOCK, &rec->frames[i], 1 };
+		struct record unrun = { 0, UNIT("runs"), RECORD_BLOCK, &rec->frames[i], 1, 0 };
 
 		if (rec->frames[i].address_kind == ADDRESS_LINKED)
 			rc = sink_record(&lister->writer.sink, &unrun, err);
@@ -65,9 +65,10 @@ static int append_functions(struct cli *cli, int spool, const char *calls)
 	output_to_fd(&out, spool, SPOOL_NAME);
 	writer_init(&lister.writer, &out);
 
-	int rc = cli_read_stream(cli, calls, &lister.sink) < 0 ? -1 : output_flush(&out, &cli->err);
+	int rc = writer_close(&lister.writer, cli_read_stream(cli, calls, &lister.sink));
 
-	writer_free(&lister.writer);
+	if (!rc)
+		rc = output_flush(&out, &cli->err);
 	output_free(&out);
 	return rc;
 }

@@ -1,5 +1,7 @@
 #include "gprof/survey.h"
 
+#include "stream/facts.h"
+
 struct survey {
 	struct sink sink;
 	struct request *request;
@@ -35,10 +37,10 @@ static int survey_record(struct sink *sink, const struct record *rec, struct err
 	return survey->done ? -1 : 0;
 }
 
-static int survey_note(struct sink *sink, struct str line, struct error *err)
+static int survey_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	(void)err;
-	if (str_starts(line, STR("#histogram ")))
+	if (fact->kind == FACT_HISTOGRAM)
 		container_of(sink, struct survey, sink)->possible |= REPORT_FLAT;
 	return 0;
 }
@@ -77,7 +79,7 @@ static void complete_request(const struct survey *survey, const struct error *er
 
 int survey_stream(struct request *request, struct cli *cli, const char *path)
 {
-	struct survey survey = { { .record = survey_record, .note = survey_note },
+	struct survey survey = { { .record = survey_record, .fact = survey_fact },
 				 .request = request };
 	int rc = cli_read_stream(cli, path, &survey.sink) < 0 && !survey.done ? -1 : 0;
 

@@ -20,12 +20,13 @@ static struct frame coarsened(const struct frame *frame, enum grouping by)
 }
 
 /* Pass on @count of @rec, with buckets->frames in place of its own. */
-static int pass_on(struct buckets *buckets, const struct record *rec, count_t count,
+static int pass_on(struct buckets *buckets, const struct record *rec, count_t count, count_t *given,
 		   struct error *err)
 {
-	struct record out = { count, rec->unit, rec->kind, buckets->frames.v, buckets->frames.n };
+	struct record out = record_part(rec, count, given);
 
-	out.unit.mean &= count == rec->count;
+	out.frames = buckets->frames.v;
+	out.depth = buckets->frames.n;
 	return sink_record(buckets->next, &out, err);
 }
 
@@ -37,6 +38,7 @@ static int share_by_overlap(struct buckets *buckets, const struct record *rec,
 	uint64_t covered = last / width - at / width + 1;
 	struct share share = { .count = rec->count, .weight = last - at + 1 };
 	struct frame *bucket = buckets->frames.v;
+	count_t given = 0;
 
 	if (covered > BUCKETS_WIDE)
 		buckets->under_wide_bins += MIN(covered, BUCKETS_LIMIT + 1);
@@ -52,7 +54,7 @@ static int share_by_overlap(struct buckets *buckets, const struct record *rec,
 		bucket->address = at - at % width;
 		if (!buckets->options.label_by_function)
 			bucket->size = MIN(width - 1, UINT64_MAX - bucket->address) + 1;
-		if (count && pass_on(buckets, rec, count, err) < 0)
+		if (count && pass_on(buckets, rec, count, &given, err) < 0)
 			return -1;
 		at += overlap;
 	}
@@ -70,14 +72,15 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	if (!buckets->options.width) {
 		for (const struct frame *frame = rec->frames; frame < end; frame++)
 			vec_add(&buckets->frames, coarsened(frame, buckets->options.by));
-		return pass_on(buckets, rec, rec->count, err);
+		return pass_on(buckets, rec, rec->count, &(count_t){ 0 }, err);
 	}
 	if (!leaf || leaf->address_kind == ADDRESS_NONE)
 		return sink_record(buckets->next, rec, err);
-	vec_add(&buckets->frames,
-		(struct frame){ .module = leaf->module, .address_kind = leaf->address_kind });
+	vec_add(&buckets->frames, (struct frame){ .module = leaf->module,
+						  .anchor = frame_anchor(leaf),
+						  .address_kind = leaf->address_kind });
 	if (buckets->options.label_by_function) {
-		vec_add(&buckets->frames, frame_label(leaf->function));
+		vec_add(&buckets->frames, frame_label(STR(""), leaf->function));
 	} else {
 		for (const struct frame *caller = leaf + 1; caller < end; caller++)
 			vec_add(&buckets->frames, *caller);
@@ -85,14 +88,9 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return share_by_overlap(buckets, rec, leaf, err);
 }
 
-static int take_note(struct sink *sink, struct str line, struct error *err)
-{
-	return sink_note(container_of(sink, struct buckets, sink)->next, line, err);
-}
-
 void buckets_init(struct buckets *buckets, const struct bucket_options *options, struct sink *next)
 {
-	*buckets = (struct buckets){ .sink = { .record = take_record, .note = take_note },
+	*buckets = (struct buckets){ .sink = { .record = take_record, .next = next },
 				     .next = next,
 				     .options = *options };
 }

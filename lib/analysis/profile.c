@@ -105,10 +105,10 @@ static void add_edge_cost(struct profile *profile, struct measure *measure, uint
 		amount;
 }
 
-/* How many of @rec's frames have nodes. */
-static size_t depth_of(const struct record *rec)
+/* The value of the record's last label; empty if it has none. */
+static struct str last_label(const struct record *rec)
 {
-	return rec->depth - (rec->frames[rec->depth - 1].role == FRAME_LABEL);
+	return record_code_depth(rec) < rec->depth ? rec->frames[rec->depth - 1].function : STR("");
 }
 
 /* Credit each node of a stack, or of a chain of inlined calls, once. */
@@ -123,7 +123,7 @@ static void add_frames(struct profile *profile, struct measure *measure, const s
 	measure->has_stacks |= stack;
 	if (real)
 		cost_of(measure, holder)->held += amount;
-	for (size_t i = 0, depth = depth_of(rec); i < depth; i++) {
+	for (size_t i = 0, depth = record_code_depth(rec); i < depth; i++) {
 		uint32_t node = ids[i];
 
 		vec_extend(&profile->node_marks, (size_t)node + 1);
@@ -161,25 +161,26 @@ static int add_sample(struct profile *profile, struct measure *measure, const st
 		      count_t count, const uint32_t *ids, struct error *err)
 {
 	struct cost *cost = cost_of(measure, ids[0]);
+	count_t samples = rec->unit.varying ? rec->samples : count;
 	amount_t amount;
 
 	if (unit_amount(&rec->unit, count, &amount, err) < 0 ||
-	    count_add(&measure->samples, count, err) < 0)
+	    count_add(&measure->samples, samples, err) < 0)
 		return -1;
 	measure->sum += amount;
 	if (measure->sum >> 120)
 		return count_overflow(err);
-	measure->one_rate &=
-		rec->unit.mul == measure->unit.mul && rec->unit.div == measure->unit.div;
-	cost->samples += count;
+	measure->one_rate &= !rec->unit.varying && rec->unit.mul == measure->unit.mul &&
+			     rec->unit.div == measure->unit.div;
+	cost->samples += samples;
 	cost->self += amount;
 	if (rec->depth == 1)
 		cost->held += amount;
 	else
 		add_frames(profile, measure, rec, ids, amount);
-	if (profile->options.labels && record_label(rec).len) {
+	if (profile->options.labels && last_label(rec).len) {
 		uint32_t id = pairs_add(&measure->label_keys, ids[0],
-					names_add(&profile->labels, record_label(rec)));
+					names_add(&profile->labels, last_label(rec)));
 
 		vec_extend(&measure->label_costs, (size_t)id + 1);
 		measure->label_costs.v[id] += amount;
@@ -190,8 +191,8 @@ static int add_sample(struct profile *profile, struct measure *measure, const st
 /* Whether two samples can be added as one, if they are of one node. */
 ALWAYS_INLINE bool are_alike(const struct record *a, const struct record *b)
 {
-	return a->depth == 1 && b->depth == 1 && a->unit.mul == b->unit.mul &&
-	       a->unit.div == b->unit.div;
+	return a->depth == 1 && b->depth == 1 && !a->unit.varying && !b->unit.varying &&
+	       a->unit.mul == b->unit.mul && a->unit.div == b->unit.div;
 }
 
 /* Their units have one name. */
@@ -209,13 +210,13 @@ static int add_samples(struct profile *profile, const struct record *samples, si
 		const struct frame *real = record_real_frame(rec, 0);
 
 		measure->widest_bin = MAX(measure->widest_bin, real ? real->size : 0);
-		for (size_t i = 0, depth = depth_of(rec); i < depth; i++)
+		for (size_t i = 0, depth = record_code_depth(rec); i < depth; i++)
 			want_node(profile, &rec->frames[i]);
 	}
 
 	const uint32_t *ids = wanted_nodes(profile, 1);
 
-	for (const struct record *rec = samples; rec < end; ids += depth_of(rec++)) {
+	for (const struct record *rec = samples; rec < end; ids += record_code_depth(rec++)) {
 		count_t count = rec->count;
 
 		/* A function's bins come together. */
@@ -242,8 +243,8 @@ static size_t take_run(struct profile *profile, const struct record *records, si
 		functions |= rec->frames->function.len;
 		lines |= rec->frames->line;
 		/* A rank that made calls and was never sampled is a rank too. */
-		if (kind != RECORD_SAMPLE && profile->options.labels && record_label(rec).len)
-			names_add(&profile->labels, record_label(rec));
+		if (kind != RECORD_SAMPLE && profile->options.labels && last_label(rec).len)
+			names_add(&profile->labels, last_label(rec));
 	} while (run < n && kind != RECORD_BLOCK && records[run].kind == kind &&
 		 str_eq(records[run].unit.name, unit));
 	profile->has_records = true;
@@ -272,22 +273,20 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return take_records(sink, rec, 1, err);
 }
 
-/* A report is right without its notes, so a malformed one is passed over. */
-static int take_note(struct sink *sink, struct str line, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct profile *profile = container_of(sink, struct profile, sink);
-	struct histogram hist;
 
-	if (histogram_parse(line, &profile->arena, &hist, err) > 0 &&
-	    str_eq(hist.unit.name, STR("seconds")))
-		profile->clock_rate = MAX(profile->clock_rate, hist.unit.div);
+	(void)err;
+	if (fact->kind == FACT_HISTOGRAM && str_eq(fact->histogram.unit.name, STR("seconds")))
+		profile->clock_rate = MAX(profile->clock_rate, fact->histogram.unit.div);
 	return 0;
 }
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
 	*profile = (struct profile){
-		.sink = { .record = take_record, .records = take_records, .note = take_note },
+		.sink = { .record = take_record, .records = take_records, .fact = take_fact },
 		.options = *options
 	};
 }

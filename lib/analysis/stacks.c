@@ -149,8 +149,8 @@ static int estimate_one(struct estimator *est, const struct record *rec, uint64_
 			struct sink *sink, struct error *err)
 {
 	const struct frame *real = record_real_frame(rec, 0);
-	struct str label = record_label(rec);
-	size_t own = rec->depth - (label.len > 0);
+	size_t own = record_code_depth(rec);
+	count_t given = 0;
 
 	est->frames.n = est->climbs.n = 0;
 	for (size_t i = 0; i < own; i++)
@@ -170,13 +170,13 @@ static int estimate_one(struct estimator *est, const struct record *rec, uint64_
 		}
 		if (est->frames.n < own + STACKS_DEPTH && split(est, climb, &draw))
 			continue;
-		if (label.len)
-			vec_add(&est->frames, frame_label(label));
+		for (size_t i = own; i < rec->depth; i++)
+			vec_add(&est->frames, rec->frames[i]);
 
-		struct record out = { climb.count, rec->unit, RECORD_SAMPLE, est->frames.v,
-				      est->frames.n };
+		struct record out = record_part(rec, climb.count, &given);
 
-		out.unit.mean &= climb.count == rec->count;
+		out.frames = est->frames.v;
+		out.depth = est->frames.n;
 		if (sink_record(sink, &out, err) < 0)
 			return -1;
 	}

@@ -6,9 +6,27 @@
 static const char named_bytes[] = "\t\n\r\\";
 static const char byte_names[] = "tnr\\";
 
-static bool is_control(char byte)
+static bool is_control_point(uint32_t point)
 {
-	return (unsigned char)byte < 0x20 || byte == 0x7f;
+	return point < 0x20 || (point >= 0x7f && point <= 0x9f) || point == 0x61c ||
+	       point == 0x200e || point == 0x200f || (point >= 0x202a && point <= 0x202e) ||
+	       (point >= 0x2066 && point <= 0x2069);
+}
+
+size_t character_length(struct str text, bool *is_control)
+{
+	static const uint32_t lowest_point[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	unsigned char lead = (unsigned char)text.p[0];
+	size_t len = lead < 0xc2 || lead > 0xf4 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4, n = 1;
+	uint32_t point = lead & 0x7fU >> len;
+
+	for (; n < len && n < text.len && (text.p[n] & 0xc0) == 0x80; n++)
+		point = point << 6 | (text.p[n] & 0x3f);
+
+	bool is_sequence = len > 1 && n == len && point >= lowest_point[len];
+
+	*is_control = is_control_point(is_sequence ? point : lead);
+	return is_sequence ? len : 1;
 }
 
 static char *put_escape(char *to, char byte)
@@ -26,45 +44,53 @@ static char *put_escape(char *to, char byte)
 	return to;
 }
 
-char *put_visible(char *to, char byte)
+char *put_visible(char *to, struct str *text)
 {
-	if (is_control(byte))
-		return put_escape(to, byte);
-	*to = byte;
-	return to + 1;
+	bool is_control;
+	struct str character = { text->p, character_length(*text, &is_control) };
+
+	*text = str_from(*text, character.len);
+	if (!is_control)
+		return put_str(to, character);
+	for (size_t i = 0; i < character.len; i++)
+		to = put_escape(to, character.p[i]);
+	return to;
 }
 
-static bool any_needs_escape(bytes16 bytes)
+static bool any_may_need_escape(bytes16 bytes)
 {
-	return simd_bits(simd_controls(bytes) | (bytes16)(bytes == '\\'));
+	return simd_bits(simd_not_printable(bytes) | (bytes16)(bytes == '\\'));
 }
 
-static bool needs_escape(struct str raw)
+static bool may_need_escape(struct str raw)
 {
 	bytes16 last = (bytes16){ 0 } + ' ';
 
 	if (raw.len <= sizeof(last)) {
 		put_str((char *)&last, raw);
-		return any_needs_escape(last);
+		return any_may_need_escape(last);
 	}
 	for (size_t i = 0; i + sizeof(last) < raw.len; i += sizeof(last)) {
-		if (any_needs_escape(simd_load(raw.p + i)))
+		if (any_may_need_escape(simd_load(raw.p + i)))
 			return true;
 	}
-	return any_needs_escape(simd_load(raw.p + raw.len - sizeof(last)));
+	return any_may_need_escape(simd_load(raw.p + raw.len - sizeof(last)));
 }
 
 struct str escape(struct arena *arena, struct str raw)
 {
 	if (str_eq(raw, STR("-")))
 		return STR("\\x2d");
-	if (!needs_escape(raw))
+	if (!may_need_escape(raw))
 		return raw;
 
 	char *text = arena_alloc(arena, 4 * raw.len + 1), *to = text;
 
-	for (size_t i = 0; i < raw.len; i++)
-		to = raw.p[i] == '\\' ? put_escape(to, '\\') : put_visible(to, raw.p[i]);
+	while (raw.len) {
+		if (raw.p[0] == '\\')
+			*to++ = '\\';
+		to = put_visible(to, &raw);
+	}
 	*to = '\0';
 	return str_between(text, to);
 }

@@ -251,6 +251,7 @@ static int take_lines(struct input *in, void *(*find)(const void *, int, size_t)
 		if (in->at_end && !rest.len)
 			return 0;
 		searched = rest.len;
+		in->added_newline = in->at_end;
 		if (in->at_end)
 			in->buffer.v[in->buffer.n++] = '\n';
 		else if (fill(in, CHUNK, err) < 0)

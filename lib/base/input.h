@@ -18,6 +18,7 @@ struct input {
 
 	int fd;
 	bool at_end;
+	bool added_newline; /* the last line had none, and has been returned with one */
 	struct stat opened;
 	struct inflater *gzip;
 	VEC(char) buffer;

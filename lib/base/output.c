@@ -19,20 +19,11 @@ void output_free(struct output *out)
 	vec_free(&out->buffer);
 }
 
-static void blank_c1_controls(struct output *out)
-{
-	for (size_t i = 0; i + 1 < out->buffer.n; i++) {
-		if (out->buffer.v[i] == '\xc2' && (out->buffer.v[i + 1] & 0xe0) == 0x80)
-			out->buffer.v[i] = out->buffer.v[i + 1] = '?';
-	}
-}
-
 static void drain(struct output *out)
 {
 	if (!out->path)
 		return;
-	if (out->blanks_c1)
-		blank_c1_controls(out);
+	out->has_written |= out->buffer.n > 0;
 	if (!out->failed)
 		out->failed = file_write(out->fd, output_bytes(out));
 	out->buffer.n = 0;

@@ -12,8 +12,8 @@ struct output {
 	VEC(char) buffer;
 	const char *path; /* for messages; NULL for memory */
 	int fd;
-	bool blanks_c1; /* write "??" for a C1 control, which a terminal would obey */
-	int failed;	/* the errno of the first write that failed */
+	bool has_written; /* some bytes have left the buffer */
+	int failed;	  /* the errno of the first write that failed */
 };
 
 void output_to_fd(struct output *out, int fd, const char *path);

@@ -45,6 +45,12 @@ static inline bytes16 simd_controls(bytes16 bytes)
 	return (bytes16)((bytes < 0x20) | (bytes == 0x7f));
 }
 
+/* The bytes that are not printable ASCII. */
+static inline bytes16 simd_not_printable(bytes16 bytes)
+{
+	return (bytes16)((chars16)(bytes + 1) <= ' ');
+}
+
 /* The first ASCII control byte from @at on. There must be one. */
 ALWAYS_INLINE const char *simd_find_control(const char *at)
 {
@@ -63,6 +69,27 @@ ALWAYS_INLINE const char *simd_find_control(const char *at)
 			       __builtin_ctzll(simd_bits(second) | simd_bits(third) << 16 |
 					       (uint64_t)simd_bits(fourth) << 32);
 	}
+}
+
+/* The first '#', backslash or byte beyond ASCII from @at on, or a place at or past @end. */
+static inline const char *simd_find_special(const char *at, const char *end)
+{
+	for (; at < end; at += SIMD_BLOCK) {
+		bytes16 parts[SIMD_BLOCK / 16], any = { 0 };
+
+		for (size_t i = 0; i < SIMD_BLOCK / 16; i++) {
+			bytes16 bytes = simd_load(at + 16 * i);
+
+			parts[i] =
+				(bytes16)((bytes == '#') | (bytes == '\\') | ((chars16)bytes < 0));
+			any |= parts[i];
+		}
+		for (size_t i = 0; simd_bits(any); i++) {
+			if (simd_bits(parts[i]))
+				return at + 16 * i + __builtin_ctz(simd_bits(parts[i]));
+		}
+	}
+	return at;
 }
 
 /* Read the hexadecimal digits at @at, 16 at most, and return how many there are. */

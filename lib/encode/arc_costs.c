@@ -7,7 +7,6 @@ static void set_cost(struct record *rec, const struct measure *measure, long dou
 {
 	if (measure->one_rate && measure->sum) {
 		rec->unit = measure->unit;
-		rec->unit.mean = false;
 		rec->count = (count_t)(amount / (long double)measure->sum *
 					       (long double)measure->samples +
 				       0.5L);

@@ -42,8 +42,8 @@ static int recast_arcs(struct tally *from, const struct format *format, struct t
 
 	if (format->arcs == ARCS_WITH_COSTS)
 		return tally_emit(from, sink, err) < 0 ? -1 : arc_costs_emit(from, sink, err);
-	vec_each(note, &from->notes.keys)
-		names_add(&to->notes, *note);
+	if (facts_emit(&from->facts, sink, err) < 0)
+		return -1;
 	return (format->names_only ? estimate_by_function : stacks_estimate)(from, sink, err);
 }
 

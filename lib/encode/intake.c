@@ -14,14 +14,9 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return sink_record(&intake->tally.sink, rec, err);
 }
 
-static int take_note(struct sink *sink, struct str line, struct error *err)
-{
-	return sink_note(&container_of(sink, struct intake, sink)->tally.sink, line, err);
-}
-
 void intake_init(struct intake *intake, struct str unit)
 {
-	*intake = (struct intake){ .sink = { .record = take_record, .note = take_note },
+	*intake = (struct intake){ .sink = { .record = take_record, .next = &intake->tally.sink },
 				   .unit = unit };
 	tally_init(&intake->tally);
 }

@@ -75,21 +75,15 @@ static uint32_t object_of(struct callgrind *cg, struct str module, struct output
 	return object;
 }
 
-static int find_sources(struct callgrind *cg, struct output *text, struct error *err)
+static void find_sources(struct callgrind *cg, struct output *text)
 {
-	vec_each(note, &cg->tally->notes.keys) {
-		struct module_facts facts;
-		int found = module_facts_parse(*note, &cg->arena, &facts, err);
+	vec_each(fact, &cg->tally->facts.list) {
+		if (fact->kind == FACT_MODULE && fact->module.source.len) {
+			uint32_t object = object_of(cg, fact->module.path, text);
 
-		if (found < 0)
-			return -1;
-		if (found && facts.source.len) {
-			uint32_t object = object_of(cg, facts.path, text);
-
-			cg->sources.v[object] = facts.source;
+			cg->sources.v[object] = fact->module.source;
 		}
 	}
-	return 0;
 }
 
 static void name_frames(struct callgrind *cg, struct output *text)
@@ -341,9 +335,8 @@ static int write_callgrind(struct tally *tally, struct output *out, struct error
 	struct output text = { 0 };
 	int rc = weights_init(&cg.weights, tally, true, err);
 
-	if (!rc)
-		rc = find_sources(&cg, &text, err);
 	if (!rc) {
+		find_sources(&cg, &text);
 		cg.width = 2 * cg.weights.columns.n;
 		name_frames(&cg, &text);
 		add_entries(&cg);

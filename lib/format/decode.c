@@ -2,10 +2,9 @@
 
 #include "base/escape.h"
 
-/* A sink that gives each record a label, in place of any that it has. */
+/* A sink that labels each record with its file, in place of any such label that it has. */
 struct labeller {
 	struct sink sink;
-	struct sink *next;
 	struct str label;
 	VEC(struct frame) frames;
 };
@@ -15,17 +14,16 @@ static int label_record(struct sink *sink, const struct record *rec, struct erro
 	struct labeller *labeller = container_of(sink, struct labeller, sink);
 	struct record labelled = *rec;
 
-	labelled.depth += rec->frames[rec->depth - 1].role != FRAME_LABEL;
-	vec_reserve(&labeller->frames, labelled.depth);
-	labelled.frames =
-		memcpy(labeller->frames.v, rec->frames, rec->depth * sizeof(*rec->frames));
-	labeller->frames.v[labelled.depth - 1] = frame_label(labeller->label);
-	return sink_record(labeller->next, &labelled, err);
-}
-
-static int pass_note(struct sink *sink, struct str line, struct error *err)
-{
-	return sink_note(container_of(sink, struct labeller, sink)->next, line, err);
+	labeller->frames.n = 0;
+	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {
+		if (frame->role != FRAME_LABEL ||
+		    (frame->module.len && !str_eq(frame->module, STR("file"))))
+			vec_add(&labeller->frames, *frame);
+	}
+	vec_add(&labeller->frames, frame_label(STR("file"), labeller->label));
+	labelled.frames = labeller->frames.v;
+	labelled.depth = labeller->frames.n;
+	return sink_record(sink->next, &labelled, err);
 }
 
 static int read_labelled(const struct format *format, struct input *in,
@@ -33,8 +31,7 @@ static int read_labelled(const struct format *format, struct input *in,
 {
 	struct arena arena = { 0 };
 	struct labeller labeller = {
-		.sink = { .record = label_record, .note = pass_note },
-		.next = sink,
+		.sink = { .record = label_record, .next = sink },
 		.label = escape(&arena, str_of(in->path)),
 	};
 	int rc = format->read(in, options, &labeller.sink, err);
@@ -94,8 +91,6 @@ int decode_input(struct input *in, const struct decode_options *options, struct 
 
 	if (input_peek(in, PROBE_SIZE, &head, err) < 0)
 		return -1;
-	if (!head.len && options->empty_pipe_ok && !S_ISREG(in->opened.st_mode))
-		return 0;
 	if (!head.len) {
 		error_at(err, in->path, 0, "the file is empty");
 		return options->salvage && options->one_of_many ? format_salvage(options, err) : -1;

@@ -34,7 +34,6 @@ struct decode_options {
 	choices events, comms;
 	VEC(uint32_t) pids;
 	bool salvage;
-	bool empty_pipe_ok;
 	bool one_of_many; /* so with `salvage`, a file that has no whole record is passed over */
 	/* What a file leaves open. */
 	uint64_t rate;

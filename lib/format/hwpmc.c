@@ -193,7 +193,7 @@ static void map_image(struct log *log, struct change change, struct str path,
 	uint32_t module = samples_module(&log->samples, path.len ? path : UNKNOWN_MODULE, STR(""));
 
 	if (kind == ADDRESS_OFFSET)
-		log->samples.modules.v[module].base = BASE_SEGMENT;
+		log->samples.modules.v[module].base = ANCHOR_SEGMENT;
 	change.kind = CHANGE_MAP_OPEN;
 	change.mapping = (struct mapping){ module, kind, bias };
 	timeline_change(&log->timeline, change);

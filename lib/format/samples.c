@@ -48,6 +48,7 @@ uint32_t samples_module(struct samples *samples, struct str path, struct str bui
 uint32_t samples_frame(struct samples *samples, uint32_t module, struct frame frame)
 {
 	frame.module = samples->modules.v[module].path;
+	frame.anchor = samples->modules.v[module].base;
 	frame.function = escape(&samples->arena, frame.function);
 	frame.file = escape(&samples->arena, frame.file);
 	frame.size = frame.address_kind != ADDRESS_NONE && frame.role == FRAME_RECORDED;
@@ -111,9 +112,9 @@ static bool is_wanted(const struct decode_options *options, const struct task *t
 	return wanted && is_chosen(&options->comms, task->thread);
 }
 
-void samples_label(struct samples *samples, struct str text)
+void samples_label(struct samples *samples, struct str key, struct str text)
 {
-	struct frame label = frame_label(escape(&samples->arena, text));
+	struct frame label = frame_label(key, escape(&samples->arena, text));
 
 	samples->label = tally_frame(&samples->tally, &label);
 }
@@ -134,7 +135,11 @@ static void label_task(struct samples *samples, const struct task *task)
 		output_char(&text, '/');
 		output_decimal(&text, task->tid);
 	}
-	samples_label(samples, output_bytes(&text));
+	samples_label(samples,
+		      kind == LABEL_PROCESS  ? STR("process")
+		      : kind == LABEL_THREAD ? STR("thread")
+					     : STR("comm"),
+		      output_bytes(&text));
 	output_free(&text);
 }
 
@@ -151,7 +156,7 @@ bool samples_begin(struct samples *samples, const struct task *task)
 	return true;
 }
 
-static int add_stack(struct samples *samples, count_t count, struct unit unit, struct error *err)
+static int add_stack(struct samples *samples, struct record rec, struct error *err)
 {
 	if (!samples->stack.n)
 		samples_push(samples,
@@ -164,8 +169,7 @@ static int add_stack(struct samples *samples, count_t count, struct unit unit, s
 		return error_set(err, "%s: a stack is deeper than the limit of %zu frames",
 				 samples->path, LIMIT_FRAMES);
 
-	struct record rec = { .count = count, .unit = unit, .depth = samples->stack.n };
-
+	rec.depth = samples->stack.n;
 	if (tally_add(&samples->tally, &rec, samples->stack.v, err) < 0)
 		return error_prefix(err, "%s", samples->path);
 	return 0;
@@ -181,9 +185,12 @@ int samples_end(struct samples *samples, uint32_t event_id, uint64_t count, uint
 	if (!event->seen)
 		event->unit.mul = total / count;
 	event->seen = true;
-	event->unit.mean |= (u128)event->unit.mul * count != total;
-	return add_stack(samples, count_of(count),
-			 (struct unit){ event->unit.name, total, count, true }, err);
+	event->unit.varying |= (u128)event->unit.mul * count != total;
+	return add_stack(samples,
+			 (struct record){ .count = count_of(total),
+					  .unit = { event->unit.name, 1, 1, true },
+					  .samples = count_of(count) },
+			 err);
 }
 
 int samples_end_share(struct samples *samples, uint32_t event_id, uint64_t period, uint64_t total,
@@ -195,7 +202,10 @@ int samples_end_share(struct samples *samples, uint32_t event_id, uint64_t perio
 		return 0;
 	event->seen = true;
 	event->unit = (struct unit){ event->unit.name, period, 1, false };
-	return add_stack(samples, (count_of(total) + period / 2) / period, event->unit, err);
+	return add_stack(samples,
+			 (struct record){ .count = (count_of(total) + period / 2) / period,
+					  .unit = event->unit },
+			 err);
 }
 
 static int check_choice(const struct samples *samples, struct error *err)
@@ -249,8 +259,11 @@ static int emit_modules(struct samples *samples, struct sink *sink, struct error
 				true;
 	}
 	for (size_t i = 0; !rc && i < samples->modules.n; i++) {
+		struct module_facts module = samples->modules.v[i];
+
+		module.base = STR("");
 		if (module_used[i])
-			rc = module_facts_emit(&samples->modules.v[i], sink, err);
+			rc = sink_module(sink, &module, err);
 	}
 	free(frame_used);
 	free(module_used);
@@ -267,10 +280,13 @@ int samples_emit(struct samples *samples, struct sink *sink, struct error *err)
 		struct unit unit =
 			samples->events.v[names_find(&samples->event_names, rec.unit.name)].unit;
 
-		if (unit.mean)
+		if (unit.varying) {
 			rec.unit.name = unit.name;
-		else
+			rec.unit.div = unit.div;
+		} else {
+			rec.count = record_samples(&rec);
 			rec.unit = unit;
+		}
 		if (sink_record(sink, &rec, err) < 0)
 			return -1;
 	}

@@ -23,7 +23,7 @@ struct mapping {
 };
 
 struct sampled_event {
-	struct unit unit; /* under its full name; `mean` if the periods vary */
+	struct unit unit; /* under its full name; `varying` if the periods vary */
 	struct str brief; /* the name without perf's modifiers */
 	bool wanted, seen;
 };
@@ -34,7 +34,7 @@ struct task {
 	struct str process, thread;
 };
 
-/* Readers may complete the facts in `modules`, and set `mean` or `div` in an event's unit. */
+/* Readers may complete the facts in `modules`, and set `varying` or `div` in an event's unit. */
 struct samples {
 	const struct decode_options *options;
 	const char *path;
@@ -65,7 +65,7 @@ uint32_t samples_clock(struct samples *samples, uint64_t rate);
 bool samples_begin(struct samples *samples, const struct task *task);
 
 /* Give the stack a label that the file has, in place of any that the options ask for. */
-void samples_label(struct samples *samples, struct str text);
+void samples_label(struct samples *samples, struct str key, struct str text);
 
 /* Add a frame to the stack, innermost first. */
 static inline void samples_push(struct samples *samples, uint32_t frame)

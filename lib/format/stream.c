@@ -6,8 +6,7 @@
 static int read_stream(struct input *in, const struct decode_options *options, struct sink *sink,
 		       struct error *err)
 {
-	(void)options;
-	return stream_read(in, sink, err);
+	return (options->salvage ? stream_salvage : stream_read)(in, sink, err);
 }
 
 static int write_stream(struct tally *tally, struct output *out, struct error *err)
@@ -15,11 +14,7 @@ static int write_stream(struct tally *tally, struct output *out, struct error *e
 	struct writer writer;
 
 	writer_init(&writer, out);
-
-	int rc = tally_emit(tally, &writer.sink, err);
-
-	writer_free(&writer);
-	return rc;
+	return writer_close(&writer, tally_emit(tally, &writer.sink, err));
 }
 
 const struct format format_stream = {

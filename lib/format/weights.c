@@ -29,18 +29,19 @@ struct column_state {
 };
 
 static int weigh(struct weight *weight, struct column *column, struct column_state *state,
-		 struct unit unit, count_t count, struct error *err)
+		 struct unit unit, const struct tally_entry *entry, struct error *err)
 {
 	bool seconds = is_seconds(unit);
+	count_t count = entry->samples;
 	amount_t amount;
 
-	if (unit_amount(&unit, count, &amount, err) < 0)
+	if (unit_amount(&unit, entry->count, &amount, err) < 0)
 		return -1;
 	/* What is cut here is still large enough to fail below. */
 	if (seconds)
 		amount = MIN(amount, AMOUNT_ONE << 40) * NANOSECONDS;
-	column->plain &= !seconds && unit.mul == unit.div;
-	column->uniform &= str_eq(unit.name, state->first.name) &&
+	column->plain &= !seconds && unit.mul == unit.div && entry->count == count;
+	column->uniform &= !unit.varying && str_eq(unit.name, state->first.name) &&
 			   (u128)unit.mul * state->first.div == (u128)state->first.mul * unit.div;
 	weight->count = advance(&state->count, count, COUNT_ONE);
 	weight->amount = advance(&state->amount, amount, AMOUNT_ONE);
@@ -78,7 +79,7 @@ int weights_init(struct weights *weights, const struct tally *sorted, bool arcs,
 
 		if (kind == RECORD_ARC && arcs)
 			column = names_find(&names, name);
-		else if (kind == RECORD_SAMPLE && entry->count)
+		else if (kind == RECORD_SAMPLE && (entry->count || entry->samples))
 			column = names_add(&names, name);
 		if (column == weights->columns.n) {
 			vec_add(&weights->columns, column_for(name, unit));
@@ -90,7 +91,7 @@ int weights_init(struct weights *weights, const struct tally *sorted, bool arcs,
 				       LIMIT_UNITS);
 		else if (column != NO_ID)
 			rc = weigh(&weights->entries[i], &weights->columns.v[column],
-				   &states[column], unit, entry->count, err);
+				   &states[column], unit, entry, err);
 	}
 	names_free(&names);
 	free(states);

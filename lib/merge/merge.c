@@ -16,7 +16,7 @@ struct worker {
 	struct input in;
 	struct pile piles[MAX_PILES];
 	size_t pile_count;
-	bool has_read;	 /* some record or note */
+	bool has_read;	 /* some record or fact */
 	bool wants_room; /* a file found no pile */
 	struct error err;
 	size_t failed_at; /* the file that `err` is about, or SIZE_MAX */
@@ -40,12 +40,12 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return sink_record(&worker->sum.sink, rec, err);
 }
 
-static int take_note(struct sink *sink, struct str line, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct worker *worker = container_of(sink, struct worker, sink);
 
 	worker->has_read = true;
-	return sink_note(&worker->sum.sink, line, err);
+	return sink_fact(&worker->sum.sink, fact, err);
 }
 
 static struct pile *pile_for(struct worker *worker, const struct counters *file)
@@ -81,7 +81,7 @@ static int take_counters(struct sink *sink, const struct counters *file, struct 
 	if (!pile)
 		return add_as_records(sum, file, sum->path, err);
 	sum_begin(sum, sum->path);
-	return counters_emit_notes(file, &sum->sink, err) < 0 ? -1 : pile_add(pile, file, err);
+	return counters_emit_facts(file, &sum->sink, err) < 0 ? -1 : pile_add(pile, file, err);
 }
 
 /* Turn the worker's piles into records of @sum. */
@@ -131,7 +131,7 @@ struct merger *merger_create(const struct merge_options *options)
 		struct worker *worker = mem_zero(1, sizeof(*worker));
 
 		worker->sink = (struct sink){ .record = take_record,
-					      .note = take_note,
+					      .fact = take_fact,
 					      .counters = take_counters };
 		worker->failed_at = SIZE_MAX;
 		sum_init(&worker->sum, options->by);

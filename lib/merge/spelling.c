@@ -9,7 +9,6 @@ struct renamer {
 	VEC(struct str) first_path; /* by build id */
 	VEC(uint32_t) id_of;	    /* by path */
 	VEC(struct frame) frames;
-	struct arena arena;
 };
 
 static void learn(struct renamer *renamer, const struct module_facts *facts)
@@ -39,40 +38,34 @@ static int rename_record(struct sink *sink, const struct record *rec, struct err
 	renamer->frames.n = 0;
 	for (size_t i = 0; i < rec->depth; i++) {
 		vec_add(&renamer->frames, rec->frames[i]);
-		renamer->frames.v[i].module = spelled(renamer, rec->frames[i].module);
+		if (rec->frames[i].role != FRAME_LABEL)
+			renamer->frames.v[i].module = spelled(renamer, rec->frames[i].module);
 	}
 	renamed.frames = renamer->frames.v;
 	return sink_record(&renamer->renamed.sink, &renamed, err);
 }
 
-static int rename_note(struct sink *sink, struct str line, struct error *err)
+static int rename_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct renamer *renamer = container_of(sink, struct renamer, sink);
-	struct module_facts facts;
-	struct histogram hist;
+	struct fact renamed = *fact;
 
-	if (module_facts_parse(line, &renamer->arena, &facts, err) > 0) {
-		facts.path = spelled(renamer, facts.path);
-		return module_facts_emit(&facts, &renamer->renamed.sink, err);
-	}
-	if (histogram_parse(line, &renamer->arena, &hist, err) > 0) {
-		hist.module = spelled(renamer, hist.module);
-		return histogram_emit(&hist, &renamer->renamed.sink, err);
-	}
-	return sink_note(&renamer->renamed.sink, line, err);
+	if (fact->kind == FACT_MODULE)
+		renamed.module.path = spelled(renamer, fact->module.path);
+	if (fact->kind == FACT_HISTOGRAM)
+		renamed.histogram.module = spelled(renamer, fact->histogram.module);
+	return sink_fact(&renamer->renamed.sink, &renamed, err);
 }
 
 int unify_spellings(struct tally *tally, struct error *err)
 {
-	struct renamer renamer = { .sink = { .record = rename_record, .note = rename_note } };
-	struct module_facts facts;
+	struct renamer renamer = { .sink = { .record = rename_record, .fact = rename_fact } };
 	int rc = 0;
 
 	/* An unnamed main program may still hold its load address, so it stays apart. */
-	vec_each(note, &tally->notes.keys) {
-		if (module_facts_parse(*note, &renamer.arena, &facts, err) > 0 &&
-		    facts.build_id.len && facts.path.len)
-			learn(&renamer, &facts);
+	vec_each(fact, &tally->facts.list) {
+		if (fact->kind == FACT_MODULE && fact->module.build_id.len && fact->module.path.len)
+			learn(&renamer, &fact->module);
 	}
 	if (renamer.paths.keys.n > renamer.ids.keys.n) {
 		tally_init(&renamer.renamed);
@@ -85,6 +78,5 @@ int unify_spellings(struct tally *tally, struct error *err)
 	vec_free(&renamer.first_path);
 	vec_free(&renamer.id_of);
 	vec_free(&renamer.frames);
-	arena_free(&renamer.arena);
 	return rc;
 }

@@ -31,6 +31,8 @@ static struct record reduced(struct sum *sum, const struct record *rec)
 		sum->frames.v[i] = (struct frame){ .module = str_basename(frame->module),
 						   .function = frame->function,
 						   .role = frame->role };
+		if (frame->role == FRAME_LABEL)
+			sum->frames.v[i] = *frame;
 		if (sum->by == BY_LINE) {
 			sum->frames.v[i].file = frame->file;
 			sum->frames.v[i].line = frame->line;
@@ -120,44 +122,31 @@ static int take_text(struct sum *sum, struct histogram text, struct error *err)
 	range.owner = runs;
 	text.low -= range.shift;
 	text.high -= range.shift;
-	if (histogram_emit(&text, &runs->records.sink, err) < 0)
+	if (sink_histogram(&runs->records.sink, &text, err) < 0)
 		return -1;
 	return ranges_add(&sum->ranges, range, err);
 }
 
-static int take_facts(struct sum *sum, struct str line, struct arena *arena, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	struct module_facts facts;
-	struct histogram hist;
-	int is_module = module_facts_parse(line, arena, &facts, err);
-	int is_histogram = histogram_parse(line, arena, &hist, err);
+	struct sum *sum = container_of(sink, struct sum, sink);
+	bool is_module = fact->kind == FACT_MODULE, is_histogram = fact->kind == FACT_HISTOGRAM;
 
-	if (is_module < 0 || is_histogram < 0)
-		return -1;
 	if ((is_module || is_histogram) && sum->by != BY_ADDRESS)
 		return 0;
-	if (is_module && facts.build_id.len)
-		builds_add_id(&sum->builds, facts.path, facts.build_id, sum->path);
-	if (is_histogram && hist.whole_text) {
-		builds_add_text(&sum->builds, &hist, sum->path);
-		if (!hist.module.len)
-			return take_text(sum, hist, err);
+	if (is_module && fact->module.build_id.len)
+		builds_add_id(&sum->builds, fact->module.path, fact->module.build_id, sum->path);
+	if (is_histogram && fact->histogram.whole_text) {
+		builds_add_text(&sum->builds, &fact->histogram, sum->path);
+		if (!fact->histogram.module.len)
+			return take_text(sum, fact->histogram, err);
 	}
-	return sink_note(&sum->total.sink, line, err);
-}
-
-static int take_note(struct sink *sink, struct str line, struct error *err)
-{
-	struct arena arena = { 0 };
-	int rc = take_facts(container_of(sink, struct sum, sink), line, &arena, err);
-
-	arena_free(&arena);
-	return rc;
+	return sink_fact(&sum->total.sink, fact, err);
 }
 
 void sum_init(struct sum *sum, enum grouping by)
 {
-	*sum = (struct sum){ .sink = { .record = take_record, .note = take_note }, .by = by };
+	*sum = (struct sum){ .sink = { .record = take_record, .fact = take_fact }, .by = by };
 	tally_init(&sum->total);
 	tally_init(&sum->waiting);
 }
@@ -206,7 +195,7 @@ bool sum_is_only_of(const struct sum *sum, const struct histogram *hist)
 {
 	const struct runs *runs = sum->runs.n ? sum->runs.v[0] : NULL;
 	/* One "#module" line and one "#histogram" line. */
-	size_t notes = sum->total.notes.keys.n + (runs ? runs->records.notes.keys.n : 0);
+	size_t notes = sum->total.facts.list.n + (runs ? runs->records.facts.list.n : 0);
 
 	return notes == 2 && !sum->total.entries.n && sum->runs.n <= 1 &&
 	       (!runs || (!runs->records.entries.n && hist->low - runs->lowest_load < LOAD_PAGE));
@@ -219,26 +208,23 @@ static void take_over(struct sum *sum, struct runs *runs)
 
 	sum->total = runs->records;
 	runs->records = empty;
-	runs->records.notes = sum->total.notes;
-	sum->total.notes = empty.notes;
+	runs->records.facts = sum->total.facts;
+	sum->total.facts = empty.facts;
 	vec_each(frame, &sum->total.frames)
 		frame->address += frame_may_be_loaded(frame) ? runs->lowest_load : 0;
 }
 
 static int add_at_lowest_load(struct sum *sum, struct runs *runs, struct error *err)
 {
-	struct arena arena = { 0 };
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < runs->records.notes.keys.n; i++) {
-		struct histogram text;
+	for (size_t i = 0; !rc && i < runs->records.facts.list.n; i++) {
+		struct histogram text = runs->records.facts.list.v[i].histogram;
 
-		histogram_parse(runs->records.notes.keys.v[i], &arena, &text, err);
 		text.low += runs->lowest_load;
 		text.high += runs->lowest_load;
-		rc = histogram_emit(&text, &sum->total.sink, err);
+		rc = sink_histogram(&sum->total.sink, &text, err);
 	}
-	arena_free(&arena);
 	if (sum->runs.n == 1 && !sum->total.entries.n)
 		take_over(sum, runs);
 	for (size_t i = 0; !rc && i < runs->records.entries.n; i++) {

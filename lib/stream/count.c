@@ -69,17 +69,18 @@ struct str unit_name(struct arena *arena, struct str raw)
 
 	struct str name = escape(arena, raw);
 
-	if (!memchr(name.p, '/', name.len) && !memchr(name.p, '*', name.len))
+	if (!memchr(name.p, '/', name.len) && !memchr(name.p, '*', name.len) &&
+	    !memchr(name.p, '@', name.len))
 		return name;
 
 	char *copy = arena_alloc(arena, name.len);
 
 	for (size_t i = 0; i < name.len; i++)
-		copy[i] = (char)(name.p[i] == '/' || name.p[i] == '*' ? ':' : name.p[i]);
+		copy[i] = (char)(strchr("/*@", name.p[i]) ? ':' : name.p[i]);
 	return (struct str){ copy, name.len };
 }
 
-bool unit_parse(struct str text, count_t count, struct unit *unit)
+bool unit_parse(struct str text, struct unit *unit)
 {
 	struct str div = text;
 	struct str product = str_cut(&div, '/'), mul = product;
@@ -91,8 +92,20 @@ bool unit_parse(struct str text, count_t count, struct unit *unit)
 	if ((has_mul && !parse_decimal(mul, &unit->mul)) ||
 	    (has_div && !parse_decimal(div, &unit->div)))
 		return false;
-	unit->mean = has_mul && has_div && count_of(unit->div) == count;
 	return unit->name.len && unit->div;
+}
+
+bool unit_has_sample_count(const struct unit *unit)
+{
+	static const char *const quantities[] = { "bytes",   "space", "objects",
+						  "seconds", "delay", "contentions" };
+	bool has_period = unit->varying || unit->mul != 1 || unit->div != 1;
+
+	for (size_t i = 0; !has_period && i < ARRAY_SIZE(quantities); i++) {
+		if (str_ends(unit->name, str_of(quantities[i])))
+			return false;
+	}
+	return true;
 }
 
 int unit_cmp(const struct unit *a, const struct unit *b)
@@ -100,7 +113,7 @@ int unit_cmp(const struct unit *a, const struct unit *b)
 	int order = str_cmp(a->name, b->name);
 
 	if (!order)
-		order = COMPARE(a->mean, b->mean);
+		order = COMPARE(a->varying, b->varying);
 	if (!order)
 		order = COMPARE(a->div, b->div);
 	return order ? order : COMPARE(a->mul, b->mul);

@@ -71,10 +71,10 @@ static inline count_t share_next(struct share *share, uint64_t weight)
 
 /* One count is worth mul / div of what `name` names. */
 struct unit {
-	struct str name; /* escaped, and free of '*' and '/': see unit_name() */
+	struct str name; /* escaped, and free of '*', '/' and '@': see unit_name() */
 	uint64_t mul, div;
-	/* Samples of varying period: div is their count and mul their total. Such units add up. */
-	bool mean;
+	/* The periods vary: a count is their total, and record.samples says how many there were. */
+	bool varying;
 };
 
 #define UNIT(literal) ((struct unit){ .name = STR(literal), .mul = 1, .div = 1 })
@@ -84,22 +84,28 @@ struct arena;
 /* @raw, the name of an event, as the name of a unit. The result may be @raw itself. */
 struct str unit_name(struct arena *arena, struct str raw);
 
-/* Parse NAME[*N][/N], the unit of a record that has @count. */
-bool unit_parse(struct str text, count_t count, struct unit *unit);
+/* Parse NAME[*N][/N]. */
+bool unit_parse(struct str text, struct unit *unit);
 /* Needs name.len + 2 * NUMBER_MAX bytes. */
 static inline char *put_unit(char *to, const struct unit *unit)
 {
 	to = put_str(to, unit->name);
-	if (unit->mul != 1 || unit->mean) {
+	if (unit->mul != 1) {
 		*to++ = '*';
 		to = put_decimal(to, unit->mul);
 	}
-	if (unit->div != 1 || unit->mean) {
+	if (unit->div != 1) {
 		*to++ = '/';
 		to = put_decimal(to, unit->div);
 	}
 	return to;
 }
+
+/*
+ * Whether it is known how many samples lie behind a count in @unit. It is not for a quantity that
+ * comes with no period, such as bytes of heap, so no test of noise may use such a count.
+ */
+bool unit_has_sample_count(const struct unit *unit);
 
 int unit_cmp(const struct unit *a, const struct unit *b);
 

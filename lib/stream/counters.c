@@ -190,15 +190,15 @@ int counters_emit_calls(const struct counters *counters, struct sink *sink, stru
 	return emit_arcs(counters, sink, err) < 0 ? -1 : emit_blocks(counters, sink, err);
 }
 
-int counters_emit_notes(const struct counters *counters, struct sink *sink, struct error *err)
+int counters_emit_facts(const struct counters *counters, struct sink *sink, struct error *err)
 {
 	struct module_facts facts = { .pointer = counters->pointer,
 				      .big_endian = counters->big_endian };
 
-	if (facts.pointer && module_facts_emit(&facts, sink, err) < 0)
+	if (facts.pointer && sink_module(sink, &facts, err) < 0)
 		return -1;
 	vec_each(bins, &counters->histograms) {
-		if (histogram_emit(&bins->shape, sink, err) < 0)
+		if (sink_histogram(sink, &bins->shape, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -208,7 +208,7 @@ int counters_emit(const struct counters *counters, struct sink *sink, struct err
 {
 	if (sink->counters)
 		return sink->counters(sink, counters, err);
-	if (counters_emit_notes(counters, sink, err) < 0)
+	if (counters_emit_facts(counters, sink, err) < 0)
 		return -1;
 	vec_each(bins, &counters->histograms) {
 		if (bins_emit(bins, sink, err) < 0)

@@ -61,8 +61,8 @@ bool counters_arcs(const struct counters *counters, struct arc_chunk *chunk);
 /* Feed @sink, through its short cut if it has one. */
 int counters_emit(const struct counters *counters, struct sink *sink, struct error *err);
 
-/* The parts of that: the notes, the records of one histogram, and those of arcs and blocks. */
-int counters_emit_notes(const struct counters *counters, struct sink *sink, struct error *err);
+/* The parts of that: the facts, the records of one histogram, and those of arcs and blocks. */
+int counters_emit_facts(const struct counters *counters, struct sink *sink, struct error *err);
 int bins_emit(const struct bins *bins, struct sink *sink, struct error *err);
 int counters_emit_calls(const struct counters *counters, struct sink *sink, struct error *err);
 

@@ -1,164 +1,103 @@
 #include "stream/facts.h"
 
-#include <inttypes.h>
+#include <strings.h>
 
-#include "base/output.h"
-
-#define SPACE_ESCAPE STR("\\x20")
-
-static const char *const origin_words[] = {
-	[ORIGIN_CHOSEN] = "chosen",
-	[ORIGIN_GNU] = "gnu",
-	[ORIGIN_BSD] = "bsd",
+/* The members of a fact, so that every kind is copied, hashed and compared in one way. */
+struct members {
+	struct str *strings[6]; /* ended by NULL */
+	uint64_t numbers[8];
 };
 
-static u128 divide_up(u128 a, uint64_t b)
+static struct members members_of(struct fact *fact)
 {
-	return (a + b - 1) >> 64 ? (a + b - 1) / b : (uint64_t)(a + b - 1) / b;
-}
+	struct module_facts *module = &fact->module;
+	struct histogram *hist = &fact->histogram;
 
-uint64_t histogram_bin_start(const struct histogram *hist, uint64_t bin)
-{
-	if (histogram_bin_width(hist))
-		return hist->low + histogram_bin_width(hist) * bin;
-	if (hist->scale)
-		return hist->low + 2 * (uint64_t)divide_up((u128)bin * 65536, hist->scale);
-	return hist->low + (uint64_t)divide_up((u128)bin * (hist->high - hist->low), hist->bins);
-}
-
-uint64_t histogram_bin_of(const struct histogram *hist, uint64_t address)
-{
-	u128 offset = address - hist->low;
-	u128 bin = hist->scale ? offset / 2 * hist->scale / 65536
-			       : offset * hist->bins / (hist->high - hist->low);
-
-	return (uint64_t)MIN(bin, hist->bins);
-}
-
-/* The value of @key in @line, with its spaces back; empty if it is absent or "-". */
-static struct str value_of(struct str line, const char *key, struct arena *arena)
-{
-	for (struct str word; (word = str_word(&line)).len;) {
-		if (!str_eq(str_cut(&word, '='), str_of(key)) || str_eq(word, STR("-")))
-			continue;
-
-		char *value = arena_alloc(arena, word.len), *to = value;
-
-		while (word.len) {
-			bool space = str_starts(word, SPACE_ESCAPE);
-			struct str taken = { word.p, str_starts(word, STR("\\\\")) ? 2 : 1 };
-
-			to = put_str(to, space ? STR(" ") : taken);
-			word = str_from(word, space ? SPACE_ESCAPE.len : taken.len);
-		}
-		return str_between(value, to);
+	switch (fact->kind) {
+	case FACT_MODULE:
+		return (struct members){ { &module->path, &module->build_id, &module->binary,
+					   &module->source, &module->base },
+					 { module->pointer, module->pointer && module->big_endian,
+					   module->mtime } };
+	case FACT_HISTOGRAM:
+		return (struct members){ { &hist->module, &hist->unit.name },
+					 { hist->low, hist->high, hist->bins, hist->unit.mul,
+					   hist->unit.div, hist->scale, hist->origin,
+					   hist->whole_text } };
+	case FACT_NAME:
+		return (struct members){ .strings = { &fact->name.hash, &fact->name.text } };
+	case FACT_DEFAULT_UNIT:
+		return (struct members){ .strings = { &fact->default_unit } };
+	default:
+		return (struct members){ .strings = { &fact->remark } };
 	}
-	return STR("");
 }
 
-static void write_value(struct output *line, const char *key, struct str value)
+struct fact fact_copy(const struct fact *fact, struct arena *arena)
 {
-	if (!value.len)
-		return;
-	output_printf(line, " %s=", key);
-	for (size_t i = 0; i < value.len; i++)
-		output_str(line, value.p[i] == ' ' ? SPACE_ESCAPE : (struct str){ value.p + i, 1 });
+	struct fact copy = *fact;
+	struct members members = members_of(&copy);
+
+	for (struct str **text = members.strings; *text; text++)
+		**text = arena_copy(arena, **text);
+	return copy;
 }
 
-static int emit(struct output *line, struct sink *sink, struct error *err)
+static int fact_cmp(const void *left, const void *right)
 {
-	int rc = sink_note(sink, output_bytes(line), err);
+	struct members a = members_of((struct fact *)left), b = members_of((struct fact *)right);
+	int order = COMPARE(((const struct fact *)left)->kind, ((const struct fact *)right)->kind);
 
-	output_free(line);
-	return rc;
+	for (size_t i = 0; !order && a.strings[i] && b.strings[i]; i++)
+		order = str_cmp(*a.strings[i], *b.strings[i]);
+	for (size_t i = 0; !order && i < ARRAY_SIZE(a.numbers); i++)
+		order = COMPARE(a.numbers[i], b.numbers[i]);
+	return order;
 }
 
-int module_facts_parse(struct str line, struct arena *arena, struct module_facts *facts,
-		       struct error *err)
+static uint64_t fact_hash(const struct fact *fact)
 {
-	if (!str_starts(line, STR("#module ")))
-		return 0;
+	struct members members = members_of((struct fact *)fact);
+	uint64_t hash = hash_bytes(members.numbers, sizeof(members.numbers), fact->kind);
 
-	struct str pointer = value_of(line, "pointer", arena);
-
-	*facts = (struct module_facts){
-		.path = value_of(line, "path", arena),
-		.build_id = value_of(line, "build-id", arena),
-		.binary = value_of(line, "binary", arena),
-		.source = value_of(line, "source", arena),
-		.pointer = str_eq(pointer, STR("8"))   ? 8
-			   : str_eq(pointer, STR("4")) ? 4
-						       : 0,
-		.big_endian = str_eq(value_of(line, "order", arena), STR("big")),
-		.base = value_of(line, "base", arena),
-	};
-	if (pointer.len && !facts->pointer)
-		return error_set(err, "#module: pointer must be 4 or 8");
-	return 1;
+	for (struct str **text = members.strings; *text; text++)
+		hash = hash_bytes((*text)->p, (*text)->len, hash);
+	return hash;
 }
 
-int module_facts_emit(const struct module_facts *facts, struct sink *sink, struct error *err)
+bool facts_add(struct facts *facts, const struct fact *fact)
 {
-	struct output line = { 0 };
+	uint64_t hash = fact_hash(fact);
+	struct table_probe probe = table_probe(hash);
 
-	output_str(&line, STR("#module"));
-	write_value(&line, "path", facts->path.len ? facts->path : STR("-"));
-	if (facts->pointer)
-		output_printf(&line, " pointer=%u order=%s", facts->pointer,
-			      facts->big_endian ? "big" : "little");
-	write_value(&line, "build-id", facts->build_id);
-	write_value(&line, "binary", facts->binary);
-	write_value(&line, "source", facts->source);
-	write_value(&line, "base", facts->base);
-	return emit(&line, sink, err);
-}
-
-int histogram_parse(struct str line, struct arena *arena, struct histogram *hist, struct error *err)
-{
-	if (!str_starts(line, STR("#histogram ")))
-		return 0;
-
-	struct str origin = value_of(line, "origin", arena), scale = value_of(line, "scale", arena);
-	uint64_t number = 0;
-
-	*hist = (struct histogram){
-		.module = value_of(line, "module", arena),
-		.whole_text = str_eq(value_of(line, "covers", arena), STR("text")),
-	};
-	for (unsigned i = 0; i < ARRAY_SIZE(origin_words); i++) {
-		if (str_eq(origin, str_of(origin_words[i])))
-			hist->origin = i;
+	for (uint32_t id; (id = table_next(&facts->index, &probe)) != NO_ID;) {
+		if (!fact_cmp(&facts->list.v[id], fact))
+			return false;
 	}
-	if (!parse_hex(value_of(line, "low", arena), &hist->low) ||
-	    !parse_hex(value_of(line, "high", arena), &hist->high) || hist->low >= hist->high)
-		return error_set(err, "#histogram: needs addresses low= and high=, in that order");
-	if (!parse_decimal(value_of(line, "bins", arena), &hist->bins) || !hist->bins ||
-	    hist->bins > UINT32_MAX)
-		return error_set(err, "#histogram: needs bins= from 1 to 2^32-1");
-	if (!unit_parse(value_of(line, "unit", arena), 0, &hist->unit))
-		return error_set(err, "#histogram: needs a unit= such as seconds/100");
-	if (scale.len && (!parse_decimal(scale, &number) || number > 65536))
-		return error_set(err, "#histogram: scale must be at most 65536");
-	hist->scale = (uint32_t)number;
-	return 1;
+	table_insert(&facts->index, hash, facts->list.n);
+	vec_add(&facts->list, fact_copy(fact, &facts->arena));
+	return true;
 }
 
-int histogram_emit(const struct histogram *hist, struct sink *sink, struct error *err)
+void facts_sort(struct facts *facts)
 {
-	struct output line = { 0 };
-	char *unit = mem_resize(NULL, hist->unit.name.len + 2 * (size_t)NUMBER_MAX, 1);
+	vec_sort(&facts->list, fact_cmp);
+}
 
-	output_str(&line, STR("#histogram"));
-	write_value(&line, "module", hist->module);
-	output_printf(&line, " low=0x%" PRIx64 " high=0x%" PRIx64 " bins=%" PRIu64, hist->low,
-		      hist->high, hist->bins);
-	write_value(&line, "unit", str_between(unit, put_unit(unit, &hist->unit)));
-	if (hist->scale)
-		output_printf(&line, " scale=%" PRIu32, hist->scale);
-	output_printf(&line, " origin=%s%s", origin_words[hist->origin],
-		      hist->whole_text ? " covers=text" : "");
-	free(unit);
-	return emit(&line, sink, err);
+int facts_emit(const struct facts *facts, struct sink *sink, struct error *err)
+{
+	vec_each(fact, &facts->list) {
+		if (sink_fact(sink, fact, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+void facts_free(struct facts *facts)
+{
+	vec_free(&facts->list);
+	table_free(&facts->index);
+	arena_free(&facts->arena);
 }
 
 struct str build_id_text(struct arena *arena, const uint8_t *id, size_t len)

@@ -1,13 +1,12 @@
 /*
- * The "#module" and "#histogram" lines: facts that help to check a binary and to write a gmon file
- * back. Both hold key=value words. Unknown keys are passed over, and a space in a value is \x20.
+ * Facts: what a profile says besides its records. They help to check a binary, to write a gmon file
+ * back, and to show a whole name. In a stream each is a '#' line (stream/fact_line.h).
  */
 #ifndef PROF_STREAM_FACTS_H
 #define PROF_STREAM_FACTS_H
-#include "base/mem.h"
+#include "base/table.h"
+#include "stream/histogram.h"
 #include "stream/record.h"
-
-#define BASE_SEGMENT STR("segment")
 
 /* Strings are escaped. What is unknown is empty or 0. */
 struct module_facts {
@@ -15,53 +14,69 @@ struct module_facts {
 	struct str build_id; /* lower-case hex */
 	struct str binary;   /* the file of a module whose name is in brackets */
 	struct str source;   /* the directory that relative source files are under */
-	unsigned pointer;    /* bytes in an address; if known, so is the byte order */
-	bool big_endian;
-	/*
-	 * What the module's +0x offsets count from. Empty: the start of its file. BASE_SEGMENT: its
-	 * first executable segment, rounded down to its alignment. Otherwise a symbol, as "_text".
+	/* The anchor of its offsets, in version 1 streams and pprof files. Frames have their own.
 	 */
 	struct str base;
+	/* For want of a build id: a file modified after this, in nanoseconds since 1970, is another
+	 * build. */
+	uint64_t mtime;
+	unsigned pointer; /* bytes in an address; if known, so is the byte order */
+	bool big_endian;
 };
 
-/* Who chose a histogram's range, which decides what it proves about the program. */
-enum histogram_origin {
-	ORIGIN_CHOSEN, /* anybody: one of several, or made from records */
-	ORIGIN_GNU,    /* the only range in a GNU file */
-	ORIGIN_BSD,    /* the only range in a BSD file */
+/* The whole name behind a bounded one. */
+struct whole_name {
+	struct str hash; /* as the bounded name has it, in braces */
+	struct str text; /* without marks */
 };
 
-struct histogram {
-	struct str module;
-	uint64_t low, high;
-	uint64_t bins;
-	struct unit unit;
-	uint32_t scale; /* glibc's, in 1/65536; 0 if the bins are spread evenly */
-	enum histogram_origin origin;
-	bool whole_text; /* a C library made it, so it spans the program's text exactly */
+/* In the order in which a sorted stream has them. */
+enum fact_kind {
+	FACT_REMARK,
+	FACT_DEFAULT_UNIT,
+	FACT_HISTOGRAM,
+	FACT_MODULE,
+	FACT_NAME,
 };
 
-/* The width of every bin if it is the usual one, which needs no division; otherwise 0. */
-static inline uint64_t histogram_bin_width(const struct histogram *hist)
+struct fact {
+	enum fact_kind kind;
+	union {
+		struct str remark;	 /* any other '#' line, with its '#' */
+		struct str default_unit; /* the name of the unit to use where one must be chosen */
+		struct histogram histogram;
+		struct module_facts module;
+		struct whole_name name;
+	};
+};
+
+static inline int sink_module(struct sink *sink, const struct module_facts *module,
+			      struct error *err)
 {
-	return (hist->scale ? hist->scale == 32768 : hist->high - hist->low == 4 * hist->bins) ? 4
-											       : 0;
+	return sink_fact(sink, &(struct fact){ .kind = FACT_MODULE, .module = *module }, err);
 }
 
-/* The first address of @bin, which may be one past the last. */
-uint64_t histogram_bin_start(const struct histogram *hist, uint64_t bin);
-/* The bin of @address, which is not below hist->low. It may be past the last. */
-uint64_t histogram_bin_of(const struct histogram *hist, uint64_t address);
+static inline int sink_histogram(struct sink *sink, const struct histogram *hist, struct error *err)
+{
+	return sink_fact(sink, &(struct fact){ .kind = FACT_HISTOGRAM, .histogram = *hist }, err);
+}
 
-/* These return 1 if @line is of their kind, 0 if not, -1 if malformed. Strings go in @arena. */
-int module_facts_parse(struct str line, struct arena *arena, struct module_facts *facts,
-		       struct error *err);
-int histogram_parse(struct str line, struct arena *arena, struct histogram *hist,
-		    struct error *err);
+/* @fact with its strings copied into @arena. */
+struct fact fact_copy(const struct fact *fact, struct arena *arena);
 
-/* Give @sink the line. */
-int module_facts_emit(const struct module_facts *facts, struct sink *sink, struct error *err);
-int histogram_emit(const struct histogram *hist, struct sink *sink, struct error *err);
+/* Distinct facts, with their own copies of the strings. Empty when zeroed. */
+struct facts {
+	VEC(struct fact) list;
+	struct table index;
+	struct arena arena;
+};
+
+/* False if the set had it already. */
+bool facts_add(struct facts *facts, const struct fact *fact);
+/* Put the list in one fixed order. Add nothing afterwards. */
+void facts_sort(struct facts *facts);
+int facts_emit(const struct facts *facts, struct sink *sink, struct error *err);
+void facts_free(struct facts *facts);
 
 /* @id as hex, in @arena. */
 struct str build_id_text(struct arena *arena, const uint8_t *id, size_t len);

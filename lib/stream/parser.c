@@ -71,12 +71,22 @@ ALWAYS_INLINE bool take_number(const char **at, uint64_t *value)
 	return true;
 }
 
+/* 0x1240, or an offset such as +0x1240 or _text+0x1240. */
 ALWAYS_INLINE bool take_address(const char **at, struct frame *frame)
 {
-	bool offset = (*at)[1] == '+';
-	const char *prefix = *at + 1 + offset;
+	const char *prefix = *at + 1;
 
-	frame->address_kind = offset ? ADDRESS_OFFSET : ADDRESS_LINKED;
+	frame->address_kind = ADDRESS_LINKED;
+	if (*prefix != '0') {
+		const char *plus =
+			*prefix == '+' ? prefix : memrchr(prefix, '+', field_after(*at).len);
+
+		if (!plus)
+			return false;
+		frame->address_kind = ADDRESS_OFFSET;
+		frame->anchor = str_between(prefix, plus);
+		prefix = plus + 1;
+	}
 	if (prefix[0] != '0' || (prefix[1] | 0x20) != 'x')
 		return false;
 
@@ -181,6 +191,25 @@ COLD static const char *not_a_record(const struct parser *parser, const char *st
 	return NULL;
 }
 
+/* NAME@SAMPLES. Version 1 wrote NAME*TOTAL/SAMPLES, and had the samples as the count too. */
+static bool parse_varying(const struct parser *parser, struct str text, struct record *rec)
+{
+	struct str samples = text, total = str_cut(&samples, '@');
+
+	if (count_parse(samples, &rec->samples) && unit_parse(total, &rec->unit)) {
+		rec->unit.varying = true;
+		return true;
+	}
+	if (!unit_parse(text, &rec->unit))
+		return false;
+	if (!parser->only_version_2 && count_of(rec->unit.div) == rec->count) {
+		rec->samples = rec->count;
+		rec->count = count_of(rec->unit.mul);
+		rec->unit = (struct unit){ rec->unit.name, 1, 1, true };
+	}
+	return true;
+}
+
 /* The count and the unit, which follow the kind at @start. */
 ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start, const char *at,
 				       struct record *rec)
@@ -190,6 +219,7 @@ ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start,
 	bool valid = take_number(&at, &whole);
 
 	rec->count = count_of(whole);
+	rec->samples = 0;
 	if (!valid)
 		valid = count_parse(take_field(&at), &rec->count);
 	if (*at != '\t')
@@ -205,12 +235,12 @@ ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start,
 	}
 
 	struct str text = take_field(&at);
+	bool may_vary = memchr(text.p, '@', text.len) ||
+			(memchr(text.p, '*', text.len) && memchr(text.p, '/', text.len));
 
-	if (!unit_parse(text, rec->count, &rec->unit))
+	if (!(may_vary ? parse_varying(parser, text, rec) : unit_parse(text, &rec->unit)))
 		return bad_field(parser, text.p - 1, "a unit such as seconds/100");
-	/* One with both a factor and a divisor may depend on the count. */
-	if (text.len < LONGEST_KEPT_UNIT &&
-	    !(memchr(text.p, '*', text.len) && memchr(text.p, '/', text.len))) {
+	if (!may_vary && text.len < LONGEST_KEPT_UNIT) {
 		parser->unit = rec->unit;
 		parser->unit_text = str_between(text.p - 1, at);
 	}
@@ -219,10 +249,12 @@ ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start,
 
 static int check_frames(const struct parser *parser, const struct record *rec)
 {
-	for (size_t i = 0; i < rec->depth; i++) {
-		if (rec->frames[i].role == FRAME_LABEL && (!i || i + 1 < rec->depth))
-			return bad_line(parser, "a label must come last, after another frame");
-	}
+	size_t code = 0;
+
+	while (code < rec->depth && rec->frames[code].role != FRAME_LABEL)
+		code++;
+	if (!code || code != record_code_depth(rec))
+		return bad_line(parser, "labels must come last, after another frame");
 	if (rec->kind == RECORD_ARC && !record_real_frame(rec, 1))
 		return bad_line(parser, "an arc needs a caller's frame after the callee's");
 	return 0;

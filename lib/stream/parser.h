@@ -8,7 +8,8 @@
 struct parser {
 	const char *path;
 	struct error *err;
-	uint64_t line; /* how many have been read */
+	uint64_t line;	     /* how many have been read */
+	bool only_version_2; /* so no unit is in version 1's form for varying periods */
 	VEC(struct frame) frames;
 	/* A recent unit, parsed and as text with its tab. Forget the text before it goes away. */
 	struct unit unit;

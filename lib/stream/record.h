@@ -7,6 +7,8 @@
 #include "stream/count.h"
 
 #define UNKNOWN_FUNCTION STR("[unknown]")
+/* The function of the outermost frame of a stack that is known to be incomplete. */
+#define TRUNCATED_FUNCTION STR("[truncated]")
 
 enum record_kind {
 	RECORD_SAMPLE,
@@ -17,14 +19,17 @@ enum record_kind {
 enum address_kind {
 	ADDRESS_NONE,
 	ADDRESS_LINKED,
-	ADDRESS_OFFSET, /* into the module's file; only the binary can resolve it */
+	ADDRESS_OFFSET, /* from the frame's anchor; only the binary can resolve it */
 };
+
+/* The anchor for a module's first executable segment, rounded down to its alignment. */
+#define ANCHOR_SEGMENT STR("segment")
 
 enum frame_role {
 	FRAME_RECORDED,
 	FRAME_INLINE,
 	FRAME_TAIL,
-	FRAME_LABEL,
+	FRAME_LABEL, /* `module` is its key and `function` its value */
 };
 
 /* Strings are escaped (base/escape.h). What is unknown is empty or 0: a zeroed frame is valid. */
@@ -32,6 +37,11 @@ struct frame {
 	struct str module; /* empty for the main program */
 	struct str function;
 	struct str file;
+	/*
+	 * What an ADDRESS_OFFSET counts from: the start of the module's file if it is empty, or
+	 * ANCHOR_SEGMENT, or a symbol such as "_text". It means nothing for other addresses.
+	 */
+	struct str anchor;
 	uint64_t address;
 	uint64_t size; /* of a recorded frame */
 	uint32_t line;
@@ -43,8 +53,9 @@ struct record {
 	count_t count;
 	struct unit unit;
 	enum record_kind kind;
-	const struct frame *frames; /* innermost first */
+	const struct frame *frames; /* innermost first, and then any labels */
 	size_t depth;		    /* at least 1, and for an arc at least 2 */
+	count_t samples;	    /* only if unit.varying; see record_samples() */
 };
 
 static inline struct frame frame_at(struct str module, uint64_t address, uint64_t size)
@@ -54,9 +65,28 @@ static inline struct frame frame_at(struct str module, uint64_t address, uint64_
 	};
 }
 
-static inline struct frame frame_label(struct str text)
+static inline struct str frame_anchor(const struct frame *frame)
 {
-	return (struct frame){ .function = text, .role = FRAME_LABEL };
+	return frame->address_kind == ADDRESS_OFFSET ? frame->anchor : STR("");
+}
+
+/* A label that the user asked for. A flame graph has such labels as its roots. */
+static inline struct frame frame_label(struct str key, struct str value)
+{
+	return (struct frame){ .module = key, .function = value, .role = FRAME_LABEL };
+}
+
+/* A label that came with the profile, such as a pprof tag. Reports use it only on request. */
+static inline struct frame frame_tag(struct str key, struct str value)
+{
+	return (struct frame){
+		.module = key, .function = value, .file = STR("tag"), .role = FRAME_LABEL
+	};
+}
+
+static inline bool label_is_tag(const struct frame *label)
+{
+	return label->file.len;
 }
 
 /* Whether both name one function of one module. */
@@ -74,12 +104,24 @@ static inline const struct frame *record_real_frame(const struct record *rec, si
 									  : NULL;
 }
 
-/* The record's label; empty if it has none. */
-static inline struct str record_label(const struct record *rec)
+/* How many frames come before the labels. */
+static inline size_t record_code_depth(const struct record *rec)
 {
-	const struct frame *last = &rec->frames[rec->depth - 1];
+	size_t depth = rec->depth;
 
-	return last->role == FRAME_LABEL ? last->function : (struct str){ 0 };
+	while (depth && rec->frames[depth - 1].role == FRAME_LABEL)
+		depth--;
+	return depth;
+}
+
+/* The record's label that has @key, or NULL. The labels of version 1 have the empty key. */
+static inline const struct frame *record_label(const struct record *rec, struct str key)
+{
+	for (size_t i = record_code_depth(rec); i < rec->depth; i++) {
+		if (str_eq(rec->frames[i].module, key))
+			return &rec->frames[i];
+	}
+	return NULL;
 }
 
 /* Whether two or more of the frames were recorded. */
@@ -92,24 +134,46 @@ static inline bool record_has_stack(const struct record *rec)
 	return recorded == 2;
 }
 
+/* How many samples the record stands for, if unit_has_sample_count(). Otherwise its count. */
+static inline count_t record_samples(const struct record *rec)
+{
+	return rec->unit.varying ? rec->samples : rec->count;
+}
+
+/*
+ * @rec with only @count of its count, and the same share of its samples. *@given is the sum of the
+ * parts so far, and starts at 0. Parts that add up to the count add up to the samples exactly.
+ */
+static inline struct record record_part(const struct record *rec, count_t count, count_t *given)
+{
+	struct record part = *rec;
+
+	part.count = count;
+	if (rec->unit.varying && count != rec->count)
+		part.samples = part_of(rec->samples, *given + count, rec->count) -
+			       part_of(rec->samples, *given, rec->count);
+	*given += count;
+	return part;
+}
+
 #define RECORD_BATCH 32
 
 struct counters;
+struct fact;
 
 /* What a sink is given lasts only for the call. Each function returns 0, or -1 to stop the feed. */
 struct sink {
 	int (*record)(struct sink *sink, const struct record *rec, struct error *err);
-	/* A line that starts with '#', without its newline. NULL ignores them. */
-	int (*note)(struct sink *sink, struct str line, struct error *err);
-	/* A short cut for a whole gmon file. If NULL, counters_emit() makes notes and records. */
-	int (*counters)(struct sink *sink, const struct counters *counters, struct error *err);
-	/*
-	 * Optional: the same as `record` for each of @n, RECORD_BATCH at most. A sink with large
-	 * tables can prefetch for all of them at once, and so not wait for memory one record at a
-	 * time.
-	 */
+	/* Optional: the same as `record` for each of @n, RECORD_BATCH at most, and quicker. */
 	int (*records)(struct sink *sink, const struct record *records, size_t n,
 		       struct error *err);
+	/* What a '#' line says (stream/facts.h). If NULL, facts go on to `next`, if there is one.
+	 */
+	int (*fact)(struct sink *sink, const struct fact *fact, struct error *err);
+	/* Optional: a whole gmon file at once. If NULL, counters_emit() makes facts and records. */
+	int (*counters)(struct sink *sink, const struct counters *counters, struct error *err);
+	/* The sink that this one stands in front of, or NULL. */
+	struct sink *next;
 };
 
 static inline int sink_record(struct sink *sink, const struct record *rec, struct error *err)
@@ -129,9 +193,11 @@ static inline int sink_records(struct sink *sink, const struct record *records, 
 	return 0;
 }
 
-static inline int sink_note(struct sink *sink, struct str line, struct error *err)
+static inline int sink_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	return sink->note ? sink->note(sink, line, err) : 0;
+	while (sink && !sink->fact)
+		sink = sink->next;
+	return sink ? sink->fact(sink, fact, err) : 0;
 }
 
 #endif

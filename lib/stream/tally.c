@@ -18,6 +18,7 @@ int tally_frame_cmp(const void *left, const void *right)
 
 	order = order ? order : COMPARE(a->address, b->address);
 	order = order ? order : COMPARE(a->address_kind, b->address_kind);
+	order = order ? order : kept_cmp(frame_anchor(a), frame_anchor(b));
 	order = order ? order : COMPARE(a->role, b->role);
 	order = order ? order : COMPARE(a->size, b->size);
 	order = order ? order : kept_cmp(a->function, b->function);
@@ -30,7 +31,7 @@ static inline bool frame_eq(const struct frame *a, const struct frame *b)
 	return a->address == b->address && a->size == b->size && a->line == b->line &&
 	       a->address_kind == b->address_kind && a->role == b->role &&
 	       str_eq(a->function, b->function) && str_eq(a->module, b->module) &&
-	       str_eq(a->file, b->file);
+	       str_eq(a->file, b->file) && str_eq(frame_anchor(a), frame_anchor(b));
 }
 
 /* The tally's copy of @text, which is often the copy @likely. */
@@ -57,6 +58,7 @@ static uint32_t add_frame(struct tally *tally, const struct frame *frame)
 	copy->module = keep(tally, frame->module, before->module);
 	copy->function = keep(tally, frame->function, before->function);
 	copy->file = keep(tally, frame->file, before->file);
+	copy->anchor = keep(tally, frame_anchor(frame), before->anchor);
 	return (uint32_t)(tally->frames.n - 1);
 }
 
@@ -111,16 +113,13 @@ static inline bool class_has(const struct tally_class *class, const struct recor
 {
 	const struct unit *a = &class->unit, *b = &rec->unit;
 
-	return class->kind == rec->kind && a->mean == b->mean && str_eq(a->name, b->name) &&
-	       (a->mean || (a->mul == b->mul && a->div == b->div));
+	return class->kind == rec->kind && a->varying == b->varying && str_eq(a->name, b->name) &&
+	       a->mul == b->mul && a->div == b->div;
 }
 
 static uint32_t find_class(struct tally *tally, const struct record *rec)
 {
 	struct tally_class class = { rec->kind, rec->unit };
-
-	if (class.unit.mean)
-		class.unit.mul = class.unit.div = 1;
 
 	uint64_t hash = hash_more(hash_pair(class.unit.mul, class.unit.div), class.unit.name);
 	struct table_probe probe = table_probe(hash);
@@ -191,9 +190,8 @@ int tally_add(struct tally *tally, const struct record *rec, const uint32_t *fra
 {
 	struct tally_entry *entry = entry_of(tally, rec, frames);
 
-	if (rec->unit.mean &&
-	    __builtin_add_overflow(entry->mean_total, rec->unit.mul, &entry->mean_total))
-		return count_overflow(err);
+	if (count_add(&entry->samples, record_samples(rec), err) < 0)
+		return -1;
 	return count_add(&entry->count, rec->count, err);
 }
 
@@ -219,21 +217,21 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return tally_add(tally, rec, number_frames(tally, rec), err);
 }
 
-static int take_note(struct sink *sink, struct str line, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	(void)err;
-	names_add(&container_of(sink, struct tally, sink)->notes, line);
+	facts_add(&container_of(sink, struct tally, sink)->facts, fact);
 	return 0;
 }
 
 void tally_init(struct tally *tally)
 {
-	*tally = (struct tally){ .sink = { .record = take_record, .note = take_note } };
+	*tally = (struct tally){ .sink = { .record = take_record, .fact = take_fact } };
 }
 
 void tally_free(struct tally *tally)
 {
-	names_free(&tally->notes);
+	facts_free(&tally->facts);
 	names_free(&tally->strings);
 	vec_free(&tally->frames);
 	vec_free(&tally->classes);
@@ -246,17 +244,6 @@ void tally_free(struct tally *tally)
 	table_free(&tally->class_index);
 	table_free(&tally->entry_index);
 	arena_free(&tally->arena);
-}
-
-struct unit tally_unit(const struct tally *tally, const struct tally_entry *entry)
-{
-	struct unit unit = tally->classes.v[entry->class].unit;
-
-	if (unit.mean) {
-		unit.mul = entry->mean_total;
-		unit.div = count_whole(entry->count);
-	}
-	return unit;
 }
 
 struct record tally_record(struct tally *tally, size_t index)
@@ -272,16 +259,18 @@ struct record tally_record(struct tally *tally, size_t index)
 			tally->expanded.v[i] = tally->frames.v[entry->frames[i]];
 		frames = tally->expanded.v;
 	}
-	return (struct record){ entry->count, tally_unit(tally, entry), tally_kind(tally, entry),
-				frames, entry->depth };
+	return (struct record){ entry->count,
+				tally_unit(tally, entry),
+				tally_kind(tally, entry),
+				frames,
+				entry->depth,
+				entry->samples };
 }
 
 int tally_emit(struct tally *tally, struct sink *sink, struct error *err)
 {
-	int rc = 0;
+	int rc = facts_emit(&tally->facts, sink, err);
 
-	for (size_t i = 0; !rc && i < tally->notes.keys.n; i++)
-		rc = sink_note(sink, tally->notes.keys.v[i], err);
 	for (size_t i = 0; !rc && i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
 

@@ -1,13 +1,12 @@
 /*
  * Adding equal records. Memory follows the number of distinct frames and records.
  *
- * Records are equal if their kind, unit and frames are. Mean units of one name count as equal, and
- * their totals are added with their counts.
+ * Records are equal if their kind, unit and frames are. Where periods vary, the numbers of samples
+ * are added along with the counts.
  */
 #ifndef PROF_STREAM_TALLY_H
 #define PROF_STREAM_TALLY_H
-#include "base/table.h"
-#include "stream/record.h"
+#include "stream/facts.h"
 
 /* What a record is apart from its count and frames. */
 struct tally_class {
@@ -17,16 +16,16 @@ struct tally_class {
 
 struct tally_entry {
 	count_t count;
+	count_t samples;	/* as record_samples() */
 	const uint32_t *frames; /* numbers in tally.frames, innermost first */
-	uint64_t mean_total;	/* the sum of a mean unit's totals */
 	uint32_t depth;
 	uint32_t class;
 };
 
-/* Others may read notes, frames, classes and entries. */
+/* Others may read facts, frames, classes and entries. */
 struct tally {
-	struct sink sink; /* takes records and notes */
-	struct names notes;
+	struct sink sink; /* takes records and facts */
+	struct facts facts;
 	VEC(struct frame) frames;
 	VEC(struct tally_class) classes;
 	VEC(struct tally_entry) entries;
@@ -60,7 +59,10 @@ static inline enum record_kind tally_kind(const struct tally *tally,
 	return tally->classes.v[entry->class].kind;
 }
 
-struct unit tally_unit(const struct tally *tally, const struct tally_entry *entry);
+static inline struct unit tally_unit(const struct tally *tally, const struct tally_entry *entry)
+{
+	return tally->classes.v[entry->class].unit;
+}
 
 /* For a walk through the entries that is at @index: fetch the numbers that a later one has. */
 static inline void tally_prefetch(const struct tally *tally, size_t index)
@@ -75,10 +77,10 @@ struct record tally_record(struct tally *tally, size_t index);
 /* Two frames by module, address, size, function, file and line. */
 int tally_frame_cmp(const void *left, const void *right);
 
-/* Put notes, frames, classes and entries in the one fixed order. Add nothing afterwards. */
+/* Put facts, frames, classes and entries in the one fixed order. Add nothing afterwards. */
 void tally_sort(struct tally *tally);
 
-/* Feed @sink the notes, then the records, as they stand. */
+/* Feed @sink the facts, then the records, as they stand. */
 int tally_emit(struct tally *tally, struct sink *sink, struct error *err);
 
 #endif

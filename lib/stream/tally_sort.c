@@ -103,14 +103,9 @@ static void sort_entries(struct tally *tally)
 	free(order);
 }
 
-static int by_text(const void *a, const void *b)
-{
-	return str_cmp(*(const struct str *)a, *(const struct str *)b);
-}
-
 void tally_sort(struct tally *tally)
 {
-	vec_sort(&tally->notes.keys, by_text);
+	facts_sort(&tally->facts);
 	if (!tally->entries.n)
 		return;
 

@@ -3,7 +3,17 @@
 #define PROF_STREAM_WORDS_H
 #include "stream/record.h"
 
-#define VERSION_NOTE "#prof 1"
+/* A stream starts with START_LINE, and has END_LINE last if its writer succeeded. */
+#define START_LINE "#prof 2"
+#define END_LINE "#end"
+/* Before an "#error" line in a pipe: where its writer has printed the message already. */
+#define PRINTED_WORD "#printed-on"
+/*
+ * Inside a line, START_WORD shows that cat joined a stream to one that was cut. So a name that
+ * holds it is written with ESCAPED_START_WORD, which the reader turns back.
+ */
+#define START_WORD STR("#prof")
+#define ESCAPED_START_WORD STR("\\x23prof")
 
 /* Each word can be read as KIND_WORD_SIZE bytes, and so be copied in one step. */
 #define KIND_WORD_SIZE 8

@@ -1,5 +1,6 @@
 #include "stream/writer.h"
 
+#include "stream/fact_line.h"
 #include "stream/words.h"
 
 ALWAYS_INLINE char *put_text_field(char *to, struct str text)
@@ -19,8 +20,10 @@ ALWAYS_INLINE char *put_address_field(char *to, const struct frame *frame)
 	put_str(to, STR("\t-"));
 	if (frame->address_kind == ADDRESS_NONE)
 		return to + 2;
-	if (frame->address_kind == ADDRESS_OFFSET)
-		*++to = '+';
+	if (frame->address_kind == ADDRESS_OFFSET) {
+		to = put_str(to + 1, frame->anchor);
+		*to = '+';
+	}
 	return put_hex(to + 1, frame->address);
 }
 
@@ -47,10 +50,10 @@ static size_t room_for(const struct record *records, size_t n)
 	for (const struct record *rec = records; rec < records + n; rec++) {
 		const struct frame *frame = rec->frames, *end = frame + rec->depth;
 
-		room += rec->unit.name.len + 4 * NUMBER_MAX;
+		room += rec->unit.name.len + 5 * NUMBER_MAX;
 		do
 			room += frame->module.len + frame->function.len + frame->file.len +
-				2 * NUMBER_MAX;
+				frame_anchor(frame).len + 2 * NUMBER_MAX;
 		while (++frame < end);
 	}
 	return room;
@@ -60,12 +63,43 @@ static size_t room_for(const struct record *records, size_t n)
 static inline bool unit_is_same(const struct unit *a, const struct unit *b)
 {
 	return a->name.p == b->name.p && a->name.len == b->name.len && a->mul == b->mul &&
-	       a->div == b->div && a->mean == b->mean;
+	       a->div == b->div;
+}
+
+/* Like memmem(), which is slower where the first byte is as rare as this. */
+static const char *find_start_word(struct str text)
+{
+	for (const char *at; text.len && (at = memchr(text.p, '#', text.len));) {
+		text = str_between(at + 1, text.p + text.len);
+		if (str_starts(text, str_from(START_WORD, 1)))
+			return at;
+	}
+	return NULL;
+}
+
+/* Commit @text, which lies in room that was reserved, with each START_WORD in it escaped. */
+static void commit_escaped(struct output *out, struct str text)
+{
+	if (!find_start_word(text)) {
+		output_commit(out, text.p + text.len);
+		return;
+	}
+
+	struct output escaped = { 0 };
+
+	for (const char *word; (word = find_start_word(text));) {
+		output_str(&escaped, str_between(text.p, word));
+		output_str(&escaped, ESCAPED_START_WORD);
+		text = str_between(word + START_WORD.len, text.p + text.len);
+	}
+	output_str(&escaped, text);
+	output_str(out, output_bytes(&escaped));
+	output_free(&escaped);
 }
 
 void records_write(struct output *out, const struct record *records, size_t n)
 {
-	char *to = output_reserve(out, room_for(records, n));
+	char *start = output_reserve(out, room_for(records, n)), *to = start;
 	struct str unit = { 0 };
 
 	for (const struct record *rec = records; rec < records + n; rec++) {
@@ -82,12 +116,16 @@ void records_write(struct output *out, const struct record *records, size_t n)
 		else
 			unit = str_between(to, put_unit(to, &rec->unit));
 		to += unit.len;
+		if (rec->unit.varying) {
+			*to++ = '@';
+			to = put_count(to, rec->samples);
+		}
 		do
 			to = put_frame(to, frame);
 		while (++frame < end);
 		*to++ = '\n';
 	}
-	output_commit(out, to);
+	commit_escaped(out, str_between(start, to));
 }
 
 static int write_records(struct sink *sink, const struct record *records, size_t n,
@@ -104,30 +142,47 @@ static int write_record(struct sink *sink, const struct record *rec, struct erro
 	return write_records(sink, rec, 1, err);
 }
 
-static int write_note(struct sink *sink, struct str line, struct error *err)
+static int write_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct writer *writer = container_of(sink, struct writer, sink);
-	size_t seen = writer->notes.keys.n;
+	struct output line = { 0 };
 
-	if (names_add(&writer->notes, line) == seen) {
-		char *to = put_str(output_reserve(writer->out, line.len + 1), line);
+	if (!facts_add(&writer->written, fact))
+		return 0;
+	fact_write(&line, fact);
+	output_char(&line, '\n');
 
-		*to++ = '\n';
-		output_commit(writer->out, to);
-	}
+	char *start = output_reserve(writer->out, line.buffer.n);
+
+	put_str(start, output_bytes(&line));
+	commit_escaped(writer->out, (struct str){ start, line.buffer.n });
+	output_free(&line);
 	return output_check(writer->out, err);
+}
+
+void stream_start(struct output *out)
+{
+	struct error found_again_later;
+
+	if (out->has_written || out->buffer.n)
+		return;
+	output_str(out, STR(START_LINE "\n"));
+	output_flush(out, &found_again_later);
 }
 
 void writer_init(struct writer *writer, struct output *out)
 {
 	*writer = (struct writer){
-		.sink = { .record = write_record, .records = write_records, .note = write_note },
+		.sink = { .record = write_record, .records = write_records, .fact = write_fact },
 		.out = out
 	};
-	output_str(out, STR(VERSION_NOTE "\n"));
+	stream_start(out);
 }
 
-void writer_free(struct writer *writer)
+int writer_close(struct writer *writer, int rc)
 {
-	names_free(&writer->notes);
+	if (rc >= 0)
+		output_str(writer->out, STR(END_LINE "\n"));
+	facts_free(&writer->written);
+	return rc;
 }

@@ -2,18 +2,23 @@
 #ifndef PROF_STREAM_WRITER_H
 #define PROF_STREAM_WRITER_H
 #include "base/output.h"
-#include "base/table.h"
-#include "stream/record.h"
+#include "stream/facts.h"
 
-/* A sink that prints "#prof 1", then each record, and each distinct note once. */
+/* A sink that prints each record, and each distinct fact once. */
 struct writer {
 	struct sink sink;
 	struct output *out;
-	struct names notes;
+	struct facts written;
 };
 
+/* Send the "#prof" line at once, unless @out has been written to. Only "#end" can close it. */
+void stream_start(struct output *out);
+
+/* Starts the stream. */
 void writer_init(struct writer *writer, struct output *out);
-void writer_free(struct writer *writer);
+/* Free @writer, and end its stream with "#end" unless the work's result @rc is negative. Returns
+ * @rc. */
+int writer_close(struct writer *writer, int rc);
 
 /* Each record as one line. */
 void records_write(struct output *out, const struct record *records, size_t n);

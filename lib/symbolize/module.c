@@ -31,7 +31,7 @@ static int emit_facts(struct modules *modules, const struct module *module, stru
 		facts.binary = escape(&modules->arena, str_of(module->binary->path));
 	if (!module->has_facts && !facts.build_id.len && !facts.source.len && !facts.binary.len)
 		return 0;
-	return module_facts_emit(&facts, modules->next, err);
+	return sink_module(modules->next, &facts, err);
 }
 
 static int check_build_id(const struct modules *modules, const struct module *module,
@@ -132,26 +132,23 @@ static int take_histogram(struct modules *modules, struct histogram *hist, struc
 	hist->module = module->name;
 	hist->low -= range.shift;
 	hist->high -= range.shift;
-	return histogram_emit(hist, modules->next, err);
+	return sink_histogram(modules->next, hist, err);
 }
 
-int modules_take_note(struct modules *modules, struct str line, struct error *err)
+int modules_take_fact(struct modules *modules, const struct fact *fact, struct error *err)
 {
-	struct module_facts facts;
-	struct histogram hist;
-	int rc;
+	if (fact->kind != FACT_MODULE && fact->kind != FACT_HISTOGRAM)
+		return sink_fact(modules->next, fact, err);
 
-	line = arena_copy(&modules->arena, line);
-	if ((rc = module_facts_parse(line, &modules->arena, &facts, err)))
-		return rc < 0 ? -1 : take_facts(modules, &facts, err);
-	if ((rc = histogram_parse(line, &modules->arena, &hist, err)))
-		return rc < 0 ? -1 : take_histogram(modules, &hist, err);
-	return sink_note(modules->next, line, err);
+	struct fact kept = fact_copy(fact, &modules->arena);
+
+	return fact->kind == FACT_MODULE ? take_facts(modules, &kept.module, err)
+					 : take_histogram(modules, &kept.histogram, err);
 }
 
 static bool find_base(struct module *module)
 {
-	const struct symbol *symbol = symtab_find(&module->binary->symtab, module->facts.base);
+	const struct symbol *symbol = symtab_find(&module->binary->symtab, module->anchor);
 
 	if (symbol) {
 		module->base = symbol->address;
@@ -160,7 +157,7 @@ static bool find_base(struct module *module)
 	/* A kernel's _text starts its first executable segment too. */
 	vec_each(segment, &module->binary->segments) {
 		if (segment->executable) {
-			bool round = str_eq(module->facts.base, BASE_SEGMENT) && segment->align;
+			bool round = str_eq(module->anchor, ANCHOR_SEGMENT) && segment->align;
 
 			module->base =
 				segment->address - (round ? segment->address % segment->align : 0);
@@ -172,10 +169,16 @@ static bool find_base(struct module *module)
 
 bool module_resolve_offset(struct module *module, struct frame *frame)
 {
-	if (!module->facts.base.len && !module->has_facts && str_eq(module->name, STR("[kernel]")))
-		module->facts.base = STR("_text");
-	if (module->facts.base.len) {
-		if (!module->has_base && !(module->has_base = find_base(module)))
+	struct str anchor = frame->anchor;
+
+	if (!anchor.len && !module->has_facts && str_eq(module->name, STR("[kernel]")))
+		anchor = STR("_text");
+	if (anchor.len) {
+		if (!str_eq(anchor, module->anchor)) {
+			module->anchor = names_keep(&module->anchors, anchor);
+			module->has_base = find_base(module);
+		}
+		if (!module->has_base)
 			return false;
 		frame->address += module->base;
 	} else if (!binary_address_of(module->binary, frame->address, &frame->address)) {
@@ -217,6 +220,7 @@ void modules_free(struct modules *modules)
 		lines_close((*module)->lines);
 		callsites_destroy((*module)->callsites);
 
+		names_free(&(*module)->anchors);
 		free(*module);
 	}
 	vec_free(&modules->list);

@@ -15,7 +15,9 @@ struct module {
 	struct lines *lines;
 	struct callsites *callsites;
 	struct span last_span; /* of its symbols */
-	uint64_t base;	       /* the address of facts.base, once `has_base` */
+	struct names anchors;
+	struct str anchor; /* of the last offset */
+	uint64_t base;	   /* its address, if `has_base` */
 	bool has_base;
 	const char *missing; /* why there is no binary */
 	bool lost_names;     /* a frame had no function for want of it */
@@ -47,8 +49,8 @@ static inline struct module *modules_get(struct modules *modules, struct str nam
 /* Search for its binary, check it, and pass on the "#module" line. Call it once. */
 int module_open(struct modules *modules, struct module *module, struct error *err);
 
-/* Take in a note, and pass it on as it reads after symbolizing. */
-int modules_take_note(struct modules *modules, struct str line, struct error *err);
+/* Take in a fact, and pass it on as it reads after symbolizing. */
+int modules_take_fact(struct modules *modules, const struct fact *fact, struct error *err);
 
 /* Turn the offset in @frame into an address. False if the binary has no such offset. */
 bool module_resolve_offset(struct module *module, struct frame *frame);

@@ -197,11 +197,10 @@ static int put_record(struct namer *namer, const struct record *rec, uint64_t sh
 	return 0;
 }
 
-static int emit(struct namer *namer, const struct record *rec, count_t count, struct error *err)
+static int emit(struct namer *namer, struct record out, struct error *err)
 {
-	struct record out = { count, rec->unit, rec->kind, namer->frames.v, namer->frames.n };
-
-	out.unit.mean &= count == rec->count;
+	out.frames = namer->frames.v;
+	out.depth = namer->frames.n;
 	return sink_record(namer->modules.next, &out, err);
 }
 
@@ -219,12 +218,14 @@ static int share_bin(struct namer *namer, const struct record *rec, uint64_t shi
 	}
 
 	struct share share = { .count = rec->count, .weight = pieces->size };
+	count_t given = 0;
 
 	vec_each(piece, &pieces->list) {
 		count_t count = share_next(&share, piece->size);
 
-		if ((count || !rec->count) && (put_record(namer, rec, shift, piece, err) < 0 ||
-					       emit(namer, rec, count, err) < 0))
+		if ((count || !rec->count) &&
+		    (put_record(namer, rec, shift, piece, err) < 0 ||
+		     emit(namer, record_part(rec, count, &given), err) < 0))
 			return -1;
 	}
 	return 0;
@@ -246,8 +247,7 @@ int namer_put(struct namer *namer, const struct record *rec, const struct loaded
 		if (bin.module)
 			return share_bin(namer, rec, shift, &bin, err);
 	}
-	return put_record(namer, rec, shift, NULL, err) < 0 ? -1
-							    : emit(namer, rec, rec->count, err);
+	return put_record(namer, rec, shift, NULL, err) < 0 ? -1 : emit(namer, *rec, err);
 }
 
 int namer_want_lines(struct namer *namer, const struct record *rec,

@@ -111,8 +111,8 @@ static int emit_call(struct scan *scan, const struct call *call, struct error *e
 	struct frame frames[] = { callee_frame(scan, call),
 				  function_frame(scan, caller, call->end - call->tail) };
 
-	return sink_record(scan->sink, &(struct record){ 0, UNIT("calls"), RECORD_ARC, frames, 2 },
-			   err);
+	return sink_record(scan->sink,
+			   &(struct record){ 0, UNIT("calls"), RECORD_ARC, frames, 2, 0 }, err);
 }
 
 static int emit_calls(struct scan *scan, struct error *err)
@@ -139,7 +139,7 @@ static int emit_loners(struct scan *scan, struct error *err)
 		struct frame frame = function_frame(scan, function, function->address);
 
 		if (sink_record(scan->sink,
-				&(struct record){ 0, UNIT("runs"), RECORD_BLOCK, &frame, 1 },
+				&(struct record){ 0, UNIT("runs"), RECORD_BLOCK, &frame, 1, 0 },
 				err) < 0)
 			return -1;
 	}
@@ -173,7 +173,7 @@ int static_calls_emit(struct binary *binary, bool functions, struct sink *sink, 
 	slots_load(&scan.slots, binary);
 	parallel_for(scan.jobs, parallel_processors(), scan_spans, &scan);
 
-	int rc = facts.build_id.len ? module_facts_emit(&facts, sink, err) : 0;
+	int rc = facts.build_id.len ? sink_module(sink, &facts, err) : 0;
 
 	if (!rc)
 		rc = emit_calls(&scan, err);

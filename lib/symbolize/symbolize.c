@@ -121,10 +121,10 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	return rc;
 }
 
-static int take_note(struct sink *sink, struct str line, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	return modules_take_note(&container_of(sink, struct symbolizer, intake)->namer.modules,
-				 line, err);
+	return modules_take_fact(&container_of(sink, struct symbolizer, intake)->namer.modules,
+				 fact, err);
 }
 
 struct symbolizer *symbolizer_create(struct search *search, const struct symbolize_options *options,
@@ -133,7 +133,7 @@ struct symbolizer *symbolizer_create(struct search *search, const struct symboli
 	struct symbolizer *sym = mem_zero(1, sizeof(*sym));
 
 	sym->intake =
-		(struct sink){ .record = take_record, .records = take_records, .note = take_note };
+		(struct sink){ .record = take_record, .records = take_records, .fact = take_fact };
 	sym->worker = (struct sink){ .record = take_held, .records = take_all_held };
 	sym->namer.modules = (struct modules){ .search = search, .options = options, .next = next };
 	return sym;

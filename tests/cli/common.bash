@@ -6,17 +6,32 @@ ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 FIXTURES=$ROOT/tests/fixtures
 BUILD=${BUILD:-$ROOT/build}
 export PATH=$BUILD/bin:$PATH LC_ALL=C PYTHONPATH=$FIXTURES PYTHONDONTWRITEBYTECODE=1
-# A sanitizer's finding must not pass for one of our own exit statuses.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 
+# The shell drops the status of $(command) in an argument, and of <(command). So a command that fails
+# in any subshell leaves a note, as does a sanitizer, and a test that has a note fails at its end.
 setup() {
 	set -o pipefail
+	NOTES=$BATS_TEST_TMPDIR.note TEST_SHELL=$BASHPID
+	export {ASAN,UBSAN,TSAN}_OPTIONS="exitcode=99:log_path=$NOTES"
+	eval "set -- $(trap -p ERR)"
+	# shellcheck disable=SC2064 # $3 is the action that bats has set.
+	trap "note_failure \$? \"\$BASH_COMMAND\" || $3" ERR
 	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# note_failure STATUS COMMAND: returns the status, unless this is a subshell.
+note_failure() {
+	((BASHPID != TEST_SHELL)) || return "$1"
+	echo "status $1 in a subshell: $2" >>"$NOTES"
+}
+
+teardown() {
+	! cat "$NOTES"* 2>/dev/null | grep ''
 }
 
 # Whether the programs under test were built with the sanitizers.
 sanitized() {
-	[[ $BUILD == */sanitize ]]
+	[[ $BUILD == */sanitize* ]]
 }
 
 # Copies standard input with a tab for each "|", so that tests can show records.

@@ -47,7 +47,8 @@ COMMANDS=('decode gmon.out' symbolize 'merge gmon.out' sum graph histo annotate 
 @test "a closed pipe ends a program quietly, and not with success" {
 	prepare
 	run bash -o pipefail -c 'prof-decode large.prof | true'
-	same "$output" '' && ((status))
+	same "$output" ''
+	same "$status" 141
 	run -1 bash -o pipefail -c 'trap "" PIPE; prof-decode large.prof | true'
 	same "$output" ''
 }

@@ -4,10 +4,11 @@ load common
 
 clean() {
 	tabs <<-'E'
-		#prof 1
+		#prof 2
 		# a remark
 		sample|1000000|seconds/100|p|0xab|4|f\tg|-|-
 		arc|2|calls|p|0xab|1|f\tg|-|-|p|0x10|16|main|-|-
+		#end
 	E
 }
 
@@ -34,7 +35,7 @@ clean() {
 	refuses "in:3: '171' is not an address" 's/0xab/171/'
 	refuses "in:4: 'wide' is not a size" 's/\t16/\twide/'
 	refuses "in:4: an arc needs a caller" 's/\tp\t0x10.*//'
-	refuses 'in:1: ' 's/#prof 1/#prof 2/'
+	refuses 'in:1: ' 's/#prof 2/#prof 3/'
 	refuses 'in:3: control byte 0x1b' 's/f\\tg/\x1b[2J/'
 	clean | tr '\n' '\r' >in
 	fails 1 'in:1: a carriage return' prof-sum in

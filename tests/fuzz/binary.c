@@ -21,13 +21,15 @@ static void profile_symbol(const struct symbol *symbol, const struct symbol *oth
 
 	if (MAX(symbol->address, other->address) > UINT64_MAX - 256)
 		return;
-	record_write(text, &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, &bin, 1 });
-	record_write(text, &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, pair, 2 });
-	record_write(text, &(struct record){ COUNT_ONE, UNIT("runs"), RECORD_BLOCK, pair, 1 });
+	record_write(text,
+		     &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0 });
+	record_write(text,
+		     &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, pair, 2, 0 });
+	record_write(text, &(struct record){ COUNT_ONE, UNIT("runs"), RECORD_BLOCK, pair, 1, 0 });
 	for (uint64_t offset = 0; offset < 64; offset += 16) {
 		pair[1] = frame_at(program, symbol->address + offset, 16);
 		record_write(text,
-			     &(struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, pair, 2 });
+			     &(struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, pair, 2, 0 });
 	}
 }
 
@@ -43,12 +45,12 @@ static void symbolize(struct trial *trial, struct search *search, struct str str
 
 	struct symbolizer *symbolizer = symbolizer_create(search, &options, &writer.sink);
 
-	if (!feed(stream, symbolizer_sink(symbolizer), &err) &&
-	    !symbolizer_finish(symbolizer, &err))
+	int rc = feed(stream, symbolizer_sink(symbolizer), &err);
+
+	if (!writer_close(&writer, rc ? rc : symbolizer_finish(symbolizer, &err)))
 		require_conserved(totals_of(stream), require_readable(output_bytes(&text)), 1,
 				  "symbolizing");
 	symbolizer_destroy(symbolizer);
-	writer_free(&writer);
 	output_free(&text);
 }
 
@@ -93,9 +95,9 @@ static void list_calls(struct trial *trial, struct binary *binary)
 	struct writer writer;
 
 	writer_init(&writer, &text);
-	if (!static_calls_emit(binary, roll(trial, 2), &writer.sink, &(struct error){ 0 }))
+	if (!writer_close(&writer, static_calls_emit(binary, roll(trial, 2), &writer.sink,
+						     &(struct error){ 0 })))
 		require_readable(output_bytes(&text));
-	writer_free(&writer);
 	output_free(&text);
 }
 

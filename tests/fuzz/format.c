@@ -51,7 +51,8 @@ static void merge_file(struct trial *trial, const char *path, const struct decod
 		struct writer writer;
 
 		writer_init(&writer, &text);
-		require(!tally_emit(sum, &writer.sink, &err), "a sum can be written", err.text);
+		require(!writer_close(&writer, tally_emit(sum, &writer.sink, &err)),
+			"a sum can be written", err.text);
 
 		struct totals merged = require_readable(output_bytes(&text));
 
@@ -59,7 +60,6 @@ static void merge_file(struct trial *trial, const char *path, const struct decod
 		if (by != BY_ADDRESS && merged.of[RECORD_BLOCK] <= 2 * totals.of[RECORD_BLOCK])
 			merged.of[RECORD_BLOCK] = 2 * totals.of[RECORD_BLOCK];
 		require_conserved(totals, merged, 2, "merging");
-		writer_free(&writer);
 		output_free(&text);
 	}
 	merger_destroy(merger);
@@ -75,8 +75,10 @@ void fuzz_format(struct trial *trial)
 
 	probe_all(trial->bytes);
 	writer_init(&writer, &text);
-	if (input_open_memory(&in, "input", trial->bytes, &err) < 0 ||
-	    decode_input(&in, &options, &writer.sink, &err) < 0) {
+
+	int rc = input_open_memory(&in, "input", trial->bytes, &err);
+
+	if (writer_close(&writer, rc ? rc : decode_input(&in, &options, &writer.sink, &err)) < 0) {
 		require(err.text[0] || err.relayed, "a refusal gives its cause",
 			trial->format->name);
 	} else {
@@ -90,6 +92,5 @@ void fuzz_format(struct trial *trial)
 	}
 	input_close(&in);
 	input_free(&in);
-	writer_free(&writer);
 	output_free(&text);
 }

@@ -49,10 +49,9 @@ struct totals require_readable(struct str text)
 	struct writer writer;
 
 	writer_init(&writer, &again);
-	feed(text, &writer.sink, &err);
+	writer_close(&writer, feed(text, &writer.sink, &err));
 	require(str_eq(text, output_bytes(&again)), "a stream that we wrote is read unchanged",
 		"it differs when written again");
-	writer_free(&writer);
 	output_free(&again);
 	return totals;
 }

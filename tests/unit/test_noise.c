@@ -47,8 +47,9 @@ static void simulate_run(struct profile *profile, const struct scenario *scenari
 			mean *= (double)scenario->rate_ratio *
 				(i == 2 ? 1 + scenario->slowdown : 1);
 
-		struct record rec = { count_of(poisson(seed, mean)), unit, RECORD_SAMPLE, frames,
-				      2 };
+		struct record rec = {
+			count_of(poisson(seed, mean)), unit, RECORD_SAMPLE, frames, 2, 0
+		};
 
 		assert_int_equal(sink_record(&profile->sink, &rec, &err), 0);
 	}

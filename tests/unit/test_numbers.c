@@ -92,19 +92,18 @@ static void shares_add_up_exactly_and_follow_their_weights(void **state)
 	}
 }
 
-static void a_mean_unit_is_worth_its_total_exactly(void **state)
+static void a_unit_with_a_factor_and_a_divisor_is_exact(void **state)
 {
 	struct error err;
 	struct unit unit;
 	amount_t amount;
 
 	(void)state;
-	assert_true(unit_parse(STR("cycles*18446744073709551557/7"), count_of(7), &unit) &&
-		    unit.mean);
+	assert_true(unit_parse(STR("cycles*18446744073709551557/7"), &unit));
 	assert_int_equal(unit_amount(&unit, count_of(7), &amount, &err), 0);
 	assert_true(amount == 18446744073709551557U * AMOUNT_ONE);
 	assert_int_equal(unit_amount(&unit, COUNT_MAX, &amount, &err), -1);
-	assert_false(unit_parse(STR("seconds/0"), COUNT_ONE, &unit));
+	assert_false(unit_parse(STR("seconds/0"), &unit));
 }
 
 static void any_bytes_survive_escaping_and_hold_no_control(void **state)
@@ -137,7 +136,7 @@ int main(void)
 		cmocka_unit_test(integers_print_as_printf_does_and_parse_back),
 		cmocka_unit_test(counts_are_read_as_awk_writes_them),
 		cmocka_unit_test(shares_add_up_exactly_and_follow_their_weights),
-		cmocka_unit_test(a_mean_unit_is_worth_its_total_exactly),
+		cmocka_unit_test(a_unit_with_a_factor_and_a_divisor_is_exact),
 		cmocka_unit_test(any_bytes_survive_escaping_and_hold_no_control),
 	};
 

@@ -102,7 +102,7 @@ static void assert_rewritten_as(struct output *text, struct str expected)
 		fail_msg("%s", err.text);
 	assert_int_equal(out.buffer.n, expected.len);
 	assert_memory_equal(out.buffer.v, expected.p, expected.len);
-	writer_free(&writer);
+	writer_close(&writer, -1);
 	output_free(&out);
 }
 
@@ -166,7 +166,7 @@ static void a_bad_field_is_named_with_its_line(void **state)
 		free(message);
 		free(text);
 	}
-	writer_free(&writer);
+	writer_close(&writer, -1);
 	output_free(&ignored);
 }
 

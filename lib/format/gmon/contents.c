@@ -41,8 +41,10 @@ static int take_frames(struct contents *file, const struct record *rec, size_t w
 {
 	size_t n = 0;
 
-	if (record_label(rec).len)
+	if (record_code_depth(rec) < rec->depth)
 		return error_set(err, "gmon cannot hold labels");
+	if (rec->unit.varying)
+		return error_set(err, "gmon cannot hold samples of varying period");
 	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {
 		if (frame->role != FRAME_RECORDED)
 			continue;
@@ -92,24 +94,18 @@ static int take_record(struct contents *file, const struct record *rec, struct e
 	return 0;
 }
 
-static int take_histogram(struct contents *file, struct str line, struct error *err)
+static int take_histogram(struct contents *file, struct histogram hist, struct error *err)
 {
-	struct histogram hist;
-	int rc = histogram_parse(line, &file->calls.arena, &hist, err);
-
-	if (rc <= 0 || (file->has_module && !str_eq(hist.module, file->module)))
-		return MIN(rc, 0);
+	if (file->has_module && !str_eq(hist.module, file->module))
+		return 0;
 	vec_add(&file->grid.declared, hist);
 	return file->unit.name.len ? 0 : take_unit(file, hist.unit, err);
 }
 
-static int take_target(struct counters *target, struct str line, struct error *err)
+static int take_target(struct counters *target, struct module_facts facts, struct error *err)
 {
-	struct module_facts facts;
-	int rc = module_facts_parse(line, &target->arena, &facts, err);
-
-	if (rc <= 0 || !facts.pointer)
-		return MIN(rc, 0);
+	if (!facts.pointer)
+		return 0;
 	if (target->pointer &&
 	    (target->pointer != facts.pointer || target->big_endian != facts.big_endian))
 		return error_set(
@@ -143,9 +139,10 @@ int contents_of_tally(struct contents *file, struct tally *tally, struct error *
 		if (take_record(file, &rec, err) < 0)
 			return -1;
 	}
-	vec_each(note, &tally->notes.keys) {
-		if (take_histogram(file, *note, err) < 0 ||
-		    take_target(&file->calls, *note, err) < 0)
+	vec_each(fact, &tally->facts.list) {
+		if ((fact->kind == FACT_HISTOGRAM &&
+		     take_histogram(file, fact->histogram, err) < 0) ||
+		    (fact->kind == FACT_MODULE && take_target(&file->calls, fact->module, err) < 0))
 			return -1;
 	}
 	if (!file->calls.pointer)

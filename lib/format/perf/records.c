@@ -138,7 +138,7 @@ static struct mapping mapping_of(struct perf *perf, const struct change *change,
 	if (!str_starts(path, PERF_KERNEL_NAME)) {
 		uint32_t module = samples_module(samples, path, build_id);
 
-		samples->modules.v[module].base = BASE_SEGMENT;
+		samples->modules.v[module].base = ANCHOR_SEGMENT;
 		return (struct mapping){ module, ADDRESS_OFFSET, change->start };
 	}
 

@@ -4,6 +4,7 @@
 #include "format/pprof/pprof.h"
 #include "format/pprof/wire.h"
 #include "format/samples.h"
+#include "stream/fact_line.h"
 
 enum {
 	/* More than the fields that are read of any message but the profile. */
@@ -199,7 +200,7 @@ static void read_type(struct reader *reader, size_t index)
 	if (!type.is_count) {
 		type.event = samples_event(samples, pprof_unit_name(&samples->arena, both[0]),
 					   both[0].type);
-		samples->events.v[type.event].unit.mean |= type.paired;
+		samples->events.v[type.event].unit.varying |= type.paired;
 	}
 	vec_add(&reader->types, type);
 }
@@ -239,7 +240,7 @@ static void read_mapping(struct reader *reader, size_t index)
 static void read_comment(struct reader *reader, struct str comment)
 {
 	struct samples *samples = &reader->samples;
-	struct module_facts facts;
+	struct fact fact;
 	struct error ignored;
 
 	reader->rounded |= reader->period && str_eq(comment, PPROF_ROUNDED);
@@ -247,13 +248,16 @@ static void read_comment(struct reader *reader, struct str comment)
 		if ((unsigned char)comment.p[i] < ' ' || comment.p[i] == 0x7f)
 			return;
 	}
-	if (module_facts_parse(comment, &samples->arena, &facts, &ignored) <= 0)
+	if (fact_parse(comment, &samples->arena, &fact, &ignored) < 0 || fact.kind != FACT_MODULE)
 		return;
 
+	struct module_facts facts = fact.module;
 	uint32_t module = samples_module(samples, unescape(&samples->arena, facts.path), STR(""));
 
-	samples->modules.v[module].base = facts.base;
-	samples->modules.v[module].source = facts.source;
+	if (facts.base.len)
+		samples->modules.v[module].base = facts.base;
+	if (facts.source.len)
+		samples->modules.v[module].source = facts.source;
 }
 
 static uint32_t position_of(struct reader *reader, unsigned kind, uint64_t id)
@@ -347,7 +351,7 @@ static void read_fields(struct reader *reader, struct cursor cur)
 			struct str text = string_at(reader, label.of[LABEL_TEXT]);
 
 			if (text.len && str_eq(string_at(reader, label.of[LABEL_KEY]), PPROF_LABEL))
-				samples_label(&reader->samples, text);
+				samples_label(&reader->samples, STR(""), text);
 		}
 	}
 	check_end(reader, &cur);

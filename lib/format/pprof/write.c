@@ -4,7 +4,7 @@
 #include "format/pprof/pprof.h"
 #include "format/pprof/wire.h"
 #include "format/weights.h"
-#include "stream/facts.h"
+#include "stream/fact_line.h"
 
 /* A module's file offsets are written as addresses in a mapping that starts here. */
 #define OFFSET_BASE ((uint64_t)1 << 32)
@@ -13,6 +13,7 @@
 /* A module, with one kind of address. */
 struct written_mapping {
 	uint64_t highest;
+	struct str module, anchor;
 	bool unnamed; /* some frame lacks its function */
 	bool has_files, has_lines, has_inlines;
 };
@@ -111,6 +112,8 @@ static void write_location(struct writer *writer, uint64_t id, const uint32_t *f
 	put_integer(&location, LOCATION_ID, id);
 	put_integer(&location, LOCATION_MAPPING, index + 1);
 	put_integer(&location, LOCATION_ADDRESS, address - (is_caller && address));
+	mapping->module = real->module;
+	mapping->anchor = frame_anchor(real);
 	mapping->highest = MAX(mapping->highest, address);
 	mapping->unnamed |= !real->function.len;
 	mapping->has_inlines |= n > 1;
@@ -149,7 +152,10 @@ static void write_sample(struct writer *writer, const struct tally_entry *entry,
 {
 	const struct frame *frames = writer->tally->frames.v;
 	const struct frame *last = &frames[entry->frames[entry->depth - 1]];
-	size_t depth = entry->depth - (last->role == FRAME_LABEL);
+	size_t depth = entry->depth;
+
+	while (frames[entry->frames[depth - 1]].role == FRAME_LABEL)
+		depth--;
 
 	for (size_t first = 0, end = 1; end <= depth; end++) {
 		if (end < depth && frames[entry->frames[end - 1]].role == FRAME_INLINE)
@@ -173,44 +179,50 @@ static void write_sample(struct writer *writer, const struct tally_entry *entry,
 	put_message(&writer->profile, PROFILE_SAMPLE, &writer->message);
 }
 
-/*
- * Fill @build_ids, by the string of each module's path. What else a "#module" line says has no
- * field, and goes in a comment; pprof does not show those that start with '#'.
+/* What a mapping has no field for goes in a comment. pprof does not show those that start with '#'.
  */
-static int read_notes(struct writer *writer, struct pairs *paths, uint32_t *build_ids,
-		      struct error *err)
+static void write_comment(struct writer *writer, struct module_facts module)
 {
-	vec_each(note, &writer->tally->notes.keys) {
-		struct module_facts facts;
-		int found = module_facts_parse(*note, &writer->arena, &facts, err);
+	struct output line = { 0 };
 
-		if (found < 0)
-			return -1;
-		if (found && facts.build_id.len) {
-			uint32_t id = pairs_add(paths, string_of(writer, facts.path), 0);
-
-			build_ids[id] = string_of(writer, facts.build_id);
-		}
-		if (found && (facts.base.len || facts.source.len))
-			put_integer(&writer->profile, PROFILE_COMMENT,
-				    names_add(&writer->strings, *note));
-	}
-	return 0;
+	fact_write(&line, &(struct fact){ .kind = FACT_MODULE, .module = module });
+	put_integer(&writer->profile, PROFILE_COMMENT,
+		    names_add(&writer->strings, output_bytes(&line)));
+	output_free(&line);
 }
 
-static int write_mappings(struct writer *writer, struct error *err)
+/* Fill @build_ids, by the string of each module's path. */
+static void read_facts(struct writer *writer, struct pairs *paths, uint32_t *build_ids)
 {
-	uint32_t *build_ids = mem_zero(writer->tally->notes.keys.n, sizeof(*build_ids));
+	vec_each(fact, &writer->tally->facts.list) {
+		if (fact->kind != FACT_MODULE)
+			continue;
+		if (fact->module.build_id.len) {
+			uint32_t id = pairs_add(paths, string_of(writer, fact->module.path), 0);
+
+			build_ids[id] = string_of(writer, fact->module.build_id);
+		}
+		if (fact->module.source.len)
+			write_comment(writer, fact->module);
+	}
+}
+
+static void write_mappings(struct writer *writer)
+{
+	uint32_t *build_ids = mem_zero(writer->tally->facts.list.n, sizeof(*build_ids));
 	struct output *out = &writer->message;
 	struct pairs paths = { 0 };
-	int rc = read_notes(writer, &paths, build_ids, err);
 
+	read_facts(writer, &paths, build_ids);
 	for (size_t i = 0; i < writer->mappings.n; i++) {
 		const struct written_mapping *mapping = &writer->mappings.v[i];
 		struct pair key = writer->mapping_keys.keys.v[i];
 		uint32_t noted = pairs_find(&paths, key.a, 0);
 		uint64_t end = MIN(mapping->highest | PAGE_MASK, UINT64_MAX - 1) + 1;
 
+		if (mapping->anchor.len)
+			write_comment(writer, (struct module_facts){ .path = mapping->module,
+								     .base = mapping->anchor });
 		put_integer(out, MAPPING_ID, i + 1);
 		put_integer(out, MAPPING_START, key.b ? OFFSET_BASE : 0);
 		put_integer(out, MAPPING_LIMIT, key.b ? end : UINT64_MAX);
@@ -224,7 +236,6 @@ static int write_mappings(struct writer *writer, struct error *err)
 	}
 	pairs_free(&paths);
 	free(build_ids);
-	return rc;
 }
 
 /* pprof takes the first mapping for the program. Libraries and bracketed names are not it. */
@@ -257,8 +268,7 @@ static int write_profile(struct writer *writer, struct error *err)
 		if (weight->count || weight->amount)
 			write_sample(writer, &tally->entries.v[i], weight);
 	}
-	if (write_mappings(writer, err) < 0)
-		return -1;
+	write_mappings(writer);
 	vec_each(string, &writer->strings.keys)
 		put_bytes(&writer->profile, PROFILE_STRING, *string);
 	return 0;

@@ -132,7 +132,7 @@ static int add_spot(struct body *body, struct subject *subject, const struct key
 		spot.figures = (struct figures){ .runs = rec.count, .run_kind = RUNS_OWN };
 	} else if (rec.kind == RECORD_SAMPLE && options->measure &&
 		   str_eq(rec.unit.name, options->measure->unit.name)) {
-		spot.figures.samples = rec.count;
+		spot.figures.samples = record_samples(&rec);
 		if (unit_amount(&rec.unit, rec.count, &spot.figures.amount, err) < 0)
 			return -1;
 	} else {

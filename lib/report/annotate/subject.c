@@ -11,12 +11,11 @@ static int take_symbolized(struct sink *sink, const struct record *rec, struct e
 	return sink_record(&container_of(sink, struct subject, symbolized)->tally.sink, rec, err);
 }
 
-static int take_symbolized_note(struct sink *sink, struct str line, struct error *err)
+static int take_symbolized_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct subject *subject = container_of(sink, struct subject, symbolized);
 
-	return str_starts(line, STR("#module ")) ? modules_take_note(&subject->modules, line, err)
-						 : 0;
+	return fact->kind == FACT_MODULE ? modules_take_fact(&subject->modules, fact, err) : 0;
 }
 
 static bool needs_symbolizing(const struct frame *frame)
@@ -45,28 +44,24 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return sink_record(&subject->tally.sink, &cut, err);
 }
 
-static int take_note(struct sink *sink, struct str line, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct subject *subject = container_of(sink, struct subject, sink);
-	struct module_facts facts;
-	struct histogram hist;
 
-	line = arena_copy(&subject->arena, line);
-	if (module_facts_parse(line, &subject->arena, &facts, err) > 0 && facts.source.len &&
-	    names_add(&subject->rooted, facts.path) == subject->roots.n)
-		vec_add(&subject->roots, facts.source);
-	if (subject->no_main_program && histogram_parse(line, &subject->arena, &hist, err) > 0 &&
-	    !hist.module.len)
+	if (fact->kind == FACT_MODULE && fact->module.source.len &&
+	    names_add(&subject->rooted, fact->module.path) == subject->roots.n)
+		vec_add(&subject->roots, arena_copy(&subject->arena, fact->module.source));
+	if (subject->no_main_program && fact->kind == FACT_HISTOGRAM && !fact->histogram.module.len)
 		return 0;
-	return sink_note(symbolizer_sink(subject->symbolizer), line, err);
+	return sink_fact(symbolizer_sink(subject->symbolizer), fact, err);
 }
 
 void subject_init(struct subject *subject, struct search *search, bool force,
 		  const struct source_paths *paths, const char *unit)
 {
 	*subject = (struct subject){
-		.sink = { .record = take_record, .note = take_note },
-		.symbolized = { .record = take_symbolized, .note = take_symbolized_note },
+		.sink = { .record = take_record, .fact = take_fact },
+		.symbolized = { .record = take_symbolized, .fact = take_symbolized_fact },
 		.options.force = force,
 		.no_main_program = !search->binaries.n && !file_is_regular("a.out"),
 		.sources.paths = paths,

@@ -42,12 +42,10 @@ static char *put_text(char *to, struct str raw, bool keep_tabs)
 		} else if (byte == '\t') {
 			for (*to++ = ' '; column % TAB_WIDTH; column++)
 				*to++ = ' ';
-		} else if (byte < 0x80) {
-			to = put_visible(to, raw.p[0]);
-		} else if (!len || byte == 0xc2) {
+		} else if (byte >= 0x80 && (!len || byte == 0xc2)) {
 			to = put_latin1(to, len ? (unsigned char)raw.p[1] : byte);
 		} else {
-			to = put_str(to, (struct str){ raw.p, len });
+			to = put_visible(to, &(struct str){ raw.p, MAX(len, 1) });
 		}
 	}
 	return to;

@@ -57,7 +57,7 @@ static int emit_ranges(struct ranges *ranges, struct sink *sink, struct error *e
 		}
 		hist.bins = (hist.high - hist.low) / ranges->width;
 		hist.origin = ORIGIN_CHOSEN;
-		if (hist.bins <= UINT32_MAX && histogram_emit(&hist, sink, err) < 0)
+		if (hist.bins <= UINT32_MAX && sink_histogram(sink, &hist, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -70,7 +70,7 @@ static void add_buckets(struct ranges *ranges, const struct tally *tally)
 		const struct tally_class *class = &tally->classes.v[entry->class];
 		const struct frame *bucket = &tally->frames.v[entry->frames[0]];
 
-		if (class->kind == RECORD_SAMPLE && !class->unit.mean &&
+		if (class->kind == RECORD_SAMPLE && !class->unit.varying &&
 		    bucket->address_kind == ADDRESS_LINKED)
 			add_range(ranges, (struct histogram){ .module = bucket->module,
 							      .low = bucket->address,
@@ -83,18 +83,17 @@ static void add_buckets(struct ranges *ranges, const struct tally *tally)
 struct sieve {
 	struct sink sink, *next;
 	struct ranges ranges;
-	struct arena arena;
 };
 
-static int sift_note(struct sink *sink, struct str line, struct error *err)
+static int sift_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct sieve *sieve = container_of(sink, struct sieve, sink);
-	struct histogram hist;
-	int found = histogram_parse(line, &sieve->arena, &hist, err);
 
-	if (found > 0 && sieve->ranges.width)
-		add_range(&sieve->ranges, hist);
-	return found ? MIN(found, 0) : sink_note(sieve->next, line, err);
+	if (fact->kind != FACT_HISTOGRAM)
+		return sink_fact(sieve->next, fact, err);
+	if (sieve->ranges.width)
+		add_range(&sieve->ranges, fact->histogram);
+	return 0;
 }
 
 /* The notes come first, so by the first record the ranges are all known. */
@@ -111,7 +110,7 @@ static int pass_record(struct sink *sink, const struct record *rec, struct error
 int restream(struct tally *tally, const struct bucket_options *options, struct sink *sink,
 	     struct error *err)
 {
-	struct sieve sieve = { .sink = { .record = pass_record, .note = sift_note },
+	struct sieve sieve = { .sink = { .record = pass_record, .fact = sift_fact },
 			       .next = sink,
 			       .ranges.width = options->width };
 
@@ -125,6 +124,5 @@ int restream(struct tally *tally, const struct bucket_options *options, struct s
 	if (!rc)
 		rc = emit_ranges(&sieve.ranges, sink, err);
 	vec_free(&sieve.ranges.list);
-	arena_free(&sieve.arena);
 	return rc;
 }

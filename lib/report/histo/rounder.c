@@ -4,11 +4,11 @@ static int round_record(struct sink *sink, const struct record *rec, struct erro
 {
 	struct rounder *rounder = container_of(sink, struct rounder, sink);
 
-	if (rec->kind != RECORD_SAMPLE || rec->unit.mean || count_is_whole(rec->count))
+	if (rec->kind != RECORD_SAMPLE || rec->unit.varying || count_is_whole(rec->count))
 		return sink_record(rounder->next, rec, err);
 
 	struct frame module = { .module = rec->frames->module };
-	struct record series = { 0, rec->unit, rec->kind, &module, 1 }, rounded = *rec;
+	struct record series = { 0, rec->unit, rec->kind, &module, 1, 0 }, rounded = *rec;
 	count_t *carry = &tally_entry(&rounder->carries, &series)->count;
 	/* Rounding the running sum to the nearest steps up whenever it passes a half. */
 	count_t past_half = (*carry + COUNT_ONE / 2) % COUNT_ONE;
@@ -20,15 +20,10 @@ static int round_record(struct sink *sink, const struct record *rec, struct erro
 	return rounded.count ? sink_record(rounder->next, &rounded, err) : 0;
 }
 
-static int pass_note(struct sink *sink, struct str line, struct error *err)
-{
-	return sink_note(container_of(sink, struct rounder, sink)->next, line, err);
-}
-
 void rounder_init(struct rounder *rounder, struct sink *next)
 {
-	*rounder = (struct rounder){ .sink = { .record = round_record, .note = pass_note },
-				     .next = next };
+	*rounder =
+		(struct rounder){ .sink = { .record = round_record, .next = next }, .next = next };
 	tally_init(&rounder->carries);
 }
 
