@@ -8,6 +8,7 @@ static const char *const origin_words[] = {
 	[ORIGIN_CHOSEN] = "chosen",
 	[ORIGIN_GNU] = "gnu",
 	[ORIGIN_BSD] = "bsd",
+	[ORIGIN_LD_PROFILE] = "ld-profile",
 };
 
 /* The value of @key in @line, with its spaces back; empty if it is absent or "-". */
@@ -63,6 +64,7 @@ static int parse_module(struct str line, struct arena *arena, struct module_fact
 		.build_id = value_of(line, "build-id", arena),
 		.binary = value_of(line, "binary", arena),
 		.source = value_of(line, "source", arena),
+		.release = value_of(line, "release", arena),
 		.big_endian = str_eq(value_of(line, "order", arena), STR("big")),
 		.base = value_of(line, "base", arena),
 	};
@@ -85,6 +87,7 @@ static void write_module(struct output *line, const struct module_facts *module)
 	write_value(line, "build-id", module->build_id);
 	write_value(line, "binary", module->binary);
 	write_value(line, "source", module->source);
+	write_value(line, "release", module->release);
 	write_value(line, "base", module->base);
 	write_number(line, "mtime", module->mtime);
 }

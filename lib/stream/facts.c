@@ -4,7 +4,7 @@
 
 /* The members of a fact, so that every kind is copied, hashed and compared in one way. */
 struct members {
-	struct str *strings[6]; /* ended by NULL */
+	struct str *strings[7]; /* ended by NULL */
 	uint64_t numbers[8];
 };
 
@@ -16,7 +16,7 @@ static struct members members_of(struct fact *fact)
 	switch (fact->kind) {
 	case FACT_MODULE:
 		return (struct members){ { &module->path, &module->build_id, &module->binary,
-					   &module->source, &module->base },
+					   &module->source, &module->release, &module->base },
 					 { module->pointer, module->pointer && module->big_endian,
 					   module->mtime } };
 	case FACT_HISTOGRAM:

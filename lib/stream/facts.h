@@ -14,6 +14,7 @@ struct module_facts {
 	struct str build_id; /* lower-case hex */
 	struct str binary;   /* the file of a module whose name is in brackets */
 	struct str source;   /* the directory that relative source files are under */
+	struct str release;  /* of the kernel, for a part of it that has no build id */
 	/* The anchor of its offsets, in version 1 streams and pprof files. Frames have their own.
 	 */
 	struct str base;

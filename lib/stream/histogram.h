@@ -5,9 +5,10 @@
 
 /* Who chose a histogram's range, which decides what it proves about the program. */
 enum histogram_origin {
-	ORIGIN_CHOSEN, /* anybody: one of several, or made from records */
-	ORIGIN_GNU,    /* the only range in a GNU file */
-	ORIGIN_BSD,    /* the only range in a BSD file */
+	ORIGIN_CHOSEN,	   /* anybody: one of several, or made from records */
+	ORIGIN_GNU,	   /* the only range in a GNU file */
+	ORIGIN_BSD,	   /* the only range in a BSD file */
+	ORIGIN_LD_PROFILE, /* the text of the library that LD_PROFILE named */
 };
 
 struct histogram {
