@@ -1,5 +1,5 @@
 /* Address spaces against a plain array, over random histories with forks. */
-#include "format/space.h"
+#include "format/common/address_space.h"
 #include "support.h"
 
 enum {

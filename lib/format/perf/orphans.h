@@ -5,7 +5,7 @@
  */
 #ifndef PROF_FORMAT_PERF_ORPHANS_H
 #define PROF_FORMAT_PERF_ORPHANS_H
-#include "format/samples.h"
+#include "format/common/collector.h"
 
 /* The addresses seen in a module. */
 struct seen_span {

@@ -2,7 +2,7 @@
 #ifndef PROF_FORMAT_PERF_PERF_H
 #define PROF_FORMAT_PERF_PERF_H
 #include "base/cursor.h"
-#include "format/timeline.h"
+#include "format/common/timeline.h"
 
 /* Bits of an event's sample_type. */
 enum {

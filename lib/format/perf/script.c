@@ -1,7 +1,7 @@
 /* Reading the text of `perf script`: putting its lines together into samples. */
+#include "format/common/text.h"
 #include "format/perf/orphans.h"
 #include "format/perf/script_line.h"
-#include "format/text.h"
 
 /* A distinct line that holds a frame. */
 struct script_frame {

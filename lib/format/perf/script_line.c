@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "format/text.h"
+#include "format/common/text.h"
 
 static bool parse_id(struct str text, uint32_t *id)
 {

@@ -9,7 +9,7 @@
  */
 #ifndef PROF_FORMAT_PERF_SCRIPT_LINE_H
 #define PROF_FORMAT_PERF_SCRIPT_LINE_H
-#include "format/samples.h"
+#include "format/common/collector.h"
 
 /* The first line of a sample. The strings here and in a frame point into the line. */
 struct heading {

@@ -1,9 +1,9 @@
 /* Reading pprof. Fields come in any order, so one pass finds messages and a second reads them. */
 #include "base/escape.h"
 #include "base/limits.h"
+#include "format/common/collector.h"
 #include "format/pprof/pprof.h"
 #include "format/pprof/wire.h"
-#include "format/samples.h"
 #include "stream/fact_line.h"
 
 enum {

@@ -1,9 +1,9 @@
 /* Writing pprof. */
 #include "base/escape.h"
 #include "base/gzip.h"
+#include "format/common/integer_counts.h"
 #include "format/pprof/pprof.h"
 #include "format/pprof/wire.h"
-#include "format/weights.h"
 #include "stream/fact_line.h"
 
 /* A module's file offsets are written as addresses in a mapping that starts here. */

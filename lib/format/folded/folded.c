@@ -2,9 +2,9 @@
 #include "base/cursor.h"
 #include "base/escape.h"
 #include "base/limits.h"
-#include "format/samples.h"
-#include "format/text.h"
-#include "format/weights.h"
+#include "format/common/collector.h"
+#include "format/common/integer_counts.h"
+#include "format/common/text.h"
 
 #define INLINE_MARK STR("_[i]")
 #define MARK_SIZE 4

@@ -1,4 +1,4 @@
-#include "format/history.h"
+#include "format/common/history.h"
 
 #include "base/sort.h"
 

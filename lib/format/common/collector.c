@@ -1,4 +1,4 @@
-#include "format/samples.h"
+#include "format/common/collector.h"
 
 #include "base/escape.h"
 #include "base/limits.h"

@@ -2,8 +2,8 @@
 #include <fnmatch.h>
 
 #include "base/cursor.h"
-#include "format/text.h"
-#include "format/timeline.h"
+#include "format/common/text.h"
+#include "format/common/timeline.h"
 
 enum {
 	HEADER_WORDS = 3,

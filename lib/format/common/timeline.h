@@ -5,9 +5,9 @@
  *
  * Equal chains of addresses are stored once, and resolved once for each state they were seen in.
  */
-#ifndef PROF_FORMAT_TIMELINE_H
-#define PROF_FORMAT_TIMELINE_H
-#include "format/history.h"
+#ifndef PROF_FORMAT_COMMON_TIMELINE_H
+#define PROF_FORMAT_COMMON_TIMELINE_H
+#include "format/common/history.h"
 
 /* In a chain, these say where the addresses after them are. The values are those of Linux. */
 #define CONTEXT_HYPERVISOR ((uint64_t)-32)

@@ -1,8 +1,8 @@
 /* What processes had mapped, and what threads were called, at any time in a recording. */
-#ifndef PROF_FORMAT_HISTORY_H
-#define PROF_FORMAT_HISTORY_H
-#include "format/samples.h"
-#include "format/space.h"
+#ifndef PROF_FORMAT_COMMON_HISTORY_H
+#define PROF_FORMAT_COMMON_HISTORY_H
+#include "format/common/address_space.h"
+#include "format/common/collector.h"
 
 /* The process whose mappings are the kernel's. */
 #define KERNEL_PID UINT32_MAX

@@ -1,5 +1,5 @@
 /* A space is a treap of the addresses at which the mapping changes. Updates copy their path. */
-#include "format/space.h"
+#include "format/common/address_space.h"
 
 struct space_node {
 	uint64_t start;

@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "base/sort.h"
-#include "format/text.h"
-#include "format/weights.h"
+#include "format/common/integer_counts.h"
+#include "format/common/text.h"
 #include "stream/facts.h"
 
 /* Each name is written once, and known by its number from then on. */

@@ -1,6 +1,6 @@
 /* What the text formats share. */
-#ifndef PROF_FORMAT_TEXT_H
-#define PROF_FORMAT_TEXT_H
+#ifndef PROF_FORMAT_COMMON_TEXT_H
+#define PROF_FORMAT_COMMON_TEXT_H
 #include "format/format.h"
 
 static inline bool is_blank(char c)

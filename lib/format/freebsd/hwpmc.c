@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/cursor.h"
-#include "format/timeline.h"
+#include "format/common/timeline.h"
 
 enum generation {
 	FREEBSD_10,

@@ -7,8 +7,8 @@
 #include <inttypes.h>
 
 #include "base/sort.h"
-#include "format/samples.h"
-#include "format/text.h"
+#include "format/common/collector.h"
+#include "format/common/text.h"
 
 #define PAGE ((uint64_t)4096)
 #define NO_BIAS UINT64_MAX

@@ -2,8 +2,8 @@
  * Address spaces: what is mapped where. A space never changes; mapping something makes a new one
  * that shares most of the old. So a fork costs nothing, and every past state can still be searched.
  */
-#ifndef PROF_FORMAT_SPACE_H
-#define PROF_FORMAT_SPACE_H
+#ifndef PROF_FORMAT_COMMON_ADDRESS_SPACE_H
+#define PROF_FORMAT_COMMON_ADDRESS_SPACE_H
 #include "base/table.h"
 
 /* A space is a number in its struct spaces. This one is empty. */

@@ -1,4 +1,4 @@
-#include "format/timeline.h"
+#include "format/common/timeline.h"
 
 /* A stored chain starts with its owner, in this many words. */
 #define OWNER_WORDS 2

@@ -1,4 +1,4 @@
-#include "format/weights.h"
+#include "format/common/integer_counts.h"
 
 #include "base/limits.h"
 

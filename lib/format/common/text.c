@@ -1,4 +1,4 @@
-#include "format/text.h"
+#include "format/common/text.h"
 
 enum {
 	PROBE_LINES = 16,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/cursor.h"
-#include "format/samples.h"
+#include "format/common/collector.h"
 
 #define MAGIC STR("stat\n")
 

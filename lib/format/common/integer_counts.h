@@ -1,6 +1,6 @@
 /* Counts as the whole numbers that pprof and callgrind hold, with their totals kept. */
-#ifndef PROF_FORMAT_WEIGHTS_H
-#define PROF_FORMAT_WEIGHTS_H
+#ifndef PROF_FORMAT_COMMON_INTEGER_COUNTS_H
+#define PROF_FORMAT_COMMON_INTEGER_COUNTS_H
 #include "stream/tally.h"
 
 /* The samples whose units have one name. */

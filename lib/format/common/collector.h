@@ -5,8 +5,8 @@
  * Names are given as the file has them, and are escaped here. Modules, frames and events are known
  * by number.
  */
-#ifndef PROF_FORMAT_SAMPLES_H
-#define PROF_FORMAT_SAMPLES_H
+#ifndef PROF_FORMAT_COMMON_COLLECTOR_H
+#define PROF_FORMAT_COMMON_COLLECTOR_H
 #include "format/format.h"
 #include "stream/facts.h"
 
