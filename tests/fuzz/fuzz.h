@@ -26,6 +26,7 @@ void fuzz_format(struct trial *trial);
 void fuzz_binary(struct trial *trial);
 void fuzz_nm(struct trial *trial);
 void fuzz_machine(struct trial *trial);
+void fuzz_unwind(struct trial *trial);
 
 /* Choose among @n options. It goes by the input's length, which most mutations keep. */
 unsigned roll(struct trial *trial, unsigned n);

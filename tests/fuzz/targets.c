@@ -9,6 +9,7 @@ static const struct fuzz_target others[] = {
 	{ .name = "binary", .run = fuzz_binary },
 	{ .name = "nm", .run = fuzz_nm },
 	{ .name = "machine", .run = fuzz_machine },
+	{ .name = "unwind", .run = fuzz_unwind },
 };
 
 struct fuzz_target fuzz_target_at(size_t index)

@@ -1,0 +1,111 @@
+#include "unwind/rules.h"
+
+void rules_free(struct rules *rules)
+{
+	vec_each(rule, &rules->list)
+		free((*rule)->frame);
+	vec_each(module, &rules->modules)
+		unwind_tables_close(module->tables);
+	vec_free(&rules->list);
+	vec_free(&rules->modules);
+	names_free(&rules->module_keys);
+	pairs_free(&rules->places);
+	arena_free(&rules->arena);
+}
+
+uint32_t rules_module(struct rules *rules, const struct module_facts *facts)
+{
+	char *key = mem_printf("%.*s\t%.*s", STR_FMT(facts->path), STR_FMT(facts->build_id));
+	uint32_t id = names_add(&rules->module_keys, str_of(key));
+	struct module_facts kept = { .path = facts->path, .build_id = facts->build_id };
+
+	free(key);
+	if (id < rules->modules.n)
+		return id;
+	kept.path = arena_copy(&rules->arena, kept.path);
+	kept.build_id = arena_copy(&rules->arena, kept.build_id);
+	vec_add(&rules->modules, (struct unwind_module){ .facts = kept });
+	return id;
+}
+
+static void open_module(struct rules *rules, struct unwind_module *module, const struct abi *abi)
+{
+	struct error err = { 0 };
+	struct found found;
+
+	module->sought = true;
+	if (search_find(rules->search, module->facts.path, module->facts.build_id, &found, &err) <
+	    0)
+		rules->failure = err;
+
+	struct binary *binary = found.binary;
+
+	if (!binary)
+		module->why_missing = arena_copy(&rules->arena, str_of(err.text)).p;
+	else if (build_ids_differ(binary->build_id, module->facts.build_id) ||
+		 (module->facts.build_id.len && !binary->build_id.len))
+		module->why_missing = "the file is of another build";
+	else if (binary->machine != abi->machine || binary->pointer != 8 || !binary->segments.n)
+		module->why_missing = "the file is for another machine";
+	else
+		module->tables = unwind_tables_open(binary, abi);
+	module->binary = binary;
+}
+
+static struct rule work_out(struct rules *rules, const struct abi *abi, struct code_location at,
+			    bool exact)
+{
+	uint64_t address;
+
+	if (at.module == NO_ID)
+		return frame_pointer_rule(abi);
+
+	struct unwind_module *module = &rules->modules.v[at.module];
+
+	if (!module->sought)
+		open_module(rules, module, abi);
+	if (!module->tables)
+		return (struct rule){ .kind = RULE_NO_BINARY };
+	if (!binary_address_of(module->binary, at.offset, &address))
+		return (struct rule){ .kind = RULE_NO_TABLE };
+	return unwind_tables_rule(module->tables, address + !exact, exact);
+}
+
+static const struct rule *look_up(struct rules *rules, const struct abi *abi,
+				  const struct code_map *map, uint64_t pc, bool exact)
+{
+	static const struct rule no_code = { .kind = RULE_NO_CODE, .module = NO_ID };
+	struct code_location at;
+
+	if (!map->locate(map, pc - !exact, &at))
+		return &no_code;
+
+	uint64_t kind = (uint64_t)abi->machine << 1 | exact;
+	uint32_t id = pairs_add(&rules->places, kind << 32 | at.module,
+				at.module == NO_ID ? 0 : at.offset);
+
+	if (id == rules->list.n) {
+		struct rule *rule = arena_alloc(&rules->arena, sizeof(*rule));
+
+		*rule = work_out(rules, abi, at, exact);
+		rule->module = at.module;
+		vec_add(&rules->list, rule);
+	}
+	return rules->list.v[id];
+}
+
+const struct rule *rules_find(struct rules *rules, const struct abi *abi,
+			      const struct code_map *map, uint64_t pc, bool exact)
+{
+	struct recent_rule *recent = &rules->recent[exact][hash_pair(pc, map->id) % RECENT_RULES];
+
+	if (recent->pc != pc || recent->map != map->id || !recent->rule)
+		*recent = (struct recent_rule){ map->id, pc, look_up(rules, abi, map, pc, exact) };
+	return recent->rule;
+}
+
+void rules_forget_maps(struct rules *rules)
+{
+	if (rules->list.n)
+		memset(rules->recent, 0, sizeof(rules->recent));
+}

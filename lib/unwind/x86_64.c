@@ -1,0 +1,65 @@
+/* The System V calling convention for x86-64, and the rules for its code that has no table. */
+#include "unwind/abi.h"
+#include "unwind/code.h"
+
+enum {
+	RBX = 3,
+	RBP = 6,
+	RSP = 7,
+	R12 = 12,
+	RIP = 16
+};
+
+#define ENDBR64 STR("\xf3\x0f\x1e\xfa")
+#define PUSH_RBP STR("\x55")
+#define RET 0xc3
+#define JMP 0xe9
+#define BND_PREFIX 0xf2
+#define PLT_HEADER_SIZE 16
+
+/* The rule for code that has pushed @words since it was called, and has changed no register. */
+static struct rule frameless_rule(int32_t words)
+{
+	return (struct rule){ .kind = RULE_OFFSETS,
+			      .cfa_register = RSP,
+			      .cfa_offset = 8 + 8 * words,
+			      .return_offset = -8 };
+}
+
+/* Whether @code has "mov %rsp,%rbp", in either of its encodings. */
+static bool sets_frame_pointer(struct str code)
+{
+	return memmem(code.p, code.len, "\x48\x89\xe5", 3) ||
+	       memmem(code.p, code.len, "\x48\x8b\xec", 3);
+}
+
+static struct rule untabled_rule(const struct binary *binary, uint64_t pc, bool exact)
+{
+	const uint8_t *next = exact ? code_bytes(binary, pc, 1) : NULL;
+	struct str before;
+
+	if (next && *next == RET)
+		return frameless_rule(0);
+	/* A stub pushes one word just before its direct jump to the header of the PLT. */
+	if (next && code_bytes(binary, pc, 2) && code_is_stub(binary, pc, PLT_HEADER_SIZE))
+		return frameless_rule(next[next[0] == BND_PREFIX] == JMP);
+	if (!code_before(binary, pc - !exact, pc, &before) || sets_frame_pointer(before))
+		return frame_pointer_rule(&abi_x86_64);
+	if (str_starts(before, ENDBR64))
+		before = str_from(before, ENDBR64.len);
+	if (!before.len || str_eq(before, PUSH_RBP))
+		return frameless_rule(before.len > 0);
+	return (struct rule){ .kind = RULE_NO_TABLE };
+}
+
+const struct abi abi_x86_64 = {
+	.machine = EM_X86_64,
+	.sp = RSP,
+	.fp = RBP,
+	.pc = RIP,
+	.link = NO_REGISTER,
+	.general = 0xffff,
+	.callee_saved = 1U << RBX | 1U << RBP | 0xfU << R12,
+	.address_bits = (const uint8_t[]){ 0 },
+	.untabled_rule = untabled_rule,
+};
