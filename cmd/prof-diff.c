@@ -1,13 +1,19 @@
 #include "cli/reporting.h"
 #include "cli/terminal.h"
+#include "pipeline/inputs.h"
+#include "pipeline/probe.h"
 #include "report/diff/gate.h"
 #include "report/diff/print.h"
+#include "report/diff/run_list.h"
 #include "report/explain.h"
 
 enum {
 	OPT_SHARES = OPT_FIRST_OWN,
 	OPT_SORT,
 	OPT_FAIL_ABOVE,
+	OPT_MARKDOWN,
+	OPT_OLD_BINARY,
+	OPT_NEW_BINARY,
 };
 
 enum {
@@ -16,8 +22,8 @@ enum {
 
 static const struct cli_program program = {
 	.name = "prof-diff",
-	.operands = "OLD NEW",
-	.summary = "Show what changed between two symbolized streams.",
+	.operands = "OLD NEW [BINARY...]",
+	.summary = "Show what changed between two profiles, or two directories of runs.",
 	.options =
 		(const struct cli_option[]){
 			{ OPT_BY, "by", "function|line|file|module", "what one row stands for" },
@@ -25,6 +31,10 @@ static const struct cli_program program = {
 			{ OPT_SORT, "sort", "self|total|calls", "which change orders the rows" },
 			{ OPT_FAIL_ABOVE, "fail-above", "PERCENT",
 			  "exit with 3 if a time really grew by this much of OLD" },
+			{ OPT_MARKDOWN, "markdown", NULL,
+			  "print a short report for a pull request" },
+			{ OPT_OLD_BINARY, "old-binary", "FILE", "the program that OLD profiles" },
+			{ OPT_NEW_BINARY, "new-binary", "FILE", "the program that NEW profiles" },
 			OPTION_TOP,
 			OPTION_MIN,
 			OPTION_ONLY,
@@ -33,75 +43,129 @@ static const struct cli_program program = {
 			OPTION_FOLD_TEMPLATES,
 			OPTION_COLOR,
 			OPTION_TSV,
+			INPUT_OPTIONS,
 			{ 0 },
 		},
 };
 
-static int read_profile(struct cli *cli, const char *path, struct profile *profile)
+struct request {
+	struct reporting reporting;
+	struct inputs inputs;
+	struct diff_options options;
+	struct diff_layout layout;
+	const char *binaries[SIDES];
+	double fail_above;
+};
+
+/* Add up the runs of one side in @profile, and keep their spread in @runs. */
+static int read_side(struct request *request, struct cli *cli, enum side side,
+		     struct profile *profile, struct runs *runs)
 {
-	if (cli_read_stream(cli, path, &profile->sink) < 0)
+	const char *operand = cli->operands[side];
+	struct paths paths = { 0 };
+	int rc = list_runs(&paths, operand, &cli->err);
+
+	vec_each(path, &paths.list) {
+		/* The program may be kept beside its runs. */
+		if (rc < 0 || (*path != operand && probe_is_binary(*path)))
+			continue;
+		rc = inputs_read_side(&request->inputs, cli, *path, request->binaries[side],
+				      &profile->sink);
+		if (!rc && paths.list.n > 1)
+			runs_add(runs, profile);
+	}
+	paths_free(&paths);
+	if (rc < 0)
 		return -1;
 	if (profile_finish(profile, &cli->err) < 0)
-		return error_prefix(&cli->err, "%s", path);
+		return error_prefix(&cli->err, "%s", operand);
 	explain_profile(profile, &cli->err);
 	return 0;
 }
 
-/* Returns 1 for a regression of more than @limit, unless that is negative. */
-static int compare(struct cli *cli, const struct profile_options *grouping,
-		   const struct diff_options *options, const struct diff_layout *layout,
-		   double limit)
+/* Returns 1 for a regression. */
+static int compare(struct request *request, struct cli *cli)
 {
 	struct profile profiles[SIDES];
+	struct runs runs[SIDES];
 	struct diff diff = { 0 };
 	int rc = 0;
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		profile_init(&profiles[side], grouping);
+		profile_init(&profiles[side], &request->reporting.profile);
+		runs[side] = (struct runs){ .shares = request->options.shares };
+		request->options.runs[side] = &runs[side];
 		if (!rc)
-			rc = read_profile(cli, cli->operands[side], &profiles[side]);
+			rc = read_side(request, cli, side, &profiles[side], &runs[side]);
 	}
 	if (!rc)
-		rc = diff_init(&diff, profiles, options, &cli->err);
-	if (!rc && limit >= 0)
-		rc = diff_regressed(&diff, limit, &cli->err);
+		rc = diff_init(&diff, profiles, &request->options, &cli->err);
+	if (!rc && request->layout.fail_above)
+		rc = diff_regressed(&diff, request->fail_above, &cli->err);
 	if (rc >= 0)
-		diff_print(&diff, layout, &cli->out);
+		diff_print(&diff, &request->layout, &cli->out);
 	diff_free(&diff);
-	for (enum side side = OLD; side < SIDES; side++)
+	for (enum side side = OLD; side < SIDES; side++) {
+		runs_free(&runs[side]);
 		profile_free(&profiles[side]);
+	}
 	return rc;
+}
+
+static void take_options(struct request *request, struct cli *cli)
+{
+	struct reporting *reporting = &request->reporting;
+	struct diff_layout *layout = &request->layout;
+	enum color_choice color = COLOR_AUTO;
+
+	for (int key; (key = cli_next(cli));) {
+		request->options.shares |= key == OPT_SHARES;
+		layout->markdown |= key == OPT_MARKDOWN;
+		if (key == OPT_SORT)
+			request->options.order = cli_choice(cli);
+		if (key == OPT_COLOR)
+			color = cli_choice(cli);
+		if (key == OPT_OLD_BINARY || key == OPT_NEW_BINARY)
+			request->binaries[key == OPT_OLD_BINARY ? OLD : NEW] = cli->arg;
+		if (key == OPT_FAIL_ABOVE) {
+			request->fail_above = cli_percent(cli);
+			layout->fail_above = &request->fail_above;
+			reporting->profile.stack_edges = true;
+		}
+		reporting_option(reporting, cli, key);
+		inputs_option(&request->inputs, cli, key);
+	}
+	request->options.filter = &reporting->filter;
+	request->inputs.lines =
+		reporting->profile.by == BY_LINE || reporting->profile.by == BY_FILE;
+	layout->top = reporting->top;
+	layout->min_percent = reporting->min_percent;
+	layout->tsv = reporting->tsv;
+	layout->color = terminal_color(cli, color);
+	if (layout->tsv && layout->markdown)
+		cli_misuse(cli, "choose one of --tsv and --markdown");
 }
 
 int main(int argc, char **argv)
 {
-	struct reporting reporting = { .profile.strip_clones = true };
-	struct diff_options options = { .filter = &reporting.filter };
-	enum color_choice color = COLOR_AUTO;
-	double limit = -1;
+	struct names warnings = { 0 };
+	struct request request = { .reporting.profile.strip_clones = true,
+				   .inputs.warnings = &warnings };
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
-	for (int key; (key = cli_next(&cli));) {
-		options.shares |= key == OPT_SHARES;
-		if (key == OPT_SORT)
-			options.order = cli_choice(&cli);
-		if (key == OPT_COLOR)
-			color = cli_choice(&cli);
-		if (key == OPT_FAIL_ABOVE)
-			limit = cli_percent(&cli);
-		reporting_option(&reporting, &cli, key);
-	}
+	take_options(&request, &cli);
+	inputs_take_binaries(&request.inputs, &cli);
 	if (!cli.operands[OLD] || !cli.operands[NEW] || cli.operands[SIDES])
-		cli_misuse(&cli, "give two streams, the old and the new");
+		cli_misuse(&cli, "give two profiles, the old and the new");
 	if (!strcmp(cli.operands[OLD], "-") && !strcmp(cli.operands[NEW], "-"))
-		cli_misuse(&cli, "only one of the streams can be standard input");
+		cli_misuse(&cli, "only one of the profiles can be standard input");
 
-	struct diff_layout layout = { reporting.top, reporting.min_percent, reporting.tsv,
-				      terminal_color(&cli, color) };
-	int rc = compare(&cli, &reporting.profile, &options, &layout, limit);
+	int rc = compare(&request, &cli);
 
-	name_filter_free(&reporting.filter);
+	name_filter_free(&request.reporting.filter);
+	inputs_free(&request.inputs);
+	names_free(&warnings);
 
 	int status = cli_finish(&cli, rc);
 

@@ -38,3 +38,49 @@ double noise_in_share(double a, double a_all, double b, double b_all)
 	return tail(split_deviance(a, a_all, b, b_all) +
 		    split_deviance(fmax(a_all - a, 0), a_all, fmax(b_all - b, 0), b_all));
 }
+
+/* Welford's method, which stays accurate where the spread is small beside the mean. */
+void moments_add(struct moments *moments, double value)
+{
+	double deviation = value - moments->mean;
+
+	moments->mean += deviation / (double)++moments->n;
+	moments->squares += deviation * (value - moments->mean);
+}
+
+void moments_pad(struct moments *moments, size_t n)
+{
+	if (n <= moments->n)
+		return;
+
+	double present = (double)moments->n / (double)n;
+
+	moments->squares += moments->mean * moments->mean * present * (double)(n - moments->n);
+	moments->mean *= present;
+	moments->n = n;
+}
+
+/* Both tails of Student's t distribution, by the finite series for whole degrees of freedom. */
+static double student_tails(double t, size_t degrees)
+{
+	double angle = atan(fabs(t) / sqrt((double)degrees)), cosine = cos(angle);
+	double term = degrees % 2 ? cosine : 1, sum = 0;
+
+	for (size_t power = degrees % 2; power + 2 <= degrees; power += 2) {
+		sum += term;
+		term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
+	}
+	sum *= sin(angle);
+	return fmax(1 - (degrees % 2 ? (angle + sum) * M_2_PI : sum), 0);
+}
+
+double noise_in_runs(struct moments a, struct moments b)
+{
+	size_t degrees = a.n + b.n - 2;
+	double variance = (a.squares + b.squares) / (double)degrees;
+	double error = sqrt(variance * (1 / (double)a.n + 1 / (double)b.n));
+
+	if (error <= 0)
+		return a.mean == b.mean;
+	return student_tails((b.mean - a.mean) / error, degrees);
+}

@@ -7,7 +7,7 @@ profile() {
 	local file=$1 unit=$2 pair
 	shift 2
 	for pair; do
-		echo "sample|${pair#*=}|$unit|prog|-|-|${pair%=*}"
+		echo "sample|${pair##*=}|$unit|prog|-|-|${pair%=*}"
 	done | tabs >"$file"
 }
 
@@ -126,10 +126,11 @@ names() {
 
 @test "misuse and bad input are not regressions" {
 	profile old samples a=10000
-	fails 2 "give two streams" prof-diff old
+	fails 2 "give two profiles" prof-diff old
 	fails 2 "standard input" prof-diff - -
 	fails 1 "missing" prof-diff --fail-above 1 old missing
-	fails 1 "needs samples in both" prof-diff --fail-above 1 old /dev/null
+	echo '#prof 1' >empty
+	fails 1 "needs samples in both" prof-diff --fail-above 1 old empty
 	echo '#error prof-decode: cut short' | cat old - >broken
 	fails 1 "cut short" prof-diff --fail-above 1 old broken
 }
@@ -152,4 +153,160 @@ names() {
 	fails 1 "--only 'typo' matches no row" prof-diff --fail-above 5 --only f --only typo old old
 	fails 1 "--exclude leaves no row" prof-diff --fail-above 5 --exclude '*' old old
 	prof-diff --only typo old old
+}
+
+# stacks FILE STACK=COUNT...: the functions of a stack are joined by ";", outermost first.
+stacks() {
+	local file=$1
+	shift
+	printf '%s\n' "$@" | sed 's/=\([0-9]*\)$/ \1/' | prof-decode >"$file"
+}
+
+# runs DIRECTORY COUNT...: one run for each count of f, beside a steady g.
+runs() {
+	local directory=$1 n=0 count
+	shift
+	mkdir "$directory"
+	for count; do
+		profile "$directory/$((++n))" seconds/100 "f=$count" g=5000
+	done
+}
+
+@test "repeated runs are averaged, and their spread is noise" {
+	runs old 8000 12000 10000
+	runs busy 9000 14000 13000 12000
+	run -3 prof-diff --fail-above 5 old/3 busy/4
+	contains "$output" "one pair of runs cannot tell"
+	run -0 prof-diff --fail-above 5 old busy
+	contains "$output" "the mean of 3 old and 4 new runs"
+	prof-diff --tsv old busy >out
+	same "$(cell f old_self <out) $(cell f new_self <out) $(cell f self_noise <out)" "100 120 yes"
+	run -0 prof-diff --fail-above 5 old busy/4
+	run -0 prof-diff --fail-above 1 --shares old busy
+
+	runs calm 9900 10000 10100
+	runs slower 11900 12000 12100
+	run -3 prof-diff --fail-above 5 calm slower
+	contains "$output" "f grew by 13.3%"
+	run -3 prof-diff --fail-above 5 calm slower/2
+	run -3 prof-diff --fail-above 1 --shares calm slower
+}
+
+@test "runs that agree exactly still have sampling noise" {
+	runs old 10 10 10
+	runs new 14 14 14
+	same "$(prof-diff --tsv old new | cell f self_noise)" yes
+}
+
+@test "a function that only one run has counts as 0 in the others" {
+	runs old 100 100 100
+	runs new 100 100 100
+	profile new/3 seconds/100 f=100 g=5000 rare=3000
+	prof-diff --tsv --fail-above 5 old new >out
+	same "$(cell rare new_self <out) $(cell rare self_noise <out)" "10 yes"
+}
+
+@test "a subdirectory is the ranks of one run" {
+	mkdir old new empty
+	for run in 1 2; do
+		runs "old/$run" 100 200 300
+		runs "new/$run" 700 200
+	done
+	echo junk >old/.hidden
+	prof-diff --tsv old/ new >out
+	same "$(cell f old_self <out) $(cell f new_self <out)" "6 9"
+	fails 1 "empty: the directory holds no runs" prof-diff old empty
+	echo junk >new/notes.txt
+	fails 1 "notes.txt" prof-diff old new
+}
+
+@test "the gate names the user's function under which a library grew" {
+	local new='operator new(unsigned long)' push='std::vector<int>::push_back(int const&)'
+	stacks old "main;load;parse;$push;$new;malloc=1000" "main;draw;malloc=3000" "main;draw=5000"
+	stacks new "main;load;parse;$push;$new;malloc=3000" "main;draw;malloc=3100" "main;draw=5000"
+	run -3 prof-diff --fail-above 5 old new
+	contains "$output" "malloc grew by 23.3% of all the old samples, most of all under parse, under load"$'\n'
+
+	arcs() {
+		tabs <<-EOF
+			sample|$1|seconds/100|/lib/libz.so|-|-|inflate
+			arc|10|calls|/lib/libz.so|-|-|inflate|-|-|/lib/libz.so|-|-|gzread
+			arc|$2|calls|/lib/libz.so|-|-|gzread|-|-|prog|-|-|parse
+			arc|500|calls|/lib/libz.so|-|-|gzread|-|-|prog|-|-|draw
+		EOF
+	}
+	arcs 600 100 >old
+	arcs 900 400 >new
+	run -3 prof-diff --fail-above 5 old new
+	contains "$output" "inflate grew by 50.0% of all the old seconds, most of all under parse"
+}
+
+@test "growth that is spread over callees is blamed on their innermost caller" {
+	stacks old main\;run\;parse\;f{1..20}=1000 "main;run;draw=20000" "main=500"
+	stacks new main\;run\;parse\;f{1..20}=1400 "main;run;draw=20100" "main=600"
+	run -3 prof-diff --fail-above 5 old new
+	contains "$output" "regression: parse grew by 19.8% of all the old samples, with its callees"
+}
+
+@test "the gate does not pass when it cannot compare the time" {
+	printf 'sample|%s|p|-|-|f\n' '1000|cycles*1000' '50|page-faults' | tabs >old
+	printf 'sample|%s|p|-|-|f\n' '9000|cpu-clock*1000' '50|page-faults' | tabs >new
+	fails 1 "cannot judge the cycles of the old profile" prof-diff --fail-above 5 old new
+	prof-diff --fail-above 5 --unit page-faults old new
+	sed 's/1000.cycles\*1000/9\tseconds\/1000000/' old >clock
+	sed -i 's/9000/900000/' new
+	run -3 prof-diff --fail-above 5 clock new
+}
+
+@test "a change in counts whose number of samples is unknown is real only by repeated runs" {
+	mkdir old new
+	for run in 1 2 3; do
+		profile "old/$run" bytes "f=$((8000000 + run * 1000))"
+		profile "new/$run" bytes "f=$((9000000 + run * 1000))"
+	done
+	run -0 prof-diff --fail-above 5 old/1 new/1
+	contains "$output" "cannot judge bytes"
+	same "$(prof-diff --tsv old/1 new/1 | cell f self_noise)" yes
+	run -3 prof-diff --fail-above 5 old new
+}
+
+@test "the noise of varying periods follows the number of samples" {
+	profile old cycles@10 f=1000000
+	profile new cycles@15 f=1500000
+	run -0 prof-diff --fail-above 5 old new
+	profile old cycles@1000 f=1000000
+	profile new cycles@1500 f=1500000
+	run -3 prof-diff --fail-above 5 old new
+}
+
+@test "labels make no difference" {
+	printf 'sample|%s|samples|p|-|-|sort [h%s]|-|-|thread|-|label|%s\n' \
+		5000 1111111111111111 71 3000 2222222222222222 72 | tabs >old
+	printf 'sample|%s|samples|p|-|-|sort [h%s]|-|-|thread|-|label|%s\n' \
+		3000 2222222222222222 81 5000 1111111111111111 82 | tabs >new
+	prof-diff --fail-above 0 old new | grep 'No changes'
+}
+
+@test "--markdown is short, and names stay text" {
+	profile old samples 'operator|(a, b)=1000' '`x`<img src=y>@me=500' same=100
+	profile new samples 'operator|(a, b)=2000' '`x`<img src=y>@me=510' same=100
+	sed -i 's/operator\t(/operator|(/' old new
+	run -3 --separate-stderr prof-diff --markdown --fail-above 5 old new
+	# shellcheck disable=SC2016
+	same "$output" '**Regression:** `operator|(a, b)` grew by 62.5% of all the old `samples`.
+
+All `samples`: 1600.00 to 2610.00, a change of **+1010.00 (+63.1%)**.
+
+| Name | Old self | New self | Self change | Total change |
+|:--|--:|--:|--:|--:|
+| `operator\|(a, b)` | 1000.00 | 2000.00 | **+1000.00 (+100.0%)** | **+1000.00 (+100.0%)** |
+| `` `x`<img src=y>@me `` | 500.00 | 510.00 | +10.00 (+2.0%) | +10.00 (+2.0%) |
+
+Changes in bold are beyond noise.'
+	profile old samples f{1..25}=100
+	profile new samples f{1..25}=90
+	prof-diff --markdown --fail-above 5 old new >out
+	same "$(grep -c '^| .f' out) $(head -1 out)" "10 No regression above 5%."
+	grep 'not shown: 15' out
+	fails 2 "choose one" prof-diff --markdown --tsv old new
 }

@@ -1,6 +1,5 @@
 #include "report/diff/changes.h"
 
-#include "analysis/noise.h"
 #include "analysis/propagate.h"
 #include "report/diff/units.h"
 #include "report/figures.h"
@@ -9,17 +8,18 @@
 
 /* One of the two profiles, with the measure that the current table compares. */
 struct diff_side {
-	const struct profile *profile;
-	const struct measure *measure;
 	struct call_graph graph;
+	const struct measure *measure;
+	const struct measure_series *series; /* NULL for a single run */
+	size_t runs;
 	double scale; /* converts the measure's unit to the table's; at most 1 */
 };
 
-struct diff_builder {
-	struct diff *diff;
-	struct diff_side sides[SIDES];
-	struct match *matches;
-	size_t n_matches;
+/* What one side knows of one time: a row's self time, its total time, or the sum. */
+struct observation {
+	amount_t amount; /* in all runs together */
+	double period;
+	const struct series *series; /* may be NULL */
 };
 
 static double mean_period(amount_t amount, count_t samples)
@@ -37,70 +37,147 @@ static double period_of(const struct measure *measure, struct cost cost)
 		   mean_period(cost.self, cost.samples));
 }
 
-static struct delta compare_times(const struct diff_builder *builder, const amount_t amounts[SIDES],
-				  const struct cost costs[SIDES], bool shares)
+static bool knows_samples(const struct diff_side *sides)
+{
+	for (enum side side = OLD; side < SIDES; side++) {
+		if (sides[side].measure->sum && !unit_has_sample_count(&sides[side].measure->unit))
+			return false;
+	}
+	return true;
+}
+
+static double test_sampling(const struct diff_side *sides, const struct observation *seen,
+			    bool shares)
 {
 	double period[SIDES], samples[SIDES], all[SIDES];
-	struct delta change;
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct diff_side *source = &builder->sides[side];
-		amount_t sum = source->measure->sum, amount = MIN(amounts[side], sum);
+		amount_t sum = sides[side].measure->sum;
 
-		period[side] = period_of(source->measure, costs[side]);
-		samples[side] = sum ? to_double(amount) / period[side] : 0;
-		all[side] = sum ? to_double(sum) / period[side] : 0;
-		period[side] *= source->scale;
-		if (shares)
-			amount = sum ? part_of(ALL_PERCENT, amount, sum) : 0;
-		else if (source->scale < 1)
-			amount = (amount_t)(to_double(amount) * source->scale + 0.5);
-		change.value[side] = amount;
+		samples[side] = sum ? to_double(seen[side].amount) / seen[side].period : 0;
+		all[side] = sum ? to_double(sum) / seen[side].period : 0;
+		period[side] = seen[side].period * sides[side].scale;
 	}
+	if (shares)
+		return noise_in_share(samples[OLD], all[OLD], samples[NEW], all[NEW]);
 	/* A profile without samples has no known period, so assume the other's. */
 	for (enum side side = OLD; side < SIDES; side++)
 		period[side] = period[side] > 0 ? period[side] : period[!side];
-	change.p_value =
-		shares ? noise_in_share(samples[OLD], all[OLD], samples[NEW], all[NEW])
-		       : noise_in_time(samples[OLD], period[OLD], samples[NEW], period[NEW]);
-	return change;
+	return noise_in_time(samples[OLD], period[OLD] / (double)sides[OLD].runs, samples[NEW],
+			     period[NEW] / (double)sides[NEW].runs);
 }
 
-static void add_row(struct diff_builder *builder, struct diff_table *table,
-		    const struct match *match)
+static double test_spread(const struct diff_side *sides, const struct observation *seen,
+			  const struct delta *delta, bool shares)
 {
-	struct diff *diff = builder->diff;
-	amount_t self[SIDES] = { 0 }, total[SIDES] = { 0 };
-	struct cost costs[SIDES] = { 0 };
-	struct diff_row row = { 0 };
-	count_t *calls = row.figures[FIGURE_CALLS].value;
+	struct moments moments[SIDES];
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct diff_side *source = &builder->sides[side];
-		uint32_t id = match->node[side];
+		double scale = shares ? to_double(ALL_PERCENT) : sides[side].scale;
+		double squares = seen[side].series ? seen[side].series->moments.squares : 0;
 
+		moments[side] = (struct moments){ sides[side].runs, to_double(delta->value[side]),
+						  squares * scale * scale };
+	}
+	return noise_in_runs(moments[OLD], moments[NEW]);
+}
+
+/* A change must pass every test that the data allow, and without any test it is never real. */
+static struct delta compare_times(const struct diff *diff, const struct diff_side *sides,
+				  struct observation *seen, bool shares)
+{
+	struct delta delta = { .p_value = !knows_samples(sides) && !diff_has_repeats(diff) };
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		amount_t sum = sides[side].measure->sum, amount = MIN(seen[side].amount, sum);
+
+		seen[side].amount = amount;
+		if (shares)
+			delta.value[side] = sum ? part_of(ALL_PERCENT, amount, sum) : 0;
+		else if (sides[side].scale < 1)
+			delta.value[side] = (amount_t)(to_double(amount / sides[side].runs) *
+							       sides[side].scale +
+						       0.5);
+		else
+			delta.value[side] = amount / sides[side].runs;
+	}
+	if (knows_samples(sides))
+		delta.p_value = test_sampling(sides, seen, shares);
+	if (diff_has_repeats(diff)) {
+		double spread = test_spread(sides, seen, &delta, shares);
+
+		delta.p_value = MAX(delta.p_value, spread);
+	}
+	return delta;
+}
+
+static void add_row(struct diff *diff, const struct diff_side *sides, struct diff_table *table,
+		    struct match nodes)
+{
+	struct observation self[SIDES] = { 0 }, total[SIDES] = { 0 };
+	struct diff_row row = { .nodes = nodes, .figures[FIGURE_CALLS].is_real = true };
+	count_t *calls = row.figures[FIGURE_CALLS].value;
+	bool is_empty = true;
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		const struct profile *profile = &diff->profiles[side];
+		const struct measure *measure = sides[side].measure;
+		uint32_t id = nodes.node[side];
+		struct cost cost = measure_cost(measure, id);
+
+		self[side].period = total[side].period = period_of(measure, cost);
 		if (id == NO_ID)
 			continue;
 
-		const struct node *node = &source->profile->nodes.v[id];
+		const struct node *node = &profile->nodes.v[id];
 
-		costs[side] = measure_cost(source->measure, id);
-		self[side] = costs[side].self;
+		self[side].amount = cost.self;
 		if (table->has_totals)
-			total[side] = call_graph_total(&source->graph, source->measure, id);
-		calls[side] = node->calls;
+			total[side].amount = call_graph_total(&sides[side].graph, measure, id);
+		if (sides[side].series) {
+			self[side].series = &sides[side].series->nodes.v[id].self;
+			total[side].series = &sides[side].series->nodes.v[id].total;
+		}
+		calls[side] = node->calls / sides[side].runs;
+		is_empty &= !(cost.self | total[side].amount | node->calls);
 		row.name = node->name;
-		row.function = node_function(source->profile, node);
-		row.module = node_module(source->profile, node);
+		row.function = node_function(profile, node);
+		row.module = node_module(profile, node);
 	}
-	if (!(self[OLD] | self[NEW] | total[OLD] | total[NEW] | calls[OLD] | calls[NEW]) ||
-	    !name_filter_admits_either(diff->options.filter, row.name, row.function))
+	if (is_empty || !name_filter_admits_either(diff->options.filter, row.name, row.function))
 		return;
-	row.figures[FIGURE_SELF] = compare_times(builder, self, costs, diff->options.shares);
-	row.figures[FIGURE_TOTAL] = compare_times(builder, total, costs, diff->options.shares);
-	diff->tests += (size_t)(self[OLD] || self[NEW]) + (total[OLD] || total[NEW]);
+	row.figures[FIGURE_SELF] = compare_times(diff, sides, self, diff->options.shares);
+	row.figures[FIGURE_TOTAL] = compare_times(diff, sides, total, diff->options.shares);
 	diff->several_modules |= table->rows.n && !str_eq(row.module, table->rows.v->module);
 	vec_add(&table->rows, row);
+}
+
+static double weight_of(const struct delta *delta)
+{
+	return to_double(delta->value[OLD]) + to_double(delta->value[NEW]);
+}
+
+/*
+ * Decide which changes are real, with at most @false_alarms for the whole table. The sum, the self
+ * times and the total times get a third of that each, and the rows share their third by size (a
+ * weighted Bonferroni correction). So a thousand tiny rows do not hide a change in a large one.
+ */
+static void judge_table(struct diff_table *table, double false_alarms)
+{
+	double level = false_alarms / 3;
+
+	table->sum.is_real = table->sum.p_value < level;
+	for (enum figure figure = FIGURE_SELF; figure < FIGURE_CALLS; figure++) {
+		double weights = 0;
+
+		vec_each(row, &table->rows)
+			weights += weight_of(&row->figures[figure]);
+		vec_each(row, &table->rows) {
+			struct delta *delta = &row->figures[figure];
+
+			delta->is_real = delta->p_value * weights < level * weight_of(delta);
+		}
+	}
 }
 
 static int size_cmp(const struct diff_row *a, const struct diff_row *b, enum figure figure)
@@ -121,80 +198,103 @@ static int by_change(const void *left, const void *right, void *first)
 	return order ? order : str_cmp(a->module, b->module);
 }
 
-static bool knows_callers(const struct diff_side *source)
+static bool knows_callers(const struct diff_side *side)
 {
-	return source->measure->has_stacks || source->profile->has_arcs;
+	return side->measure->has_stacks || side->graph.profile->has_arcs;
 }
 
-static void add_table(struct diff_builder *builder, const struct measure *old,
+static void add_table(struct diff *diff, struct diff_side *sides, const struct measure *old,
 		      const struct measure *new, struct error *err)
 {
-	struct diff_side *sides = builder->sides;
 	double old_step = display_of(old->unit.name).per_amount;
 	double new_step = display_of(new->unit.name).per_amount;
-	struct diff_table table = { .unit = old_step > new_step ? old->unit.name : new->unit.name };
-	struct diff *diff = builder->diff;
+	struct diff_table table = { .unit = old_step > new_step ? old->unit.name : new->unit.name,
+				    .measures = { old, new } };
+	struct observation sums[SIDES];
 
-	sides[OLD].measure = old;
-	sides[NEW].measure = new;
-	table.has_totals = !old->samples || !new->samples ||
-			   knows_callers(&sides[OLD]) == knows_callers(&sides[NEW]);
+	sides[OLD].scale = MIN(old_step / new_step, 1);
+	sides[NEW].scale = MIN(new_step / old_step, 1);
+	for (enum side side = OLD; side < SIDES; side++) {
+		const struct measure *measure = table.measures[side];
+		const struct measure_series *series =
+			sides[side].runs > 1 ? runs_series(diff->options.runs[side], measure)
+					     : NULL;
+
+		sides[side].measure = measure;
+		sides[side].series = series;
+		call_graph_propagate(&sides[side].graph, measure);
+		sums[side] = (struct observation){ measure->sum,
+						   mean_period(measure->sum, measure->samples),
+						   series ? &series->sum : NULL };
+	}
+	table.sum = compare_times(diff, sides, sums, false);
+	table.knows_noise = knows_samples(sides) || diff_has_repeats(diff);
+	table.has_totals =
+		!old->sum || !new->sum || knows_callers(&sides[OLD]) == knows_callers(&sides[NEW]);
 	if (!table.has_totals)
 		error_warn(err,
 			   "only the %s profile has stacks or arcs, so total %.*s are not compared",
-			   knows_callers(&sides[OLD]) ? "old" : "new",
+			   side_name(knows_callers(&sides[OLD]) ? OLD : NEW),
 			   STR_BRIEF(display_of(table.unit).name));
-	sides[OLD].scale = MIN(old_step / new_step, 1);
-	sides[NEW].scale = MIN(new_step / old_step, 1);
-	for (enum side side = OLD; side < SIDES; side++)
-		call_graph_propagate(&sides[side].graph, sides[side].measure);
-	table.sum = compare_times(builder, (amount_t[]){ old->sum, new->sum },
-				  (struct cost[SIDES]){ 0 }, false);
-	diff->tests++;
-	for (size_t i = 0; i < builder->n_matches; i++)
-		add_row(builder, &table, &builder->matches[i]);
+	vec_each(nodes, &diff->matches)
+		add_row(diff, sides, &table, *nodes);
 	if (table.rows.n)
 		qsort_r(table.rows.v, table.rows.n, sizeof(*table.rows.v), by_change,
 			&diff->options.order);
 	vec_add(&diff->tables, table);
 }
 
+/* The measure of @profile that has the unit @name, or else one that can be compared with it. */
+static const struct measure *measure_like(const struct profile *profile, struct str name)
+{
+	const struct measure *found = NULL;
+
+	vec_each(measure, &profile->measures) {
+		if (str_eq(measure->unit.name, name))
+			return measure;
+		if (!found && units_comparable(measure->unit.name, name))
+			found = measure;
+	}
+	return found;
+}
+
 /* The measure of @other to compare with @measure, which belongs to @own. NULL if there is none. */
 static const struct measure *counterpart(const struct measure *measure, const struct profile *own,
 					 const struct profile *other)
 {
-	const struct measure *only = other->measures.v;
+	const struct measure *found = measure_like(other, measure->unit.name);
 
-	vec_each(candidate, &other->measures) {
-		if (str_eq(candidate->unit.name, measure->unit.name))
-			return candidate;
-	}
-	if (own->measures.n > 1 || other->measures.n > 1)
-		return NULL;
-	if (!measure->samples || !only->samples)
-		return only;
-	return units_comparable(measure->unit.name, only->unit.name) ? only : NULL;
+	if (found)
+		return measure_like(own, found->unit.name) == measure ? found : NULL;
+	/* An empty profile has no unit of its own, so it can be compared with any. */
+	if (own->measures.n == 1 && other->measures.n == 1 &&
+	    (!measure->sum || !other->measures.v->sum))
+		return other->measures.v;
+	return NULL;
 }
 
-static int add_tables(struct diff_builder *builder, const struct profile *profiles,
-		      struct error *err)
+static int add_tables(struct diff *diff, struct diff_side *sides, struct error *err)
 {
+	const struct profile *profiles = diff->profiles;
+
 	vec_each(new, &profiles[NEW].measures) {
 		const struct measure *old = counterpart(new, &profiles[NEW], &profiles[OLD]);
 
 		if (old)
-			add_table(builder, old, new, err);
+			add_table(diff, sides, old, new, err);
 	}
-	if (!builder->diff->tables.n)
+	if (!diff->tables.n)
 		return units_differ(profiles[OLD].measures.v->unit.name,
 				    profiles[NEW].measures.v->unit.name, err);
+	vec_each(table, &diff->tables)
+		judge_table(table, NOISE_FALSE_ALARMS / (double)diff->tables.n);
 	for (enum side side = OLD; side < SIDES; side++) {
 		vec_each(measure, &profiles[side].measures) {
-			if (!counterpart(measure, &profiles[side], &profiles[!side]))
-				error_warn(err,
-					   "only the %s profile has %.*s, so they are not compared",
-					   side == OLD ? "old" : "new",
-					   STR_BRIEF(measure->unit.name));
+			if (counterpart(measure, &profiles[side], &profiles[!side]))
+				continue;
+			diff->uncompared[side] = measure->unit.name;
+			error_warn(err, "only the %s profile has %.*s, so they are not compared",
+				   side_name(side), STR_BRIEF(measure->unit.name));
 		}
 	}
 	return 0;
@@ -203,21 +303,22 @@ static int add_tables(struct diff_builder *builder, const struct profile *profil
 int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 	      const struct diff_options *options, struct error *err)
 {
-	struct diff_builder builder = { .diff = diff };
+	struct diff_side sides[SIDES] = { 0 };
 
-	*diff = (struct diff){ .options = *options };
-	builder.matches = match_nodes(profiles, &builder.n_matches);
+	*diff = (struct diff){ .options = *options, .profiles = profiles };
+	diff->matches.v = match_nodes(profiles, &diff->matches.n);
 	for (enum side side = OLD; side < SIDES; side++) {
+		const struct runs *runs = options->runs[side];
+
 		diff->has_calls |= profiles[side].has_arcs;
-		builder.sides[side].profile = &profiles[side];
-		call_graph_init(&builder.sides[side].graph, &profiles[side]);
+		diff->runs[side] = sides[side].runs = runs && runs->n ? runs->n : 1;
+		call_graph_init(&sides[side].graph, &profiles[side]);
 	}
 
-	int rc = add_tables(&builder, profiles, err);
+	int rc = add_tables(diff, sides, err);
 
 	for (enum side side = OLD; side < SIDES; side++)
-		call_graph_free(&builder.sides[side].graph);
-	free(builder.matches);
+		call_graph_free(&sides[side].graph);
 	return rc;
 }
 
@@ -226,11 +327,7 @@ void diff_free(struct diff *diff)
 	vec_each(table, &diff->tables)
 		vec_free(&table->rows);
 	vec_free(&diff->tables);
-}
-
-bool diff_is_noise(const struct diff *diff, const struct delta *change)
-{
-	return noise_explains(change->p_value, diff->tests);
+	vec_free(&diff->matches);
 }
 
 amount_t diff_whole(const struct diff *diff, const struct diff_table *table)

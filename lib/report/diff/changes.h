@@ -1,7 +1,8 @@
-/* What changed between two profiles: the rows of a comparison, judged against sampling noise. */
+/* What changed between two profiles: the rows of a comparison, each judged against noise. */
 #ifndef PROF_REPORT_DIFF_CHANGES_H
 #define PROF_REPORT_DIFF_CHANGES_H
 #include "analysis/match.h"
+#include "report/diff/runs.h"
 
 /* The figures of a row. */
 enum figure {
@@ -15,31 +16,40 @@ struct diff_options {
 	const struct name_filter *filter;
 	enum figure order;
 	bool shares; /* times are percentages of their profile */
+	/* The runs that each side's profile adds up. NULL, or empty, for a single run. */
+	const struct runs *runs[SIDES];
 };
 
-/* One figure in the old profile and in the new. */
+/* One figure in the old profile and in the new. Of repeated runs, it is the mean. */
 struct delta {
 	u128 value[SIDES]; /* an amount_t, or for calls a count_t */
-	double p_value;	   /* of the noise test; 0 for calls, which are counted exactly */
+	double p_value;	   /* of the noise tests */
+	bool is_real;	   /* noise cannot explain it. Calls are counted exactly, so always are. */
 };
 
 struct diff_row {
 	struct delta figures[FIGURES];
 	struct str name, function, module; /* the new profile's, if it has them */
+	struct match nodes;
 };
 
 /* The comparison of one measure. */
 struct diff_table {
 	struct str unit;
+	const struct measure *measures[SIDES];
 	struct delta sum;	   /* in `unit`, even where the rows are shares */
 	VEC(struct diff_row) rows; /* that the filter admits, largest change first */
 	bool has_totals;	   /* false if only one profile knows callers; totals are then 0 */
+	bool knows_noise;	   /* from the numbers of samples, or from repeated runs */
 };
 
 struct diff {
 	struct diff_options options;
+	const struct profile *profiles; /* by side */
+	size_t runs[SIDES];
+	VEC(struct match) matches;
 	VEC(struct diff_table) tables;
-	size_t tests; /* how many times were compared, in all tables */
+	struct str uncompared[SIDES]; /* a unit that only this side has, if there is one */
 	bool has_calls, several_modules;
 };
 
@@ -48,20 +58,29 @@ int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 	      const struct diff_options *options, struct error *err);
 void diff_free(struct diff *diff);
 
-static inline bool delta_grew(const struct delta *change)
-{
-	return change->value[NEW] > change->value[OLD];
-}
-
-static inline u128 delta_size(const struct delta *change)
-{
-	return MAX(change->value[OLD], change->value[NEW]) -
-	       MIN(change->value[OLD], change->value[NEW]);
-}
-
-bool diff_is_noise(const struct diff *diff, const struct delta *change);
-
 /* What 100% is in the rows of @table: all of the old profile. */
 amount_t diff_whole(const struct diff *diff, const struct diff_table *table);
+
+/* Whether there are enough runs to measure their spread. */
+static inline bool diff_has_repeats(const struct diff *diff)
+{
+	return diff->runs[OLD] + diff->runs[NEW] > SIDES;
+}
+
+static inline const char *side_name(enum side side)
+{
+	return side == OLD ? "old" : "new";
+}
+
+static inline bool delta_grew(const struct delta *delta)
+{
+	return delta->value[NEW] > delta->value[OLD];
+}
+
+static inline u128 delta_size(const struct delta *delta)
+{
+	return MAX(delta->value[OLD], delta->value[NEW]) -
+	       MIN(delta->value[OLD], delta->value[NEW]);
+}
 
 #endif

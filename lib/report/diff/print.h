@@ -1,14 +1,15 @@
-/* A comparison as a table, for people or for programs. */
+/* Printing a comparison, for people or for programs. */
 #ifndef PROF_REPORT_DIFF_PRINT_H
 #define PROF_REPORT_DIFF_PRINT_H
 #include "report/diff/changes.h"
 
 struct diff_layout {
-	size_t top; /* at most this many rows in each table; 0 for all */
+	size_t top; /* at most this many rows in each table; 0 for all, or in Markdown for ten */
 	/* The share of the old profile that the change which orders the rows must reach. */
 	double min_percent;
-	bool tsv;
+	bool tsv, markdown;
 	bool color;
+	const double *fail_above; /* the gate's limit, for the verdict in Markdown; or NULL */
 };
 
 void diff_print(const struct diff *diff, const struct diff_layout *layout, struct output *out);

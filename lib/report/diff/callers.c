@@ -1,0 +1,128 @@
+#include "report/diff/callers.h"
+
+#include <fnmatch.h>
+
+#include "analysis/propagate.h"
+#include "report/figures.h"
+
+/* A caller with this share of all samples, such as main(), narrows nothing down. */
+#define NEARLY_EVERYTHING 0.99
+
+static const char *const system_modules[] = {
+	"[[]*", "/lib*/*", "/usr/lib*/*", "*libc.so*", "*libm.so*", "*libstdc++.so*", "*libc++.so*",
+};
+
+/* These tell library code that is linked statically or inlined, or in a profile without modules. */
+static const char *const system_functions[] = {
+	"[[]*",	   "_[_A-Z]*", "_start",    "_int_*",	 "malloc",	  "calloc",
+	"realloc", "free",     "sysmalloc", "strdup",	 "operator new*", "operator delete*",
+	"std::*",  "core::*",  "alloc::*",  "runtime.*", "java/*",	  "java.*",
+};
+
+static bool is_users_code(const struct profile *profile, const struct node *node)
+{
+	struct str module = node_module(profile, node);
+
+	for (size_t i = 0; module.len && i < ARRAY_SIZE(system_modules); i++) {
+		if (!fnmatch(system_modules[i], module.p, 0))
+			return false;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(system_functions); i++) {
+		if (name_matches(system_functions[i], node->name))
+			return false;
+	}
+	return true;
+}
+
+/* The edges of both profiles together. Nodes go by their numbers in diff->matches. */
+struct edge_growth {
+	struct pairs edges; /* callee and caller */
+	VEC(double) growth; /* by edge */
+};
+
+/* Add the time through each edge of @side, counting the old as negative. */
+static void add_edges(struct edge_growth *all, const struct diff *diff,
+		      const struct diff_table *table, enum side side)
+{
+	const struct profile *profile = &diff->profiles[side];
+	const struct measure *measure = table->measures[side];
+	double whole = to_double(diff->options.shares ? AMOUNT_ONE : table->sum.value[side]);
+	double scale = (side == OLD ? -whole : whole) / to_double(MAX(measure->sum, 1));
+	uint32_t *match_of = mem_zero(profile->nodes.n, sizeof(*match_of));
+	struct call_graph graph;
+
+	for (uint32_t i = 0; i < diff->matches.n; i++) {
+		if (diff->matches.v[i].node[side] != NO_ID)
+			match_of[diff->matches.v[i].node[side]] = i;
+	}
+	call_graph_init(&graph, profile);
+	call_graph_propagate(&graph, measure);
+	vec_each(edge, &profile->edges) {
+		struct edge_cost cost =
+			measure->has_stacks
+				? measure_edge_cost(measure, (size_t)(edge - profile->edges.v))
+				: call_graph_share(&graph, edge);
+		uint32_t id =
+			pairs_add(&all->edges, match_of[edge->callee], match_of[edge->caller]);
+
+		vec_extend(&all->growth, (size_t)id + 1);
+		all->growth.v[id] += to_double(cost.self + cost.children) * scale;
+	}
+	call_graph_free(&graph);
+	free(match_of);
+}
+
+/* By node: the caller that passes on most of its growth, or NO_ID. The caller frees them. */
+static uint32_t *main_callers(const struct diff *diff, const struct diff_table *table)
+{
+	uint32_t *callers = mem_resize(NULL, diff->matches.n, sizeof(*callers));
+	double *greatest = mem_zero(diff->matches.n, sizeof(*greatest));
+	struct edge_growth all = { 0 };
+
+	for (size_t i = 0; i < diff->matches.n; i++)
+		callers[i] = NO_ID;
+	for (enum side side = OLD; side < SIDES; side++)
+		add_edges(&all, diff, table, side);
+	for (size_t i = 0; i < all.growth.n; i++) {
+		struct pair edge = all.edges.keys.v[i];
+
+		if (edge.a != edge.b && all.growth.v[i] > greatest[edge.a]) {
+			greatest[edge.a] = all.growth.v[i];
+			callers[edge.a] = (uint32_t)edge.b;
+		}
+	}
+	pairs_free(&all.edges);
+	vec_free(&all.growth);
+	free(greatest);
+	return callers;
+}
+
+size_t growing_callers(const struct diff *diff, const struct diff_table *table,
+		       const struct diff_row *row, struct str callers[static MOST_CALLERS])
+{
+	const struct profile *profile = &diff->profiles[NEW];
+	const struct measure *measure = table->measures[NEW];
+	uint32_t *caller_of = main_callers(diff, table), at = 0;
+	bool *visited = mem_zero(diff->matches.n, sizeof(*visited));
+	size_t n = 0;
+
+	while (diff->matches.v[at].node[NEW] != row->nodes.node[NEW])
+		at++;
+	for (visited[at] = true; n < MOST_CALLERS; visited[at] = true) {
+		at = caller_of[at];
+		if (at == NO_ID || visited[at])
+			break;
+
+		/* The edge grew, so the new profile has this caller. */
+		uint32_t id = diff->matches.v[at].node[NEW];
+
+		if (n && to_double(measure_cost(measure, id).seen) >=
+				 NEARLY_EVERYTHING * to_double(measure->sum))
+			break;
+		if (is_users_code(profile, &profile->nodes.v[id]))
+			callers[n++] = profile->nodes.v[id].name;
+	}
+	free(visited);
+	free(caller_of);
+	return n;
+}

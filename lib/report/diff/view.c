@@ -1,0 +1,107 @@
+#include "report/diff/view.h"
+
+enum {
+	MARKDOWN_ROWS = 10,
+	GREATEST_EXACT_RATIO = 9999, /* greater percentages have no decimal */
+};
+
+static bool is_shown(const struct diff_view *view, const struct diff_row *row)
+{
+	const struct delta *figures = row->figures;
+	enum figure order = view->diff->options.order;
+	u128 size = delta_size(&figures[order == FIGURE_CALLS ? FIGURE_SELF : order]);
+	amount_t whole = diff_whole(view->diff, view->table);
+
+	if (whole && percent_of(size, whole) < view->layout->min_percent)
+		return false;
+	return view->layout->tsv || delta_size(&figures[FIGURE_SELF]) ||
+	       delta_size(&figures[FIGURE_TOTAL]) || delta_size(&figures[FIGURE_CALLS]);
+}
+
+static struct time_format format_of(const struct diff_table *table)
+{
+	struct display display = display_of(table->unit);
+	double greater = displayed(&display, MAX(table->sum.value[OLD], table->sum.value[NEW]));
+
+	return (struct time_format){ display, greater >= 1e6 ? 0 : greater < 1 ? 4 : 2 };
+}
+
+void diff_view_init(struct diff_view *view, const struct diff *diff, const struct diff_table *table,
+		    const struct diff_layout *layout)
+{
+	size_t top = layout->top ? layout->top : layout->markdown ? MARKDOWN_ROWS : SIZE_MAX;
+
+	*view = (struct diff_view){ .diff = diff, .table = table, .layout = layout };
+	view->sum_format = view->row_format = format_of(table);
+	if (diff->options.shares)
+		view->row_format = (struct time_format){ display_of(STR("percent")), 2 };
+	vec_each(row, &table->rows) {
+		if (!is_shown(view, row))
+			continue;
+		if (view->rows.n == top) {
+			view->rows_cut++;
+			continue;
+		}
+		vec_add(&view->rows, row);
+		view->has_modules |= diff->several_modules && !str_eq(row->name, row->module);
+	}
+}
+
+void diff_view_free(struct diff_view *view)
+{
+	vec_free(&view->rows);
+	output_free(&view->cell);
+	output_free(&view->scratch);
+}
+
+/* Empty the cell, and start it with the sign of @delta unless that is NULL. */
+static struct output *start_cell(struct diff_view *view, const struct delta *delta)
+{
+	view->cell.buffer.n = 0;
+	if (delta && delta_size(delta))
+		output_char(&view->cell, delta_grew(delta) ? '+' : '-');
+	return &view->cell;
+}
+
+struct str time_cell(struct diff_view *view, const struct time_format *format, amount_t amount)
+{
+	column_number(start_cell(view, NULL), displayed(&format->display, amount), 0,
+		      format->decimals);
+	return output_bytes(&view->cell);
+}
+
+struct str change_cell(struct diff_view *view, const struct time_format *format,
+		       const struct delta *delta)
+{
+	column_number(start_cell(view, delta), displayed(&format->display, delta_size(delta)), 0,
+		      format->decimals);
+	return output_bytes(&view->cell);
+}
+
+struct str ratio_cell(struct diff_view *view, const struct delta *delta)
+{
+	double ratio = percent_of(delta_size(delta), delta->value[OLD]);
+
+	if (!delta->value[OLD] || !delta->value[NEW])
+		return !delta_size(delta) ? STR("") : delta_grew(delta) ? STR("new") : STR("gone");
+	column_number(start_cell(view, delta), ratio, 0, ratio > GREATEST_EXACT_RATIO ? 0 : 1);
+	output_char(&view->cell, '%');
+	return output_bytes(&view->cell);
+}
+
+struct str calls_cell(struct diff_view *view, const struct delta *delta)
+{
+	if (!delta_size(delta))
+		return STR("");
+	column_count(start_cell(view, delta), delta_size(delta), 0);
+	return output_bytes(&view->cell);
+}
+
+struct str runs_cell(struct diff_view *view)
+{
+	if (!diff_has_repeats(view->diff))
+		return STR("");
+	output_printf(start_cell(view, NULL), ", as the mean of %zu old and %zu new runs",
+		      view->diff->runs[OLD], view->diff->runs[NEW]);
+	return output_bytes(&view->cell);
+}

@@ -1,0 +1,46 @@
+/* What the three layouts of a comparison share: the rows to show, and the text of their cells. */
+#ifndef PROF_REPORT_DIFF_VIEW_H
+#define PROF_REPORT_DIFF_VIEW_H
+#include "report/diff/print.h"
+#include "report/figures.h"
+
+struct time_format {
+	struct display display;
+	unsigned decimals;
+};
+
+/* One table, ready to print. */
+struct diff_view {
+	const struct diff *diff;
+	const struct diff_table *table;
+	const struct diff_layout *layout;
+	VEC(const struct diff_row *) rows;
+	size_t rows_cut; /* by layout->top */
+	struct time_format sum_format, row_format;
+	bool has_modules; /* the rows need a module to tell them apart */
+	struct output cell, scratch;
+};
+
+void diff_view_init(struct diff_view *view, const struct diff *diff, const struct diff_table *table,
+		    const struct diff_layout *layout);
+void diff_view_free(struct diff_view *view);
+
+/* Each of these results lasts until the next. */
+
+struct str time_cell(struct diff_view *view, const struct time_format *format, amount_t amount);
+/* "+1.50" */
+struct str change_cell(struct diff_view *view, const struct time_format *format,
+		       const struct delta *delta);
+/* "+12.5%", "new" or "gone" */
+struct str ratio_cell(struct diff_view *view, const struct delta *delta);
+/* "+300" */
+struct str calls_cell(struct diff_view *view, const struct delta *delta);
+/* ", as the mean of 5 old and 3 new runs", or nothing */
+struct str runs_cell(struct diff_view *view);
+
+/* The layouts. */
+void diff_print_text(struct diff_view *view, struct output *out);
+void diff_print_markdown(struct diff_view *view, struct output *out);
+void diff_print_tsv(const struct diff_view *view, struct output *out);
+
+#endif
