@@ -2,23 +2,6 @@
 
 #include <inttypes.h>
 
-static struct frame coarsened(const struct frame *frame, enum grouping by)
-{
-	struct frame group = { .module = frame->module, .role = frame->role };
-	bool has_line = frame->file.len && frame->line;
-
-	if (by == BY_ADDRESS || frame->role == FRAME_LABEL)
-		return *frame;
-	if (by == BY_FILE || (by == BY_LINE && has_line))
-		group.file = frame->file;
-	if (by == BY_LINE && has_line)
-		group.line = frame->line;
-	if (by == BY_FILE || by == BY_MODULE)
-		return group;
-	group.function = frame->function;
-	return group.function.len || group.line ? group : *frame;
-}
-
 /* Pass on @count of @rec, with buckets->frames in place of its own. */
 static int pass_on(struct buckets *buckets, const struct record *rec, count_t count, count_t *given,
 		   struct error *err)
@@ -71,7 +54,7 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	buckets->frames.n = 0;
 	if (!buckets->options.width) {
 		for (const struct frame *frame = rec->frames; frame < end; frame++)
-			vec_add(&buckets->frames, coarsened(frame, buckets->options.by));
+			vec_add(&buckets->frames, frame_coarsened(frame, buckets->options.by));
 		return pass_on(buckets, rec, rec->count, &(count_t){ 0 }, err);
 	}
 	if (!leaf || leaf->address_kind == ADDRESS_NONE)

@@ -2,15 +2,7 @@
 #ifndef PROF_ANALYSIS_NAMING_H
 #define PROF_ANALYSIS_NAMING_H
 #include "base/output.h"
-#include "stream/record.h"
-
-enum grouping {
-	BY_FUNCTION,
-	BY_LINE,
-	BY_FILE,
-	BY_MODULE,
-	BY_ADDRESS,
-};
+#include "sink/coarsen.h"
 
 /* Whether the groups are places inside functions. Those get no time from their callees. */
 static inline bool is_by_place(enum grouping by)

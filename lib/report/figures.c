@@ -1,21 +1,16 @@
 #include "report/figures.h"
 
+#include "stream/clocks.h"
+
 struct display display_of(struct str unit_name)
 {
-	static const struct {
-		const char *name;
-		double seconds;
-	} clocks[] = {
-		{ "seconds", 1 },	 { "milliseconds", 1e-3 }, { "microseconds", 1e-6 },
-		{ "nanoseconds", 1e-9 }, { "cpu-clock", 1e-9 },	   { "task-clock", 1e-9 },
-	};
-	struct str modifiers = unit_name, event = str_cut(&modifiers, ':');
+	uint64_t nanoseconds = clock_nanoseconds(unit_name);
 
-	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
-		if (str_eq(event, str_of(clocks[i].name)))
-			return (struct display){ STR("seconds"),
-						 clocks[i].seconds / (double)AMOUNT_ONE, true };
-	}
+	if (nanoseconds)
+		return (struct display){ STR("seconds"),
+					 (double)nanoseconds / NANOSECONDS_PER_SECOND /
+						 (double)AMOUNT_ONE,
+					 true };
 	return (struct display){ unit_name, 1 / (double)AMOUNT_ONE, false };
 }
 

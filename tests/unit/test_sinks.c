@@ -1,0 +1,134 @@
+/* Choosing a unit, converting clocks and coarsening frames. */
+#include "support.h"
+
+#include "sink/coarsen.h"
+#include "sink/cpu_time.h"
+#include "sink/unit_filter.h"
+#include "stream/clocks.h"
+
+#define CYCLES "sample|1|cycles|p|-|-|f\n"
+#define FAULTS "sample|2|faults|p|-|-|f\n"
+#define CLOCKS "sample|4|seconds/100|p|-|-|f\nsample|8|cpu-clock*1000|p|-|-|f\n"
+
+/* The sum of the counts that pass, or -1 if the choice fails. */
+static int64_t passing(const char *text, const char *wanted)
+{
+	struct error err = { 0 };
+	struct unit_filter filter;
+	struct tally tally;
+	int64_t sum = 0;
+
+	tally_init(&tally);
+	assert_int_equal(
+		feed(text, unit_filter_init(&filter, wanted, DEFAULT_UNIT, &tally.sink), &err), 0);
+
+	int rc = unit_filter_finish(&filter, &err);
+
+	vec_each(entry, &tally.entries)
+		sum += (int64_t)count_whole(entry->count);
+	unit_filter_free(&filter);
+	tally_free(&tally);
+	return rc < 0 ? -1 : sum;
+}
+
+static void the_unit_is_the_wanted_one_or_the_default_or_the_only_one(void **state)
+{
+	(void)state;
+	assert_int_equal(passing(CYCLES FAULTS, "faults"), 2);
+	assert_int_equal(passing("#default unit=faults\n" CYCLES FAULTS, "cycles"), 1);
+	assert_int_equal(passing("#default unit=faults\n" CYCLES FAULTS CYCLES, NULL), 2);
+	assert_int_equal(passing(FAULTS CYCLES "#default unit=faults\n", NULL), 2);
+	assert_int_equal(passing("#default unit=faults\n" CYCLES, NULL), 1);
+	assert_int_equal(passing(CLOCKS, NULL), 12);
+	assert_int_equal(passing("#default unit=nanoseconds\n" FAULTS CLOCKS, NULL), 12);
+	assert_int_equal(passing(CLOCKS, "seconds"), 4);
+}
+
+static void a_doubtful_choice_is_refused(void **state)
+{
+	(void)state;
+	assert_int_equal(passing(CYCLES, "faults"), -1);
+	assert_int_equal(passing(CYCLES FAULTS, NULL), -1);
+	assert_int_equal(passing("#default unit=bytes\n" CYCLES FAULTS, NULL), -1);
+	assert_int_equal(
+		passing("#default unit=cycles\n" CYCLES "#default unit=faults\n" FAULTS, NULL), -1);
+}
+
+static void clocks_that_perf_can_record_together_stay_apart(void **state)
+{
+	(void)state;
+	assert_true(units_add_up(STR("seconds"), STR("cpu-clock:pppH")));
+	assert_false(units_add_up(STR("cpu-clock"), STR("task-clock")));
+	assert_false(units_add_up(STR("cpu-clock"), STR("cpu-clock:u")));
+	assert_false(units_add_up(STR("nanoseconds"), STR("delay:nanoseconds")));
+}
+
+static void cpu_time_is_restated_only_if_it_has_several_names(void **state)
+{
+	struct error err;
+	struct tally tally;
+
+	(void)state;
+	tally_init(&tally);
+	assert_int_equal(feed("sample|4|seconds/100|p|-|-|f\n" FAULTS, &tally.sink, &err), 0);
+	assert_int_equal(tally_unify_cpu_time(&tally, &err), 0);
+	assert_str_equal(tally_record(&tally, 0).unit.name, "seconds");
+	assert_int_equal(feed("sample|1|cpu-clock*10000000|p|-|-|f\n", &tally.sink, &err), 0);
+	assert_int_equal(tally_unify_cpu_time(&tally, &err), 0);
+
+	struct record time = tally_record(&tally, 0);
+
+	assert_int_equal(tally.entries.n, 2);
+	assert_str_equal(time.unit.name, "nanoseconds");
+	assert_true(time.count == count_of(5) && time.unit.mul == 10000000 && time.unit.div == 1);
+	tally_free(&tally);
+}
+
+static size_t distinct_records(enum grouping by, bool across_builds)
+{
+	struct coarsener coarsener;
+	struct error err;
+	struct tally tally;
+
+	tally_init(&tally);
+	coarsener_init(&coarsener, by, &tally.sink);
+	coarsener.across_builds = across_builds;
+	assert_int_equal(feed("sample|1|x|a/p|0x1|1|f|f.c|1\n"
+			      "sample|1|x|a/p|0x2|1|f|f.c|1\n"
+			      "sample|1|x|a/p|0x3|1|f|f.c|2\n"
+			      "sample|1|x|a/p|0x4|1|g|f.c|3\n"
+			      "sample|1|x|a/p|0x5|1|h|h.c|1\n"
+			      "sample|1|x|b/p|0x6|1|h|h.c|1\n",
+			      &coarsener.sink, &err),
+			 0);
+
+	size_t n = tally.entries.n;
+
+	coarsener_free(&coarsener);
+	tally_free(&tally);
+	return n;
+}
+
+static void frames_of_one_group_become_equal(void **state)
+{
+	(void)state;
+	assert_int_equal(distinct_records(BY_ADDRESS, false), 6);
+	assert_int_equal(distinct_records(BY_LINE, false), 5);
+	assert_int_equal(distinct_records(BY_FUNCTION, false), 4);
+	assert_int_equal(distinct_records(BY_FUNCTION, true), 3);
+	assert_int_equal(distinct_records(BY_FILE, false), 3);
+	assert_int_equal(distinct_records(BY_MODULE, false), 2);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_unit_is_the_wanted_one_or_the_default_or_the_only_one),
+		cmocka_unit_test(a_doubtful_choice_is_refused),
+		cmocka_unit_test(clocks_that_perf_can_record_together_stay_apart),
+		cmocka_unit_test(cpu_time_is_restated_only_if_it_has_several_names),
+		cmocka_unit_test(frames_of_one_group_become_equal),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
