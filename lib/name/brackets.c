@@ -1,0 +1,189 @@
+#include "name/brackets.h"
+
+#include "base/simd.h"
+#include "base/table.h"
+#include "name/marks.h"
+
+struct scanner {
+	struct str text;
+	struct brackets found; /* while a pair is open, its `depth` is the number of its parent */
+	uint32_t innermost;    /* the number of the last pair that is open, or NO_ID */
+	size_t resume;	       /* the brackets before this offset are part of an operator */
+};
+
+bool ends_with_operator(struct str text)
+{
+	size_t len = strlen("operator");
+
+	return str_ends(text, STR("operator")) &&
+	       (text.len == len || !is_word_byte(text.p[text.len - len - 1]));
+}
+
+/* Whether @text ends with an operator such as "operator<<" or "operator< ". */
+static bool ends_with_symbol(struct str text)
+{
+	for (size_t i = 0; i < strlen("<<= ") && text.len; i++) {
+		if (!strchr("<>=,() ", text.p[--text.len]))
+			return false;
+		if (ends_with_operator(text))
+			return true;
+	}
+	return false;
+}
+
+/* The length of the operator's symbol that starts @rest, if it would upset the pairing. */
+static size_t symbol_length(struct str rest)
+{
+	static const char *const symbols[] = { "<=>", "<<", ">>", "<", ">", "()" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
+		if (str_starts(rest, str_of(symbols[i])))
+			return strlen(symbols[i]);
+	}
+	return 0;
+}
+
+static char last_byte(struct str text)
+{
+	return (char)(text.len ? text.p[text.len - 1] : ' ');
+}
+
+/* The demanglers write the expressions in a type as "(a)<(b)", "(a)<<(b)" or "a < b". */
+static bool is_less_than(struct str before, struct str after)
+{
+	if (str_starts(after, STR("=")) || str_starts(after, STR(" ")))
+		return true;
+	return (last_byte(before) == ')' || str_ends(before, STR(")<"))) &&
+	       !ends_with_symbol(before);
+}
+
+static bool opens_list(struct str before, char bracket, struct str after)
+{
+	char previous = last_byte(before);
+
+	switch (bracket) {
+	case '<':
+		/* Rust has "f::<T>", but also "slice::<impl [T]>::sort". Java has "::<init>". */
+		if (previous == ':')
+			return !str_starts(after, STR("impl ")) &&
+			       !str_starts(after, STR("init>")) &&
+			       !str_starts(after, STR("clinit>"));
+		return is_word_byte(previous) || !strchr(" .<([", previous) ||
+		       ends_with_symbol(before);
+	case '(':
+		return (!strchr(" .:<([", previous) ||
+			(previous == '<' && ends_with_symbol(before))) &&
+		       !str_starts(after, STR("*"));
+	case '[':
+		/* Go's type arguments. */
+		return is_word_byte(previous) && !str_starts(after, STR("]")) &&
+		       !str_starts(after, STR("abi:"));
+	default:
+		return false;
+	}
+}
+
+static void open_pair(struct scanner *scanner, const char *at, bool is_list)
+{
+	vec_add(&scanner->found.pairs,
+		(struct bracket){ .open = at, .depth = scanner->innermost, .is_list = is_list });
+	scanner->innermost = (uint32_t)scanner->found.pairs.n - 1;
+}
+
+static void close_pair(struct scanner *scanner, const char *at, char opener)
+{
+	while (scanner->innermost != NO_ID) {
+		struct bracket *pair = &scanner->found.pairs.v[scanner->innermost];
+
+		if (*pair->open != opener && *pair->open != '<')
+			return;
+		scanner->innermost = pair->depth;
+		if (*pair->open == opener) {
+			pair->close = at;
+			return;
+		}
+		/* This "<" was a comparison, as in "(a<b)". It stays unclosed. */
+	}
+}
+
+static void scan_bracket(struct scanner *scanner, size_t offset)
+{
+	const char *at = scanner->text.p + offset;
+	struct str before = { scanner->text.p, offset },
+		   after = str_from(scanner->text, offset + 1);
+
+	if (last_byte(before) == 'r' && ends_with_operator(before))
+		scanner->resume = offset + symbol_length(str_from(scanner->text, offset));
+	if (offset < scanner->resume)
+		return;
+	switch (*at) {
+	case '>':
+		if (last_byte(before) != '-' && !str_starts(after, STR("=")))
+			close_pair(scanner, at, '<');
+		break;
+	case ')':
+		close_pair(scanner, at, '(');
+		break;
+	case ']':
+		close_pair(scanner, at, '[');
+		break;
+	case '}':
+		close_pair(scanner, at, '{');
+		break;
+	default:
+		if (*at != '<' || !is_less_than(before, after))
+			open_pair(scanner, at, opens_list(before, *at, after));
+	}
+}
+
+/* One bit for each bracket among the first 16 bytes of @text. */
+static unsigned bracket_bits(struct str text)
+{
+	bytes16 bytes = { 0 };
+
+	if (text.len >= sizeof(bytes))
+		bytes = simd_load(text.p);
+	else
+		memcpy(&bytes, text.p, text.len);
+	return simd_bits((bytes16)(((bytes | 1) == ')') | ((bytes | 2) == '>') |
+				   ((bytes | 0x20) == '{') | ((bytes | 0x20) == '}')));
+}
+
+/* Drop the brackets that never closed, and give the others their `depth` and `inner`. */
+static void link_pairs(struct brackets *brackets)
+{
+	struct bracket *pairs = brackets->pairs.v;
+	uint32_t n = 0, parent = NO_ID;
+
+	/* Until a pair is left, its `inner` is the number of its parent. */
+	for (size_t i = 0; i <= brackets->pairs.n; i++) {
+		bool at_end = i == brackets->pairs.n;
+
+		while (parent != NO_ID && (at_end || pairs[parent].close < pairs[i].open)) {
+			uint32_t left = parent;
+
+			parent = pairs[left].inner;
+			pairs[left].inner = n - left - 1;
+		}
+		if (at_end || !pairs[i].close)
+			continue;
+		pairs[n] = pairs[i];
+		pairs[n].depth = (parent == NO_ID ? 0 : pairs[parent].depth) + pairs[n].is_list;
+		pairs[n].inner = parent;
+		parent = n++;
+	}
+	brackets->pairs.n = n;
+}
+
+struct brackets brackets_find(struct str text)
+{
+	struct scanner scanner = { .text = text, .innermost = NO_ID };
+
+	vec_reserve(&scanner.found.pairs, text.len / 16 + 1);
+	for (size_t block = 0; block < text.len; block += sizeof(bytes16)) {
+		for (unsigned bits = bracket_bits(str_from(text, block)); bits; bits &= bits - 1)
+			scan_bracket(&scanner, block + (size_t)__builtin_ctz(bits));
+	}
+	link_pairs(&scanner.found);
+	return scanner.found;
+}

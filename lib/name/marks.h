@@ -1,0 +1,31 @@
+/* The marks that compilers and symbolizers put after a name, and the hash of a bounded name. */
+#ifndef PROF_NAME_MARKS_H
+#define PROF_NAME_MARKS_H
+#include "base/output.h"
+
+/* Each is one bit, so that they can be combined. */
+enum mark_kind {
+	MARK_CLONE = 1,	    /* ".isra.0", " [clone .cold]" */
+	MARK_OPENMP = 2,    /* "._omp_fn.0" */
+	MARK_RUST_HASH = 4, /* " [h0123456789abcdef]", "::h0123456789abcdef" */
+	MARK_OTHER = 8,	    /* " [a.c]", "@plt" */
+};
+
+/* The bytes in " {k3v9q0zt7m}". */
+#define HASH_SIZE 13
+
+static inline bool is_word_byte(char c)
+{
+	return c == '_' || c == '$' || (c >= '0' && c <= '9') ||
+	       ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c & 0x80);
+}
+
+/* Append @name without its marks of the given @kinds. */
+void marks_remove(struct str name, unsigned kinds, struct output *out);
+
+/* Append the hash of @text. */
+void hash_append(struct str text, struct output *out);
+/* The hash that ends @text, which has no marks. Empty if there is none. */
+struct str hash_find(struct str text);
+
+#endif

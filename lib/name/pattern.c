@@ -1,0 +1,255 @@
+#include "name/pattern.h"
+
+#include <fnmatch.h>
+
+#include "name/marks.h"
+#include "name/shorten.h"
+#include "name/syntax.h"
+
+enum {
+	/* A pattern may start with the whole scope, or with this many of its last components. */
+	MOST_COMPONENTS = 8,
+};
+
+/* One pattern, while it is held against the forms of one name. */
+struct matcher {
+	struct str literal;
+	struct output glob; /* ends with a NUL; empty if the pattern has no wildcards */
+	struct output form;
+};
+
+struct pattern pattern_parse(const char *text)
+{
+	struct pattern pattern = { .text = text, .glob = text };
+	const char *equals = strchr(text, '=');
+	struct str selector = equals ? str_between(text, equals) : STR("");
+
+	if (str_eq(selector, STR("module"))) {
+		pattern.kind = PATTERN_MODULE;
+	} else if (str_eq(selector, STR("file"))) {
+		pattern.kind = PATTERN_FILE;
+	} else if (str_starts(selector, STR("label:")) && !str_starts(selector, STR("label::"))) {
+		pattern.kind = PATTERN_LABEL;
+		pattern.key = str_from(selector, strlen("label:"));
+	}
+	if (pattern.kind != PATTERN_FUNCTION)
+		pattern.glob = equals + 1;
+	return pattern;
+}
+
+/* "[unknown]" is a name, though a shell would take it for a choice of one letter. */
+static bool is_bracketed_name(struct str text)
+{
+	return text.len > strlen("[abc]") && text.p[0] == '[' && !memchr(text.p, '-', text.len) &&
+	       memchr(text.p, ']', text.len) == str_end(text) - 1;
+}
+
+/* What a report writes for the part of a name that it leaves out, "..." or "<>", is a wildcard. */
+static void put_function_glob(struct str text, struct output *glob)
+{
+	while (text.len) {
+		bool is_gap = str_starts(text, STR("..."));
+
+		output_char(glob, (char)(is_gap ? '*' : text.p[0]));
+		if (str_starts(text, STR("<>")))
+			output_char(glob, '*');
+		text = str_from(text, is_gap ? strlen("...") : 1);
+	}
+}
+
+static struct matcher matcher_for(const struct pattern *pattern)
+{
+	struct matcher matcher = { .literal = str_of(pattern->glob) };
+
+	if (pattern->kind == PATTERN_FUNCTION)
+		put_function_glob(matcher.literal, &matcher.glob);
+	else
+		output_str(&matcher.glob, matcher.literal);
+	output_char(&matcher.glob, '\0');
+	if (!strpbrk(matcher.glob.buffer.v, "*?[\\") || is_bracketed_name(matcher.literal))
+		matcher.glob.buffer.n = 0;
+	return matcher;
+}
+
+/* Whether the three pieces, joined, are the pattern's text or match it. */
+static bool form_matches(struct matcher *matcher, struct str a, struct str b, struct str c)
+{
+	if (!matcher->glob.buffer.n && a.len + b.len + c.len != matcher->literal.len)
+		return false;
+	matcher->form.buffer.n = 0;
+	output_str(&matcher->form, a);
+	output_str(&matcher->form, b);
+	output_str(&matcher->form, c);
+	if (str_eq(output_bytes(&matcher->form), matcher->literal))
+		return true;
+	output_char(&matcher->form, '\0');
+	return matcher->glob.buffer.n &&
+	       !fnmatch(matcher->glob.buffer.v, matcher->form.buffer.v, 0);
+}
+
+/* Try @path alone, with the parameters and with the qualifiers too, each with and without marks. */
+static bool endings_match(struct matcher *matcher, struct str path, const struct syntax *name)
+{
+	struct str parameters = name->parts.parameters, marks = name->parts.marks;
+	struct str endings[] = { STR(""), parameters,
+				 str_between(parameters.p, str_end(name->signature)) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		if (i && endings[i].len == endings[i - 1].len)
+			continue;
+		if (form_matches(matcher, path, endings[i], STR("")) ||
+		    (marks.len && form_matches(matcher, path, endings[i], marks)))
+			return true;
+	}
+	return false;
+}
+
+/* Try the text from each component of @path to @end, followed by the endings of @name. */
+static bool scopes_match(struct matcher *matcher, const struct syntax *path, const char *end,
+			 const struct syntax *name)
+{
+	size_t n = path->components.n;
+
+	for (size_t i = 0; i < n; i++) {
+		if ((!i || n - i <= MOST_COMPONENTS + 1) &&
+		    endings_match(matcher, str_between(path->components.v[i], end), name))
+			return true;
+	}
+	return false;
+}
+
+/* The longest word that any name which matches @text must hold. */
+static struct str required_word(struct str text)
+{
+	struct str longest = STR(""), word = { text.p, 0 };
+
+	for (size_t i = 0; i < text.len && text.p[i] != '['; i++) {
+		word = is_word_byte(text.p[i]) ? (struct str){ word.p, word.len + 1 }
+					       : (struct str){ text.p + i + 1, 0 };
+		if (word.len > longest.len)
+			longest = word;
+	}
+	return longest;
+}
+
+/* A bounded name that was copied from a report stands for the one function with its hash. */
+static bool hash_matches(struct str bounded, struct str name)
+{
+	struct output scratch = { 0 };
+	struct name_parts wanted = name_parse(bounded),
+			  own = name_parse(name_bound(name, &scratch));
+	bool matches = str_eq(wanted.hash, own.hash) &&
+		       (!wanted.marks.len || str_eq(wanted.marks, own.marks));
+
+	output_free(&scratch);
+	return matches;
+}
+
+static bool function_matches(struct matcher *matcher, struct str name)
+{
+	struct str word = required_word(matcher->literal);
+
+	if (name_is_bounded(matcher->literal))
+		return hash_matches(matcher->literal, name);
+	if (!memmem(name.p, name.len, word.p, word.len))
+		return false;
+	/* A whole name may be given with its return type, but then it has no wildcards. */
+	if (str_eq(matcher->literal, name) ||
+	    str_eq(matcher->literal, (struct str){ name.p, name.len - name_marks(name).len }))
+		return true;
+
+	struct syntax whole = syntax_parse(name);
+	struct output text = { 0 };
+
+	syntax_put_plain(&whole, &text);
+
+	struct syntax plain = syntax_parse(output_bytes(&text));
+	bool matches = scopes_match(matcher, &plain, str_end(plain.signature), &whole) ||
+		       scopes_match(matcher, &whole, whole.parts.arguments.p, &whole) ||
+		       (whole.parts.arguments.len &&
+			scopes_match(matcher, &whole, whole.parts.parameters.p, &whole));
+
+	syntax_free(&plain);
+	syntax_free(&whole);
+	output_free(&text);
+	return matches;
+}
+
+static bool text_matches(struct matcher *matcher, struct str text)
+{
+	return text.len && form_matches(matcher, text, STR(""), STR(""));
+}
+
+/* A path matches as a whole, and without any number of its leading directories. */
+static bool path_matches(struct matcher *matcher, struct str path)
+{
+	for (size_t start = path.len, tried = 0; start && tried < MOST_COMPONENTS; start--) {
+		if (path.p[start - 1] != '/')
+			continue;
+		if (text_matches(matcher, str_from(path, start)))
+			return true;
+		tried++;
+	}
+	return text_matches(matcher, path);
+}
+
+bool pattern_matches(struct pattern *pattern, const struct pattern_target *target)
+{
+	struct matcher matcher = matcher_for(pattern);
+	bool matches = false;
+
+	switch (pattern->kind) {
+	case PATTERN_FUNCTION:
+		matches = target->function.len && function_matches(&matcher, target->function);
+		break;
+	case PATTERN_MODULE:
+		matches = path_matches(&matcher, target->module);
+		break;
+	case PATTERN_FILE:
+		matches = path_matches(&matcher, target->file);
+		break;
+	case PATTERN_LABEL:
+		matches = str_eq(pattern->key, target->label_key) &&
+			  text_matches(&matcher, target->label_value);
+		break;
+	}
+	output_free(&matcher.glob);
+	output_free(&matcher.form);
+	pattern->matched |= matches;
+	return matches;
+}
+
+void pattern_warn_unmatched(const struct pattern *pattern, const char *option,
+			    const struct error *err)
+{
+	if (!pattern->matched)
+		error_warn(err, "%s '%s' matches nothing", option, pattern->text);
+}
+
+void patterns_add(struct patterns *patterns, const char *text)
+{
+	vec_add(&patterns->list, pattern_parse(text));
+}
+
+bool patterns_match(struct patterns *patterns, const struct pattern_target *target)
+{
+	bool any = false;
+
+	vec_each(pattern, &patterns->list) {
+		if (!any || !pattern->matched)
+			any |= pattern_matches(pattern, target);
+	}
+	return any;
+}
+
+void patterns_warn_unmatched(const struct patterns *patterns, const char *option,
+			     const struct error *err)
+{
+	vec_each(pattern, &patterns->list)
+		pattern_warn_unmatched(pattern, option, err);
+}
+
+void patterns_free(struct patterns *patterns)
+{
+	vec_free(&patterns->list);
+}
