@@ -1,10 +1,10 @@
 #include "cli/reporting.h"
 #include "cli/terminal.h"
-#include "encode/intake.h"
 #include "report/explain.h"
 #include "report/histo/histo.h"
 #include "report/histo/restream.h"
 #include "report/histo/rounder.h"
+#include "sink/unit_filter.h"
 #include "stream/writer.h"
 
 enum {
@@ -45,28 +45,30 @@ static int write_stream(struct cli *cli, const struct bucket_options *options, c
 			bool whole)
 {
 	struct buckets buckets;
-	struct intake intake;
+	struct unit_filter units;
+	struct tally tally;
 	struct rounder rounder;
 	struct writer writer;
 
 	cli_writes_stream(cli);
-	intake_init(&intake, str_of(unit));
-	buckets_init(&buckets, options, &intake.sink);
+	tally_init(&tally);
+	buckets_init(&buckets, options, &tally.sink);
 	writer_init(&writer, &cli->out);
 	rounder_init(&rounder, &writer.sink);
 
-	int rc = cli_read_streams(cli, &buckets.sink);
+	int rc = cli_read_streams(cli, unit_filter_init(&units, unit, ALL_UNITS, &buckets.sink));
 
 	if (!rc)
-		rc = intake_finish(&intake, &cli->err);
+		rc = unit_filter_finish(&units, &cli->err);
+	tally_sort(&tally);
 	if (!rc)
-		rc = restream(&intake.tally, options, whole ? &rounder.sink : &writer.sink,
-			      &cli->err);
+		rc = restream(&tally, options, whole ? &rounder.sink : &writer.sink, &cli->err);
 	if (!rc)
 		rounder_explain(&rounder, &cli->err);
 	rounder_free(&rounder);
 	buckets_free(&buckets);
-	intake_free(&intake);
+	unit_filter_free(&units);
+	tally_free(&tally);
 	return writer_close(&writer, rc);
 }
 
