@@ -37,6 +37,10 @@ void inputs_option(struct inputs *inputs, struct cli *cli, int key)
 		inputs_share_option(inputs, cli);
 		inputs->wants_symbolizer = true;
 	}
+	if (key == 'S')
+		inputs->symbols = cli->arg;
+	if (!strcmp(cli->option->name, "debug-dir"))
+		inputs->debug_dir = cli->arg;
 }
 
 static bool has_argument(const arguments *args, const char *wanted)
@@ -122,7 +126,8 @@ static int read_through_stages(struct inputs *inputs, struct cli *cli, const str
 
 	if (opened)
 		pipeline_add_source(&pipeline, opened);
-	pipeline_add(&pipeline, "prof-decode");
+	pipeline_add(&pipeline,
+		     inputs->merge && source->files.list.n > 1 ? "prof-merge" : "prof-decode");
 	pipeline_args(&pipeline, &inputs->decoder_options);
 	vec_each(label, &inputs->labels) {
 		bool needed = samples || (!strcmp(*label, "--label=file") &&

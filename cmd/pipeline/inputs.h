@@ -45,12 +45,14 @@ enum {
 
 /* Zero it, and free it with inputs_free(). */
 struct inputs {
-	/* The program may set these three. They leave stored streams as they are. */
-	bool lines;		/* its options need source files or lines */
-	bool unsymbolized_ok;	/* it needs no names, so symbolize only if the user asks for it */
+	/* The program may set these four. They leave stored streams as they are. */
+	bool lines;	      /* its options need source files or lines */
+	bool unsymbolized_ok; /* it needs no names, so symbolize only if the user asks for it */
+	bool merge; /* add up several files with prof-merge, so that each address is named once */
 	struct names *warnings; /* as in struct pipeline */
 
-	arguments binaries; /* the operands that are binaries */
+	arguments binaries;		 /* the operands that are binaries */
+	const char *symbols, *debug_dir; /* the arguments of those options, or NULL */
 	arguments decoder_options, symbolizer_options;
 	arguments labels;      /* the --label options that the program needs */
 	bool wants_symbolizer; /* the user gave one of its options */
