@@ -1,9 +1,9 @@
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/decoding.h"
 #include "cli/encoding.h"
 #include "cli/progress.h"
-#include "merge/real_path.h"
 #include "merge/store.h"
 
 enum {
@@ -65,7 +65,26 @@ static void parse_options(struct cli *cli, struct request *request)
 	cli_writes_format(cli, request->to.format);
 }
 
-/* --into reads its file under the lock, so that must not be an input as well. */
+/*
+ * Whether @path is a name of the sum, whose real path is @sum. Inodes cannot tell, because other
+ * jobs may replace the sum at any time.
+ */
+static bool leads_to(const char *path, const char *sum)
+{
+	char target;
+
+	if (!str_eq(str_basename(str_of(path)), str_basename(str_of(sum))) &&
+	    readlink(path, &target, 1) < 0)
+		return false;
+
+	char *real = file_real_path(path);
+	bool same = !strcmp(real, sum);
+
+	free(real);
+	return same;
+}
+
+/* --into reads its file under the lock, so that file must not be an input as well. */
 static void drop_input(struct paths *paths, const char *sum)
 {
 	size_t kept = 0;
@@ -77,21 +96,21 @@ static void drop_input(struct paths *paths, const char *sum)
 	paths->list.n = kept;
 }
 
-/* The file of -o is an input only where the user names it. */
-static int refuse_unnamed_input(struct cli *cli, const struct decoding *decoding, const char *sum)
+/* The file of -o may be an input, but only as an operand: not through a directory or a list. */
+static int check_output_as_input(struct cli *cli, const struct request *request, const char *sum)
 {
-	bool named = decoding->lists.n;
+	size_t named = 0, found = 0;
 
-	for (char **operand = cli->operands; !named && *operand; operand++)
-		named = leads_to(*operand, sum);
-	vec_each(path, &decoding->paths.list) {
-		if (!named && leads_to(*path, sum))
+	for (char **operand = cli->operands; *operand; operand++)
+		named += leads_to(*operand, sum);
+	vec_each(path, &request->decoding.paths.list) {
+		if (leads_to(*path, sum) && ++found > named)
 			return error_set(&cli->err,
-					 "%s is in a directory that is being merged; "
+					 "%s is in a directory or list that is being merged; "
 					 "remove it, or add to it with --into",
 					 *path);
 	}
-	return 0;
+	return found ? merger_check_replaceable(request->to.path, &cli->err) : 0;
 }
 
 /* An earlier sum that lies among its own inputs must not be counted twice. */
@@ -100,13 +119,13 @@ static int keep_sum_apart(struct cli *cli, struct request *request)
 	if (!request->into && !request->to.path)
 		return 0;
 
-	char *sum = real_path(request->into ? request->into : request->to.path);
+	char *sum = file_real_path(request->into ? request->into : request->to.path);
 	int rc = 0;
 
 	if (request->into)
 		drop_input(&request->decoding.paths, sum);
 	else
-		rc = refuse_unnamed_input(cli, &request->decoding, sum);
+		rc = check_output_as_input(cli, request, sum);
 	free(sum);
 	return rc;
 }

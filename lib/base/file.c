@@ -2,14 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <signal.h>
+#include <limits.h>
 #include <stdio.h>
-#include <sys/random.h>
 #include <unistd.h>
 
-#include "base/gzip.h"
 #include "base/mem.h"
+#include "base/number.h"
+
+enum {
+	MAX_LINKS = 40, /* as in Linux */
+};
 
 bool file_is_regular(const char *path)
 {
@@ -85,85 +87,46 @@ int file_write(int fd, struct str bytes)
 	return 0;
 }
 
-static int write_in_place(const char *path, struct str bytes)
+/* @path with its directory resolved, and its last component as it is. */
+static char *with_real_directory(const char *path)
 {
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	const char *name = str_basename(str_of(path)).p;
+	char *parent = mem_printf("%.*s.", (int)(name - path), path);
+	char *directory = realpath(parent, NULL);
+	char *real = mem_printf("%s/%s", directory ? directory : parent, name);
 
-	if (fd < 0)
-		return errno;
-
-	int code = file_write(fd, bytes);
-
-	return close(fd) < 0 && !code ? errno : code;
+	free(directory);
+	free(parent);
+	return real;
 }
 
-/* @old describes the file at @path, or is NULL if there is none. */
-static int write_and_rename(const char *temp, const char *path, const struct stat *old,
-			    struct str bytes)
+char *file_real_path(const char *path)
 {
-	int fd = open(temp, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+	char *real = with_real_directory(path), target[PATH_MAX];
 
-	if (fd < 0)
-		return errno;
+	for (int links = 0; links < MAX_LINKS && file_descriptor_named(real) < 0; links++) {
+		ssize_t len = readlink(real, target, sizeof(target));
 
-	int code = file_write(fd, bytes);
+		if (len <= 0)
+			break;
 
-	/* Those who share a file through its group keep it, where this user may set that group. */
-	if (!code && old && fchown(fd, (uid_t)-1, old->st_gid) < 0 && errno != EPERM)
-		code = errno;
-	if (!code && ((old && fchmod(fd, old->st_mode & 0777) < 0) || fsync(fd) < 0))
-		code = errno;
-	if (close(fd) < 0 && !code)
-		code = errno;
-	if (!code && rename(temp, path) < 0)
-		code = errno;
-	if (code)
-		unlink(temp);
-	return code;
+		int directory_len = target[0] == '/' ? 0 : (int)(strrchr(real, '/') + 1 - real);
+		char *next = mem_printf("%.*s%.*s", directory_len, real, (int)len, target);
+
+		free(real);
+		real = with_real_directory(next);
+		free(next);
+	}
+	return real;
 }
 
-static int replace(const char *path, struct str bytes)
+int file_descriptor_named(const char *real)
 {
-	struct stat old;
-	bool exists = !stat(path, &old);
-	uint64_t tag = 0;
+	char directory[32];
+	uint64_t fd;
+	size_t len = (size_t)snprintf(directory, sizeof(directory), "/proc/%d/fd/", getpid());
 
-	if (exists && !S_ISREG(old.st_mode))
-		return write_in_place(path, bytes);
-	if ((exists && access(path, W_OK) < 0) || getrandom(&tag, sizeof(tag), 0) < 0)
-		return errno;
-
-	char *real = realpath(path, NULL);
-	const char *target = real ? real : path;
-	char name[32];
-
-	/* The dot hides it from a merge of the directory. */
-	snprintf(name, sizeof(name), ".prof-%016" PRIx64, tag);
-
-	char *temp = file_beside(target, name);
-	sigset_t all, before;
-
-	/* With signals held back, only SIGKILL can leave the temporary file behind. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-
-	int code = write_and_rename(temp, target, exists ? &old : NULL, bytes);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	free(temp);
-	free(real);
-	return code;
-}
-
-int file_replace(const char *path, struct str bytes, struct error *err)
-{
-	char *packed = NULL;
-
-	if (str_ends(str_of(path), STR(".gz")) && !gzip_has_magic(bytes))
-		bytes.p = packed = gzip_compress(bytes, &bytes.len);
-
-	int code = replace(path, bytes);
-
-	free(packed);
-	return code ? error_errno(err, path, code) : 0;
+	if (strncmp(real, directory, len) != 0 || !parse_decimal(str_of(real + len), &fd))
+		return -1;
+	return (int)MIN(fd, INT_MAX);
 }

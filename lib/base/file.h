@@ -29,8 +29,17 @@ int file_check_unchanged(int fd, const struct stat *opened, const char *path, st
 int file_write(int fd, struct str bytes);
 
 /*
- * Give @path the contents @bytes, gzipped if its name ends in ".gz". Whatever fails, a regular file
- * is whole or untouched. It keeps its mode, and a symbolic link to it stays a link.
+ * Like realpath(), but the file need not exist, even at the end of a symbolic link. It stops at a
+ * name for one of our descriptors, so /dev/stdout gives /proc/PID/fd/1. The caller frees it.
+ */
+char *file_real_path(const char *path);
+/* The descriptor that @real, a result of file_real_path(), stands for; -1 for an ordinary file. */
+int file_descriptor_named(const char *real);
+
+/*
+ * Give @path the contents @bytes, compressed if its name asks for that (base/compress.h). Whatever
+ * fails, a regular file is whole or untouched. It keeps its owner and permissions, and a symbolic
+ * link is written through. A name such as /dev/stdout writes to that descriptor, where it stands.
  */
 int file_replace(const char *path, struct str bytes, struct error *err);
 

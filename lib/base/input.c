@@ -4,10 +4,9 @@
 #include <fcntl.h>
 #include <iconv.h>
 #include <unistd.h>
-#include <zlib.h>
 
+#include "base/decompress.h"
 #include "base/file.h"
-#include "base/gzip.h"
 #include "base/limits.h"
 #include "base/simd.h"
 
@@ -16,11 +15,11 @@ enum {
 	SLACK = SIMD_BLOCK + 1, /* for vector loads, and a last newline */
 };
 
-struct inflater {
-	z_stream z;
-	bool between_members;
+struct compressed_input {
+	struct decompressor *decompressor;
+	struct str pending; /* the part of `raw` that the decompressor has not taken yet */
 	size_t size;
-	unsigned char raw[];
+	char raw[];
 };
 
 static struct str unread(const struct input *in)
@@ -40,39 +39,20 @@ static ssize_t read_raw(struct input *in, void *to, size_t room, struct error *e
 	return got ? got : file_check_unchanged(in->fd, &in->opened, in->path, err);
 }
 
-/* gzread() would drop, in silence, whatever follows the last member. */
-static ssize_t read_inflated(struct input *in, char *to, size_t room, struct error *err)
+static ssize_t read_compressed(struct input *in, char *to, size_t room, struct error *err)
 {
-	struct inflater *gzip = in->gzip;
-	z_stream *z = &gzip->z;
+	struct compressed_input *from = in->compressed;
 
-	z->next_out = (unsigned char *)to;
-	z->avail_out = (unsigned)MIN(room, 4 * CHUNK);
-	while (z->next_out == (unsigned char *)to) {
-		if (!z->avail_in) {
-			ssize_t got = read_raw(in, gzip->raw, gzip->size, err);
+	for (;;) {
+		ssize_t got = decompressor_run(from->decompressor, &from->pending, to, room, err);
 
-			if (got < 0 || (!got && gzip->between_members))
-				return got;
-			z->next_in = gzip->raw;
-			z->avail_in = (unsigned)got;
-		}
-
-		int status = inflate(z, Z_NO_FLUSH);
-		uLong offset = z->total_in;
-
-		if (status == Z_MEM_ERROR)
-			out_of_memory();
-		if (status != Z_OK && status != Z_STREAM_END)
-			return error_at(err, in->path, offset, "damaged gzip data: %s",
-					z->msg ? z->msg : "it is cut short");
-		gzip->between_members = status == Z_STREAM_END;
-		if (gzip->between_members) {
-			inflateReset(z);
-			z->total_in = offset;
-		}
+		if (got)
+			return got;
+		got = read_raw(in, from->raw, from->size, err);
+		if (got <= 0)
+			return got < 0 ? -1 : decompressor_finish(from->decompressor, err);
+		from->pending = (struct str){ from->raw, (size_t)got };
 	}
-	return (char *)z->next_out - to;
 }
 
 /* Read once more, with room for @room bytes at least. */
@@ -83,14 +63,14 @@ static int fill(struct input *in, size_t room, struct error *err)
 		memmove(in->buffer.v, in->buffer.v + in->start, in->buffer.n);
 		in->start = 0;
 	}
-	if (in->gzip && in->buffer.n > LIMIT_INFLATED)
+	if (in->compressed && in->buffer.n > LIMIT_INFLATED)
 		return error_set(err, "%s: inflates to more than the limit of %zu MiB", in->path,
 				 LIMIT_INFLATED >> 20);
 	vec_reserve(&in->buffer, in->buffer.n + room + SLACK);
 
 	char *to = in->buffer.v + in->buffer.n;
 	size_t space = in->buffer.cap - in->buffer.n - SLACK;
-	ssize_t got = in->gzip ? read_inflated(in, to, space, err) : read_raw(in, to, space, err);
+	ssize_t got = in->compressed ? read_compressed(in, to, space, err) : read_raw(in, to, space, err);
 
 	if (got < 0)
 		return -1;
@@ -102,6 +82,9 @@ static int fill(struct input *in, size_t room, struct error *err)
 
 int input_peek(struct input *in, size_t wanted, struct str *bytes, struct error *err)
 {
+	/* A large look into a file takes one allocation and one read. */
+	if (wanted > CHUNK && S_ISREG(in->opened.st_mode) && !in->at_end)
+		vec_reserve(&in->buffer, MIN(wanted, (size_t)in->opened.st_size) + CHUNK + SLACK);
 	while (unread(in).len < wanted && !in->at_end) {
 		if (fill(in, CHUNK, err) < 0)
 			return -1;
@@ -118,23 +101,41 @@ void input_consume(struct input *in, size_t n)
 
 int input_all(struct input *in, struct str *bytes, struct error *err)
 {
-	if (S_ISREG(in->opened.st_mode) && !in->at_end)
-		vec_reserve(&in->buffer, (size_t)in->opened.st_size + CHUNK + SLACK);
 	return input_peek(in, SIZE_MAX, bytes, err);
 }
 
-static void start_inflating(struct input *in, struct str head)
+/* @head, which is all that was read so far, goes back to be decompressed. */
+static void start_decompressing(struct input *in, struct decompressor *decompressor,
+				struct str head)
 {
 	size_t size = MAX(head.len, CHUNK);
+	struct compressed_input *from = mem_zero(1, sizeof(*from) + size);
 
-	in->gzip = mem_zero(1, sizeof(*in->gzip) + size);
-	in->gzip->size = size;
-	in->gzip->z.next_in = memcpy(in->gzip->raw, head.p, head.len);
-	in->gzip->z.avail_in = (unsigned)head.len;
-	if (inflateInit2(&in->gzip->z, GZIP_WINDOW) != Z_OK)
-		out_of_memory();
+	from->decompressor = decompressor;
+	from->size = size;
+	from->pending = (struct str){ memcpy(from->raw, head.p, head.len), head.len };
+	in->compressed = from;
 	in->buffer.n = 0;
 	in->at_end = false;
+}
+
+static void stop_decompressing(struct input *in)
+{
+	if (in->compressed)
+		decompressor_destroy(in->compressed->decompressor);
+	free(in->compressed);
+}
+
+/* Take all that is left of the outer compression as the input of an inner one. */
+static int decompress_again(struct input *in, struct error *err)
+{
+	struct str all;
+
+	if (input_all(in, &all, err) < 0)
+		return -1;
+	stop_decompressing(in);
+	start_decompressing(in, decompressor_create(all, in->path), all);
+	return input_peek(in, COMPRESSION_MAGIC_SIZE, &all, err);
 }
 
 /* A byte-order mark and then two ASCII characters, which no sample file starts with. */
@@ -171,16 +172,21 @@ static int convert_utf16(struct input *in, struct error *err)
 	return left ? error_at(err, in->path, all.len - left, "invalid UTF-16") : 0;
 }
 
+/* Undo any compression and any UTF-16 encoding. */
 static int unwrap(struct input *in, struct error *err)
 {
 	struct str head;
-	int rc = input_peek(in, 6, &head, err);
+	int rc = input_peek(in, COMPRESSION_MAGIC_SIZE, &head, err);
+	struct decompressor *decompressor = rc ? NULL : decompressor_create(head, in->path);
 
-	if (!rc && gzip_has_magic(head)) {
-		start_inflating(in, head);
-		rc = input_peek(in, 6, &head, err);
+	if (decompressor) {
+		start_decompressing(in, decompressor, head);
+		rc = input_peek(in, COMPRESSION_MAGIC_SIZE, &head, err);
 	}
-	if (!rc && is_utf16(head))
+	/* pprof's files are gzipped already, and xz or zstd may have been run on them. */
+	if (!rc && decompressor && str_starts(head, GZIP_MAGIC))
+		rc = decompress_again(in, err);
+	else if (!rc && is_utf16(head))
 		rc = convert_utf16(in, err);
 	if (rc < 0)
 		input_close(in);
@@ -218,9 +224,7 @@ int input_open_memory(struct input *in, const char *name, struct str bytes, stru
 
 void input_close(struct input *in)
 {
-	if (in->gzip)
-		inflateEnd(&in->gzip->z);
-	free(in->gzip);
+	stop_decompressing(in);
 	if (in->fd >= 0)
 		close(in->fd);
 	reset(in, in->path, -1);

@@ -1,5 +1,5 @@
 /*
- * Reading a file or a pipe. Gzip is inflated and UTF-16 text becomes UTF-8 on the way in.
+ * Reading a file or a pipe. Compressed data is decompressed, and UTF-16 text becomes UTF-8.
  *
  * Bytes that a call returns last until the next call on the same input. At least SIMD_BLOCK
  * readable bytes follow them, so a vector load may start at any of them.
@@ -20,7 +20,7 @@ struct input {
 	bool at_end;
 	bool added_newline; /* the last line had none, and has been returned with one */
 	struct stat opened;
-	struct inflater *gzip;
+	struct compressed_input *compressed; /* NULL for a plain file */
 	VEC(char) buffer;
 	size_t start; /* the first byte of the buffer not yet consumed */
 };
@@ -31,6 +31,12 @@ int input_open(struct input *in, const char *path, struct error *err);
 int input_open_memory(struct input *in, const char *name, struct str bytes, struct error *err);
 void input_close(struct input *in);
 void input_free(struct input *in);
+
+/* Whether the input is a regular file that is not compressed, so that `fd` may be mapped. */
+static inline bool input_is_plain_file(const struct input *in)
+{
+	return S_ISREG(in->opened.st_mode) && !in->compressed;
+}
 
 /* Look at the next @wanted bytes or more; fewer only at the end of the file. */
 int input_peek(struct input *in, size_t wanted, struct str *bytes, struct error *err);

@@ -10,7 +10,8 @@ struct paths {
 
 /*
  * Add @path or, if it is a directory, the regular files under it in bytewise order. Names that
- * start with a dot are passed over, and links to directories are not followed.
+ * start with a dot are passed over. Symbolic links are followed, but add nothing that the directory
+ * holds already, and one that leads nowhere is an error.
  */
 int paths_add(struct paths *paths, const char *path, struct error *err);
 

@@ -11,12 +11,10 @@
 
 /* One thread's share of the inputs. */
 struct worker {
-	struct sink sink;
 	struct sum sum;
 	struct input in;
 	struct pile piles[MAX_PILES];
 	size_t pile_count;
-	bool has_read;	 /* some record or fact */
 	bool wants_room; /* a file found no pile */
 	struct error err;
 	size_t failed_at; /* the file that `err` is about, or SIZE_MAX */
@@ -31,22 +29,6 @@ struct merger {
 	const struct decode_options *decode_options;
 	atomic_size_t done, give_up_after;
 };
-
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	struct worker *worker = container_of(sink, struct worker, sink);
-
-	worker->has_read = true;
-	return sink_record(&worker->sum.sink, rec, err);
-}
-
-static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
-{
-	struct worker *worker = container_of(sink, struct worker, sink);
-
-	worker->has_read = true;
-	return sink_fact(&worker->sum.sink, fact, err);
-}
 
 static struct pile *pile_for(struct worker *worker, const struct counters *file)
 {
@@ -67,17 +49,16 @@ static int add_as_records(struct sum *sum, const struct counters *counters, cons
 			  struct error *err)
 {
 	sum_begin(sum, path);
-	return counters_emit(counters, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+	return counters_emit_records(counters, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
 }
 
 /* Each run in a file that cat has joined is an input of its own, with its own load address. */
 static int take_counters(struct sink *sink, const struct counters *file, struct error *err)
 {
-	struct worker *worker = container_of(sink, struct worker, sink);
+	struct worker *worker = container_of(sink, struct worker, sum.sink);
 	struct pile *pile = pile_for(worker, file);
 	struct sum *sum = &worker->sum;
 
-	worker->has_read = true;
 	if (!pile)
 		return add_as_records(sum, file, sum->path, err);
 	sum_begin(sum, sum->path);
@@ -102,7 +83,7 @@ static int clear_piles(struct worker *worker, struct sum *sum, struct error *err
 static int add_file(struct worker *worker, const char *path, const struct decode_options *options)
 {
 	sum_begin(&worker->sum, strcmp(path, "-") != 0 ? path : "standard input");
-	if (decode_file(&worker->in, path, options, &worker->sink, &worker->err) < 0 ||
+	if (decode_file(&worker->in, path, options, &worker->sum.sink, &worker->err) < 0 ||
 	    sum_end(&worker->sum, &worker->err) < 0)
 		return -1;
 	return worker->wants_room ? clear_piles(worker, &worker->sum, &worker->err) : 0;
@@ -130,11 +111,9 @@ struct merger *merger_create(const struct merge_options *options)
 	for (unsigned i = options->jobs ? options->jobs : parallel_processors(); i; i--) {
 		struct worker *worker = mem_zero(1, sizeof(*worker));
 
-		worker->sink = (struct sink){ .record = take_record,
-					      .fact = take_fact,
-					      .counters = take_counters };
 		worker->failed_at = SIZE_MAX;
 		sum_init(&worker->sum, options->by);
+		worker->sum.sink.counters = take_counters;
 		vec_add(&merger->workers, worker);
 	}
 	return merger;
@@ -160,15 +139,6 @@ int merger_add(struct merger *merger, const char *const *paths, size_t n,
 		}
 	}
 	return first_failure == SIZE_MAX ? 0 : -1;
-}
-
-bool merger_is_empty(const struct merger *merger)
-{
-	vec_each(worker, &merger->workers) {
-		if ((*worker)->has_read)
-			return false;
-	}
-	return true;
 }
 
 /* Move all that @worker has into @first. */

@@ -21,9 +21,6 @@ void merger_destroy(struct merger *merger);
 int merger_add(struct merger *merger, const char *const *paths, size_t n,
 	       const struct decode_options *options, struct error *err);
 
-/* Whether no input had a record or a note, as when the program that fed it was killed. */
-bool merger_is_empty(const struct merger *merger);
-
 /* Call it after the last file. Fails if the files are of different builds. */
 int merger_finish(struct merger *merger, struct error *err);
 

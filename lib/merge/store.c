@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 #include "encode/encode.h"
-#include "merge/real_path.h"
 
 static int finish_for(struct merger *merger, const struct format *format, struct encodable *sum,
 		      struct error *err)
@@ -32,8 +31,6 @@ int merger_store(struct merger *merger, const char *path, const struct format *f
 {
 	struct encodable sum;
 
-	if (merger_is_empty(merger) && file_is_regular(path))
-		return error_set(err, "the input is empty, so %s is left as it is", path);
 	format = format ? format : format_by_path(path);
 	if (finish_for(merger, format, &sum, err) < 0)
 		return -1;
@@ -43,7 +40,7 @@ int merger_store(struct merger *merger, const char *path, const struct format *f
 /* The same for every name of the file. The caller frees it. */
 static char *lock_path_for(const char *path)
 {
-	char *real = real_path(path);
+	char *real = file_real_path(path);
 	const char *name = str_basename(str_of(real)).p;
 	char *lock_path = mem_printf("%.*s.%s.lock", (int)(name - real), real, name);
 
@@ -76,7 +73,7 @@ static int lock(const char *lock_path, const char *path, struct error *err)
 	}
 }
 
-/* The format of what @path holds, if that can be written; else NULL. */
+/* The format of what @path holds, or NULL. */
 static const struct format *present_format(const char *path)
 {
 	const struct format *format = NULL;
@@ -88,7 +85,19 @@ static const struct format *present_format(const char *path)
 		format = format_by_content(head);
 	input_close(&in);
 	input_free(&in);
-	return format && format->write ? format : NULL;
+	return format;
+}
+
+int merger_check_replaceable(const char *path, struct error *err)
+{
+	const struct format *format = file_is_regular(path) ? present_format(path) : NULL;
+
+	if (!format || format->write)
+		return 0;
+	return error_set(err,
+			 "%s is a recording in the %s format, which cannot be written back; "
+			 "keep the sum in a new file",
+			 path, format->name);
 }
 
 static int add_and_store(struct merger *merger, const char *path, const struct format *format,
@@ -98,6 +107,8 @@ static int add_and_store(struct merger *merger, const char *path, const struct f
 
 	if (stat(path, &status) < 0 && errno != ENOENT)
 		return error_errno(err, path, errno);
+	if (merger_check_replaceable(path, err) < 0)
+		return -1;
 	if (!format && status.st_size)
 		format = present_format(path);
 	format = format ? format : format_by_path(path);

@@ -15,4 +15,7 @@ int merger_store(struct merger *merger, const char *path, const struct format *f
 int merger_store_into(struct merger *merger, const char *path, const struct format *format,
 		      struct error *err);
 
+/* Fail if @path is a recording, such as perf.data, that a sum must not take the place of. */
+int merger_check_replaceable(const char *path, struct error *err);
+
 #endif

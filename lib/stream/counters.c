@@ -204,10 +204,8 @@ int counters_emit_facts(const struct counters *counters, struct sink *sink, stru
 	return 0;
 }
 
-int counters_emit(const struct counters *counters, struct sink *sink, struct error *err)
+int counters_emit_records(const struct counters *counters, struct sink *sink, struct error *err)
 {
-	if (sink->counters)
-		return sink->counters(sink, counters, err);
 	if (counters_emit_facts(counters, sink, err) < 0)
 		return -1;
 	vec_each(bins, &counters->histograms) {
@@ -215,4 +213,10 @@ int counters_emit(const struct counters *counters, struct sink *sink, struct err
 			return -1;
 	}
 	return counters_emit_calls(counters, sink, err);
+}
+
+int counters_emit(const struct counters *counters, struct sink *sink, struct error *err)
+{
+	return sink->counters ? sink->counters(sink, counters, err)
+			      : counters_emit_records(counters, sink, err);
 }

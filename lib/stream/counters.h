@@ -60,6 +60,8 @@ bool counters_arcs(const struct counters *counters, struct arc_chunk *chunk);
 
 /* Feed @sink, through its short cut if it has one. */
 int counters_emit(const struct counters *counters, struct sink *sink, struct error *err);
+/* Feed @sink facts and records, even if it has a short cut. */
+int counters_emit_records(const struct counters *counters, struct sink *sink, struct error *err);
 
 /* The parts of that: the facts, the records of one histogram, and those of arcs and blocks. */
 int counters_emit_facts(const struct counters *counters, struct sink *sink, struct error *err);

@@ -59,12 +59,15 @@ run_at() {
 	same "$(cat out.gmon)" kept
 }
 
-@test "different rates and bin widths add up" {
+@test "different rates and bin widths add up in a stream, and never coarsen a gmon sum" {
 	gmon 'header() + histogram(0x1000, 0x1040, 16, {1: 50})' 4 >fine
 	gmon 'header() + histogram(0x1000, 0x1040, 4, {0: 25})' 4 >coarse
 	gmon 'header() + histogram(0x1000, 0x1040, 16, {1: 250}, rate=1000)' 4 >fast
 	same "$(prof-merge fine coarse fast | prof-sum --tsv --by module | cell - self)" 1
-	same "$(prof-merge -t gmon fine coarse | prof-decode | records)" 'sample|75|seconds/100|-|0x1000|16'
+	prof-merge --into gmon.sum fine
+	fails 1 'bins of both 4 and 16 bytes' prof-merge --into gmon.sum coarse
+	fails 1 'bins of both 4 and 16 bytes' prof-merge -t gmon coarse fine
+	same "$(prof-decode gmon.sum | records)" 'sample|50|seconds/100|-|0x1004|4'
 }
 
 @test "runs that differ in load address add up at the lowest, as files or as streams" {
@@ -102,7 +105,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	same "$(prof-merge --files-from list | total arc)" 3
 	prof-merge -o ranks/gmon.sum ranks
 	prof-merge -o ranks/gmon.sum ranks/gmon.sum ranks/a
-	fails 1 'is in a directory that is being merged' prof-merge -o ranks/gmon.sum ranks
+	fails 1 'is in a directory or list that is being merged' prof-merge -o ranks/gmon.sum ranks
 	prof-merge --into ranks/gmon.sum ranks
 	same "$(prof-decode ranks/gmon.sum | total arc)" 7
 	prof-merge -o sum.gz ranks/a
@@ -113,7 +116,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	mkdir ranks && run_at 0x1000 1 >ranks/a
 	prof-merge -o ranks/gmon.sum ranks
 	ln -s ranks/gmon.sum link.sum
-	fails 1 'is in a directory that is being merged' prof-merge -o link.sum ranks
+	fails 1 'is in a directory or list that is being merged' prof-merge -o link.sum ranks
 	prof-merge --into link.sum ranks
 	same "$(prof-decode ranks/gmon.sum | total arc)" 2
 	ln -s gmon.sum ranks/latest
@@ -138,7 +141,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	prof-merge --into gmon.sum a && cp gmon.sum before
 	fails 1 'short: offset' prof-merge --into gmon.sum a a short a a
 	fails 1 'missing: No such file' prof-merge -o gmon.sum a missing
-	fails 1 'the input is empty' prof-merge -o gmon.sum </dev/null
+	fails 1 'is empty' prof-merge -o gmon.sum </dev/null
 	cmp gmon.sum before
 }
 
@@ -164,4 +167,90 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 @test "--salvage gets past the files of killed ranks" {
 	run_at 0x1000 1 >a && head -c 70 a >short && : >empty
 	same "$(prof-merge --salvage a short empty a | total sample)" 2
+}
+
+@test "links in a directory are followed, count once, and must lead somewhere" {
+	mkdir -p ranks/one scratch
+	run_at 0x1000 1 >ranks/one/g && run_at 0x1000 2 >scratch/g && run_at 0x1000 4 >lone
+	ln -s ../scratch ranks/two && ln -s ../lone ranks/three
+	ln -s one ranks/latest && ln -s one/g ranks/first && ln -s .. ranks/one/up
+	same "$(prof-merge ranks | total arc)" 7
+	ln -s ../purged ranks/four
+	fails 1 'ranks/four: the symbolic link leads nowhere' prof-merge ranks
+}
+
+@test "the output is not counted again through a list, or beside its directory" {
+	mkdir ranks && run_at 0x1000 1 >ranks/a
+	prof-merge -o ranks/gmon.sum ranks
+	find ranks -type f >list
+	fails 1 'or list that is being merged' prof-merge --files-from list -o ranks/gmon.sum
+	fails 1 'or list that is being merged' prof-merge -o ranks/gmon.sum ranks/gmon.sum ranks
+	prof-merge --files-from list --into ranks/gmon.sum
+	same "$(prof-decode ranks/gmon.sum | total arc)" 2
+}
+
+@test "a sum does not replace a recording, and an empty pipe changes nothing" {
+	gmon 'bsd(0x1000, 0x1040, 16, {1: 5})' >kept && cp kept before && run_at 0x1000 1 >a
+	fails 1 'kept is a recording in the bsd format' prof-merge --into kept a
+	fails 1 'kept is a recording in the bsd format' prof-merge -t stream -o kept kept
+	cmp kept before
+	prof-merge --into gmon.sum a && cp gmon.sum before
+	: | fails 1 'empty' prof-merge --into gmon.sum
+	: | fails 1 'empty' prof-merge --salvage --into gmon.sum
+	: | fails 1 'empty' prof-merge -o new.sum
+	cmp gmon.sum before
+	[[ ! -e new.sum ]]
+}
+
+@test "-o appends through /dev/stdout, and writes through a link to a new file" {
+	echo 'main;f 10' >in.folded
+	{ echo before && prof-merge -t folded -o /dev/stdout in.folded && echo after; } >log
+	prof-merge -t folded -o /dev/fd/5 in.folded 5>>log
+	same "$(cat log)" $'before\nmain;f 10\nafter\nmain;f 10'
+	mkdir common && ln -s common/sum.prof sum.prof
+	prof-merge --into sum.prof in.folded && prof-merge --into sum.prof in.folded
+	[[ -L sum.prof ]]
+	same "$(total sample <common/sum.prof)" 20
+}
+
+@test "a replaced file keeps its owner, whoever replaces it" {
+	((EUID == 0)) || skip 'needs root, to make files of other users'
+	run_at 0x1000 1 >a
+	prof-merge -o gmon.sum a && chown 1234:5678 gmon.sum && chmod 666 gmon.sum
+	prof-merge --into gmon.sum a
+	same "$(stat -c '%u:%g %a' gmon.sum)" '1234:5678 666'
+	# The capability only lets the other user find this directory and the program.
+	chmod 777 .
+	setpriv --reuid 4321 --regid 4321 --clear-groups --inh-caps +dac_read_search \
+		--ambient-caps +dac_read_search prof-merge --into gmon.sum a
+	same "$(stat -c '%u:%g %a' gmon.sum)" '1234:5678 666'
+	same "$(prof-decode gmon.sum | total arc)" 3
+	same "$(ls -A)" $'a\ngmon.sum'
+}
+
+@test "gzip, xz, zstd and bzip2 are read, written, joined and refused when cut" {
+	local tool suffix
+	seq -f 'main;f%g 2' 20000 >in.folded
+	for tool in gzip:gz xz:xz zstd:zst bzip2:bz2; do
+		suffix=${tool#*:} tool=${tool%:*}
+		"$tool" -c in.folded >packed
+		same "$(cat packed packed | prof-merge | total sample)" 80000
+		head -c -3 packed >short
+		fails 1 "damaged $tool data" prof-merge short
+		prof-merge -o "out.folded.$suffix" in.folded
+		"$tool" -dc "out.folded.$suffix" | cmp - <(sort in.folded)
+		prof-merge -o "out.pb.$suffix" in.folded
+		same "$(prof-merge "out.pb.$suffix" | total sample)" 40000
+	done
+}
+
+@test "files joined by cat are read a window at a time" {
+	gmon 'header() + histogram(0, 400000, 100000, {7: 1}) + arc(16, 37, 2)' >run
+	joined() { for _ in {1..500}; do echo run; done | xargs cat; }
+	joined | /usr/bin/time -o peak -f %M prof-merge >sum
+	same "$(total sample <sum) $(total arc <sum)" '500 1000'
+	sanitized || (($(cat peak) < 40000))
+	{ joined && head -c 70 run; } >short
+	fails 1 'bins declared' prof-merge short
+	same "$(prof-merge --salvage short | total sample)" 500
 }

@@ -2,29 +2,80 @@
 
 #include <inttypes.h>
 
+/* How much of a file is held at once, unless a run is larger. */
+#define WINDOW_SIZE ((size_t)4 << 20)
+
+struct gmon_reader {
+	struct input *in;
+	gmon_parser *parse;
+	const struct decode_options *options;
+	VEC(struct counters) runs; /* of the current window */
+};
+
+/*
+ * Parse the runs in @window, and set *@used to their size. A run's end is known only by the header
+ * of the next. So before the end of the file, a run is left for a later window unless it parsed
+ * and at least as many bytes follow it.
+ */
+static int parse_window(struct gmon_reader *reader, struct str window, size_t *used,
+			struct error *err)
+{
+	const struct input *in = reader->in;
+	char *place = in->offset ? mem_printf("%s, after its first %" PRIu64 " bytes", in->path,
+					      in->offset)
+				 : NULL;
+	struct cursor cur = cursor_over(place ? place : in->path, window, false);
+	int rc = 0;
+
+	for (*used = 0; !rc && cursor_left(&cur); *used = cur.at) {
+		struct counters run = { 0 };
+
+		rc = reader->parse(&cur, reader->options, &run, err);
+		if (!in->at_end && (rc < 0 || cursor_left(&cur) < cur.at - *used)) {
+			counters_free(&run);
+			rc = 0;
+			break;
+		}
+		vec_add(&reader->runs, run);
+	}
+	free(place);
+	return rc;
+}
+
+/* After damage: whether --salvage has anything to keep, or other files to go on with. */
+static bool can_salvage(const struct gmon_reader *reader)
+{
+	const struct counters *first = reader->runs.v;
+
+	return (reader->options->salvage && reader->options->one_of_many) || reader->in->offset ||
+	       reader->runs.n > 1 || first->histograms.n || counters_have_arcs(first) ||
+	       first->blocks.n;
+}
+
 int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options *options,
 	      struct sink *sink, struct error *err)
 {
-	struct str bytes;
-	int rc = input_all(in, &bytes, err);
-	struct cursor cur = cursor_over(in->path, rc ? STR("") : bytes, false);
-	VEC(struct counters) runs = { 0 };
+	struct gmon_reader reader = { .in = in, .parse = parse, .options = options };
+	size_t wanted = WINDOW_SIZE, used;
+	struct str window;
+	int rc;
 
-	/* All is parsed before any is delivered, so that a damaged file yields no records. */
-	while (!rc && cursor_left(&cur)) {
-		vec_add(&runs, (struct counters){ 0 });
-		rc = parse(&cur, options, vec_last(&runs), err);
+	while (!(rc = input_peek(in, wanted, &window, err))) {
+		rc = parse_window(&reader, window, &used, err);
+		if (rc && can_salvage(&reader))
+			rc = format_salvage(options, err);
+		vec_each(run, &reader.runs) {
+			if (!rc)
+				rc = counters_emit(run, sink, err);
+			counters_free(run);
+		}
+		reader.runs.n = 0;
+		if (rc || in->at_end)
+			break;
+		input_consume(in, used);
+		wanted = MAX(wanted, 2 * (window.len - used));
 	}
-	if (rc && runs.n &&
-	    ((options->salvage && options->one_of_many) || runs.n > 1 || runs.v->histograms.n ||
-	     counters_have_arcs(runs.v) || runs.v->blocks.n))
-		rc = format_salvage(options, err);
-	vec_each(run, &runs) {
-		if (!rc)
-			rc = counters_emit(run, sink, err);
-		counters_free(run);
-	}
-	vec_free(&runs);
+	vec_free(&reader.runs);
 	return rc;
 }
 

@@ -19,11 +19,11 @@ static int by_address(const void *left, const void *right)
 					: COMPARE(a->size, b->size);
 }
 
-/* The widest bins first, so that finer ones can be added into them. */
-static int by_coarseness(const void *left, const void *right)
+/* The narrowest bins first. */
+static int by_bin_width(const void *left, const void *right)
 {
 	const struct histogram *a = left, *b = right;
-	int order = COMPARE((u128)(b->high - b->low) * a->bins, (u128)(a->high - a->low) * b->bins);
+	int order = COMPARE((u128)(a->high - a->low) * b->bins, (u128)(b->high - b->low) * a->bins);
 
 	order = order ? order : COMPARE(a->low, b->low);
 	order = order ? order : COMPARE(b->high, a->high);
@@ -74,7 +74,7 @@ static void choose_declared(struct grid *grid)
 {
 	size_t kept = 0;
 
-	vec_sort(&grid->declared, by_coarseness);
+	vec_sort(&grid->declared, by_bin_width);
 	vec_each(shape, &grid->declared) {
 		if (fabs(gprof_scale(shape) - gprof_scale(grid->declared.v)) < 1e-7)
 			vec_add(&grid->histograms, (struct grid_histogram){ .shape = *shape });
@@ -225,10 +225,31 @@ static int place_sample(struct grid *grid, const struct grid_sample *sample, uin
 	return 0;
 }
 
+/*
+ * A gmon file has one bin width. To add samples of a wider one, it would have to lose the detail of
+ * the narrow bins, or to guess where in the wide ones the samples fell.
+ */
+static int refuse_wider_samples(const struct grid *grid, struct error *err)
+{
+	const struct histogram *finest = grid->declared.v;
+	/* glibc's bins are whole numbers of 2-byte units. */
+	uint64_t width = finest->scale ? 2 * (65535 / finest->scale + 1)
+				       : (finest->high - finest->low - 1) / finest->bins + 1;
+
+	vec_each(sample, &grid->samples) {
+		if (sample->size > width)
+			return error_set(err,
+					 "gmon cannot hold bins of both %" PRIu64 " and %" PRIu64
+					 " bytes; keep the sum as a stream",
+					 width, sample->size);
+	}
+	return 0;
+}
+
 static int fill_fitted(struct grid *grid, struct error *err)
 {
 	grid->histograms.n = grid->counts.n = 0;
-	if (join_pieces(grid, err) < 0)
+	if (join_pieces(grid, err) < 0 || (grid->declared.n && refuse_wider_samples(grid, err) < 0))
 		return -1;
 
 	uint64_t width = choose_width(grid);

@@ -25,7 +25,8 @@ struct grid {
 
 /*
  * Use declared histograms if each sample lies in one of their bins, and otherwise make some that
- * fit the samples. Fails if counts do not add up to whole numbers, or there would be too many bins.
+ * fit the samples. Fails if counts do not add up to whole numbers, if a sample is wider than the
+ * declared bins, or if there would be too many bins.
  */
 int grid_fill(struct grid *grid, struct error *err);
 void grid_free(struct grid *grid);

@@ -71,6 +71,11 @@ static int parse_ld_profile(struct cursor *cur, const struct decode_options *opt
 static int read_ld_profile(struct input *in, const struct decode_options *options,
 			   struct sink *sink, struct error *err)
 {
+	struct str all;
+
+	/* The file is one run, which takes all of it. */
+	if (input_all(in, &all, err) < 0)
+		return -1;
 	return gmon_read(in, parse_ld_profile, options, sink, err);
 }
 

@@ -1,6 +1,6 @@
 /* Writing pprof. */
+#include "base/compress.h"
 #include "base/escape.h"
-#include "base/gzip.h"
 #include "format/common/integer_counts.h"
 #include "format/pprof/pprof.h"
 #include "format/pprof/wire.h"
@@ -279,13 +279,8 @@ int pprof_write(struct tally *tally, struct output *out, struct error *err)
 	struct writer writer = { .tally = tally };
 	int rc = write_profile(&writer, err);
 
-	if (!rc) {
-		size_t size;
-		char *packed = gzip_compress(output_bytes(&writer.profile), &size);
-
-		output_str(out, (struct str){ packed, size });
-		free(packed);
-	}
+	if (!rc)
+		compress_gzip(out, output_bytes(&writer.profile));
 	weights_free(&writer.weights);
 	output_free(&writer.profile);
 	output_free(&writer.message);
