@@ -10,7 +10,7 @@
 #include "base/mem.h"
 
 enum {
-	MAX_STEP = 256 << 10,	      /* bytes in and out of one call of a library */
+	MAX_STEP = 256 << 10, /* bytes in and out of one call of a library */
 };
 
 /* One call of a library. The codec lowers `in_left` and `out_left`, and sets one of the results. */

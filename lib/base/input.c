@@ -70,7 +70,8 @@ static int fill(struct input *in, size_t room, struct error *err)
 
 	char *to = in->buffer.v + in->buffer.n;
 	size_t space = in->buffer.cap - in->buffer.n - SLACK;
-	ssize_t got = in->compressed ? read_compressed(in, to, space, err) : read_raw(in, to, space, err);
+	ssize_t got =
+		in->compressed ? read_compressed(in, to, space, err) : read_raw(in, to, space, err);
 
 	if (got < 0)
 		return -1;

@@ -106,7 +106,8 @@ static int replace_regular(const char *path, const struct stat *old, struct str 
 	uint64_t tag = 0;
 	char name[32];
 
-	if ((old && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0) || getrandom(&tag, sizeof(tag), 0) < 0)
+	if ((old && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0) ||
+	    getrandom(&tag, sizeof(tag), 0) < 0)
 		return errno;
 	/* The dot hides the temporary file from a merge of the directory. */
 	snprintf(name, sizeof(name), ".prof-%016" PRIx64, tag);

@@ -176,7 +176,7 @@ setup_file() {
 		CFLAGS='-pg --coverage -fsanitize=address -fsanitize-coverage=trace-pc'
 	nm -u lib/libprof-bb.a >undefined
 	grep -q mmap undefined
-	same "$(grep -E 'mcount|gcov|asan' undefined)" ""
+	same "$(grep -E 'mcount|gcov|asan' undefined || true)" ""
 }
 
 @test "prof-sum shows the counts as runs, by line" {

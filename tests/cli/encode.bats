@@ -5,10 +5,9 @@ load common
 stacks() {
 	tabs <<-'END'
 		#module path=/bin/p build-id=abcd source=/src
-		#module path=[kernel] base=_text
-		sample|3|cycles*30/3|/bin/p|0x10|inline|get|p.h|2|/bin/p|0x10|1|leaf|p.c|4|/bin/p|0x40|1|main|p.c|9
-		sample|1|cycles*70/1|[kernel]|+0x8|1|fault|-|-|/bin/p|0x40|1|main|p.c|9
-		sample|1|cycles*5/1|/bin/p|0x20|1|leaf|p.c|5|/bin/p|0x24|1|leaf|p.c|6|/bin/p|0x44|1|main|p.c|10
+		sample|30|cycles@3|/bin/p|0x10|inline|get|p.h|2|/bin/p|0x10|1|leaf|p.c|4|/bin/p|0x40|1|main|p.c|9
+		sample|70|cycles@1|[kernel]|_text+0x8|1|fault|-|-|/bin/p|0x40|1|main|p.c|9
+		sample|5|cycles@1|/bin/p|0x20|1|leaf|p.c|5|/bin/p|0x24|1|leaf|p.c|6|/bin/p|0x44|1|main|p.c|10
 	END
 }
 
@@ -63,7 +62,7 @@ annotated() {
 	prof-encode -o out.pb.gz in
 	gzip -t out.pb.gz
 	same "$(prof-decode out.pb.gz | records | sort)" "$(records <in | sort)"
-	same "$(prof-decode out.pb.gz | grep 'path=[^-]' | sort)" "$(grep '^#' in | sort)"
+	same "$(prof-decode out.pb.gz | grep 'path=/' | sort)" "$(grep '^#' in | sort)"
 }
 
 @test "random folded stacks survive a round trip, directly and through pprof" {
@@ -112,7 +111,7 @@ annotated() {
 
 @test "a file is not replaced after a failure, or by no input at all" {
 	echo kept >out.folded
-	fails 1 "left as it is" prof-encode -o out.folded </dev/null
+	fails 1 "is empty" prof-encode -o out.folded </dev/null
 	fails 1 "broke" prof-encode -o out.folded <<<'#error prof-decode: broke'
 	fails 1 "2^63-1" prof-encode -t pprof -o out.folded < <(tabs <<<'sample|18446744073709551615|samples|-|0x1')
 	same "$(cat out.folded)" kept

@@ -30,7 +30,7 @@ block|9|runs|-|0x1008|1"
 @test "a bin holds the address that glibc sampled, though its bins drift" {
 	local pc
 	for pc in $((0x1000)) $((0x1700)) $((0x1e02)) $((0x22c6)); do
-		gmon "header() + glibc_histogram(0x1000, 0x22c8, {$pc: 1})" | prof-decode | tail -n 1 >line
+		gmon "header() + glibc_histogram(0x1000, 0x22c8, {$pc: 1})" | prof-decode | grep ^sample >line
 		read -r _ _ _ _ address size _ <line
 		((address <= pc && pc < address + size && size <= 4))
 	done

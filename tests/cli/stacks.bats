@@ -13,9 +13,9 @@ CPU="[(b'samples', b'count'), (b'cpu', b'nanoseconds')]"
 		gzip -f -k bare
 		for file in bare bare.gz; do
 			decodes "$file" <<-END
-				3|nanoseconds*30/3|/bin/prog|+0x1010|inline|get|a.h|3|/bin/prog|+0x1010|1|f|a.c|9|/bin/prog|+0x1100|1
-				1|nanoseconds*10/1|[unknown]|0x77|1
-				4|nanoseconds*40/4|[unknown]|[unknown]
+				30|nanoseconds@3|/bin/prog|+0x1010|inline|get|a.h|3|/bin/prog|+0x1010|1|f|a.c|9|/bin/prog|+0x1100|1
+				10|nanoseconds@1|[unknown]|0x77|1
+				40|nanoseconds@4|[unknown]|[unknown]
 			END
 		done
 	done

@@ -65,6 +65,7 @@ static int parse_ld_profile(struct cursor *cur, const struct decode_options *opt
 	cursor_take(cur, GNU_HEADER_SIZE + 4);
 	if (gnu_add_histogram(cur, options, counters, err) < 0)
 		return -1;
+	counters->histograms.v->shape.origin = ORIGIN_LD_PROFILE;
 	return add_arcs(cur, counters, err);
 }
 
