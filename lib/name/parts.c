@@ -89,6 +89,11 @@ static bool split_at_colons(struct syntax *syntax, struct walk walk, bool has_pa
 	bool dotted = true;
 
 	start_scope(syntax, walk.at);
+	/* In a bounded name, "..." stands for the start of the scope. */
+	if (walk.end - walk.at > 3 && str_starts(rest_of(&walk), STR("..."))) {
+		walk.at += 3;
+		vec_add(&syntax->components, walk.at);
+	}
 	for (; walk.at < walk.end; step(&walk)) {
 		struct str component = str_between(*vec_last(&syntax->components), walk.at);
 		struct str rest = rest_of(&walk);
@@ -122,7 +127,7 @@ static bool split_at_colons(struct syntax *syntax, struct walk walk, bool has_pa
 /* Divide "github.com/a/b.(*T).Run" at each slash, and at each dot after the last slash. */
 static void split_at_dots(struct syntax *syntax, struct walk walk)
 {
-	size_t directories = 1;
+	size_t directories = syntax->components.n;
 
 	for (; walk.at + 1 < walk.end; step(&walk)) {
 		if (walk.at <= *vec_last(&syntax->components) ||

@@ -161,15 +161,15 @@ static bool function_matches(struct matcher *matcher, struct str name)
 	struct syntax whole = syntax_parse(name);
 	struct output text = { 0 };
 
-	syntax_put_plain(&whole, &text);
+	syntax_put_bare(&whole, &text);
 
-	struct syntax plain = syntax_parse(output_bytes(&text));
-	bool matches = scopes_match(matcher, &plain, str_end(plain.signature), &whole) ||
+	struct syntax bare = syntax_parse(output_bytes(&text));
+	bool matches = scopes_match(matcher, &bare, str_end(bare.signature), &whole) ||
 		       scopes_match(matcher, &whole, whole.parts.arguments.p, &whole) ||
 		       (whole.parts.arguments.len &&
 			scopes_match(matcher, &whole, whole.parts.parameters.p, &whole));
 
-	syntax_free(&plain);
+	syntax_free(&bare);
 	syntax_free(&whole);
 	output_free(&text);
 	return matches;

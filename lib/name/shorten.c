@@ -276,25 +276,25 @@ static bool put_if_room(const struct syntax *syntax, const struct str endings[st
 static void put_narrow(const struct syntax *syntax, size_t room, struct output *out)
 {
 	struct str hash = syntax->parts.hash, marks = syntax->parts.marks, none = STR("");
-	struct output outline_text = { 0 }, plain_text = { 0 };
+	struct output outline_text = { 0 }, bare_text = { 0 };
 	struct syntax outline = parse_outline(syntax, false, 0, &outline_text);
 	struct str arguments = outline.parts.arguments;
 	struct str lists = str_between(arguments.p, str_end(outline.signature));
 
-	syntax_put_plain(&outline, &plain_text);
+	syntax_put_bare(&outline, &bare_text);
 
-	struct syntax plain = syntax_parse(output_bytes(&plain_text));
+	struct syntax bare = syntax_parse(output_bytes(&bare_text));
 
 	if (!put_if_room(&outline, (struct str[]){ lists, hash, marks }, room, out) &&
-	    !put_if_room(&plain, (struct str[]){ none, hash, marks }, room, out) &&
-	    !put_if_room(&plain, (struct str[]){ none, none, marks }, room, out)) {
-		struct str path = path_within(&plain, 0, room, 0);
+	    !put_if_room(&bare, (struct str[]){ none, hash, marks }, room, out) &&
+	    !put_if_room(&bare, (struct str[]){ none, none, marks }, room, out)) {
+		struct str path = path_within(&bare, 0, room, 0);
 
-		put_cut(path.len ? path : plain.parts.own, room, out);
+		put_cut(path.len ? path : bare.parts.own, room, out);
 	}
-	syntax_free(&plain);
+	syntax_free(&bare);
 	syntax_free(&outline);
-	output_free(&plain_text);
+	output_free(&bare_text);
 	output_free(&outline_text);
 }
 

@@ -32,6 +32,6 @@ struct str name_fit(struct str name, size_t width, struct output *scratch);
  * Only the scope and the own name, with no lists: "std::vector::push_back". Rust's
  * "<Vec<T> as Drop>::drop" becomes "Vec::drop", and Go's "main.(*T).Run" becomes "main.T.Run".
  */
-struct str name_plain(struct str name, struct output *scratch);
+struct str name_bare(struct str name, struct output *scratch);
 
 #endif

@@ -32,8 +32,8 @@ static inline struct str syntax_path(const struct syntax *syntax)
 	return str_between(syntax->parts.scope.p, str_end(syntax->parts.own));
 }
 
-/* Append what name_plain() returns. */
-void syntax_put_plain(const struct syntax *syntax, struct output *out);
+/* Append what name_bare() returns. */
+void syntax_put_bare(const struct syntax *syntax, struct output *out);
 
 /*
  * Append the same text for all instances of a template: the signature with "..." in every list.

@@ -45,7 +45,7 @@ static void put_without_lists(const struct syntax *syntax, struct str text, stru
 	output_str(out, str_between(at, str_end(text)));
 }
 
-void syntax_put_plain(const struct syntax *syntax, struct output *out)
+void syntax_put_bare(const struct syntax *syntax, struct output *out)
 {
 	struct str path = syntax_path(syntax);
 	const struct bracket *first = syntax->brackets.pairs.v;
@@ -58,12 +58,12 @@ void syntax_put_plain(const struct syntax *syntax, struct output *out)
 	put_without_lists(syntax, path, out);
 }
 
-struct str name_plain(struct str name, struct output *scratch)
+struct str name_bare(struct str name, struct output *scratch)
 {
 	struct syntax syntax = syntax_parse(name);
 
 	scratch->buffer.n = 0;
-	syntax_put_plain(&syntax, scratch);
+	syntax_put_bare(&syntax, scratch);
 	syntax_free(&syntax);
 	return output_bytes(scratch);
 }
