@@ -82,9 +82,47 @@ static int match_module(struct dl_phdr_info *info, size_t size, void *data)
 	return search->path != NULL;
 }
 
-const char *prof_bb_library_name(void)
+const char *prof_bb_library_path(void)
 {
 	struct search search = { 0 };
 
-	return dl_iterate_phdr(match_module, &search) ? basename(search.path) : NULL;
+	return dl_iterate_phdr(match_module, &search) ? search.path : NULL;
+}
+
+static size_t round_up(size_t size, size_t alignment)
+{
+	return (size + alignment - 1) / alignment * alignment;
+}
+
+/* Search the notes of one PT_NOTE segment. */
+static const unsigned char *find_build_id(const ElfW(Phdr) * segment, size_t *size)
+{
+	const unsigned char *notes = prof_bb_module + (segment->p_vaddr - link_base());
+	size_t alignment = segment->p_align == 8 ? 8 : 4;
+
+	for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+		const ElfW(Nhdr) *note = (const void *)(notes + at);
+		size_t body = round_up(at + sizeof(*note) + note->n_namesz, alignment);
+
+		if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof("GNU") &&
+		    !memcmp(note + 1, "GNU", sizeof("GNU"))) {
+			*size = note->n_descsz;
+			return notes + body;
+		}
+		at = round_up(body + note->n_descsz, alignment);
+	}
+	return NULL;
+}
+
+const unsigned char *prof_bb_build_id(size_t *size)
+{
+	const unsigned char *id = NULL;
+	size_t n;
+
+	*size = 0;
+	for (const ElfW(Phdr) *segment = segments(&n); !id && n--; segment++) {
+		if (segment->p_type == PT_NOTE)
+			id = find_build_id(segment, size);
+	}
+	return id;
 }

@@ -31,8 +31,10 @@ size_t prof_bb_code_size(void);
 uintptr_t prof_bb_block_address(size_t offset);
 /* Whether a direct call of the hook precedes it. False on machines whose calls are not decoded. */
 bool prof_bb_calls_hook(size_t offset);
-/* The module's file name if it is a shared library, else NULL. */
-const char *prof_bb_library_name(void);
+/* The path that the module was loaded from if it is a shared library, else NULL. */
+const char *prof_bb_library_path(void);
+/* The module's build id. *@size is 0 if it has none. */
+const unsigned char *prof_bb_build_id(size_t *size);
 
 /* write.c */
 

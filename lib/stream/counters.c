@@ -176,7 +176,7 @@ static int emit_blocks(const struct counters *counters, struct sink *sink, struc
 
 	batch_init(&batch, sink,
 		   (struct record){ .kind = RECORD_BLOCK, .unit = UNIT("runs"), .depth = 1 },
-		   STR(""));
+		   counters->block_module);
 	vec_each(block, &counters->blocks) {
 		batch.frames[batch.n]->address = block->address;
 		if (batch_add(&batch, block->count, err) < 0)
@@ -192,7 +192,9 @@ int counters_emit_calls(const struct counters *counters, struct sink *sink, stru
 
 int counters_emit_facts(const struct counters *counters, struct sink *sink, struct error *err)
 {
-	struct module_facts facts = { .pointer = counters->pointer,
+	struct module_facts facts = { .path = counters->block_module,
+				      .build_id = counters->build_id,
+				      .pointer = counters->pointer,
 				      .big_endian = counters->big_endian };
 
 	if (facts.pointer && sink_module(sink, &facts, err) < 0)

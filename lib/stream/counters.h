@@ -31,6 +31,8 @@ struct counters {
 	VEC(struct raw_arc) arcs;
 	VEC(struct packed_arcs) packed_arcs; /* more of them; counters_arcs() gives both kinds */
 	VEC(struct raw_block) blocks;
+	/* Whose blocks they are, if the file says. The path is empty for the main program. */
+	struct str block_module, build_id;
 	unsigned pointer; /* 0 if the file does not tell */
 	bool big_endian;
 	/* Call sites were rounded down to a multiple of this power of two above site_base. */

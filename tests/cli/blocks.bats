@@ -139,6 +139,29 @@ setup_file() {
 	same "$(marked "$PROGRAM" gmon.cnt) $(marked libplugin.so libplugin.so.cnt)" "2 40"
 }
 
+@test "a file says which module and build it counted, and a gmon sum keeps that" {
+	counted gcc -shared -fPIC -Wl,--build-id=0x1234abcd -o libplugin.so "$LIVES"
+	counted gcc -Wl,--build-id=0x5678 "$LIVES"
+	./a.out plugin
+	prof-merge -o library.sum libplugin.so.cnt libplugin.so.cnt
+	prof-merge -o program.sum gmon.cnt
+	for file in libplugin.so.cnt library.sum; do
+		same "$(prof-decode $file | awk '$1 == "block" { print $4 }' | sort -u)" libplugin.so
+		prof-decode $file | grep '^#module path=libplugin.so .*build-id=1234abcd$'
+	done
+	prof-decode program.sum | grep '^#module path=- .*build-id=5678$'
+	fails 1 'several modules' prof-merge -t gmon gmon.cnt libplugin.so.cnt
+	lives 1
+	fails 1 'different builds' prof-merge gmon.cnt program.sum
+}
+
+@test "a library that is loaded twice adds to its file, but not to another process's" {
+	counted gcc -shared -fPIC -o libplugin.so "$LIVES"
+	lives plugin
+	lives reload
+	same "$(marked libplugin.so libplugin.so.cnt)" 80
+}
+
 @test "GMON_OUT_PREFIX names a file beside glibc's" {
 	counted gcc -pg "$LIVES"
 	mkdir out

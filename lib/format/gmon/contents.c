@@ -5,6 +5,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "format/common/export_names.h"
 #include "format/gmon/gnu.h"
 
 static int take_module(struct contents *file, struct str module, struct error *err)
@@ -84,6 +85,9 @@ static int take_record(struct contents *file, const struct record *rec, struct e
 				 "gmon cannot hold fractions of calls or runs, as at 0x%" PRIx64,
 				 frames[0]->address);
 	if (rec->kind == RECORD_BLOCK) {
+		/* The program is named once it is symbolized, but must be read back unnamed. */
+		if (!frames[0]->function.len || is_library_path(file->module))
+			file->calls.block_module = file->module;
 		vec_add(&file->calls.blocks,
 			(struct raw_block){ frames[0]->address, count_whole(rec->count) });
 		return 0;
@@ -102,8 +106,12 @@ static int take_histogram(struct contents *file, struct histogram hist, struct e
 	return file->unit.name.len ? 0 : take_unit(file, hist.unit, err);
 }
 
-static int take_target(struct counters *target, struct module_facts facts, struct error *err)
+static int take_target(struct contents *file, struct module_facts facts, struct error *err)
 {
+	struct counters *target = &file->calls;
+
+	if (facts.build_id.len && str_eq(facts.path, file->module))
+		target->build_id = facts.build_id;
 	if (!facts.pointer)
 		return 0;
 	if (target->pointer &&
@@ -142,9 +150,12 @@ int contents_of_tally(struct contents *file, struct tally *tally, struct error *
 	vec_each(fact, &tally->facts.list) {
 		if ((fact->kind == FACT_HISTOGRAM &&
 		     take_histogram(file, fact->histogram, err) < 0) ||
-		    (fact->kind == FACT_MODULE && take_target(&file->calls, fact->module, err) < 0))
+		    (fact->kind == FACT_MODULE && take_target(file, fact->module, err) < 0))
 			return -1;
 	}
+	/* Samples and arcs are read back with no module, and the blocks must stay with them. */
+	if (file->grid.samples.n || file->calls.arcs.n)
+		file->calls.block_module = STR("");
 	if (!file->calls.pointer)
 		find_target(file);
 	return grid_fill(&file->grid, err);

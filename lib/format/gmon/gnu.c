@@ -4,6 +4,8 @@
  */
 #include "format/gmon/gnu.h"
 
+#include "base/escape.h"
+
 enum {
 	FLASH_PREFIX = 16, /* before the file in a dump of an Espressif flash partition */
 	OPENOCD_MAX_BINS = 131072,
@@ -74,6 +76,32 @@ static struct raw_block take_old_block(struct cursor *cur, unsigned pointer)
 	return block;
 }
 
+/* If the @n blocks at @cur are libprof-bb's note (see gnu.h), take them and return true. */
+static bool take_module_note(struct cursor *cur, uint64_t n, struct counters *counters)
+{
+	size_t pointer = counters->pointer;
+	struct cursor ahead = *cur;
+
+	if (!n || n > cursor_left(cur) / (2 * pointer) ||
+	    sign_extend(cursor_uint(&ahead, pointer), 8 * counters->pointer) != -1 ||
+	    cursor_uint(&ahead, pointer))
+		return false;
+
+	char *text = arena_alloc(&counters->arena, n * pointer);
+	struct str strings = { text, (n - 1) * pointer };
+
+	for (size_t at = 0; at < strings.len; at += pointer) {
+		memcpy(text + at, ahead.data + ahead.at, pointer);
+		ahead.at += pointer;
+		if (cursor_uint(&ahead, pointer))
+			return false;
+	}
+	counters->build_id = escape(&counters->arena, str_cut(&strings, '\0'));
+	counters->block_module = escape(&counters->arena, str_without_dot(str_cut(&strings, '\0')));
+	*cur = ahead;
+	return true;
+}
+
 static int add_blocks(struct cursor *cur, uint32_t version, struct reading reading,
 		      struct counters *counters, struct error *err)
 {
@@ -82,6 +110,8 @@ static int add_blocks(struct cursor *cur, uint32_t version, struct reading readi
 
 	if (!version)
 		cursor_string(cur);
+	else if (take_module_note(cur, n, counters))
+		return 0;
 	for (; n && !cur->overrun; n--) {
 		struct raw_block block;
 

@@ -9,6 +9,12 @@
 /* In the same place: the bins are big-endian, though the file looks like one of OpenOCD's. */
 #define GNU_BIG_BINS STR("bins: big")
 
+/*
+ * libprof-bb's note of the module that it counted is a basic-block record whose counts are all 0.
+ * Its first address is all ones. The bytes of the others are strings that end in NUL: the build id
+ * in hex, the path of the library (empty for the program), and perhaps more.
+ */
+
 enum {
 	GNU_HEADER_SIZE = 20,
 	GNU_DIMENSION_SIZE = 15,

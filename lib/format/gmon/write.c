@@ -2,6 +2,7 @@
  * Writing GNU gmon. Readers add up repeated records, so a count too large for its field is written
  * as several.
  */
+#include "base/escape.h"
 #include "base/limits.h"
 #include "format/gmon/contents.h"
 #include "format/gmon/gnu.h"
@@ -114,6 +115,26 @@ static bool put_arcs(struct writer *writer, struct counters *calls)
 	return true;
 }
 
+/* Say whose blocks they are, as libprof-bb does. gnu.h has the layout. */
+static void put_module_note(struct writer *writer, struct counters *calls)
+{
+	struct output text = { 0 };
+
+	output_str(&text, unescape(&calls->arena, calls->build_id));
+	output_char(&text, '\0');
+	output_str(&text, unescape(&calls->arena, calls->block_module));
+	output_repeat(&text, '\0', calls->pointer - text.buffer.n % calls->pointer);
+	put(writer, GNU_TAG_BLOCKS, 1);
+	put(writer, 1 + text.buffer.n / calls->pointer, 4);
+	put_address(writer, writer->address_max);
+	put(writer, 0, calls->pointer);
+	for (size_t at = 0; at < text.buffer.n; at += calls->pointer) {
+		output_str(&writer->bytes, (struct str){ text.buffer.v + at, calls->pointer });
+		put(writer, 0, calls->pointer);
+	}
+	output_free(&text);
+}
+
 static bool put_blocks(struct writer *writer, struct counters *calls)
 {
 	u128 n = 0;
@@ -122,6 +143,8 @@ static bool put_blocks(struct writer *writer, struct counters *calls)
 		n += block->count ? (block->count - 1) / writer->address_max + 1 : 1;
 	if (n > UINT32_MAX || !has_room(writer, (uint64_t)n, 2 * (uint64_t)calls->pointer))
 		return false;
+	if (n && (calls->build_id.len || calls->block_module.len))
+		put_module_note(writer, calls);
 	if (n) {
 		put(writer, GNU_TAG_BLOCKS, 1);
 		put(writer, (uint64_t)n, 4);
