@@ -9,6 +9,7 @@ enum {
 static const struct cli_program program = {
 	.name = "prof-encode",
 	.may_write_stream = true,
+	.no_output_option = true,
 	.operands = "[FILE...]",
 	.summary =
 		"Turn the stream into a file for gprof, pprof, KCachegrind or flame graph tools.",

@@ -15,6 +15,7 @@ enum {
 static const struct cli_program program = {
 	.name = "prof-merge",
 	.may_write_stream = true,
+	.no_output_option = true,
 	.operands = "[FILE...]",
 	.summary = "Add up sample files and streams.",
 	.options =

@@ -15,7 +15,7 @@ TEST_PACKAGES += $(PERF_PACKAGE)
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
 
 # `make deps GOAL` installs what GOAL needs, and `make deps` alone what the tests need.
-PACKAGES += $(call needs,test check sanitize,$(TEST_PACKAGES)) $(call needs,lint,$(LINT_PACKAGES))
+PACKAGES += $(call needs,test check sanitize sanitize-threads,$(TEST_PACKAGES)) $(call needs,lint,$(LINT_PACKAGES))
 PACKAGES += $(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES))
 
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
@@ -28,7 +28,7 @@ FIXTURE_C_FILES = $(shell find tests/fixtures -name '*.[ch]' -o -name '*.cc')
 SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(sh|bash|bats)|^. shellcheck shell=' \
 	$(wildcard .ci tests completions examples))
 
-.PHONY: test check sanitize lint format
+.PHONY: test check sanitize sanitize-threads lint format
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/obj/prof.a
 	@mkdir -p $(@D)
@@ -39,6 +39,12 @@ test check: all $(UNIT_TESTS)
 
 sanitize: | $(filter deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test
+
+# ThreadSanitizer cannot cope with the widest randomisation of addresses, which setarch turns off.
+sanitize-threads: | $(AFTER_DEPS)
+	$(MAKE) BUILD=$(BUILD)/sanitize-threads CFLAGS='-O1 -g -fsanitize=thread' \
+		$(PROGRAMS:%=$(BUILD)/sanitize-threads/bin/%)
+	@BATS_FILES=tests/cli/threads.bats setarch -R tests/run $(BUILD)/sanitize-threads
 
 format:
 	@clang-format -i $(C_FILES) $(FIXTURE_C_FILES)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/diagnose.h"
 #include "cli/heap.h"
 #include "stream/reader.h"
@@ -18,14 +19,20 @@ enum {
 };
 
 static const struct cli_option common_options[] = {
-	{ OPT_HELP, "help", NULL, "print this help" },
+	{ 'o', "output", "FILE", "write to FILE, whole or not at all" },
+	{ 'h', "help", NULL, "print this help" },
 	{ OPT_VERSION, "version", NULL, "print the version" },
 	{ 0 },
 };
 
+static const struct cli_option *common_options_of(const struct cli_program *program)
+{
+	return common_options + program->no_output_option;
+}
+
 static bool has_letter(const struct cli_option *option)
 {
-	return option->key < OPT_HELP;
+	return option->key < OPT_VERSION;
 }
 
 static int argument_kind(const struct cli_option *option)
@@ -55,7 +62,7 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 	output_to_fd(&cli->out, STDOUT_FILENO, "standard output");
 	output_char(&cli->short_options, ':');
 	add_options(cli, program->options);
-	add_options(cli, common_options);
+	add_options(cli, common_options_of(program));
 	output_char(&cli->short_options, '\0');
 	vec_add(&cli->long_options, (struct option){ 0 });
 }
@@ -81,13 +88,14 @@ static _Noreturn void print_and_exit(struct cli *cli, int key)
 {
 	const struct cli_program *program = cli->program;
 
+	cli->output_path = NULL;
 	if (key == OPT_VERSION) {
 		output_printf(&cli->out, "%s (proftools) %s\n", program->name, PROF_VERSION);
 	} else {
 		output_printf(&cli->out, "usage: %s [OPTION...] %s\n%s\n\n", program->name,
 			      program->operands, program->summary);
 		print_options(&cli->out, program->options);
-		print_options(&cli->out, common_options);
+		print_options(&cli->out, common_options_of(program));
 	}
 	exit(cli_finish(cli, 0));
 }
@@ -112,7 +120,7 @@ int cli_next(struct cli *cli)
 			      cli->long_options.v, NULL);
 	const char *word = cli->argv[optind - 1];
 
-	if (key == OPT_HELP || key == OPT_VERSION)
+	if (key == 'h' || key == OPT_VERSION)
 		print_and_exit(cli, key);
 	if (key == ':')
 		cli_misuse(cli, "option '%s' needs an argument", word);
@@ -121,7 +129,13 @@ int cli_next(struct cli *cli)
 	if (key == '?')
 		cli_misuse(cli, optopt ? "option '%s' takes no argument" : "unknown option '%s'",
 			   word);
+	if (key == 'o' && !cli->program->no_output_option) {
+		cli->output_path = strcmp(optarg, "-") != 0 ? optarg : NULL;
+		return cli_next(cli);
+	}
 	if (key < 0) {
+		if (cli->output_path)
+			cli->out = (struct output){ .fd = -1 };
 		cli->operands = cli->argv + optind;
 		return 0;
 	}
@@ -169,7 +183,8 @@ unsigned cli_choice(struct cli *cli)
 
 void cli_writes_stream(struct cli *cli)
 {
-	diagnose_on_stream();
+	if (!cli->output_path)
+		diagnose_on_stream();
 	/* A large pipe lets this program run ahead of the next. Anything but a pipe declines. */
 	fcntl(cli->out.fd, F_SETPIPE_SZ, PIPE_SIZE);
 	stream_start(&cli->out);
@@ -196,12 +211,21 @@ int cli_read_streams(struct cli *cli, struct sink *sink)
 	return rc;
 }
 
+static int deliver_output(struct cli *cli)
+{
+	if (cli->output_path)
+		return file_replace(cli->output_path, output_bytes(&cli->out), &cli->err);
+	if (output_flush(&cli->out, &cli->err) < 0)
+		return -1;
+	if (close(cli->out.fd) < 0 && errno != EBADF)
+		return error_errno(&cli->err, cli->out.path, errno);
+	return 0;
+}
+
 int cli_finish(struct cli *cli, int rc)
 {
 	if (rc >= 0)
-		rc = output_flush(&cli->out, &cli->err);
-	if (rc >= 0 && close(cli->out.fd) < 0 && errno != EBADF)
-		rc = error_errno(&cli->err, cli->out.path, errno);
+		rc = deliver_output(cli);
 	if (rc < 0 && cli->out.failed != EPIPE)
 		diagnose_failure(&cli->err);
 	output_free(&cli->out);

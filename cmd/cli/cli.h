@@ -13,8 +13,7 @@
 
 /* Keys for options that have no letter. A program numbers its own from OPT_FIRST_OWN. */
 enum {
-	OPT_HELP = 256,
-	OPT_VERSION,
+	OPT_VERSION = 256,
 	OPT_FIRST_SHARED,
 	OPT_FIRST_OWN = 512,
 };
@@ -32,15 +31,17 @@ struct cli_program {
 	const char *operands;
 	const char *summary;
 	const struct cli_option *options;
+	bool no_output_option; /* it has an -o of its own, or must have none */
 	bool may_write_stream; /* so misuse must leave an "#error" line for the next program */
 };
 
 struct cli {
 	const struct cli_program *program;
 	struct error err;
-	struct output out; /* standard output */
-	const char *arg;   /* of the option that cli_next() returned */
-	char **operands;   /* ended by NULL; set once cli_next() has returned 0 */
+	struct output out;	 /* standard output, or with -o the bytes for that file */
+	const char *output_path; /* of -o, or NULL */
+	const char *arg;	 /* of the option that cli_next() returned */
+	char **operands;	 /* ended by NULL; set once cli_next() has returned 0 */
 
 	int argc;
 	char **argv;
@@ -51,7 +52,7 @@ struct cli {
 
 void cli_init(struct cli *cli, const struct cli_program *program, int argc, char **argv);
 
-/* The key of the next option, or 0 after the last. Deals with --help, --version and misuse. */
+/* The key of the next option, or 0 after the last. Deals with -o, --help, --version and misuse. */
 int cli_next(struct cli *cli);
 
 /* The current option's argument. Each treats a bad one as misuse. */
@@ -71,7 +72,8 @@ void cli_writes_stream(struct cli *cli);
 int cli_read_stream(struct cli *cli, const char *path, struct sink *sink);
 int cli_read_streams(struct cli *cli, struct sink *sink);
 
-/* Flush the output, print cli->err if @rc is negative, and return the exit status. */
+/* Flush the output or replace the file of -o, print cli->err if @rc is negative, and return the
+ * exit status. */
 int cli_finish(struct cli *cli, int rc);
 
 #endif

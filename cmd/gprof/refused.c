@@ -13,7 +13,6 @@ static const struct refusal {
 	{ 'E', NULL, "use -QNAME, and -k /NAME to keep its time from its callers" },
 	{ 'f', NULL, "use -qNAME" },
 	{ 'F', NULL, "use -qNAME" },
-	{ 'h', NULL, "use --help" },
 	{ 'i', "file-info", "prof-decode prints every record" },
 	{ 'J', "no-annotated-source", "use prof-annotate --listing --exclude" },
 	{ 'L', "print-path", "prof-sum --by line prints whole paths" },

@@ -2,6 +2,7 @@
 
 static const struct cli_program program = {
 	.name = "prof-gprof",
+	.no_output_option = true,
 	.operands = "[BINARY [FILE...]]",
 	.summary = "Take gprof's command line, and run the filters that answer it.",
 	.options =

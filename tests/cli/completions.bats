@@ -63,7 +63,7 @@ completes_arguments() {
 @test "each shell offers the formats that can be read" {
 	local shell formats
 	run -2 prof-decode --format=none
-	formats=$(sed -n 's/.*choose from: //p' <<<"$output" | tr ' ' '\n' | sort | paste -sd' ')
+	formats=$(sed -n 's/^prof.*choose from: //p' <<<"$output" | tr ' ' '\n' | sort | paste -sd' ')
 	for shell in bash zsh fish; do
 		same "$("$FIXTURES/complete" "$shell" "$BUILD/completions" <<<'prof-decode --format=')" "$formats"
 	done

@@ -30,8 +30,22 @@ COMMANDS=('decode gmon.out' symbolize 'merge gmon.out' sum graph histo annotate 
 	local command
 	for command in "${COMMANDS[@]%% *}"; do
 		contains "$("prof-$command" --help)" "usage: prof-$command"
+		same "$("prof-$command" -h)" "$("prof-$command" --help)"
 		contains "$("prof-$command" --version)" "prof-$command (proftools) "
 		fails 2 "usage: prof-$command" "prof-$command" --no-such-option
+	done
+}
+
+@test "-o writes what standard output would get, and a failure leaves its file alone" {
+	prepare
+	local command
+	for command in "${COMMANDS[@]}"; do
+		[[ $command != @(gprof|merge)* ]] || continue
+		same "$(bash -c "prof-$command -o out" <run.prof)" ''
+		bash -c "prof-$command" <run.prof | cmp - out
+		cp out before
+		run ! bash -c "prof-$command -o out missing" <run.prof
+		cmp before out
 	done
 }
 

@@ -24,7 +24,7 @@ replay() {
 	replay seeds
 	# A seed that its reader refuses would leave the fuzzer at the door.
 	for folder in seeds/*; do
-		[[ $folder == */@(binary|nm|machine) ]] || prof-decode "$folder"/* >/dev/null
+		[[ $folder == */@(binary|nm|machine|unwind|name|annotate) ]] || prof-decode "$folder"/* >/dev/null
 	done
 }
 

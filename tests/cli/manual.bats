@@ -11,9 +11,7 @@ setup_file() {
 	for _ in 1 2 3; do GMON_OUT_PREFIX=ranks/gmon.out ./a.out 300000; done
 	prof-decode gmon.out | prof-symbolize -l a.out >old.prof
 	cp old.prof new.prof
-	# Where perf may not record, folded stacks stand in: prof-decode goes by content.
-	GMON_OUT_PREFIX=../perf perf record -o perf.data -q -N -e cpu-clock:u -g ./a.out 1000000 2>/dev/null ||
-		printf 'main;heavy 30\nmain;light 10\n' >perf.data
+	GMON_OUT_PREFIX=../perf perf record -o perf.data -q -N -e cpu-clock:u -g ./a.out 1000000 2>/dev/null || rm -f perf.data
 }
 
 # The commands under EXAMPLES, without mdoc's escapes.
@@ -22,19 +20,30 @@ examples() {
 		sed -e 's/^\$ //; s/\\&//g; s/\\(aq/'\''/g; s/\\(dq/"/g; s/\\-/-/g; s/\\e/\\/g'
 }
 
-@test "the examples of each manual page run" {
+# run_examples GREP-OPTION...: run the examples that grep selects, each page's in a copy of the files.
+run_examples() {
 	local page command
 	export LIBRARY_PATH=$BUILD/lib
 	for page in "$ROOT"/man/*.[1-9]; do
 		cp -R "$BATS_FILE_TMPDIR/home" "$BATS_TEST_TMPDIR/${page##*/}"
-		cd "$BATS_TEST_TMPDIR/${page##*/}"
-		examples "$page" >../commands
-		[[ -s ../commands ]]
+		cd "$BATS_TEST_TMPDIR/${page##*/}" || return
+		examples "$page" >../all
+		[[ -s ../all ]]
+		grep "$@" ../all >../commands || continue
 		while read -r command <&3; do
 			echo "${page##*/}: $command"
 			bash -o pipefail -c "$command" >../output
 		done 3<../commands
 	done
+}
+
+@test "the examples of each manual page run" {
+	run_examples -vE 'perf[. ]'
+}
+
+@test "so do those that need perf" {
+	[[ -s $BATS_FILE_TMPDIR/home/perf.data ]] || skip 'perf cannot record here'
+	run_examples -E 'perf[. ]'
 }
 
 @test "the recipe for GNU parallel gives the bytes of one prof-merge" {

@@ -17,7 +17,7 @@ documented() {
 }
 
 own() {
-	sed -E '/^- (help|version) /d' | sort -u
+	sed -E '/^. (help|version) /d' | sort -u
 }
 
 # all_options PATTERN: "LETTER NAME ARGUMENT PROGRAM", for the programs that do not match.
@@ -35,16 +35,18 @@ clashes() {
 		END { for (k in kinds) if (kinds[k] > 1) printf "%s", lines[k] }'
 }
 
-@test "each manual page lists the options of --help" {
+@test "each option of --help is in the program's page or in proftools(7), and a page has no other" {
 	local program
+	documented "$ROOT/man/proftools.7" | own >common
 	for program in "$BUILD"/bin/*; do
 		program=${program##*/}
-		options "$program" | awk '{ print $1, $2, $3 == "-" ? "" : "=" }' | own |
-			sed "s/^/$program /" >>from-help
-		documented "$ROOT/man/$program.1" | own | sed "s/^/$program /" >>from-pages || true
+		options "$program" | awk '{ print $1, $2, $3 == "-" ? "" : "=" }' | own >from-help
+		documented "$ROOT/man/$program.1" | own >from-page
+		[[ -s from-help ]]
+		comm -23 from-help from-page | comm -23 - common | sed "s/^/$program lacks /" >>wrong
+		comm -13 from-help from-page | sed "s/^/$program has no /" >>wrong
 	done
-	[[ -s from-help ]]
-	same "$(cat from-pages)" "$(cat from-help)"
+	same "$(cat wrong)" ""
 }
 
 @test "a long option takes the same argument in every program" {

@@ -56,7 +56,71 @@ clean() {
 		fails 1 'prof-decode: missing: No such file' prof-$program in
 	done
 	[[ ! -e out ]]
-	same "$(prof-symbolize <in | tail -n 1)" "$(tail -n 1 in)"
+	fails 1 'the input is incomplete' prof-symbolize <in
+	same "$(tail -n 1 fails.out)" "$(tail -n 1 in)"
+}
+
+@test "a failure is printed once for each place that messages go to" {
+	run -1 bash -o pipefail -c 'prof-decode missing | prof-symbolize | prof-sum'
+	same "$output" 'prof-decode: missing: No such file or directory'
+	run -1 bash -o pipefail -c 'prof-decode missing 2>/dev/null | prof-symbolize | prof-sum'
+	same "$output" 'prof-symbolize: the input is incomplete: prof-decode: missing: No such file or directory'
+}
+
+@test "varying periods: the count is the total, and the samples are added and shared with it" {
+	tabs >in <<-'E'
+		sample|470|faults@21|p|0x10|4|f
+		sample|7|faults@7|p|0x10|4|f
+		sample|5|faults*10|p|0x10|4|f
+		sample|4|faults*23/4|p|0x10|4|f
+	E
+	same "$(prof-merge in | records)" $'sample|5|faults*10|p|0x10|4|f\nsample|500|faults@32|p|0x10|4|f'
+	same "$(prof-sum --tsv in | cell f samples) $(prof-sum --tsv in | cell f self)" '37 550'
+	same "$(head -n 1 in | prof-histo --stream --width 2 | records)" \
+		$'sample|235|faults@10.5|p|0x10|2\nsample|235|faults@10.5|p|0x12|2'
+}
+
+@test "an offset keeps its anchor without the # lines, and version 1 gains it in any order" {
+	tabs >old <<-'E'
+		#prof 1
+		#module path=[kernel] base=_stext
+		#module path=m.ko base=segment
+		sample|1|cycles|[kernel]|+0x10|1|-|-|-|m.ko|+0x20|1|-|-|-|p|+0x30|1
+	E
+	local new='sample|1|cycles|[kernel]|_stext+0x10|1|-|-|-|m.ko|segment+0x20|1|-|-|-|p|+0x30|1'
+	same "$(prof-decode old | grep -v '^#' | prof-decode | records)" "$new"
+	same "$(tac old | prof-decode | records)" "$new"
+}
+
+@test "labels keep their keys, and must come last" {
+	local labelled='sample|1|cycles|p|-|-|f|-|-|thread|-|label|t1|-|-|route|-|label|/a|tag'
+	same "$(tabs <<<"$labelled" | prof-merge --by function | records)" "$labelled"
+	fails 1 'labels must come last' prof-sum <(tabs <<<"$labelled|-|p|-|-|main")
+}
+
+@test "a name that holds #prof is escaped in the stream, and nowhere else" {
+	printf '%s 1\n' 'User#profile' 'odd #prof 2' '\x23prof' | prof-decode >new
+	same "$(grep -c '#prof' new)" 1
+	same "$(prof-encode -t folded new | sort)" $'User#profile 1\n\\x23prof 1\nodd #prof 2 1'
+	same "$(tabs <<<$'#prof 1\nsample|3|samples|p|-|-|User#profile' | prof-sum --tsv | cell 'User#profile' samples)" 3
+}
+
+@test "controls and direction marks become text, from any input, and other characters stay" {
+	local name=$'a\x9b\xc2\x9b\xe2\x80\xae\xe2\x81\xa6\xc4\x9b\xe9' shown='a\x9b\xc2\x9b\xe2\x80\xae\xe2\x81\xa6'$'\xc4\x9b\xe9'
+	same "$(prof-decode <<<"$name 1" | cut -s -f7)" "$shown"
+	same "$(tabs <<<"sample|1|samples|p|-|-|$name" | prof-sum --tsv | cell "$shown" samples)" 1
+	fails 1 "$shown: No such file" prof-decode "$name"
+}
+
+@test "what release 1 stored opens whole" {
+	local file unit self samples
+	sed 1d "$FIXTURES/release-1/totals.tsv" >totals
+	while IFS=$'\t' read -r file unit self samples; do
+		prof-decode "$FIXTURES/release-1/$file" | prof-merge | prof-sum --tsv --by module >flat
+		same "$(awk -F'\t' 'NR > 1 { self += $2; n += $4; unit = $7 } END { printf "%s %.6f %.6f", unit, self, n }' flat)" \
+			"$unit $self $samples"
+	done <totals
+	same "$(prof-decode "$FIXTURES/release-1/ranks.prof" | total arc)" "$(total arc <"$FIXTURES/release-1/ranks.prof")"
 }
 
 # capped KILOBYTES COMMAND...: with that much address space and 20 seconds of CPU time.

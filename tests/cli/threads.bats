@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# Inputs that are large enough to start each program's threads. `make sanitize-threads` runs this
+# file under ThreadSanitizer.
+load common
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	local unit
+	for unit in {0..7}; do
+		seq 0 99 | awk -v u="$unit" '{
+			printf "void f%d_%d(void) { __asm__(\".skip 3000, 0x90\"); %s }\n", u, $1, $1 ? "f" u "_" $1 - 1 "();" : ""
+		}' >"u$unit.c"
+	done
+	echo 'int main(void) { return 0; }' >main.c
+	cc -g -o prog ./*.c
+	cc -g -shared -fPIC -o lib.so u0.c
+	for unit in prog lib.so; do
+		nm "$unit" | awk -v m="$unit" '/ T f[0-9]/ { printf "sample\t1\tsamples\t%s\t0x%s\t1\n", m, $1 }'
+	done >bare.prof
+	awk 'BEGIN { for (i = 1; i < 3e4; i++)
+		printf "sample\t1\tsamples\tp\t-\t-\tf%d\narc\t1\tcalls\tp\t-\t-\tf%d\t-\t-\tp\t-\t-\tf%d\n", i, i, i / 2 }' >graph.prof
+	mkdir ranks
+	gmon 'header() + histogram(0x1000, 0x41000, 65536, {7: 1}) + arc(0x1010, 0x1200, 3)' >ranks/0
+	for unit in {1..63}; do cp ranks/0 "ranks/$unit"; done
+}
+
+# threaded COMMAND...: it starts a thread, and prints what it prints on one processor.
+threaded() {
+	(($(nproc) > 1)) || skip 'there is only one processor'
+	cd "$BATS_FILE_TMPDIR" || return
+	local out=$BATS_TEST_TMPDIR
+	"$@" <bare.prof >"$out/many"
+	[[ -s $out/many ]]
+	taskset -c "$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')" "$@" <bare.prof | cmp - "$out/many"
+	sanitized || {
+		strace -o "$out/trace" -e clone,clone3 "$@" <bare.prof >/dev/null
+		grep -q CLONE_THREAD "$out/trace"
+	}
+}
+
+@test "threads: merging ranks" {
+	threaded prof-merge ranks
+}
+
+@test "threads: reading line tables" {
+	threaded prof-symbolize -i
+}
+
+@test "threads: finding calls" {
+	threaded prof-calls prog
+}
+
+@test "threads: annotating several modules" {
+	threaded prof-annotate --min 0
+}
+
+@test "threads: printing a call graph" {
+	threaded prof-graph graph.prof
+}
