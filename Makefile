@@ -10,7 +10,10 @@ RUNTIME_CFLAGS ?= -O2 -g
 
 # Loading the shared forms of the small libraries takes longer than a small profile does.
 # LINK=shared is for distributions that forbid static ones.
-LINK ?= static
+# It is the default where elfutils' archives are incomplete, as in Debian 13.
+SMALL_LIBS = -ldw -lelf -lz -lzstd -llzma -lbz2
+LINK ?= $(eval LINK := $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) -o /dev/null -xc - \
+	-u dwarf_begin $(call link_static,$(SMALL_LIBS)) 2>/dev/null && echo static || echo shared))$(LINK)
 link_static = -Wl,-Bstatic $1 -Wl,-Bdynamic
 link_shared = $1
 
@@ -29,7 +32,7 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pro
 ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' $(SONAMES) -Ilib -Icmd $(CPPFLAGS)
 ALL_CFLAGS = -std=c17 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -pthread $(CFLAGS) -Wl,--as-needed,--gc-sections $(LDFLAGS)
-LIBS = $(call link_$(LINK),-ldw -lelf -lz -lzstd -llzma -lbz2) -liberty -lZydis -lm $(LDLIBS)
+LIBS = $(call link_$(LINK),$(SMALL_LIBS)) -liberty -lZydis -lm $(LDLIBS)
 
 PROGRAMS := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 LIB_SOURCES := $(filter-out lib/runtime/%,$(wildcard lib/*/*.c lib/*/*/*.c))
