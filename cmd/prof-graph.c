@@ -1,4 +1,3 @@
-#include "cli/dropping.h"
 #include "cli/reporting.h"
 #include "report/graph/graph.h"
 
@@ -82,8 +81,7 @@ static void take_option(struct graph_options *options, struct cli *cli, int key)
 
 int main(int argc, char **argv)
 {
-	struct arc_filter dropped = { 0 };
-	struct reporting reporting = { .profile = { .stack_edges = true, .dropped = &dropped } };
+	struct reporting reporting = { .profile.stack_edges = true };
 	struct graph_options options = { .filter = &reporting.filter, .depth = SIZE_MAX };
 	struct profile profile;
 	struct cli cli;
@@ -91,7 +89,6 @@ int main(int argc, char **argv)
 	cli_init(&cli, &program, argc, argv);
 	for (int key; (key = cli_next(&cli));) {
 		take_option(&options, &cli, key);
-		dropping_option(&dropped, &cli, key);
 		reporting_option(&reporting, &cli, key);
 	}
 	options.top = reporting.top;
@@ -109,7 +106,7 @@ int main(int argc, char **argv)
 	if (!rc)
 		graph_report(&profile, &options, &cli.out, &cli.err);
 	profile_free(&profile);
-	arc_filter_free(&dropped);
+	arc_filter_free(&reporting.dropped);
 	name_filter_free(&options.focus);
 	name_filter_free(&options.from);
 	name_filter_free(&reporting.filter);

@@ -80,11 +80,10 @@ static int write_report(struct cli *cli, struct profile_options grouping, uint64
 
 	if (width) {
 		grouping.by = BY_ADDRESS;
-		grouping.labels = true;
+		grouping.breakdown = BREAKDOWN_BY_FUNCTION;
 	}
 	profile_init(&profile, &grouping);
-	buckets_init(&buckets,
-		     &(struct bucket_options){ .width = width, .label_by_function = true },
+	buckets_init(&buckets, &(struct bucket_options){ .width = width, .keep_function = true },
 		     &profile.sink);
 
 	int rc = cli_read_streams(cli, width ? &buckets.sink : &profile.sink);

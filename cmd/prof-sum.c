@@ -1,4 +1,3 @@
-#include "cli/dropping.h"
 #include "cli/reporting.h"
 #include "report/flat.h"
 
@@ -38,8 +37,7 @@ static const struct cli_program program = {
 
 int main(int argc, char **argv)
 {
-	struct arc_filter dropped = { 0 };
-	struct reporting reporting = { .profile.dropped = &dropped };
+	struct reporting reporting = { 0 };
 	struct flat_options options = { .filter = &reporting.filter };
 	struct profile profile;
 	struct cli cli;
@@ -53,13 +51,12 @@ int main(int argc, char **argv)
 			options.by_total = cli_choice(&cli);
 		if (key == OPT_LAYOUT)
 			options.layout = cli_choice(&cli);
-		dropping_option(&dropped, &cli, key);
 		reporting_option(&reporting, &cli, key);
 	}
 	options.top = reporting.top;
 	options.min_percent = reporting.min_percent;
 	options.tsv = reporting.tsv;
-	reporting.profile.labels = options.spread;
+	reporting.profile.breakdown = options.spread ? BREAKDOWN_BY_LABEL : NO_BREAKDOWN;
 	reporting.profile.callees_only = is_by_place(reporting.profile.by) && !options.zeros;
 
 	int rc = reporting_read(&reporting, &cli, &profile);
@@ -67,7 +64,7 @@ int main(int argc, char **argv)
 	if (!rc)
 		rc = flat_report(&profile, &options, &cli.out, &cli.err);
 	profile_free(&profile);
-	arc_filter_free(&dropped);
+	arc_filter_free(&reporting.dropped);
 	name_filter_free(&reporting.filter);
 	return cli_finish(&cli, rc);
 }

@@ -30,6 +30,13 @@ void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 	case OPT_TSV:
 		reporting->tsv = true;
 		break;
+	case OPT_DROP_ARC:
+		reporting->profile.dropped = &reporting->dropped;
+		if (!arc_filter_add(&reporting->dropped, cli->arg))
+			cli_misuse(cli,
+				   "--drop-arc takes two patterns with a slash between, not '%s'",
+				   cli->arg);
+		break;
 	default:
 		break;
 	}

@@ -13,6 +13,7 @@ enum {
 	OPT_TOP,
 	OPT_MIN,
 	OPT_TSV,
+	OPT_DROP_ARC,
 };
 
 /* clang-format off */
@@ -25,12 +26,15 @@ enum {
 #define OPTION_TOP { OPT_TOP, "top", "N", "show only the first N" }
 #define OPTION_MIN { OPT_MIN, "min", "PERCENT", "hide what has less than this share" }
 #define OPTION_TSV { OPT_TSV, "tsv", NULL, "print a header line and plain rows" }
+#define OPTION_DROP_ARC \
+	{ OPT_DROP_ARC, "drop-arc", "FROM/TO", "ignore the calls between these; may be repeated" }
 /* clang-format on */
 
 /* Zero it, set any defaults, and free `filter`. */
 struct reporting {
 	struct profile_options profile;
 	struct name_filter filter;
+	struct arc_filter dropped;
 	size_t top;
 	double min_percent;
 	bool tsv;

@@ -10,7 +10,7 @@ static int pass_on(struct buckets *buckets, const struct record *rec, count_t co
 
 	out.frames = buckets->frames.v;
 	out.depth = buckets->frames.n;
-	return sink_record(buckets->next, &out, err);
+	return sink_record(buckets->sink.next, &out, err);
 }
 
 static int share_by_overlap(struct buckets *buckets, const struct record *rec,
@@ -35,7 +35,7 @@ static int share_by_overlap(struct buckets *buckets, const struct record *rec,
 		count_t count = share_next(&share, overlap);
 
 		bucket->address = at - at % width;
-		if (!buckets->options.label_by_function)
+		if (!buckets->options.keep_function)
 			bucket->size = MIN(width - 1, UINT64_MAX - bucket->address) + 1;
 		if (count && pass_on(buckets, rec, count, &given, err) < 0)
 			return -1;
@@ -50,7 +50,7 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	const struct frame *leaf = record_real_frame(rec, 0), *end = rec->frames + rec->depth;
 
 	if (rec->kind != RECORD_SAMPLE)
-		return sink_record(buckets->next, rec, err);
+		return sink_record(buckets->sink.next, rec, err);
 	buckets->frames.n = 0;
 	if (!buckets->options.width) {
 		for (const struct frame *frame = rec->frames; frame < end; frame++)
@@ -58,12 +58,12 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 		return pass_on(buckets, rec, rec->count, &(count_t){ 0 }, err);
 	}
 	if (!leaf || leaf->address_kind == ADDRESS_NONE)
-		return sink_record(buckets->next, rec, err);
+		return sink_record(buckets->sink.next, rec, err);
 	vec_add(&buckets->frames, (struct frame){ .module = leaf->module,
 						  .anchor = frame_anchor(leaf),
 						  .address_kind = leaf->address_kind });
-	if (buckets->options.label_by_function) {
-		vec_add(&buckets->frames, frame_label(STR(""), leaf->function));
+	if (buckets->options.keep_function) {
+		buckets->frames.v->function = leaf->function;
 	} else {
 		for (const struct frame *caller = leaf + 1; caller < end; caller++)
 			vec_add(&buckets->frames, *caller);
@@ -74,7 +74,6 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 void buckets_init(struct buckets *buckets, const struct bucket_options *options, struct sink *next)
 {
 	*buckets = (struct buckets){ .sink = { .record = take_record, .next = next },
-				     .next = next,
 				     .options = *options };
 }
 

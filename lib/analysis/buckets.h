@@ -11,8 +11,8 @@
 struct bucket_options {
 	/* Buckets start at multiples of this, and a bin is shared among them by overlap. */
 	uint64_t width;
-	/* With a width: in place of its callers, give a sample its function as a label. */
-	bool label_by_function;
+	/* With a width: keep a sample's function, and drop its callers. */
+	bool keep_function;
 	/* Without a width: every frame keeps only what tells its group from the others. */
 	enum grouping by;
 };
@@ -20,7 +20,6 @@ struct bucket_options {
 /* Passes arcs, blocks and samples that have no bucket on to `next` as they are. */
 struct buckets {
 	struct sink sink;
-	struct sink *next;
 	struct bucket_options options;
 	uint64_t under_wide_bins;
 	VEC(struct frame) frames;

@@ -11,7 +11,7 @@ struct pairing {
 	uint32_t *partner[SIDES]; /* by path: its number on the other side, or NO_ID */
 };
 
-/* The item of each side that has some key. It is contested if a side has several. */
+/* For one key, the item on each side that has it. It is contested if a side has several. */
 struct claim {
 	uint32_t item[SIDES];
 	bool taken[SIDES], contested;
@@ -22,7 +22,7 @@ struct claims {
 	VEC(struct claim) list;
 };
 
-/* Returns whether @key is new to @item. */
+/* Record that @item on @side has @key. Returns false if that was known. */
 static bool claim(struct claims *claims, struct str key, enum side side, uint32_t item)
 {
 	uint32_t id = names_add(&claims->keys, key);
@@ -101,7 +101,7 @@ static struct pairing pair_paths(const struct names *old, const struct names *ne
 	return pairing;
 }
 
-/* A number for @path that its partner has too, and no other path of either side. */
+/* Number the paths of both sides together, so that partners get the same number. */
 static uint64_t common_number(const struct pairing *pairing, enum side side, uint32_t path)
 {
 	if (side == OLD)
@@ -110,7 +110,7 @@ static uint64_t common_number(const struct pairing *pairing, enum side side, uin
 						    : pairing->paths[OLD]->keys.n + path;
 }
 
-/* Claim the functions of the modules that have no partner. Returns their number, by module. */
+/* Let each module without a partner claim its functions. Returns how many each module has. */
 static size_t *claim_functions(struct claims *claims, const struct pairing *modules,
 			       const struct profile *profile, enum side side)
 {
@@ -140,61 +140,54 @@ static void pair_by_functions(struct pairing *modules, const struct profile *pro
 	size_t *old = claim_functions(&claims, modules, &profiles[OLD], OLD);
 	size_t *new = claim_functions(&claims, modules, &profiles[NEW], NEW);
 	size_t *shared = mem_zero(claims.list.n, sizeof(*shared));
-	size_t *old_suitors = mem_zero(profiles[OLD].modules.keys.n, sizeof(size_t));
-	size_t *new_suitors = mem_zero(profiles[NEW].modules.keys.n, sizeof(size_t));
-	struct pairs couples = { 0 };
+	size_t *old_candidates = mem_zero(profiles[OLD].modules.keys.n, sizeof(size_t));
+	size_t *new_candidates = mem_zero(profiles[NEW].modules.keys.n, sizeof(size_t));
+	struct pairs module_pairs = { 0 };
 	VEC(struct pair) alike = { 0 };
 
 	vec_each(entry, &claims.list) {
 		uint32_t a = entry->item[OLD], b = entry->item[NEW];
 
 		if (is_one_to_one(entry) &&
-		    ++shared[pairs_add(&couples, a, b)] == (MIN(old[a], new[b]) + 1) / 2) {
+		    ++shared[pairs_add(&module_pairs, a, b)] == (MIN(old[a], new[b]) + 1) / 2) {
 			vec_add(&alike, (struct pair){ a, b });
-			old_suitors[a]++;
-			new_suitors[b]++;
+			old_candidates[a]++;
+			new_candidates[b]++;
 		}
 	}
-	vec_each(couple, &alike) {
-		if (old_suitors[couple->a] == 1 && new_suitors[couple->b] == 1)
-			pair_up(modules, (uint32_t)couple->a, (uint32_t)couple->b);
+	vec_each(pair, &alike) {
+		if (old_candidates[pair->a] == 1 && new_candidates[pair->b] == 1)
+			pair_up(modules, (uint32_t)pair->a, (uint32_t)pair->b);
 	}
 	vec_free(&alike);
-	pairs_free(&couples);
-	free(new_suitors);
-	free(old_suitors);
+	pairs_free(&module_pairs);
+	free(new_candidates);
+	free(old_candidates);
 	free(shared);
 	free(new);
 	free(old);
 	claims_free(&claims);
 }
 
-/* The source file that @node's name starts with, if any. */
-static struct str file_of(const struct profile *profile, const struct node *node)
+/* What tells @node from the other nodes of its module and source file, as a number. */
+static uint64_t identity_in_file(const struct profile *profile, const struct node *node,
+				 struct names *names)
 {
-	const char *colon = node->name.len ? memrchr(node->name.p, ':', node->name.len) : NULL;
+	struct node_place place = node_place(profile, node);
 
-	if (profile->options.by == BY_FILE)
-		return node->name;
-	if (profile->options.by == BY_LINE && colon &&
-	    !str_eq(node->name, node_function(profile, node)))
-		return str_between(node->name.p, colon);
-	return STR("");
+	if (profile->options.by == BY_MODULE || place.file)
+		return place.line;
+	return (uint64_t)1 << 32 | names_add(names, node->name);
 }
 
 struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n)
 {
-	struct names file_names[SIDES] = { 0 }, rests = { 0 };
+	struct names names = { 0 };
 	VEC(struct match) matches = { 0 };
 	struct pairs keys = { 0 };
 
-	for (enum side side = OLD; side < SIDES; side++) {
-		vec_each(node, &profiles[side].nodes)
-			names_add(&file_names[side], file_of(&profiles[side], node));
-	}
-
 	struct pairing modules = pair_paths(&profiles[OLD].modules, &profiles[NEW].modules);
-	struct pairing files = pair_paths(&file_names[OLD], &file_names[NEW]);
+	struct pairing files = pair_paths(&profiles[OLD].files, &profiles[NEW].files);
 
 	pair_by_functions(&modules, profiles);
 	for (enum side side = OLD; side < SIDES; side++) {
@@ -202,13 +195,15 @@ struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n
 
 		for (uint32_t i = 0; i < profile->nodes.n; i++) {
 			const struct node *node = &profile->nodes.v[i];
-			struct str file = file_of(profile, node);
-			bool is_module = profile->options.by == BY_MODULE;
-			struct str rest = is_module ? STR("") : str_from(node->name, file.len);
-			uint64_t place =
+			uint64_t where =
 				common_number(&modules, side, node->module) << 32 |
-				common_number(&files, side, names_find(&file_names[side], file));
-			uint32_t id = pairs_add(&keys, place, names_add(&rests, rest));
+				common_number(&files, side, node_place(profile, node).file);
+
+			if (node->hidden)
+				continue;
+
+			uint32_t id =
+				pairs_add(&keys, where, identity_in_file(profile, node, &names));
 
 			if (id == matches.n)
 				vec_add(&matches, (struct match){ { NO_ID, NO_ID } });
@@ -218,9 +213,8 @@ struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n
 	for (enum side side = OLD; side < SIDES; side++) {
 		free(modules.partner[side]);
 		free(files.partner[side]);
-		names_free(&file_names[side]);
 	}
-	names_free(&rests);
+	names_free(&names);
 	pairs_free(&keys);
 	*n = matches.n;
 	return matches.v;

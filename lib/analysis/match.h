@@ -20,7 +20,10 @@ struct match {
 	uint32_t node[SIDES];
 };
 
-/* Each node of the @profiles, which have equal options, is in one of *@n matches. Free them. */
+/*
+ * Pair the nodes of two @profiles that have equal options. Each node that is not hidden is in one
+ * of the *@n matches, which the caller frees.
+ */
 struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n);
 
 #endif

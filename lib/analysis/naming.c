@@ -202,8 +202,6 @@ static bool matches_either(const char *pattern, struct str name, struct str func
 bool name_filter_admits_either(const struct name_filter *filter, struct str name,
 			       struct str function)
 {
-	if (str_eq(name, FILTERED_OUT))
-		return false;
 	vec_each(pattern, &filter->exclude) {
 		if (matches_either(*pattern, name, function))
 			return false;

@@ -30,9 +30,6 @@ struct str name_before_parentheses(struct str name, size_t end);
 /* @name, which has no parameters, without the type that a template's name starts with. */
 struct str name_without_return_type(struct str name);
 
-/* The name of a group that no filter admits. Real names are escaped, and hold no newline. */
-#define FILTERED_OUT STR("\n")
-
 /* Shell patterns. Empty when zeroed. */
 struct name_filter {
 	VEC(const char *) only, exclude;

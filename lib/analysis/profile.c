@@ -1,7 +1,23 @@
 #include "analysis/profile.h"
 
 #include "base/limits.h"
-#include "stream/facts.h"
+
+/*
+ * profile_node(), for a frame that is likely to be of the node @guess, which may be NO_ID. A
+ * function's bins come together, as do its arcs, and stacks share most of their callers.
+ */
+ALWAYS_INLINE uint32_t node_or_guess(struct profile *profile, const struct frame *frame,
+				     uint32_t guess)
+{
+	if (guess != NO_ID && profile->options.by == BY_FUNCTION) {
+		const struct node *node = &profile->nodes.v[guess];
+
+		if (str_eq(node->name, frame->function) &&
+		    str_eq(node_module(profile, node), frame->module))
+			return guess;
+	}
+	return profile_node(profile, frame);
+}
 
 /* Two addresses with no symbol are not known to be one function. */
 static bool is_recursion(const struct frame *caller, const struct frame *callee)
@@ -18,56 +34,29 @@ static bool is_dropped(const struct profile *profile, const struct frame *caller
 	       arc_filter_drops(dropped, caller->function, callee->function);
 }
 
-static void want_node(struct profile *profile, const struct frame *frame)
+static int add_arc(struct profile *profile, const struct record *arc, struct error *err)
 {
-	vec_add(&profile->wanted, frame);
-}
+	const struct frame *from = record_real_frame(arc, 1);
 
-/* The nodes of the frames that were wanted, in that order. */
-static const uint32_t *wanted_nodes(struct profile *profile, size_t period)
-{
-	vec_reserve(&profile->found, profile->wanted.n);
-	profile_nodes(profile, profile->wanted.v, profile->wanted.n, period, profile->found.v);
-	profile->wanted.n = 0;
-	return profile->found.v;
-}
+	if (is_dropped(profile, from, arc->frames))
+		return 0;
+	profile->has_arcs = true;
 
-static int add_arcs(struct profile *profile, const struct record *arcs, size_t n, struct error *err)
-{
-	size_t ends = profile->options.callees_only ? 1 : 2, kept = 0;
-	const struct record *counted[RECORD_BATCH];
+	uint32_t callee = profile_node(profile, arc->frames);
+	struct node *node = &profile->nodes.v[callee];
 
-	for (const struct record *arc = arcs; arc < arcs + n; arc++) {
-		const struct frame *from = record_real_frame(arc, 1);
+	if (count_add(is_recursion(from, arc->frames) ? &node->recursive_calls : &node->calls,
+		      arc->count, err) < 0)
+		return -1;
+	if (profile->options.callees_only)
+		return 0;
 
-		if (is_dropped(profile, from, arc->frames))
-			continue;
-		counted[kept++] = arc;
-		want_node(profile, arc->frames);
-		if (ends == 2)
-			want_node(profile, from);
-	}
-	profile->has_arcs |= kept > 0;
+	uint32_t caller = profile->last_caller = node_or_guess(profile, from, profile->last_caller);
+	uint32_t edge = profile_edge(profile, caller, callee);
 
-	const uint32_t *ids = wanted_nodes(profile, ends);
-
-	for (size_t i = 0; i < kept; i++, ids += ends) {
-		const struct record *arc = counted[i];
-		struct node *callee = &profile->nodes.v[ids[0]];
-		bool recursion = (ids[0] == ids[ends - 1] || profile->options.by != BY_FUNCTION) &&
-				 is_recursion(record_real_frame(arc, 1), arc->frames);
-
-		if (count_add(recursion ? &callee->recursive_calls : &callee->calls, arc->count,
-			      err) < 0)
-			return -1;
-		if (ends == 2) {
-			uint32_t id = profile_edge(profile, ids[1], ids[0]);
-
-			profile->is_arc.v[id] = true;
-			profile->edges.v[id].calls += arc->count;
-			profile->nodes.v[ids[1]].made_calls |= arc->count > 0;
-		}
-	}
+	profile->is_arc.v[edge] = true;
+	profile->edges.v[edge].calls += arc->count;
+	profile->nodes.v[caller].made_calls |= arc->count > 0;
 	return 0;
 }
 
@@ -85,197 +74,155 @@ static int add_block(struct profile *profile, const struct record *rec, struct e
 	return 0;
 }
 
-static struct cost *cost_of(struct measure *measure, uint32_t node)
+/* Put the nodes of @rec's first @depth frames in profile->stack. Returns that of the first frame.
+ */
+static uint32_t find_stack(struct profile *profile, const struct record *rec, size_t depth)
 {
-	vec_extend(&measure->costs, (size_t)node + 1);
-	return &measure->costs.v[node];
+	while (profile->stack.n < depth)
+		vec_add(&profile->stack, NO_ID);
+	for (size_t i = 0; i < depth; i++)
+		profile->stack.v[i] =
+			node_or_guess(profile, &rec->frames[depth - 1 - i], profile->stack.v[i]);
+	return profile->stack.v[depth - 1];
 }
 
-static void add_edge_cost(struct profile *profile, struct measure *measure, uint32_t caller,
-			  uint32_t callee, uint32_t leaf, amount_t amount)
+/* Credit each edge of the current stack with @amount, once however often it occurs. */
+static void credit_edges(struct profile *profile, struct measure *measure, const struct record *rec,
+			 size_t depth, amount_t amount)
 {
-	uint32_t id = profile_edge(profile, caller, callee);
+	const uint32_t *stack = profile->stack.v, leaf = stack[depth - 1];
 
-	vec_extend(&profile->edge_marks, (size_t)id + 1);
-	vec_extend(&measure->edge_costs, (size_t)id + 1);
-	if (profile->edge_marks.v[id] == profile->mark)
-		return;
-	profile->edge_marks.v[id] = profile->mark;
-	*(callee == leaf ? &measure->edge_costs.v[id].self : &measure->edge_costs.v[id].children) +=
-		amount;
-}
+	for (size_t i = 1; i < depth; i++) {
+		if (is_dropped(profile, &rec->frames[depth - i], &rec->frames[depth - i - 1]))
+			continue;
 
-/* The value of the record's last label; empty if it has none. */
-static struct str last_label(const struct record *rec)
-{
-	return record_code_depth(rec) < rec->depth ? rec->frames[rec->depth - 1].function : STR("");
-}
+		uint32_t id = profile_edge(profile, stack[i - 1], stack[i]);
 
-/* Credit each node of a stack, or of a chain of inlined calls, once. */
-static void add_frames(struct profile *profile, struct measure *measure, const struct record *rec,
-		       const uint32_t *ids, amount_t amount)
-{
-	bool stack = record_has_stack(rec);
-	const struct frame *real = stack ? NULL : record_real_frame(rec, 0);
-	uint32_t holder = real ? ids[real - rec->frames] : NO_ID;
-
-	profile->mark++;
-	measure->has_stacks |= stack;
-	if (real)
-		cost_of(measure, holder)->held += amount;
-	for (size_t i = 0, depth = record_code_depth(rec); i < depth; i++) {
-		uint32_t node = ids[i];
-
-		vec_extend(&profile->node_marks, (size_t)node + 1);
-		if (node != holder && profile->node_marks.v[node] != profile->mark)
-			cost_of(measure, node)->seen += amount;
-		profile->node_marks.v[node] = profile->mark;
-		if (i && profile->options.stack_edges &&
-		    !is_dropped(profile, &rec->frames[i], &rec->frames[i - 1]))
-			add_edge_cost(profile, measure, node, ids[i - 1], ids[0], amount);
+		vec_extend(&profile->edge_credited, (size_t)id + 1);
+		vec_extend(&measure->edge_costs, (size_t)id + 1);
+		if (profile->edge_credited.v[id] == profile->sample_number)
+			continue;
+		profile->edge_credited.v[id] = profile->sample_number;
+		if (stack[i] == leaf)
+			measure->edge_costs.v[id].self += amount;
+		else
+			measure->edge_costs.v[id].children += amount;
 	}
 }
 
-/* The measure of @unit, or NULL if there are too many. */
-static struct measure *measure_of(struct profile *profile, const struct unit *unit)
+/* Credit each node of a stack, or of a chain of inlined calls, once however often it occurs. */
+static void credit_frames(struct profile *profile, struct measure *measure,
+			  const struct record *rec, size_t depth, amount_t amount)
 {
-	if (!profile->measures.n ||
-	    !str_eq(profile->units.keys.v[profile->last_measure], unit->name))
-		profile->last_measure = names_add(&profile->units, unit->name);
-	if (profile->last_measure >= LIMIT_UNITS)
+	const struct frame *real = record_real_frame(rec, 0);
+	uint64_t number = ++profile->sample_number;
+
+	vec_extend(&profile->node_credited, profile->nodes.n);
+	if (record_has_stack(rec)) {
+		measure->has_stacks = true;
+	} else if (real) {
+		uint32_t holder = profile->stack.v[depth - 1 - (size_t)(real - rec->frames)];
+
+		measure->costs.v[holder].stackless += amount;
+		profile->node_credited.v[holder] = number;
+	}
+	for (size_t i = 0; i < depth; i++) {
+		uint32_t node = profile->stack.v[i];
+
+		if (profile->node_credited.v[node] != number)
+			measure->costs.v[node].seen += amount;
+		profile->node_credited.v[node] = number;
+	}
+	if (profile->options.stack_edges)
+		credit_edges(profile, measure, rec, depth, amount);
+}
+
+/* The number of the label or function that @rec has in the breakdown, or NO_ID. */
+static uint32_t part_number(struct profile *profile, const struct record *rec)
+{
+	const struct frame *last = &rec->frames[rec->depth - 1];
+
+	if (profile->options.breakdown == BREAKDOWN_BY_FUNCTION && rec->kind == RECORD_SAMPLE)
+		return names_add(&profile->parts, rec->frames->function);
+	if (profile->options.breakdown == BREAKDOWN_BY_LABEL && last->role == FRAME_LABEL)
+		return names_add(&profile->parts, last->function);
+	return NO_ID;
+}
+
+/* The measure of @unit, which is added if it is new. NULL if there are too many. */
+static struct measure *measure_of(struct profile *profile, const struct unit *unit,
+				  struct error *err)
+{
+	if (profile->measures.n &&
+	    str_eq(profile->measures.v[profile->last_measure].unit.name, unit->name))
+		return &profile->measures.v[profile->last_measure];
+	profile->last_measure = 0;
+	vec_each(measure, &profile->measures) {
+		if (str_eq(measure->unit.name, unit->name))
+			return measure;
+		profile->last_measure++;
+	}
+	if (profile->measures.n == LIMIT_UNITS) {
+		error_set(err, "more than the limit of %d units", LIMIT_UNITS);
 		return NULL;
-	if (profile->last_measure == profile->measures.n) {
-		vec_add(&profile->measures, (struct measure){ .unit = *unit, .one_rate = true });
-		vec_last(&profile->measures)->unit.name = *vec_last(&profile->units.keys);
 	}
-	return &profile->measures.v[profile->last_measure];
+	vec_add(&profile->measures, (struct measure){ .unit = *unit, .one_rate = true });
+	vec_last(&profile->measures)->unit.name = arena_copy(&profile->arena, unit->name);
+	return vec_last(&profile->measures);
 }
 
-static bool is_wanted(const struct profile *profile, const struct measure *measure)
+static int add_sample(struct profile *profile, const struct record *rec, uint32_t part,
+		      struct error *err)
 {
-	return !profile->options.unit || str_eq(measure->unit.name, str_of(profile->options.unit));
-}
-
-/* Add @rec, whose frames have the nodes @ids, as if it had @count. */
-static int add_sample(struct profile *profile, struct measure *measure, const struct record *rec,
-		      count_t count, const uint32_t *ids, struct error *err)
-{
-	struct cost *cost = cost_of(measure, ids[0]);
-	count_t samples = rec->unit.varying ? rec->samples : count;
+	struct measure *measure = measure_of(profile, &rec->unit, err);
+	const struct frame *real = record_real_frame(rec, 0);
 	amount_t amount;
 
-	if (unit_amount(&rec->unit, count, &amount, err) < 0 ||
-	    count_add(&measure->samples, samples, err) < 0)
+	if (!measure || unit_amount(&rec->unit, rec->count, &amount, err) < 0 ||
+	    count_add(&measure->samples, record_samples(rec), err) < 0)
 		return -1;
 	measure->sum += amount;
 	if (measure->sum >> 120)
 		return count_overflow(err);
 	measure->one_rate &= !rec->unit.varying && rec->unit.mul == measure->unit.mul &&
 			     rec->unit.div == measure->unit.div;
-	cost->samples += samples;
-	cost->self += amount;
-	if (rec->depth == 1)
-		cost->held += amount;
+	measure->widest_bin = MAX(measure->widest_bin, real ? real->size : 0);
+
+	size_t depth = record_code_depth(rec);
+	uint32_t leaf = find_stack(profile, rec, depth);
+
+	vec_extend(&measure->costs, depth == 1 ? (size_t)leaf + 1 : profile->nodes.n);
+	measure->costs.v[leaf].samples += record_samples(rec);
+	measure->costs.v[leaf].self += amount;
+	if (depth == 1)
+		measure->costs.v[leaf].stackless += amount;
 	else
-		add_frames(profile, measure, rec, ids, amount);
-	if (profile->options.labels && last_label(rec).len) {
-		uint32_t id = pairs_add(&measure->label_keys, ids[0],
-					names_add(&profile->labels, last_label(rec)));
+		credit_frames(profile, measure, rec, depth, amount);
+	if (part != NO_ID) {
+		uint32_t id = pairs_add(&measure->part_keys, leaf, part);
 
-		vec_extend(&measure->label_costs, (size_t)id + 1);
-		measure->label_costs.v[id] += amount;
+		vec_extend(&measure->part_costs, (size_t)id + 1);
+		measure->part_costs.v[id] += amount;
 	}
 	return 0;
 }
 
-/* Whether two samples can be added as one, if they are of one node. */
-ALWAYS_INLINE bool are_alike(const struct record *a, const struct record *b)
+static int add_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	return a->depth == 1 && b->depth == 1 && !a->unit.varying && !b->unit.varying &&
-	       a->unit.mul == b->unit.mul && a->unit.div == b->unit.div;
-}
+	struct profile *profile = container_of(sink, struct profile, adder);
+	uint32_t part = profile->options.breakdown ? part_number(profile, rec) : NO_ID;
 
-/* Their units have one name. */
-static int add_samples(struct profile *profile, const struct record *samples, size_t n,
-		       struct error *err)
-{
-	struct measure *measure = measure_of(profile, &samples->unit);
-	const struct record *end = samples + n;
-
-	if (!measure)
-		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
-	if (!is_wanted(profile, measure))
-		return 0;
-	for (const struct record *rec = samples; rec < end; rec++) {
-		const struct frame *real = record_real_frame(rec, 0);
-
-		measure->widest_bin = MAX(measure->widest_bin, real ? real->size : 0);
-		for (size_t i = 0, depth = record_code_depth(rec); i < depth; i++)
-			want_node(profile, &rec->frames[i]);
-	}
-
-	const uint32_t *ids = wanted_nodes(profile, 1);
-
-	for (const struct record *rec = samples; rec < end; ids += record_code_depth(rec++)) {
-		count_t count = rec->count;
-
-		/* A function's bins come together. */
-		if (rec->depth == 1 && unit_is_exact(&rec->unit)) {
-			for (; rec + 1 < end && ids[1] == ids[0] && are_alike(rec, rec + 1); ids++)
-				count += (++rec)->count;
-		}
-		if (add_sample(profile, measure, rec, count, ids, err) < 0)
-			return -1;
-	}
-	return 0;
-}
-
-/* How many of the @n records, from the first, are added together. Notes what they all tell. */
-static size_t take_run(struct profile *profile, const struct record *records, size_t n)
-{
-	enum record_kind kind = records->kind;
-	struct str unit = records->unit.name;
-	size_t run = 0, functions = 0, lines = 0;
-
-	do {
-		const struct record *rec = &records[run++];
-
-		functions |= rec->frames->function.len;
-		lines |= rec->frames->line;
-		/* A rank that made calls and was never sampled is a rank too. */
-		if (kind != RECORD_SAMPLE && profile->options.labels && last_label(rec).len)
-			names_add(&profile->labels, last_label(rec));
-	} while (run < n && kind != RECORD_BLOCK && records[run].kind == kind &&
-		 str_eq(records[run].unit.name, unit));
 	profile->has_records = true;
-	profile->has_functions |= functions > 0;
-	profile->has_lines |= lines > 0;
-	return run;
+	profile->has_functions |= rec->frames->function.len > 0;
+	profile->has_lines |= rec->frames->line > 0;
+	if (rec->kind == RECORD_SAMPLE)
+		return add_sample(profile, rec, part, err);
+	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
 }
 
-static int take_records(struct sink *sink, const struct record *records, size_t n,
-			struct error *err)
+static int add_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	struct profile *profile = container_of(sink, struct profile, sink);
-	int rc = 0;
-
-	for (size_t run; !rc && n; records += run, n -= run) {
-		run = take_run(profile, records, n);
-		rc = records->kind == RECORD_SAMPLE ? add_samples(profile, records, run, err)
-		     : records->kind == RECORD_ARC  ? add_arcs(profile, records, run, err)
-						    : add_block(profile, records, err);
-	}
-	return rc;
-}
-
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
-}
-
-static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
-{
-	struct profile *profile = container_of(sink, struct profile, sink);
+	struct profile *profile = container_of(sink, struct profile, adder);
 
 	(void)err;
 	if (fact->kind == FACT_HISTOGRAM && str_eq(fact->histogram.unit.name, STR("seconds")))
@@ -283,12 +230,27 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 	return 0;
 }
 
+static int pass_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	return sink_record(sink->next, rec, err);
+}
+
+static int pass_records(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
+{
+	profile_prefetch_callees(container_of(sink, struct profile, sink), records, n);
+	return sink_records(sink->next, records, n, err);
+}
+
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
-	*profile = (struct profile){
-		.sink = { .record = take_record, .records = take_records, .fact = take_fact },
-		.options = *options
-	};
+	*profile = (struct profile){ .sink = { .record = pass_record, .records = pass_records },
+				     .adder = { .record = add_record, .fact = add_fact },
+				     .options = *options,
+				     .last_caller = NO_ID };
+	profile->sink.next =
+		unit_filter_init(&profile->units, options->unit, ALL_UNITS, &profile->adder);
+	names_add(&profile->files, STR(""));
 }
 
 static int by_unit(const void *a, const void *b)
@@ -297,81 +259,52 @@ static int by_unit(const void *a, const void *b)
 		       ((const struct measure *)b)->unit.name);
 }
 
-static int no_such_unit(const struct profile *profile, struct error *err)
-{
-	struct output list = { 0 };
-
-	vec_each(measure, &profile->measures)
-		output_printf(&list, " %.*s", STR_FMT(measure->unit.name));
-	error_set(err, "no samples in unit '%s'; the input has:%.*s", profile->options.unit,
-		  STR_FMT(output_bytes(&list)));
-	output_free(&list);
-	return -1;
-}
-
 int profile_finish(struct profile *profile, struct error *err)
 {
-	size_t kept = 0;
-
+	if (unit_filter_finish(&profile->units, err) < 0)
+		return -1;
 	vec_sort(&profile->measures, by_unit);
-	vec_each(measure, &profile->measures) {
-		if (is_wanted(profile, measure))
-			profile->measures.v[kept++] = *measure;
-	}
-	if (profile->measures.n && !kept)
-		return no_such_unit(profile, err);
-	profile->measures.n = kept;
-	if (!kept)
+	if (!profile->measures.n)
 		vec_add(&profile->measures, (struct measure){ .unit = UNIT("seconds") });
 	return 0;
-}
-
-int node_cmp(const struct profile *profile, const struct node *a, const struct node *b)
-{
-	int order = str_cmp(a->name, b->name);
-
-	return order ? order : str_cmp(node_module(profile, a), node_module(profile, b));
 }
 
 void profile_seal(struct profile *profile)
 {
 	table_free(&profile->node_index);
-	table_free(&profile->edge_index);
-	vec_trim(&profile->nodes);
-	vec_trim(&profile->edges);
+	table_free(&profile->edge_index.table);
+	vec_free(&profile->edge_index.nodes);
 }
 
 void profile_free(struct profile *profile)
 {
+	profile_seal(profile);
 	vec_each(measure, &profile->measures) {
 		vec_free(&measure->costs);
 		vec_free(&measure->edge_costs);
-		vec_free(&measure->label_costs);
-		pairs_free(&measure->label_keys);
+		vec_free(&measure->part_costs);
+		pairs_free(&measure->part_keys);
 	}
 	vec_free(&profile->measures);
 	vec_free(&profile->nodes);
+	vec_free(&profile->places);
 	vec_free(&profile->edges);
 	vec_free(&profile->is_arc);
+	names_free(&profile->modules);
+	names_free(&profile->files);
+	names_free(&profile->parts);
+	unit_filter_free(&profile->units);
+	pairs_free(&profile->block_keys);
 	vec_free(&profile->block_runs);
 	vec_free(&profile->node_runs);
-	vec_free(&profile->node_functions);
+	names_free(&profile->original_names);
 	vec_free(&profile->changed_names);
 	names_free(&profile->judged);
 	vec_free(&profile->admitted);
-	vec_free(&profile->node_marks);
-	vec_free(&profile->edge_marks);
-	names_free(&profile->modules);
-	names_free(&profile->labels);
-	names_free(&profile->units);
-	names_free(&profile->original_names);
-	pairs_free(&profile->block_keys);
-	table_free(&profile->node_index);
-	table_free(&profile->edge_index);
-	for (size_t i = 0; i < NODE_BATCH; i++)
-		output_free(&profile->scratch[i]);
-	vec_free(&profile->wanted);
-	vec_free(&profile->found);
-	output_free(&profile->changed);
+	vec_free(&profile->stack);
+	vec_free(&profile->node_credited);
+	vec_free(&profile->edge_credited);
+	output_free(&profile->name);
+	output_free(&profile->scratch);
 	arena_free(&profile->arena);
 }

@@ -1,122 +1,151 @@
 /*
- * Records added up by function, line, file, module or address: what the reports are made from.
+ * Records added up by function, line, file, module or address. The reports are made from this.
  *
- * A node is one group of frames, an edge joins a caller's node to a callee's, and a measure holds
- * the samples of one unit's name. Numbers follow the order of the input, so reports sort.
+ * A node is one such group of frames. An edge joins a caller's node to a callee's. A measure holds
+ * the samples of one unit, such as seconds or cycles. Nodes and edges are numbered in the order of
+ * the input, so a report must sort them.
  */
 #ifndef PROF_ANALYSIS_PROFILE_H
 #define PROF_ANALYSIS_PROFILE_H
 #include "analysis/arc_filter.h"
 #include "analysis/naming.h"
-#include "base/table.h"
+#include "sink/unit_filter.h"
+
+/* What each node's self time is also broken down by. */
+enum breakdown {
+	NO_BREAKDOWN,
+	BREAKDOWN_BY_LABEL,
+	BREAKDOWN_BY_FUNCTION,
+};
 
 struct profile_options {
 	enum grouping by;
 	const char *unit;		  /* leave out the samples of other units; NULL keeps all */
 	const struct arc_filter *dropped; /* may be NULL */
-	/*
-	 * For lines and addresses, which functions may share. Frames that it does not admit go to a
-	 * node called FILTERED_OUT. May be NULL.
-	 */
+	/* Several functions may share a line. Frames that this rejects get a hidden node. */
 	const struct name_filter *filter;
+	enum breakdown breakdown;
 	bool fold_templates;
 	bool strip_clones;
-	bool stack_edges;  /* measure the edges of stacks and inlined calls too */
-	bool callees_only; /* make no edges of arcs; only for lines and addresses */
-	bool labels;	   /* keep each label's self time */
+	bool stack_edges;  /* make edges of stacks and inlined calls too, and measure them */
+	bool callees_only; /* count an arc's calls but make no edge; only for lines and addresses */
 };
 
 struct node {
-	count_t calls; /* from other functions */
-	struct str name;
+	count_t calls;		 /* from other functions */
+	count_t recursive_calls; /* from itself */
+	struct str name;	 /* as reports print it; node_place() has the parts */
 	uint32_t module;
 	bool made_calls;
-	bool several_functions; /* see node_function() */
-	/* The profile's own. Edges go by their numbers plus one, and 0 is none. */
-	bool edges_indexed;
-	uint32_t first_edge, newest_edge; /* the first from it, and the newest to it */
-	count_t recursive_calls;	  /* from itself */
+	bool hidden; /* the options' filter rejects it */
+};
+
+/* The parts of a node that is not a function. What its grouping does not keep is empty or 0. */
+struct node_place {
+	struct str function; /* of a line or an address: the first of its functions, bytewise */
+	uint64_t address;
+	uint32_t file; /* a number in profile.files */
+	uint32_t line;
+	bool has_address;
+	bool several_functions;
 };
 
 struct edge {
-	count_t calls; /* 0 for a call only found in the code, or only seen in stacks */
+	count_t calls; /* 0 for a call that was only found in the code, or only seen in stacks */
 	uint32_t caller, callee;
 };
 
 /* A node's part of a measure. */
 struct cost {
 	count_t samples;
-	amount_t self; /* at frame 1 */
-	/* Of samples without stacks: those in this real function, its inlined code included. */
-	amount_t held;
-	/* Of samples in whose stack or inlined calls it stands. Recursion counts once. */
+	amount_t self; /* of the samples whose first frame it is */
+	/*
+	 * Of the samples that have no stack and fell in this real function, or in code inlined into
+	 * it. This is the time that is propagated along arcs.
+	 */
+	amount_t stackless;
+	/* Of the other samples that have it in their stack or inlined calls. Each counts once. */
 	amount_t seen;
 };
 
-/* What passed through an edge: with the callee at frame 1, and further up. */
+/* The time that an edge carries: the callee's own, and that of the functions below the callee. */
 struct edge_cost {
 	amount_t self, children;
 };
 
 struct measure {
-	struct unit unit; /* its name; and if `one_rate`, what every count is worth */
+	struct unit unit; /* its name, and if `one_rate` the period of all samples */
 	bool one_rate;
 	bool has_stacks;
 	uint64_t widest_bin;
 	amount_t sum;
 	count_t samples;
-	/* By node and by edge. Use the functions below: these end at the last that has a cost. */
+	/* By node and by edge. They end at the last one with a cost, so use the functions below. */
 	VEC(struct cost) costs;
 	VEC(struct edge_cost) edge_costs;
-	/* With `labels`: self time for each pair of node and label. */
-	struct pairs label_keys;
-	VEC(amount_t) label_costs;
+	/* The breakdown: pairs of a node and a number in profile.parts, and the self time of each.
+	 */
+	struct pairs part_keys;
+	VEC(amount_t) part_costs;
 };
 
-#define NODE_BATCH 64
-#define MANY_NODES 2048 /* more than the nearer caches hold */
+struct node_edges {
+	uint32_t first_out, newest_in; /* edge numbers plus one; 0 for none */
+	bool hashed;		       /* its outgoing edges are in the index's table */
+};
+
+/* Finds the edge between two nodes. See edges.c. */
+struct edge_index {
+	VEC(struct node_edges) nodes;
+	struct table table;
+};
 
 struct profile {
 	struct sink sink;
 	struct profile_options options;
 	VEC(struct node) nodes;
+	VEC(struct node_place) places; /* by node; empty for BY_FUNCTION */
 	VEC(struct edge) edges;
-	VEC(bool) is_arc;	      /* by edge: whether an arc joins them, and not only stacks */
-	VEC(struct measure) measures; /* after profile_finish(), by name, and at least one */
-	struct names modules, labels;
-	struct names units;  /* every name that was met, left out or not */
-	uint64_t clock_rate; /* the highest that a "#histogram" line gives, or 0 */
+	VEC(bool) is_arc;	      /* by edge: an arc joins the nodes, and not only a stack */
+	VEC(struct measure) measures; /* after profile_finish(), at least one, in order of name */
+	struct names modules, files;
+	struct names parts;  /* the labels or functions of the breakdown */
+	uint64_t clock_rate; /* the highest that a histogram gives, or 0 */
 	bool has_records, has_arcs, has_blocks, has_functions, has_lines;
 
-	struct table node_index, edge_index;
-	struct pairs block_keys;
+	/* The rest is used while records are added. */
+	struct unit_filter units;
+	struct sink adder; /* stands behind `units` */
+	struct table node_index;
+	struct edge_index edge_index;
+	struct pairs block_keys; /* node and address */
 	VEC(count_t) block_runs, node_runs;
-	VEC(struct str) node_functions;
 	struct names original_names;
-	VEC(struct str) changed_names;
-	struct names judged; /* places, each with a function */
-	VEC(bool) admitted;
-	VEC(uint64_t) node_marks, edge_marks; /* the last record that counted each */
-	uint64_t mark;
+	VEC(struct str) changed_names; /* by original name */
+	struct names judged;	       /* pairs of place and function that the filter has seen */
+	VEC(bool) admitted;	       /* by such a pair */
+	VEC(uint32_t) stack;	       /* the nodes of the last sample, outermost first */
+	uint32_t last_caller;
+	/* Samples with several frames are numbered, to credit a node or an edge once for each. */
+	uint64_t sample_number;
+	VEC(uint64_t) node_credited, edge_credited;
 	uint32_t last_module, last_measure;
-	VEC(const struct frame *) wanted;
-	VEC(uint32_t) found;
-	struct output scratch[NODE_BATCH], changed;
+	struct output name, scratch;
 	struct arena arena;
 };
 
+/* @profile must not move afterwards. */
 void profile_init(struct profile *profile, const struct profile_options *options);
 /* Call it after the last record. Fails if options.unit names none of the units. */
 int profile_finish(struct profile *profile, struct error *err);
-/* Free what only adding records needs. No node or record may be added afterwards. */
+/* Free the indexes, to make room for a report. No node or record may be added afterwards. */
 void profile_seal(struct profile *profile);
 void profile_free(struct profile *profile);
 
 /* The number of @frame's node, which is added if it is new. */
 uint32_t profile_node(struct profile *profile, const struct frame *frame);
-/* The same for @n frames, and quicker. Each is likely to be of the function @period before it. */
-void profile_nodes(struct profile *profile, const struct frame *const *frames, size_t n,
-		   size_t period, uint32_t *ids);
+/* Arcs come by caller, so their callees lie all over memory. Start to fetch those of a batch. */
+void profile_prefetch_callees(struct profile *profile, const struct record *records, size_t n);
 /* The number of the edge between two nodes, which is added if it is new. */
 uint32_t profile_edge(struct profile *profile, uint32_t caller, uint32_t callee);
 
@@ -134,12 +163,20 @@ static inline count_t node_runs(const struct profile *profile, const struct node
 	return id < profile->node_runs.n ? profile->node_runs.v[id] : 0;
 }
 
-/* Of a line or an address: the first in bytewise order of the functions in it. Otherwise empty. */
+static inline struct node_place node_place(const struct profile *profile, const struct node *node)
+{
+	return profile->places.n ? profile->places.v[node - profile->nodes.v]
+				 : (struct node_place){ 0 };
+}
+
 static inline struct str node_function(const struct profile *profile, const struct node *node)
 {
-	size_t id = (size_t)(node - profile->nodes.v);
+	return node_place(profile, node).function;
+}
 
-	return id < profile->node_functions.n ? profile->node_functions.v[id] : (struct str){ 0 };
+static inline struct str node_file(const struct profile *profile, const struct node *node)
+{
+	return profile->files.keys.v[node_place(profile, node).file];
 }
 
 /* By name, then module: the order that breaks ties in every report. */

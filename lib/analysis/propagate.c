@@ -1,6 +1,6 @@
 #include "analysis/propagate.h"
 
-static void index_edges(struct call_graph *graph, bool measured)
+static void index_edges(struct call_graph *graph, bool all_edges)
 {
 	const struct profile *profile = graph->profile;
 	uint32_t *first = graph->first_edge = mem_zero(profile->nodes.n + 2, sizeof(*first));
@@ -8,11 +8,11 @@ static void index_edges(struct call_graph *graph, bool measured)
 	graph->edges = mem_resize(NULL, profile->edges.n, sizeof(*graph->edges));
 	graph->callees = mem_resize(NULL, profile->edges.n, sizeof(*graph->callees));
 	vec_each(edge, &profile->edges)
-		first[edge->caller + 2] += profile->is_arc.v[edge - profile->edges.v] || measured;
+		first[edge->caller + 2] += profile->is_arc.v[edge - profile->edges.v] || all_edges;
 	for (size_t i = 2; i < profile->nodes.n + 2; i++)
 		first[i] += first[i - 1];
 	vec_each(edge, &profile->edges) {
-		if (profile->is_arc.v[edge - profile->edges.v] || measured) {
+		if (profile->is_arc.v[edge - profile->edges.v] || all_edges) {
 			graph->callees[first[edge->caller + 1]] = edge->callee;
 			graph->edges[first[edge->caller + 1]++] =
 				(uint32_t)(edge - profile->edges.v);
@@ -20,17 +20,17 @@ static void index_edges(struct call_graph *graph, bool measured)
 	}
 }
 
-/* Tarjan's algorithm, with the path in an array. */
+/* Tarjan's algorithm for strongly connected components. It does not recurse, so any depth works. */
 struct search {
 	struct call_graph *graph;
 	uint32_t *visited; /* by node: its place in the order of visits, from 1 */
 	VEC(struct step {
 		uint32_t node;
 		uint32_t next_edge;
-		uint32_t lowest;
+		uint32_t lowest; /* the earliest visit to an open node that it can reach */
 	})
 	path;
-	VEC(uint32_t) open;
+	VEC(uint32_t) open; /* nodes that were visited and have no component yet */
 	uint32_t visits, placed;
 };
 
@@ -85,7 +85,7 @@ static void search_from(struct search *search, uint32_t root)
 	}
 }
 
-static void find_components(struct call_graph *graph, const struct profile *profile, bool measured)
+static void find_components(struct call_graph *graph, const struct profile *profile, bool all_edges)
 {
 	size_t n = profile->nodes.n;
 	struct search search = { .graph = graph, .visited = mem_zero(n, sizeof(uint32_t)) };
@@ -96,7 +96,7 @@ static void find_components(struct call_graph *graph, const struct profile *prof
 		.members = mem_zero(n, sizeof(*graph->members)),
 		.children = mem_zero(n, sizeof(*graph->children)),
 	};
-	index_edges(graph, measured);
+	index_edges(graph, all_edges);
 	vec_reserve(&graph->components, n);
 	for (uint32_t node = 0; node < n; node++) {
 		if (!search.visited[node])
@@ -118,7 +118,7 @@ void call_graph_init(struct call_graph *graph, const struct profile *profile)
 	find_components(graph, profile, false);
 }
 
-void call_graph_init_measured(struct call_graph *graph, const struct profile *profile)
+void call_graph_init_all_edges(struct call_graph *graph, const struct profile *profile)
 {
 	find_components(graph, profile, true);
 }
@@ -145,31 +145,6 @@ struct edge_cost call_graph_share(const struct call_graph *graph, const struct e
 				   part_of(callee->children, edge->calls, callee->calls) };
 }
 
-/* Fetch what the node some way after members[@at] will need. */
-ALWAYS_INLINE void prefetch_after(const struct call_graph *graph, const struct measure *measure,
-				  size_t at)
-{
-	enum {
-		AHEAD = 6
-	};
-
-	if (graph->profile->nodes.n < MANY_NODES || at + 3 * AHEAD >= graph->profile->nodes.n)
-		return;
-
-	uint32_t far = graph->first_edge[graph->members[at + 2 * AHEAD]],
-		 node = graph->members[at + AHEAD];
-
-	prefetch(&graph->first_edge[graph->members[at + 3 * AHEAD]]);
-	prefetch(&graph->edges[far]);
-	prefetch(&graph->callees[far]);
-	if (node < measure->costs.n)
-		prefetch(&measure->costs.v[node].held);
-	for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1]; e++) {
-		prefetch(&graph->profile->edges.v[graph->edges[e]]);
-		prefetch(&graph->components.v[graph->component_of[graph->callees[e]]].self);
-	}
-}
-
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure)
 {
 	/* Totals that stacks have measured are not estimated a second time. */
@@ -179,12 +154,11 @@ void call_graph_propagate(struct call_graph *graph, const struct measure *measur
 		component->self = component->children = 0;
 		for (uint32_t i = 0; estimate && i < component->size; i++)
 			component->self +=
-				measure_cost(measure, graph->members[component->first + i]).held;
+				measure_cost(measure, graph->members[component->first + i])
+					.stackless;
 		for (uint32_t i = 0; i < component->size; i++) {
 			uint32_t node = graph->members[component->first + i];
 			amount_t children = 0;
-
-			prefetch_after(graph, measure, component->first + i);
 
 			for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1];
 			     e++) {

@@ -6,7 +6,7 @@
 #define PROF_ANALYSIS_PROPAGATE_H
 #include "analysis/profile.h"
 
-/* A cycle, or a node that is in none. */
+/* A strongly connected component: a cycle, or a single node that is in no cycle. */
 struct component {
 	count_t calls;		 /* from outside it */
 	amount_t self, children; /* of the measure that was propagated last */
@@ -17,7 +17,7 @@ struct call_graph {
 	const struct profile *profile;
 	/* The arcs from node n are edges[first_edge[n]] up to edges[first_edge[n + 1]]. */
 	uint32_t *first_edge, *edges;
-	uint32_t *callees; /* of those: all that the searches need, kept small for the cache */
+	uint32_t *callees;		  /* the callee of each of `edges` */
 	VEC(struct component) components; /* callees before their callers */
 	uint32_t *component_of, *members;
 	amount_t *children; /* by node: what it gets from callees outside its component */
@@ -25,14 +25,14 @@ struct call_graph {
 
 /* Find the cycles among the edges that are arcs. Chains may be of any depth. */
 void call_graph_init(struct call_graph *graph, const struct profile *profile);
-/* The same among all edges, those measured in stacks too. It is not for propagating. */
-void call_graph_init_measured(struct call_graph *graph, const struct profile *profile);
+/* The same, but the edges of stacks and inlined calls count too. Do not propagate such a graph. */
+void call_graph_init_all_edges(struct call_graph *graph, const struct profile *profile);
 void call_graph_free(struct call_graph *graph);
 
-/* Work out the times of @measure, in place of those of the one before. */
+/* Compute the times of @measure. They replace those of an earlier call. */
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure);
 
-/* What @edge gives its caller. Nothing, inside a component. */
+/* The part of its callee's time that @edge gives its caller. An edge inside a cycle gives none. */
 struct edge_cost call_graph_share(const struct call_graph *graph, const struct edge *edge);
 
 /* The node's time with its callees': measured in stacks, or else estimated. */
@@ -41,7 +41,7 @@ static inline amount_t call_graph_total(const struct call_graph *graph,
 {
 	struct cost cost = measure_cost(measure, node);
 
-	return cost.seen + cost.held + graph->children[node];
+	return cost.seen + cost.stackless + graph->children[node];
 }
 
 #endif

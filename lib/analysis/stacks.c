@@ -7,21 +7,22 @@
 #define GOLDEN_STEP 0x9e3779b97f4a7c15
 
 /* An arc into a component from outside it. */
-struct entrance {
-	count_t calls_so_far; /* its calls, and those of the component's entrances before it */
+struct entry_arc {
+	count_t calls_so_far; /* its calls, and those of the component's entry_arcs before it */
 	uint32_t caller, callee;
 	struct frame caller_frame, callee_frame;
 };
 
-struct ways_in {
-	const struct entrance *first;
+/* The entry arcs of one component. */
+struct callers {
+	const struct entry_arc *first;
 	size_t n;
 };
 
-/* A share on its way up from @node, with the first @depth frames behind it. */
-struct climb {
+/* Part of a sample whose stack has been built up to `node`, in the first `depth` frames. */
+struct partial {
 	count_t count;
-	const struct entrance *through;
+	const struct entry_arc *through; /* the next step up; NULL at the start */
 	uint32_t node;
 	size_t depth;
 };
@@ -29,11 +30,11 @@ struct climb {
 struct estimator {
 	struct profile profile;
 	struct call_graph graph;
-	struct entrance *entrances; /* those of one component stand together */
-	struct ways_in *ways_in;    /* by component */
-	count_t detail;
+	struct entry_arc *entry_arcs; /* those of one component stand together */
+	struct callers *callers;      /* by component */
+	count_t detail;		      /* the smallest part that is split further */
 	VEC(struct frame) frames;
-	VEC(struct climb) climbs;
+	VEC(struct partial) pending;
 };
 
 bool stacks_need_estimate(struct tally *tally)
@@ -50,84 +51,84 @@ bool stacks_need_estimate(struct tally *tally)
 	return calls;
 }
 
-/* False unless @rec is calls into a component from outside. */
-static bool entrance_of(struct estimator *est, const struct record *rec, struct entrance *entrance)
+/* Fill *@arc from @rec. False unless @rec is an arc into a component from outside it. */
+static bool entry_arc_of(struct estimator *est, const struct record *rec, struct entry_arc *arc)
 {
 	if (rec->kind != RECORD_ARC || !rec->count)
 		return false;
-	*entrance = (struct entrance){ .calls_so_far = rec->count,
-				       .callee_frame = rec->frames[0],
-				       .caller_frame = *record_real_frame(rec, 1) };
-	entrance->caller = profile_node(&est->profile, &entrance->caller_frame);
-	entrance->callee = profile_node(&est->profile, &entrance->callee_frame);
-	entrance->caller_frame.role = FRAME_RECORDED;
-	return est->graph.component_of[entrance->caller] !=
-	       est->graph.component_of[entrance->callee];
+	*arc = (struct entry_arc){ .calls_so_far = rec->count,
+				   .callee_frame = rec->frames[0],
+				   .caller_frame = *record_real_frame(rec, 1) };
+	arc->caller = profile_node(&est->profile, &arc->caller_frame);
+	arc->callee = profile_node(&est->profile, &arc->callee_frame);
+	arc->caller_frame.role = FRAME_RECORDED;
+	return est->graph.component_of[arc->caller] != est->graph.component_of[arc->callee];
 }
 
-static void index_entrances(struct estimator *est, struct tally *tally)
+static void index_entry_arcs(struct estimator *est, struct tally *tally)
 {
-	VEC(struct entrance) found = { 0 };
+	VEC(struct entry_arc) found = { 0 };
 	VEC(struct keyed) order = { 0 };
 
 	for (size_t i = 0; i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
-		struct entrance entrance;
+		struct entry_arc arc;
 
-		if (!entrance_of(est, &rec, &entrance))
+		if (!entry_arc_of(est, &rec, &arc))
 			continue;
-		vec_add(&order,
-			(struct keyed){ est->graph.component_of[entrance.callee], found.n });
-		vec_add(&found, entrance);
+		vec_add(&order, (struct keyed){ est->graph.component_of[arc.callee], found.n });
+		vec_add(&found, arc);
 	}
 	sort_keyed(order.v, order.n);
-	est->entrances = mem_resize(NULL, order.n, sizeof(*est->entrances));
-	est->ways_in = mem_zero(est->graph.components.n, sizeof(*est->ways_in));
+	est->entry_arcs = mem_resize(NULL, order.n, sizeof(*est->entry_arcs));
+	est->callers = mem_zero(est->graph.components.n, sizeof(*est->callers));
 	for (size_t i = 0; i < order.n; i++) {
-		struct ways_in *ways = &est->ways_in[order.v[i].key];
+		struct callers *callers = &est->callers[order.v[i].key];
 
-		est->entrances[i] = found.v[order.v[i].item];
-		if (ways->n++)
-			est->entrances[i].calls_so_far += est->entrances[i - 1].calls_so_far;
+		est->entry_arcs[i] = found.v[order.v[i].item];
+		if (callers->n++)
+			est->entry_arcs[i].calls_so_far += est->entry_arcs[i - 1].calls_so_far;
 		else
-			ways->first = &est->entrances[i];
+			callers->first = &est->entry_arcs[i];
 	}
 	vec_free(&order);
 	vec_free(&found);
 }
 
-/* The one of the @n entrances that the call numbered @call came through. */
-static const struct entrance *entrance_at(const struct entrance *entrances, size_t n, count_t call)
+/* The one of the @n entry_arcs that the call numbered @call came through. */
+static const struct entry_arc *entry_arc_at(const struct entry_arc *entry_arcs, size_t n,
+					    count_t call)
 {
 	while (n > 1) {
 		size_t half = n / 2;
-		bool later = entrances[half - 1].calls_so_far <= call;
+		bool later = entry_arcs[half - 1].calls_so_far <= call;
 
-		entrances += later ? half : 0;
+		entry_arcs += later ? half : 0;
 		n = later ? n - half : half;
 	}
-	return entrances;
+	return entry_arcs;
 }
 
 /*
- * Queue the shares of @climb's callers. False if it has none. A large share is cut where its
- * entrance's calls end; small ones are pooled, and one of their callers is drawn.
+ * Split @part among its callers in proportion to their calls, and queue the pieces. Returns false
+ * if it has no callers. Callers whose pieces would be under est->detail are pooled, and one of them
+ * is drawn, by its calls, to take the pool.
  */
-static bool split(struct estimator *est, struct climb climb, uint64_t *draw)
+static bool split(struct estimator *est, struct partial part, uint64_t *draw)
 {
-	uint32_t component = est->graph.component_of[climb.node];
-	const struct entrance *first = est->ways_in[component].first;
-	size_t n = est->ways_in[component].n;
+	uint32_t component = est->graph.component_of[part.node];
+	const struct entry_arc *first = est->callers[component].first;
+	size_t n = est->callers[component].n;
 	count_t calls = est->graph.components.v[component].calls, given = 0;
 
-	climb.depth = est->frames.n;
-	while (n && given < climb.count) {
-		count_t end = MIN(given + est->detail, climb.count);
+	part.depth = est->frames.n;
+	while (n && given < part.count) {
+		count_t end = MIN(given + est->detail, part.count);
 
-		climb.through =
-			entrance_at(first, n, part_of(calls, MIN(given + 2, end), climb.count));
+		part.through =
+			entry_arc_at(first, n, part_of(calls, MIN(given + 2, end), part.count));
 
-		count_t share_end = part_of(climb.count, climb.through->calls_so_far, calls);
+		count_t share_end = part_of(part.count, part.through->calls_so_far, calls);
 
 		if (share_end >= end) {
 			end = share_end;
@@ -136,10 +137,10 @@ static bool split(struct estimator *est, struct climb climb, uint64_t *draw)
 
 			count_t drawn = given + fraction_of(end - given, *draw, UINT64_MAX);
 
-			climb.through = entrance_at(first, n, part_of(calls, drawn, climb.count));
+			part.through = entry_arc_at(first, n, part_of(calls, drawn, part.count));
 		}
-		vec_add(&est->climbs, climb);
-		vec_last(&est->climbs)->count = end - given;
+		vec_add(&est->pending, part);
+		vec_last(&est->pending)->count = end - given;
 		given = end;
 	}
 	return given;
@@ -152,28 +153,28 @@ static int estimate_one(struct estimator *est, const struct record *rec, uint64_
 	size_t own = record_code_depth(rec);
 	count_t given = 0;
 
-	est->frames.n = est->climbs.n = 0;
+	est->frames.n = est->pending.n = 0;
 	for (size_t i = 0; i < own; i++)
 		vec_add(&est->frames, rec->frames[i]);
-	vec_add(&est->climbs,
-		(struct climb){ rec->count, NULL,
-				profile_node(&est->profile, real ? real : rec->frames), own });
-	while (est->climbs.n) {
-		struct climb climb = est->climbs.v[--est->climbs.n];
+	vec_add(&est->pending,
+		(struct partial){ rec->count, NULL,
+				  profile_node(&est->profile, real ? real : rec->frames), own });
+	while (est->pending.n) {
+		struct partial part = est->pending.v[--est->pending.n];
 
-		est->frames.n = climb.depth;
-		if (climb.through) {
-			if (climb.through->callee != climb.node)
-				vec_add(&est->frames, climb.through->callee_frame);
-			vec_add(&est->frames, climb.through->caller_frame);
-			climb.node = climb.through->caller;
+		est->frames.n = part.depth;
+		if (part.through) {
+			if (part.through->callee != part.node)
+				vec_add(&est->frames, part.through->callee_frame);
+			vec_add(&est->frames, part.through->caller_frame);
+			part.node = part.through->caller;
 		}
-		if (est->frames.n < own + STACKS_DEPTH && split(est, climb, &draw))
+		if (est->frames.n < own + STACKS_DEPTH && split(est, part, &draw))
 			continue;
 		for (size_t i = own; i < rec->depth; i++)
 			vec_add(&est->frames, rec->frames[i]);
 
-		struct record out = record_part(rec, climb.count, &given);
+		struct record out = record_part(rec, part.count, &given);
 
 		out.frames = est->frames.v;
 		out.depth = est->frames.n;
@@ -197,17 +198,17 @@ int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err)
 	est.detail = samples / STACKS_DETAIL + 1;
 	call_graph_init(&est.graph, &est.profile);
 	if (!rc)
-		index_entrances(&est, tally);
+		index_entry_arcs(&est, tally);
 	for (size_t i = 0; !rc && i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
 
 		if (rec.kind == RECORD_SAMPLE)
 			rc = estimate_one(&est, &rec, hash_pair(i, 0) << 32, sink, err);
 	}
-	free(est.ways_in);
-	free(est.entrances);
+	free(est.callers);
+	free(est.entry_arcs);
 	vec_free(&est.frames);
-	vec_free(&est.climbs);
+	vec_free(&est.pending);
 	call_graph_free(&est.graph);
 	profile_free(&est.profile);
 	return rc;

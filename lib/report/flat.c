@@ -37,7 +37,7 @@ static void print_tsv_row(struct output *out, const struct flat_table *table, st
 		const struct spread *spread = &table->spreads[row.id];
 
 		field_amount(out, spread->least, '\t');
-		field_amount(out, spread->sum / table->profile->labels.keys.n, '\t');
+		field_amount(out, spread->sum / table->profile->parts.keys.n, '\t');
 		field_amount(out, spread->greatest, '\t');
 		field_text(out, spread->slowest, '\n');
 	}
@@ -117,7 +117,9 @@ static void print_name(const struct layout *layout, const struct node *node)
 		output_str(out, plain ? node->name : function);
 		output_str(out, STR(" ("));
 		output_str(out, plain ? function : str_basename(node->name));
-		output_str(out, node->several_functions ? STR(", ...)") : STR(")"));
+		output_str(out, node_place(layout->table->profile, node).several_functions
+					? STR(", ...)")
+					: STR(")"));
 	} else {
 		output_str(out, node->name);
 	}
@@ -247,7 +249,7 @@ static void print_spread_table(const struct layout *layout)
 {
 	const struct flat_table *table = layout->table;
 	struct output *out = layout->out;
-	size_t labels = table->profile->labels.keys.n, label_width = MAX(layout->label_width, 7);
+	size_t labels = table->profile->parts.keys.n, label_width = MAX(layout->label_width, 7);
 	int time = (int)layout->time_width;
 
 	output_printf(out, "Self %.*s over %zu labels\n", STR_FMT(layout->display.name), labels);
@@ -305,7 +307,7 @@ int flat_report(const struct profile *profile, const struct flat_options *option
 {
 	struct call_graph graph;
 
-	if (options->spread && !profile->labels.keys.n)
+	if (options->spread && !profile->parts.keys.n)
 		return error_set(err, "--spread needs labels; prof-decode --label file adds them");
 	if (options->tsv)
 		output_printf(out,

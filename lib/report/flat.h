@@ -18,7 +18,7 @@ struct flat_options {
 	bool tsv;
 	bool legend;
 	bool zeros;    /* rows that never ran, too */
-	bool spread;   /* needs profile_options.labels */
+	bool spread;   /* needs BREAKDOWN_BY_LABEL */
 	bool by_total; /* sort by total time, not self time */
 };
 

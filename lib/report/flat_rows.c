@@ -78,10 +78,10 @@ static struct spread *spreads_of(const struct profile *profile, const struct mea
 {
 	struct spread *spreads = mem_zero(profile->nodes.n, sizeof(*spreads));
 
-	for (size_t i = 0; i < measure->label_costs.n; i++) {
-		struct spread *spread = &spreads[measure->label_keys.keys.v[i].a];
-		struct str label = profile->labels.keys.v[measure->label_keys.keys.v[i].b];
-		amount_t self = measure->label_costs.v[i];
+	for (size_t i = 0; i < measure->part_costs.n; i++) {
+		struct spread *spread = &spreads[measure->part_keys.keys.v[i].a];
+		struct str label = profile->parts.keys.v[measure->part_keys.keys.v[i].b];
+		amount_t self = measure->part_costs.v[i];
 
 		if (!spread->labels || self > spread->greatest ||
 		    (self == spread->greatest && str_cmp(label, spread->slowest) < 0)) {
@@ -92,7 +92,7 @@ static struct spread *spreads_of(const struct profile *profile, const struct mea
 		spread->sum += self;
 	}
 	for (size_t i = 0; i < profile->nodes.n; i++) {
-		if (spreads[i].labels < profile->labels.keys.n)
+		if (spreads[i].labels < profile->parts.keys.n)
 			spreads[i].least = 0;
 	}
 	return spreads;
@@ -104,7 +104,7 @@ static bool is_shown(const struct flat_table *table, const struct flat_row *row,
 	const struct name_filter *filter = options->filter;
 	amount_t sum = table->measure->sum;
 
-	if (!has_figures(table, row, options))
+	if (row->node->hidden || !has_figures(table, row, options))
 		return false;
 	if (sum && options->min_percent > 0 &&
 	    percent_of(options->by_total ? row->total : row->self, sum) < options->min_percent)
@@ -144,15 +144,10 @@ void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 
 	size_t kept = options->top ? MIN(options->top, table->rows.n) : table->rows.n;
 	struct sorter sorter = sorter_for(table, options->by_total);
-	bool all = kept == table->rows.n;
 
-	/* If it can be, before sorting, while the rows still follow one another in memory. */
-	if (all)
-		note_greatest(table);
 	sort_by_levels(table->rows.v, table->rows.n, kept, row_level, &sorter);
 	table->rows.n = kept;
-	if (!all)
-		note_greatest(table);
+	note_greatest(table);
 	if (options->spread)
 		table->spreads = spreads_of(profile, measure);
 }

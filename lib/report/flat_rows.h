@@ -36,20 +36,9 @@ ALWAYS_INLINE struct flat_row flat_node_row(const struct flat_table *table, size
 				  &table->profile->nodes.v[id], id };
 }
 
-/* The row at @position. Sorted rows lie all over memory, so this fetches some later ones too. */
-ALWAYS_INLINE struct flat_row flat_row(const struct flat_table *table, size_t position)
+static inline struct flat_row flat_row(const struct flat_table *table, size_t position)
 {
-	const struct keyed *row = &table->rows.v[position];
-
-	if (table->rows.n - position > 16) {
-		prefetch(&table->profile->nodes.v[row[16].item].calls);
-		prefetch(&table->profile->nodes.v[row[16].item].name.len);
-		prefetch(&table->graph->children[row[16].item]);
-		if (row[16].item < table->measure->costs.n)
-			prefetch(&table->measure->costs.v[row[16].item].held);
-		prefetch(table->profile->nodes.v[row[8].item].name.p);
-	}
-	return flat_node_row(table, row->item);
+	return flat_node_row(table, table->rows.v[position].item);
 }
 
 /* @graph has @measure propagated. */

@@ -40,7 +40,8 @@ static void flat(struct job *job)
 	struct flat_options options = { .filter = &job->everything };
 	struct profile profile;
 
-	job->options.labels = options.spread = roll(job->trial, 2);
+	options.spread = roll(job->trial, 2);
+	job->options.breakdown = options.spread ? BREAKDOWN_BY_LABEL : NO_BREAKDOWN;
 	options.layout = roll(job->trial, FLAT_BSD + 1);
 	options.tsv = roll(job->trial, 2);
 	options.by_total = roll(job->trial, 2);
@@ -72,12 +73,13 @@ static void histo(struct job *job)
 {
 	struct histo_options options = { .columns = 1 + roll(job->trial, 120) };
 	struct bucket_options by_width = { .width = 1 + roll(job->trial, 64),
-					   .label_by_function = true };
+					   .keep_function = true };
 	struct buckets buckets;
 	struct profile profile;
 
 	options.tsv = roll(job->trial, 2);
-	options.map = job->options.labels = roll(job->trial, 2);
+	options.map = roll(job->trial, 2);
+	job->options.breakdown = options.map ? BREAKDOWN_BY_FUNCTION : NO_BREAKDOWN;
 	if (options.map)
 		job->options.by = BY_ADDRESS;
 	profile_init(&profile, &job->options);

@@ -15,29 +15,29 @@ struct printing {
 	const void *context;
 	struct output *out;
 	VEC(size_t) starts; /* the first entry of each batch, and the end */
-	struct desk {
+	struct worker {
 		_Alignas(64) struct output text;
 		struct graph_arcs arcs;
-	} desks[WORKERS];
+	} workers[WORKERS];
 	pthread_mutex_t lock;
 	pthread_cond_t turn_passed;
-	size_t turn;
+	size_t turn; /* the batch that is to be written next */
 };
 
 static void print_batch(void *context, unsigned worker, size_t batch)
 {
 	struct printing *printing = context;
-	struct desk *desk = &printing->desks[worker];
+	struct worker *self = &printing->workers[worker];
 
-	desk->text.buffer.n = 0;
+	self->text.buffer.n = 0;
 	for (size_t i = printing->starts.v[batch]; i < printing->starts.v[batch + 1]; i++) {
 		if (printing->view->entries.v[i].shown)
-			printing->print(printing->context, i, &desk->arcs, &desk->text);
+			printing->print(printing->context, i, &self->arcs, &self->text);
 	}
 	pthread_mutex_lock(&printing->lock);
 	while (printing->turn != batch)
 		pthread_cond_wait(&printing->turn_passed, &printing->lock);
-	output_str(printing->out, output_bytes(&desk->text));
+	output_str(printing->out, output_bytes(&self->text));
 	printing->turn++;
 	pthread_cond_broadcast(&printing->turn_passed);
 	pthread_mutex_unlock(&printing->lock);
@@ -67,8 +67,8 @@ void graph_print_batches(const struct graph_view *view, entry_printer *print, co
 	parallel_for(printing.starts.n - 1, MIN(parallel_processors(), WORKERS), print_batch,
 		     &printing);
 	for (size_t i = 0; i < WORKERS; i++) {
-		output_free(&printing.desks[i].text);
-		graph_arcs_free(&printing.desks[i].arcs);
+		output_free(&printing.workers[i].text);
+		graph_arcs_free(&printing.workers[i].arcs);
 	}
 	vec_free(&printing.starts);
 }

@@ -1,4 +1,4 @@
-/* Laying out batches of entries side by side, and writing them in turn. */
+/* Formatting batches of entries on several threads, and writing them in order. */
 #ifndef PROF_REPORT_GRAPH_BATCHES_H
 #define PROF_REPORT_GRAPH_BATCHES_H
 #include "report/graph/view.h"

@@ -166,7 +166,6 @@ static void print_entry(const void *context, size_t entry, struct graph_arcs *ar
 {
 	const struct layout *layout = context;
 
-	graph_prefetch(layout->view, entry + GRAPH_AHEAD);
 	if (layout->view->entries.v[entry].is_cycle)
 		print_cycle(layout, entry, arcs, out);
 	else

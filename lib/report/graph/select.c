@@ -34,8 +34,8 @@ static void start_at_matches(struct walk *walk, const struct name_filter *patter
 static void start_at_roots(struct walk *walk)
 {
 	const struct graph_view *view = walk->view;
-	const uint32_t *component_of = view->marked->component_of;
-	bool *called = mem_zero(view->marked->components.n, sizeof(*called));
+	const uint32_t *component_of = view->cycle_graph->component_of;
+	bool *called = mem_zero(view->cycle_graph->components.n, sizeof(*called));
 
 	vec_each(edge, &view->profile->edges)
 		called[component_of[edge->callee]] |=

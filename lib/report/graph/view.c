@@ -45,16 +45,16 @@ static void list_entries(struct graph_view *view)
 {
 	size_t n = view->profile->nodes.n;
 	struct keyed *order = nodes_by_name(view->profile);
-	bool *listed = mem_zero(view->marked->components.n, sizeof(*listed));
+	bool *listed = mem_zero(view->cycle_graph->components.n, sizeof(*listed));
 
 	vec_reserve(&view->entries, n);
 	for (size_t i = 0; i < n; i++)
 		vec_add(&view->entries, (struct graph_entry){ .name = distinct_name(view, order, i),
 							      .id = (uint32_t)order[i].item });
-	for (size_t i = 0; view->marked->components.n < n && i < n; i++) {
-		uint32_t component = view->marked->component_of[order[i].item];
+	for (size_t i = 0; view->cycle_graph->components.n < n && i < n; i++) {
+		uint32_t component = view->cycle_graph->component_of[order[i].item];
 
-		if (view->marked->components.v[component].size > 1 && !listed[component])
+		if (view->cycle_graph->components.v[component].size > 1 && !listed[component])
 			vec_add(&view->entries,
 				(struct graph_entry){ .id = component, .is_cycle = true });
 		listed[component] = true;
@@ -65,8 +65,8 @@ static void list_entries(struct graph_view *view)
 
 static struct graph_figures cycle_figures(const struct graph_view *view, uint32_t id)
 {
-	const struct component *cycle = &view->marked->components.v[id];
-	const uint32_t *members = view->marked->members + cycle->first;
+	const struct component *cycle = &view->cycle_graph->components.v[id];
+	const uint32_t *members = view->cycle_graph->members + cycle->first;
 	uint32_t of_arcs = view->graph->component_of[members[0]];
 	amount_t inlined = 0;
 	count_t calls = 0;
@@ -99,22 +99,6 @@ struct graph_figures graph_figures(const struct graph_view *view, const struct g
 				       node->calls + node->recursive_calls - calls };
 }
 
-void graph_prefetch(const struct graph_view *view, size_t entry)
-{
-	if (entry >= view->entries.n || view->entries.v[entry].is_cycle)
-		return;
-
-	uint32_t id = view->entries.v[entry].id;
-
-	prefetch(view->entries.v[entry].name.p);
-	prefetch(&view->profile->nodes.v[id].calls);
-	prefetch(&view->profile->nodes.v[id].recursive_calls);
-	prefetch(&view->graph->components.v[view->graph->component_of[id]].size);
-	prefetch(&view->graph->children[id]);
-	if (id < view->measure->costs.n)
-		prefetch(&view->measure->costs.v[id].self);
-}
-
 /* gprof's order: total time, cycles, names with no leading underscore, calls, and then name. */
 static void rank_entries(struct graph_view *view)
 {
@@ -124,8 +108,6 @@ static void rank_entries(struct graph_view *view)
 	struct graph_entry *listed = view->entries.v;
 
 	for (size_t i = 0; i < n; i++) {
-		graph_prefetch(view, i + GRAPH_AHEAD);
-
 		struct graph_figures figures = graph_figures(view, &listed[i]);
 		uint64_t rank = listed[i].is_cycle		       ? 0
 				: str_starts(listed[i].name, STR("_")) ? 2
@@ -157,8 +139,8 @@ static void number_cycles(struct graph_view *view)
 {
 	for (uint32_t number = 1; number <= view->cycles.n; number++) {
 		struct graph_entry *entry = &view->entries.v[view->cycles.v[number - 1]];
-		const struct component *cycle = &view->marked->components.v[entry->id];
-		const uint32_t *members = view->marked->members + cycle->first;
+		const struct component *cycle = &view->cycle_graph->components.v[entry->id];
+		const uint32_t *members = view->cycle_graph->members + cycle->first;
 
 		entry->cycle = number;
 		for (uint32_t i = 0; i < cycle->size; i++)
@@ -210,7 +192,7 @@ static void find_inlined(struct graph_view *view)
 	view->inlined = mem_zero(view->graph->components.n, sizeof(*view->inlined));
 	for (size_t node = 0; node < measure->costs.n; node++)
 		view->inlined[component_of[node]] +=
-			measure->costs.v[node].held - measure->costs.v[node].self;
+			measure->costs.v[node].stackless - measure->costs.v[node].self;
 	for (size_t id = 0; id < measure->edge_costs.n; id++) {
 		const struct edge *edge = &view->profile->edges.v[id];
 
@@ -225,8 +207,8 @@ static void find_inlined(struct graph_view *view)
 static void measure_cycles(struct graph_view *view)
 {
 	const struct measure *measure = view->measure;
-	const uint32_t *component_of = view->measured.component_of;
-	struct component *components = view->measured.components.v;
+	const uint32_t *component_of = view->all_edges.component_of;
+	struct component *components = view->all_edges.components.v;
 
 	for (size_t node = 0; node < measure->costs.n; node++)
 		components[component_of[node]].self += measure->costs.v[node].self;
@@ -248,16 +230,16 @@ void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 	*view = (struct graph_view){
 		.profile = graph->profile,
 		.graph = graph,
-		.marked = graph,
+		.cycle_graph = graph,
 		.measure = measure,
 		.entry_of = mem_resize(NULL, n, sizeof(*view->entry_of)),
 		.by_name = mem_resize(NULL, n, sizeof(*view->by_name)),
 	};
 	find_inlined(view);
 	if (measure->has_stacks || view->inlined) {
-		call_graph_init_measured(&view->measured, view->profile);
-		view->marked = &view->measured;
-		view->graph = measure->has_stacks ? view->marked : graph;
+		call_graph_init_all_edges(&view->all_edges, view->profile);
+		view->cycle_graph = &view->all_edges;
+		view->graph = measure->has_stacks ? view->cycle_graph : graph;
 		measure_cycles(view);
 	}
 	list_entries(view);
@@ -278,7 +260,7 @@ void graph_view_free(struct graph_view *view)
 	free(view->entry_of);
 	free(view->by_name);
 	free(view->inlined);
-	call_graph_free(&view->measured);
+	call_graph_free(&view->all_edges);
 	arena_free(&view->arena);
 }
 

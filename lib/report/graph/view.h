@@ -7,13 +7,10 @@
 #include "analysis/propagate.h"
 #include "report/keys.h"
 
-/* How many items ahead of a loop memory is fetched. */
-#define GRAPH_AHEAD 8
-
 /* A function, or a cycle as a whole. Its index number is its position plus one. */
 struct graph_entry {
 	struct str name; /* with its module, if that is needed to tell it from another */
-	uint32_t id;	 /* of its node; for a cycle, of its component in `marked` */
+	uint32_t id;	 /* of its node; for a cycle, of its component in `cycle_graph` */
 	uint32_t cycle;	 /* the number of the cycle that it is or is in, or 0 */
 	bool is_cycle;
 	bool in_scope; /* neither excluded nor out of reach */
@@ -38,10 +35,14 @@ struct graph_link {
 
 struct graph_view {
 	const struct profile *profile;
-	const struct call_graph *graph;
-	const struct call_graph *marked; /* whose components are the cycles that are shown */
-	/* Of all edges. With inlined code it is `marked`, and with stacks `graph` too. */
-	struct call_graph measured;
+	const struct call_graph *graph; /* of the arcs, along which time is propagated */
+	/*
+	 * The components of `cycle_graph` are the cycles that are shown. Stacks and inlined calls
+	 * can close cycles that arcs do not, so with those it is `all_edges`, and otherwise
+	 * `graph`.
+	 */
+	const struct call_graph *cycle_graph;
+	struct call_graph all_edges;
 	const struct measure *measure;
 	VEC(struct graph_entry) entries; /* by falling total time */
 	VEC(uint32_t) cycles;		 /* their entries, by number */
@@ -62,9 +63,6 @@ void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 void graph_view_free(struct graph_view *view);
 
 struct graph_figures graph_figures(const struct graph_view *view, const struct graph_entry *entry);
-
-/* Fetch what graph_figures() and graph_cite() will need, if there is such an entry. */
-void graph_prefetch(const struct graph_view *view, size_t entry);
 
 /* Append "NAME <cycle 1> [5]", with parentheses for the brackets if @entry is not shown. */
 void graph_cite(const struct graph_view *view, const struct graph_entry *entry, struct output *out);

@@ -21,7 +21,7 @@ struct report {
 };
 
 /* A table that is being filled, with what fell under its cut-off. */
-struct filling {
+struct table_builder {
 	struct bar_table table;
 	struct bar unknown, rest;
 };
@@ -32,28 +32,28 @@ static bool is_shown(const struct report *report, const struct bar *bar, const s
 	return percent_of(bar->amount, sum->amount) >= report->options->min_percent * (1 - 1e-9);
 }
 
-static void fill(const struct report *report, struct filling *filling, struct bar bar)
+static void add_bar(const struct report *report, struct table_builder *builder, struct bar bar)
 {
-	if (is_shown(report, &bar, &filling->table.sum)) {
-		vec_add(&filling->table.bars, bar);
+	if (is_shown(report, &bar, &builder->table.sum)) {
+		vec_add(&builder->table.bars, bar);
 	} else if (str_eq(bar.name, UNKNOWN_FUNCTION) && !report->options->map) {
-		filling->unknown.place = filling->unknown.samples ? STR("") : bar.place;
-		bar_add(&filling->unknown, &bar);
+		builder->unknown.place = builder->unknown.samples ? STR("") : bar.place;
+		bar_add(&builder->unknown, &bar);
 	} else {
-		bar_add(&filling->rest, &bar);
+		bar_add(&builder->rest, &bar);
 	}
 }
 
-static void print_filled(const struct report *report, struct filling *filling)
+static void print_table(const struct report *report, struct table_builder *builder)
 {
-	struct bar_table *table = &filling->table;
+	struct bar_table *table = &builder->table;
 
-	filling->unknown.name = UNKNOWN_FUNCTION;
-	filling->rest.name = report->remainder;
-	if (filling->unknown.samples)
-		vec_add(&table->bars, filling->unknown);
+	builder->unknown.name = UNKNOWN_FUNCTION;
+	builder->rest.name = report->remainder;
+	if (builder->unknown.samples)
+		vec_add(&table->bars, builder->unknown);
 	if (report->options->min_percent > 0)
-		vec_add(&table->bars, filling->rest);
+		vec_add(&table->bars, builder->rest);
 	table->full = report->options->map ? 0 : table->sum.amount;
 	vec_each(bar, &table->bars)
 		table->full = MAX(table->full, bar->amount);
@@ -108,23 +108,23 @@ static void print_overall(const struct report *report)
 	bool placed = tells_modules_apart(report);
 	struct output remark = { 0 };
 	struct bar_style in_remark = report->style;
-	struct filling filling = { .table.sum = report->system };
+	struct table_builder builder = { .table.sum = report->system };
 
 	in_remark.out = &remark;
 	bars_print_figure(&in_remark, &report->system, 0);
 	output_printf(&remark, " %.*s", STR_FMT(report->style.display.name));
-	filling.table.title = report->has_ticks ? STR("Total system process time") : STR("Total");
-	filling.table.remark = output_bytes(&remark);
-	filling.table.sum.name = STR("total");
+	builder.table.title = report->has_ticks ? STR("Total system process time") : STR("Total");
+	builder.table.remark = output_bytes(&remark);
+	builder.table.sum.name = STR("total");
 	vec_each(row, &report->rows.rows) {
 		const struct histo_module *module = &report->rows.modules.v[row->node->module];
 		struct bar bar = row->bar;
 
 		bar.place = placed ? module->sum.name : STR("");
 		if (!module_is_ticks(module->path))
-			fill(report, &filling, bar);
+			add_bar(report, &builder, bar);
 	}
-	print_filled(report, &filling);
+	print_table(report, &builder);
 	output_free(&remark);
 }
 
@@ -142,17 +142,17 @@ static void print_modules(struct report *report)
 
 	vec_each(each, &report->modules) {
 		const struct histo_module *module = *each;
-		struct filling filling = { .table = { .sum = module->sum,
-						      .title = module->sum.name } };
+		struct table_builder builder = { .table = { .sum = module->sum,
+							    .title = module->sum.name } };
 
 		if (!is_shown(report, &module->sum, &report->system)) {
 			bar_add(&hidden, &module->sum);
 			continue;
 		}
-		filling.table.remark = share_remark(report, &module->sum);
+		builder.table.remark = share_remark(report, &module->sum);
 		vec_each(row, &module->rows)
-			fill(report, &filling, (*row)->bar);
-		print_filled(report, &filling);
+			add_bar(report, &builder, (*row)->bar);
+		print_table(report, &builder);
 	}
 	if (!hidden.samples)
 		return;

@@ -6,7 +6,7 @@
 struct histo_options {
 	double min_percent; /* smaller rows of a table are added into one */
 	size_t columns;
-	/* The profile is by address, with labels, and was filled through buckets of some width. */
+	/* The profile was filled through struct buckets, by address and broken down by function. */
 	bool map;
 	bool tsv;
 };

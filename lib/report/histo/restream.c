@@ -79,50 +79,51 @@ static void add_buckets(struct ranges *ranges, const struct tally *tally)
 	}
 }
 
-/* Takes the tally's notes, and holds back the histograms. */
-struct sieve {
-	struct sink sink, *next;
+/* Replaces the old histograms with those of the buckets. */
+struct rebinner {
+	struct sink sink;
 	struct ranges ranges;
 };
 
-static int sift_fact(struct sink *sink, const struct fact *fact, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	struct sieve *sieve = container_of(sink, struct sieve, sink);
+	struct rebinner *rebinner = container_of(sink, struct rebinner, sink);
 
 	if (fact->kind != FACT_HISTOGRAM)
-		return sink_fact(sieve->next, fact, err);
-	if (sieve->ranges.width)
-		add_range(&sieve->ranges, fact->histogram);
+		return sink_fact(sink->next, fact, err);
+	if (rebinner->ranges.width)
+		add_range(&rebinner->ranges, fact->histogram);
 	return 0;
 }
 
-/* The notes come first, so by the first record the ranges are all known. */
+/* The facts come first, so by the first record the ranges are all known. */
 static int pass_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct sieve *sieve = container_of(sink, struct sieve, sink);
+	struct rebinner *rebinner = container_of(sink, struct rebinner, sink);
 
-	if (emit_ranges(&sieve->ranges, sieve->next, err) < 0)
+	if (emit_ranges(&rebinner->ranges, sink->next, err) < 0)
 		return -1;
-	sieve->ranges.list.n = 0;
-	return sink_record(sieve->next, rec, err);
+	rebinner->ranges.list.n = 0;
+	return sink_record(sink->next, rec, err);
 }
 
 int restream(struct tally *tally, const struct bucket_options *options, struct sink *sink,
 	     struct error *err)
 {
-	struct sieve sieve = { .sink = { .record = pass_record, .fact = sift_fact },
-			       .next = sink,
-			       .ranges.width = options->width };
+	struct rebinner rebinner = {
+		.sink = { .record = pass_record, .fact = take_fact, .next = sink },
+		.ranges.width = options->width
+	};
 
 	if (!options->width && options->by == BY_ADDRESS)
 		return tally_emit(tally, sink, err);
 	if (options->width)
-		add_buckets(&sieve.ranges, tally);
+		add_buckets(&rebinner.ranges, tally);
 
-	int rc = tally_emit(tally, &sieve.sink, err);
+	int rc = tally_emit(tally, &rebinner.sink, err);
 
 	if (!rc)
-		rc = emit_ranges(&sieve.ranges, sink, err);
-	vec_free(&sieve.ranges.list);
+		rc = emit_ranges(&rebinner.ranges, sink, err);
+	vec_free(&rebinner.ranges.list);
 	return rc;
 }

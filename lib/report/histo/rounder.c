@@ -5,7 +5,7 @@ static int round_record(struct sink *sink, const struct record *rec, struct erro
 	struct rounder *rounder = container_of(sink, struct rounder, sink);
 
 	if (rec->kind != RECORD_SAMPLE || rec->unit.varying || count_is_whole(rec->count))
-		return sink_record(rounder->next, rec, err);
+		return sink_record(sink->next, rec, err);
 
 	struct frame module = { .module = rec->frames->module };
 	struct record series = { 0, rec->unit, rec->kind, &module, 1, 0 }, rounded = *rec;
@@ -17,13 +17,12 @@ static int round_record(struct sink *sink, const struct record *rec, struct erro
 	if (count_add(&rounded.count, past_half, err) < 0)
 		return -1;
 	rounded.count = count_of(count_whole(rounded.count));
-	return rounded.count ? sink_record(rounder->next, &rounded, err) : 0;
+	return rounded.count ? sink_record(sink->next, &rounded, err) : 0;
 }
 
 void rounder_init(struct rounder *rounder, struct sink *next)
 {
-	*rounder =
-		(struct rounder){ .sink = { .record = round_record, .next = next }, .next = next };
+	*rounder = (struct rounder){ .sink = { .record = round_record, .next = next } };
 	tally_init(&rounder->carries);
 }
 

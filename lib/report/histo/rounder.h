@@ -9,7 +9,6 @@
  */
 struct rounder {
 	struct sink sink;
-	struct sink *next;
 	struct tally carries; /* an entry for each module and unit */
 };
 

@@ -30,10 +30,10 @@ static struct hottest *find_hottest(const struct profile *profile, const struct 
 {
 	struct hottest *all = mem_zero(profile->nodes.n, sizeof(*all));
 
-	for (size_t i = 0; i < measure->label_costs.n; i++) {
-		struct hottest *hottest = &all[measure->label_keys.keys.v[i].a];
-		struct str name = profile->labels.keys.v[measure->label_keys.keys.v[i].b];
-		amount_t amount = measure->label_costs.v[i];
+	for (size_t i = 0; i < measure->part_costs.n; i++) {
+		struct hottest *hottest = &all[measure->part_keys.keys.v[i].a];
+		struct str name = profile->parts.keys.v[measure->part_keys.keys.v[i].b];
+		amount_t amount = measure->part_costs.v[i];
 
 		if (!hottest->functions++ || amount > hottest->amount ||
 		    (amount == hottest->amount && str_cmp(name, hottest->name) < 0)) {
@@ -44,15 +44,13 @@ static struct hottest *find_hottest(const struct profile *profile, const struct 
 	return all;
 }
 
-static void place_in_map(struct histo_row *row, const struct hottest *hottest)
+static void place_in_map(struct histo_row *row, struct node_place place,
+			 const struct hottest *hottest)
 {
-	struct str name = row->node->name, digits = str_from(name, str_starts(name, STR("+")));
-
-	if (!str_starts(digits, STR("0x")) || !parse_hex(digits, &row->address)) {
-		row->address = UINT64_MAX;
+	row->address = place.has_address ? place.address : UINT64_MAX;
+	if (!place.has_address)
 		return;
-	}
-	row->bar.place = name;
+	row->bar.place = row->node->name;
 	row->bar.name = hottest->name;
 	row->bar.and_others = hottest->functions > 1;
 }
@@ -84,7 +82,7 @@ void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
 		if (!cost->samples)
 			continue;
 		if (map)
-			place_in_map(&row, &hottest[id]);
+			place_in_map(&row, node_place(profile, node), &hottest[id]);
 		else if (profile->options.by == BY_MODULE)
 			row.bar.name = rows->modules.v[node->module].sum.name;
 		vec_add(&rows->rows, row);

@@ -20,7 +20,7 @@ struct histo_rows {
 	VEC(struct histo_module) modules; /* by their number in the profile */
 };
 
-/* A map's @profile was filled through buckets, with label_by_function. */
+/* For a map, @profile is by address and broken down by function. */
 void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
 		     const struct measure *measure, bool map);
 void histo_rows_free(struct histo_rows *rows);
