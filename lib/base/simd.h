@@ -92,6 +92,23 @@ static inline const char *simd_find_special(const char *at, const char *end)
 	return at;
 }
 
+/* How many of the @most bytes before @a are equal to those before @b, counting back. */
+static inline size_t simd_common_suffix(const char *a, const char *b, size_t most)
+{
+	size_t n = 0;
+
+	for (; n + 16 <= most; n += 16) {
+		unsigned differ =
+			simd_bits((bytes16)(simd_load(a - n - 16) != simd_load(b - n - 16)));
+
+		if (differ)
+			return n + (size_t)__builtin_clz(differ << 16);
+	}
+	while (n < most && *(a - n - 1) == *(b - n - 1))
+		n++;
+	return n;
+}
+
 /* Read the hexadecimal digits at @at, 16 at most, and return how many there are. */
 static inline unsigned simd_parse_hex(const char *at, uint64_t *value)
 {

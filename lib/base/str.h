@@ -52,6 +52,12 @@ ALWAYS_INLINE bool str_eq(struct str a, struct str b)
 	return a.len < 8 ? str_ends_eq(a, b, 4) : str_ends_eq(a, b, 8);
 }
 
+/* A quick test, which misses equal strings in different places. */
+static inline bool str_is_same(struct str a, struct str b)
+{
+	return a.len == b.len && (a.p == b.p || !a.len);
+}
+
 static inline bool str_starts(struct str s, struct str prefix)
 {
 	return s.len >= prefix.len && str_eq((struct str){ s.p, prefix.len }, prefix);

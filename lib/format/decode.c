@@ -1,6 +1,7 @@
 #include "format/decode.h"
 
 #include "base/escape.h"
+#include "stream/bounder.h"
 
 /* A sink that labels each record with its file, in place of any such label that it has. */
 struct labeller {
@@ -101,9 +102,17 @@ int decode_input(struct input *in, const struct decode_options *options, struct 
 		return error_at(err, in->path, 0, "%s", why_foreign(head));
 	if (check_options(format, options, in->path, err) < 0)
 		return -1;
-	if (options->label == LABEL_FILE)
-		return read_labelled(format, in, options, sink, err);
-	return format->read(in, options, sink, err);
+
+	struct bounder bounder;
+
+	bounder_init(&bounder, sink);
+
+	int rc = options->label == LABEL_FILE
+			 ? read_labelled(format, in, options, &bounder.sink, err)
+			 : format->read(in, options, &bounder.sink, err);
+
+	bounder_free(&bounder);
+	return rc;
 }
 
 int decode_file(struct input *in, const char *path, const struct decode_options *options,

@@ -97,8 +97,8 @@ bool unit_parse(struct str text, struct unit *unit)
 
 bool unit_has_sample_count(const struct unit *unit)
 {
-	static const char *const quantities[] = { "bytes",   "space", "objects",
-						  "seconds", "delay", "contentions" };
+	static const char *const quantities[] = { "bytes", "space", "objects",	  "seconds",
+						  "clock", "delay", "contentions" };
 	bool has_period = unit->varying || unit->mul != 1 || unit->div != 1;
 
 	for (size_t i = 0; !has_period && i < ARRAY_SIZE(quantities); i++) {

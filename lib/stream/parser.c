@@ -1,6 +1,7 @@
 /*
  * A line is read in one pass. Between fields the position is on the separator: a tab, or the end of
- * the line, where all further fields are unknown.
+ * the line, where all further fields are unknown. The callers that a stack shares with the line
+ * before are copied, not parsed again.
  */
 #include "stream/parser.h"
 
@@ -11,7 +12,9 @@
 #define COLD __attribute__((cold, noinline))
 
 enum {
-	BATCH_FRAMES = 4 * RECORD_BATCH,
+	BATCH_FRAMES = 64 * RECORD_BATCH,
+	/* A stack of fewer frames is parsed sooner than it is compared. */
+	FRAMES_WORTH_SHARING = 4,
 	/* With its tab. It is compared before the line's end is known, so it must fit the slack. */
 	LONGEST_KEPT_UNIT = SIMD_BLOCK / 2,
 };
@@ -260,11 +263,52 @@ static int check_frames(const struct parser *parser, const struct record *rec)
 	return 0;
 }
 
+/* Where a line starts to repeat the end of the line before it. */
+struct repetition {
+	const char *from, *end;
+	size_t distance;	  /* between the ends of the two lines */
+	size_t frame, last_frame; /* the frames of the line before that may yet be copied */
+};
+
+/* The record @before is of the line that ends just before @start. */
+static struct repetition find_repetition(const struct parser *parser, const char *start,
+					 const struct record *before)
+{
+	const char *end = rawmemchr(start, '\n');
+	size_t first = parser->frames.n - before->depth;
+	size_t most = (size_t)MIN(end - start, start - 1 - parser->frame_starts.v[first]);
+
+	return (struct repetition){ end - simd_common_suffix(start - 1, end, most), end,
+				    (size_t)(end - start) + 1, first, parser->frames.n - 1 };
+}
+
+/* If the line before has the same frames from @at to its end, copy them and return true. */
+static bool copy_repeated(struct parser *parser, const char *at, struct repetition *repeat)
+{
+	while (repeat->frame < repeat->last_frame &&
+	       parser->frame_starts.v[repeat->frame] + repeat->distance < at)
+		repeat->frame++;
+	if (parser->frame_starts.v[repeat->frame] + repeat->distance != at)
+		return false;
+
+	size_t n = parser->frames.n, more = repeat->last_frame + 1 - repeat->frame;
+
+	vec_reserve(&parser->frames, n + more);
+	vec_reserve(&parser->frame_starts, n + more);
+	memcpy(parser->frames.v + n, parser->frames.v + repeat->frame, more * sizeof(struct frame));
+	for (size_t i = 0; i < more; i++)
+		parser->frame_starts.v[n + i] =
+			parser->frame_starts.v[repeat->frame + i] + repeat->distance;
+	parser->frames.n += more;
+	return true;
+}
+
 /* Returns the end of the line, which is its first control byte other than a tab; or NULL. */
-ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start, struct record *rec)
+ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start, struct record *rec,
+				       struct repetition *repeat)
 {
 	const char *at = start + kind_of((struct str){ start, SIMD_BLOCK }, &rec->kind);
-	size_t first = parser->frames.n, n = first;
+	size_t first = parser->frames.n;
 	unsigned roles = FRAME_RECORDED;
 
 	if (at == start || *at != '\t')
@@ -272,23 +316,29 @@ ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start,
 	if (!(at = parse_amount(parser, start, at, rec)))
 		return NULL;
 	do {
-		if (n - first == LIMIT_FRAMES) {
-			bad_line(parser, "more than the limit of %zu frames", LIMIT_FRAMES);
-			return NULL;
+		if (repeat && at >= repeat->from && copy_repeated(parser, at, repeat)) {
+			at = repeat->end;
+			roles |= vec_last(&parser->frames)->role;
+			break;
 		}
+
+		size_t n = parser->frames.n++;
+
 		vec_reserve(&parser->frames, n + 1);
-
-		struct frame *frame = &parser->frames.v[n++];
-
-		if (!(at = parse_frame(parser, at, frame)))
+		vec_reserve(&parser->frame_starts, n + 1);
+		parser->frame_starts.v[n] = at;
+		if (!(at = parse_frame(parser, at, &parser->frames.v[n])))
 			return NULL;
-		roles |= frame->role;
-	} while (*at == '\t');
+		roles |= parser->frames.v[n].role;
+	} while (*at == '\t' && parser->frames.n - first <= LIMIT_FRAMES);
 	rec->frames = parser->frames.v + first;
-	rec->depth = n - first;
+	rec->depth = parser->frames.n - first;
+	if (rec->depth > LIMIT_FRAMES) {
+		bad_line(parser, "more than the limit of %zu frames", LIMIT_FRAMES);
+		return NULL;
+	}
 	if ((roles || (rec->kind == RECORD_ARC && rec->depth < 2)) && check_frames(parser, rec) < 0)
 		return NULL;
-	parser->frames.n = n;
 	return at;
 }
 
@@ -300,7 +350,13 @@ size_t parse_records(struct parser *parser, struct str *lines,
 
 	for (parser->frames.n = 0;
 	     start < end && rec < batch + RECORD_BATCH && parser->frames.n < BATCH_FRAMES; rec++) {
-		const char *last = parse_record(parser, start, rec);
+		bool may_repeat = rec > batch && rec[-1].depth >= FRAMES_WORTH_SHARING;
+		struct repetition repeat;
+
+		if (may_repeat)
+			repeat = find_repetition(parser, start, rec - 1);
+
+		const char *last = parse_record(parser, start, rec, may_repeat ? &repeat : NULL);
 
 		if (!last || *last != '\n' || (unsigned char)last[-1] <= ' ')
 			break;

@@ -11,6 +11,7 @@ struct parser {
 	uint64_t line;	     /* how many have been read */
 	bool only_version_2; /* so no unit is in version 1's form for varying periods */
 	VEC(struct frame) frames;
+	VEC(const char *) frame_starts; /* by frame: where its text starts */
 	/* A recent unit, parsed and as text with its tab. Forget the text before it goes away. */
 	struct unit unit;
 	struct str unit_text;

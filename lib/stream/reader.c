@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
+#include "stream/bounder.h"
 #include "stream/fact_line.h"
 #include "stream/parser.h"
 #include "stream/version1.h"
@@ -10,9 +11,8 @@
 
 struct reader {
 	struct parser parser;
-	struct sink *sink;
-	struct version1
-		upgrade; /* stands in front of the sink, if any record may be of version 1 */
+	struct bounder bounder;	 /* stands in front of the sink, for names that were stored whole */
+	struct version1 upgrade; /* stands in front of that, if any record may be of version 1 */
 	bool salvage, has_version_1;
 	uint64_t starts, ends; /* how many START_LINE and END_LINE lines there were */
 	uint64_t printed_on;
@@ -139,7 +139,8 @@ static const char *find_odd_text(struct str lines)
 
 static int take_records(struct reader *reader, const struct record *records, size_t n)
 {
-	struct sink *sink = reader->parser.only_version_2 ? reader->sink : &reader->upgrade.sink;
+	struct sink *sink =
+		reader->parser.only_version_2 ? &reader->bounder.sink : &reader->upgrade.sink;
 
 	return sink_records(sink, records, n, reader->parser.err);
 }
@@ -255,14 +256,17 @@ static int check_ended(struct reader *reader)
 static void reader_init(struct reader *reader, const char *path, struct sink *sink,
 			struct error *err)
 {
-	*reader = (struct reader){ .parser = { .path = path, .err = err }, .sink = sink };
-	version1_init(&reader->upgrade, sink);
+	*reader = (struct reader){ .parser = { .path = path, .err = err } };
+	bounder_init(&reader->bounder, sink);
+	version1_init(&reader->upgrade, &reader->bounder.sink);
 }
 
 static void reader_free(struct reader *reader)
 {
+	bounder_free(&reader->bounder);
 	version1_free(&reader->upgrade);
 	vec_free(&reader->parser.frames);
+	vec_free(&reader->parser.frame_starts);
 	output_free(&reader->copy);
 }
 

@@ -156,6 +156,31 @@ static inline struct record record_part(const struct record *rec, count_t count,
 	return part;
 }
 
+/* Whether both are equal and have their strings in the same places, as a copy has. */
+ALWAYS_INLINE bool frame_is_copy(const struct frame *a, const struct frame *b)
+{
+	return a->address == b->address && a->size == b->size && a->line == b->line &&
+	       a->address_kind == b->address_kind && a->role == b->role &&
+	       str_is_same(a->function, b->function) && str_is_same(a->module, b->module) &&
+	       str_is_same(a->file, b->file) && str_is_same(frame_anchor(a), frame_anchor(b));
+}
+
+/*
+ * How many of the outermost frames of @rec are copies of those of @before. Both must be of one
+ * batch. Stacks in sorted order share most of their callers, and a sink can reuse what it did for
+ * those.
+ */
+static inline size_t record_shared_frames(const struct record *rec, const struct record *before)
+{
+	size_t n = 0;
+
+	while (n < rec->depth && n < before->depth &&
+	       frame_is_copy(&rec->frames[rec->depth - 1 - n],
+			     &before->frames[before->depth - 1 - n]))
+		n++;
+	return n;
+}
+
 #define RECORD_BATCH 32
 
 struct counters;

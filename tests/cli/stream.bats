@@ -112,6 +112,18 @@ clean() {
 	fails 1 "$shown: No such file" prof-decode "$name"
 }
 
+@test "a long name is bounded wherever it enters, and its whole name is sent once, before it" {
+	local whole
+	whole="ns::Tree<$(seq -f 'Node%g' -s ', ' 40)>::find(int) const"
+	printf '%s 1\n' "main;$whole" "other;$whole [clone .isra.0]" | prof-decode >new
+	same "$(sed -n '2s/ {[0-9a-z]\{10\}} / /p' new) $(grep -c '^#name' new)" "#name $whole 1"
+	same "$(cut -s -f7 new | sed 's/{[0-9a-z]*}/{}/')" \
+		$'ns::Tree<...>::find(int) const {}\nns::Tree<...>::find(int) const {} [clone .isra.0]'
+	prof-decode new | cmp - new
+	tabs <<<"sample|5|samples|-|-|-|$whole|-|-|-|-|-|main" >stored
+	same "$(prof-merge stored new | awk -F'\t' '$13 == "main" { print $2 }')" 6
+}
+
 @test "what release 1 stored opens whole" {
 	local file unit self samples
 	sed 1d "$FIXTURES/release-1/totals.tsv" >totals
