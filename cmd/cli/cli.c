@@ -60,7 +60,7 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 	diagnose_init(program->name);
 	heap_init();
 	output_to_fd(&cli->out, STDOUT_FILENO, "standard output");
-	output_char(&cli->short_options, ':');
+	output_str(&cli->short_options, program->runs_command ? STR("+:") : STR(":"));
 	add_options(cli, program->options);
 	add_options(cli, common_options_of(program));
 	output_char(&cli->short_options, '\0');

@@ -32,6 +32,7 @@ struct cli_program {
 	const char *summary;
 	const struct cli_option *options;
 	bool no_output_option; /* it has an -o of its own, or must have none */
+	bool runs_command;     /* so its options end at the first operand */
 	bool may_write_stream; /* so misuse must leave an "#error" line for the next program */
 };
 

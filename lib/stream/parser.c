@@ -13,8 +13,6 @@
 
 enum {
 	BATCH_FRAMES = 64 * RECORD_BATCH,
-	/* A stack of fewer frames is parsed sooner than it is compared. */
-	FRAMES_WORTH_SHARING = 4,
 	/* With its tab. It is compared before the line's end is known, so it must fit the slack. */
 	LONGEST_KEPT_UNIT = SIMD_BLOCK / 2,
 };

@@ -181,6 +181,9 @@ static inline size_t record_shared_frames(const struct record *rec, const struct
 	return n;
 }
 
+/* With fewer frames, comparing costs more than it saves. */
+#define FRAMES_WORTH_SHARING 4
+
 #define RECORD_BATCH 32
 
 struct counters;

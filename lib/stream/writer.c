@@ -43,6 +43,35 @@ ALWAYS_INLINE char *put_frame(char *to, const struct frame *frame)
 	return put_number_field(to, frame->line);
 }
 
+#define KEPT_CALLERS 256
+
+/* The text of the last stack that was written. */
+struct written_callers {
+	const char *end;
+	size_t length[KEPT_CALLERS + 1]; /* length[n] is that of its n outermost frames */
+};
+
+/* Write the frames of @rec. Those that it shares with @before, if that is a stack, are copied. */
+static char *put_stack(char *to, const struct record *rec, const struct record *before,
+		       struct written_callers *callers)
+{
+	bool follows_stack = before && before->depth >= FRAMES_WORTH_SHARING;
+	size_t shared = follows_stack ? record_shared_frames(rec, before) : 0;
+	const char *starts[KEPT_CALLERS + 1];
+
+	shared = MIN(shared, KEPT_CALLERS);
+	for (size_t left = rec->depth; left > shared; left--) {
+		starts[MIN(left, KEPT_CALLERS)] = to;
+		to = put_frame(to, &rec->frames[rec->depth - left]);
+	}
+	if (shared)
+		to = mempcpy(to, callers->end - callers->length[shared], callers->length[shared]);
+	for (size_t n = shared + 1; n <= MIN(rec->depth, KEPT_CALLERS); n++)
+		callers->length[n] = (size_t)(to - starts[n]);
+	callers->end = to;
+	return to;
+}
+
 static size_t room_for(const struct record *records, size_t n)
 {
 	size_t room = 0;
@@ -62,8 +91,7 @@ static size_t room_for(const struct record *records, size_t n)
 /* A quick test, which misses equal names that are not one string. */
 static inline bool unit_is_same(const struct unit *a, const struct unit *b)
 {
-	return a->name.p == b->name.p && a->name.len == b->name.len && a->mul == b->mul &&
-	       a->div == b->div;
+	return str_is_same(a->name, b->name) && a->mul == b->mul && a->div == b->div;
 }
 
 /* Like memmem(), which is slower where the first byte is as rare as this. */
@@ -101,6 +129,7 @@ void records_write(struct output *out, const struct record *records, size_t n)
 {
 	char *start = output_reserve(out, room_for(records, n)), *to = start;
 	struct str unit = { 0 };
+	struct written_callers callers;
 
 	for (const struct record *rec = records; rec < records + n; rec++) {
 		const struct frame *frame = rec->frames, *end = frame + rec->depth;
@@ -120,9 +149,13 @@ void records_write(struct output *out, const struct record *records, size_t n)
 			*to++ = '@';
 			to = put_count(to, rec->samples);
 		}
-		do
-			to = put_frame(to, frame);
-		while (++frame < end);
+		if (rec->depth >= FRAMES_WORTH_SHARING) {
+			to = put_stack(to, rec, rec > records ? rec - 1 : NULL, &callers);
+		} else {
+			do
+				to = put_frame(to, frame);
+			while (++frame < end);
+		}
 		*to++ = '\n';
 	}
 	commit_escaped(out, str_between(start, to));
