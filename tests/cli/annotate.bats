@@ -255,7 +255,8 @@ finds_loop() {
 	echo 'sample|1|samples|gone|-|-|f|f.c|1' | tabs >stream
 	printf 'a\033[2J\0b\233c\302\233\n' >f.c
 	contains "$(prof-annotate stream)" 'a\x1b[2J\x00b\x9bc\x9b'
-	same "$(prof-annotate stream | grep -c $'\033')" 0
+	prof-annotate stream >report
+	run ! grep $'\033' report
 	contains "$(prof-annotate --color=always stream)" $'\033[1;31m 100.00%'
 	same "$(prof-annotate --color=always stream | sed 's/\x1b\[[0-9;]*m//g')" "$(prof-annotate stream)"
 }
@@ -282,7 +283,7 @@ finds_loop() {
 	chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
 		--user-data-dir="$PWD/browser" --dump-dom "file://$PWD/page.html" >dom 2>browser.log
 	contains "$(cat dom)" "<title>Profile of gone</title>"
-	same "$(grep -cE '<script|<img|<link|url\(' <(sed 's/ title="[^"]*"//' dom))" 0
+	run ! grep -E '<script|<img|<link|url\(' <(sed 's/ title="[^"]*"//' dom)
 	same "$(grep -o 'href="#f[0-9]*"' dom | tr -dc '0-9')" 12
 	same "$(grep -o '<section id="f[0-9]*"' dom | tr -dc '0-9')" 12
 	grep -E '<td>100.00%</td><td>3</td><td id="hot1">1</td><td>&lt;/td&gt;&lt;script&gt;' dom

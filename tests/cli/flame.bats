@@ -54,6 +54,27 @@ all;rank0;b|75|25
 all;rank0;b;leaf|75|25"
 }
 
+@test "labels that were asked for are roots, except in a comparison, and tags are not" {
+	echo 'sample|1|samples|-|-|-|f|-|-|thread|-|label|7|-|-|region|-|label|eu|tag|-|file|-|label|a' | tabs >in
+	same "$(prof-flame in | frames | tail -1)" "all;a;7;f|0|100"
+	same "$(prof-flame --base in in | frames | tail -1)" "all;f|0|100"
+}
+
+@test "an incomplete stack stands on [truncated] in every grouping" {
+	echo 'sample|1|samples|app|0x1|1|f|f.c|3|-|-|-|[truncated]' | tabs >in
+	local by
+	for by in function:f line:f.c:3 file:f.c module:app; do
+		same "$(prof-flame --by "${by%%:*}" in | frames | tail -1)" "all;[truncated];${by#*:}|0|100"
+	done
+}
+
+@test "the names of CPU time add up, and a varying period counts by its total" {
+	printf 'sample|%s|%s|-|-|-|%s\n' 50 seconds/100 a 250000000 nanoseconds@5 b 250 'cpu-clock*1000000' c | tabs >in
+	prof-flame in >out.svg
+	same "$(frames <out.svg)" $'all|0|100\nall;a|0|50\nall;b|50|25\nall;c|75|25'
+	grep -F '305 samples' out.svg
+}
+
 @test "frames go by line or module, and unknown code names its module" {
 	echo 'sample|1|samples|/lib/c.so|0x1|1|[unknown]|-|-|app|0x2|1|f|s/f.c|3|app|0x3|1|main|m.c|9' | tabs >in
 	same "$(prof-flame --by line in | frames | tail -1)" "all;m.c:9;f.c:3;[unknown] in c.so|0|100"
@@ -99,7 +120,8 @@ all;a�����z|50|50"
 @test "one unit is drawn, and nothing after bad input" {
 	printf 'sample|1|%s|-|-|-|in_%s\n' cycles cycles faults faults | tabs >in
 	fails 1 "give --unit one of: cycles faults" prof-flame in
-	fails 1 "give --unit one of: cycles faults" prof-flame --unit bytes in
+	fails 1 "the input has: cycles faults" prof-flame --unit bytes in
+	same "$({ echo '#default unit=faults' && cat in; } | prof-flame | frames | tail -1)" "all;in_faults|0|100"
 	same "$(prof-flame --unit faults in | frames | tail -1)" "all;in_faults|0|100"
 	head -1 in >cycles
 	tail -1 in >faults
@@ -107,7 +129,7 @@ all;a�����z|50|50"
 	fails 2 "--shares needs --base" prof-flame --shares cycles
 	echo '#error prof-decode: cut short' >>cycles
 	fails 1 "cut short" prof-flame cycles
-	same "$(prof-flame /dev/null 2>err | frames)" "all|0|100"
+	same "$(echo '#prof 1' | prof-flame 2>err | frames)" "all|0|100"
 	grep 'no samples' err
 }
 

@@ -131,7 +131,7 @@ static void print_figures(const struct painter *painter, const struct flame_path
 	struct output *out = painter->out;
 
 	print_amount(painter, path->cost[NEW].total, NEW);
-	if (!str_eq(painter->display.name, STR("samples"))) {
+	if (painter->tree->samples_known && !str_eq(painter->display.name, STR("samples"))) {
 		output_str(out, STR(DOT));
 		print_value(out, count_value(path->samples));
 		output_str(out, path->samples == COUNT_ONE ? STR(" sample") : STR(" samples"));

@@ -1,8 +1,9 @@
 #include "report/flame/tree.h"
 
 #include "analysis/stacks.h"
-#include "base/limits.h"
+#include "name/fold.h"
 #include "report/diff/units.h"
+#include "sink/cpu_time.h"
 
 #define ROOT STR("all")
 #define DEEPER STR("[deeper frames]")
@@ -23,63 +24,100 @@ static bool is_nameless(const struct frame *frame)
 	return !frame->function.len || str_eq(frame->function, UNKNOWN_FUNCTION);
 }
 
-/* Paths differ between builds and machines, so only their last components are kept. */
-static uint32_t name_group(struct flame_tree *tree, const struct frame *frame, struct str name)
+static uint32_t name_function(struct flame_tree *tree, struct str name)
 {
-	enum grouping by = tree->groups.options.by;
-	struct str module = str_basename(frame->module);
+	if (!tree->compared && !tree->options.fold_templates)
+		return names_add(&tree->names, name);
 
-	if (by == BY_MODULE || by == BY_FILE || (by == BY_LINE && frame->file.len && frame->line))
-		name = str_basename(name);
-	else if (is_nameless(frame) && module.len && !str_eq(module, name))
-		name = arena_printf(&tree->arena, "%.*s in %.*s", STR_FMT(name), STR_FMT(module));
-	return names_add(&tree->names, name);
+	uint32_t id = names_add(&tree->functions, name);
+
+	if (id == tree->folded_names.n) {
+		if (tree->compared)
+			name = name_identity(name, &tree->scratch[0]);
+		if (tree->options.fold_templates)
+			name = name_fold_templates(name, &tree->scratch[1]);
+		vec_add(&tree->folded_names, names_add(&tree->names, name));
+	}
+	return tree->folded_names.v[id];
 }
 
-static uint32_t name_of(struct flame_tree *tree, const struct frame *frame)
+/* A label or the root of an incomplete stack, which keeps its name in any grouping. */
+static bool is_marker(const struct frame *frame)
 {
-	if (frame->role == FRAME_LABEL)
+	return frame->role == FRAME_LABEL || str_eq(frame->function, TRUNCATED_FUNCTION);
+}
+
+static bool groups_whole_files(const struct flame_tree *tree)
+{
+	return tree->options.by == BY_FILE || tree->options.by == BY_MODULE;
+}
+
+static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
+{
+	if (is_marker(frame))
 		return names_add(&tree->names, frame->function);
 
-	uint32_t group = profile_node(&tree->groups, frame);
+	struct str name = group_name(frame, tree->options.by, &tree->scratch[0]);
+	struct output *text = &tree->scratch[1];
 
-	if (group == tree->group_names.n)
-		vec_add(&tree->group_names,
-			name_group(tree, frame, tree->groups.nodes.v[group].name));
-	return tree->group_names.v[group];
+	/* Directories differ between builds and machines. */
+	if (groups_whole_files(tree) ||
+	    (tree->options.by == BY_LINE && frame->file.len && frame->line))
+		return names_add(&tree->names, str_basename(name));
+	if (!is_nameless(frame))
+		return name_function(tree, frame->function);
+
+	struct str module = str_basename(frame->module);
+
+	text->buffer.n = 0;
+	output_str(text, name);
+	if (module.len && !str_eq(module, name)) {
+		output_str(text, STR(" in "));
+		output_str(text, module);
+	}
+	return names_add(&tree->names, output_bytes(text));
 }
 
 static enum flame_kind kind_of(const struct flame_tree *tree, const struct frame *frame)
 {
-	enum grouping by = tree->groups.options.by;
-
-	if (frame->role == FRAME_LABEL)
+	if (is_marker(frame))
 		return FLAME_OTHER;
 	if (str_eq(frame->module, STR("[kernel]")))
 		return FLAME_KERNEL;
-	if (by == BY_MODULE || by == BY_FILE)
+	if (groups_whole_files(tree))
 		return FLAME_CODE;
 	if (is_nameless(frame))
 		return FLAME_OTHER;
 	return frame->role == FRAME_INLINE && !tree->compared ? FLAME_INLINED : FLAME_CODE;
 }
 
+/* Two runs share no thread ids or file names, so a comparison has no labels. */
+static bool is_root(const struct flame_tree *tree, const struct frame *label)
+{
+	return !label_is_tag(label) && !tree->compared;
+}
+
 static uint32_t path_of(struct flame_tree *tree, const struct record *rec)
 {
-	const struct profile_options *options = &tree->groups.options;
 	uint32_t path = 0, depth = 0;
 
 	for (size_t i = rec->depth; i--;) {
 		const struct frame *frame = &rec->frames[i];
-		uint32_t name = name_of(tree, frame);
 
-		/* Calls within one file or module are not steps. */
-		if ((options->by == BY_FILE || options->by == BY_MODULE) && path &&
-		    tree->paths.v[path].name == name)
+		if (frame->role == FRAME_LABEL && !is_root(tree, frame))
+			continue;
+
+		uint32_t name = name_frame(tree, frame);
+		enum flame_kind kind = kind_of(tree, frame);
+		const struct flame_path *caller = &tree->paths.v[path];
+
+		/* A call within one file or module adds no frame. */
+		if (groups_whole_files(tree) && kind != FLAME_OTHER && caller->name == name &&
+		    caller->kind == kind)
 			continue;
 		if (++depth > FLAME_DEPTH)
 			return child_of(tree, path, names_add(&tree->names, DEEPER), FLAME_OTHER);
-		path = child_of(tree, path, name, kind_of(tree, frame));
+		path = child_of(tree, path, name, kind);
 	}
 	return path;
 }
@@ -91,102 +129,106 @@ static int add_sample(struct sink *sink, const struct record *rec, struct error 
 
 	if (rec->kind != RECORD_SAMPLE)
 		return 0;
+
+	count_t samples = tree->side == NEW ? record_samples(rec) : 0;
+
 	if (unit_amount(&rec->unit, rec->count, &amount, err) < 0)
 		return -1;
 	if ((*sum += amount) >> 120)
 		return count_overflow(err);
-	if (tree->side == NEW && count_add(&tree->paths.v[0].samples, rec->count, err) < 0)
+	if (count_add(&tree->paths.v[0].samples, samples, err) < 0)
 		return -1;
 
 	uint32_t id = path_of(tree, rec);
 	struct flame_path *path = &tree->paths.v[id];
 
 	path->cost[tree->side].self += amount;
-	path->cost[tree->side].total += amount;
-	path->samples += tree->side == NEW ? rec->count : 0;
+	if (id) {
+		path->cost[tree->side].total += amount;
+		path->samples += samples;
+	}
 	return 0;
 }
 
-/* Returns 1 if the graph is of this @unit, and 0 if not. */
-static int meet_unit(struct flame_tree *tree, struct str unit, struct error *err)
+static int sort_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	const char *wanted = tree->groups.options.unit;
+	struct flame_tree *tree = container_of(sink, struct flame_tree, input.sorter);
+	struct sink *stackless = &tree->input.coarsener.sink;
 
-	names_add(&tree->unit_names, unit);
-	if (tree->unit_names.keys.n > LIMIT_UNITS)
-		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
-	if (wanted ? !str_eq(unit, str_of(wanted)) : tree->unit_names.keys.n > 1)
-		return 0;
-	tree->units[tree->side] = arena_copy(&tree->arena, unit);
-	return 1;
+	if (rec->kind == RECORD_ARC)
+		return sink_record(stackless, rec, err);
+	if (!tree->units[tree->side].len)
+		tree->units[tree->side] = arena_copy(&tree->arena, rec->unit.name);
+	tree->has_functions |= rec->frames[0].function.len > 0;
+	tree->samples_known &= tree->side == OLD || unit_has_sample_count(&rec->unit);
+	return sink_record(record_has_stack(rec) ? &tree->adder : stackless, rec, err);
 }
 
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct flame_tree *tree = container_of(sink, struct flame_tree, sink);
+	return rec->kind == RECORD_BLOCK || !rec->count ? 0 : sink_record(sink->next, rec, err);
+}
 
-	if (rec->kind == RECORD_BLOCK || !rec->count)
-		return 0;
-	if (rec->kind == RECORD_ARC)
-		return sink_record(&tree->held.sink, rec, err);
+static void start_input(struct flame_tree *tree)
+{
+	struct flame_input *input = &tree->input;
 
-	int drawn = str_eq(rec->unit.name, tree->units[tree->side])
-			    ? 1
-			    : meet_unit(tree, rec->unit.name, err);
+	tally_init(&input->stackless);
+	/* Stacks are estimated by function, which a frame loses in any other grouping. */
+	coarsener_init(&input->coarsener,
+		       tree->options.by == BY_FUNCTION ? BY_FUNCTION : BY_ADDRESS,
+		       &input->stackless.sink);
+	input->sorter = (struct sink){ .record = sort_record };
+	cpu_time_sink_init(&input->cpu_time, &input->sorter);
+	tree->sink.next = unit_filter_init(&input->unit_filter, tree->options.unit, DEFAULT_UNIT,
+					   &input->cpu_time);
+}
 
-	if (drawn <= 0)
-		return drawn;
-	tree->has_functions |= rec->frames[0].function.len > 0;
-	tree->has_stacks |= record_has_stack(rec);
-	return sink_record(tree->has_stacks ? &tree->adder : &tree->holder.sink, rec, err);
+static void free_input(struct flame_input *input)
+{
+	unit_filter_free(&input->unit_filter);
+	coarsener_free(&input->coarsener);
+	tally_free(&input->stackless);
 }
 
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
 {
-	/* Any other grouping needs more than the function, so its frames are held whole. */
-	enum grouping held_by = options->by == BY_FUNCTION ? BY_FUNCTION : BY_ADDRESS;
-
 	*tree = (struct flame_tree){ .sink.record = take_record,
 				     .adder.record = add_sample,
+				     .options = *options,
 				     .compared = compared,
+				     .samples_known = true,
 				     .side = compared ? OLD : NEW };
-	tally_init(&tree->held);
-	buckets_init(&tree->holder, &(struct bucket_options){ .by = held_by }, &tree->held.sink);
-	profile_init(&tree->groups, options);
-	tree->groups.options.strip_clones = compared;
+	start_input(tree);
 	child_of(tree, NO_ID, names_add(&tree->names, ROOT), FLAME_OTHER);
 }
 
 void flame_tree_free(struct flame_tree *tree)
 {
+	free_input(&tree->input);
 	vec_free(&tree->paths);
-	vec_free(&tree->group_names);
+	vec_free(&tree->folded_names);
 	names_free(&tree->names);
-	names_free(&tree->unit_names);
+	names_free(&tree->functions);
 	pairs_free(&tree->path_index);
-	tally_free(&tree->held);
-	buckets_free(&tree->holder);
-	profile_free(&tree->groups);
+	output_free(&tree->scratch[0]);
+	output_free(&tree->scratch[1]);
 	arena_free(&tree->arena);
 }
 
-static int check_units(const struct flame_tree *tree, struct error *err)
+/* Add the samples that have no stack, with estimated ones if there are calls to go by. */
+static int add_stackless(struct flame_tree *tree, struct error *err)
 {
-	const char *wanted = tree->groups.options.unit;
-	struct output list = { 0 };
+	struct tally *stackless = &tree->input.stackless;
 
-	if (wanted ? tree->units[tree->side].len || !tree->unit_names.keys.n
-		   : tree->unit_names.keys.n <= 1)
-		return 0;
-	vec_each(name, &tree->unit_names.keys)
-		output_printf(&list, " %.*s", STR_BRIEF(*name));
-	error_set(err, "a flame graph shows one unit; give --unit one of:%.*s",
-		  STR_FMT(output_bytes(&list)));
-	output_free(&list);
-	return -1;
+	if (!stacks_need_estimate(stackless))
+		return tally_emit(stackless, &tree->adder, err);
+	tree->estimated = true;
+	tally_sort(stackless);
+	return stacks_estimate(stackless, &tree->adder, err);
 }
 
-/* The root has had its sums all along, to catch an overflow. */
+/* Add each path to its callers. The root already has its sums, as they show an overflow first. */
 static void add_up(struct flame_tree *tree)
 {
 	for (size_t i = tree->paths.n; --i;) {
@@ -203,29 +245,21 @@ static void add_up(struct flame_tree *tree)
 
 int flame_tree_finish(struct flame_tree *tree, struct error *err)
 {
-	bool estimate = !tree->has_stacks && stacks_need_estimate(&tree->held);
 	const struct str *units = tree->units;
 
-	if (check_units(tree, err) < 0)
+	if (unit_filter_finish(&tree->input.unit_filter, err) < 0 || add_stackless(tree, err) < 0)
 		return -1;
-	if (estimate)
-		tally_sort(&tree->held);
-	if ((estimate ? stacks_estimate : tally_emit)(&tree->held, &tree->adder, err) < 0)
-		return -1;
-	tree->estimated |= estimate;
 	if (tree->side == OLD) {
 		tree->side = NEW;
-		tree->has_stacks = false;
-		names_free(&tree->unit_names);
-		tally_free(&tree->held);
-		tally_init(&tree->held);
+		free_input(&tree->input);
+		start_input(tree);
 		return 0;
 	}
 	if (units[OLD].len && units[NEW].len && !units_comparable(units[OLD], units[NEW]))
 		return units_differ(units[OLD], units[NEW], err);
 	if (!units[NEW].len)
 		error_warn(err, "no samples, so the graph is empty");
-	else if (!tree->has_functions && tree->groups.options.by != BY_MODULE)
+	else if (!tree->has_functions && tree->options.by != BY_MODULE)
 		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
 	add_up(tree);
 	return 0;

@@ -1,9 +1,8 @@
 /* Stacks as a tree of paths from the root, with each path's samples in one profile or in two. */
 #ifndef PROF_REPORT_FLAME_TREE_H
 #define PROF_REPORT_FLAME_TREE_H
-#include "analysis/buckets.h"
 #include "analysis/match.h"
-#include "stream/tally.h"
+#include "sink/unit_filter.h"
 
 /* Frames further than this from the root become one. */
 #define FLAME_DEPTH 1000
@@ -12,7 +11,7 @@ enum flame_kind {
 	FLAME_CODE,
 	FLAME_INLINED,
 	FLAME_KERNEL,
-	FLAME_OTHER, /* the root, a label, or code without a name */
+	FLAME_OTHER, /* the root, a label, "[truncated]", or code without a name */
 	FLAME_KINDS,
 };
 
@@ -20,12 +19,22 @@ struct flame_cost {
 	amount_t total, self;
 };
 
+/* A frame of the graph: a name, and through `parent` the callers that led to it. */
 struct flame_path {
 	struct flame_cost cost[SIDES];
-	count_t samples; /* of the new profile's total */
+	count_t samples; /* in the new profile's total */
 	uint32_t parent; /* a smaller number, except at the root, which is path 0 */
 	uint32_t name;	 /* in `names` */
 	enum flame_kind kind;
+};
+
+/* What is needed while one profile is read. A sample goes through the sinks in this order. */
+struct flame_input {
+	struct unit_filter unit_filter;
+	struct sink cpu_time;
+	struct sink sorter; /* sends a sample with a stack to the tree, and the rest on */
+	struct coarsener coarsener;
+	struct tally stackless; /* samples and calls, from which stacks can be estimated */
 };
 
 struct flame_tree {
@@ -34,18 +43,18 @@ struct flame_tree {
 	struct names names;
 	struct str units[SIDES]; /* empty if there were no samples */
 	bool estimated;
-	bool compared; /* there is an old profile */
+	bool compared;	    /* there is an old profile */
+	bool samples_known; /* see unit_has_sample_count() */
 
-	enum side side;	       /* that is being read */
-	struct sink adder;     /* takes samples that are ready for the tree */
-	struct tally held;     /* calls, and samples without stacks */
-	struct buckets holder; /* feeds `held`, and makes it smaller */
-	bool has_stacks;       /* on this side, as are the units */
-	struct names unit_names;
-	struct profile groups; /* numbers the frames */
-	VEC(uint32_t) group_names;
+	struct profile_options options;
+	enum side side; /* that is being read */
+	struct flame_input input;
+	struct sink adder;	    /* adds samples to the tree */
+	struct names functions;	    /* as the stream has them, if names are folded */
+	VEC(uint32_t) folded_names; /* by number in `functions`: the number in `names` */
 	struct pairs path_index;
 	bool has_functions;
+	struct output scratch[2];
 	struct arena arena;
 };
 
@@ -55,7 +64,7 @@ void flame_tree_free(struct flame_tree *tree);
 
 /*
  * Feed tree->sink the old profile, if there is one, and then the new. Call this after each. It
- * estimates stacks where there are only calls, and fails unless the samples have one unit.
+ * estimates stacks where there are only calls, and fails if no one unit can be chosen.
  */
 int flame_tree_finish(struct flame_tree *tree, struct error *err);
 
