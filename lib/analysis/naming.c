@@ -4,6 +4,7 @@
 
 static struct str address_name(const struct frame *frame, struct output *scratch)
 {
+	output_str(scratch, frame_anchor(frame));
 	if (frame->address_kind == ADDRESS_OFFSET)
 		output_char(scratch, '+');
 	output_hex(scratch, frame->address);
@@ -13,6 +14,8 @@ static struct str address_name(const struct frame *frame, struct output *scratch
 struct str group_name(const struct frame *frame, enum grouping by, struct output *scratch)
 {
 	scratch->buffer.n = 0;
+	if (str_eq(frame->function, TRUNCATED_FUNCTION))
+		return frame->function;
 	if (by == BY_MODULE)
 		return frame->module.len ? frame->module : STR("-");
 	if (by == BY_FILE)

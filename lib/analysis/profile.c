@@ -1,6 +1,7 @@
 #include "analysis/profile.h"
 
 #include "base/limits.h"
+#include "stream/clocks.h"
 
 /*
  * profile_node(), for a frame that is likely to be of the node @guess, which may be NO_ID. A
@@ -41,6 +42,7 @@ static int add_arc(struct profile *profile, const struct record *arc, struct err
 	if (is_dropped(profile, from, arc->frames))
 		return 0;
 	profile->has_arcs = true;
+	profile->has_calls |= arc->count > 0;
 
 	uint32_t callee = profile_node(profile, arc->frames);
 	struct node *node = &profile->nodes.v[callee];
@@ -124,6 +126,10 @@ static void credit_frames(struct profile *profile, struct measure *measure,
 		uint32_t holder = profile->stack.v[depth - 1 - (size_t)(real - rec->frames)];
 
 		measure->costs.v[holder].stackless += amount;
+		if (holder != profile->stack.v[depth - 1]) {
+			vec_extend(&measure->inlined, (size_t)holder + 1);
+			measure->inlined.v[holder] += amount;
+		}
 		profile->node_credited.v[holder] = number;
 	}
 	for (size_t i = 0; i < depth; i++) {
@@ -149,7 +155,8 @@ static uint32_t part_number(struct profile *profile, const struct record *rec)
 	return NO_ID;
 }
 
-/* The measure of @unit, which is added if it is new. NULL if there are too many. */
+/* The measure that samples in @unit add to, which is made if it is new. NULL if there are too many.
+ */
 static struct measure *measure_of(struct profile *profile, const struct unit *unit,
 				  struct error *err)
 {
@@ -158,7 +165,7 @@ static struct measure *measure_of(struct profile *profile, const struct unit *un
 		return &profile->measures.v[profile->last_measure];
 	profile->last_measure = 0;
 	vec_each(measure, &profile->measures) {
-		if (str_eq(measure->unit.name, unit->name))
+		if (units_add_up(measure->unit.name, unit->name))
 			return measure;
 		profile->last_measure++;
 	}
@@ -178,14 +185,8 @@ static int add_sample(struct profile *profile, const struct record *rec, uint32_
 	const struct frame *real = record_real_frame(rec, 0);
 	amount_t amount;
 
-	if (!measure || unit_amount(&rec->unit, rec->count, &amount, err) < 0 ||
-	    count_add(&measure->samples, record_samples(rec), err) < 0)
+	if (!measure || measure_add(measure, rec, &amount, err) < 0)
 		return -1;
-	measure->sum += amount;
-	if (measure->sum >> 120)
-		return count_overflow(err);
-	measure->one_rate &= !rec->unit.varying && rec->unit.mul == measure->unit.mul &&
-			     rec->unit.div == measure->unit.div;
 	measure->widest_bin = MAX(measure->widest_bin, real ? real->size : 0);
 
 	size_t depth = record_code_depth(rec);
@@ -225,6 +226,8 @@ static int add_fact(struct sink *sink, const struct fact *fact, struct error *er
 	struct profile *profile = container_of(sink, struct profile, adder);
 
 	(void)err;
+	if (fact->kind == FACT_DEFAULT_UNIT)
+		names_add(&profile->default_units, fact->default_unit);
 	if (fact->kind == FACT_HISTOGRAM && str_eq(fact->histogram.unit.name, STR("seconds")))
 		profile->clock_rate = MAX(profile->clock_rate, fact->histogram.unit.div);
 	return 0;
@@ -269,6 +272,17 @@ int profile_finish(struct profile *profile, struct error *err)
 	return 0;
 }
 
+const struct measure *profile_default_measure(const struct profile *profile)
+{
+	vec_each(measure, &profile->measures) {
+		vec_each(name, &profile->default_units.keys) {
+			if (units_add_up(measure->unit.name, *name))
+				return measure;
+		}
+	}
+	return profile->measures.v;
+}
+
 void profile_seal(struct profile *profile)
 {
 	table_free(&profile->node_index);
@@ -279,12 +293,8 @@ void profile_seal(struct profile *profile)
 void profile_free(struct profile *profile)
 {
 	profile_seal(profile);
-	vec_each(measure, &profile->measures) {
-		vec_free(&measure->costs);
-		vec_free(&measure->edge_costs);
-		vec_free(&measure->part_costs);
-		pairs_free(&measure->part_keys);
-	}
+	vec_each(measure, &profile->measures)
+		measure_free(measure);
 	vec_free(&profile->measures);
 	vec_free(&profile->nodes);
 	vec_free(&profile->places);
@@ -293,6 +303,7 @@ void profile_free(struct profile *profile)
 	names_free(&profile->modules);
 	names_free(&profile->files);
 	names_free(&profile->parts);
+	names_free(&profile->default_units);
 	unit_filter_free(&profile->units);
 	pairs_free(&profile->block_keys);
 	vec_free(&profile->block_runs);

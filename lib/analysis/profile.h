@@ -8,6 +8,7 @@
 #ifndef PROF_ANALYSIS_PROFILE_H
 #define PROF_ANALYSIS_PROFILE_H
 #include "analysis/arc_filter.h"
+#include "analysis/measure.h"
 #include "analysis/naming.h"
 #include "sink/unit_filter.h"
 
@@ -55,40 +56,6 @@ struct edge {
 	uint32_t caller, callee;
 };
 
-/* A node's part of a measure. */
-struct cost {
-	count_t samples;
-	amount_t self; /* of the samples whose first frame it is */
-	/*
-	 * Of the samples that have no stack and fell in this real function, or in code inlined into
-	 * it. This is the time that is propagated along arcs.
-	 */
-	amount_t stackless;
-	/* Of the other samples that have it in their stack or inlined calls. Each counts once. */
-	amount_t seen;
-};
-
-/* The time that an edge carries: the callee's own, and that of the functions below the callee. */
-struct edge_cost {
-	amount_t self, children;
-};
-
-struct measure {
-	struct unit unit; /* its name, and if `one_rate` the period of all samples */
-	bool one_rate;
-	bool has_stacks;
-	uint64_t widest_bin;
-	amount_t sum;
-	count_t samples;
-	/* By node and by edge. They end at the last one with a cost, so use the functions below. */
-	VEC(struct cost) costs;
-	VEC(struct edge_cost) edge_costs;
-	/* The breakdown: pairs of a node and a number in profile.parts, and the self time of each.
-	 */
-	struct pairs part_keys;
-	VEC(amount_t) part_costs;
-};
-
 struct node_edges {
 	uint32_t first_out, newest_in; /* edge numbers plus one; 0 for none */
 	bool hashed;		       /* its outgoing edges are in the index's table */
@@ -109,9 +76,10 @@ struct profile {
 	VEC(bool) is_arc;	      /* by edge: an arc joins the nodes, and not only a stack */
 	VEC(struct measure) measures; /* after profile_finish(), at least one, in order of name */
 	struct names modules, files;
-	struct names parts;  /* the labels or functions of the breakdown */
+	struct names parts; /* the labels or functions of the breakdown */
+	struct names default_units;
 	uint64_t clock_rate; /* the highest that a histogram gives, or 0 */
-	bool has_records, has_arcs, has_blocks, has_functions, has_lines;
+	bool has_records, has_arcs, has_calls, has_blocks, has_functions, has_lines;
 
 	/* The rest is used while records are added. */
 	struct unit_filter units;
@@ -138,6 +106,8 @@ struct profile {
 void profile_init(struct profile *profile, const struct profile_options *options);
 /* Call it after the last record. Fails if options.unit names none of the units. */
 int profile_finish(struct profile *profile, struct error *err);
+/* The measure in the profile's default unit, or else the first. */
+const struct measure *profile_default_measure(const struct profile *profile);
 /* Free the indexes, to make room for a report. No node or record may be added afterwards. */
 void profile_seal(struct profile *profile);
 void profile_free(struct profile *profile);
@@ -181,20 +151,5 @@ static inline struct str node_file(const struct profile *profile, const struct n
 
 /* By name, then module: the order that breaks ties in every report. */
 int node_cmp(const struct profile *profile, const struct node *a, const struct node *b);
-
-static inline bool measure_has_bins(const struct measure *measure)
-{
-	return measure->widest_bin > 1;
-}
-
-static inline struct cost measure_cost(const struct measure *measure, size_t node)
-{
-	return node < measure->costs.n ? measure->costs.v[node] : (struct cost){ 0 };
-}
-
-static inline struct edge_cost measure_edge_cost(const struct measure *measure, size_t edge)
-{
-	return edge < measure->edge_costs.n ? measure->edge_costs.v[edge] : (struct edge_cost){ 0 };
-}
 
 #endif

@@ -131,25 +131,53 @@ void call_graph_free(struct call_graph *graph)
 	free(graph->component_of);
 	free(graph->members);
 	free(graph->children);
+	free(graph->weighted_calls);
 	vec_free(&graph->components);
+}
+
+static count_t weighted_calls(const struct call_graph *graph, const struct edge *edge)
+{
+	return (count_t)(to_double(edge->calls) * graph->weights[edge->caller]);
+}
+
+void call_graph_weigh(struct call_graph *graph, const double *weights)
+{
+	graph->weights = weights;
+	graph->weighted_calls = mem_zero(graph->components.n, sizeof(*graph->weighted_calls));
+	vec_each(edge, &graph->profile->edges) {
+		uint32_t callee = graph->component_of[edge->callee];
+
+		if (callee != graph->component_of[edge->caller])
+			graph->weighted_calls[callee] += weighted_calls(graph, edge);
+	}
 }
 
 struct edge_cost call_graph_share(const struct call_graph *graph, const struct edge *edge)
 {
 	uint32_t id = graph->component_of[edge->callee];
 	const struct component *callee = &graph->components.v[id];
+	count_t calls = graph->weights ? weighted_calls(graph, edge) : edge->calls;
+	count_t all = graph->weights ? graph->weighted_calls[id] : callee->calls;
 
-	if (id == graph->component_of[edge->caller] || !edge->calls)
+	if (id == graph->component_of[edge->caller] || !calls)
 		return (struct edge_cost){ 0 };
-	return (struct edge_cost){ part_of(callee->self, edge->calls, callee->calls),
-				   part_of(callee->children, edge->calls, callee->calls) };
+	return (struct edge_cost){ part_of(callee->self, calls, all),
+				   part_of(callee->children, calls, all) };
+}
+
+const char *call_graph_totals_are(const struct call_graph *graph, const struct measure *measure)
+{
+	if (measure->has_stacks)
+		return graph->has_estimates ? "partly estimated" : "measured";
+	return graph->profile->has_calls && !is_by_place(graph->profile->options.by) ? "estimated"
+										     : NULL;
 }
 
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure)
 {
-	/* Totals that stacks have measured are not estimated a second time. */
-	bool estimate = !measure->has_stacks && !is_by_place(graph->profile->options.by);
+	bool estimate = !is_by_place(graph->profile->options.by);
 
+	graph->has_estimates = false;
 	vec_each(component, &graph->components) {
 		component->self = component->children = 0;
 		for (uint32_t i = 0; estimate && i < component->size; i++)
@@ -169,6 +197,7 @@ void call_graph_propagate(struct call_graph *graph, const struct measure *measur
 			}
 			graph->children[node] = children;
 			component->children += children;
+			graph->has_estimates |= children > 0;
 		}
 	}
 }

@@ -21,6 +21,9 @@ struct call_graph {
 	VEC(struct component) components; /* callees before their callers */
 	uint32_t *component_of, *members;
 	amount_t *children; /* by node: what it gets from callees outside its component */
+	bool has_estimates; /* some node gets any */
+	const double *weights;
+	count_t *weighted_calls; /* by component */
 };
 
 /* Find the cycles among the edges that are arcs. Chains may be of any depth. */
@@ -29,13 +32,19 @@ void call_graph_init(struct call_graph *graph, const struct profile *profile);
 void call_graph_init_all_edges(struct call_graph *graph, const struct profile *profile);
 void call_graph_free(struct call_graph *graph);
 
+/* When time is shared, count each call from node n as @weights[n] calls. No weight is over 1. */
+void call_graph_weigh(struct call_graph *graph, const double *weights);
+
 /* Compute the times of @measure. They replace those of an earlier call. */
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure);
 
 /* The part of its callee's time that @edge gives its caller. An edge inside a cycle gives none. */
 struct edge_cost call_graph_share(const struct call_graph *graph, const struct edge *edge);
 
-/* The node's time with its callees': measured in stacks, or else estimated. */
+/* For headings: "measured", "estimated" or "partly estimated". NULL if no callers are known. */
+const char *call_graph_totals_are(const struct call_graph *graph, const struct measure *measure);
+
+/* The node's time with its callees'. Samples with stacks are measured, and the others estimated. */
 static inline amount_t call_graph_total(const struct call_graph *graph,
 					const struct measure *measure, size_t node)
 {

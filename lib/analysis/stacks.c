@@ -39,16 +39,16 @@ struct estimator {
 
 bool stacks_need_estimate(struct tally *tally)
 {
-	bool calls = false;
+	bool calls = false, stackless = false;
 
-	for (size_t i = 0; i < tally->entries.n; i++) {
+	vec_each(entry, &tally->entries)
+		calls |= tally_kind(tally, entry) == RECORD_ARC && entry->count;
+	for (size_t i = 0; calls && !stackless && i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
 
-		if (rec.kind == RECORD_SAMPLE && record_has_stack(&rec))
-			return false;
-		calls |= rec.kind == RECORD_ARC && rec.count;
+		stackless = rec.kind == RECORD_SAMPLE && !record_has_stack(&rec);
 	}
-	return calls;
+	return stackless;
 }
 
 /* Fill *@arc from @rec. False unless @rec is an arc into a component from outside it. */
@@ -193,8 +193,8 @@ int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err)
 
 	int rc = tally_emit(tally, &est.profile.sink, err);
 
-	vec_each(measure, &est.profile.measures)
-		samples += measure->samples;
+	vec_each(entry, &tally->entries)
+		samples += tally_kind(tally, entry) == RECORD_SAMPLE ? entry->count : 0;
 	est.detail = samples / STACKS_DETAIL + 1;
 	call_graph_init(&est.graph, &est.profile);
 	if (!rc)
@@ -202,7 +202,11 @@ int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err)
 	for (size_t i = 0; !rc && i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
 
-		if (rec.kind == RECORD_SAMPLE)
+		if (rec.kind != RECORD_SAMPLE)
+			continue;
+		if (record_has_stack(&rec))
+			rc = sink_record(sink, &rec, err);
+		else
 			rc = estimate_one(&est, &rec, hash_pair(i, 0) << 32, sink, err);
 	}
 	free(est.callers);

@@ -3,13 +3,13 @@
 #define PROF_ANALYSIS_STACKS_H
 #include "stream/tally.h"
 
-/* Whether @tally has calls, and samples none of which has a stack. */
+/* Whether @tally has calls, and samples that have no stack. */
 bool stacks_need_estimate(struct tally *tally);
 
 /*
  * Feed @sink each sample of the sorted @tally, shared among the paths that lead to its function in
  * proportion to their calls. The shares add up to the sample exactly. A cycle is crossed in one
- * step.
+ * step. A sample that has a stack passes as it is.
  *
  * The size is bounded: a share under 1/STACKS_DETAIL of all samples is not split further but goes
  * up one path, and a path is cut after STACKS_DEPTH callers.

@@ -5,13 +5,6 @@ enum {
 	PREFETCH_DISTANCE = 8, /* in links */
 };
 
-static count_t calls_into(const struct graph_view *view, uint32_t node)
-{
-	if (view->measure->has_stacks)
-		return view->profile->nodes.v[node].calls;
-	return view->graph->components.v[view->graph->component_of[node]].calls;
-}
-
 static void sort_arcs(struct graph_arcs *arcs, size_t entry)
 {
 	const struct graph_arc *list = arcs->list.v;
@@ -70,7 +63,7 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 {
 	const struct graph_index *index = &view->sides[side];
 	const uint32_t *component_of = view->graph->component_of;
-	bool in_cycle = !view->measure->has_stacks && view->entries.v[entry].cycle;
+	bool in_cycle = view->entries.v[entry].cycle;
 
 	arcs->list.n = 0;
 	for (uint32_t at = index->first[entry]; at < index->first[entry + 1]; at++) {
@@ -79,12 +72,16 @@ void graph_arcs(const struct graph_view *view, size_t entry, enum graph_side sid
 		uint32_t id = index->links[at].edge, other = index->links[at].other;
 		const struct edge *edge = &view->profile->edges.v[id];
 		struct edge_cost cost = graph_edge_cost(view, id);
-		bool inner = other == entry ||
-			     (in_cycle && component_of[edge->caller] == component_of[edge->callee]);
+		bool inner =
+			other == entry ||
+			(in_cycle && component_of[edge->caller] == component_of[edge->callee] &&
+			 !(view->measure->has_stacks && (cost.self || cost.children)));
 
 		vec_add(&arcs->list,
-			(struct graph_arc){ cost.self, cost.children, edge->calls,
-					    calls_into(view, edge->callee), other, inner });
+			(struct graph_arc){
+				cost.self, cost.children, edge->calls,
+				view->graph->components.v[component_of[edge->callee]].calls, other,
+				inner });
 	}
 	sort_arcs(arcs, entry);
 }

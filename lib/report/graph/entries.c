@@ -193,15 +193,6 @@ static void print_heading(const struct layout *layout, struct output *out)
 	output_printf(out, "%*s  called/total       children\n\n", blank, "");
 }
 
-static bool has_calls(const struct profile *profile)
-{
-	vec_each(edge, &profile->edges) {
-		if (edge->calls)
-			return true;
-	}
-	return false;
-}
-
 void graph_print_entries(const struct graph_view *view, const struct graph_options *options,
 			 struct output *out)
 {
@@ -213,7 +204,7 @@ void graph_print_entries(const struct graph_view *view, const struct graph_optio
 		/* Programs that read this layout look for a decimal point. */
 		.decimals = MAX(decimals_of(measure), 2),
 		.bsd = bsd,
-		.counts_samples = measure->has_stacks && !has_calls(view->profile),
+		.counts_samples = measure->has_stacks && !view->profile->has_calls,
 	};
 	size_t width = number_width(displayed(&layout.display, measure->sum), layout.decimals);
 

@@ -6,18 +6,14 @@ struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id)
 {
 	const struct edge *edge = &view->profile->edges.v[id];
 	struct edge_cost measured = measure_edge_cost(view->measure, id);
-
-	if (view->measure->has_stacks)
-		return measured;
-
 	struct edge_cost share = call_graph_share(view->graph, edge);
 	amount_t inlined = 0;
 
 	if (view->inlined && share.self) {
 		uint32_t callee = view->graph->component_of[edge->callee];
 
-		inlined = part_of(view->inlined[callee], edge->calls,
-				  view->graph->components.v[callee].calls);
+		inlined = part_of(share.self, view->inlined[callee],
+				  view->graph->components.v[callee].self);
 	}
 	return (struct edge_cost){ measured.self + share.self - inlined,
 				   measured.children + share.children + inlined };
@@ -73,8 +69,10 @@ static struct graph_figures cycle_figures(const struct graph_view *view, uint32_
 
 	for (uint32_t i = 0; i < cycle->size; i++)
 		calls += view->profile->nodes.v[members[i]].calls;
-	/* Where arcs alone close it, it has the time that it gives its callers. */
-	if (view->inlined && view->graph->components.v[of_arcs].size == cycle->size) {
+	/* If inlined calls add no member to a cycle of arcs, it has the time that was propagated.
+	 */
+	if (view->inlined && !view->measure->has_stacks &&
+	    view->graph->components.v[of_arcs].size == cycle->size) {
 		cycle = &view->graph->components.v[of_arcs];
 		inlined = view->inlined[of_arcs];
 	}
@@ -181,26 +179,19 @@ static void index_side(struct graph_view *view, enum graph_side side)
 	}
 }
 
-/* Propagation takes inlined code for part of the function that holds it. Here it is a callee. */
+/*
+ * Propagation counts inlined code as the self time of the function that holds it. The report shows
+ * it as a callee, so that part of each share moves from the "self" column to "children".
+ */
 static void find_inlined(struct graph_view *view)
 {
 	const struct measure *measure = view->measure;
-	const uint32_t *component_of = view->graph->component_of;
 
-	if (measure->has_stacks || !measure->edge_costs.n)
+	if (!measure->inlined.n || is_by_place(view->profile->options.by))
 		return;
 	view->inlined = mem_zero(view->graph->components.n, sizeof(*view->inlined));
-	for (size_t node = 0; node < measure->costs.n; node++)
-		view->inlined[component_of[node]] +=
-			measure->costs.v[node].stackless - measure->costs.v[node].self;
-	for (size_t id = 0; id < measure->edge_costs.n; id++) {
-		const struct edge *edge = &view->profile->edges.v[id];
-
-		if (edge->caller != edge->callee)
-			view->inlined[component_of[edge->callee]] += measure->edge_costs.v[id].self;
-	}
-	for (size_t id = 0; id < view->graph->components.n; id++)
-		view->inlined[id] = MIN(view->inlined[id], view->graph->components.v[id].self);
+	for (size_t node = 0; node < measure->inlined.n; node++)
+		view->inlined[view->graph->component_of[node]] += measure->inlined.v[node];
 }
 
 /* A stack leaves a cycle once at most, so the edges out of it add up to the time below it. */
@@ -236,10 +227,9 @@ void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 		.by_name = mem_resize(NULL, n, sizeof(*view->by_name)),
 	};
 	find_inlined(view);
-	if (measure->has_stacks || view->inlined) {
+	if (measure->has_stacks || measure->edge_costs.n) {
 		call_graph_init_all_edges(&view->all_edges, view->profile);
 		view->cycle_graph = &view->all_edges;
-		view->graph = measure->has_stacks ? view->cycle_graph : graph;
 		measure_cycles(view);
 	}
 	list_entries(view);

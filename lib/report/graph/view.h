@@ -81,7 +81,7 @@ struct graph_arc {
 	count_t calls;
 	count_t all_calls; /* to the callee, or into its cycle */
 	uint32_t other;	   /* the entry at the far end */
-	bool inner;	   /* a function's call to itself, or without stacks in a cycle of arcs */
+	bool inner;	   /* it is inside one function or cycle, so it is shown without time */
 };
 
 /* The arcs of one entry. Empty when zeroed, and may be filled again and again. */
