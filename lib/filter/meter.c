@@ -1,0 +1,39 @@
+#include "filter/meter.h"
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct meter *meter = container_of(sink, struct meter, sink);
+
+	if (rec->kind == RECORD_SAMPLE && rec->count) {
+		uint32_t id = names_add(&meter->units, rec->unit.name);
+
+		vec_extend(&meter->sums, (size_t)id + 1);
+		meter->sums.v[id] +=
+			to_double(rec->count) * (double)rec->unit.mul / (double)rec->unit.div;
+	}
+	return sink_record(sink->next, rec, err);
+}
+
+struct sink *meter_init(struct meter *meter, struct sink *next)
+{
+	*meter = (struct meter){ .sink = { .record = take_record, .next = next } };
+	return &meter->sink;
+}
+
+void meter_compare(const struct meter *kept, const struct meter *all, struct output *out)
+{
+	for (size_t i = 0; i < all->sums.n; i++) {
+		struct str unit = all->units.keys.v[i];
+		uint32_t id = names_find(&kept->units, unit);
+
+		output_printf(out, "%s%.1f%% of the %.*s", i ? ", " : "",
+			      id == NO_ID ? 0 : 100 * kept->sums.v[id] / all->sums.v[i],
+			      STR_BRIEF(unit));
+	}
+}
+
+void meter_free(struct meter *meter)
+{
+	names_free(&meter->units);
+	vec_free(&meter->sums);
+}

@@ -1,0 +1,61 @@
+/*
+ * One step of a filter. To add a kind of step, write its functions, declare them here, and give it
+ * a value in enum filter_kind, a row in filter.c and an option in prof-filter.
+ */
+#ifndef PROF_FILTER_STEP_H
+#define PROF_FILTER_STEP_H
+#include "filter/edit.h"
+#include "filter/filter.h"
+#include "sink/selector.h"
+#include "stream/tally.h"
+
+/* What a step that folds makes of one name. */
+struct folded_name {
+	struct str name;
+	bool is_clone;
+	bool is_region; /* an OpenMP region, which is a clone too */
+};
+
+struct filter_step {
+	struct sink sink;
+	enum filter_kind kind;
+	struct selector selector;
+	struct stack_editor editor;
+	struct tally held; /* records that wait for the end of the input */
+
+	/* Of the batch that is coming in: the record in hand, and the last that was matched. */
+	const struct record *current, *matched;
+	/* The batch that is going out. An edited record has no frames until it is sent. */
+	VEC(struct record) batch;
+	VEC(struct frame) edited_frames;
+
+	struct names names;		/* that were folded */
+	VEC(struct folded_name) folded; /* by name */
+	struct tally region_callers;	/* see openmp.c */
+};
+
+/* Queue @rec for the next sink. Its strings must last until step_flush(). */
+int step_pass(struct filter_step *step, const struct record *rec, struct error *err);
+int step_flush(struct filter_step *step, struct error *err);
+
+static inline int step_hold(struct filter_step *step, const struct record *rec, struct error *err)
+{
+	return sink_record(&step->held.sink, rec, err);
+}
+
+/* For each frame of @rec, whether it matches. NULL if that cannot be told until the input ends. */
+const bool *step_match(struct filter_step *step, const struct record *rec);
+
+static inline bool is_stack_sample(const struct record *rec)
+{
+	return rec->kind == RECORD_SAMPLE && record_has_stack(rec);
+}
+
+/* Each kind takes records one by one, and may have work to do on the sorted step->held. */
+typedef int step_take(struct filter_step *step, const struct record *rec, struct error *err);
+typedef int step_finish(struct filter_step *step, struct error *err);
+
+step_take select_take, hide_take, reverse_take, recursion_take, fold_take;
+step_finish select_finish, hide_finish, reverse_finish, fold_finish;
+
+#endif
