@@ -1,58 +1,135 @@
+#include "cli/decoding.h"
 #include "cli/encoding.h"
 #include "encode/encode.h"
-#include "encode/intake.h"
+#include "encode/order.h"
+#include "merge/sum.h"
+#include "pipeline/inputs.h"
+#include "sink/unit_filter.h"
 
 enum {
 	OPT_UNIT = OPT_FIRST_OWN,
+	OPT_FULL_NAMES,
 };
 
 static const struct cli_program program = {
 	.name = "prof-encode",
 	.may_write_stream = true,
-	.no_output_option = true,
-	.operands = "[FILE...]",
-	.summary =
-		"Turn the stream into a file for gprof, pprof, KCachegrind or flame graph tools.",
+	.operands = "[FILE...] [BINARY...]",
+	.summary = "Turn a profile into a file for gprof, pprof, KCachegrind, flame graph tools or "
+		   "a linker.",
 	.options =
 		(const struct cli_option[]){
-			ENCODING_OPTIONS,
+			ENCODING_OPTION("|order"),
 			{ OPT_UNIT, "unit", "NAME", "keep only the samples of this unit" },
+			{ OPT_FULL_NAMES, "full-names", NULL,
+			  "do not shorten the names in folded stacks" },
+			INPUT_OPTIONS,
 			{ 0 },
 		},
 };
 
-static int deliver(struct cli *cli, struct encoding to, struct encodable profile)
+/* Link order is written from binaries as well as records, so it is not in the table of formats. */
+static const struct format link_order = { .name = "order" };
+
+struct request {
+	const struct format *format;
+	struct inputs inputs;
+	const char *unit;
+	bool full_names;
+};
+
+static void parse_options(struct cli *cli, struct request *request)
 {
-	if (!to.path)
-		return encode(profile, to.format, &cli->out, &cli->err);
-	return encode_to_file(profile, to.format ? to.format : format_by_path(to.path), to.path,
-			      &cli->err);
+	for (int key; (key = cli_next(cli));) {
+		if (key == 't')
+			request->format = strcmp(cli->arg, link_order.name) != 0
+						  ? cli_format(cli, true)
+						  : &link_order;
+		else if (key == OPT_UNIT)
+			request->unit = cli->arg;
+		else if (key == OPT_FULL_NAMES)
+			request->full_names = true;
+		else
+			inputs_option(&request->inputs, cli, key);
+	}
+	if (!request->format && !cli->output_path)
+		cli_misuse(cli, "give a format with -t, or a file with -o");
+}
+
+static int read_inputs(struct cli *cli, struct request *request, struct sink *sink)
+{
+	struct unit_filter filter;
+	int rc = inputs_read(&request->inputs, cli,
+			     unit_filter_init(&filter, request->unit, ALL_UNITS, sink));
+
+	if (!rc)
+		rc = unit_filter_finish(&filter, &cli->err);
+	unit_filter_free(&filter);
+	return rc;
+}
+
+/* A gmon file is of one build at one load address, so its input is added as prof-merge adds it. */
+static int write_gmon(struct cli *cli, struct request *request)
+{
+	struct encode_options options = { .format = request->format };
+	struct sum sum;
+
+	request->inputs.unsymbolized_ok = true;
+	sum_init(&sum, BY_ADDRESS);
+	sum_begin(&sum, "the input");
+
+	bool failed = read_inputs(cli, request, &sum.sink) < 0 || sum_end(&sum, &cli->err) < 0 ||
+		      builds_check(&sum.builds, &cli->err) < 0 || sum_finish(&sum, &cli->err) < 0 ||
+		      encode_tally(&sum.total, &options, &cli->out, &cli->err) < 0;
+
+	sum_free(&sum);
+	return failed ? -1 : 0;
+}
+
+static int write_order(struct tally *tally, const struct inputs *inputs, struct output *out,
+		       struct error *err)
+{
+	struct order_options options = {
+		.binary = inputs->binaries.n ? inputs->binaries.v[0] : NULL,
+		.symbols = inputs->symbols,
+		.debug_dir = inputs->debug_dir,
+	};
+
+	tally_sort(tally);
+	return order_write(tally, &options, out, err);
+}
+
+static int write_other(struct cli *cli, struct request *request)
+{
+	const struct format *format = request->format;
+	struct encode_options options = { .format = format, .full_names = request->full_names };
+	struct tally tally;
+
+	request->inputs.lines = format->arcs != ARCS_AS_THEY_ARE && !format->names_only;
+	tally_init(&tally);
+
+	int rc = read_inputs(cli, request, &tally.sink);
+
+	if (!rc)
+		rc = format == &link_order
+			     ? write_order(&tally, &request->inputs, &cli->out, &cli->err)
+			     : encode_tally(&tally, &options, &cli->out, &cli->err);
+	tally_free(&tally);
+	return rc;
 }
 
 int main(int argc, char **argv)
 {
-	struct encoding to = { 0 };
-	const char *unit = NULL;
-	struct intake intake;
+	struct request request = { 0 };
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
-	for (int key; (key = cli_next(&cli));) {
-		if (!encoding_option(&to, &cli, key))
-			unit = cli.arg;
-	}
-	if (!to.format && !to.path)
-		cli_misuse(&cli, "give a format with -t, or a file with -o");
-	if (!to.path)
-		cli_writes_format(&cli, to.format);
-	intake_init(&intake, str_of(unit));
+	parse_options(&cli, &request);
+	request.format = encoding_start(&cli, request.format);
 
-	int rc = cli_read_streams(&cli, &intake.sink);
+	int rc = request.format == format_by_name("gmon") ? write_gmon(&cli, &request)
+							  : write_other(&cli, &request);
 
-	if (!rc)
-		rc = intake_finish(&intake, &cli.err);
-	if (!rc)
-		rc = deliver(&cli, to, (struct encodable){ .sorted = &intake.tally });
-	intake_free(&intake);
+	inputs_free(&request.inputs);
 	return cli_finish(&cli, rc);
 }

@@ -15,12 +15,11 @@ enum {
 static const struct cli_program program = {
 	.name = "prof-merge",
 	.may_write_stream = true,
-	.no_output_option = true,
 	.operands = "[FILE...]",
 	.summary = "Add up sample files and streams.",
 	.options =
 		(const struct cli_option[]){
-			ENCODING_OPTIONS,
+			ENCODING_OPTION(""),
 			{ OPT_INTO, "into", "FILE",
 			  "add to FILE under a lock, creating it if need be" },
 			{ OPT_BY, "by", "function|line|address",
@@ -36,7 +35,7 @@ static const struct cli_program program = {
 struct request {
 	struct merge_options options;
 	struct decoding decoding;
-	struct encoding to;
+	const struct format *format;
 	const char *into;
 };
 
@@ -52,18 +51,15 @@ static void parse_options(struct cli *cli, struct request *request)
 			request->options.force = true;
 		else if (key == 'j')
 			request->options.jobs = (unsigned)cli_number(cli, 1, 1024);
-		else if (!encoding_option(&request->to, cli, key))
+		else if (key == 't')
+			request->format = cli_format(cli, true);
+		else
 			decoding_option(&request->decoding, cli, key);
 	}
-	if (request->to.path && request->into)
+	if (cli->output_path && request->into)
 		cli_misuse(cli, "give -o or --into, not both");
 	if (!*cli->operands && !request->decoding.lists.n && isatty(STDIN_FILENO))
 		cli_misuse(cli, "no files to merge");
-	if (request->to.path || request->into)
-		return;
-	if (!request->to.format)
-		request->to.format = format_by_name("stream");
-	cli_writes_format(cli, request->to.format);
 }
 
 /*
@@ -111,16 +107,16 @@ static int check_output_as_input(struct cli *cli, const struct request *request,
 					 "remove it, or add to it with --into",
 					 *path);
 	}
-	return found ? merger_check_replaceable(request->to.path, &cli->err) : 0;
+	return found ? merger_check_replaceable(cli->output_path, &cli->err) : 0;
 }
 
 /* An earlier sum that lies among its own inputs must not be counted twice. */
 static int keep_sum_apart(struct cli *cli, struct request *request)
 {
-	if (!request->into && !request->to.path)
+	if (!request->into && !cli->output_path)
 		return 0;
 
-	char *sum = file_real_path(request->into ? request->into : request->to.path);
+	char *sum = file_real_path(request->into ? request->into : cli->output_path);
 	int rc = 0;
 
 	if (request->into)
@@ -129,15 +125,6 @@ static int keep_sum_apart(struct cli *cli, struct request *request)
 		rc = check_output_as_input(cli, request, sum);
 	free(sum);
 	return rc;
-}
-
-static int deliver(struct cli *cli, const struct request *request, struct merger *merger)
-{
-	if (request->into)
-		return merger_store_into(merger, request->into, request->to.format, &cli->err);
-	if (request->to.path)
-		return merger_store(merger, request->to.path, request->to.format, &cli->err);
-	return merger_write(merger, request->to.format, &cli->out, &cli->err);
 }
 
 int main(int argc, char **argv)
@@ -150,6 +137,8 @@ int main(int argc, char **argv)
 
 	cli_init(&cli, &program, argc, argv);
 	parse_options(&cli, &request);
+	if (!request.into)
+		request.format = encoding_start(&cli, request.format);
 
 	struct merger *merger = merger_create(&request.options);
 	int rc = decoding_gather(&request.decoding, &cli, "-");
@@ -159,9 +148,11 @@ int main(int argc, char **argv)
 	if (!rc)
 		rc = merger_add(merger, paths->list.v, paths->list.n, &request.decoding.options,
 				&cli.err);
-	if (!rc)
-		rc = deliver(&cli, &request, merger);
 	progress_clear();
+	if (!rc)
+		rc = request.into
+			     ? merger_store_into(merger, request.into, request.format, &cli.err)
+			     : merger_write(merger, request.format, &cli.out, &cli.err);
 	merger_destroy(merger);
 	decoding_free(&request.decoding);
 	return cli_finish(&cli, rc);

@@ -2,21 +2,15 @@
 
 #include <unistd.h>
 
-#include "cli/decoding.h"
-
-bool encoding_option(struct encoding *encoding, struct cli *cli, int key)
+const struct format *encoding_start(struct cli *cli, const struct format *chosen)
 {
-	if (key == 'o')
-		encoding->path = strcmp(cli->arg, "-") != 0 ? cli->arg : NULL;
-	if (key == 't')
-		encoding->format = cli_format(cli, true);
-	return key == 'o' || key == 't';
-}
+	const struct format *stream = format_by_name("stream"), *format = chosen ? chosen : stream;
 
-void cli_writes_format(struct cli *cli, const struct format *format)
-{
+	if (cli->output_path)
+		return chosen ? chosen : format_by_path(cli->output_path);
 	if (format->binary && isatty(STDOUT_FILENO))
 		cli_misuse(cli, "%s is not for a terminal; use -o or a pipe", format->name);
-	if (format == format_by_name("stream"))
+	if (format == stream)
 		cli_writes_stream(cli);
+	return format;
 }

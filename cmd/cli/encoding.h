@@ -1,25 +1,20 @@
-/* What the programs that write other formats share. */
+/* What prof-encode and prof-merge share: the choice of the format to write. */
 #ifndef PROF_CLI_ENCODING_H
 #define PROF_CLI_ENCODING_H
 #include "cli/cli.h"
 #include "format/format.h"
 
+/* The option -t. @more_formats is "" or has the form "|name". */
 /* clang-format off */
-#define ENCODING_OPTIONS \
-	{ 'o', "output", "FILE", "write FILE, in the format that its name implies" }, \
-	{ 't', "to", "gmon|pprof|folded|callgrind|stream", "write this format" }
+#define ENCODING_OPTION(more_formats) \
+	{ 't', "to", "gmon|pprof|folded|callgrind|stream" more_formats, \
+	  "write this format, whatever the name of the file implies" }
 /* clang-format on */
 
-/* NULL where the user did not say, or chose standard output. */
-struct encoding {
-	const char *path;
-	const struct format *format;
-};
-
-/* Take the current option and return true, if @key is one of ENCODING_OPTIONS. */
-bool encoding_option(struct encoding *encoding, struct cli *cli, int key);
-
-/* Say that @format goes to standard output. It is misuse if that is a terminal and it is binary. */
-void cli_writes_format(struct cli *cli, const struct format *format);
+/*
+ * The format for cli->out: @chosen if it is not NULL, or the one that the name after -o implies, or
+ * the stream. A binary format on a terminal is misuse. Call it before any input is read.
+ */
+const struct format *encoding_start(struct cli *cli, const struct format *chosen);
 
 #endif

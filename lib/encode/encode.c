@@ -1,97 +1,125 @@
 #include "encode/encode.h"
 
 #include "analysis/stacks.h"
-#include "base/file.h"
 #include "encode/arc_costs.h"
+#include "sink/coarsen.h"
+#include "sink/cpu_time.h"
+#include "sink/unit_filter.h"
+#include "stream/whole_names.h"
 
-/* Add up each function's samples first, so that its share of a path is rounded only once. */
-static int estimate_by_function(struct tally *from, struct sink *sink, struct error *err)
+/* A step that makes one tally from another. */
+typedef int conversion(struct tally *from, struct sink *to, struct error *err);
+
+/* Replace @tally by the sorted result of @step. */
+static int convert(struct tally *tally, conversion *step, struct error *err)
 {
-	VEC(struct frame) frames = { 0 };
-	struct tally pooled;
-	int rc = 0;
+	struct tally old = *tally;
 
-	tally_init(&pooled);
-	for (size_t i = 0; !rc && i < from->entries.n; i++) {
-		struct record rec = tally_record(from, i);
+	tally_init(tally);
 
-		frames.n = 0;
-		for (size_t level = 0; level < rec.depth; level++) {
-			struct frame frame = rec.frames[level];
+	int rc = step(&old, &tally->sink, err);
 
-			if (rec.kind == RECORD_SAMPLE && frame.function.len) {
-				frame.address_kind = ADDRESS_NONE;
-				frame.address = frame.size = frame.line = 0;
-			}
-			vec_add(&frames, frame);
-		}
-		rec.frames = frames.v;
-		rc = sink_record(&pooled.sink, &rec, err);
-	}
-	if (!rc)
-		rc = stacks_estimate(&pooled, sink, err);
-	tally_free(&pooled);
-	vec_free(&frames);
+	tally_free(&old);
+	tally_sort(tally);
 	return rc;
 }
 
-static int recast_arcs(struct tally *from, const struct format *format, struct tally *to,
-		       struct error *err)
+static int keep_default_unit(struct tally *from, struct sink *to, struct error *err)
 {
-	struct sink *sink = &to->sink;
+	struct unit_filter filter;
+	int rc = tally_emit(from, unit_filter_init(&filter, NULL, DEFAULT_UNIT, to), err);
 
-	if (format->arcs == ARCS_WITH_COSTS)
-		return tally_emit(from, sink, err) < 0 ? -1 : arc_costs_emit(from, sink, err);
-	if (facts_emit(&from->facts, sink, err) < 0)
-		return -1;
-	return (format->names_only ? estimate_by_function : stacks_estimate)(from, sink, err);
+	if (!rc)
+		rc = unit_filter_finish(&filter, err);
+	unit_filter_free(&filter);
+	return rc;
 }
 
-static bool has_samples(const struct tally *tally)
+static int add_by_function(struct tally *from, struct sink *to, struct error *err)
 {
+	struct coarsener coarsener;
+	int rc = tally_emit(from, coarsener_init(&coarsener, BY_FUNCTION, to), err);
+
+	coarsener_free(&coarsener);
+	return rc;
+}
+
+static int estimate_stacks(struct tally *from, struct sink *to, struct error *err)
+{
+	return facts_emit(&from->facts, to, err) < 0 ? -1 : stacks_estimate(from, to, err);
+}
+
+static int add_arc_costs(struct tally *from, struct sink *to, struct error *err)
+{
+	return tally_emit(from, to, err) < 0 ? -1 : arc_costs_emit(from, to, err);
+}
+
+/* How many names the units of the samples have: 0, 1, or 2 for any more. */
+static unsigned count_units(const struct tally *tally)
+{
+	const struct unit *first = NULL;
+
 	vec_each(class, &tally->classes) {
-		if (class->kind == RECORD_SAMPLE)
-			return true;
+		if (class->kind != RECORD_SAMPLE)
+			continue;
+		if (first && !str_eq(class->unit.name, first->name))
+			return 2;
+		first = &class->unit;
 	}
-	return false;
+	return first != NULL;
 }
 
-int encode(struct encodable profile, const struct format *format, struct output *out,
-	   struct error *err)
+/* Bring @tally into the form that a viewer's format needs. */
+static int prepare_export(struct tally *tally, const struct format *format, struct error *err)
 {
-	struct tally *sorted = profile.sorted;
-
-	if (profile.counters)
-		return format->write_counters(profile.counters, out, err);
-	if (!format->write)
-		return error_set(err, "the %s format cannot be written", format->name);
-	if (format->arcs == ARCS_AS_STACKS && !has_samples(sorted))
+	if (tally_unify_cpu_time(tally, err) < 0)
+		return -1;
+	tally_sort(tally);
+	if (format->arcs == ARCS_AS_STACKS && !count_units(tally))
 		error_warn(err, "the profile has no samples, and %s holds nothing else",
 			   format->name);
-	if (format->arcs == ARCS_AS_THEY_ARE || !stacks_need_estimate(sorted))
-		return format->write(sorted, out, err);
+	if (format->names_only && count_units(tally) > 1 &&
+	    convert(tally, keep_default_unit, err) < 0)
+		return -1;
+	if (!stacks_need_estimate(tally))
+		return 0;
+	/* Adding a function's samples first means that its share of a path is rounded only once. */
+	if (format->names_only && convert(tally, add_by_function, err) < 0)
+		return -1;
+	return convert(tally, format->arcs == ARCS_WITH_COSTS ? add_arc_costs : estimate_stacks,
+		       err);
+}
 
-	struct tally recast;
+static int write_with_whole_names(struct tally *tally, const struct format *format,
+				  struct output *out, struct error *err)
+{
+	struct whole_names names = { 0 };
 
-	tally_init(&recast);
+	whole_names_add_all(&names, &tally->facts);
+	vec_each(frame, &tally->frames) {
+		if (frame->role != FRAME_LABEL)
+			frame->function = whole_names_find(&names, frame->function);
+	}
+	whole_names_warn_missing(&names, err);
 
-	int rc = recast_arcs(sorted, format, &recast, err);
+	int rc = format->write(tally, out, err);
 
-	tally_sort(&recast);
-	if (!rc)
-		rc = format->write(&recast, out, err);
-	tally_free(&recast);
+	whole_names_free(&names);
 	return rc;
 }
 
-int encode_to_file(struct encodable profile, const struct format *format, const char *path,
-		   struct error *err)
+int encode_tally(struct tally *tally, const struct encode_options *options, struct output *out,
+		 struct error *err)
 {
-	struct output bytes = { 0 };
-	int rc = encode(profile, format, &bytes, err);
+	const struct format *format = options->format;
 
-	if (!rc)
-		rc = file_replace(path, output_bytes(&bytes), err);
-	output_free(&bytes);
-	return rc;
+	if (format->arcs == ARCS_AS_THEY_ARE) {
+		tally_sort(tally);
+		return format->write(tally, out, err);
+	}
+	if (prepare_export(tally, format, err) < 0)
+		return -1;
+	if (format->names_only && !options->full_names)
+		return format->write(tally, out, err);
+	return write_with_whole_names(tally, format, out, err);
 }

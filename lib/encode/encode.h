@@ -3,18 +3,26 @@
 #define PROF_ENCODE_ENCODE_H
 #include "format/format.h"
 
-/* A sorted tally or, for a format that has write_counters(), tables in its place. */
-struct encodable {
-	struct tally *sorted;
-	const struct counters *counters;
+struct encode_options {
+	const struct format *format;
+	bool full_names; /* in folded stacks; pprof and callgrind always have them */
 };
 
-/* Stacks and the costs of calls are estimated where @format needs them. */
-int encode(struct encodable profile, const struct format *format, struct output *out,
-	   struct error *err);
+/*
+ * Write @tally, after giving it what the format needs: one unit, estimated stacks or the costs of
+ * calls. Afterwards the tally is only fit to be freed.
+ */
+int encode_tally(struct tally *tally, const struct encode_options *options, struct output *out,
+		 struct error *err);
 
-/* The same into the file @path, which is left whole or untouched. */
-int encode_to_file(struct encodable profile, const struct format *format, const char *path,
-		   struct error *err);
+struct encodable {
+	struct tally *sorted;
+};
+
+static inline int encode(struct encodable profile, const struct format *format, struct output *out,
+			 struct error *err)
+{
+	return encode_tally(profile.sorted, &(struct encode_options){ .format = format }, out, err);
+}
 
 #endif

@@ -23,7 +23,6 @@ void intake_init(struct intake *intake, struct str unit)
 
 int intake_finish(struct intake *intake, struct error *err)
 {
-	tally_sort(&intake->tally);
 	if (intake->unit_seen || !intake->left_out.keys.n)
 		return 0;
 	error_set(err, "no samples have the unit '%.*s'; there are:", STR_BRIEF(intake->unit));

@@ -74,10 +74,12 @@ static int refuse(const struct claim *a, const struct claim *b, struct error *er
 		error_set(err, "%.*s has the build ids %.*s and %.*s",
 			  STR_FMT(str_basename(a->module)), STR_FMT(a->build_id),
 			  STR_FMT(b->build_id));
-	return error_set(err,
-			 "%s and %s are profiles of different builds: %s; symbolize each, "
-			 "then merge them --by function or --by line",
-			 a->path, b->path, err->text);
+	if (!strcmp(a->path, b->path))
+		error_prefix(err, "%s holds profiles of different builds", a->path);
+	else
+		error_prefix(err, "%s and %s are profiles of different builds", a->path, b->path);
+	return error_set(err, "%s; symbolize each, then use prof-merge --by function or --by line",
+			 err->text);
 }
 
 /* @a and @b have one base name. Libraries in two directories may; main programs are then one. */

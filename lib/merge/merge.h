@@ -26,7 +26,7 @@ int merger_finish(struct merger *merger, struct error *err);
 
 /* The sum as a gmon file's tables, if every input was such a file, of one shape. Else NULL. */
 const struct counters *merger_counters(const struct merger *merger);
-/* The sum as sorted records, which live as long as the merger; NULL on failure. Call it once. */
+/* The sum as records, which live as long as the merger; NULL on failure. Call it once. */
 struct tally *merger_tally(struct merger *merger, struct error *err);
 
 #endif

@@ -8,33 +8,21 @@
 #include "base/file.h"
 #include "encode/encode.h"
 
-static int finish_for(struct merger *merger, const struct format *format, struct encodable *sum,
-		      struct error *err)
-{
-	if (merger_finish(merger, err) < 0)
-		return -1;
-	sum->counters = format->write_counters ? merger_counters(merger) : NULL;
-	sum->sorted = sum->counters ? NULL : merger_tally(merger, err);
-	return sum->counters || sum->sorted ? 0 : -1;
-}
-
 int merger_write(struct merger *merger, const struct format *format, struct output *out,
 		 struct error *err)
 {
-	struct encodable sum;
-
-	return finish_for(merger, format, &sum, err) < 0 ? -1 : encode(sum, format, out, err);
-}
-
-int merger_store(struct merger *merger, const char *path, const struct format *format,
-		 struct error *err)
-{
-	struct encodable sum;
-
-	format = format ? format : format_by_path(path);
-	if (finish_for(merger, format, &sum, err) < 0)
+	if (merger_finish(merger, err) < 0)
 		return -1;
-	return encode_to_file(sum, format, path, err);
+
+	const struct counters *counters = format->write_counters ? merger_counters(merger) : NULL;
+
+	if (counters)
+		return format->write_counters(counters, out, err);
+
+	struct tally *tally = merger_tally(merger, err);
+
+	return tally ? encode_tally(tally, &(struct encode_options){ .format = format }, out, err)
+		     : -1;
 }
 
 /* The same for every name of the file. The caller frees it. */
@@ -119,7 +107,14 @@ static int add_and_store(struct merger *merger, const char *path, const struct f
 				 path, format->name);
 	if (status.st_size && merger_add(merger, &path, 1, &(struct decode_options){ 0 }, err) < 0)
 		return -1;
-	return merger_store(merger, path, format, err);
+
+	struct output bytes = { 0 };
+	int rc = merger_write(merger, format, &bytes, err);
+
+	if (!rc)
+		rc = file_replace(path, output_bytes(&bytes), err);
+	output_free(&bytes);
+	return rc;
 }
 
 int merger_store_into(struct merger *merger, const char *path, const struct format *format,

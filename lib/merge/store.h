@@ -7,11 +7,10 @@
 int merger_write(struct merger *merger, const struct format *format, struct output *out,
 		 struct error *err);
 
-/* Write it to @path, whole or not at all. If @format is NULL, the name implies it. */
-int merger_store(struct merger *merger, const char *path, const struct format *format,
-		 struct error *err);
-
-/* Likewise, but first add what @path holds, all under a lock that other processes wait for. */
+/*
+ * Add what @path holds, and replace it by the sum, all under a lock that other processes wait for.
+ * If @format is NULL, the file keeps its format, or gets the one that its name implies.
+ */
 int merger_store_into(struct merger *merger, const char *path, const struct format *format,
 		      struct error *err);
 

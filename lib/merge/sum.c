@@ -242,10 +242,7 @@ int sum_finish(struct sum *sum, struct error *err)
 		if (add_at_lowest_load(sum, *runs, err) < 0)
 			return -1;
 	}
-	if (unify_spellings(&sum->total, err) < 0)
-		return -1;
-	tally_sort(&sum->total);
-	return 0;
+	return unify_spellings(&sum->total, err);
 }
 
 void sum_free(struct sum *sum)

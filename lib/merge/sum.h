@@ -45,7 +45,7 @@ int sum_absorb(struct sum *sum, struct sum *more, struct error *err);
 /* Whether it holds no record, and no note but those of gmon files with @hist at its lowest load. */
 bool sum_is_only_of(const struct sum *sum, const struct histogram *hist);
 
-/* Gather everything in sum->total, sorted. */
+/* Gather everything in sum->total. */
 int sum_finish(struct sum *sum, struct error *err);
 
 #endif

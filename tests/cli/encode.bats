@@ -57,7 +57,7 @@ annotated() {
 @test "pprof survives a round trip, with labels, several units and module facts" {
 	{
 		stacks
-		tabs <<<'sample|2|faults|-|0x9|1|a\tb|-|-|-|-|label|rank 1'
+		tabs <<<'sample|2|faults|-|0x9|1|a\tb|-|-|-|-|label|rank 1|-|-|thread|-|label|t-1|-|-|comm|-|label|t'
 	} >in
 	prof-encode -o out.pb.gz in
 	gzip -t out.pb.gz
@@ -92,9 +92,9 @@ annotated() {
 
 @test "--unit chooses among units, which folded stacks need" {
 	{ stacks && arcs; } >in
-	fails 1 "choose one with prof-encode --unit" prof-encode -t folded in
+	fails 1 "give --unit one of: cycles seconds" prof-encode -t folded in
 	same "$(prof-encode -t folded --unit seconds in)" "$ESTIMATED"
-	fails 1 "there are: cycles seconds" prof-encode -t folded --unit bytes in
+	fails 1 "has: cycles seconds" prof-encode -t folded --unit bytes in
 }
 
 @test "the name gives the format unless -t does" {
@@ -162,4 +162,31 @@ sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty
 @test "folded lines are in bytewise order where one name starts another" {
 	printf '%s 1\n' 'a;b' 'a.x' 'a' 'a<b;c' 'a;b;c' 'a;b.c' 'ab;a' 'a:b' >in
 	same "$(prof-decode in | prof-encode -t folded)" "$(LC_ALL=C sort in)"
+}
+
+@test "CPU time under several names is one unit" {
+	printf 'sample\t%s\t%s\t-\t-\t-\t%s\n' 1 seconds/100 a 2000000 nanoseconds b 3 'cpu-clock*1000' c >in
+	same "$(prof-encode -t folded in)" $'a 10000000\nb 2000000\nc 3000'
+	same "$(prof-encode -t pprof in | prof-decode | prof-encode -t folded)" "$(prof-encode -t folded in)"
+}
+
+@test "pprof and callgrind keep whole names, and folded stacks do on request" {
+	local name
+	name="f($(seq -f 'type%g' -s ', ' 40)) [clone .cold]"
+	echo "main;$name 3" | prof-decode | prof-merge --by function >in
+	contains "$(prof-encode -t folded in)" 'main;f(...) {'
+	same "$(prof-encode -t folded --full-names in)" "main;$name 3"
+	contains "$(prof-encode -t callgrind in)" ") $name"
+	prof-encode -t pprof in | gzip -d | grep -aqF "$name"
+	grep -v '^#name' in | prof-encode -t callgrind 2>warning >out
+	contains "$(cat warning)" '#name'
+}
+
+@test "gmon output is of one program, at one load address" {
+	run_at() { gmon "header() + histogram($1, $1 + $2, $2 // 4, {1: 1}) + arc($1 + 16, $1 + 37, 1)"; }
+	run_at 0x550000000000 64 >a && run_at 0x560000000000 64 >b && run_at 0x570000000000 128 >other
+	prof-decode a b | prof-encode -t gmon | cmp - <(prof-merge -t gmon a b)
+	prof-decode a other >mixed
+	fails 1 'profiles of different builds' prof-encode -t gmon mixed
+	fails 1 'profiles of different builds' prof-encode -o out.gmon a other
 }

@@ -48,6 +48,80 @@ CPU="[(b'samples', b'count'), (b'cpu', b'nanoseconds')]"
 	refused "cut short" "profile($CPU, [([1], [1, 1])], [(0, 5)])[:-3]"
 }
 
+# pprof ARGUMENTS: a profile of named stacks.
+pprof() {
+	python3 -S "$FIXTURES/pprof_stacks.py" "$1"
+}
+
+@test "pprof: tags become labels in any order, and are written back with their types" {
+	pprof "[('f', [1], ('tenant', 'a b'), ('size', -64, 'bytes'), ('code', '200')),
+		('f', [2], ('code', '200'), ('tenant', 'a b'), ('size', -64, 'bytes')), ('f', [4], ('n', 7))]" >in.pb
+	prof-merge -o out.pb.gz in.pb
+	for file in in.pb out.pb.gz; do
+		decodes $file <<-END
+			3|samples|f|code|label|200|tag|size|label|-64|number:bytes|tenant|label|a b|tag
+			4|samples|f|n|label|7|number
+		END
+	done
+	same "$(prof-encode -t folded in.pb)" 'f 7'
+	same "$(prof-encode -t callgrind in.pb | grep '^fn=')" 'fn=(1) f'
+}
+
+@test "pprof: the default unit is the named column, or else the last" {
+	local types="types=['alloc_space/bytes', 'inuse_space/bytes']"
+	pprof "[('f', [64, 8])], $types" >last.pb
+	pprof "[('f', [64, 8])], $types, default='alloc_space'" >named.pb
+	prof-merge -o again.pb.gz named.pb
+	same "$(prof-encode -t folded last.pb)" 'f 8'
+	same "$(prof-encode -t folded named.pb)" 'f 64'
+	same "$(prof-encode -t folded again.pb.gz)" 'f 64'
+}
+
+@test "pprof: a negative value matters only in a column that is wanted" {
+	pprof "[('f', [64, -8])], types=['alloc_space/bytes', 'inuse_space/bytes']" >delta.pb
+	fails 1 'inuse_space has a negative value' prof-decode delta.pb
+	decodes --event alloc_space delta.pb <<<'64|alloc_space|f'
+}
+
+@test "pprof: functions of one name stay apart by file, path or first line" {
+	pprof "[('load@x/a.py', [1]), ('load@b.py', [2]), ('init@x/m.py', [3]), ('init@y/m.py', [4]),
+		('new@c.py@10', [5]), ('new@c.py@50', [6]), ('one@d.py@3', [7]), ('one@d.py', [8])]" >in.pb
+	same "$(prof-decode in.pb | prof-encode -t folded | paste -sd,)" \
+		'init [x/m.py] 3,init [y/m.py] 4,load [a.py] 1,load [b.py] 2,new [c.py:10] 5,new [c.py:50] 6,one 15'
+	printf 'sample\t1\tsamples\tp\t%s\t1\tf\t%s\t1\n' 0x10 f.c 0x20 f.h | prof-encode -o ours.pb.gz
+	same "$(prof-decode ours.pb.gz | prof-encode -t folded)" 'f 2'
+}
+
+@test "pprof: drop_frames cuts a stack as pprof does" {
+	dropped() {
+		pprof "[('$1', [1])], drop=r'${2:-(?:tc_)?malloc\d?|operator new(\[\])?|rt\..*}', keep='rt.keep'" |
+			prof-decode | prof-encode -t folded
+	}
+	same "$(dropped 'main;f;operator new[](unsigned long);helper;malloc')" 'main;f 1'
+	same "$(dropped 'main;f+g+tc_malloc2+h;i')" 'main;f;g_[i] 1'
+	same "$(dropped 'rt.start;main;rt.keep;xmalloc')" 'rt.start;main;rt.keep;xmalloc 1'
+	same "$(dropped 'main;f' '((f+)+){999}' 2>warning)" 'main;f 1'
+	contains "$(cat warning)" 'too complex'
+}
+
+@test "folded: a Java method is one function, however it was compiled" {
+	printf '%s\n' 'a_[0];b_[0] 1' 'a_[0];b_[1] 2' 'a_[1];b_[j] 4' 'a_[j];b_[i] 8' >java
+	decodes java <<-END
+		7|samples|[jit]|b|[jit]|a
+		8|samples|[jit]|inline|b|[jit]|a
+	END
+}
+
+@test "folded: a note among other files is not taken for samples" {
+	mkdir ranks
+	echo 'main;f 1' >ranks/a && echo 'main 2' >ranks/b.folded
+	same "$(prof-merge ranks | total sample)" 3
+	for note in 'Run of 3 January 2027' 'job 1234' 'nodes 4; ranks 16'; do
+		echo "$note" >ranks/README
+		fails 1 'ranks/README: not a sample file' prof-merge ranks
+	done
+}
+
 @test "gperftools: every width and order, with mappings or without" {
 	for target in pointer=8 pointer=4 pointer=8,big=True pointer=4,big=True; do
 		sampled "gperftools,$target" "profile([(2, 0x5010, 0x5100), (1, 0x5010, 0x5010, 0x5100), (1, 0x9000)],
@@ -86,7 +160,7 @@ CPU="[(b'samples', b'count'), (b'cpu', b'nanoseconds')]"
 	printf '%s\n' '# a comment' 'main;f(int, char) 2' 'main;f(int, char)  0.5' '' 'thread 1;g_[j];h_[i];read_[k] 3' >stacks
 	decodes stacks <<-END
 		2.5|samples|f(int, char)|main
-		3|samples|[kernel]|read|inline|h|[jit]|g|thread 1
+		3|samples|[kernel]|read|[jit]|inline|h|[jit]|g|thread 1
 	END
 	same "$(sed 's/$/\r/' stacks | iconv -t UTF-16 | prof-decode)" "$(prof-decode stacks)"
 }

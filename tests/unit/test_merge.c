@@ -111,8 +111,10 @@ static struct output merged(const char *const *paths, size_t n, unsigned jobs, c
 	vec_each(entry, &sum->entries)
 		found[tally_kind(sum, entry)] += entry->count;
 	assert_true(found[0] == count_of(totals[0]) && found[1] == count_of(totals[1]));
-	assert_int_equal(
-		encode((struct encodable){ .sorted = sum }, format_by_name(format), &out, &err), 0);
+	assert_int_equal(encode_tally(sum,
+				      &(struct encode_options){ .format = format_by_name(format) },
+				      &out, &err),
+			 0);
 	merger_destroy(merger);
 	return out;
 }

@@ -90,6 +90,16 @@ static void name_frames(struct callgrind *cg, struct output *text)
 {
 	for (size_t i = 0; i <= cg->tally->frames.n; i++) {
 		const struct frame *frame = frame_numbered(cg, i);
+		struct frame label = { .function = frame->function };
+
+		/* A label that the user asked for is written as a caller. It has no module. */
+		if (frame->role == FRAME_LABEL && label_is_tag(frame))
+			continue;
+
+		const struct frame *first = frame;
+
+		frame = frame->role == FRAME_LABEL ? &label : frame;
+
 		uint32_t object = object_of(cg, frame->module, text);
 
 		if (frame->file.len && frame->file.p[0] != '/' && cg->sources.v[object].len) {
@@ -107,7 +117,7 @@ static void name_frames(struct callgrind *cg, struct output *text)
 		cg->function_of[i] = pairs_add(&cg->function_keys, object, name);
 		if (cg->function_of[i] == cg->functions.n)
 			vec_add(&cg->functions,
-				(struct function){ object, cg->file_of[i], name, frame, 0, false });
+				(struct function){ object, cg->file_of[i], name, first, 0, false });
 	}
 }
 
@@ -116,7 +126,10 @@ static void find_sites(struct callgrind *cg, const struct tally_entry *entry)
 {
 	cg->sites.n = 0;
 	for (size_t first = 0, i = 0; i < entry->depth; i++) {
-		if (cg->tally->frames.v[entry->frames[i]].role == FRAME_INLINE)
+		const struct frame *frame = &cg->tally->frames.v[entry->frames[i]];
+
+		if (frame->role == FRAME_INLINE ||
+		    (frame->role == FRAME_LABEL && label_is_tag(frame)))
 			continue;
 		vec_add(&cg->sites,
 			(struct site){ cg->function_of[entry->frames[i]], entry->frames[first] });

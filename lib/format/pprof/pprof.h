@@ -11,6 +11,8 @@ enum {
 	PROFILE_LOCATION,
 	PROFILE_FUNCTION,
 	PROFILE_STRING,
+	PROFILE_DROP_FRAMES,
+	PROFILE_KEEP_FRAMES,
 	PROFILE_PERIOD_TYPE = 11,
 	PROFILE_PERIOD,
 	PROFILE_COMMENT,
@@ -32,6 +34,8 @@ enum {
 enum {
 	LABEL_KEY = 1,
 	LABEL_TEXT,
+	LABEL_NUMBER,
+	LABEL_NUMBER_UNIT,
 };
 
 enum {
@@ -51,6 +55,7 @@ enum {
 	FUNCTION_NAME,
 	FUNCTION_SYSTEM_NAME,
 	FUNCTION_FILE,
+	FUNCTION_START_LINE,
 };
 
 enum {
@@ -66,19 +71,27 @@ enum {
 	MAPPING_HAS_INLINES,
 };
 
-/* The key of the sample label that holds a label frame. */
-#define PPROF_LABEL STR("label")
+/* The key that a label with no key is written under. */
+#define PPROF_NO_KEY STR("label")
+/* The file field of a tag whose value is a number. ":UNIT" may follow. */
+#define PPROF_NUMBER_TAG STR("number")
 /* The column before NAME is NAME_samples, or just "samples", if it counts NAME's samples. */
 #define PPROF_COUNT_SUFFIX STR("_samples")
 
-/* A comment: the samples had fractions, which their worth and the period still show. */
+/* Comments that our writer leaves for our reader. pprof hides those that start with '#'. */
+
+/* The counts had fractions, which the totals and the period still show. */
 #define PPROF_ROUNDED STR("#counts rounded")
+/* Functions of one name are one function, which has lines in several files. */
+#define PPROF_UNIQUE_NAMES STR("#names unique")
+/* The key that follows is of a label that the user asked for, and not of a tag. */
+#define PPROF_LABEL_KEY STR("#label ")
 
 struct value_type {
 	struct str type, unit;
 };
 
-/* The name of the unit that stands for @type, and the way back. Both deal in raw text. */
+/* These two map a pprof type to the name of a unit, and back. Neither escapes its text. */
 struct str pprof_unit_name(struct arena *arena, struct value_type type);
 struct value_type pprof_value_type(struct str name);
 

@@ -1,58 +1,46 @@
-/* Reading pprof. Fields come in any order, so one pass finds messages and a second reads them. */
+/* Reading pprof. */
+#include <inttypes.h>
+
 #include "base/escape.h"
 #include "base/limits.h"
 #include "format/common/collector.h"
-#include "format/pprof/pprof.h"
-#include "format/pprof/wire.h"
+#include "format/pprof/functions.h"
+#include "format/pprof/messages.h"
 #include "stream/fact_line.h"
 
-enum {
-	/* More than the fields that are read of any message but the profile. */
-	SCALARS = 8,
-};
-
-typedef VEC(uint64_t) integers;
-
-/* Where the body of a message or a string is in the file. */
-struct extent {
-	size_t at, end;
-};
-
-/* The messages of one kind, and their positions by id. */
-struct messages {
-	VEC(struct extent) extents;
-	struct pairs ids;
-	bool scattered; /* the ids are not 1, 2, 3 and so on */
-};
-
-/* A location's frames in reader.frames, as the leaf and as a caller; made when first met. */
+/* A location stands for a function and those that were inlined there, innermost first. */
 struct location {
-	struct frame_run {
-		size_t first, n;
-	} runs[2];
+	size_t first, n; /* its frames in reader.frames; n is 0 until they are made */
+	size_t kept;	 /* how many of them lie outside the outermost dropped one */
 };
 
-struct sample_type {
+/* One value of each sample. */
+struct column {
 	uint32_t event;
-	bool paired; /* the column before it has the count */
-	bool is_count;
+	bool is_count;	/* it is the number of samples behind the next column */
+	bool has_count; /* the column before it is such a count */
 };
 
 struct reader {
 	struct samples samples;
-	struct cursor file;
-	struct messages messages[PROFILE_STRING + 1];
-	integers comments;
-	uint64_t period;
-	bool rounded; /* the counts were, so they are worked out again from the period */
+	struct messages messages;
+	/* What the comments of our own writer say. */
+	bool rounded, unique_names;
+	struct names label_keys;
 
-	VEC(struct sample_type) types;
+	VEC(struct column) columns;
+	uint32_t default_event;
 	VEC(struct mapping) mappings;
 	struct mapping unmapped;
-	struct location *locations;
+	VEC(struct pprof_function) functions;
+	bool drops_frames;
+	struct location (*locations)[2]; /* each as a leaf and as a caller */
 	VEC(uint32_t) frames;
-	integers ids, values;
-	const char *fault; /* the first thing found wrong in the message being read */
+
+	/* Of the current sample. */
+	integers location_ids, values;
+	VEC(struct frame) labels;
+	struct arena label_text;
 };
 
 bool pprof_probe(struct str head)
@@ -75,134 +63,61 @@ bool pprof_probe(struct str head)
 				 : fields >= 4 && field.wire <= WIRE_BYTES;
 }
 
-static void complain(struct reader *reader, const char *fault)
+static struct str string_at(struct reader *reader, uint64_t index)
 {
-	reader->fault = reader->fault ? reader->fault : fault;
-}
-
-static void check_end(struct reader *reader, const struct cursor *cur)
-{
-	if (cur->overrun)
-		complain(reader, "a message is damaged");
-}
-
-static struct cursor cursor_at(const struct reader *reader, struct extent extent)
-{
-	struct cursor cur = reader->file;
-
-	cur.at = extent.at;
-	cur.end = extent.end;
-	return cur;
-}
-
-/* The integer fields of a message, by number. */
-struct scalars {
-	uint64_t of[SCALARS];
-};
-
-static struct scalars scalars_of(struct reader *reader, struct cursor cur)
-{
-	struct scalars scalars = { 0 };
-
-	for (struct field field; take_field(&cur, &field);) {
-		if (field.number < SCALARS)
-			scalars.of[field.number] = field.value;
-	}
-	check_end(reader, &cur);
-	return scalars;
+	return messages_string(&reader->messages, index);
 }
 
 static struct scalars scalars_at(struct reader *reader, unsigned kind, size_t index)
 {
-	return scalars_of(reader, cursor_at(reader, reader->messages[kind].extents.v[index]));
+	return messages_scalars(&reader->messages, messages_body(&reader->messages, kind, index));
 }
 
-static struct str string_at(struct reader *reader, uint64_t index)
+/* Empty past the last. */
+static struct value_type type_at(struct reader *reader, size_t index)
 {
-	const struct messages *strings = &reader->messages[PROFILE_STRING];
-	const char *file = (const char *)reader->file.data;
+	struct scalars type = { 0 };
 
-	if (index < strings->extents.n)
-		return str_between(file + strings->extents.v[index].at,
-				   file + strings->extents.v[index].end);
-	complain(reader, "a string is not in the table of strings");
-	return STR("");
-}
-
-/* A repeated integer comes singly or packed. */
-static void add_integers(struct reader *reader, integers *list, struct field *field)
-{
-	if (field->wire != WIRE_BYTES) {
-		vec_add(list, field->value);
-		return;
-	}
-	while (cursor_left(&field->body))
-		vec_add(list, take_varint(&field->body));
-	check_end(reader, &field->body);
-}
-
-static int find_messages(struct reader *reader, struct error *err)
-{
-	struct cursor cur = reader->file;
-	size_t start = 0;
-
-	for (struct field field; take_field(&cur, &field); start = cur.at) {
-		if (field.number == PROFILE_PERIOD)
-			reader->period = field.value;
-		if (field.number == PROFILE_COMMENT)
-			add_integers(reader, &reader->comments, &field);
-		if (field.number > PROFILE_STRING || field.wire != WIRE_BYTES)
-			continue;
-
-		struct messages *messages = &reader->messages[field.number];
-		bool has_id = field.number >= PROFILE_MAPPING && field.number <= PROFILE_FUNCTION;
-
-		if (has_id) {
-			uint64_t id = scalars_of(reader, field.body).of[1];
-
-			messages->scattered |= id != messages->extents.n + 1;
-			if (pairs_add(&messages->ids, id, 0) != messages->extents.n)
-				complain(reader, "an id is used twice");
-		}
-		if (reader->fault)
-			return error_at(err, cur.path, start, "%s", reader->fault);
-		vec_add(&messages->extents, (struct extent){ field.body.at, field.body.end });
-	}
-	return cursor_check(&cur, start, "a field of the pprof profile", err);
+	if (index < messages_count(&reader->messages, PROFILE_SAMPLE_TYPE))
+		type = scalars_at(reader, PROFILE_SAMPLE_TYPE, index);
+	return (struct value_type){ string_at(reader, type.of[VALUE_TYPE]),
+				    string_at(reader, type.of[VALUE_UNIT]) };
 }
 
 static bool counts_samples_of(struct value_type count, struct str name)
 {
-	if (!str_eq(count.unit, STR("count")))
+	if (!name.len || !str_eq(count.unit, STR("count")))
 		return false;
 	return str_eq(count.type, STR("samples")) ||
 	       (str_starts(count.type, name) &&
 		str_eq(str_from(count.type, name.len), PPROF_COUNT_SUFFIX));
 }
 
-static void read_type(struct reader *reader, size_t index)
+/* The default is the column that the profile names, or else the last. */
+static void read_columns(struct reader *reader)
 {
 	struct samples *samples = &reader->samples;
-	struct value_type both[2] = { 0 };
+	struct str named = string_at(reader, reader->messages.scalars[PROFILE_DEFAULT_TYPE]);
+	bool default_found = false;
 
-	for (size_t i = 0; i < 2 && index + i < reader->messages[PROFILE_SAMPLE_TYPE].extents.n;
-	     i++) {
-		struct scalars type = scalars_at(reader, PROFILE_SAMPLE_TYPE, index + i);
+	for (size_t i = 0; i < messages_count(&reader->messages, PROFILE_SAMPLE_TYPE); i++) {
+		struct value_type type = type_at(reader, i);
+		struct column column = { .has_count = i && vec_last(&reader->columns)->is_count };
 
-		both[i].type = string_at(reader, type.of[VALUE_TYPE]);
-		both[i].unit = string_at(reader, type.of[VALUE_UNIT]);
+		column.is_count =
+			!column.has_count && counts_samples_of(type, type_at(reader, i + 1).type);
+		if (!column.is_count) {
+			column.event = samples_event(
+				samples, pprof_unit_name(&samples->arena, type), type.type);
+			samples->events.v[column.event].unit.varying |= column.has_count;
+			if (!default_found)
+				reader->default_event = column.event;
+			default_found |=
+				str_eq(type.type, named) ||
+				(column.has_count && str_eq(type_at(reader, i - 1).type, named));
+		}
+		vec_add(&reader->columns, column);
 	}
-
-	struct sample_type type = { .paired = index && vec_last(&reader->types)->is_count };
-
-	type.is_count =
-		!type.paired && both[1].type.len && counts_samples_of(both[0], both[1].type);
-	if (!type.is_count) {
-		type.event = samples_event(samples, pprof_unit_name(&samples->arena, both[0]),
-					   both[0].type);
-		samples->events.v[type.event].unit.varying |= type.paired;
-	}
-	vec_add(&reader->types, type);
 }
 
 static void read_mapping(struct reader *reader, size_t index)
@@ -236,14 +151,18 @@ static void read_mapping(struct reader *reader, size_t index)
 	vec_add(&reader->mappings, mapping);
 }
 
-/* Our own writer keeps in comments what a mapping cannot say about its module. */
+/* Our own writer keeps in comments what pprof has no field for. */
 static void read_comment(struct reader *reader, struct str comment)
 {
 	struct samples *samples = &reader->samples;
 	struct fact fact;
 	struct error ignored;
 
-	reader->rounded |= reader->period && str_eq(comment, PPROF_ROUNDED);
+	reader->rounded |=
+		reader->messages.scalars[PROFILE_PERIOD] && str_eq(comment, PPROF_ROUNDED);
+	reader->unique_names |= str_eq(comment, PPROF_UNIQUE_NAMES);
+	if (str_starts(comment, PPROF_LABEL_KEY))
+		names_add(&reader->label_keys, str_from(comment, PPROF_LABEL_KEY.len));
 	for (size_t i = 0; i < comment.len; i++) {
 		if ((unsigned char)comment.p[i] < ' ' || comment.p[i] == 0x7f)
 			return;
@@ -260,131 +179,259 @@ static void read_comment(struct reader *reader, struct str comment)
 		samples->modules.v[module].source = facts.source;
 }
 
-static uint32_t position_of(struct reader *reader, unsigned kind, uint64_t id)
+static struct mapping mapping_of(struct reader *reader, struct scalars location)
 {
-	const struct messages *messages = &reader->messages[kind];
+	uint64_t id = location.of[LOCATION_MAPPING];
+	uint32_t index = id ? messages_find(&reader->messages, PROFILE_MAPPING, id) : NO_ID;
 
-	if (!messages->scattered && id - 1 < messages->extents.n)
-		return (uint32_t)(id - 1);
-
-	uint32_t index = pairs_find(&messages->ids, id, 0);
-
-	if (index == NO_ID)
-		complain(reader, "an id refers to no mapping, location or function");
-	return index;
+	return index == NO_ID ? reader->unmapped : reader->mappings.v[index];
 }
 
-static void read_line(struct reader *reader, struct cursor cur, struct frame *frame)
+/* Take the next line of the location at @cur. *@function is NULL if the line names none. */
+static bool next_line(struct reader *reader, struct cursor *cur, struct pprof_function **function,
+		      uint32_t *number)
 {
-	struct scalars line = scalars_of(reader, cur), function = { 0 };
-	uint64_t id = line.of[LINE_FUNCTION];
-	uint32_t index = id ? position_of(reader, PROFILE_FUNCTION, id) : NO_ID;
+	for (struct field field; take_field(cur, &field);) {
+		if (field.number != LOCATION_LINE || field.wire != WIRE_BYTES)
+			continue;
 
-	if (index != NO_ID)
-		function = scalars_at(reader, PROFILE_FUNCTION, index);
-	frame->function = string_at(reader, function.of[FUNCTION_NAME]);
-	if (!frame->function.len)
-		frame->function = string_at(reader, function.of[FUNCTION_SYSTEM_NAME]);
-	frame->file = string_at(reader, function.of[FUNCTION_FILE]);
-	frame->line = line.of[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line.of[LINE_NUMBER] : 0;
+		struct scalars line = messages_scalars(&reader->messages, field.body);
+		uint64_t id = line.of[LINE_FUNCTION];
+		uint32_t index =
+			id ? messages_find(&reader->messages, PROFILE_FUNCTION, id) : NO_ID;
+
+		*function = index == NO_ID ? NULL : &reader->functions.v[index];
+		*number = line.of[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line.of[LINE_NUMBER] : 0;
+		return true;
+	}
+	return false;
+}
+
+static void find_modules_of_functions(struct reader *reader)
+{
+	for (size_t i = 0; i < messages_count(&reader->messages, PROFILE_LOCATION); i++) {
+		struct cursor cur = messages_body(&reader->messages, PROFILE_LOCATION, i);
+		uint32_t module =
+			mapping_of(reader, scalars_at(reader, PROFILE_LOCATION, i)).module;
+		struct pprof_function *function;
+
+		for (uint32_t line; next_line(reader, &cur, &function, &line);) {
+			if (function)
+				function->module = module;
+		}
+	}
+}
+
+static void read_functions(struct reader *reader, const struct error *err)
+{
+	const struct messages *messages = &reader->messages;
+	struct str drop = string_at(reader, messages->scalars[PROFILE_DROP_FRAMES]);
+	struct str keep = string_at(reader, messages->scalars[PROFILE_KEEP_FRAMES]);
+
+	for (size_t i = 0; i < messages_count(messages, PROFILE_FUNCTION); i++) {
+		struct scalars fields = scalars_at(reader, PROFILE_FUNCTION, i);
+		struct pprof_function function = {
+			.name = string_at(reader, fields.of[FUNCTION_NAME]),
+			.file = string_at(reader, fields.of[FUNCTION_FILE]),
+			.start_line = fields.of[FUNCTION_START_LINE],
+			.module = NO_ID,
+		};
+
+		if (!function.name.len)
+			function.name = string_at(reader, fields.of[FUNCTION_SYSTEM_NAME]);
+		vec_add(&reader->functions, function);
+	}
+	if (!reader->functions.n)
+		return;
+	reader->drops_frames = drop.len && pprof_mark_dropped(reader->functions.v,
+							      reader->functions.n, drop, keep);
+	if (drop.len && !reader->drops_frames)
+		error_warn(err, "%s: drop_frames is too complex an expression; keeping all frames",
+			   messages->file.path);
+	if (!reader->unique_names) {
+		find_modules_of_functions(reader);
+		pprof_rename_namesakes(reader->functions.v, reader->functions.n,
+				       &reader->samples.arena);
+	}
 }
 
 /* pprof puts a caller's address inside its call instruction, one byte before the return address. */
-static struct frame_run read_location(struct reader *reader, uint32_t index, bool is_caller)
+static struct location read_location(struct reader *reader, uint32_t index, bool is_caller)
 {
-	struct cursor cur = cursor_at(reader, reader->messages[PROFILE_LOCATION].extents.v[index]);
-	struct scalars fields = scalars_of(reader, cur);
-	uint64_t id = fields.of[LOCATION_MAPPING], address = fields.of[LOCATION_ADDRESS];
-	uint32_t position = id ? position_of(reader, PROFILE_MAPPING, id) : NO_ID;
-	struct mapping mapping =
-		position == NO_ID ? reader->unmapped : reader->mappings.v[position];
+	struct cursor cur = messages_body(&reader->messages, PROFILE_LOCATION, index);
+	struct scalars fields = scalars_at(reader, PROFILE_LOCATION, index);
+	struct mapping mapping = mapping_of(reader, fields);
 	struct frame frame = { .role = FRAME_INLINE };
-	struct frame_run run = { .first = reader->frames.n };
+	struct location location = { .first = reader->frames.n };
+	struct pprof_function *function;
+	size_t lines = 0, dropped = 0;
 
-	if (address) {
-		frame.address = address - mapping.bias + is_caller;
+	if (fields.of[LOCATION_ADDRESS]) {
+		frame.address = fields.of[LOCATION_ADDRESS] - mapping.bias + is_caller;
 		frame.address_kind = (uint8_t)mapping.kind;
 	}
-	for (struct field field; take_field(&cur, &field);) {
-		if (field.number != LOCATION_LINE || field.wire != WIRE_BYTES)
-			continue;
-		if (run.n++)
+	for (uint32_t line; next_line(reader, &cur, &function, &line);) {
+		if (lines++)
 			vec_add(&reader->frames,
 				samples_frame(&reader->samples, mapping.module, frame));
-		read_line(reader, field.body, &frame);
+		frame.function = function ? function->name : STR("");
+		frame.file = function ? function->file : STR("");
+		frame.line = line;
+		dropped = function && function->dropped ? lines : dropped;
 	}
 	frame.role = FRAME_RECORDED;
-	if (!address && !frame.function.len)
+	if (!fields.of[LOCATION_ADDRESS] && !frame.function.len)
 		frame.function = UNKNOWN_FUNCTION;
 	vec_add(&reader->frames, samples_frame(&reader->samples, mapping.module, frame));
-	run.n = reader->frames.n - run.first;
-	return run;
+	location.n = reader->frames.n - location.first;
+	location.kept = location.n - dropped;
+	return location;
+}
+
+static struct location location_at(struct reader *reader, size_t level, bool is_caller)
+{
+	uint32_t index =
+		messages_find(&reader->messages, PROFILE_LOCATION, reader->location_ids.v[level]);
+
+	if (index == NO_ID)
+		return (struct location){ 0 };
+	if (!reader->locations[index][is_caller].n)
+		reader->locations[index][is_caller] = read_location(reader, index, is_caller);
+	return reader->locations[index][is_caller];
+}
+
+/*
+ * Where drop_frames cuts the stack: at its outermost dropped function, which goes with all that it
+ * called. As in pprof, dropped functions at the root are kept, so that no stack becomes empty.
+ * Returns the level of the new leaf, and sets *@skipped to the inlined frames that it loses.
+ */
+static size_t find_leaf(struct reader *reader, size_t *skipped)
+{
+	bool below_root = false;
+
+	*skipped = 0;
+	for (size_t level = reader->location_ids.n; reader->drops_frames && level--;) {
+		struct location location = location_at(reader, level, true);
+
+		if (location.kept < location.n && below_root) {
+			*skipped = location.kept ? location.n - location.kept : 0;
+			return level + !location.kept;
+		}
+		below_root |= location.kept == location.n;
+	}
+	return 0;
 }
 
 static void push_locations(struct reader *reader)
 {
-	for (size_t i = 0; i < reader->ids.n && reader->samples.stack.n <= LIMIT_FRAMES; i++) {
-		uint32_t index = position_of(reader, PROFILE_LOCATION, reader->ids.v[i]);
+	struct samples *samples = &reader->samples;
+	size_t skipped, leaf = find_leaf(reader, &skipped);
 
-		if (index == NO_ID)
-			return;
+	for (size_t level = leaf;
+	     level < reader->location_ids.n && samples->stack.n <= LIMIT_FRAMES; level++) {
+		struct location location = location_at(reader, level, level > leaf);
 
-		struct frame_run *run = &reader->locations[index].runs[i > 0];
-
-		if (!run->n)
-			*run = read_location(reader, index, i > 0);
-		for (size_t n = 0; n < run->n; n++)
-			samples_push(&reader->samples, reader->frames.v[run->first + n]);
+		for (size_t i = level == leaf ? skipped : 0; i < location.n; i++)
+			samples_push(samples, reader->frames.v[location.first + i]);
 	}
 }
 
-static void read_fields(struct reader *reader, struct cursor cur)
+static void read_label(struct reader *reader, struct cursor body)
 {
-	reader->ids.n = reader->values.n = 0;
-	for (struct field field; take_field(&cur, &field);) {
-		if (field.number == SAMPLE_LOCATION || field.number == SAMPLE_VALUE) {
-			add_integers(reader,
-				     field.number == SAMPLE_VALUE ? &reader->values : &reader->ids,
-				     &field);
-		} else if (field.number == SAMPLE_LABEL && field.wire == WIRE_BYTES) {
-			struct scalars label = scalars_of(reader, field.body);
-			struct str text = string_at(reader, label.of[LABEL_TEXT]);
+	struct scalars fields = messages_scalars(&reader->messages, body);
+	struct str key = string_at(reader, fields.of[LABEL_KEY]);
+	struct str unit = string_at(reader, fields.of[LABEL_NUMBER_UNIT]);
+	struct frame label = frame_tag(key, string_at(reader, fields.of[LABEL_TEXT]));
 
-			if (text.len && str_eq(string_at(reader, label.of[LABEL_KEY]), PPROF_LABEL))
-				samples_label(&reader->samples, STR(""), text);
-		}
+	if (!label.function.len) {
+		/* pprof, too, passes over a label that has neither text nor a number. */
+		if (!fields.of[LABEL_NUMBER] && !unit.len)
+			return;
+		label.function = arena_printf(&reader->label_text, "%" PRId64,
+					      (int64_t)fields.of[LABEL_NUMBER]);
+		label.file =
+			arena_printf(&reader->label_text, "%.*s%s%.*s", STR_FMT(PPROF_NUMBER_TAG),
+				     unit.len ? ":" : "", STR_FMT(unit));
+	} else if (str_eq(key, PPROF_NO_KEY)) {
+		label = frame_label(STR(""), label.function);
+	} else if (names_find(&reader->label_keys, key) != NO_ID) {
+		label = frame_label(key, label.function);
 	}
-	check_end(reader, &cur);
-	if (reader->values.n != reader->types.n)
-		complain(reader, "a sample does not have one value for each sample type");
-	vec_each(value, &reader->values) {
-		if (*value > INT64_MAX)
-			complain(reader,
-				 "a sample has a negative value, as in the difference of two "
-				 "profiles; give prof-diff the two profiles");
-	}
+	vec_add(&reader->labels, label);
 }
 
-static int read_sample(struct reader *reader, struct extent extent, struct error *err)
+/* Tags have no order of their own, so equal sets must get the same one. Other labels have one. */
+static void add_labels(struct reader *reader)
+{
+	if (!reader->label_keys.keys.n)
+		vec_sort(&reader->labels, tally_frame_cmp);
+	if (reader->labels.n && !reader->samples.stack.n)
+		samples_push(
+			&reader->samples,
+			samples_frame(&reader->samples,
+				      samples_module(&reader->samples, UNKNOWN_MODULE, STR("")),
+				      (struct frame){ .function = UNKNOWN_FUNCTION }));
+	vec_each(label, &reader->labels) {
+		label->module = escape(&reader->label_text, label->module);
+		label->function = escape(&reader->label_text, label->function);
+		label->file = escape(&reader->label_text, label->file);
+		samples_push(&reader->samples, tally_frame(&reader->samples.tally, label));
+	}
+	reader->labels.n = 0;
+	arena_free(&reader->label_text);
+}
+
+static void read_sample_fields(struct reader *reader, struct cursor cur)
+{
+	struct messages *messages = &reader->messages;
+
+	reader->location_ids.n = reader->values.n = 0;
+	for (struct field field; take_field(&cur, &field);) {
+		if (field.number == SAMPLE_LOCATION)
+			messages_add_integers(messages, &field, &reader->location_ids);
+		else if (field.number == SAMPLE_VALUE)
+			messages_add_integers(messages, &field, &reader->values);
+		else if (field.number == SAMPLE_LABEL && field.wire == WIRE_BYTES)
+			read_label(reader, field.body);
+	}
+	messages_check_end(messages, &cur);
+	if (reader->values.n != reader->columns.n)
+		messages_complain(messages,
+				  "a sample does not have one value for each sample type");
+}
+
+/* Add the current stack with its value in column @index. */
+static int add_value(struct reader *reader, size_t index, size_t offset, struct error *err)
+{
+	struct samples *samples = &reader->samples;
+	const struct column *column = &reader->columns.v[index];
+	uint64_t total = reader->values.v[index];
+	uint64_t count = reader->values.v[index - column->has_count];
+
+	if (column->is_count || !samples->events.v[column->event].wanted)
+		return 0;
+	if (MAX(total, count) > INT64_MAX)
+		return error_at(err, samples->path, offset,
+				"%.*s has a negative value, as in the difference of two profiles; "
+				"give prof-diff the two, or choose other columns with --event",
+				STR_BRIEF(samples->events.v[column->event].unit.name));
+	if (reader->rounded)
+		return samples_end_share(samples, column->event,
+					 reader->messages.scalars[PROFILE_PERIOD], total, err);
+	/* A total whose count was rounded to 0 must not be lost. */
+	return samples_end(samples, column->event, count + (total && !count), total, err);
+}
+
+static int read_sample(struct reader *reader, struct cursor body, struct error *err)
 {
 	samples_begin(&reader->samples, NULL);
-	read_fields(reader, cursor_at(reader, extent));
+	read_sample_fields(reader, body);
 	push_locations(reader);
-	if (reader->fault)
-		return error_at(err, reader->file.path, extent.at, "%s", reader->fault);
-	for (size_t i = 0; i < reader->types.n; i++) {
-		const struct sample_type *type = &reader->types.v[i];
-		uint64_t total = reader->values.v[i];
-		uint64_t count = type->paired ? reader->values.v[i - 1] : total;
-
-		if (type->is_count)
-			continue;
-		/* What has a worth but no count must not be lost. */
-		count += total && !count;
-		if ((reader->rounded
-			     ? samples_end_share(&reader->samples, type->event, reader->period,
-						 total, err)
-			     : samples_end(&reader->samples, type->event, count, total, err)) < 0)
+	add_labels(reader);
+	if (reader->messages.damage)
+		return error_at(err, body.path, body.at, "%s", reader->messages.damage);
+	for (size_t i = 0; i < reader->columns.n; i++) {
+		if (add_value(reader, i, body.at, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -392,27 +439,23 @@ static int read_sample(struct reader *reader, struct extent extent, struct error
 
 static int read_profile(struct reader *reader, struct error *err)
 {
-	const struct messages *messages = reader->messages;
+	const struct messages *messages = &reader->messages;
 
-	if (find_messages(reader, err) < 0)
-		return -1;
-	if (!messages[PROFILE_STRING].extents.n || string_at(reader, 0).len)
-		complain(reader, "the table of strings is missing or cut short");
-	for (size_t i = 0; i < messages[PROFILE_SAMPLE_TYPE].extents.n; i++)
-		read_type(reader, i);
-	for (size_t i = 0; i < messages[PROFILE_MAPPING].extents.n; i++)
+	read_columns(reader);
+	for (size_t i = 0; i < messages_count(messages, PROFILE_MAPPING); i++)
 		read_mapping(reader, i);
-	vec_each(comment, &reader->comments)
+	vec_each(comment, &messages->comments)
 		read_comment(reader, string_at(reader, *comment));
-	if (reader->fault)
-		return error_set(err, "%s: %s", reader->file.path, reader->fault);
 	reader->unmapped.kind = ADDRESS_LINKED;
 	reader->unmapped.module = samples_module(
 		&reader->samples, reader->mappings.n ? UNKNOWN_MODULE : STR(""), STR(""));
+	read_functions(reader, err);
+	if (messages->damage)
+		return error_set(err, "%s: %s", messages->file.path, messages->damage);
 	reader->locations =
-		mem_zero(messages[PROFILE_LOCATION].extents.n, sizeof(*reader->locations));
-	vec_each(extent, &messages[PROFILE_SAMPLE].extents) {
-		if (read_sample(reader, *extent, err) < 0)
+		mem_zero(messages_count(messages, PROFILE_LOCATION), sizeof(*reader->locations));
+	for (size_t i = 0; i < messages_count(messages, PROFILE_SAMPLE); i++) {
+		if (read_sample(reader, messages_body(messages, PROFILE_SAMPLE, i), err) < 0)
 			return -1;
 	}
 	return 0;
@@ -421,28 +464,38 @@ static int read_profile(struct reader *reader, struct error *err)
 int pprof_read(struct input *in, const struct decode_options *options, struct sink *sink,
 	       struct error *err)
 {
+	struct reader reader = { 0 };
 	struct str bytes;
 
 	if (input_all(in, &bytes, err) < 0)
 		return -1;
-
-	struct reader reader = { .file = cursor_over(in->path, bytes, false) };
-
 	samples_init(&reader.samples, in->path, options);
 
-	int rc = read_profile(&reader, err) < 0 ? -1 : samples_emit(&reader.samples, sink, err);
+	int rc = messages_index(&reader.messages, cursor_over(in->path, bytes, false), err);
 
-	for (size_t i = 0; i < ARRAY_SIZE(reader.messages); i++) {
-		vec_free(&reader.messages[i].extents);
-		pairs_free(&reader.messages[i].ids);
-	}
-	vec_free(&reader.comments);
-	vec_free(&reader.types);
+	if (!rc)
+		rc = read_profile(&reader, err);
+	if (!rc && reader.samples.events.n > 1 &&
+	    reader.samples.events.v[reader.default_event].wanted)
+		rc = sink_fact(
+			sink,
+			&(struct fact){
+				.kind = FACT_DEFAULT_UNIT,
+				.default_unit =
+					reader.samples.events.v[reader.default_event].unit.name },
+			err);
+	if (!rc)
+		rc = samples_emit(&reader.samples, sink, err);
+	messages_free(&reader.messages);
+	names_free(&reader.label_keys);
+	vec_free(&reader.columns);
 	vec_free(&reader.mappings);
-	vec_free(&reader.frames);
-	vec_free(&reader.ids);
-	vec_free(&reader.values);
+	vec_free(&reader.functions);
 	free(reader.locations);
+	vec_free(&reader.frames);
+	vec_free(&reader.location_ids);
+	vec_free(&reader.values);
+	vec_free(&reader.labels);
 	samples_free(&reader.samples);
 	return rc;
 }

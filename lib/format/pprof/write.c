@@ -1,9 +1,11 @@
-/* Writing pprof. */
+/* Writing pprof. Functions and locations are written as samples first need them. */
 #include "base/compress.h"
 #include "base/escape.h"
+#include "format/common/export_names.h"
 #include "format/common/integer_counts.h"
 #include "format/pprof/pprof.h"
 #include "format/pprof/wire.h"
+#include "stream/clocks.h"
 #include "stream/fact_line.h"
 
 /* A module's file offsets are written as addresses in a mapping that starts here. */
@@ -21,14 +23,20 @@ struct written_mapping {
 struct writer {
 	const struct tally *tally;
 	struct weights weights;
-	struct output profile, message, inner;
+	struct output profile;
+	struct output sample, message, inner; /* the messages that are being built */
 	struct arena arena;
 	struct names strings;
+	struct names label_keys;
 	struct pairs functions;	   /* a name and a file */
 	struct pairs mapping_keys; /* a path, and whether its addresses are offsets */
 	VEC(struct written_mapping) mappings;
-	struct names locations; /* the frames of each, and whether it is a caller */
-	VEC(uint32_t) key;
+
+	/* Locations, by id. An id of 0 is one that has not been written. */
+	uint32_t last_location;
+	uint32_t (*plain_locations)[2]; /* with no inlined frame: by frame, as leaf and as caller */
+	struct names inlined_keys;	/* the frame numbers of the others */
+	VEC(struct location_ids { uint32_t as[2]; }) inlined_locations;
 };
 
 static uint32_t string_of(struct writer *writer, struct str escaped)
@@ -38,11 +46,25 @@ static uint32_t string_of(struct writer *writer, struct str escaped)
 	return names_add(&writer->strings, plain ? escaped : unescape(&writer->arena, escaped));
 }
 
+static void write_comment(struct writer *writer, struct str text)
+{
+	put_integer(&writer->profile, PROFILE_COMMENT, names_add(&writer->strings, text));
+}
+
 static void write_type(struct writer *writer, unsigned field, struct value_type type)
 {
 	put_integer(&writer->message, VALUE_TYPE, string_of(writer, type.type));
 	put_integer(&writer->message, VALUE_UNIT, string_of(writer, type.unit));
 	put_message(&writer->profile, field, &writer->message);
+}
+
+static bool is_default_unit(const struct tally *tally, struct str name)
+{
+	vec_each(fact, &tally->facts.list) {
+		if (fact->kind == FACT_DEFAULT_UNIT && units_add_up(fact->default_unit, name))
+			return true;
+	}
+	return false;
 }
 
 static void write_types(struct writer *writer)
@@ -62,13 +84,15 @@ static void write_types(struct writer *writer)
 		if (!column->plain)
 			write_type(writer, PROFILE_SAMPLE_TYPE, count);
 		write_type(writer, PROFILE_SAMPLE_TYPE, type);
+		if (is_default_unit(writer->tally, column->name))
+			put_integer(&writer->profile, PROFILE_DEFAULT_TYPE,
+				    string_of(writer, type.type));
 		if (weights->columns.n > 1 || !column->uniform || !column->period)
 			continue;
 		write_type(writer, PROFILE_PERIOD_TYPE, type);
 		put_integer(&writer->profile, PROFILE_PERIOD, column->period);
 		if (column->fractions && !column->plain)
-			put_integer(&writer->profile, PROFILE_COMMENT,
-				    string_of(writer, PPROF_ROUNDED));
+			write_comment(writer, PPROF_ROUNDED);
 	}
 }
 
@@ -79,13 +103,10 @@ static uint64_t function_of(struct writer *writer, const struct frame *frame)
 	uint64_t id = pairs_add(&writer->functions, name, file) + 1;
 
 	if (id > seen) {
-		struct output function = { 0 };
-
-		put_integer(&function, FUNCTION_ID, id);
-		put_integer(&function, FUNCTION_NAME, name);
-		put_integer(&function, FUNCTION_FILE, file);
-		put_message(&writer->profile, PROFILE_FUNCTION, &function);
-		output_free(&function);
+		put_integer(&writer->inner, FUNCTION_ID, id);
+		put_integer(&writer->inner, FUNCTION_NAME, name);
+		put_integer(&writer->inner, FUNCTION_FILE, file);
+		put_message(&writer->profile, PROFILE_FUNCTION, &writer->inner);
 	}
 	return id;
 }
@@ -99,19 +120,18 @@ static uint32_t mapping_of(struct writer *writer, const struct frame *frame)
 	return index;
 }
 
-/* @frames are @n, all inlined into the last. */
-static void write_location(struct writer *writer, uint64_t id, const uint32_t *frames, size_t n,
-			   bool is_caller)
+/* The @n @frames are all inlined into the last. Returns the new location's id. */
+static uint32_t write_location(struct writer *writer, const uint32_t *frames, size_t n,
+			       bool is_caller)
 {
 	const struct frame *real = &writer->tally->frames.v[frames[n - 1]];
 	uint32_t index = mapping_of(writer, real);
 	struct written_mapping *mapping = &writer->mappings.v[index];
-	struct output location = { 0 }, line = { 0 };
 	uint64_t address = real->address + (real->address_kind == ADDRESS_OFFSET ? OFFSET_BASE : 0);
 
-	put_integer(&location, LOCATION_ID, id);
-	put_integer(&location, LOCATION_MAPPING, index + 1);
-	put_integer(&location, LOCATION_ADDRESS, address - (is_caller && address));
+	put_integer(&writer->message, LOCATION_ID, ++writer->last_location);
+	put_integer(&writer->message, LOCATION_MAPPING, index + 1);
+	put_integer(&writer->message, LOCATION_ADDRESS, address - (is_caller && address));
 	mapping->module = real->module;
 	mapping->anchor = frame_anchor(real);
 	mapping->highest = MAX(mapping->highest, address);
@@ -119,122 +139,144 @@ static void write_location(struct writer *writer, uint64_t id, const uint32_t *f
 	mapping->has_inlines |= n > 1;
 	for (size_t i = 0; real->function.len && i < n; i++) {
 		const struct frame *frame = &writer->tally->frames.v[frames[i]];
+		uint64_t function = function_of(writer, frame);
 
 		mapping->has_files |= frame->file.len > 0;
 		mapping->has_lines |= frame->line > 0;
-		put_integer(&line, LINE_FUNCTION, function_of(writer, frame));
-		put_integer(&line, LINE_NUMBER, frame->line);
-		put_message(&location, LOCATION_LINE, &line);
+		put_integer(&writer->inner, LINE_FUNCTION, function);
+		put_integer(&writer->inner, LINE_NUMBER, frame->line);
+		put_message(&writer->message, LOCATION_LINE, &writer->inner);
 	}
-	put_message(&writer->profile, PROFILE_LOCATION, &location);
-	output_free(&location);
-	output_free(&line);
+	put_message(&writer->profile, PROFILE_LOCATION, &writer->message);
+	return writer->last_location;
 }
 
-static uint64_t location_of(struct writer *writer, const uint32_t *frames, size_t n, bool is_caller)
+static uint32_t location_of(struct writer *writer, const uint32_t *frames, size_t n, bool is_caller)
 {
-	size_t seen = writer->locations.keys.n;
+	uint32_t *id = &writer->plain_locations[*frames][is_caller];
 
-	vec_reserve(&writer->key, n + 1);
-	memcpy(writer->key.v, frames, n * sizeof(*frames));
-	writer->key.v[n] = is_caller;
+	if (n > 1) {
+		size_t key = names_add(&writer->inlined_keys,
+				       (struct str){ (const char *)frames, n * sizeof(*frames) });
 
-	struct str key = { (const char *)writer->key.v, (n + 1) * sizeof(*frames) };
-	uint64_t id = names_add(&writer->locations, key) + 1;
+		vec_extend(&writer->inlined_locations, key + 1);
+		id = &writer->inlined_locations.v[key].as[is_caller];
+	}
+	if (!*id)
+		*id = write_location(writer, frames, n, is_caller);
+	return *id;
+}
 
-	if (id > seen)
-		write_location(writer, id, frames, n, is_caller);
-	return id;
+/* Whether @label is a tag that was read as a number. If so, get that and its unit. */
+static bool number_of(const struct frame *label, uint64_t *number, struct str *unit)
+{
+	bool negative = str_starts(label->function, STR("-"));
+
+	*unit = label->file;
+	if (!str_eq(str_cut(unit, ':'), PPROF_NUMBER_TAG) ||
+	    !parse_decimal(str_from(label->function, negative), number))
+		return false;
+	*number = negative ? -*number : *number;
+	return true;
+}
+
+static void put_label(struct writer *writer, const struct frame *label)
+{
+	struct str key = label->module.len ? label->module : PPROF_NO_KEY, unit;
+	uint64_t number;
+
+	if (!label_is_tag(label) && label->module.len)
+		names_add(&writer->label_keys, key);
+	put_integer(&writer->inner, LABEL_KEY, string_of(writer, key));
+	if (number_of(label, &number, &unit)) {
+		put_integer(&writer->inner, LABEL_NUMBER, number);
+		put_integer(&writer->inner, LABEL_NUMBER_UNIT, string_of(writer, unit));
+	} else {
+		put_integer(&writer->inner, LABEL_TEXT, string_of(writer, label->function));
+	}
+	put_message(&writer->message, SAMPLE_LABEL, &writer->inner);
 }
 
 static void write_sample(struct writer *writer, const struct tally_entry *entry,
 			 const struct weight *weight)
 {
 	const struct frame *frames = writer->tally->frames.v;
-	const struct frame *last = &frames[entry->frames[entry->depth - 1]];
 	size_t depth = entry->depth;
 
 	while (frames[entry->frames[depth - 1]].role == FRAME_LABEL)
 		depth--;
-
 	for (size_t first = 0, end = 1; end <= depth; end++) {
 		if (end < depth && frames[entry->frames[end - 1]].role == FRAME_INLINE)
 			continue;
-		put_varint(&writer->inner,
+		put_varint(&writer->sample,
 			   location_of(writer, entry->frames + first, end - first, first > 0));
 		first = end;
 	}
-	put_message(&writer->message, SAMPLE_LOCATION, &writer->inner);
+	put_message(&writer->message, SAMPLE_LOCATION, &writer->sample);
 	for (size_t i = 0; i < writer->weights.columns.n; i++) {
 		if (!writer->weights.columns.v[i].plain)
 			put_varint(&writer->inner, i == weight->column ? weight->count : 0);
 		put_varint(&writer->inner, i == weight->column ? weight->amount : 0);
 	}
 	put_message(&writer->message, SAMPLE_VALUE, &writer->inner);
-	if (last->role == FRAME_LABEL) {
-		put_integer(&writer->inner, LABEL_KEY, string_of(writer, PPROF_LABEL));
-		put_integer(&writer->inner, LABEL_TEXT, string_of(writer, last->function));
-		put_message(&writer->message, SAMPLE_LABEL, &writer->inner);
-	}
+	for (size_t i = depth; i < entry->depth; i++)
+		put_label(writer, &frames[entry->frames[i]]);
 	put_message(&writer->profile, PROFILE_SAMPLE, &writer->message);
 }
 
-/* What a mapping has no field for goes in a comment. pprof does not show those that start with '#'.
- */
-static void write_comment(struct writer *writer, struct module_facts module)
+/* What a mapping has no field for goes in a comment, as a "#module" line. */
+static void write_module_comment(struct writer *writer, struct module_facts module)
 {
 	struct output line = { 0 };
 
 	fact_write(&line, &(struct fact){ .kind = FACT_MODULE, .module = module });
-	put_integer(&writer->profile, PROFILE_COMMENT,
-		    names_add(&writer->strings, output_bytes(&line)));
+	write_comment(writer, output_bytes(&line));
 	output_free(&line);
 }
 
-/* Fill @build_ids, by the string of each module's path. */
-static void read_facts(struct writer *writer, struct pairs *paths, uint32_t *build_ids)
+static void write_mapping(struct writer *writer, size_t index, uint32_t build_id)
 {
-	vec_each(fact, &writer->tally->facts.list) {
-		if (fact->kind != FACT_MODULE)
-			continue;
-		if (fact->module.build_id.len) {
-			uint32_t id = pairs_add(paths, string_of(writer, fact->module.path), 0);
+	const struct written_mapping *mapping = &writer->mappings.v[index];
+	struct pair key = writer->mapping_keys.keys.v[index];
+	uint64_t end = MIN(mapping->highest | PAGE_MASK, UINT64_MAX - 1) + 1;
+	struct output *out = &writer->message;
 
-			build_ids[id] = string_of(writer, fact->module.build_id);
-		}
-		if (fact->module.source.len)
-			write_comment(writer, fact->module);
-	}
+	if (mapping->anchor.len)
+		write_module_comment(writer, (struct module_facts){ .path = mapping->module,
+								    .base = mapping->anchor });
+	put_integer(out, MAPPING_ID, index + 1);
+	put_integer(out, MAPPING_START, key.b ? OFFSET_BASE : 0);
+	put_integer(out, MAPPING_LIMIT, key.b ? end : UINT64_MAX);
+	put_integer(out, MAPPING_FILE, key.a);
+	put_integer(out, MAPPING_BUILD_ID, build_id);
+	put_integer(out, MAPPING_HAS_FUNCTIONS, !mapping->unnamed);
+	put_integer(out, MAPPING_HAS_FILES, mapping->has_files);
+	put_integer(out, MAPPING_HAS_LINES, mapping->has_lines);
+	put_integer(out, MAPPING_HAS_INLINES, mapping->has_inlines);
+	put_message(&writer->profile, PROFILE_MAPPING, out);
 }
 
 static void write_mappings(struct writer *writer)
 {
-	uint32_t *build_ids = mem_zero(writer->tally->facts.list.n, sizeof(*build_ids));
-	struct output *out = &writer->message;
-	struct pairs paths = { 0 };
+	uint32_t *build_ids = mem_zero(writer->mappings.n, sizeof(*build_ids));
 
-	read_facts(writer, &paths, build_ids);
-	for (size_t i = 0; i < writer->mappings.n; i++) {
-		const struct written_mapping *mapping = &writer->mappings.v[i];
-		struct pair key = writer->mapping_keys.keys.v[i];
-		uint32_t noted = pairs_find(&paths, key.a, 0);
-		uint64_t end = MIN(mapping->highest | PAGE_MASK, UINT64_MAX - 1) + 1;
+	vec_each(fact, &writer->tally->facts.list) {
+		if (fact->kind != FACT_MODULE)
+			continue;
+		if (fact->module.source.len)
+			write_module_comment(writer, fact->module);
+		for (unsigned has_offsets = 0; fact->module.build_id.len && has_offsets < 2;
+		     has_offsets++) {
+			uint32_t index =
+				pairs_find(&writer->mapping_keys,
+					   string_of(writer, fact->module.path), has_offsets);
 
-		if (mapping->anchor.len)
-			write_comment(writer, (struct module_facts){ .path = mapping->module,
-								     .base = mapping->anchor });
-		put_integer(out, MAPPING_ID, i + 1);
-		put_integer(out, MAPPING_START, key.b ? OFFSET_BASE : 0);
-		put_integer(out, MAPPING_LIMIT, key.b ? end : UINT64_MAX);
-		put_integer(out, MAPPING_FILE, key.a);
-		put_integer(out, MAPPING_BUILD_ID, noted == NO_ID ? 0 : build_ids[noted]);
-		put_integer(out, MAPPING_HAS_FUNCTIONS, !mapping->unnamed);
-		put_integer(out, MAPPING_HAS_FILES, mapping->has_files);
-		put_integer(out, MAPPING_HAS_LINES, mapping->has_lines);
-		put_integer(out, MAPPING_HAS_INLINES, mapping->has_inlines);
-		put_message(&writer->profile, PROFILE_MAPPING, out);
+			if (index != NO_ID)
+				build_ids[index] = string_of(writer, fact->module.build_id);
+		}
 	}
-	pairs_free(&paths);
+	for (size_t i = 0; i < writer->mappings.n; i++)
+		write_mapping(writer, i, build_ids[i]);
 	free(build_ids);
 }
 
@@ -242,23 +284,19 @@ static void write_mappings(struct writer *writer)
 static void put_program_first(struct writer *writer)
 {
 	vec_each(frame, &writer->tally->frames) {
-		struct str name = str_basename(frame->module);
-
-		if (frame->role == FRAME_RECORDED &&
-		    (!name.len || (name.p[0] != '[' && !memmem(name.p, name.len, ".so", 3) &&
-				   !memmem(name.p, name.len, ".ko", 3)))) {
+		if (frame->role == FRAME_RECORDED && !str_starts(frame->module, STR("[")) &&
+		    !str_eq(frame->function, TRUNCATED_FUNCTION) &&
+		    !is_library_path(frame->module)) {
 			mapping_of(writer, frame);
 			return;
 		}
 	}
 }
 
-static int write_profile(struct writer *writer, struct error *err)
+static void write_profile(struct writer *writer)
 {
 	const struct tally *tally = writer->tally;
 
-	if (weights_init(&writer->weights, tally, false, err) < 0)
-		return -1;
 	string_of(writer, STR(""));
 	write_types(writer);
 	put_program_first(writer);
@@ -269,28 +307,40 @@ static int write_profile(struct writer *writer, struct error *err)
 			write_sample(writer, &tally->entries.v[i], weight);
 	}
 	write_mappings(writer);
+	write_comment(writer, PPROF_UNIQUE_NAMES);
+	vec_each(key, &writer->label_keys.keys)
+		write_comment(writer,
+			      arena_printf(&writer->arena, "%.*s%s", STR_FMT(PPROF_LABEL_KEY),
+					   unescape(&writer->arena, *key).p));
 	vec_each(string, &writer->strings.keys)
 		put_bytes(&writer->profile, PROFILE_STRING, *string);
-	return 0;
 }
 
 int pprof_write(struct tally *tally, struct output *out, struct error *err)
 {
-	struct writer writer = { .tally = tally };
-	int rc = write_profile(&writer, err);
+	struct writer writer = {
+		.tally = tally,
+		.plain_locations = mem_zero(tally->frames.n, sizeof(*writer.plain_locations)),
+	};
+	int rc = weights_init(&writer.weights, tally, false, err);
 
-	if (!rc)
+	if (!rc) {
+		write_profile(&writer);
 		compress_gzip(out, output_bytes(&writer.profile));
+	}
 	weights_free(&writer.weights);
 	output_free(&writer.profile);
+	output_free(&writer.sample);
 	output_free(&writer.message);
 	output_free(&writer.inner);
 	arena_free(&writer.arena);
 	names_free(&writer.strings);
+	names_free(&writer.label_keys);
 	pairs_free(&writer.functions);
 	pairs_free(&writer.mapping_keys);
 	vec_free(&writer.mappings);
-	names_free(&writer.locations);
-	vec_free(&writer.key);
+	free(writer.plain_locations);
+	names_free(&writer.inlined_keys);
+	vec_free(&writer.inlined_locations);
 	return rc;
 }
