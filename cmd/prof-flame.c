@@ -1,4 +1,5 @@
 #include "cli/reporting.h"
+#include "pipeline/inputs.h"
 #include "report/flame/svg.h"
 
 enum {
@@ -6,24 +7,29 @@ enum {
 	OPT_SHARES,
 	OPT_TITLE,
 	OPT_ICICLE,
+	OPT_FULL_NAMES,
 };
 
 #define DEFAULT_MIN_PERCENT 0.01
 
 static const struct cli_program program = {
 	.name = "prof-flame",
-	.operands = "[FILE...]",
-	.summary = "Draw the flame graph of a stream, as an SVG file with zoom and search.",
+	.operands = "[FILE...] [BINARY...]",
+	.summary = "Draw the flame graph of a profile, as an SVG file with zoom and search.",
 	.options =
 		(const struct cli_option[]){
-			{ OPT_BASE, "base", "FILE", "colour by the change from this older stream" },
+			{ OPT_BASE, "base", "FILE",
+			  "colour by the change from this older profile" },
 			{ OPT_SHARES, "shares", NULL, "compare shares of each profile, not times" },
 			{ OPT_BY, "by", "function|line|file|module", "what one frame stands for" },
 			{ OPT_TITLE, "title", "TEXT", "the graph's heading" },
 			{ OPT_ICICLE, "icicle", NULL, "put the root at the top" },
 			OPTION_MIN,
+			{ OPT_TOP, "top", "N", "draw only the N widest frames" },
 			OPTION_UNIT,
 			OPTION_FOLD_TEMPLATES,
+			{ OPT_FULL_NAMES, "full-names", NULL, "put whole names in all tooltips" },
+			INPUT_OPTIONS,
 			{ 0 },
 		},
 };
@@ -37,19 +43,21 @@ static bool reads_stdin(char **operands)
 	return found;
 }
 
-static int read_tree(struct cli *cli, const char *base, struct flame_tree *tree)
+static int read_tree(struct inputs *inputs, struct cli *cli, const char *base,
+		     struct flame_tree *tree)
 {
-	if (base && cli_read_stream(cli, base, &tree->sink) < 0)
+	if (base && inputs_read_side(inputs, cli, base, NULL, &tree->sink) < 0)
 		return -1;
 	if (base && flame_tree_finish(tree, &cli->err) < 0)
 		return error_prefix(&cli->err, "%s", base);
-	return cli_read_streams(cli, &tree->sink) < 0 ? -1 : flame_tree_finish(tree, &cli->err);
+	return inputs_read(inputs, cli, &tree->sink) < 0 ? -1 : flame_tree_finish(tree, &cli->err);
 }
 
 int main(int argc, char **argv)
 {
 	struct reporting reporting = { .min_percent = DEFAULT_MIN_PERCENT };
 	struct flame_options options = { .title = STR("Flame graph") };
+	struct inputs inputs = { 0 };
 	const char *base = NULL;
 	struct flame_tree tree;
 	struct cli cli;
@@ -58,23 +66,28 @@ int main(int argc, char **argv)
 	for (int key; (key = cli_next(&cli));) {
 		options.shares |= key == OPT_SHARES;
 		options.icicle |= key == OPT_ICICLE;
+		options.full_names |= key == OPT_FULL_NAMES;
 		if (key == OPT_BASE)
 			base = cli.arg;
 		if (key == OPT_TITLE)
 			options.title = str_of(cli.arg);
 		reporting_option(&reporting, &cli, key);
+		inputs_option(&inputs, &cli, key);
 	}
 	if (options.shares && !base)
 		cli_misuse(&cli, "--shares needs --base");
 	if (base && !strcmp(base, "-") && reads_stdin(cli.operands))
 		cli_misuse(&cli, "only one of the streams can be standard input");
 	options.min_percent = reporting.min_percent;
+	options.top = reporting.top;
+	inputs.lines = reporting.profile.by == BY_LINE || reporting.profile.by == BY_FILE;
 	flame_tree_init(&tree, &reporting.profile, base);
 
-	int rc = read_tree(&cli, base, &tree);
+	int rc = read_tree(&inputs, &cli, base, &tree);
 
 	if (!rc)
 		flame_svg(&tree, &options, &cli.out);
 	flame_tree_free(&tree);
+	inputs_free(&inputs);
 	return cli_finish(&cli, rc);
 }

@@ -35,7 +35,7 @@ all;other|75|25"
 	stacks 'wide 82' 'org/example/deep/Main.run 9' 'outer::inner::type<int>::go(char) const 9' |
 		prof-flame >out.svg
 	grep -F '>deep/Main.run</text>' out.svg
-	grep -F '>type&lt;&gt;::go</text>' out.svg
+	grep -F '>type::go</text>' out.svg
 }
 
 @test "calls give estimated stacks, under their labels" {
@@ -91,9 +91,9 @@ all;main;down|blue
 all;main;fresh|red
 all;main;same|grey
 all;main;up|red"
-	grep '+200.0% from 100 samples' out.svg
+	grep 'self +200.0% from 100 samples' out.svg
 	grep '20.0% of the old profile is in stacks that are gone' out.svg
-	same "$(cat old old | prof-flame --base old | frames colors | cut -d'|' -f2 | uniq)" red
+	same "$(cat old old | prof-flame --base old | frames colors | cut -d'|' -f2 | uniq)" $'grey\nred'
 	same "$(cat old old | prof-flame --base old --shares | frames colors | cut -d'|' -f2 | uniq)" grey
 }
 
@@ -104,17 +104,24 @@ all;]]>&<\"|0|50
 all;a�����z|50|50"
 }
 
-@test "the size is bounded for many stacks, deep stacks and long names" {
+@test "the frames are bounded for many stacks and deep stacks" {
 	awk 'BEGIN { for (i = 0; i < 30000; i++) printf "main;f%d %d\n", i, i < 5 ? 99 : 1 }' >wide
 	prof-decode wide | prof-flame --min 0 | frames >out
-	same "$(wc -l <out)" 20000
+	same "$(wc -l <out)" 20001
 	same "$(grep -c '^all;main;f[0-4]|' out)" 5
 	awk 'BEGIN { for (i = 0; i < 100000; i++) printf "f%d;", i; print "leaf 1" }' >deep
 	prof-decode deep | prof-flame | frames >out
 	same "$(wc -l <out)" 1002
 	tail -1 out | grep -qF 'f999;[deeper frames]|0|100'
-	stacks "$(printf 'x%.0s' {1..60000}) 1" | prof-flame >out.svg
-	(($(wc -c <out.svg) < 20000))
+	same "$(prof-decode wide | prof-flame --top 2 | frames | cut -d'|' -f1)" $'all\nall;main\nall;main;f0'
+}
+
+@test "a long name stands whole only once, except with --full-names" {
+	local name
+	name=$(printf 'x%.0s' {1..1000})
+	stacks "a;$name 1" "b;$name 1" >in
+	same "$(prof-flame in | grep -c "$name")" 1
+	same "$(prof-flame --full-names in | frames | tail -1)" "all;b;$name|50|50"
 }
 
 @test "one unit is drawn, and nothing after bad input" {
@@ -133,25 +140,20 @@ all;a�����z|50|50"
 	grep 'no samples' err
 }
 
-@test "a browser zooms and searches, and names stay text" {
-	local name="a<b>&\"'" script='</title><script>x</script>'
-	stacks "main;$name;leaf 20" "main;$name;ns::f(int) 20" 'main;leaf;leaf 10' "main;$script 50" |
-		prof-flame | sed '$d' >page.svg
-	printf '<script><![CDATA[%s]]></script></svg>' "$(cat "$FIXTURES/flame/drive.js")" >>page.svg
-	chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
-		--user-data-dir="$PWD/browser" --window-size=1000,600 \
-		--dump-dom "file://$PWD/page.svg" >dom 2>browser.log
-	local whole="all=100 main=100 </title><>x<>=50 a<>&\"'=40 leaf=20 ns::f=20 leaf=10 leaf=10"
-	same "$(sed -n 's/^SAW //p' dom)" "start: $whole
-$name · 40.00% · self 0.00% · 40 samples
-zoom: all=100 main=100 a<>&\"'=100 leaf=50 ns::f=50
-reset: $whole
-focus search
-LEAF: 0 Matched 0.00% of all
-leaf: 3 Matched 30.00% of all
-<b>&\": 1 Matched 40.00% of all
-^(main|leaf)$: 4 Matched 100.00% of all
-(: 1 Matched 20.00% of all
-left 0
-scripts 2"
+@test "--base colours a function whose own time grew, and not its callers" {
+	stacks 'main;slow 100' 'main;slow;callee 900' >old
+	stacks 'main;slow 200' 'main;slow;callee 900' >new
+	same "$(prof-flame --base old new | frames colors | grep red)" "all;main;slow|red"
+}
+
+@test "a browser zooms, searches, copies and compares, and names stay text" {
+	local odd="a<b>&\"'" long
+	long="ns::lexer<$(printf 'std::vector<long>, %.0s' {1..40})char>::get_token(int) const"
+	stacks "main;$odd;leaf 20" "main;$odd;ns::f(int) 20" 'main;leaf;leaf 10' 'main;</script> 40' \
+		"main;$long 8" 'main;x;leaf 1' 'main;y;leaf 1' |
+		prof-flame --min 2 --title 'A <title>' >page.svg
+	stacks 'main;slow 100' 'main;slow;callee 100' 'main;rest 100' 'main;gone 50' >old
+	stacks 'main;slow 200' 'main;slow;callee 100' 'main;rest 100' >new
+	prof-flame --base old new >change.svg
+	python3 -S "$FIXTURES/flame/drive.py"
 }

@@ -1,8 +1,10 @@
-/* The style sheet and the script that every flame graph carries. */
+/* What every flame graph carries: its style sheet, its controls and its script. */
 #ifndef PROF_REPORT_FLAME_ASSETS_H
 #define PROF_REPORT_FLAME_ASSETS_H
 
 extern const char flame_style[];
-extern const char flame_script[];
+extern const char flame_controls[];
+/* In parts, of which the last is NULL. */
+extern const char *const flame_script[];
 
 #endif

@@ -1,18 +1,60 @@
 #include "report/flame/layout.h"
 
+#include "base/sort.h"
 #include "report/figures.h"
 
-static int by_parent_and_name(const void *left, const void *right, void *context)
+static int by_text(const void *left, const void *right, void *names)
 {
-	const struct flame_tree *tree = context;
-	const struct flame_path *a = &tree->paths.v[*(const uint32_t *)left];
-	const struct flame_path *b = &tree->paths.v[*(const uint32_t *)right];
+	const struct str *texts = names;
 
-	if (a->parent != b->parent)
-		return COMPARE(a->parent, b->parent);
-	if (a->name != b->name)
-		return str_cmp(tree->names.keys.v[a->name], tree->names.keys.v[b->name]);
-	return COMPARE(a->kind, b->kind);
+	return str_cmp(texts[*(const uint32_t *)left], texts[*(const uint32_t *)right]);
+}
+
+static void sort_names(struct flame_layout *layout, const struct names *names)
+{
+	for (uint32_t id = 0; id < names->keys.n; id++)
+		vec_add(&layout->names, id);
+	qsort_r(layout->names.v, layout->names.n, sizeof(*layout->names.v), by_text, names->keys.v);
+	vec_extend(&layout->name_ranks, layout->names.n);
+	for (uint32_t rank = 0; rank < layout->names.n; rank++)
+		layout->name_ranks.v[layout->names.v[rank]] = rank;
+}
+
+/* Fill layout->steps. */
+static void order_paths(struct flame_layout *layout, const struct flame_tree *tree)
+{
+	const struct flame_path *paths = tree->paths.v;
+	size_t n = tree->paths.n;
+	struct keyed *by_name = mem_resize(NULL, n, sizeof(*by_name));
+	/* The root is nobody's callee, so 0 ends these lists. */
+	uint32_t *last_callee = mem_zero(n, sizeof(*last_callee));
+	uint32_t *previous_sibling = mem_zero(n, sizeof(*previous_sibling));
+	VEC(struct flame_step) pending = { 0 };
+
+	for (size_t id = 1; id < n; id++) {
+		uint64_t rank = layout->name_ranks.v[paths[id].name];
+
+		by_name[id - 1] = (struct keyed){ rank * FLAME_KINDS + paths[id].kind, id };
+	}
+	sort_keyed(by_name, n - 1);
+	for (size_t i = 0; i < n - 1; i++) {
+		uint32_t id = (uint32_t)by_name[i].item;
+
+		previous_sibling[id] = last_callee[paths[id].parent];
+		last_callee[paths[id].parent] = id;
+	}
+	vec_add(&pending, (struct flame_step){ 0 });
+	while (pending.n) {
+		struct flame_step step = pending.v[--pending.n];
+
+		vec_add(&layout->steps, step);
+		for (uint32_t id = last_callee[step.path]; id; id = previous_sibling[id])
+			vec_add(&pending, (struct flame_step){ id, step.depth + 1 });
+	}
+	vec_free(&pending);
+	free(previous_sibling);
+	free(last_callee);
+	free(by_name);
 }
 
 static amount_t width_of(const struct flame_path *path)
@@ -20,77 +62,67 @@ static amount_t width_of(const struct flame_path *path)
 	return path->cost[NEW].total;
 }
 
-static bool is_wide(const struct flame_tree *tree, const struct flame_path *path,
-		    double min_percent)
+/* Make a box of every path that is wide enough. The others leave gaps. */
+static void place_boxes(struct flame_layout *layout, const struct flame_tree *tree,
+			double min_percent)
 {
-	return width_of(path) && percent_of(width_of(path), width_of(tree->paths.v)) >= min_percent;
+	VEC(amount_t) next_start = { 0 }; /* by depth */
+
+	for (uint32_t i = 0; i < layout->steps.n; i++) {
+		struct flame_step step = layout->steps.v[i];
+		const struct flame_path *path = &tree->paths.v[step.path];
+		amount_t width = width_of(path);
+
+		vec_extend(&next_start, (size_t)step.depth + 2);
+
+		amount_t start = next_start.v[step.depth];
+
+		next_start.v[step.depth] += width;
+		next_start.v[step.depth + 1] = start;
+		if (!i || (width && percent_of(width, width_of(tree->paths.v)) >= min_percent))
+			vec_add(&layout->boxes, (struct flame_box){ start, path, i, step.depth });
+	}
+	vec_free(&next_start);
 }
 
-/* Place every path that is wide enough. The others leave gaps, where they would have stood. */
-static void place(struct flame_layout *layout, const struct flame_tree *tree, double min_percent)
-{
-	size_t *children_end = mem_zero(tree->paths.n, sizeof(*children_end));
-	VEC(struct flame_box) pending = { 0 };
-	VEC(uint32_t) children = { 0 };
-
-	for (uint32_t id = 1; id < tree->paths.n; id++) {
-		if (is_wide(tree, &tree->paths.v[tree->paths.v[id].parent], min_percent))
-			vec_add(&children, id);
-	}
-	if (children.n)
-		qsort_r(children.v, children.n, sizeof(*children.v), by_parent_and_name,
-			(void *)tree);
-	for (size_t i = 0; i < children.n; i++)
-		children_end[tree->paths.v[children.v[i]].parent] = i + 1;
-	vec_add(&pending, (struct flame_box){ .path = tree->paths.v });
-	while (pending.n) {
-		struct flame_box box = pending.v[--pending.n];
-		size_t id = (size_t)(box.path - tree->paths.v);
-		amount_t edge = box.start + width_of(box.path) - box.path->cost[NEW].self;
-
-		vec_add(&layout->boxes, box);
-		for (size_t i = children_end[id];
-		     i-- && tree->paths.v[children.v[i]].parent == id;) {
-			const struct flame_path *child = &tree->paths.v[children.v[i]];
-
-			edge -= width_of(child);
-			if (is_wide(tree, child, min_percent))
-				vec_add(&pending, (struct flame_box){ edge, child, box.depth + 1 });
-		}
-	}
-	vec_free(&children);
-	vec_free(&pending);
-	free(children_end);
-}
-
-static int by_place(const void *left, const void *right)
+static int by_step(const void *left, const void *right)
 {
 	const struct flame_box *a = left, *b = right;
 
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->depth, b->depth);
+	return COMPARE(a->step, b->step);
 }
 
-/* A box comes before its children in this order too, so any first part of it is a tree. */
+/* A box comes before its callees in this order too, so any first part of it is a tree. */
 static int by_width(const void *left, const void *right)
 {
 	const struct flame_box *a = left, *b = right;
 
 	if (width_of(a->path) != width_of(b->path))
 		return COMPARE(width_of(b->path), width_of(a->path));
-	return a->depth != b->depth ? COMPARE(a->depth, b->depth) : by_place(a, b);
+	return a->depth != b->depth ? COMPARE(a->depth, b->depth) : by_step(a, b);
 }
 
-struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_percent)
+struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_percent, size_t most)
 {
 	struct flame_layout layout = { 0 };
 
-	place(&layout, tree, min_percent);
-	if (layout.boxes.n > FLAME_BOXES) {
+	sort_names(&layout, &tree->names);
+	order_paths(&layout, tree);
+	place_boxes(&layout, tree, min_percent);
+	if (layout.boxes.n - 1 > most) {
 		vec_sort(&layout.boxes, by_width);
-		layout.boxes.n = FLAME_BOXES;
-		vec_sort(&layout.boxes, by_place);
+		layout.boxes.n = most + 1;
+		vec_sort(&layout.boxes, by_step);
 	}
 	vec_each(box, &layout.boxes)
 		layout.rows = MAX(layout.rows, box->depth + 1);
 	return layout;
+}
+
+void flame_layout_free(struct flame_layout *layout)
+{
+	vec_free(&layout->names);
+	vec_free(&layout->name_ranks);
+	vec_free(&layout->steps);
+	vec_free(&layout->boxes);
 }

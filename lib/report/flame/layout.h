@@ -1,23 +1,35 @@
-/* Which paths of a flame graph are drawn, and where. */
+/* The order of a flame graph's paths, and which of them are drawn where. */
 #ifndef PROF_REPORT_FLAME_LAYOUT_H
 #define PROF_REPORT_FLAME_LAYOUT_H
 #include "report/flame/tree.h"
 
-/* Only this many are drawn, the widest. */
+/* The most frames that are drawn, unless the user asks for another number. */
 #define FLAME_BOXES 20000
 
+/* A path in the order of drawing: each comes before its callees, and those go by name. */
+struct flame_step {
+	uint32_t path;
+	uint32_t depth;
+};
+
+/* A path that is drawn. */
 struct flame_box {
 	amount_t start; /* how much of the new profile lies to its left */
 	const struct flame_path *path;
+	uint32_t step; /* its position in `steps` */
 	uint32_t depth;
 };
 
 struct flame_layout {
-	VEC(struct flame_box) boxes; /* each before its children, and those by name */
+	VEC(uint32_t) names;	      /* the numbers of the tree's names, in bytewise order */
+	VEC(uint32_t) name_ranks;     /* by a name's number: its position in `names` */
+	VEC(struct flame_step) steps; /* all paths */
+	VEC(struct flame_box) boxes;  /* in the same order */
 	uint32_t rows;
 };
 
-/* Place the paths of the finished @tree that have at least @min_percent. Free `boxes`. */
-struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_percent);
+/* Draw the root of the finished @tree, and the @most widest paths that have @min_percent. */
+struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_percent, size_t most);
+void flame_layout_free(struct flame_layout *layout);
 
 #endif

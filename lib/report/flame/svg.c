@@ -2,27 +2,26 @@
 
 #include <math.h>
 
+#include "name/shorten.h"
 #include "report/clip.h"
 #include "report/figures.h"
 #include "report/flame/assets.h"
-#include "report/flame/layout.h"
+#include "report/flame/data.h"
 #include "report/markup.h"
-#include "report/shorten.h"
 
 /* In pixels. The script stretches the width to the window's. */
 enum {
 	WIDTH = 1200,
 	MARGIN = 10,
-	HEADER = 72,
+	HEADER = 92,
 	ROW = 18,
 	BASELINE = 13,
 	PADDING = 3,
-	SEARCH_WIDTH = 240,
 };
 
 /* In characters. */
 enum {
-	LONGEST_NAME = 500,
+	LONGEST_UNIT = 100,
 	SHORTEST_LABEL = 3,
 };
 
@@ -30,6 +29,7 @@ enum {
 #define CHARACTER 7.23
 #define ELLIPSIS STR("\xe2\x80\xa6")
 #define DOT " \xc2\xb7 "
+#define GAP "\xe2\x80\x83" /* a wide space */
 
 struct painter {
 	const struct flame_tree *tree;
@@ -37,12 +37,12 @@ struct painter {
 	struct output *out;
 	struct flame_layout layout;
 	struct display display;
-	/* What an amount is as displayed, and what it counts for in a comparison. */
-	double scale[SIDES], weight[SIDES];
-	struct output scratch;
+	double scale[SIDES];  /* turns an amount into the unit that is displayed */
+	double weight[SIDES]; /* turns it into what is compared: that unit, or a share */
+	struct output scratch[2];
 };
 
-/* Each kind's colours lie between two. */
+/* A frame's name picks its colour from the range of its kind. */
 static const uint32_t palette[FLAME_KINDS][2] = {
 	[FLAME_CODE] = { 0xf2805a, 0xfbd35f },
 	[FLAME_INLINED] = { 0x9ccf8b, 0xcbe59a },
@@ -72,18 +72,38 @@ static double weighed(const struct painter *painter, amount_t amount, enum side 
 	return to_double(amount) * painter->weight[side];
 }
 
-static uint32_t color_of(const struct painter *painter, const struct flame_path *path)
+/* The colour for a change from @old to @new, which is deepest when it is as great as @measure. */
+static uint32_t color_of_change(double old, double new, double measure)
 {
-	struct str name = painter->tree->names.keys.v[path->name];
-	double old = weighed(painter, path->cost[OLD].total, OLD);
-	double new = weighed(painter, path->cost[NEW].total, NEW);
-
-	if (!painter->tree->compared)
-		return blend(palette[path->kind][0], palette[path->kind][1],
-			     (double)(hash_bytes(name.p, name.len, 0) & 0xff) / 0xff);
 	/* The power makes a change of a tenth plain to see, and leaves one of a hundredth pale. */
 	return blend(UNCHANGED, new > old ? GREW : SHRANK,
-		     new > 0 ? pow(fabs(new - old) / MAX(new, old), 0.7) : 0);
+		     measure > 0 ? pow(fabs(new - old) / measure, 0.7) : 0);
+}
+
+static void print_fill(const struct painter *painter, const struct flame_path *path)
+{
+	if (!painter->tree->compared) {
+		struct str name = painter->tree->names.keys.v[path->name];
+
+		output_printf(painter->out, "fill=\"#%06x\"",
+			      blend(palette[path->kind][0], palette[path->kind][1],
+				    (double)(hash_bytes(name.p, name.len, 0) & 0xff) / 0xff));
+		return;
+	}
+
+	double old_self = weighed(painter, path->cost[OLD].self, OLD);
+	double new_self = weighed(painter, path->cost[NEW].self, NEW);
+	double old = weighed(painter, path->cost[OLD].total, OLD);
+	double new = weighed(painter, path->cost[NEW].total, NEW);
+	/*
+	 * Measured against the self time alone, a wide frame would be bright for going from one
+	 * sample to two. Measured against the total, a real doubling could be too pale to see.
+	 */
+	double measure = sqrt(MAX(old_self, new_self) * MAX(old, new));
+
+	output_printf(painter->out, "fill=\"#%06x\" style=\"--total:#%06x\"",
+		      color_of_change(old_self, new_self, measure),
+		      color_of_change(old, new, MAX(old, new)));
 }
 
 /* With as many decimals as give three or four digits. */
@@ -98,7 +118,7 @@ static void print_amount(const struct painter *painter, amount_t amount, enum si
 {
 	print_value(painter->out, to_double(amount) * painter->scale[side]);
 	output_char(painter->out, ' ');
-	markup_text(painter->out, text_head(painter->display.name, LONGEST_NAME));
+	markup_text(painter->out, text_head(painter->display.name, LONGEST_UNIT));
 }
 
 static void print_share(const struct painter *painter, amount_t amount, enum side side,
@@ -109,17 +129,18 @@ static void print_share(const struct painter *painter, amount_t amount, enum sid
 	output_char(painter->out, '%');
 }
 
-static void print_change(const struct painter *painter, const struct flame_path *path)
+/* " · self +20.0% from 5 seconds" */
+static void print_change(const struct painter *painter, const char *what, amount_t before,
+			 amount_t after)
 {
-	amount_t before = path->cost[OLD].total;
-	double old = weighed(painter, before, OLD);
-	double new = weighed(painter, path->cost[NEW].total, NEW);
+	double old = weighed(painter, before, OLD), new = weighed(painter, after, NEW);
 
 	if (!before) {
-		output_str(painter->out, STR(DOT "new"));
+		if (after)
+			output_printf(painter->out, DOT "%s is new", what);
 		return;
 	}
-	output_printf(painter->out, DOT "%+.1f%% from ", 100 * (new - old) / old);
+	output_printf(painter->out, DOT "%s %+.1f%% from ", what, 100 * (new - old) / old);
 	if (painter->options->shares)
 		print_share(painter, before, OLD, 2);
 	else
@@ -136,29 +157,47 @@ static void print_figures(const struct painter *painter, const struct flame_path
 		print_value(out, count_value(path->samples));
 		output_str(out, path->samples == COUNT_ONE ? STR(" sample") : STR(" samples"));
 	}
-	if (painter->tree->compared)
-		print_change(painter, path);
+	if (painter->tree->compared) {
+		print_change(painter, "self", path->cost[OLD].self, path->cost[NEW].self);
+		print_change(painter, "total", path->cost[OLD].total, path->cost[NEW].total);
+	}
 }
 
-/* In at most @room characters, without as many qualifiers as it takes. The script does the same. */
-static void print_label(struct output *out, struct str label, size_t room)
+/* A label loses its scope first, and then its end. The script's fit() does the same. */
+static void print_label(struct painter *painter, uint32_t name, size_t room)
 {
 	if (room < SHORTEST_LABEL)
 		return;
-	label = name_unqualified(label, room);
 
-	bool cut = text_head(label, room).len < label.len;
+	struct flame_label label = flame_label_of(painter->tree, name, &painter->scratch[0]);
+	bool cut = text_length(label.own) > room;
 
-	markup_text(out, text_head(label, room - cut));
-	output_str(out, cut ? ELLIPSIS : STR(""));
+	markup_text(painter->out, cut ? text_head(label.own, room - 1)
+				      : name_fit(label.text, room, &painter->scratch[1]));
+	output_str(painter->out, cut ? ELLIPSIS : STR(""));
+}
+
+/* The name, and on a second line the figures. */
+static void print_tooltip(const struct painter *painter, const struct flame_path *path)
+{
+	const struct flame_tree *tree = painter->tree;
+	struct output *out = painter->out;
+
+	output_str(out, STR("<title>"));
+	markup_text(out, painter->options->full_names ? flame_whole_name(tree, path->name)
+						      : tree->names.keys.v[path->name]);
+	output_char(out, '\n');
+	print_share(painter, path->cost[NEW].total, NEW, 2);
+	output_str(out, STR(DOT "self "));
+	print_share(painter, path->cost[NEW].self, NEW, 2);
+	output_str(out, STR(DOT));
+	print_figures(painter, path);
+	output_str(out, path->kind == FLAME_INLINED ? STR(DOT "inlined</title>") : STR("</title>"));
 }
 
 static void print_box(struct painter *painter, const struct flame_box *box)
 {
 	const struct flame_path *path = box->path;
-	struct str whole = painter->tree->names.keys.v[path->name];
-	struct str name = text_head(whole, LONGEST_NAME);
-	struct str label = text_head(name_abridged(whole, &painter->scratch), LONGEST_NAME);
 	amount_t all = painter->tree->paths.v->cost[NEW].total;
 	double x = percent_of(box->start, all);
 	double width = box->depth ? percent_of(path->cost[NEW].total, all) : 100;
@@ -167,28 +206,13 @@ static void print_box(struct painter *painter, const struct flame_box *box)
 						     : painter->layout.rows - 1 - box->depth);
 	struct output *out = painter->out;
 
-	output_printf(out, "<g data-depth=\"%u\"", box->depth);
-	if (!str_eq(label, name)) {
-		output_str(out, STR(" data-label=\""));
-		markup_text(out, label);
-		output_char(out, '"');
-	}
-	output_str(out, STR("><title>"));
-	markup_text(out, name);
-	output_str(out, name.len < whole.len ? ELLIPSIS : STR(""));
-	output_char(out, '\n');
-	print_share(painter, path->cost[NEW].total, NEW, 2);
-	output_str(out, STR(DOT "self "));
-	print_share(painter, path->cost[NEW].self, NEW, 2);
-	output_str(out, STR(DOT));
-	print_figures(painter, path);
-	output_printf(
-		out,
-		"%s</title><rect x=\"%.8g%%\" y=\"%u\" width=\"%.8g%%\" height=\"%d\" rx=\"2\" "
-		"fill=\"#%06x\"/><text x=\"%.4g%%\" dx=\"%d\" y=\"%u\">",
-		path->kind == FLAME_INLINED ? DOT "inlined" : "", x, y, width, ROW,
-		color_of(painter, path), x, PADDING, y + BASELINE);
-	print_label(out, label, room > 0 ? (size_t)room : 0);
+	output_printf(out, "<g data-depth=\"%u\" data-path=\"%u\">", box->depth, box->step);
+	print_tooltip(painter, path);
+	output_printf(out, "<rect x=\"%.8g%%\" y=\"%u\" width=\"%.8g%%\" height=\"%d\" rx=\"2\" ",
+		      x, y, width, ROW);
+	print_fill(painter, path);
+	output_printf(out, "/><text x=\"%.4g%%\" dx=\"%d\" y=\"%u\">", x, PADDING, y + BASELINE);
+	print_label(painter, path->name, room > 0 ? (size_t)room : 0);
 	output_str(out, STR("</text></g>\n"));
 }
 
@@ -204,8 +228,7 @@ static amount_t vanished(const struct flame_tree *tree)
 
 static void print_key(struct output *out, uint32_t color, const char *meaning)
 {
-	output_printf(out, "<tspan dx=\"12\" fill=\"#%06x\">\xe2\x96\xa0</tspan> %s", color,
-		      meaning);
+	output_printf(out, "<tspan fill=\"#%06x\">\xe2\x96\xa0</tspan> %s" GAP, color, meaning);
 }
 
 static void print_legend(const struct painter *painter)
@@ -214,7 +237,7 @@ static void print_legend(const struct painter *painter)
 
 	if (painter->tree->compared) {
 		print_key(painter->out, GREW, "more");
-		print_key(painter->out, SHRANK, "less");
+		print_key(painter->out, SHRANK, "less <tspan id=\"colored\">self</tspan> time");
 		return;
 	}
 	vec_each(box, &painter->layout.boxes)
@@ -225,18 +248,12 @@ static void print_legend(const struct painter *painter)
 		print_key(painter->out, palette[FLAME_KERNEL][0], "kernel");
 }
 
-static void print_header(const struct painter *painter)
+static void print_summary(const struct painter *painter)
 {
 	const struct flame_tree *tree = painter->tree;
 	struct output *out = painter->out;
 	amount_t gone = vanished(tree);
 
-	output_printf(out,
-		      "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
-		      "<text id=\"title\" x=\"%d\" y=\"24\">",
-		      HEADER - 2, MARGIN);
-	markup_text(out, painter->options->title);
-	output_printf(out, "</text>\n<text id=\"summary\" x=\"%d\" y=\"44\">", MARGIN);
 	print_figures(painter, tree->paths.v);
 	if (gone) {
 		output_str(out, STR(DOT));
@@ -247,25 +264,35 @@ static void print_header(const struct painter *painter)
 		output_str(out,
 			   STR(DOT "<tspan id=\"estimated\">stacks estimated from call counts, "
 				   "not measured</tspan>"));
+}
+
+/* Four lines: the title and the controls, the summary, the legend and the match, and a frame. */
+static void print_header(const struct painter *painter)
+{
+	struct output *out = painter->out;
+
+	output_printf(out,
+		      "<g id=\"header\"><rect class=\"paper\" width=\"100%%\" height=\"%d\"/>\n"
+		      "<text id=\"title\" x=\"%d\" y=\"24\">",
+		      HEADER - 2, MARGIN);
+	markup_text(out, painter->options->title);
+	output_printf(out, "</text>\n<text id=\"summary\" x=\"%d\" y=\"46\">", MARGIN);
+	print_summary(painter);
+	output_printf(out, "</text>\n<text x=\"%d\" y=\"64\"><tspan id=\"legend\">", MARGIN);
 	print_legend(painter);
 	output_printf(out,
-		      "</text>\n<text id=\"details\" x=\"%d\" y=\"63\"/>\n"
-		      "<svg id=\"controls\" x=\"100%%\">\n"
-		      "<text id=\"reset\" x=\"%d\" y=\"24\">Reset zoom</text>\n"
-		      "<text id=\"matched\" x=\"%d\" y=\"46\"/>\n"
-		      "<foreignObject x=\"%d\" y=\"7\" width=\"%d\" height=\"26\">"
-		      "<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" type=\"search\" "
-		      "placeholder=\"Search ( / )\" aria-label=\"Search\"/></foreignObject>\n"
-		      "</svg></g>\n",
-		      MARGIN, -SEARCH_WIDTH - 2 * MARGIN, -MARGIN, -SEARCH_WIDTH - MARGIN,
-		      SEARCH_WIDTH);
+		      "</tspan><tspan id=\"matched\"/></text>\n"
+		      "<text id=\"details\" x=\"%d\" y=\"83\"/>\n%s</g>\n",
+		      MARGIN, flame_controls);
 }
 
 void flame_svg(const struct flame_tree *tree, const struct flame_options *options,
 	       struct output *out)
 {
 	struct str unit = tree->units[NEW].len ? tree->units[NEW] : tree->units[OLD];
-	struct painter painter = { tree, options, out, flame_lay_out(tree, options->min_percent),
+	size_t most = options->top ? options->top : FLAME_BOXES;
+	struct painter painter = { tree, options, out,
+				   flame_lay_out(tree, options->min_percent, most),
 				   .display = display_of(unit.len ? unit : STR("samples")) };
 	unsigned height = HEADER + painter.layout.rows * ROW + MARGIN;
 
@@ -279,16 +306,26 @@ void flame_svg(const struct flame_tree *tree, const struct flame_options *option
 	output_printf(out,
 		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
-		      "viewBox=\"0 0 %d %u\">\n<style>\n%s</style>\n"
-		      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
+		      "viewBox=\"0 0 %d %u\" class=\"%s%s\">\n<title>",
+		      WIDTH, height, WIDTH, height, tree->compared ? "compared" : "",
+		      options->shares ? " shares" : "");
+	markup_text(out, options->title);
+	output_printf(out,
+		      "</title>\n<style>\n%s</style>\n"
+		      "<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
 		      "<svg id=\"frames\" x=\"%d\" y=\"%d\" width=\"%d\" data-character=\"%g\">\n",
-		      WIDTH, height, WIDTH, height, flame_style, MARGIN, HEADER, WIDTH - 2 * MARGIN,
-		      CHARACTER);
+		      flame_style, MARGIN, HEADER, WIDTH - 2 * MARGIN, CHARACTER);
 	vec_each(box, &painter.layout.boxes)
 		print_box(&painter, box);
 	output_str(out, STR("</svg>\n"));
 	print_header(&painter);
-	output_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
-	vec_free(&painter.layout.boxes);
-	output_free(&painter.scratch);
+	flame_print_names(tree, &painter.layout, out);
+	flame_print_tree(tree, &painter.layout, out);
+	output_str(out, STR("<script><![CDATA[\n"));
+	for (const char *const *part = flame_script; *part; part++)
+		output_str(out, str_of(*part));
+	output_str(out, STR("]]></script>\n</svg>\n"));
+	flame_layout_free(&painter.layout);
+	output_free(&painter.scratch[0]);
+	output_free(&painter.scratch[1]);
 }

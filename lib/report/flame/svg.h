@@ -6,8 +6,10 @@
 struct flame_options {
 	struct str title;
 	double min_percent; /* narrower frames are left out */
+	size_t top;	    /* how many frames to draw, the widest; 0 for the default */
 	bool icicle;	    /* the root is at the top */
 	bool shares;	    /* a comparison is of shares, not of times */
+	bool full_names;    /* also where no script runs, a frame's tooltip has its whole name */
 };
 
 void flame_svg(const struct flame_tree *tree, const struct flame_options *options,

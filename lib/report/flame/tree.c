@@ -24,19 +24,28 @@ static bool is_nameless(const struct frame *frame)
 	return !frame->function.len || str_eq(frame->function, UNKNOWN_FUNCTION);
 }
 
+static uint32_t add_function(struct flame_tree *tree, struct str name)
+{
+	uint32_t id = names_add(&tree->names, name);
+
+	vec_extend(&tree->functions, (size_t)id + 1);
+	tree->functions.v[id] = tree->names.keys.v[id];
+	return id;
+}
+
 static uint32_t name_function(struct flame_tree *tree, struct str name)
 {
 	if (!tree->compared && !tree->options.fold_templates)
-		return names_add(&tree->names, name);
+		return add_function(tree, name);
 
-	uint32_t id = names_add(&tree->functions, name);
+	uint32_t id = names_add(&tree->unfolded, name);
 
 	if (id == tree->folded_names.n) {
 		if (tree->compared)
 			name = name_identity(name, &tree->scratch[0]);
 		if (tree->options.fold_templates)
 			name = name_fold_templates(name, &tree->scratch[1]);
-		vec_add(&tree->folded_names, names_add(&tree->names, name));
+		vec_add(&tree->folded_names, add_function(tree, name));
 	}
 	return tree->folded_names.v[id];
 }
@@ -169,6 +178,12 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	return rec->kind == RECORD_BLOCK || !rec->count ? 0 : sink_record(sink->next, rec, err);
 }
 
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
+{
+	whole_names_add(&container_of(sink, struct flame_tree, sink)->whole_names, fact);
+	return sink_fact(sink->next, fact, err);
+}
+
 static void start_input(struct flame_tree *tree)
 {
 	struct flame_input *input = &tree->input;
@@ -193,7 +208,7 @@ static void free_input(struct flame_input *input)
 
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
 {
-	*tree = (struct flame_tree){ .sink.record = take_record,
+	*tree = (struct flame_tree){ .sink = { .record = take_record, .fact = take_fact },
 				     .adder.record = add_sample,
 				     .options = *options,
 				     .compared = compared,
@@ -207,9 +222,11 @@ void flame_tree_free(struct flame_tree *tree)
 {
 	free_input(&tree->input);
 	vec_free(&tree->paths);
+	vec_free(&tree->functions);
+	whole_names_free(&tree->whole_names);
 	vec_free(&tree->folded_names);
 	names_free(&tree->names);
-	names_free(&tree->functions);
+	names_free(&tree->unfolded);
 	pairs_free(&tree->path_index);
 	output_free(&tree->scratch[0]);
 	output_free(&tree->scratch[1]);
@@ -262,5 +279,9 @@ int flame_tree_finish(struct flame_tree *tree, struct error *err)
 	else if (!tree->has_functions && tree->options.by != BY_MODULE)
 		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
 	add_up(tree);
+	vec_extend(&tree->functions, tree->names.keys.n);
+	vec_each(name, &tree->functions)
+		*name = whole_names_find(&tree->whole_names, *name);
+	whole_names_warn_missing(&tree->whole_names, err);
 	return 0;
 }

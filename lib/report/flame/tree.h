@@ -3,6 +3,7 @@
 #define PROF_REPORT_FLAME_TREE_H
 #include "analysis/match.h"
 #include "sink/unit_filter.h"
+#include "stream/whole_names.h"
 
 /* Frames further than this from the root become one. */
 #define FLAME_DEPTH 1000
@@ -41,6 +42,9 @@ struct flame_tree {
 	struct sink sink;
 	VEC(struct flame_path) paths;
 	struct names names;
+	/* By name, after flame_tree_finish(): a function's whole name, and for any other name
+	 * empty. */
+	VEC(struct str) functions;
 	struct str units[SIDES]; /* empty if there were no samples */
 	bool estimated;
 	bool compared;	    /* there is an old profile */
@@ -49,9 +53,10 @@ struct flame_tree {
 	struct profile_options options;
 	enum side side; /* that is being read */
 	struct flame_input input;
-	struct sink adder;	    /* adds samples to the tree */
-	struct names functions;	    /* as the stream has them, if names are folded */
-	VEC(uint32_t) folded_names; /* by number in `functions`: the number in `names` */
+	struct sink adder; /* adds samples to the tree */
+	struct whole_names whole_names;
+	struct names unfolded;	    /* functions as the stream has them, if names are folded */
+	VEC(uint32_t) folded_names; /* by number in `unfolded`: the number in `names` */
 	struct pairs path_index;
 	bool has_functions;
 	struct output scratch[2];
@@ -67,5 +72,10 @@ void flame_tree_free(struct flame_tree *tree);
  * estimates stacks where there are only calls, and fails if no one unit can be chosen.
  */
 int flame_tree_finish(struct flame_tree *tree, struct error *err);
+
+static inline struct str flame_whole_name(const struct flame_tree *tree, uint32_t id)
+{
+	return tree->functions.v[id].len ? tree->functions.v[id] : tree->names.keys.v[id];
+}
 
 #endif
