@@ -20,7 +20,7 @@ const struct format *cli_format(struct cli *cli, bool to_write)
 		   cli->arg, STR_FMT(output_bytes(&names)));
 }
 
-/* A name may hold commas itself, so a list counts both whole and in parts. */
+/* A name may hold commas itself, so the whole list is added as well as each of its parts. */
 static void add_names(choices *names, struct str list)
 {
 	vec_add(names, list);

@@ -42,8 +42,8 @@ static int read_labelled(const struct format *format, struct input *in,
 	return rc;
 }
 
-/* Say what a file is, where it is one that people give by mistake. */
-static const char *why_foreign(struct str head)
+/* Why a file has no known format. Files that people often give by mistake are named. */
+static const char *why_unknown(struct str head)
 {
 	if (str_starts(head, STR("\177ELF")) || str_starts(head, STR("MZ")))
 		return "this is a program, not a sample file; programs go to prof-symbolize";
@@ -57,7 +57,7 @@ static const char *why_foreign(struct str head)
 	return "not a sample file of any known format";
 }
 
-/* An option that the format cannot honour must not pass in silence. */
+/* Refuse an option that asks for something which the format does not record. */
 static int check_options(const struct format *format, const struct decode_options *options,
 			 const char *path, struct error *err)
 {
@@ -99,7 +99,7 @@ int decode_input(struct input *in, const struct decode_options *options, struct 
 	if (!format)
 		format = format_by_content(head);
 	if (!format)
-		return error_at(err, in->path, 0, "%s", why_foreign(head));
+		return error_at(err, in->path, 0, "%s", why_unknown(head));
 	if (check_options(format, options, in->path, err) < 0)
 		return -1;
 

@@ -7,7 +7,7 @@
 int decode_input(struct input *in, const struct decode_options *options, struct sink *sink,
 		 struct error *err);
 
-/* The same for @path, which it opens in @in and closes. */
+/* The same for the file @path. It is opened in @in, whose buffer is reused, and closed again. */
 int decode_file(struct input *in, const char *path, const struct decode_options *options,
 		struct sink *sink, struct error *err);
 

@@ -1,4 +1,8 @@
-/* A space is a treap of the addresses at which the mapping changes. Updates copy their path. */
+/*
+ * An address space is a persistent treap. It has a node for each address at which the mapping
+ * changes, and an update copies only the nodes on its path. A tree is known by the index of its
+ * root plus one, so 0 is the empty tree.
+ */
 #include "format/common/address_space.h"
 
 struct space_node {
@@ -9,15 +13,15 @@ struct space_node {
 };
 
 struct halves {
-	uint32_t below, rest;
+	uint32_t below, above;
 };
 
-static struct space_node *node_of(const struct spaces *spaces, uint32_t tree)
+static struct space_node *node_of(const struct address_spaces *spaces, uint32_t tree)
 {
 	return &spaces->nodes.v[tree - 1];
 }
 
-static uint32_t add_node(struct spaces *spaces, struct space_node node)
+static uint32_t add_node(struct address_spaces *spaces, struct space_node node)
 {
 	if (spaces->nodes.n == NO_ID)
 		out_of_memory();
@@ -25,7 +29,7 @@ static uint32_t add_node(struct spaces *spaces, struct space_node node)
 	return (uint32_t)spaces->nodes.n;
 }
 
-static uint32_t add_leaf(struct spaces *spaces, uint64_t start, uint32_t mapping)
+static uint32_t add_leaf(struct address_spaces *spaces, uint64_t start, uint32_t mapping)
 {
 	uint32_t priority = (uint32_t)hash_pair(start, spaces->nodes.n);
 
@@ -38,13 +42,14 @@ struct path {
 	bool side; /* which child of `last` is still to be set */
 };
 
-static void path_end(struct spaces *spaces, struct path *path, uint32_t tree)
+static void path_end(struct address_spaces *spaces, struct path *path, uint32_t tree)
 {
 	*(path->last ? &node_of(spaces, path->last)->child[path->side] : &path->root) = tree;
 }
 
 /* Add a copy of the root of @tree, and return the child that the path will replace. */
-static uint32_t path_extend(struct spaces *spaces, struct path *path, uint32_t tree, bool side)
+static uint32_t path_extend(struct address_spaces *spaces, struct path *path, uint32_t tree,
+			    bool side)
 {
 	uint32_t copy = add_node(spaces, *node_of(spaces, tree));
 
@@ -54,23 +59,23 @@ static uint32_t path_extend(struct spaces *spaces, struct path *path, uint32_t t
 	return node_of(spaces, tree)->child[side];
 }
 
-/* The nodes below @address, and those above it. One at @address is left out. */
-static struct halves split(struct spaces *spaces, uint32_t tree, uint64_t address)
+/* Split @tree into the nodes below @address and those above. A node at @address is dropped. */
+static struct halves split(struct address_spaces *spaces, uint32_t tree, uint64_t address)
 {
-	struct path below = { 0 }, rest = { 0 };
+	struct path below = { 0 }, above = { 0 };
 
 	while (tree && node_of(spaces, tree)->start != address) {
 		bool is_below = node_of(spaces, tree)->start < address;
 
-		tree = path_extend(spaces, is_below ? &below : &rest, tree, is_below);
+		tree = path_extend(spaces, is_below ? &below : &above, tree, is_below);
 	}
-	path_end(spaces, &below, tree ? node_of(spaces, tree)->child[0] : SPACE_EMPTY);
-	path_end(spaces, &rest, tree ? node_of(spaces, tree)->child[1] : SPACE_EMPTY);
-	return (struct halves){ below.root, rest.root };
+	path_end(spaces, &below, tree ? node_of(spaces, tree)->child[0] : ADDRESS_SPACE_EMPTY);
+	path_end(spaces, &above, tree ? node_of(spaces, tree)->child[1] : ADDRESS_SPACE_EMPTY);
+	return (struct halves){ below.root, above.root };
 }
 
-/* All of @low lies below all of @high. */
-static uint32_t join(struct spaces *spaces, uint32_t low, uint32_t high)
+/* Join two trees. Every node of @low must lie below every node of @high. */
+static uint32_t join(struct address_spaces *spaces, uint32_t low, uint32_t high)
 {
 	struct path path = { 0 };
 
@@ -85,7 +90,7 @@ static uint32_t join(struct spaces *spaces, uint32_t low, uint32_t high)
 }
 
 /* The last node at or below @address, or NULL. */
-static const struct space_node *floor_node(const struct spaces *spaces, uint32_t tree,
+static const struct space_node *floor_node(const struct address_spaces *spaces, uint32_t tree,
 					   uint64_t address)
 {
 	const struct space_node *found = NULL;
@@ -100,40 +105,42 @@ static const struct space_node *floor_node(const struct spaces *spaces, uint32_t
 }
 
 /* @space with the tree @middle in place of its nodes from @first to @last. */
-static uint32_t replace(struct spaces *spaces, uint32_t space, uint64_t first, uint64_t last,
-			uint32_t middle)
+static uint32_t replace(struct address_spaces *spaces, uint32_t space, uint64_t first,
+			uint64_t last, uint32_t middle)
 {
 	struct halves halves = split(spaces, space, first);
-	uint32_t above = split(spaces, halves.rest, last).rest;
+	uint32_t above = split(spaces, halves.above, last).above;
 
 	return join(spaces, join(spaces, halves.below, middle), above);
 }
 
-uint32_t space_find(const struct spaces *spaces, uint32_t space, uint64_t address)
+uint32_t address_space_find(const struct address_spaces *spaces, uint32_t space, uint64_t address)
 {
 	const struct space_node *node = floor_node(spaces, space, address);
 
 	return node ? node->mapping : NO_ID;
 }
 
-uint32_t space_map(struct spaces *spaces, uint32_t space, uint64_t start, uint64_t end,
-		   uint32_t mapping)
+uint32_t address_space_map(struct address_spaces *spaces, uint32_t space, uint64_t start,
+			   uint64_t end, uint32_t mapping)
 {
 	if (start >= end)
 		return space;
 
 	uint32_t first = add_leaf(spaces, start, mapping);
-	uint32_t after = add_leaf(spaces, end, space_find(spaces, space, end));
+	uint32_t after = add_leaf(spaces, end, address_space_find(spaces, space, end));
 
 	return replace(spaces, space, start, end, join(spaces, first, after));
 }
 
-uint32_t space_map_open(struct spaces *spaces, uint32_t space, uint64_t start, uint32_t mapping)
+uint32_t address_space_map_open(struct address_spaces *spaces, uint32_t space, uint64_t start,
+				uint32_t mapping)
 {
 	return replace(spaces, space, start, start, add_leaf(spaces, start, mapping));
 }
 
-uint32_t space_unmap_open(struct spaces *spaces, uint32_t space, uint64_t start, uint64_t end)
+uint32_t address_space_unmap_open(struct address_spaces *spaces, uint32_t space, uint64_t start,
+				  uint64_t end)
 {
 	const struct space_node *last = start < end ? floor_node(spaces, space, end - 1) : NULL;
 
@@ -142,7 +149,7 @@ uint32_t space_unmap_open(struct spaces *spaces, uint32_t space, uint64_t start,
 	return replace(spaces, space, start, end - 1, add_leaf(spaces, start, NO_ID));
 }
 
-void spaces_free(struct spaces *spaces)
+void address_spaces_free(struct address_spaces *spaces)
 {
 	vec_free(&spaces->nodes);
 }

@@ -1,30 +1,37 @@
 /*
- * Address spaces: what is mapped where. A space never changes; mapping something makes a new one
- * that shares most of the old. So a fork costs nothing, and every past state can still be searched.
+ * Address spaces: what a process has mapped at each address.
+ *
+ * An address space is never changed. Mapping something makes a new one that shares most of its
+ * memory with the old. So a fork costs nothing, and an earlier state can still be searched.
  */
 #ifndef PROF_FORMAT_COMMON_ADDRESS_SPACE_H
 #define PROF_FORMAT_COMMON_ADDRESS_SPACE_H
 #include "base/table.h"
 
-/* A space is a number in its struct spaces. This one is empty. */
-#define SPACE_EMPTY 0
+/* An address space is known by its number in a struct address_spaces. This one is empty. */
+#define ADDRESS_SPACE_EMPTY 0
 
-/* Holds no spaces but the empty one when zeroed. */
-struct spaces {
+/* The storage that related address spaces share. Zero it before use. */
+struct address_spaces {
 	VEC(struct space_node) nodes;
 };
 
-/* @space with the caller's number @mapping in place of whatever lay from @start up to @end. */
-uint32_t space_map(struct spaces *spaces, uint32_t space, uint64_t start, uint64_t end,
-		   uint32_t mapping);
+/*
+ * Returns a copy of @space in which the addresses from @start up to @end have @mapping. That is any
+ * number of the caller's, or NO_ID to unmap them.
+ */
+uint32_t address_space_map(struct address_spaces *spaces, uint32_t space, uint64_t start,
+			   uint64_t end, uint32_t mapping);
 /* The same for a mapping of unknown length, which reaches up to whatever comes next. */
-uint32_t space_map_open(struct spaces *spaces, uint32_t space, uint64_t start, uint32_t mapping);
-/* @space without the mappings of unknown length that start from @start up to @end. */
-uint32_t space_unmap_open(struct spaces *spaces, uint32_t space, uint64_t start, uint64_t end);
+uint32_t address_space_map_open(struct address_spaces *spaces, uint32_t space, uint64_t start,
+				uint32_t mapping);
+/* Returns @space without the mappings of unknown length that begin from @start up to @end. */
+uint32_t address_space_unmap_open(struct address_spaces *spaces, uint32_t space, uint64_t start,
+				  uint64_t end);
 
 /* The mapping at @address, or NO_ID. */
-uint32_t space_find(const struct spaces *spaces, uint32_t space, uint64_t address);
+uint32_t address_space_find(const struct address_spaces *spaces, uint32_t space, uint64_t address);
 
-void spaces_free(struct spaces *spaces);
+void address_spaces_free(struct address_spaces *spaces);
 
 #endif

@@ -3,56 +3,57 @@
 #include "base/escape.h"
 #include "base/limits.h"
 
-void samples_init(struct samples *samples, const char *path, const struct decode_options *options)
+void collector_init(struct collector *collector, const char *path,
+		    const struct decode_options *options)
 {
-	*samples = (struct samples){ .options = options, .path = path };
-	tally_init(&samples->tally);
+	*collector = (struct collector){ .options = options, .path = path };
+	tally_init(&collector->tally);
 }
 
-void samples_free(struct samples *samples)
+void collector_free(struct collector *collector)
 {
-	vec_free(&samples->modules);
-	vec_free(&samples->events);
-	vec_free(&samples->stack);
-	names_free(&samples->module_names);
-	names_free(&samples->event_names);
-	tally_free(&samples->tally);
-	arena_free(&samples->arena);
+	vec_free(&collector->modules);
+	vec_free(&collector->events);
+	vec_free(&collector->stack);
+	names_free(&collector->module_names);
+	names_free(&collector->event_names);
+	tally_free(&collector->tally);
+	arena_free(&collector->arena);
 }
 
-static uint32_t add_module(struct samples *samples, struct str name)
+static uint32_t add_module(struct collector *collector, struct str name)
 {
-	uint32_t id = names_add(&samples->module_names, name);
+	uint32_t id = names_add(&collector->module_names, name);
 
-	if (id == samples->modules.n)
-		vec_add(&samples->modules,
-			(struct module_facts){ .path = samples->module_names.keys.v[id] });
+	if (id == collector->modules.n)
+		vec_add(&collector->modules,
+			(struct module_facts){ .path = collector->module_names.keys.v[id] });
 	return id;
 }
 
-uint32_t samples_module(struct samples *samples, struct str path, struct str build_id)
+uint32_t collector_module(struct collector *collector, struct str path, struct str build_id)
 {
-	path = escape(&samples->arena, str_without_dot(path));
-	build_id = escape(&samples->arena, build_id);
+	path = escape(&collector->arena, str_without_dot(path));
+	build_id = escape(&collector->arena, build_id);
 
-	uint32_t id = add_module(samples, path);
+	uint32_t id = add_module(collector, path);
 
-	if (build_ids_differ(samples->modules.v[id].build_id, build_id))
-		id = add_module(samples, arena_printf(&samples->arena, "%.*s (build %.*s)",
-						      STR_FMT(path), STR_FMT(build_id)));
-	if (!samples->modules.v[id].build_id.len && build_id.len)
-		samples->modules.v[id].build_id = arena_copy(&samples->arena, build_id);
+	if (build_ids_differ(collector->modules.v[id].build_id, build_id))
+		id = add_module(collector, arena_printf(&collector->arena, "%.*s (build %.*s)",
+							STR_FMT(path), STR_FMT(build_id)));
+	if (!collector->modules.v[id].build_id.len && build_id.len)
+		collector->modules.v[id].build_id = arena_copy(&collector->arena, build_id);
 	return id;
 }
 
-uint32_t samples_frame(struct samples *samples, uint32_t module, struct frame frame)
+uint32_t collector_frame(struct collector *collector, uint32_t module, struct frame frame)
 {
-	frame.module = samples->modules.v[module].path;
-	frame.anchor = samples->modules.v[module].base;
-	frame.function = escape(&samples->arena, frame.function);
-	frame.file = escape(&samples->arena, frame.file);
+	frame.module = collector->modules.v[module].path;
+	frame.anchor = collector->modules.v[module].base;
+	frame.function = escape(&collector->arena, frame.function);
+	frame.file = escape(&collector->arena, frame.file);
 	frame.size = frame.address_kind != ADDRESS_NONE && frame.role == FRAME_RECORDED;
-	return tally_frame(&samples->tally, &frame);
+	return tally_frame(&collector->tally, &frame);
 }
 
 static bool is_chosen(const choices *chosen, struct str name)
@@ -76,30 +77,30 @@ static struct str without_modifiers(struct str name)
 	return name;
 }
 
-uint32_t samples_event(struct samples *samples, struct str name, struct str alias)
+uint32_t collector_event(struct collector *collector, struct str name, struct str alias)
 {
-	const choices *chosen = &samples->options->events;
-	uint32_t id = names_add(&samples->event_names, unit_name(&samples->arena, name));
-	struct str full = samples->event_names.keys.v[id];
+	const choices *chosen = &collector->options->events;
+	uint32_t id = names_add(&collector->event_names, unit_name(&collector->arena, name));
+	struct str full = collector->event_names.keys.v[id];
 
-	if (id == samples->events.n)
-		vec_add(&samples->events, (struct sampled_event){
-						  .unit = { .name = full, .div = 1 },
-						  .brief = without_modifiers(full),
-					  });
+	if (id == collector->events.n)
+		vec_add(&collector->events, (struct sampled_event){
+						    .unit = { .name = full, .div = 1 },
+						    .brief = without_modifiers(full),
+					    });
 
-	struct sampled_event *event = &samples->events.v[id];
+	struct sampled_event *event = &collector->events.v[id];
 
 	event->wanted |= is_chosen(chosen, name) || is_chosen(chosen, alias) ||
 			 is_chosen(chosen, full) || is_chosen(chosen, event->brief);
 	return id;
 }
 
-uint32_t samples_clock(struct samples *samples, uint64_t rate)
+uint32_t collector_clock(struct collector *collector, uint64_t rate)
 {
-	uint32_t id = samples_event(samples, rate ? STR("seconds") : STR("samples"), STR(""));
+	uint32_t id = collector_event(collector, rate ? STR("seconds") : STR("samples"), STR(""));
 
-	samples->events.v[id].unit.div = rate ? rate : 1;
+	collector->events.v[id].unit.div = rate ? rate : 1;
 	return id;
 }
 
@@ -112,17 +113,17 @@ static bool is_wanted(const struct decode_options *options, const struct task *t
 	return wanted && is_chosen(&options->comms, task->thread);
 }
 
-void samples_label(struct samples *samples, struct str key, struct str text)
+void collector_label(struct collector *collector, struct str key, struct str text)
 {
-	struct frame label = frame_label(key, escape(&samples->arena, text));
+	struct frame label = frame_label(key, escape(&collector->arena, text));
 
-	samples->label = tally_frame(&samples->tally, &label);
+	collector->label = tally_frame(&collector->tally, &label);
 }
 
 /* NAME-PID, NAME-PID/TID or NAME, as flame graph tools write them. */
-static void label_task(struct samples *samples, const struct task *task)
+static void label_task(struct collector *collector, const struct task *task)
 {
-	enum decode_label kind = samples->options->label;
+	enum decode_label kind = collector->options->label;
 	struct str name = kind == LABEL_PROCESS ? task->process : task->thread;
 	struct output text = { 0 };
 
@@ -135,50 +136,50 @@ static void label_task(struct samples *samples, const struct task *task)
 		output_char(&text, '/');
 		output_decimal(&text, task->tid);
 	}
-	samples_label(samples,
-		      kind == LABEL_PROCESS  ? STR("process")
-		      : kind == LABEL_THREAD ? STR("thread")
-					     : STR("comm"),
-		      output_bytes(&text));
+	collector_label(collector,
+			kind == LABEL_PROCESS  ? STR("process")
+			: kind == LABEL_THREAD ? STR("thread")
+					       : STR("comm"),
+			output_bytes(&text));
 	output_free(&text);
 }
 
-bool samples_begin(struct samples *samples, const struct task *task)
+bool collector_begin(struct collector *collector, const struct task *task)
 {
-	if (task && !is_wanted(samples->options, task)) {
-		samples->passed_over = true;
+	if (task && !is_wanted(collector->options, task)) {
+		collector->passed_over = true;
 		return false;
 	}
-	samples->stack.n = 0;
-	samples->label = NO_ID;
-	if (task && samples->options->label > LABEL_FILE)
-		label_task(samples, task);
+	collector->stack.n = 0;
+	collector->label = NO_ID;
+	if (task && collector->options->label > LABEL_FILE)
+		label_task(collector, task);
 	return true;
 }
 
-static int add_stack(struct samples *samples, struct record rec, struct error *err)
+static int add_stack(struct collector *collector, struct record rec, struct error *err)
 {
-	if (!samples->stack.n)
-		samples_push(samples,
-			     samples_frame(samples, add_module(samples, UNKNOWN_MODULE),
-					   (struct frame){ .function = UNKNOWN_FUNCTION }));
-	if (samples->label != NO_ID)
-		samples_push(samples, samples->label);
-	samples->label = NO_ID;
-	if (samples->stack.n > LIMIT_FRAMES)
+	if (!collector->stack.n)
+		collector_push(collector,
+			       collector_frame(collector, add_module(collector, UNKNOWN_MODULE),
+					       (struct frame){ .function = UNKNOWN_FUNCTION }));
+	if (collector->label != NO_ID)
+		collector_push(collector, collector->label);
+	collector->label = NO_ID;
+	if (collector->stack.n > LIMIT_FRAMES)
 		return error_set(err, "%s: a stack is deeper than the limit of %zu frames",
-				 samples->path, LIMIT_FRAMES);
+				 collector->path, LIMIT_FRAMES);
 
-	rec.depth = samples->stack.n;
-	if (tally_add(&samples->tally, &rec, samples->stack.v, err) < 0)
-		return error_prefix(err, "%s", samples->path);
+	rec.depth = collector->stack.n;
+	if (tally_add(&collector->tally, &rec, collector->stack.v, err) < 0)
+		return error_prefix(err, "%s", collector->path);
 	return 0;
 }
 
-int samples_end(struct samples *samples, uint32_t event_id, uint64_t count, uint64_t total,
-		struct error *err)
+int collector_end(struct collector *collector, uint32_t event_id, uint64_t count, uint64_t total,
+		  struct error *err)
 {
-	struct sampled_event *event = &samples->events.v[event_id];
+	struct sampled_event *event = &collector->events.v[event_id];
 
 	if (!event->wanted || !count)
 		return 0;
@@ -186,55 +187,55 @@ int samples_end(struct samples *samples, uint32_t event_id, uint64_t count, uint
 		event->unit.mul = total / count;
 	event->seen = true;
 	event->unit.varying |= (u128)event->unit.mul * count != total;
-	return add_stack(samples,
+	return add_stack(collector,
 			 (struct record){ .count = count_of(total),
 					  .unit = { event->unit.name, 1, 1, true },
 					  .samples = count_of(count) },
 			 err);
 }
 
-int samples_end_share(struct samples *samples, uint32_t event_id, uint64_t period, uint64_t total,
-		      struct error *err)
+int collector_end_share(struct collector *collector, uint32_t event_id, uint64_t period,
+			uint64_t total, struct error *err)
 {
-	struct sampled_event *event = &samples->events.v[event_id];
+	struct sampled_event *event = &collector->events.v[event_id];
 
 	if (!event->wanted || !total)
 		return 0;
 	event->seen = true;
 	event->unit = (struct unit){ event->unit.name, period, 1, false };
-	return add_stack(samples,
+	return add_stack(collector,
 			 (struct record){ .count = (count_of(total) + period / 2) / period,
 					  .unit = event->unit },
 			 err);
 }
 
-static int check_choice(const struct samples *samples, struct error *err)
+static int check_choice(const struct collector *collector, struct error *err)
 {
 	struct output known = { 0 };
-	bool any = !samples->options->events.n;
+	bool any = !collector->options->events.n;
 
-	vec_each(event, &samples->events) {
+	vec_each(event, &collector->events) {
 		any |= event->wanted;
 		output_printf(&known, " %.*s", STR_FMT(event->unit.name));
 	}
 	if (!any)
-		error_set(err, "%s: no event '%.*s'; it has:%.*s", samples->path,
-			  STR_FMT(samples->options->events.v[0]), STR_FMT(output_bytes(&known)));
-	else if (samples->passed_over && !samples->tally.entries.n)
-		error_warn(err, "%s: no sample is of the chosen processes", samples->path);
+		error_set(err, "%s: no event '%.*s'; it has:%.*s", collector->path,
+			  STR_FMT(collector->options->events.v[0]), STR_FMT(output_bytes(&known)));
+	else if (collector->passed_over && !collector->tally.entries.n)
+		error_warn(err, "%s: no sample is of the chosen processes", collector->path);
 	output_free(&known);
 	return any ? 0 : -1;
 }
 
 /* Modifiers stay in a name only where two events differ in nothing else. */
-static void settle_names(struct samples *samples)
+static void settle_names(struct collector *collector)
 {
 	struct names briefs = { 0 };
-	size_t *sharers = mem_zero(samples->events.n, sizeof(*sharers));
+	size_t *sharers = mem_zero(collector->events.n, sizeof(*sharers));
 
-	vec_each(event, &samples->events)
+	vec_each(event, &collector->events)
 		sharers[names_add(&briefs, event->brief)] += event->seen;
-	vec_each(event, &samples->events) {
+	vec_each(event, &collector->events) {
 		if (sharers[names_find(&briefs, event->brief)] == 1)
 			event->unit.name = event->brief;
 	}
@@ -242,11 +243,11 @@ static void settle_names(struct samples *samples)
 	names_free(&briefs);
 }
 
-static int emit_modules(struct samples *samples, struct sink *sink, struct error *err)
+static int emit_modules(struct collector *collector, struct sink *sink, struct error *err)
 {
-	const struct tally *tally = &samples->tally;
+	const struct tally *tally = &collector->tally;
 	bool *frame_used = mem_zero(tally->frames.n, sizeof(*frame_used));
-	bool *module_used = mem_zero(samples->modules.n, sizeof(*module_used));
+	bool *module_used = mem_zero(collector->modules.n, sizeof(*module_used));
 	int rc = 0;
 
 	vec_each(entry, &tally->entries) {
@@ -255,11 +256,11 @@ static int emit_modules(struct samples *samples, struct sink *sink, struct error
 	}
 	for (size_t i = 0; i < tally->frames.n; i++) {
 		if (frame_used[i] && tally->frames.v[i].role != FRAME_LABEL)
-			module_used[names_find(&samples->module_names, tally->frames.v[i].module)] =
-				true;
+			module_used[names_find(&collector->module_names,
+					       tally->frames.v[i].module)] = true;
 	}
-	for (size_t i = 0; !rc && i < samples->modules.n; i++) {
-		struct module_facts module = samples->modules.v[i];
+	for (size_t i = 0; !rc && i < collector->modules.n; i++) {
+		struct module_facts module = collector->modules.v[i];
 
 		module.base = STR("");
 		if (module_used[i])
@@ -270,15 +271,16 @@ static int emit_modules(struct samples *samples, struct sink *sink, struct error
 	return rc;
 }
 
-int samples_emit(struct samples *samples, struct sink *sink, struct error *err)
+int collector_emit(struct collector *collector, struct sink *sink, struct error *err)
 {
-	if (check_choice(samples, err) < 0 || emit_modules(samples, sink, err) < 0)
+	if (check_choice(collector, err) < 0 || emit_modules(collector, sink, err) < 0)
 		return -1;
-	settle_names(samples);
-	for (size_t i = 0; i < samples->tally.entries.n; i++) {
-		struct record rec = tally_record(&samples->tally, i);
+	settle_names(collector);
+	for (size_t i = 0; i < collector->tally.entries.n; i++) {
+		struct record rec = tally_record(&collector->tally, i);
 		struct unit unit =
-			samples->events.v[names_find(&samples->event_names, rec.unit.name)].unit;
+			collector->events.v[names_find(&collector->event_names, rec.unit.name)]
+				.unit;
 
 		if (unit.varying) {
 			rec.unit.name = unit.name;

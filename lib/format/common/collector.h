@@ -1,9 +1,10 @@
 /*
- * Where the readers of sampled stacks put them. It selects and labels samples as the options say,
- * adds equal stacks, and at the end delivers the "#module" lines and the records.
+ * The collector, to which the readers of sampled stacks give their samples. It selects and labels
+ * them as the options say, and adds equal stacks. At the end it feeds a sink the modules' facts and
+ * the records.
  *
- * Names are given as the file has them, and are escaped here. Modules, frames and events are known
- * by number.
+ * A reader passes names as its file has them, and they are escaped here. It gets a number for each
+ * module, frame and event, and builds a stack with collector_begin(), _push() and _end().
  */
 #ifndef PROF_FORMAT_COMMON_COLLECTOR_H
 #define PROF_FORMAT_COMMON_COLLECTOR_H
@@ -16,7 +17,7 @@
 #define PERF_KERNEL_NAME STR("[kernel.kallsyms]")
 
 /* How the run-time addresses of a range become frames. */
-struct mapping {
+struct module_mapping {
 	uint32_t module;
 	enum address_kind kind;
 	uint64_t bias; /* what to take off an address */
@@ -35,7 +36,7 @@ struct task {
 };
 
 /* Readers may complete the facts in `modules`, and set `varying` or `div` in an event's unit. */
-struct samples {
+struct collector {
 	const struct decode_options *options;
 	const char *path;
 	VEC(struct module_facts) modules;
@@ -49,38 +50,39 @@ struct samples {
 	bool passed_over; /* --pid or --comm turned a sample down */
 };
 
-void samples_init(struct samples *samples, const char *path, const struct decode_options *options);
-void samples_free(struct samples *samples);
+void collector_init(struct collector *collector, const char *path,
+		    const struct decode_options *options);
+void collector_free(struct collector *collector);
 
 /* An empty @path is the main program. A second @build_id under one path is a module of its own. */
-uint32_t samples_module(struct samples *samples, struct str path, struct str build_id);
+uint32_t collector_module(struct collector *collector, struct str path, struct str build_id);
 /* @frame, in @module. */
-uint32_t samples_frame(struct samples *samples, uint32_t module, struct frame frame);
+uint32_t collector_frame(struct collector *collector, uint32_t module, struct frame frame);
 /* An event, which --event may also call @alias. */
-uint32_t samples_event(struct samples *samples, struct str name, struct str alias);
+uint32_t collector_event(struct collector *collector, struct str name, struct str alias);
 /* The event of a profiler that reads a clock: @rate times a second, or 0 if that is not known. */
-uint32_t samples_clock(struct samples *samples, uint64_t rate);
+uint32_t collector_clock(struct collector *collector, uint64_t rate);
 
 /* Begin a stack of @task, which may be NULL. False if the options turn it down. */
-bool samples_begin(struct samples *samples, const struct task *task);
+bool collector_begin(struct collector *collector, const struct task *task);
 
 /* Give the stack a label that the file has, in place of any that the options ask for. */
-void samples_label(struct samples *samples, struct str key, struct str text);
+void collector_label(struct collector *collector, struct str key, struct str text);
 
 /* Add a frame to the stack, innermost first. */
-static inline void samples_push(struct samples *samples, uint32_t frame)
+static inline void collector_push(struct collector *collector, uint32_t frame)
 {
-	vec_add(&samples->stack, frame);
+	vec_add(&collector->stack, frame);
 }
 
 /* The stack was met @count times, with periods that add up to @total. It may be ended again. */
-int samples_end(struct samples *samples, uint32_t event, uint64_t count, uint64_t total,
-		struct error *err);
+int collector_end(struct collector *collector, uint32_t event, uint64_t count, uint64_t total,
+		  struct error *err);
 
 /* The same for an event of one @period, and a @total that need not be a multiple of it. */
-int samples_end_share(struct samples *samples, uint32_t event, uint64_t period, uint64_t total,
-		      struct error *err);
+int collector_end_share(struct collector *collector, uint32_t event, uint64_t period,
+			uint64_t total, struct error *err);
 
-int samples_emit(struct samples *samples, struct sink *sink, struct error *err);
+int collector_emit(struct collector *collector, struct sink *sink, struct error *err);
 
 #endif

@@ -49,13 +49,15 @@ static void apply(struct history *history, uint32_t index)
 				  change->time, &ALWAYS);
 
 	if (change->kind == CHANGE_MAP)
-		value = space_map(&history->spaces, value, change->start, change->end, index);
+		value = address_space_map(&history->spaces, value, change->start, change->end,
+					  index);
 	else if (change->kind == CHANGE_MAP_OPEN)
-		value = space_map_open(&history->spaces, value, change->start, index);
+		value = address_space_map_open(&history->spaces, value, change->start, index);
 	else if (change->kind == CHANGE_UNMAP_OPEN)
-		value = space_unmap_open(&history->spaces, value, change->start, change->end);
+		value = address_space_unmap_open(&history->spaces, value, change->start,
+						 change->end);
 	else if (change->kind == CHANGE_EXEC)
-		value = SPACE_EMPTY;
+		value = ADDRESS_SPACE_EMPTY;
 	else if (change->kind == CHANGE_NAME)
 		value = index + 1;
 
@@ -86,7 +88,7 @@ void history_free(struct history *history)
 		vec_free(&versions->list);
 	vec_free(&history->versions);
 	pairs_free(&history->subjects);
-	spaces_free(&history->spaces);
+	address_spaces_free(&history->spaces);
 }
 
 static struct str name_at(const struct history *history, uint32_t id, uint64_t time,
@@ -117,10 +119,10 @@ const struct task_state *history_state(struct history *history, uint32_t pid, ui
 	return state;
 }
 
-const struct mapping *history_mapping(const struct history *history, uint32_t space,
-				      uint64_t address)
+const struct module_mapping *history_mapping(const struct history *history, uint32_t space,
+					     uint64_t address)
 {
-	uint32_t change = space_find(&history->spaces, space, address);
+	uint32_t change = address_space_find(&history->spaces, space, address);
 
 	return change == NO_ID ? NULL : &history->changes[change].mapping;
 }

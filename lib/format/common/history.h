@@ -23,7 +23,7 @@ struct change {
 	uint32_t id; /* of the process or the thread */
 	uint32_t parent;
 	uint64_t start, end;
-	struct mapping mapping;
+	struct module_mapping mapping;
 	struct str name;
 };
 
@@ -46,7 +46,7 @@ struct task_state {
 struct history {
 	const struct change *changes;
 	bool with_names;
-	struct spaces spaces;
+	struct address_spaces spaces;
 	struct pairs subjects;
 	VEC(struct versions) versions; /* by subject */
 	struct task_state state;       /* the last that was asked for */
@@ -61,7 +61,7 @@ const struct task_state *history_state(struct history *history, uint32_t pid, ui
 				       uint64_t time);
 
 /* What @space has at @address, or NULL. */
-const struct mapping *history_mapping(const struct history *history, uint32_t space,
-				      uint64_t address);
+const struct module_mapping *history_mapping(const struct history *history, uint32_t space,
+					     uint64_t address);
 
 #endif

@@ -12,8 +12,8 @@ static inline bool is_blank(char c)
 struct str take_last_word(struct str *rest);
 
 /*
- * Whether @head is text in which the first line, or half of them, @fit; or all, if it has control
- * bytes. Comments do not count.
+ * The probe of a text format, whose lines @fit recognises. @head passes if its first line fits, or
+ * half of its lines do. If it has control bytes, all must fit. Comments are not counted.
  */
 bool text_probe(struct str head, bool (*fit)(struct str line));
 

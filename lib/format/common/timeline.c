@@ -39,7 +39,7 @@ void timeline_free(struct timeline *timeline)
 void timeline_change(struct timeline *timeline, struct change change)
 {
 	if (change.name.len)
-		change.name = arena_copy(&timeline->samples->arena, change.name);
+		change.name = arena_copy(&timeline->collector->arena, change.name);
 	vec_add(&timeline->changes, change);
 }
 
@@ -93,7 +93,7 @@ uint64_t *timeline_begin(struct timeline *timeline, size_t words)
 
 static bool needs_names(const struct timeline *timeline)
 {
-	const struct decode_options *options = timeline->samples->options;
+	const struct decode_options *options = timeline->collector->options;
 
 	return options->comms.n || options->label > LABEL_FILE;
 }
@@ -118,7 +118,7 @@ void timeline_defer(struct timeline *timeline, const uint64_t *end, uint64_t key
 			    (const char *)end);
 
 	if (pairs_add(&timeline->deferred_keys, key, 0) == timeline->deferred.n)
-		vec_add(&timeline->deferred, arena_copy(&timeline->samples->arena, words));
+		vec_add(&timeline->deferred, arena_copy(&timeline->collector->arena, words));
 }
 
 static const struct task_state *state_at(struct resolver *resolver, uint32_t chain, uint64_t time)
@@ -129,7 +129,7 @@ static const struct task_state *state_at(struct resolver *resolver, uint32_t cha
 			     time);
 }
 
-static struct mapping unmapped(struct timeline *timeline, uint64_t context)
+static struct module_mapping unmapped(struct timeline *timeline, uint64_t context)
 {
 	struct str module = context == CONTEXT_USER	    ? UNKNOWN_MODULE
 			    : context == CONTEXT_KERNEL	    ? KERNEL_MODULE
@@ -140,8 +140,8 @@ static struct mapping unmapped(struct timeline *timeline, uint64_t context)
 		return timeline->user;
 	if (context == CONTEXT_KERNEL && timeline->kernel.kind)
 		return timeline->kernel;
-	return (struct mapping){ samples_module(timeline->samples, module, STR("")), ADDRESS_LINKED,
-				 0 };
+	return (struct module_mapping){ collector_module(timeline->collector, module, STR("")),
+					ADDRESS_LINKED, 0 };
 }
 
 static uint32_t frame_of(struct resolver *resolver, const struct task_state *state,
@@ -150,18 +150,18 @@ static uint32_t frame_of(struct resolver *resolver, const struct task_state *sta
 	struct timeline *timeline = resolver->timeline;
 	uint32_t space = context == CONTEXT_USER     ? state->user
 			 : context == CONTEXT_KERNEL ? state->kernel
-						     : SPACE_EMPTY;
+						     : ADDRESS_SPACE_EMPTY;
 	uint32_t place = pairs_add(&resolver->places, context << 32 | space, address);
 
 	if (place < resolver->frames.n)
 		return resolver->frames.v[place];
 
-	const struct mapping *mapped = history_mapping(&resolver->history, space, address);
-	struct mapping mapping = mapped ? *mapped : unmapped(timeline, context);
+	const struct module_mapping *mapped = history_mapping(&resolver->history, space, address);
+	struct module_mapping mapping = mapped ? *mapped : unmapped(timeline, context);
 	struct frame frame = { .address = address - mapping.bias,
 			       .address_kind = (uint8_t)mapping.kind };
 
-	vec_add(&resolver->frames, samples_frame(timeline->samples, mapping.module, frame));
+	vec_add(&resolver->frames, collector_frame(timeline->collector, mapping.module, frame));
 	return resolver->frames.v[place];
 }
 
@@ -188,10 +188,10 @@ static struct str push_words(struct resolver *resolver, const struct task_state 
 		 * Where a chain leaves the kernel it has the instruction that was interrupted,
 		 * which may be a function's first. Callers are looked up one byte back.
 		 */
-		bool interrupted = entered && timeline->samples->stack.n;
+		bool interrupted = entered && timeline->collector->stack.n;
 
-		samples_push(timeline->samples,
-			     frame_of(resolver, state, context, *word + interrupted));
+		collector_push(timeline->collector,
+			       frame_of(resolver, state, context, *word + interrupted));
 		entered = false;
 	}
 	return STR("");
@@ -207,18 +207,18 @@ static int finish_run(struct resolver *resolver, uint32_t chain, const struct ru
 	const struct task_state *state = state_at(resolver, chain, run->lasted.first);
 	uint64_t total;
 
-	if (!run->count || !samples_begin(timeline->samples, &state->task))
+	if (!run->count || !collector_begin(timeline->collector, &state->task))
 		return 0;
 	if (__builtin_mul_overflow(run->total, source.period, &total)) {
 		count_overflow(err);
-		return error_prefix(err, "%s", timeline->samples->path);
+		return error_prefix(err, "%s", timeline->collector->path);
 	}
 
 	struct str deferred =
 		push_words(resolver, state, str_from(words, OWNER_WORDS * sizeof(uint64_t)));
 
 	push_words(resolver, state, deferred);
-	return samples_end(timeline->samples, source.event, run->count, total, err);
+	return collector_end(timeline->collector, source.event, run->count, total, err);
 }
 
 static int resolve(struct resolver *resolver, struct error *err)
@@ -259,5 +259,5 @@ int timeline_emit(struct timeline *timeline, struct sink *sink, struct error *er
 	history_free(&resolver.history);
 	pairs_free(&resolver.places);
 	vec_free(&resolver.frames);
-	return rc ? rc : samples_emit(timeline->samples, sink, err);
+	return rc ? rc : collector_emit(timeline->collector, sink, err);
 }

@@ -25,14 +25,14 @@ struct chain_owner {
 
 /* Zero it, and set `samples`. Before it is resolved, fill `sources`. */
 struct timeline {
-	struct samples *samples;
+	struct collector *collector;
 	VEC(struct timeline_source {
 		uint32_t event;
 		uint64_t period; /* what a sample's own period is multiplied by */
 	})
 	sources;
 	/* For kernel addresses that nothing maps, and user ones. Unknown if `kind` is not set. */
-	struct mapping kernel, user;
+	struct module_mapping kernel, user;
 
 	VEC(struct change) changes;
 	struct names chains;

@@ -47,7 +47,7 @@ struct counter {
 };
 
 struct log {
-	struct samples samples;
+	struct collector collector;
 	struct timeline timeline;
 	enum generation generation;
 	unsigned pointer;
@@ -154,7 +154,7 @@ static void survey(struct log *log, struct cursor cur)
 	else
 		log->generation =
 			cursor_u32(&first) >> 24 < FREEBSD_14_MAJOR ? FREEBSD_12 : FREEBSD_14;
-	log->pointer = log->samples.options->pointer;
+	log->pointer = log->collector.options->pointer;
 	if (!log->pointer && (word & 0xffff) == I386_INITIALIZE_SIZE)
 		log->pointer = 4;
 	while (!log->pointer && cursor_left(&cur) && !take_record(log, &cur, &record, &ignored))
@@ -182,20 +182,21 @@ static void read_allocate(struct log *log, struct log_record *record)
 	if (log->generation != FREEBSD_10 && cursor_left(cur) >= 8U + (named ? NAME_SIZE : 0))
 		counter->period = take_wide(cur);
 	if (named)
-		counter->name = arena_copy(&log->samples.arena, take_path(cur));
+		counter->name = arena_copy(&log->collector.arena, take_path(cur));
 	if (!counter->name.len)
-		counter->name = arena_printf(&log->samples.arena, "event-0x%" PRIx32, event);
+		counter->name = arena_printf(&log->collector.arena, "event-0x%" PRIx32, event);
 }
 
 static void map_image(struct log *log, struct change change, struct str path,
 		      enum address_kind kind, uint64_t bias)
 {
-	uint32_t module = samples_module(&log->samples, path.len ? path : UNKNOWN_MODULE, STR(""));
+	uint32_t module =
+		collector_module(&log->collector, path.len ? path : UNKNOWN_MODULE, STR(""));
 
 	if (kind == ADDRESS_OFFSET)
-		log->samples.modules.v[module].base = ANCHOR_SEGMENT;
+		log->collector.modules.v[module].base = ANCHOR_SEGMENT;
 	change.kind = CHANGE_MAP_OPEN;
-	change.mapping = (struct mapping){ module, kind, bias };
+	change.mapping = (struct module_mapping){ module, kind, bias };
 	timeline_change(&log->timeline, change);
 }
 
@@ -367,7 +368,7 @@ static int read_log(struct log *log, struct input *in, struct sink *sink, struct
 	struct cursor cur = cursor_over(in->path, bytes, starts_log(bytes, true));
 
 	survey(log, cur);
-	if (read_records(log, &cur, err) < 0 && format_salvage(log->samples.options, err) < 0)
+	if (read_records(log, &cur, err) < 0 && format_salvage(log->collector.options, err) < 0)
 		return -1;
 	if (log->dropped)
 		error_warn(err, "%s: the kernel dropped samples while it recorded", in->path);
@@ -375,7 +376,7 @@ static int read_log(struct log *log, struct input *in, struct sink *sink, struct
 	vec_each(counter, &log->counters) {
 		vec_add(&log->timeline.sources,
 			(struct timeline_source){
-				samples_event(&log->samples, counter->name, counter->name),
+				collector_event(&log->collector, counter->name, counter->name),
 				counter->period ? counter->period : 1,
 			});
 	}
@@ -385,16 +386,16 @@ static int read_log(struct log *log, struct input *in, struct sink *sink, struct
 static int read_hwpmc(struct input *in, const struct decode_options *options, struct sink *sink,
 		      struct error *err)
 {
-	struct log log = { .timeline.samples = &log.samples };
+	struct log log = { .timeline.collector = &log.collector };
 
-	samples_init(&log.samples, in->path, options);
+	collector_init(&log.collector, in->path, options);
 
 	int rc = read_log(&log, in, sink, err);
 
 	pairs_free(&log.counter_ids);
 	vec_free(&log.counters);
 	timeline_free(&log.timeline);
-	samples_free(&log.samples);
+	collector_free(&log.collector);
 	return rc;
 }
 

@@ -1,8 +1,9 @@
 /*
  * The map that FreeBSD's `pmcstat -m` writes: "0xPC FUNCTION 0xSTART 0xEND" for each sample.
  *
- * PC is a run-time address and the others are link-time ones. Nothing names the image, but each
- * image was moved by its own whole number of pages, and that tells them apart.
+ * PC is a run-time address, and START and END are link-time addresses. The map does not name the
+ * program or library, but each was loaded at its own bias, a whole number of pages. So lines are
+ * grouped into modules by the bias that brings PC between START and END.
  */
 #include <inttypes.h>
 
@@ -13,7 +14,7 @@
 #define PAGE ((uint64_t)4096)
 #define NO_BIAS UINT64_MAX
 
-struct place {
+struct map_line {
 	uint64_t pc, start, end;
 	struct str function;
 	uint64_t count, bias;
@@ -21,7 +22,7 @@ struct place {
 
 struct map {
 	struct names lines;
-	VEC(struct place) places; /* one for each distinct line */
+	VEC(struct map_line) parsed; /* one for each distinct line */
 };
 
 static bool parse_address(struct str word, uint64_t *value)
@@ -29,19 +30,19 @@ static bool parse_address(struct str word, uint64_t *value)
 	return word.len > 2 && (word.p[1] | 0x20) == 'x' && parse_hex(word, value);
 }
 
-static bool parse_line(struct str line, struct place *place)
+static bool parse_line(struct str line, struct map_line *entry)
 {
-	bool parsed = parse_address(take_last_word(&line), &place->end) &&
-		      parse_address(take_last_word(&line), &place->start) &&
-		      parse_address(str_word(&line), &place->pc);
+	bool parsed = parse_address(take_last_word(&line), &entry->end) &&
+		      parse_address(take_last_word(&line), &entry->start) &&
+		      parse_address(str_word(&line), &entry->pc);
 
-	place->function = str_trim(line);
-	return parsed && place->function.len;
+	entry->function = str_trim(line);
+	return parsed && entry->function.len;
 }
 
 static bool fits_pmcstat(struct str line)
 {
-	return parse_line(line, &(struct place){ 0 });
+	return parse_line(line, &(struct map_line){ 0 });
 }
 
 static bool probe_pmcstat(struct str head)
@@ -49,37 +50,37 @@ static bool probe_pmcstat(struct str head)
 	return text_probe(head, fits_pmcstat);
 }
 
-/* Only a line that is new is parsed. */
+/* Most lines are repeats, which are counted without being parsed again. */
 static int count_lines(struct map *map, struct input *in, struct str lines, struct error *err)
 {
 	while (lines.len) {
 		uint32_t id = names_add(&map->lines, str_cut(&lines, '\n'));
 
 		in->line++;
-		if (id == map->places.n) {
+		if (id == map->parsed.n) {
 			struct str line = line_trim(map->lines.keys.v[id]);
-			struct place place = { 0 };
+			struct map_line entry = { 0 };
 
 			if (line.len && line.p[0] != '#' &&
-			    (memchr(line.p, '\r', line.len) || !parse_line(line, &place)))
+			    (memchr(line.p, '\r', line.len) || !parse_line(line, &entry)))
 				return error_line(err, in->path, in->line,
 						  "expected '0xPC FUNCTION 0xSTART 0xEND' and a "
 						  "newline, not '%.*s'",
 						  STR_BRIEF(line));
-			vec_add(&map->places, place);
+			vec_add(&map->parsed, entry);
 		}
-		map->places.v[id].count++;
+		map->parsed.v[id].count++;
 	}
 	return 0;
 }
 
-/* The biases that bring the pc into its function lie from *@least to the result, if any do. */
-static uint64_t bias_range(const struct place *place, uint64_t *least)
+/* Returns the greatest bias that brings the pc into its function, or NO_BIAS, and the @least. */
+static uint64_t bias_range(const struct map_line *entry, uint64_t *least)
 {
-	uint64_t size = place->end - place->start, distance = place->pc - place->start;
+	uint64_t size = entry->end - entry->start, distance = entry->pc - entry->start;
 
 	*least = 0;
-	if (place->end <= place->start || place->pc < place->start)
+	if (entry->end <= entry->start || entry->pc < entry->start)
 		return NO_BIAS;
 	if (distance < size)
 		return 0;
@@ -87,76 +88,80 @@ static uint64_t bias_range(const struct place *place, uint64_t *least)
 	return *least && *least <= distance ? distance / PAGE * PAGE : NO_BIAS;
 }
 
-/* A function larger than a page takes the one bias that fits it among those of the others. */
+/*
+ * Several biases fit a function that is larger than a page. It takes one only if that is the single
+ * candidate which some smaller function has proved.
+ */
 static void find_biases(struct map *map)
 {
-	VEC(struct keyed) sure = { 0 };
+	VEC(struct keyed) proved = { 0 };
 	uint64_t least;
 
-	vec_each(place, &map->places) {
-		place->bias = bias_range(place, &least);
-		if (place->bias == least)
-			vec_add(&sure, (struct keyed){ least, 0 });
+	vec_each(entry, &map->parsed) {
+		entry->bias = bias_range(entry, &least);
+		if (entry->bias == least)
+			vec_add(&proved, (struct keyed){ least, 0 });
 	}
-	sort_keyed(sure.v, sure.n);
-	vec_each(place, &map->places) {
-		uint64_t most = bias_range(place, &least);
+	sort_keyed(proved.v, proved.n);
+	vec_each(entry, &map->parsed) {
+		uint64_t most = bias_range(entry, &least);
 
 		if (most == NO_BIAS || most == least)
 			continue;
 
-		size_t first = vec_count_up_to(&sure, least - 1),
-		       end = vec_count_up_to(&sure, most);
+		size_t first = vec_count_up_to(&proved, least - 1),
+		       end = vec_count_up_to(&proved, most);
 
-		place->bias = first < end && sure.v[first].key == sure.v[end - 1].key
-				      ? sure.v[first].key
+		entry->bias = first < end && proved.v[first].key == proved.v[end - 1].key
+				      ? proved.v[first].key
 				      : NO_BIAS;
 	}
-	vec_free(&sure);
+	vec_free(&proved);
 }
 
 /*
- * The program is the image that lay lowest. That is the kernel only if nothing else was sampled,
- * and then the kernel is what the user will name.
+ * The module of a line. The main program is taken to be the module with the @lowest address. If
+ * only the kernel was sampled, that is the kernel, which is then the binary that the user will
+ * name.
  */
-static struct str image_of(const struct place *place, const struct place *lowest,
+static struct str image_of(const struct map_line *entry, const struct map_line *lowest,
 			   struct arena *arena)
 {
-	bool in_kernel = place->pc >> 63;
+	bool in_kernel = entry->pc >> 63;
 
-	if (place->bias == NO_BIAS)
+	if (entry->bias == NO_BIAS)
 		return UNKNOWN_MODULE;
-	if (place->bias == lowest->bias && in_kernel == lowest->pc >> 63)
+	if (entry->bias == lowest->bias && in_kernel == lowest->pc >> 63)
 		return STR("");
-	if (!place->bias)
+	if (!entry->bias)
 		return in_kernel ? KERNEL_MODULE : STR("");
-	return arena_printf(arena, "[image 0x%" PRIx64 "]", place->bias);
+	return arena_printf(arena, "[image 0x%" PRIx64 "]", entry->bias);
 }
 
-static int add_all(const struct map *map, struct samples *samples, struct error *err)
+static int add_all(const struct map *map, struct collector *collector, struct error *err)
 {
-	uint32_t event = samples_clock(samples, samples->options->rate);
-	const struct place *lowest = NULL;
+	uint32_t event = collector_clock(collector, collector->options->rate);
+	const struct map_line *lowest = NULL;
 
-	vec_each(place, &map->places) {
-		if (place->bias != NO_BIAS && (!lowest || place->pc < lowest->pc))
-			lowest = place;
+	vec_each(entry, &map->parsed) {
+		if (entry->bias != NO_BIAS && (!lowest || entry->pc < lowest->pc))
+			lowest = entry;
 	}
-	vec_each(place, &map->places) {
-		if (!place->function.len)
+	vec_each(entry, &map->parsed) {
+		if (!entry->function.len)
 			continue;
 
-		struct str image = image_of(place, lowest, &samples->arena);
+		struct str image = image_of(entry, lowest, &collector->arena);
 		struct frame frame = { 0 };
 
-		if (place->bias != NO_BIAS)
-			frame = frame_at(image, place->pc - place->bias, 1);
-		frame.function = place->function;
-		samples_begin(samples, NULL);
-		samples_push(
-			samples,
-			samples_frame(samples, samples_module(samples, image, STR("")), frame));
-		if (samples_end(samples, event, place->count, place->count, err) < 0)
+		if (entry->bias != NO_BIAS)
+			frame = frame_at(image, entry->pc - entry->bias, 1);
+		frame.function = entry->function;
+		collector_begin(collector, NULL);
+		collector_push(collector,
+			       collector_frame(collector,
+					       collector_module(collector, image, STR("")), frame));
+		if (collector_end(collector, event, entry->count, entry->count, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -166,21 +171,21 @@ static int read_pmcstat(struct input *in, const struct decode_options *options, 
 			struct error *err)
 {
 	struct map map = { 0 };
-	struct samples samples;
+	struct collector collector;
 	struct str lines;
 	int rc;
 
-	samples_init(&samples, in->path, options);
+	collector_init(&collector, in->path, options);
 	while ((rc = input_lines(in, &lines, err)) > 0 && !(rc = count_lines(&map, in, lines, err)))
 		continue;
-	if (rc && map.places.n)
+	if (rc && map.parsed.n)
 		rc = format_salvage(options, err);
 	find_biases(&map);
-	rc = rc ? rc : add_all(&map, &samples, err);
-	rc = rc ? rc : samples_emit(&samples, sink, err);
-	samples_free(&samples);
+	rc = rc ? rc : add_all(&map, &collector, err);
+	rc = rc ? rc : collector_emit(&collector, sink, err);
+	collector_free(&collector);
 	names_free(&map.lines);
-	vec_free(&map.places);
+	vec_free(&map.parsed);
 	return rc;
 }
 

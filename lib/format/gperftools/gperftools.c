@@ -1,4 +1,7 @@
-/* The CPU profiles of gperftools, and their Java variant: stacks in binary, then text. */
+/*
+ * The CPU profiles of gperftools. Binary stacks are followed by text: the process's mappings or, in
+ * the Java variant, the names of the frames.
+ */
 #include <fnmatch.h>
 
 #include "base/cursor.h"
@@ -8,8 +11,8 @@
 enum {
 	HEADER_WORDS = 3,
 	VERSION_JAVA = 1,
-	/* The frames of a signal handler and of its trampoline. */
-	DEBRIS_MAX = 2,
+	/* The profiler's signal adds a frame for its handler and one for the trampoline. */
+	SIGNAL_FRAMES_MAX = 2,
 };
 
 struct stack {
@@ -18,7 +21,7 @@ struct stack {
 };
 
 struct profile {
-	struct samples samples;
+	struct collector collector;
 	struct timeline timeline;
 	struct cursor cur;
 	unsigned word;
@@ -34,7 +37,7 @@ static bool take_header(struct profile *profile, struct str bytes)
 		struct cursor *cur = &profile->cur;
 		unsigned word = form < 2 ? 8 : 4;
 
-		*cur = cursor_over(profile->samples.path, bytes, form % 2);
+		*cur = cursor_over(profile->collector.path, bytes, form % 2);
 		if (cursor_uint(cur, word) || cursor_uint(cur, word) != HEADER_WORDS)
 			continue;
 
@@ -84,7 +87,7 @@ static int read_stacks(struct profile *profile, struct error *err)
 			"the profile has no end, as when its process is killed");
 }
 
-/* A line of /proc/PID/maps, if it is one, and of code. */
+/* Take a line of /proc/PID/maps. Other lines, and mappings that hold no code, are ignored. */
 static void read_mapping(struct profile *profile, struct str line)
 {
 	struct change change = { .kind = CHANGE_MAP };
@@ -99,8 +102,8 @@ static void read_mapping(struct profile *profile, struct str line)
 
 	struct str path = str_trim(line);
 
-	change.mapping = (struct mapping){
-		samples_module(&profile->samples, path.len ? path : STR("[anon]"), STR("")),
+	change.mapping = (struct module_mapping){
+		collector_module(&profile->collector, path.len ? path : STR("[anon]"), STR("")),
 		path.len ? ADDRESS_OFFSET : ADDRESS_LINKED,
 		path.len ? change.start - offset : 0,
 	};
@@ -113,7 +116,7 @@ static bool can_deliver_signals(const struct profile *profile, uint64_t address)
 						 "\\[vdso]" };
 
 	vec_each(change, &profile->timeline.changes) {
-		struct str path = profile->samples.modules.v[change->mapping.module].path;
+		struct str path = profile->collector.modules.v[change->mapping.module].path;
 
 		if (address < change->start || address >= change->end)
 			continue;
@@ -125,7 +128,7 @@ static bool can_deliver_signals(const struct profile *profile, uint64_t address)
 	return false;
 }
 
-/* The address that all but 1/32 of the stacks have at @level, or 0. */
+/* The address that all but 1/32 of the stacks have at @level, or 0. It uses Boyer-Moore's vote. */
 static uint64_t common_at(const struct profile *profile, size_t level)
 {
 	uint64_t leader = 0;
@@ -143,16 +146,19 @@ static uint64_t common_at(const struct profile *profile, size_t level)
 }
 
 /*
- * Some versions leave the signal's own frames after the leaf. They are in the system's libraries
- * and common to all stacks. So is the caller of a busy main(), but there the next frame is too.
+ * Some versions leave the frames of the profiler's signal after the leaf. Returns how many there
+ * are. They lie in the system's libraries, are common to all stacks, and are followed by frames
+ * that vary. That last test tells them from the C library's frames under a main() that does all the
+ * work.
  */
-static size_t find_debris(const struct profile *profile, uint64_t debris[static DEBRIS_MAX + 1])
+static size_t find_signal_frames(const struct profile *profile,
+				 uint64_t signal_frames[static SIGNAL_FRAMES_MAX + 1])
 {
-	for (size_t n = 0; n <= DEBRIS_MAX; n++) {
-		debris[n] = common_at(profile, 1 + n);
-		if (!debris[n])
+	for (size_t n = 0; n <= SIGNAL_FRAMES_MAX; n++) {
+		signal_frames[n] = common_at(profile, 1 + n);
+		if (!signal_frames[n])
 			return n;
-		if (!can_deliver_signals(profile, debris[n]))
+		if (!can_deliver_signals(profile, signal_frames[n]))
 			break;
 	}
 	return 0;
@@ -162,17 +168,17 @@ static int emit_native(struct profile *profile, uint32_t event, struct str text,
 		       struct error *err)
 {
 	struct timeline *timeline = &profile->timeline;
-	uint64_t debris[DEBRIS_MAX + 1];
+	uint64_t signal_frames[SIGNAL_FRAMES_MAX + 1];
 
 	while (text.len)
 		read_mapping(profile, line_trim(str_cut(&text, '\n')));
-	/* Old Go programs wrote no mappings, and lay where they were linked. */
+	/* Old Go programs wrote no mappings, and were loaded at their link-time addresses. */
 	if (!timeline->changes.n)
-		timeline->user =
-			(struct mapping){ samples_module(&profile->samples, STR(""), STR("")),
-					  ADDRESS_LINKED, 0 };
+		timeline->user = (struct module_mapping){
+			collector_module(&profile->collector, STR(""), STR("")), ADDRESS_LINKED, 0
+		};
 
-	size_t debris_count = find_debris(profile, debris);
+	size_t signal_depth = find_signal_frames(profile, signal_frames);
 
 	vec_each(stack, &profile->stacks) {
 		uint64_t *first = timeline_begin(timeline, stack->depth), *to = first;
@@ -180,9 +186,10 @@ static int emit_native(struct profile *profile, uint32_t event, struct str text,
 		for (size_t level = 0; level < stack->depth; level++) {
 			uint64_t address = address_at(profile, stack, level);
 			/* The leaf may be there twice: from the signal, and from the unwinder. */
-			bool spurious = to == first + 1 &&
-					(address == *first ||
-					 (level <= debris_count && address == debris[level - 1]));
+			bool spurious =
+				to == first + 1 &&
+				(address == *first ||
+				 (level <= signal_depth && address == signal_frames[level - 1]));
 
 			if (!spurious)
 				*to++ = MIN(address, CONTEXT_LOWEST - 1);
@@ -194,7 +201,7 @@ static int emit_native(struct profile *profile, uint32_t event, struct str text,
 	return timeline_emit(timeline, sink, err);
 }
 
-/* "NAME (FILE:LINE)", "NAME (LIBRARY)" or a bare name. */
+/* Parse "NAME (FILE:LINE)", "NAME (LIBRARY)" or a bare name. */
 static struct frame java_frame(struct str text)
 {
 	const char *open = str_ends(text, STR(")")) ? memrchr(text.p, '(', text.len) : NULL;
@@ -220,10 +227,10 @@ static struct frame java_frame(struct str text)
 static int emit_java(struct profile *profile, uint32_t event, struct str text, struct sink *sink,
 		     struct error *err)
 {
-	struct samples *samples = &profile->samples;
-	uint32_t module = samples_module(samples, STR("[java]"), STR(""));
+	struct collector *collector = &profile->collector;
+	uint32_t module = collector_module(collector, STR("[java]"), STR(""));
 	uint32_t unknown =
-		samples_frame(samples, module, (struct frame){ .function = UNKNOWN_FUNCTION });
+		collector_frame(collector, module, (struct frame){ .function = UNKNOWN_FUNCTION });
 	struct pairs keys = { 0 };
 	VEC(uint32_t) frames = { 0 };
 	int rc = 0;
@@ -234,31 +241,31 @@ static int emit_java(struct profile *profile, uint32_t event, struct str text, s
 		if (parse_hex(str_word(&line), &key) && line.len &&
 		    pairs_add(&keys, key, 0) == frames.n)
 			vec_add(&frames,
-				samples_frame(samples, module, java_frame(str_trim(line))));
+				collector_frame(collector, module, java_frame(str_trim(line))));
 	}
 	for (size_t i = 0; !rc && i < profile->stacks.n; i++) {
 		const struct stack *stack = &profile->stacks.v[i];
 		uint64_t total;
 
-		samples_begin(samples, NULL);
+		collector_begin(collector, NULL);
 		for (size_t level = 0; level < stack->depth; level++) {
 			uint32_t id = pairs_find(&keys, address_at(profile, stack, level), 0);
 
-			samples_push(samples, id == NO_ID ? unknown : frames.v[id]);
+			collector_push(collector, id == NO_ID ? unknown : frames.v[id]);
 		}
 		rc = __builtin_mul_overflow(stack->count, profile->period, &total)
 			     ? count_overflow(err)
-			     : samples_end(samples, event, stack->count, total, err);
+			     : collector_end(collector, event, stack->count, total, err);
 	}
 	pairs_free(&keys);
 	vec_free(&frames);
-	return rc ? rc : samples_emit(samples, sink, err);
+	return rc ? rc : collector_emit(collector, sink, err);
 }
 
 static int read_profile(struct profile *profile, struct input *in, struct sink *sink,
 			struct error *err)
 {
-	struct samples *samples = &profile->samples;
+	struct collector *collector = &profile->collector;
 	struct str bytes;
 	uint32_t event;
 
@@ -267,15 +274,15 @@ static int read_profile(struct profile *profile, struct input *in, struct sink *
 	if (!take_header(profile, bytes))
 		return error_at(err, in->path, 0, "not the header of a gperftools CPU profile");
 	if (read_stacks(profile, err) < 0) {
-		if (format_salvage(samples->options, err) < 0)
+		if (format_salvage(collector->options, err) < 0)
 			return -1;
 		profile->cur.at = profile->cur.end;
 	}
-	if (samples->options->rate || !profile->period) {
-		event = samples_clock(samples, samples->options->rate);
+	if (collector->options->rate || !profile->period) {
+		event = collector_clock(collector, collector->options->rate);
 		profile->period = 1;
 	} else {
-		event = samples_event(samples, STR("nanoseconds"), STR("cpu"));
+		event = collector_event(collector, STR("nanoseconds"), STR("cpu"));
 	}
 	return (profile->java ? emit_java : emit_native)(
 		profile, event, str_from(bytes, profile->cur.at), sink, err);
@@ -284,15 +291,15 @@ static int read_profile(struct profile *profile, struct input *in, struct sink *
 static int read_gperftools(struct input *in, const struct decode_options *options,
 			   struct sink *sink, struct error *err)
 {
-	struct profile profile = { .timeline.samples = &profile.samples };
+	struct profile profile = { .timeline.collector = &profile.collector };
 
-	samples_init(&profile.samples, in->path, options);
+	collector_init(&profile.collector, in->path, options);
 
 	int rc = read_profile(&profile, in, sink, err);
 
 	vec_free(&profile.stacks);
 	timeline_free(&profile.timeline);
-	samples_free(&profile.samples);
+	collector_free(&profile.collector);
 	return rc;
 }
 

@@ -1,4 +1,7 @@
-/* The traces of MINIX's sprofile: the old form, to 3.2.0, and the new. */
+/*
+ * The traces of MINIX's sprofile. The old form, up to MINIX 3.2.0, has the name of the process in
+ * every sample. The new form has an endpoint, which is MINIX's id for a process.
+ */
 #include <inttypes.h>
 
 #include "base/cursor.h"
@@ -18,7 +21,7 @@ enum {
 
 struct trace {
 	struct input *in;
-	struct samples samples;
+	struct collector collector;
 	uint32_t event;
 
 	bool is_new;
@@ -27,14 +30,17 @@ struct trace {
 	uint64_t bytes;			  /* of records, if that is known */
 	size_t sample_size, process_size; /* in the new form */
 
-	uint64_t taken;
-	struct pairs places; /* a name or an endpoint, and an address */
-	VEC(uint64_t) counts;
+	uint64_t taken;	      /* samples read so far */
+	struct pairs places;  /* the name or endpoint of a process, and an address in it */
+	VEC(uint64_t) counts; /* for each place */
 	struct pairs endpoints;
-	VEC(struct str) names;
+	VEC(struct str) names; /* for each endpoint */
 };
 
-/* How many numbers the second line has. Steps @head over both lines, and not a byte further. */
+/*
+ * Step @head over the two lines of text that start a trace. Returns how many numbers the second
+ * has: 4 in the old form, 3 in the new, and 0 if this is no header.
+ */
 static size_t take_header(struct str *head, uint64_t numbers[static 4])
 {
 	size_t n = 0;
@@ -114,7 +120,7 @@ static size_t take_old(struct trace *trace, struct str bytes, uint64_t limit)
 	return at;
 }
 
-/* Records have no tag: the first of each endpoint names its process, and the rest are samples. */
+/* Records have no type field. An endpoint's first record names it, and its others are samples. */
 static size_t take_new(struct trace *trace, struct str bytes, uint64_t limit)
 {
 	struct cursor cur = cursor_over(NULL, bytes, false);
@@ -135,7 +141,7 @@ static size_t take_new(struct trace *trace, struct str bytes, uint64_t limit)
 		struct str name = { record + 4, strnlen(record + 4, trace->process_size - 4) };
 
 		pairs_add(&trace->endpoints, endpoint, 0);
-		vec_add(&trace->names, arena_copy(&trace->samples.arena, name));
+		vec_add(&trace->names, arena_copy(&trace->collector.arena, name));
 	}
 	return cur.at;
 }
@@ -187,15 +193,15 @@ static int read_records(struct trace *trace, struct error *err)
 static int add(struct trace *trace, struct str name, struct frame frame, uint64_t count,
 	       struct error *err)
 {
-	struct samples *samples = &trace->samples;
+	struct collector *collector = &trace->collector;
 
-	if (!samples_begin(samples, &(struct task){ NO_ID, NO_ID, name, name }))
+	if (!collector_begin(collector, &(struct task){ NO_ID, NO_ID, name, name }))
 		return 0;
 
-	uint32_t module = samples_module(samples, name.len ? name : UNKNOWN_MODULE, STR(""));
+	uint32_t module = collector_module(collector, name.len ? name : UNKNOWN_MODULE, STR(""));
 
-	samples_push(samples, samples_frame(samples, module, frame));
-	return samples_end(samples, trace->event, count, count, err);
+	collector_push(collector, collector_frame(collector, module, frame));
+	return collector_end(collector, trace->event, count, count, err);
 }
 
 static int add_all(struct trace *trace, struct error *err)
@@ -228,7 +234,7 @@ static void forget_records(struct trace *trace)
 	trace->overflowed = false;
 }
 
-/* Traces may have been appended to one another. Damage ends the reading, salvaged or not. */
+/* A file may hold several traces in a row. Nothing after damage is read, even with --salvage. */
 static int read_traces(struct trace *trace, struct error *err)
 {
 	struct str rest;
@@ -238,7 +244,7 @@ static int read_traces(struct trace *trace, struct error *err)
 		if (read_header(trace, err) < 0)
 			return -1;
 		if (read_records(trace, err) < 0)
-			return format_salvage(trace->samples.options, err) < 0
+			return format_salvage(trace->collector.options, err) < 0
 				       ? -1
 				       : add_all(trace, err);
 		if (add_all(trace, err) < 0 || input_peek(trace->in, 1, &rest, err) < 0)
@@ -252,13 +258,13 @@ static int read_minix(struct input *in, const struct decode_options *options, st
 {
 	struct trace trace = { .in = in };
 
-	samples_init(&trace.samples, in->path, options);
-	trace.event = samples_clock(&trace.samples, options->rate);
+	collector_init(&trace.collector, in->path, options);
+	trace.event = collector_clock(&trace.collector, options->rate);
 
-	int rc = read_traces(&trace, err) < 0 ? -1 : samples_emit(&trace.samples, sink, err);
+	int rc = read_traces(&trace, err) < 0 ? -1 : collector_emit(&trace.collector, sink, err);
 
 	forget_records(&trace);
-	samples_free(&trace.samples);
+	collector_free(&trace.collector);
 	return rc;
 }
 

@@ -51,7 +51,7 @@ uint32_t perf_event_by_id(const struct perf *perf, uint64_t id)
 void perf_name_event(struct perf *perf, uint32_t event, struct str name)
 {
 	if (event < perf->events.n)
-		perf->events.v[event].name = arena_copy(&perf->samples.arena, name);
+		perf->events.v[event].name = arena_copy(&perf->collector.arena, name);
 }
 
 void perf_read_event_names(struct perf *perf, struct cursor *cur)
@@ -87,9 +87,9 @@ static struct str default_name(const struct perf_event *event, struct arena *are
 void perf_finish_events(struct perf *perf)
 {
 	vec_each(event, &perf->events) {
-		struct str plain = default_name(event, &perf->samples.arena);
-		uint32_t id =
-			samples_event(&perf->samples, event->name.len ? event->name : plain, plain);
+		struct str plain = default_name(event, &perf->collector.arena);
+		uint32_t id = collector_event(&perf->collector,
+					      event->name.len ? event->name : plain, plain);
 
 		vec_add(&perf->timeline.sources, (struct timeline_source){ id, 1 });
 	}

@@ -385,7 +385,7 @@ static int read_all(struct reader *reader, struct sink *sink, struct error *err)
 			(struct change){ .kind = CHANGE_NAME, .name = STR("swapper") });
 	if ((read_records(reader, err) < 0 ||
 	     (reader->data_end != UINT64_MAX && read_features(reader, err) < 0)) &&
-	    format_salvage(perf->samples.options, err) < 0)
+	    format_salvage(perf->collector.options, err) < 0)
 		return -1;
 	warn_of_gaps(perf, reader->in->path, err);
 	perf_finish_events(perf);
@@ -398,8 +398,8 @@ static int read_perf(struct input *in, const struct decode_options *options, str
 	struct reader reader = { .in = in, .data_end = UINT64_MAX };
 	struct perf *perf = &reader.perf;
 
-	samples_init(&perf->samples, in->path, options);
-	perf->timeline.samples = &perf->samples;
+	collector_init(&perf->collector, in->path, options);
+	perf->timeline.collector = &perf->collector;
 
 	int rc = read_all(&reader, sink, err);
 
@@ -411,7 +411,7 @@ static int read_perf(struct input *in, const struct decode_options *options, str
 	pairs_free(&perf->counters);
 	vec_free(&perf->counter_values);
 	timeline_free(&perf->timeline);
-	samples_free(&perf->samples);
+	collector_free(&perf->collector);
 	return rc;
 }
 

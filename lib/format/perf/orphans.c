@@ -10,12 +10,12 @@ struct library {
 	uint64_t low, high;
 };
 
-uint32_t orphans_module(struct orphans *orphans, struct samples *samples, struct str function)
+uint32_t orphans_module(struct orphans *orphans, struct collector *collector, struct str function)
 {
 	if (!str_starts(function, STR("__GI_")) && !str_starts(function, STR("__libc_")))
-		return samples_module(samples, UNKNOWN_MODULE, STR(""));
+		return collector_module(collector, UNKNOWN_MODULE, STR(""));
 
-	uint32_t module = samples_module(samples, function, STR(""));
+	uint32_t module = collector_module(collector, function, STR(""));
 
 	vec_extend(&orphans->spans, module + 1);
 	orphans->spans.v[module].provisional = true;
@@ -43,14 +43,14 @@ static bool is_library(struct str path, struct str stem)
 }
 
 /* Returns how many there are, or 0 for too many. */
-static size_t find_libraries(const struct orphans *orphans, const struct samples *samples,
+static size_t find_libraries(const struct orphans *orphans, const struct collector *collector,
 			     struct library libraries[static LIBRARIES_MAX])
 {
 	size_t n = 0;
 
 	for (size_t i = 0; i < orphans->spans.n; i++) {
 		const struct seen_span *span = &orphans->spans.v[i];
-		struct str path = samples->modules.v[i].path;
+		struct str path = collector->modules.v[i].path;
 		bool libc = is_library(path, STR("libc"));
 
 		if (!libc && !is_library(path, STR("libm")) &&
@@ -65,14 +65,14 @@ static size_t find_libraries(const struct orphans *orphans, const struct samples
 	return n;
 }
 
-void orphans_settle(const struct orphans *orphans, struct samples *samples)
+void orphans_settle(const struct orphans *orphans, struct collector *collector)
 {
 	struct library libraries[LIBRARIES_MAX];
-	size_t n = find_libraries(orphans, samples, libraries);
+	size_t n = find_libraries(orphans, collector, libraries);
 
-	samples_module(samples, UNKNOWN_MODULE, STR(""));
-	vec_each(frame, &samples->tally.frames) {
-		uint32_t module = names_find(&samples->module_names, frame->module);
+	collector_module(collector, UNKNOWN_MODULE, STR(""));
+	vec_each(frame, &collector->tally.frames) {
+		uint32_t module = names_find(&collector->module_names, frame->module);
 
 		if (module >= orphans->spans.n || !orphans->spans.v[module].provisional)
 			continue;

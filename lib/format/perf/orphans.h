@@ -20,11 +20,11 @@ struct orphans {
 };
 
 /* The module for the orphan @function. It may be provisional, until orphans_settle(). */
-uint32_t orphans_module(struct orphans *orphans, struct samples *samples, struct str function);
+uint32_t orphans_module(struct orphans *orphans, struct collector *collector, struct str function);
 /* Call it for each real frame, orphans too. */
 void orphans_observe(struct orphans *orphans, uint32_t module, uint64_t address);
 /* After the last sample, move the frames of provisional modules to a library or to "[unknown]". */
-void orphans_settle(const struct orphans *orphans, struct samples *samples);
+void orphans_settle(const struct orphans *orphans, struct collector *collector);
 void orphans_free(struct orphans *orphans);
 
 #endif

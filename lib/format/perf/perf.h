@@ -32,7 +32,7 @@ struct perf_event {
 };
 
 struct perf {
-	struct samples samples;
+	struct collector collector;
 	struct timeline timeline;
 	VEC(struct perf_event) events;
 	struct pairs ids;

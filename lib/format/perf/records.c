@@ -91,7 +91,7 @@ static uint64_t take_time(struct perf *perf, struct cursor *cur)
 
 static struct str take_build_id(struct perf *perf, const uint8_t *id, size_t len)
 {
-	return id ? build_id_text(&perf->samples.arena, id, MIN(len, BUILD_ID_MAX)) : STR("");
+	return id ? build_id_text(&perf->collector.arena, id, MIN(len, BUILD_ID_MAX)) : STR("");
 }
 
 void perf_read_build_id(struct perf *perf, unsigned misc, struct cursor *cur)
@@ -114,7 +114,7 @@ void perf_read_build_id(struct perf *perf, unsigned misc, struct cursor *cur)
 	if (str_starts(path, PERF_KERNEL_NAME) ||
 	    ((misc & MODE_MASK) == MODE_KERNEL && str_starts(str_basename(path), STR("vmlinux"))))
 		path = KERNEL_MODULE;
-	samples_module(&perf->samples, path, take_build_id(perf, id, len));
+	collector_module(&perf->collector, path, take_build_id(perf, id, len));
 }
 
 /* Code that a program made for itself. */
@@ -124,35 +124,36 @@ static bool is_anonymous(struct str path)
 	       str_starts(path, STR("/anon_hugepage"));
 }
 
-static struct mapping mapping_of(struct perf *perf, const struct change *change, uint64_t offset,
-				 struct str path, struct str build_id)
+static struct module_mapping mapping_of(struct perf *perf, const struct change *change,
+					uint64_t offset, struct str path, struct str build_id)
 {
-	struct samples *samples = &perf->samples;
+	struct collector *collector = &perf->collector;
 
 	if (is_anonymous(path))
-		return (struct mapping){ samples_module(samples, STR("[anon]"), STR("")),
-					 ADDRESS_LINKED, 0 };
+		return (struct module_mapping){ collector_module(collector, STR("[anon]"), STR("")),
+						ADDRESS_LINKED, 0 };
 	if (change->id != KERNEL_PID)
-		return (struct mapping){ samples_module(samples, path, build_id), ADDRESS_OFFSET,
-					 change->start - (path.p[0] == '[' ? 0 : offset) };
+		return (struct module_mapping){ collector_module(collector, path, build_id),
+						ADDRESS_OFFSET,
+						change->start - (path.p[0] == '[' ? 0 : offset) };
 	if (!str_starts(path, PERF_KERNEL_NAME)) {
-		uint32_t module = samples_module(samples, path, build_id);
+		uint32_t module = collector_module(collector, path, build_id);
 
-		samples->modules.v[module].base = ANCHOR_SEGMENT;
-		return (struct mapping){ module, ADDRESS_OFFSET, change->start };
+		collector->modules.v[module].base = ANCHOR_SEGMENT;
+		return (struct module_mapping){ module, ADDRESS_OFFSET, change->start };
 	}
 
 	/* The kernel's "offset" is where the symbol after the bracket was; 0 if that is secret. */
 	struct str symbol = str_from(path, PERF_KERNEL_NAME.len);
-	struct mapping *kernel = &perf->timeline.kernel;
+	struct module_mapping *kernel = &perf->timeline.kernel;
 
-	*kernel = (struct mapping){ samples_module(samples, KERNEL_MODULE, build_id),
-				    ADDRESS_LINKED, 0 };
+	*kernel = (struct module_mapping){ collector_module(collector, KERNEL_MODULE, build_id),
+					   ADDRESS_LINKED, 0 };
 	if (offset && symbol.len) {
 		kernel->kind = ADDRESS_OFFSET;
 		kernel->bias = offset;
-		samples->modules.v[kernel->module].base =
-			arena_copy(&samples->arena, escape(&samples->arena, symbol));
+		collector->modules.v[kernel->module].base =
+			arena_copy(&collector->arena, escape(&collector->arena, symbol));
 	}
 	return *kernel;
 }

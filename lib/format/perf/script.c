@@ -10,7 +10,7 @@ struct script_frame {
 };
 
 struct script {
-	struct samples samples;
+	struct collector collector;
 	struct names lines;
 	VEC(struct script_frame) known; /* for each of those lines */
 	struct pairs pids;
@@ -66,18 +66,18 @@ static bool is_inlined(const struct script_frame *frame)
 /* Give @frame its module and its number, as a real function. */
 static void place_frame(struct script *script, struct script_frame *frame)
 {
-	struct samples *samples = &script->samples;
+	struct collector *collector = &script->collector;
 	struct str object = frame->text.object;
 
 	if (str_starts(object, PERF_KERNEL_NAME) ||
 	    str_starts(str_basename(object), STR("vmlinux")))
 		object = KERNEL_MODULE;
 	frame->module = is_inlined(frame)
-				? orphans_module(&script->orphans, samples, frame->text.symbol)
-				: samples_module(samples, object, STR(""));
+				? orphans_module(&script->orphans, collector, frame->text.symbol)
+				: collector_module(collector, object, STR(""));
 	orphans_observe(&script->orphans, frame->module, frame->text.address);
-	frame->id = samples_frame(samples, frame->module,
-				  (struct frame){ .function = frame->text.symbol });
+	frame->id = collector_frame(collector, frame->module,
+				    (struct frame){ .function = frame->text.symbol });
 }
 
 /* The number of the frame that @line describes, or NO_ID. Only a new line is parsed. */
@@ -96,7 +96,7 @@ static uint32_t frame_line(struct script *script, struct str line)
 /* Inlined frames share the address of the real one after them, unless that is an orphan. */
 static void push_chain(struct script *script)
 {
-	struct samples *samples = &script->samples;
+	struct collector *collector = &script->collector;
 	struct script_frame *known = script->known.v;
 	const uint32_t *chain = script->chain.v;
 
@@ -110,12 +110,13 @@ static void push_chain(struct script *script)
 		if (host->id == NO_ID)
 			place_frame(script, host);
 		for (; i < real; i++)
-			samples_push(samples,
-				     samples_frame(samples, host->module,
-						   (struct frame){
-							   .function = known[chain[i]].text.symbol,
-							   .role = FRAME_INLINE }));
-		samples_push(samples, host->id);
+			collector_push(
+				collector,
+				collector_frame(
+					collector, host->module,
+					(struct frame){ .function = known[chain[i]].text.symbol,
+							.role = FRAME_INLINE }));
+		collector_push(collector, host->id);
 	}
 }
 
@@ -151,7 +152,7 @@ static int close_sample(struct script *script, struct error *err)
 	script->last_event = script->event;
 	script->last_had_object = script->chain.n && has_object(script, *vec_last(&script->chain));
 	push_chain(script);
-	return samples_end(&script->samples, script->event, 1, script->period, err);
+	return collector_end(&script->collector, script->event, 1, script->period, err);
 }
 
 /* A process goes by its main thread's name, or until that is seen by its first thread's. */
@@ -174,12 +175,12 @@ static void open_sample(struct script *script, struct heading *heading)
 	/* --show-mmap-events and its kind print other records among the samples. */
 	script->wanted = !str_starts(heading->event, STR("PERF_RECORD_")) &&
 			 !str_starts(heading->rest, STR("PERF_RECORD_")) &&
-			 samples_begin(&script->samples, &heading->task);
+			 collector_begin(&script->collector, &heading->task);
 	if (!script->wanted)
 		return;
 	if (!script->event_name.p || !str_eq(heading->event, script->event_name)) {
 		script->event_name = names_keep(&script->strings, heading->event);
-		script->event = samples_event(&script->samples, heading->event, heading->event);
+		script->event = collector_event(&script->collector, heading->event, heading->event);
 	}
 	script->period = heading->period;
 	script->own_frame = frame_line(script, heading->rest);
@@ -234,19 +235,19 @@ static int read_script(struct input *in, const struct decode_options *options, s
 	struct str line;
 	int rc;
 
-	samples_init(&script.samples, in->path, options);
+	collector_init(&script.collector, in->path, options);
 	while ((rc = input_line(in, &line, err)) > 0 && !(rc = read_line(&script, in, line, err)))
 		continue;
 	if (!rc && is_cut_short(&script)) {
 		script.open = false;
 		rc = error_line(err, in->path, in->line, "the last sample is cut short");
 	}
-	if (rc && script.samples.events.n)
+	if (rc && script.collector.events.n)
 		rc = format_salvage(options, err);
 	rc = rc ? rc : close_sample(&script, err);
-	orphans_settle(&script.orphans, &script.samples);
-	rc = rc ? rc : samples_emit(&script.samples, sink, err);
-	samples_free(&script.samples);
+	orphans_settle(&script.orphans, &script.collector);
+	rc = rc ? rc : collector_emit(&script.collector, sink, err);
+	collector_free(&script.collector);
 	names_free(&script.lines);
 	vec_free(&script.known);
 	pairs_free(&script.pids);

@@ -36,7 +36,7 @@ static bool is_time(struct str word)
 	return parse_decimal(str_cut(&word, '.'), &value) && parse_decimal(word, &value);
 }
 
-/* What precedes the time: a name, which may hold spaces and digits, then ids and a processor. */
+/* Parse what precedes the time: a name, which may hold spaces and digits, ids and a processor. */
 static void parse_task(struct str text, struct task *task)
 {
 	struct str rest = text = str_trim(text);
@@ -51,7 +51,7 @@ static void parse_task(struct str text, struct task *task)
 	task->thread = task->process = text;
 }
 
-/* The period and the event, if they start @text, and what is left. */
+/* Parse the period and the event, either of which may be missing, from the start of @text. */
 static void parse_event(struct str text, struct heading *heading)
 {
 	struct str rest = text, word = str_word(&rest);
@@ -72,7 +72,7 @@ static void parse_event(struct str text, struct heading *heading)
 	heading->rest = str_trim(text);
 }
 
-/* A heading is anchored by its time or, failing that, by its event. */
+/* A thread's name can look like anything, so the line is split at its time, or else its event. */
 bool script_parse_heading(struct str line, struct heading *heading)
 {
 	struct str event = { 0 }, rest = line, word;
@@ -92,7 +92,7 @@ bool script_parse_heading(struct str line, struct heading *heading)
 	const char *end = line.p + line.len;
 	struct str task = str_trim(str_between(line.p, event.len ? event.p : end));
 
-	/* Of two numbers, the second is the period, if perf's padding shows that it is one. */
+	/* Two numbers are a tid and a period if the second is padded to a period's ten columns. */
 	rest = task;
 	word = take_last_word(&rest);
 	parse_task(rest, &heading->task);
@@ -106,7 +106,7 @@ bool script_parse_heading(struct str line, struct heading *heading)
 	return event.len || heading->task.pid != NO_ID;
 }
 
-/* The parenthesis that the last byte of @text closes, if it starts a word. */
+/* The opening parenthesis of the "(OBJECT)" that ends @text, or NULL. */
 static const char *object_start(struct str text)
 {
 	size_t depth = 0;
@@ -119,7 +119,7 @@ static const char *object_start(struct str text)
 	return NULL;
 }
 
-/* Without its offset. The cold part of a function is that function. */
+/* The function of a symbol: "f+0x10" and "f.cold.1" are both f. */
 static struct str function_of(struct str symbol)
 {
 	const char *plus = memrchr(symbol.p, '+', symbol.len), *end = symbol.p + symbol.len;

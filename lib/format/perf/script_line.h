@@ -25,14 +25,14 @@ struct frame_text {
 	struct str symbol, object;
 };
 
-/* Whether @line can be read so. Some lines can be read as either. */
+/* These two return false if @line does not have the form. Some lines have both forms. */
 bool script_parse_heading(struct str line, struct heading *heading);
 bool script_parse_frame(struct str line, struct frame_text *frame);
 
 /* @line must not be empty. */
 bool script_is_comment(struct str line);
 
-/* @line without the fields after a sample's frames, which fill the blank line after a chain. */
+/* @line without the insn and ilen fields, which perf prints in place of a sample's blank line. */
 struct str script_without_trailer(struct str line);
 
 #endif

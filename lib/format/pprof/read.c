@@ -22,7 +22,7 @@ struct column {
 };
 
 struct reader {
-	struct samples samples;
+	struct collector collector;
 	struct messages messages;
 	/* What the comments of our own writer say. */
 	bool rounded, unique_names;
@@ -30,8 +30,8 @@ struct reader {
 
 	VEC(struct column) columns;
 	uint32_t default_event;
-	VEC(struct mapping) mappings;
-	struct mapping unmapped;
+	VEC(struct module_mapping) mappings;
+	struct module_mapping unmapped;
 	VEC(struct pprof_function) functions;
 	bool drops_frames;
 	struct location (*locations)[2]; /* each as a leaf and as a caller */
@@ -96,7 +96,7 @@ static bool counts_samples_of(struct value_type count, struct str name)
 /* The default is the column that the profile names, or else the last. */
 static void read_columns(struct reader *reader)
 {
-	struct samples *samples = &reader->samples;
+	struct collector *collector = &reader->collector;
 	struct str named = string_at(reader, reader->messages.scalars[PROFILE_DEFAULT_TYPE]);
 	bool default_found = false;
 
@@ -107,9 +107,9 @@ static void read_columns(struct reader *reader)
 		column.is_count =
 			!column.has_count && counts_samples_of(type, type_at(reader, i + 1).type);
 		if (!column.is_count) {
-			column.event = samples_event(
-				samples, pprof_unit_name(&samples->arena, type), type.type);
-			samples->events.v[column.event].unit.varying |= column.has_count;
+			column.event = collector_event(
+				collector, pprof_unit_name(&collector->arena, type), type.type);
+			collector->events.v[column.event].unit.varying |= column.has_count;
 			if (!default_found)
 				reader->default_event = column.event;
 			default_found |=
@@ -135,9 +135,9 @@ static void read_mapping(struct reader *reader, size_t index)
 		path = UNKNOWN_MODULE;
 	}
 
-	struct mapping mapping = {
-		.module = samples_module(&reader->samples, path,
-					 string_at(reader, fields.of[MAPPING_BUILD_ID])),
+	struct module_mapping mapping = {
+		.module = collector_module(&reader->collector, path,
+					   string_at(reader, fields.of[MAPPING_BUILD_ID])),
 		.kind = ADDRESS_OFFSET,
 		.bias = symbol.len ? offset : start - offset,
 	};
@@ -146,15 +146,15 @@ static void read_mapping(struct reader *reader, size_t index)
 	if (!start && !offset && (!limit || limit == UINT64_MAX))
 		mapping.kind = ADDRESS_LINKED;
 	else if (symbol.len)
-		reader->samples.modules.v[mapping.module].base =
-			escape(&reader->samples.arena, symbol);
+		reader->collector.modules.v[mapping.module].base =
+			escape(&reader->collector.arena, symbol);
 	vec_add(&reader->mappings, mapping);
 }
 
 /* Our own writer keeps in comments what pprof has no field for. */
 static void read_comment(struct reader *reader, struct str comment)
 {
-	struct samples *samples = &reader->samples;
+	struct collector *collector = &reader->collector;
 	struct fact fact;
 	struct error ignored;
 
@@ -167,19 +167,20 @@ static void read_comment(struct reader *reader, struct str comment)
 		if ((unsigned char)comment.p[i] < ' ' || comment.p[i] == 0x7f)
 			return;
 	}
-	if (fact_parse(comment, &samples->arena, &fact, &ignored) < 0 || fact.kind != FACT_MODULE)
+	if (fact_parse(comment, &collector->arena, &fact, &ignored) < 0 || fact.kind != FACT_MODULE)
 		return;
 
 	struct module_facts facts = fact.module;
-	uint32_t module = samples_module(samples, unescape(&samples->arena, facts.path), STR(""));
+	uint32_t module =
+		collector_module(collector, unescape(&collector->arena, facts.path), STR(""));
 
 	if (facts.base.len)
-		samples->modules.v[module].base = facts.base;
+		collector->modules.v[module].base = facts.base;
 	if (facts.source.len)
-		samples->modules.v[module].source = facts.source;
+		collector->modules.v[module].source = facts.source;
 }
 
-static struct mapping mapping_of(struct reader *reader, struct scalars location)
+static struct module_mapping mapping_of(struct reader *reader, struct scalars location)
 {
 	uint64_t id = location.of[LOCATION_MAPPING];
 	uint32_t index = id ? messages_find(&reader->messages, PROFILE_MAPPING, id) : NO_ID;
@@ -251,7 +252,7 @@ static void read_functions(struct reader *reader, const struct error *err)
 	if (!reader->unique_names) {
 		find_modules_of_functions(reader);
 		pprof_rename_namesakes(reader->functions.v, reader->functions.n,
-				       &reader->samples.arena);
+				       &reader->collector.arena);
 	}
 }
 
@@ -260,7 +261,7 @@ static struct location read_location(struct reader *reader, uint32_t index, bool
 {
 	struct cursor cur = messages_body(&reader->messages, PROFILE_LOCATION, index);
 	struct scalars fields = scalars_at(reader, PROFILE_LOCATION, index);
-	struct mapping mapping = mapping_of(reader, fields);
+	struct module_mapping mapping = mapping_of(reader, fields);
 	struct frame frame = { .role = FRAME_INLINE };
 	struct location location = { .first = reader->frames.n };
 	struct pprof_function *function;
@@ -273,7 +274,7 @@ static struct location read_location(struct reader *reader, uint32_t index, bool
 	for (uint32_t line; next_line(reader, &cur, &function, &line);) {
 		if (lines++)
 			vec_add(&reader->frames,
-				samples_frame(&reader->samples, mapping.module, frame));
+				collector_frame(&reader->collector, mapping.module, frame));
 		frame.function = function ? function->name : STR("");
 		frame.file = function ? function->file : STR("");
 		frame.line = line;
@@ -282,7 +283,7 @@ static struct location read_location(struct reader *reader, uint32_t index, bool
 	frame.role = FRAME_RECORDED;
 	if (!fields.of[LOCATION_ADDRESS] && !frame.function.len)
 		frame.function = UNKNOWN_FUNCTION;
-	vec_add(&reader->frames, samples_frame(&reader->samples, mapping.module, frame));
+	vec_add(&reader->frames, collector_frame(&reader->collector, mapping.module, frame));
 	location.n = reader->frames.n - location.first;
 	location.kept = location.n - dropped;
 	return location;
@@ -324,15 +325,15 @@ static size_t find_leaf(struct reader *reader, size_t *skipped)
 
 static void push_locations(struct reader *reader)
 {
-	struct samples *samples = &reader->samples;
+	struct collector *collector = &reader->collector;
 	size_t skipped, leaf = find_leaf(reader, &skipped);
 
 	for (size_t level = leaf;
-	     level < reader->location_ids.n && samples->stack.n <= LIMIT_FRAMES; level++) {
+	     level < reader->location_ids.n && collector->stack.n <= LIMIT_FRAMES; level++) {
 		struct location location = location_at(reader, level, level > leaf);
 
 		for (size_t i = level == leaf ? skipped : 0; i < location.n; i++)
-			samples_push(samples, reader->frames.v[location.first + i]);
+			collector_push(collector, reader->frames.v[location.first + i]);
 	}
 }
 
@@ -365,17 +366,17 @@ static void add_labels(struct reader *reader)
 {
 	if (!reader->label_keys.keys.n)
 		vec_sort(&reader->labels, tally_frame_cmp);
-	if (reader->labels.n && !reader->samples.stack.n)
-		samples_push(
-			&reader->samples,
-			samples_frame(&reader->samples,
-				      samples_module(&reader->samples, UNKNOWN_MODULE, STR("")),
-				      (struct frame){ .function = UNKNOWN_FUNCTION }));
+	if (reader->labels.n && !reader->collector.stack.n)
+		collector_push(&reader->collector,
+			       collector_frame(&reader->collector,
+					       collector_module(&reader->collector, UNKNOWN_MODULE,
+								STR("")),
+					       (struct frame){ .function = UNKNOWN_FUNCTION }));
 	vec_each(label, &reader->labels) {
 		label->module = escape(&reader->label_text, label->module);
 		label->function = escape(&reader->label_text, label->function);
 		label->file = escape(&reader->label_text, label->file);
-		samples_push(&reader->samples, tally_frame(&reader->samples.tally, label));
+		collector_push(&reader->collector, tally_frame(&reader->collector.tally, label));
 	}
 	reader->labels.n = 0;
 	arena_free(&reader->label_text);
@@ -403,28 +404,28 @@ static void read_sample_fields(struct reader *reader, struct cursor cur)
 /* Add the current stack with its value in column @index. */
 static int add_value(struct reader *reader, size_t index, size_t offset, struct error *err)
 {
-	struct samples *samples = &reader->samples;
+	struct collector *collector = &reader->collector;
 	const struct column *column = &reader->columns.v[index];
 	uint64_t total = reader->values.v[index];
 	uint64_t count = reader->values.v[index - column->has_count];
 
-	if (column->is_count || !samples->events.v[column->event].wanted)
+	if (column->is_count || !collector->events.v[column->event].wanted)
 		return 0;
 	if (MAX(total, count) > INT64_MAX)
-		return error_at(err, samples->path, offset,
+		return error_at(err, collector->path, offset,
 				"%.*s has a negative value, as in the difference of two profiles; "
 				"give prof-diff the two, or choose other columns with --event",
-				STR_BRIEF(samples->events.v[column->event].unit.name));
+				STR_BRIEF(collector->events.v[column->event].unit.name));
 	if (reader->rounded)
-		return samples_end_share(samples, column->event,
-					 reader->messages.scalars[PROFILE_PERIOD], total, err);
+		return collector_end_share(collector, column->event,
+					   reader->messages.scalars[PROFILE_PERIOD], total, err);
 	/* A total whose count was rounded to 0 must not be lost. */
-	return samples_end(samples, column->event, count + (total && !count), total, err);
+	return collector_end(collector, column->event, count + (total && !count), total, err);
 }
 
 static int read_sample(struct reader *reader, struct cursor body, struct error *err)
 {
-	samples_begin(&reader->samples, NULL);
+	collector_begin(&reader->collector, NULL);
 	read_sample_fields(reader, body);
 	push_locations(reader);
 	add_labels(reader);
@@ -447,8 +448,8 @@ static int read_profile(struct reader *reader, struct error *err)
 	vec_each(comment, &messages->comments)
 		read_comment(reader, string_at(reader, *comment));
 	reader->unmapped.kind = ADDRESS_LINKED;
-	reader->unmapped.module = samples_module(
-		&reader->samples, reader->mappings.n ? UNKNOWN_MODULE : STR(""), STR(""));
+	reader->unmapped.module = collector_module(
+		&reader->collector, reader->mappings.n ? UNKNOWN_MODULE : STR(""), STR(""));
 	read_functions(reader, err);
 	if (messages->damage)
 		return error_set(err, "%s: %s", messages->file.path, messages->damage);
@@ -469,23 +470,23 @@ int pprof_read(struct input *in, const struct decode_options *options, struct si
 
 	if (input_all(in, &bytes, err) < 0)
 		return -1;
-	samples_init(&reader.samples, in->path, options);
+	collector_init(&reader.collector, in->path, options);
 
 	int rc = messages_index(&reader.messages, cursor_over(in->path, bytes, false), err);
 
 	if (!rc)
 		rc = read_profile(&reader, err);
-	if (!rc && reader.samples.events.n > 1 &&
-	    reader.samples.events.v[reader.default_event].wanted)
+	if (!rc && reader.collector.events.n > 1 &&
+	    reader.collector.events.v[reader.default_event].wanted)
 		rc = sink_fact(
 			sink,
 			&(struct fact){
 				.kind = FACT_DEFAULT_UNIT,
 				.default_unit =
-					reader.samples.events.v[reader.default_event].unit.name },
+					reader.collector.events.v[reader.default_event].unit.name },
 			err);
 	if (!rc)
-		rc = samples_emit(&reader.samples, sink, err);
+		rc = collector_emit(&reader.collector, sink, err);
 	messages_free(&reader.messages);
 	names_free(&reader.label_keys);
 	vec_free(&reader.columns);
@@ -496,6 +497,6 @@ int pprof_read(struct input *in, const struct decode_options *options, struct si
 	vec_free(&reader.location_ids);
 	vec_free(&reader.values);
 	vec_free(&reader.labels);
-	samples_free(&reader.samples);
+	collector_free(&reader.collector);
 	return rc;
 }

@@ -10,8 +10,8 @@ enum {
 static void every_version_stays_as_it_was_made(void **state)
 {
 	uint32_t(*model)[ADDRESSES] = mem_zero(VERSIONS, sizeof(*model));
-	uint32_t versions[VERSIONS] = { SPACE_EMPTY };
-	struct spaces spaces = { 0 };
+	uint32_t versions[VERSIONS] = { ADDRESS_SPACE_EMPTY };
+	struct address_spaces spaces = { 0 };
 	uint64_t seed = 1;
 
 	(void)state;
@@ -21,45 +21,48 @@ static void every_version_stays_as_it_was_made(void **state)
 		uint64_t start = random_below(&seed, ADDRESSES),
 			 end = start + random_below(&seed, 12);
 
-		versions[i] = space_map(&spaces, versions[parent], start, end, i);
+		versions[i] = address_space_map(&spaces, versions[parent], start, end, i);
 		for (uint64_t at = 0; at < ADDRESSES; at++)
 			model[i][at] = at >= start && at < end ? i : model[parent][at];
 	}
 	for (size_t i = 0; i < VERSIONS; i++) {
 		for (uint64_t at = 0; at < ADDRESSES; at++)
-			assert_int_equal(space_find(&spaces, versions[i], at), model[i][at]);
+			assert_int_equal(address_space_find(&spaces, versions[i], at),
+					 model[i][at]);
 	}
-	spaces_free(&spaces);
+	address_spaces_free(&spaces);
 	free(model);
 }
 
 static void open_mappings_reach_the_next(void **state)
 {
-	struct spaces spaces = { 0 };
-	uint32_t space = space_map_open(&spaces, SPACE_EMPTY, 300, 3);
+	struct address_spaces spaces = { 0 };
+	uint32_t space = address_space_map_open(&spaces, ADDRESS_SPACE_EMPTY, 300, 3);
 
 	(void)state;
-	space = space_map_open(&spaces, space_map_open(&spaces, space, 100, 1), 200, 2);
-	space = space_unmap_open(&spaces, space, 150, 160);
-	space = space_unmap_open(&spaces, space, 200, 300);
-	assert_int_equal(space_find(&spaces, space, 99), NO_ID);
-	assert_int_equal(space_find(&spaces, space, 199), 1);
-	assert_int_equal(space_find(&spaces, space, 299), NO_ID);
-	assert_int_equal(space_find(&spaces, space, UINT64_MAX), 3);
-	spaces_free(&spaces);
+	space = address_space_map_open(&spaces, address_space_map_open(&spaces, space, 100, 1), 200,
+				       2);
+	space = address_space_unmap_open(&spaces, space, 150, 160);
+	space = address_space_unmap_open(&spaces, space, 200, 300);
+	assert_int_equal(address_space_find(&spaces, space, 99), NO_ID);
+	assert_int_equal(address_space_find(&spaces, space, 199), 1);
+	assert_int_equal(address_space_find(&spaces, space, 299), NO_ID);
+	assert_int_equal(address_space_find(&spaces, space, UINT64_MAX), 3);
+	address_spaces_free(&spaces);
 }
 
 static void mappings_in_order_take_logarithmic_room(void **state)
 {
-	struct spaces spaces = { 0 };
-	uint32_t space = SPACE_EMPTY, n = 50000;
+	struct address_spaces spaces = { 0 };
+	uint32_t space = ADDRESS_SPACE_EMPTY, n = 50000;
 
 	(void)state;
 	for (uint32_t i = 0; i < n; i++)
-		space = space_map(&spaces, space, 4096 * (uint64_t)i, 4096 * (uint64_t)i + 64, i);
-	assert_int_equal(space_find(&spaces, space, 4096), 1);
+		space = address_space_map(&spaces, space, 4096 * (uint64_t)i,
+					  4096 * (uint64_t)i + 64, i);
+	assert_int_equal(address_space_find(&spaces, space, 4096), 1);
 	assert_in_range(spaces.nodes.n, n, 64 * n);
-	spaces_free(&spaces);
+	address_spaces_free(&spaces);
 }
 
 int main(void)
