@@ -3,6 +3,7 @@
 #include "cli/decoding.h"
 #include "format/decode.h"
 #include "stream/writer.h"
+#include "unwind/unwind.h"
 
 static const struct cli_program program = {
 	.name = "prof-decode",
@@ -15,6 +16,7 @@ static const struct cli_program program = {
 int main(int argc, char **argv)
 {
 	struct decoding decoding = { 0 };
+	struct search search = { 0 };
 	struct input in = { 0 };
 	struct writer writer;
 	struct cli cli;
@@ -24,6 +26,7 @@ int main(int argc, char **argv)
 		decoding_option(&decoding, &cli, key);
 	cli_writes_stream(&cli);
 	writer_init(&writer, &cli.out);
+	decoding.options.unwinder = unwinder_create(&search);
 
 	int rc = decoding_gather(&decoding, &cli, isatty(STDIN_FILENO) ? "gmon.out" : "-");
 
@@ -31,6 +34,8 @@ int main(int argc, char **argv)
 		rc = decode_file(&in, decoding.paths.list.v[i], &decoding.options, &writer.sink,
 				 &cli.err);
 	input_free(&in);
+	unwinder_destroy(decoding.options.unwinder);
+	search_free(&search);
 	decoding_free(&decoding);
 	return cli_finish(&cli, writer_close(&writer, rc));
 }

@@ -40,6 +40,31 @@ static void add_pids(struct decode_options *options, struct cli *cli)
 	} while (list.len);
 }
 
+/* Seconds, to a millionth, as nanoseconds. If @text is empty, *@nanoseconds stays as it is. */
+static bool parse_seconds(struct str text, uint64_t *nanoseconds)
+{
+	count_t millionths;
+
+	if (!text.len)
+		return true;
+	if (!count_parse(text, &millionths))
+		return false;
+	*nanoseconds = (uint64_t)MIN(millionths * 1000, UINT64_MAX);
+	return true;
+}
+
+static void set_time(struct decode_options *options, struct cli *cli)
+{
+	struct str to = str_of(cli->arg), from = str_cut(&to, '-');
+
+	options->time_from = 0;
+	options->time_to = UINT64_MAX;
+	if (!strchr(cli->arg, '-') || !parse_seconds(from, &options->time_from) ||
+	    !parse_seconds(to, &options->time_to) || options->time_from >= options->time_to)
+		cli_misuse(cli, "--time takes a range of seconds such as 2-3.5, 2- or -3, not '%s'",
+			   cli->arg);
+}
+
 void decoding_option(struct decoding *decoding, struct cli *cli, int key)
 {
 	struct decode_options *options = &decoding->options;
@@ -58,7 +83,10 @@ void decoding_option(struct decoding *decoding, struct cli *cli, int key)
 		add_pids(options, cli);
 		break;
 	case OPT_LABEL:
-		options->label = LABEL_FILE + cli_choice(cli);
+		options->labels |= 1U << cli_choice(cli);
+		break;
+	case OPT_TIME:
+		set_time(options, cli);
 		break;
 	case OPT_SALVAGE:
 		options->salvage = true;

@@ -17,6 +17,7 @@ enum {
 	OPT_EVENT,
 	OPT_PID,
 	OPT_COMM,
+	OPT_TIME,
 };
 
 /* clang-format off */
@@ -24,8 +25,9 @@ enum {
 	{ OPT_FILES_FROM, "files-from", "FILE", "read the files that FILE lists, one on a line" }, \
 	{ OPT_EVENT, "event", "NAME", "keep only the samples of these events" }, \
 	{ OPT_PID, "pid", "PID", "keep only the samples of these processes" }, \
-	{ OPT_COMM, "comm", "NAME", "keep only the samples of threads with these names" }, \
-	{ OPT_LABEL, "label", "file|process|thread|comm", "tag each record with where it came from" }, \
+	{ OPT_COMM, "comm", "PATTERN", "keep only the samples of threads whose names match" }, \
+	{ OPT_TIME, "time", "FROM-TO", "keep only these seconds, counted from the first sample" }, \
+	{ OPT_LABEL, "label", "file|process|thread|comm|time", "label each record; may be repeated" }, \
 	{ OPT_SALVAGE, "salvage", NULL, "keep the whole records before any damage" }, \
 	{ OPT_FORMAT, "format", "FORMAT", "read this format, whatever the content" }, \
 	{ OPT_POINTER, "pointer", "32|64", "bits in an address of the profiled program" }, \

@@ -69,7 +69,10 @@ static int check_options(const struct format *format, const struct decode_option
 		{ options->events.n, KNOWS_EVENT, "--event", "events" },
 		{ options->pids.n, KNOWS_PID, "--pid", "process ids" },
 		{ options->comms.n, KNOWS_COMM, "--comm", "process names" },
-		{ options->label > LABEL_FILE, KNOWS_COMM, "this --label", "processes" },
+		{ options->labels & (LABEL_PROCESS | LABEL_THREAD | LABEL_COMM), KNOWS_COMM,
+		  "this --label", "processes" },
+		{ options->labels & LABEL_TIME, KNOWS_TIME, "--label time", "times" },
+		{ options->time_to, KNOWS_TIME, "--time", "times" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
@@ -107,7 +110,7 @@ int decode_input(struct input *in, const struct decode_options *options, struct 
 
 	bounder_init(&bounder, sink);
 
-	int rc = options->label == LABEL_FILE
+	int rc = options->labels & LABEL_FILE
 			 ? read_labelled(format, in, options, &bounder.sink, err)
 			 : format->read(in, options, &bounder.sink, err);
 

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "base/compress.h"
+
 extern const struct format format_stream;
 extern const struct format format_gmon, format_ld_profile, format_apple, format_bsd, format_old_bsd;
 extern const struct format format_perf, format_minix, format_hwpmc, format_gperftools, format_pprof;
@@ -50,8 +52,7 @@ static bool name_implies(const struct format *format, const char *name)
 const struct format *format_by_path(const char *path)
 {
 	struct str name = str_basename(str_of(path));
-	char *inner =
-		mem_printf("%.*s", (int)name.len - (str_ends(name, STR(".gz")) ? 3 : 0), name.p);
+	char *inner = mem_printf("%.*s", STR_FMT(without_compression_suffix(name)));
 	const struct format *found = &format_stream;
 
 	/* The last match wins, so that "gmon.folded" goes by its ending. */

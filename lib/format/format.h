@@ -8,12 +8,13 @@
 /* How many of a file's first bytes a format's probe is shown. */
 #define PROBE_SIZE ((size_t)64 << 10)
 
-enum decode_label {
-	LABEL_NONE,
-	LABEL_FILE,
-	LABEL_PROCESS,
-	LABEL_THREAD,
-	LABEL_COMM,
+/* The labels that --label can ask for. */
+enum {
+	LABEL_FILE = 1,
+	LABEL_PROCESS = 2,
+	LABEL_THREAD = 4,
+	LABEL_COMM = 8,
+	LABEL_TIME = 16,
 };
 
 /* The values that a user listed in an option. An empty list chooses everything. */
@@ -24,15 +25,20 @@ enum {
 	KNOWS_EVENT = 1,
 	KNOWS_PID = 2,
 	KNOWS_COMM = 4,
-	KNOWS_UNIT = 8, /* the file says what a count is worth, so --rate does not apply */
+	KNOWS_TIME = 8,
+	KNOWS_UNIT = 16, /* the file says what a count is worth, so --rate does not apply */
 };
 
 /* How to read a file. Zero is the default for every field. */
 struct decode_options {
 	const struct format *format;
-	enum decode_label label;
-	choices events, comms;
+	unsigned labels;
+	choices events;
+	choices comms; /* shell patterns */
 	VEC(uint32_t) pids;
+	/* The nanoseconds since the first sample to keep, if `time_to` is not 0. It is left out. */
+	uint64_t time_from, time_to;
+	struct unwinder *unwinder; /* if NULL, stacks that need one are truncated */
 	bool salvage;
 	bool one_of_many; /* there are other inputs, so `salvage` may skip a file altogether */
 	/* Properties that some files do not record, as the user gave them. */
@@ -41,6 +47,18 @@ struct decode_options {
 	unsigned bin_bytes;
 	unsigned arc_bytes;
 };
+
+static inline bool decode_needs_times(const struct decode_options *options)
+{
+	return options->time_to || options->labels & LABEL_TIME;
+}
+
+/* Whether the options depend on the thread of a sample, or on its time. */
+static inline bool decode_needs_tasks(const struct decode_options *options)
+{
+	return options->pids.n || options->comms.n || options->time_to ||
+	       options->labels > LABEL_FILE;
+}
 
 /* The form in which a format's writer needs a call graph of arcs. encode() converts to it. */
 enum arc_form {

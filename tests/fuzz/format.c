@@ -9,8 +9,10 @@ static struct decode_options roll_options(struct trial *trial)
 	struct decode_options options = { .format = trial->format, .salvage = roll(trial, 2) };
 
 	if (!roll(trial, 3))
-		options.label = roll(trial, trial->format->knows & KNOWS_COMM ? LABEL_COMM + 1
-									      : LABEL_FILE + 1);
+		options.labels =
+			roll(trial, trial->format->knows & KNOWS_COMM ? 2 * LABEL_TIME : 2);
+	if (!roll(trial, 8) && trial->format->knows & KNOWS_TIME)
+		options.time_to = 1 + roll(trial, 8);
 	if (!roll(trial, 8)) {
 		options.rate = roll(trial, 2) ? 1000 : 0;
 		options.pointer = 4 * roll(trial, 3);

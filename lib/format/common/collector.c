@@ -1,12 +1,15 @@
 #include "format/common/collector.h"
 
+#include <fnmatch.h>
+
 #include "base/escape.h"
 #include "base/limits.h"
+#include "stream/clocks.h"
 
 void collector_init(struct collector *collector, const char *path,
 		    const struct decode_options *options)
 {
-	*collector = (struct collector){ .options = options, .path = path };
+	*collector = (struct collector){ .options = options, .path = path, .default_event = NO_ID };
 	tally_init(&collector->tally);
 }
 
@@ -15,6 +18,9 @@ void collector_free(struct collector *collector)
 	vec_free(&collector->modules);
 	vec_free(&collector->events);
 	vec_free(&collector->stack);
+	vec_free(&collector->labels);
+	names_free(&collector->comms);
+	vec_free(&collector->comm_wanted);
 	names_free(&collector->module_names);
 	names_free(&collector->event_names);
 	tally_free(&collector->tally);
@@ -77,9 +83,43 @@ static struct str without_modifiers(struct str name)
 	return name;
 }
 
+/*
+ * perf records an event once for each kind of core of a hybrid processor, under names such as
+ * "cpu_core/cycles/u" and "cpu_atom/cycles/u". This gives both the name "cycles:u". Events with
+ * terms, as in "cpu_core/event=0x3c/", mean different things on different cores and stay apart.
+ */
+static struct str for_all_cores(struct arena *arena, struct str name)
+{
+	static const char *const cores[] = { "cpu_", "armv8_", "armv9_", "apple_" };
+	struct str modifiers = name, pmu = str_cut(&modifiers, '/');
+	struct str event = str_cut(&modifiers, '/');
+
+	for (size_t i = 0; event.len && i < ARRAY_SIZE(cores); i++) {
+		if (str_starts(pmu, str_of(cores[i])) && !memchr(event.p, '=', event.len))
+			return arena_printf(arena, "%.*s%s%.*s", STR_FMT(event),
+					    modifiers.len ? ":" : "", STR_FMT(modifiers));
+	}
+	return name;
+}
+
+/* Whether --event has @name, as it stands or as a unit, with or without its modifiers. */
+static bool is_event_chosen(struct collector *collector, struct str name)
+{
+	const choices *chosen = &collector->options->events;
+	struct str unit = unit_name(&collector->arena, name);
+
+	return is_chosen(chosen, name) || is_chosen(chosen, without_modifiers(name)) ||
+	       is_chosen(chosen, unit) || is_chosen(chosen, without_modifiers(unit));
+}
+
 uint32_t collector_event(struct collector *collector, struct str name, struct str alias)
 {
 	const choices *chosen = &collector->options->events;
+
+	/* One kind of core stays apart if the user asked for it by name. */
+	if (!chosen->n || !is_event_chosen(collector, name))
+		name = for_all_cores(&collector->arena, name);
+
 	uint32_t id = names_add(&collector->event_names, unit_name(&collector->arena, name));
 	struct str full = collector->event_names.keys.v[id];
 
@@ -88,11 +128,8 @@ uint32_t collector_event(struct collector *collector, struct str name, struct st
 						    .unit = { .name = full, .div = 1 },
 						    .brief = without_modifiers(full),
 					    });
-
-	struct sampled_event *event = &collector->events.v[id];
-
-	event->wanted |= is_chosen(chosen, name) || is_chosen(chosen, alias) ||
-			 is_chosen(chosen, full) || is_chosen(chosen, event->brief);
+	collector->events.v[id].wanted |=
+		is_event_chosen(collector, name) || is_chosen(chosen, alias);
 	return id;
 }
 
@@ -104,68 +141,127 @@ uint32_t collector_clock(struct collector *collector, uint64_t rate)
 	return id;
 }
 
-static bool is_wanted(const struct decode_options *options, const struct task *task)
+static bool is_pid_chosen(const struct decode_options *options, uint32_t pid)
 {
-	bool wanted = !options->pids.n;
-
-	vec_each(pid, &options->pids)
-		wanted |= *pid == task->pid;
-	return wanted && is_chosen(&options->comms, task->thread);
+	vec_each(chosen, &options->pids) {
+		if (*chosen == pid)
+			return true;
+	}
+	return !options->pids.n;
 }
 
-void collector_label(struct collector *collector, struct str key, struct str text)
+/* A name also matches itself, whatever it would mean as a pattern. */
+static bool is_comm_chosen(struct collector *collector, struct str name)
 {
-	struct frame label = frame_label(key, escape(&collector->arena, text));
+	const choices *patterns = &collector->options->comms;
 
-	collector->label = tally_frame(&collector->tally, &label);
+	if (!patterns->n)
+		return true;
+
+	uint32_t id = names_add(&collector->comms, name);
+
+	if (id == collector->comm_wanted.n) {
+		bool wanted = is_chosen(patterns, name);
+
+		vec_each(pattern, patterns)
+			wanted |= !fnmatch(arena_copy(&collector->arena, *pattern).p,
+					   collector->comms.keys.v[id].p, 0);
+		vec_add(&collector->comm_wanted, wanted);
+	}
+	return collector->comm_wanted.v[id];
 }
 
-/* NAME-PID, NAME-PID/TID or NAME, as flame graph tools write them. */
-static void label_task(struct collector *collector, const struct task *task)
+static uint64_t since_first(const struct collector *collector, uint64_t time)
 {
-	enum decode_label kind = collector->options->label;
-	struct str name = kind == LABEL_PROCESS ? task->process : task->thread;
+	return time - MIN(time, collector->first_time);
+}
+
+uint64_t collector_second(const struct collector *collector, uint64_t time)
+{
+	return since_first(collector, time) / NANOSECONDS_PER_SECOND;
+}
+
+bool collector_selects(struct collector *collector, const struct task *task)
+{
+	const struct decode_options *options = collector->options;
+
+	if (!collector->has_first_time)
+		collector->first_time = task->time;
+	collector->has_first_time = true;
+
+	uint64_t time = since_first(collector, task->time);
+	bool selected =
+		(!options->time_to || (options->time_from <= time && time < options->time_to)) &&
+		is_pid_chosen(options, task->pid) && is_comm_chosen(collector, task->thread);
+
+	collector->left_out |= !selected;
+	return selected;
+}
+
+void collector_add_label(struct collector *collector, struct frame label)
+{
+	label.module = escape(&collector->arena, label.module);
+	label.function = escape(&collector->arena, label.function);
+	vec_add(&collector->labels, tally_frame(&collector->tally, &label));
+}
+
+/* The value is NAME, NAME-PID or NAME-PID/TID, as other flame graph tools write them. */
+static void label_task(struct collector *collector, struct str key, struct str name, uint32_t pid,
+		       uint32_t tid)
+{
 	struct output text = { 0 };
 
 	output_str(&text, name.len ? name : UNKNOWN_FUNCTION);
-	if (kind != LABEL_COMM && task->pid != NO_ID) {
+	if (pid != NO_ID) {
 		output_char(&text, '-');
-		output_decimal(&text, task->pid);
+		output_decimal(&text, pid);
 	}
-	if (kind == LABEL_THREAD && task->tid != NO_ID) {
+	if (tid != NO_ID) {
 		output_char(&text, '/');
-		output_decimal(&text, task->tid);
+		output_decimal(&text, tid);
 	}
-	collector_label(collector,
-			kind == LABEL_PROCESS  ? STR("process")
-			: kind == LABEL_THREAD ? STR("thread")
-					       : STR("comm"),
-			output_bytes(&text));
+	collector_add_label(collector, frame_label(key, output_bytes(&text)));
 	output_free(&text);
 }
 
-bool collector_begin(struct collector *collector, const struct task *task)
+/* The narrowest label comes first, so that a flame graph has the widest at its root. */
+void collector_begin(struct collector *collector, const struct task *task)
 {
-	if (task && !is_wanted(collector->options, task)) {
-		collector->passed_over = true;
-		return false;
+	unsigned labels = task ? collector->options->labels : 0;
+	char second[NUMBER_MAX];
+
+	collector->stack.n = collector->labels.n = 0;
+	if (labels & LABEL_TIME) {
+		char *end = put_decimal(second, collector_second(collector, task->time));
+
+		collector_add_label(collector, frame_label(STR("time"), str_between(second, end)));
 	}
-	collector->stack.n = 0;
-	collector->label = NO_ID;
-	if (task && collector->options->label > LABEL_FILE)
-		label_task(collector, task);
-	return true;
+	if (labels & LABEL_THREAD)
+		label_task(collector, STR("thread"), task->thread, task->pid, task->tid);
+	if (labels & LABEL_COMM)
+		label_task(collector, STR("comm"), task->thread, NO_ID, NO_ID);
+	if (labels & LABEL_PROCESS)
+		label_task(collector, STR("process"), task->process, task->pid, NO_ID);
+}
+
+static void push_placeholder(struct collector *collector, struct str function)
+{
+	collector_push(collector, collector_frame(collector, add_module(collector, UNKNOWN_MODULE),
+						  (struct frame){ .function = function }));
+}
+
+void collector_truncate(struct collector *collector)
+{
+	push_placeholder(collector, TRUNCATED_FUNCTION);
 }
 
 static int add_stack(struct collector *collector, struct record rec, struct error *err)
 {
 	if (!collector->stack.n)
-		collector_push(collector,
-			       collector_frame(collector, add_module(collector, UNKNOWN_MODULE),
-					       (struct frame){ .function = UNKNOWN_FUNCTION }));
-	if (collector->label != NO_ID)
-		collector_push(collector, collector->label);
-	collector->label = NO_ID;
+		push_placeholder(collector, UNKNOWN_FUNCTION);
+	vec_each(label, &collector->labels)
+		collector_push(collector, *label);
+	collector->labels.n = 0;
 	if (collector->stack.n > LIMIT_FRAMES)
 		return error_set(err, "%s: a stack is deeper than the limit of %zu frames",
 				 collector->path, LIMIT_FRAMES);
@@ -176,6 +272,7 @@ static int add_stack(struct collector *collector, struct record rec, struct erro
 	return 0;
 }
 
+/* Whether an event's period varies is known only at the end, so it is counted as if it did. */
 int collector_end(struct collector *collector, uint32_t event_id, uint64_t count, uint64_t total,
 		  struct error *err)
 {
@@ -209,26 +306,35 @@ int collector_end_share(struct collector *collector, uint32_t event_id, uint64_t
 			 err);
 }
 
-static int check_choice(const struct collector *collector, struct error *err)
+/* Fail or warn if the options ask for something that the file does not have. */
+static int check_options(const struct collector *collector, struct error *err)
 {
+	const struct decode_options *options = collector->options;
 	struct output known = { 0 };
-	bool any = !collector->options->events.n;
+	bool any = !options->events.n;
 
+	if (collector->lacks_times && decode_needs_times(options))
+		return error_set(err,
+				 "%s: --time and --label time need times, which its samples lack",
+				 collector->path);
 	vec_each(event, &collector->events) {
 		any |= event->wanted;
 		output_printf(&known, " %.*s", STR_FMT(event->unit.name));
 	}
 	if (!any)
 		error_set(err, "%s: no event '%.*s'; it has:%.*s", collector->path,
-			  STR_FMT(collector->options->events.v[0]), STR_FMT(output_bytes(&known)));
-	else if (collector->passed_over && !collector->tally.entries.n)
-		error_warn(err, "%s: no sample is of the chosen processes", collector->path);
+			  STR_FMT(options->events.v[0]), STR_FMT(output_bytes(&known)));
+	else if (collector->left_out && !collector->tally.entries.n)
+		error_warn(err, "%s: no sample is of the chosen %s", collector->path,
+			   !options->time_to			 ? "processes"
+			   : options->pids.n || options->comms.n ? "processes and time"
+								 : "time");
 	output_free(&known);
 	return any ? 0 : -1;
 }
 
-/* Modifiers stay in a name only where two events differ in nothing else. */
-static void settle_names(struct collector *collector)
+/* Drop the modifiers from the events' names, except where two differ in nothing else. */
+static void shorten_names(struct collector *collector)
 {
 	struct names briefs = { 0 };
 	size_t *sharers = mem_zero(collector->events.n, sizeof(*sharers));
@@ -243,39 +349,58 @@ static void settle_names(struct collector *collector)
 	names_free(&briefs);
 }
 
+/* Only modules that have a frame are described, in the order of their first frames. */
 static int emit_modules(struct collector *collector, struct sink *sink, struct error *err)
 {
 	const struct tally *tally = &collector->tally;
 	bool *frame_used = mem_zero(tally->frames.n, sizeof(*frame_used));
-	bool *module_used = mem_zero(collector->modules.n, sizeof(*module_used));
+	bool *emitted = mem_zero(collector->modules.n, sizeof(*emitted));
 	int rc = 0;
 
 	vec_each(entry, &tally->entries) {
 		for (size_t i = 0; i < entry->depth; i++)
 			frame_used[entry->frames[i]] = true;
 	}
-	for (size_t i = 0; i < tally->frames.n; i++) {
-		if (frame_used[i] && tally->frames.v[i].role != FRAME_LABEL)
-			module_used[names_find(&collector->module_names,
-					       tally->frames.v[i].module)] = true;
-	}
-	for (size_t i = 0; !rc && i < collector->modules.n; i++) {
-		struct module_facts module = collector->modules.v[i];
+	for (size_t i = 0; !rc && i < tally->frames.n; i++) {
+		if (!frame_used[i] || tally->frames.v[i].role == FRAME_LABEL)
+			continue;
+
+		uint32_t id = names_find(&collector->module_names, tally->frames.v[i].module);
+		struct module_facts module = collector->modules.v[id];
 
 		module.base = STR("");
-		if (module_used[i])
-			rc = sink_module(sink, &module, err);
+		rc = emitted[id] ? 0 : sink_module(sink, &module, err);
+		emitted[id] = true;
 	}
 	free(frame_used);
-	free(module_used);
+	free(emitted);
 	return rc;
+}
+
+/* A default matters only where there is a choice. */
+static int emit_default_unit(const struct collector *collector, struct sink *sink,
+			     struct error *err)
+{
+	size_t wanted = 0;
+
+	vec_each(event, &collector->events)
+		wanted += event->wanted;
+	if (wanted < 2 || collector->default_event == NO_ID)
+		return 0;
+
+	const struct sampled_event *event = &collector->events.v[collector->default_event];
+	struct fact fact = { .kind = FACT_DEFAULT_UNIT, .default_unit = event->unit.name };
+
+	return event->wanted ? sink_fact(sink, &fact, err) : 0;
 }
 
 int collector_emit(struct collector *collector, struct sink *sink, struct error *err)
 {
-	if (check_choice(collector, err) < 0 || emit_modules(collector, sink, err) < 0)
+	if (check_options(collector, err) < 0)
 		return -1;
-	settle_names(collector);
+	shorten_names(collector);
+	if (emit_default_unit(collector, sink, err) < 0 || emit_modules(collector, sink, err) < 0)
+		return -1;
 	for (size_t i = 0; i < collector->tally.entries.n; i++) {
 		struct record rec = tally_record(&collector->tally, i);
 		struct unit unit =

@@ -20,54 +20,67 @@
 struct module_mapping {
 	uint32_t module;
 	enum address_kind kind;
-	uint64_t bias; /* what to take off an address */
+	uint64_t bias;	     /* subtracted from a run-time address */
+	struct str function; /* set if the recording itself names all of the range */
 };
 
 struct sampled_event {
-	struct unit unit; /* under its full name; `varying` if the periods vary */
-	struct str brief; /* the name without perf's modifiers */
-	bool wanted, seen;
+	struct unit unit; /* under the event's full name */
+	struct str brief; /* the name without perf's modifiers, such as ":u" */
+	bool wanted;	  /* --event does not leave it out */
+	bool seen;	  /* it has a sample */
 };
 
-/* Whose sample it is. What is unknown is empty or NO_ID. */
+/* The thread that a sample is of, and when it was taken. What is unknown is empty or NO_ID. */
 struct task {
 	uint32_t pid, tid;
-	struct str process, thread;
+	struct str process, thread; /* names */
+	uint64_t time;		    /* in nanoseconds, from any origin */
 };
 
-/* Readers may complete the facts in `modules`, and set `varying` or `div` in an event's unit. */
 struct collector {
 	const struct decode_options *options;
 	const char *path;
+	/* A reader may complete a module's facts, and set `varying` or `div` in an event's unit. */
 	VEC(struct module_facts) modules;
 	VEC(struct sampled_event) events;
-	struct arena arena;
+	uint32_t default_event; /* the one that the file prefers, or NO_ID */
+	bool lacks_times;	/* a reader sets it for a sample whose task has no true time */
+	struct arena arena;	/* for the reader's strings too */
 
 	struct tally tally;
 	struct names module_names, event_names;
-	VEC(uint32_t) stack;
-	uint32_t label;
-	bool passed_over; /* --pid or --comm turned a sample down */
+	VEC(uint32_t) stack, labels; /* the frames of the sample being built */
+	struct names comms;	     /* the names of threads that have been held to --comm */
+	VEC(bool) comm_wanted;
+	uint64_t first_time;
+	bool has_first_time;
+	bool left_out; /* --pid, --comm or --time left out some sample */
 };
 
 void collector_init(struct collector *collector, const char *path,
 		    const struct decode_options *options);
 void collector_free(struct collector *collector);
 
-/* An empty @path is the main program. A second @build_id under one path is a module of its own. */
+/*
+ * The number of the module at @path, which is empty for the main program. If the path is known with
+ * another @build_id, this is a module of its own.
+ */
 uint32_t collector_module(struct collector *collector, struct str path, struct str build_id);
-/* @frame, in @module. */
+/* The number of @frame, placed in @module. */
 uint32_t collector_frame(struct collector *collector, uint32_t module, struct frame frame);
-/* An event, which --event may also call @alias. */
+/* The number of the event @name. --event may also call it @alias. */
 uint32_t collector_event(struct collector *collector, struct str name, struct str alias);
-/* The event of a profiler that reads a clock: @rate times a second, or 0 if that is not known. */
+/* The event of a profiler that samples @rate times a second. @rate is 0 if it is not known. */
 uint32_t collector_clock(struct collector *collector, uint64_t rate);
 
-/* Begin a stack of @task, which may be NULL. False if the options turn it down. */
-bool collector_begin(struct collector *collector, const struct task *task);
+/* Whether the options keep a sample of @task. The first task asked about sets the time 0. */
+bool collector_selects(struct collector *collector, const struct task *task);
+/* The whole seconds from the first sample to @time. */
+uint64_t collector_second(const struct collector *collector, uint64_t time);
 
-/* Give the stack a label that the file has, in place of any that the options ask for. */
-void collector_label(struct collector *collector, struct str key, struct str text);
+/* Begin a stack, with the labels that the options ask for. @task may be NULL. */
+void collector_begin(struct collector *collector, const struct task *task);
 
 /* Add a frame to the stack, innermost first. */
 static inline void collector_push(struct collector *collector, uint32_t frame)
@@ -75,11 +88,20 @@ static inline void collector_push(struct collector *collector, uint32_t frame)
 	vec_add(&collector->stack, frame);
 }
 
-/* The stack was met @count times, with periods that add up to @total. It may be ended again. */
+/* Add the root that says that the stack's outer callers are missing. */
+void collector_truncate(struct collector *collector);
+
+/* Give the stack one more label. It may come before or after the frames. */
+void collector_add_label(struct collector *collector, struct frame label);
+
+/*
+ * Count the stack @count times for @event, with periods that add up to @total. It may be called
+ * again for the same stack, with another event.
+ */
 int collector_end(struct collector *collector, uint32_t event, uint64_t count, uint64_t total,
 		  struct error *err);
 
-/* The same for an event of one @period, and a @total that need not be a multiple of it. */
+/* The same for an event of one @period, where @total need not be a multiple of it. */
 int collector_end_share(struct collector *collector, uint32_t event, uint64_t period,
 			uint64_t total, struct error *err);
 

@@ -5,8 +5,8 @@
 #include <fnmatch.h>
 
 #include "base/cursor.h"
+#include "format/common/chains.h"
 #include "format/common/text.h"
-#include "format/common/timeline.h"
 
 enum {
 	HEADER_WORDS = 3,
@@ -22,7 +22,7 @@ struct stack {
 
 struct profile {
 	struct collector collector;
-	struct timeline timeline;
+	struct chains chains;
 	struct cursor cur;
 	unsigned word;
 	bool java;
@@ -90,40 +90,39 @@ static int read_stacks(struct profile *profile, struct error *err)
 /* Take a line of /proc/PID/maps. Other lines, and mappings that hold no code, are ignored. */
 static void read_mapping(struct profile *profile, struct str line)
 {
-	struct change change = { .kind = CHANGE_MAP };
 	struct str range = str_word(&line), access = str_word(&line);
-	uint64_t offset;
+	uint64_t start, end, offset;
 
-	if (!parse_hex(str_cut(&range, '-'), &change.start) || !parse_hex(range, &change.end) ||
-	    access.len < 3 || access.p[2] != 'x' || !parse_hex(str_word(&line), &offset))
+	if (!parse_hex(str_cut(&range, '-'), &start) || !parse_hex(range, &end) || access.len < 3 ||
+	    access.p[2] != 'x' || !parse_hex(str_word(&line), &offset))
 		return;
 	str_word(&line);
 	str_word(&line);
 
 	struct str path = str_trim(line);
-
-	change.mapping = (struct module_mapping){
-		collector_module(&profile->collector, path.len ? path : STR("[anon]"), STR("")),
-		path.len ? ADDRESS_OFFSET : ADDRESS_LINKED,
-		path.len ? change.start - offset : 0,
+	struct module_mapping mapping = {
+		.module = collector_module(&profile->collector, path.len ? path : STR("[anon]"),
+					   STR("")),
+		.kind = path.len ? ADDRESS_OFFSET : ADDRESS_LINKED,
+		.bias = path.len ? start - offset : 0,
 	};
-	timeline_change(&profile->timeline, change);
+
+	processes_map(&profile->chains.processes, 0, start, end, &mapping);
 }
 
 static bool can_deliver_signals(const struct profile *profile, uint64_t address)
 {
 	static const char *const libraries[] = { "libc[-.]*", "libpthread*", "*profiler.so*",
 						 "\\[vdso]" };
+	const struct processes *processes = &profile->chains.processes;
+	const struct module_mapping *mapping =
+		processes_mapping(processes, processes_get(processes, 0).space, address);
 
-	vec_each(change, &profile->timeline.changes) {
-		struct str path = profile->collector.modules.v[change->mapping.module].path;
+	for (size_t i = 0; mapping && i < ARRAY_SIZE(libraries); i++) {
+		struct str path = profile->collector.modules.v[mapping->module].path;
 
-		if (address < change->start || address >= change->end)
-			continue;
-		for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
-			if (!fnmatch(libraries[i], str_basename(path).p, 0))
-				return true;
-		}
+		if (!fnmatch(libraries[i], str_basename(path).p, 0))
+			return true;
 	}
 	return false;
 }
@@ -167,38 +166,42 @@ static size_t find_signal_frames(const struct profile *profile,
 static int emit_native(struct profile *profile, uint32_t event, struct str text, struct sink *sink,
 		       struct error *err)
 {
-	struct timeline *timeline = &profile->timeline;
+	struct chains *chains = &profile->chains;
 	uint64_t signal_frames[SIGNAL_FRAMES_MAX + 1];
+	struct chain_owner owner = { 0 };
+	struct chain chain = { 0 };
 
 	while (text.len)
 		read_mapping(profile, line_trim(str_cut(&text, '\n')));
 	/* Old Go programs wrote no mappings, and were loaded at their link-time addresses. */
-	if (!timeline->changes.n)
-		timeline->user = (struct module_mapping){
-			collector_module(&profile->collector, STR(""), STR("")), ADDRESS_LINKED, 0
+	if (!chains->processes.mappings.n)
+		chains->user = (struct module_mapping){
+			.module = collector_module(&profile->collector, STR(""), STR("")),
+			.kind = ADDRESS_LINKED,
 		};
 
 	size_t signal_depth = find_signal_frames(profile, signal_frames);
 
+	chains_select(chains, 0, 0, 0, &owner);
 	vec_each(stack, &profile->stacks) {
-		uint64_t *first = timeline_begin(timeline, stack->depth), *to = first;
-
+		chain.words.n = 0;
+		vec_add(&chain.words, CHAIN_USER);
 		for (size_t level = 0; level < stack->depth; level++) {
 			uint64_t address = address_at(profile, stack, level);
 			/* The leaf may be there twice: from the signal, and from the unwinder. */
 			bool spurious =
-				to == first + 1 &&
-				(address == *first ||
+				chain.words.n == 2 &&
+				(address == chain.words.v[1] ||
 				 (level <= signal_depth && address == signal_frames[level - 1]));
 
 			if (!spurious)
-				*to++ = MIN(address, CONTEXT_LOWEST - 1);
+				chain_add_address(&chain, address);
 		}
-		timeline_sample(timeline, to, (struct chain_owner){ 0 }, 0, (uint32_t)stack->count,
-				1);
+		chains_add(chains, owner, &chain, stack->count, 1);
 	}
-	vec_add(&timeline->sources, (struct timeline_source){ event, profile->period });
-	return timeline_emit(timeline, sink, err);
+	vec_free(&chain.words);
+	vec_add(&chains->counters, (struct chain_counter){ event, profile->period });
+	return chains_emit(chains, sink, err);
 }
 
 /* Parse "NAME (FILE:LINE)", "NAME (LIBRARY)" or a bare name. */
@@ -291,14 +294,14 @@ static int read_profile(struct profile *profile, struct input *in, struct sink *
 static int read_gperftools(struct input *in, const struct decode_options *options,
 			   struct sink *sink, struct error *err)
 {
-	struct profile profile = { .timeline.collector = &profile.collector };
+	struct profile profile = { .chains.collector = &profile.collector };
 
 	collector_init(&profile.collector, in->path, options);
 
 	int rc = read_profile(&profile, in, sink, err);
 
 	vec_free(&profile.stacks);
-	timeline_free(&profile.timeline);
+	chains_free(&profile.chains);
 	collector_free(&profile.collector);
 	return rc;
 }

@@ -194,9 +194,11 @@ static int add(struct trace *trace, struct str name, struct frame frame, uint64_
 	       struct error *err)
 {
 	struct collector *collector = &trace->collector;
+	struct task task = { .pid = NO_ID, .tid = NO_ID, .process = name, .thread = name };
 
-	if (!collector_begin(collector, &(struct task){ NO_ID, NO_ID, name, name }))
+	if (!collector_selects(collector, &task))
 		return 0;
+	collector_begin(collector, &task);
 
 	uint32_t module = collector_module(collector, name.len ? name : UNKNOWN_MODULE, STR(""));
 

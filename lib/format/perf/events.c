@@ -1,4 +1,4 @@
-/* The events of a perf.data file: how their samples are laid out, their ids and their names. */
+/* The events of a recording: how their samples are laid out, their ids and their names. */
 #include <inttypes.h>
 
 #include "format/perf/perf.h"
@@ -7,8 +7,17 @@ enum {
 	FLAG_INHERIT = 1,
 	FLAG_FREQUENCY = 10,
 	FLAG_SAMPLE_ID_ALL = 18,
-	FLAG_EXCLUDE_CALLCHAIN_USER = 22,
 };
+
+/* The offsets of the fields that later kernels added to perf_event_attr. */
+enum {
+	ATTR_BRANCH_SAMPLE_TYPE = 72,
+	ATTR_USER_REGISTERS = 80,
+	ATTR_MAX_STACK = 108,
+};
+
+/* The default of kernel.perf_event_max_stack. */
+#define DEFAULT_MAX_STACK 127
 
 /* The flags are C bit-fields, which big-endian compilers number from the top. */
 static bool has_flag(const struct cursor *attr, uint64_t flags, unsigned flag)
@@ -16,8 +25,21 @@ static bool has_flag(const struct cursor *attr, uint64_t flags, unsigned flag)
 	return flags >> (attr->big_endian ? 63 - flag : flag) & 1;
 }
 
+static enum perf_stacks stacks_of(const struct perf_event *event)
+{
+	uint64_t has = event->sample_type;
+
+	if (has & SAMPLE_STACK_USER)
+		return STACKS_DWARF;
+	if (has & SAMPLE_BRANCH_STACK && event->branch_sample_type & BRANCH_CALL_STACK)
+		return STACKS_LBR;
+	return has & SAMPLE_REGS_USER && has & SAMPLE_CALLCHAIN ? STACKS_CHAIN_AND_REGS
+								: STACKS_CHAIN;
+}
+
 void perf_add_event(struct perf *perf, struct cursor *attr, struct cursor ids)
 {
+	struct cursor whole = *attr;
 	struct perf_event event = { .type = cursor_u32(attr) };
 
 	cursor_u32(attr);
@@ -32,8 +54,12 @@ void perf_add_event(struct perf *perf, struct cursor *attr, struct cursor ids)
 		event.period = 1;
 	event.inherit = has_flag(attr, flags, FLAG_INHERIT);
 	event.sample_id_all = has_flag(attr, flags, FLAG_SAMPLE_ID_ALL);
-	event.needs_unwinding = has_flag(attr, flags, FLAG_EXCLUDE_CALLCHAIN_USER) &&
-				event.sample_type & (SAMPLE_STACK_USER | SAMPLE_BRANCH_STACK);
+	event.branch_sample_type = perf_peek(whole, ATTR_BRANCH_SAMPLE_TYPE);
+	event.user_registers = perf_peek(whole, ATTR_USER_REGISTERS);
+	cursor_take(&whole, ATTR_MAX_STACK);
+	event.max_stack = (unsigned)cursor_uint(&whole, 2);
+	event.max_stack = event.max_stack ? event.max_stack : DEFAULT_MAX_STACK;
+	event.stacks = stacks_of(&event);
 	while (!ids.overrun && cursor_left(&ids) >= 8) {
 		if (pairs_add(&perf->ids, cursor_u64(&ids), 0) == perf->id_events.n)
 			vec_add(&perf->id_events, (uint32_t)perf->events.n);
@@ -54,21 +80,23 @@ void perf_name_event(struct perf *perf, uint32_t event, struct str name)
 		perf->events.v[event].name = arena_copy(&perf->collector.arena, name);
 }
 
-void perf_read_event_names(struct perf *perf, struct cursor *cur)
+/* Unwinding needs the build ids and the machine. Off-CPU time is known by its event's name. */
+bool perf_needs_features(const struct perf *perf)
 {
-	uint32_t events = cursor_u32(cur), attr_size = cursor_u32(cur);
+	enum {
+		TYPE_SOFTWARE = 1,
+		CONFIG_BPF_OUTPUT = 10
+	};
 
-	for (uint32_t i = 0; i < events && cursor_take(cur, attr_size); i++) {
-		uint64_t id_count = cursor_u32(cur);
-		struct str name = cursor_text(cur, cursor_u32(cur));
-		struct cursor ids = cursor_part(cur, 8 * id_count);
-		uint32_t event = id_count ? perf_event_by_id(perf, cursor_u64(&ids)) : NO_ID;
-
-		perf_name_event(perf, event == NO_ID ? i : event, name);
+	vec_each(event, &perf->events) {
+		if (event->stacks != STACKS_CHAIN ||
+		    (event->type == TYPE_SOFTWARE && event->config == CONFIG_BPF_OUTPUT))
+			return true;
 	}
+	return false;
 }
 
-/* For recordings that do not name their events. */
+/* The name of an event that the recording does not name. */
 static struct str default_name(const struct perf_event *event, struct arena *arena)
 {
 	static const char *const names[][10] = {
@@ -78,19 +106,23 @@ static struct str default_name(const struct perf_event *event, struct arena *are
 		{ "cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations",
 		  "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy" },
 	};
+	/* On a hybrid processor, the upper half of a hardware event says which cores it is for. */
+	uint64_t number = event->type ? event->config : (uint32_t)event->config;
 
-	if (event->type < ARRAY_SIZE(names) && event->config < ARRAY_SIZE(names[0]))
-		return str_of(names[event->type][event->config]);
+	if (event->type < ARRAY_SIZE(names) && number < ARRAY_SIZE(names[0]))
+		return str_of(names[event->type][number]);
 	return arena_printf(arena, "event-%" PRIu32 "-0x%" PRIx64, event->type, event->config);
 }
 
-void perf_finish_events(struct perf *perf)
+void perf_declare_events(struct perf *perf)
 {
-	vec_each(event, &perf->events) {
-		struct str plain = default_name(event, &perf->collector.arena);
-		uint32_t id = collector_event(&perf->collector,
-					      event->name.len ? event->name : plain, plain);
+	while (perf->chains.counters.n < perf->events.n) {
+		const struct perf_event *event = &perf->events.v[perf->chains.counters.n];
+		struct str alias = default_name(event, &perf->collector.arena);
+		struct str name = event->name.len ? event->name : alias;
 
-		vec_add(&perf->timeline.sources, (struct timeline_source){ id, 1 });
+		vec_add(&perf->chains.counters,
+			(struct chain_counter){ collector_event(&perf->collector, name, alias),
+						1 });
 	}
 }

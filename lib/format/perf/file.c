@@ -1,61 +1,39 @@
-/* The container of perf.data: its header, its sequence of records, compression and features. */
+/* A recording as a whole: its header, its records a round at a time, and its features. */
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
-#include <zstd.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "base/limits.h"
-#include "format/perf/perf.h"
+#include "base/file.h"
+#include "format/perf/source.h"
+#include "stream/unwinder.h"
 
 enum {
 	PIPE_HEADER_SIZE = 16,
 	FILE_HEADER_SIZE = 104,
-	RECORD_HEADER_SIZE = 8,
 	SECTION_SIZE = 16,
-	/* More than the largest record. */
-	WINDOW = 128 << 10,
-	/* Past LIMIT_INFLATED, how many times its size the compressed data may grow to. */
-	INFLATION_MAX = 1000,
+	/* Pages of the mapped file that have been dealt with are given back in steps of this size.
+	 */
+	RELEASE_STEP = 4 << 20,
 };
 
-/* The records that perf adds to the kernel's. */
-enum {
-	TYPE_ATTR = 64,
-	TYPE_TRACING_DATA = 66,
-	TYPE_BUILD_ID = 67,
-	TYPE_AUXTRACE = 71,
-	TYPE_EVENT_UPDATE = 78,
-	TYPE_FEATURE = 80,
-	TYPE_COMPRESSED = 81,
-	TYPE_COMPRESSED2 = 83,
-	UPDATE_NAME = 2,
-};
-
-enum {
-	FEATURE_BUILD_ID = 2,
-	FEATURE_EVENT_NAMES = 12,
-	FEATURE_DIRECTORY = 24,
-};
-
+/* A part of the file. */
 struct section {
 	uint64_t offset, size;
 };
 
-struct perf_record {
-	uint32_t type;
-	unsigned misc;
-	struct cursor body;
+/* Where a round of records ended, and the greatest time up to there. */
+struct round_end {
+	uint64_t offset, time;
 };
 
 struct reader {
 	struct perf perf;
-	struct input *in;
-	bool big_endian;
-	uint64_t features; /* the first 64, which are all there are */
-	uint64_t data_end; /* UINT64_MAX if the records run to the end of the file */
-	uint64_t place;	   /* of the record being read, for messages */
-
-	ZSTD_DStream *zstd;
-	VEC(char) inflated; /* the start of a record that the next payload completes */
-	uint64_t inflated_total;
+	struct perf_source source;
+	uint64_t features; /* a bit for each of the first 64 that the file has */
+	struct round_end last_round;
+	uint64_t released; /* the pages before this offset have been given back */
 };
 
 static bool probe_perf(struct str head)
@@ -63,9 +41,49 @@ static bool probe_perf(struct str head)
 	return str_starts(head, STR("PERFILE2")) || str_starts(head, STR("2ELIFREP"));
 }
 
-static int fail(const struct reader *reader, const char *cause, struct error *err)
+/* Most of a sample's copy of the stack is never looked at, so mapping is quicker than reading. */
+static bool map_file(struct reader *reader, int fd, size_t size)
 {
-	return error_at(err, reader->in->path, reader->place, "%s", cause);
+	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (bytes != MAP_FAILED)
+		reader->source.mapped = reader->perf.mapped = (struct str){ bytes, size };
+	return bytes != MAP_FAILED;
+}
+
+/* Copy the input to the file @fd in the directory @directory, and map that. */
+static int map_copy(struct reader *reader, int fd, const char *directory, struct error *err)
+{
+	struct input *in = reader->source.in;
+	struct str bytes;
+	int code = 0;
+
+	do {
+		if (input_peek(in, 1, &bytes, err) < 0)
+			return -1;
+		code = file_write(fd, bytes);
+		input_consume(in, bytes.len);
+	} while (bytes.len && !code);
+	if (!code && !map_file(reader, fd, in->offset))
+		code = errno;
+	return code ? error_errno(err, directory, code) : 0;
+}
+
+/* The features follow the records. To have them first, a stream goes through a temporary file. */
+static int spool(struct reader *reader, struct error *err)
+{
+	const char *set = getenv("TMPDIR"), *directory = set && *set ? set : "/tmp";
+	char *path = mem_printf("%s/prof-decode.XXXXXX", directory);
+	int fd = mkostemp(path, O_CLOEXEC);
+	int rc = fd < 0 ? error_errno(err, directory, errno) : 0;
+
+	if (!rc) {
+		unlink(path);
+		rc = map_copy(reader, fd, directory, err);
+		close(fd);
+	}
+	free(path);
+	return rc ? error_prefix(err, "%s: cannot keep a copy", reader->perf.collector.path) : 0;
 }
 
 static struct section take_section(struct cursor *cur)
@@ -75,212 +93,32 @@ static struct section take_section(struct cursor *cur)
 	return (struct section){ offset, cursor_u64(cur) };
 }
 
-/* A cursor over @section, which must not have been consumed. It lasts until the next read. */
+/* A cursor over @section, which must not have been passed. It lasts until the next read. */
 static int view(struct reader *reader, struct section section, const char *what, struct cursor *cur,
 		struct error *err)
 {
-	struct input *in = reader->in;
-	uint64_t skip = section.offset - in->offset;
+	struct perf_source *source = &reader->source;
+	uint64_t skip = section.offset - source->offset;
+	size_t wanted = (size_t)MIN((u128)skip + section.size, SIZE_MAX);
 	struct str bytes;
 
-	if (input_peek(in, (size_t)MIN((u128)skip + section.size, SIZE_MAX), &bytes, err) < 0)
+	if (perf_source_peek(source, wanted, &bytes, err) < 0)
 		return -1;
 
-	struct cursor all = cursor_over(in->path, bytes, reader->big_endian);
+	struct cursor all = cursor_over(source->in->path, bytes, reader->perf.big_endian);
 
 	cursor_take(&all, skip);
 	*cur = cursor_part(&all, section.size);
 	return cursor_check(cur, section.offset, what, err);
 }
 
-static int skip(struct reader *reader, uint64_t size, struct error *err)
-{
-	for (struct str bytes; size; size -= bytes.len) {
-		if (input_peek(reader->in, 1, &bytes, err) < 0)
-			return -1;
-		if (!bytes.len)
-			return fail(reader, "the file is cut short", err);
-		bytes.len = MIN(bytes.len, size);
-		input_consume(reader->in, bytes.len);
-	}
-	return 0;
-}
-
-/* 1 if a whole record starts @cur, which steps over it. 0 if not, and -1 if none can. */
-static inline int take_record(struct cursor *cur, struct perf_record *record)
-{
-	if (cursor_left(cur) < RECORD_HEADER_SIZE)
-		return 0;
-
-	const uint8_t *header = cur->data + cur->at;
-	size_t size = load_uint(header + 6, 2, cur->big_endian);
-
-	record->type = (uint32_t)load_uint(header, 4, cur->big_endian);
-	record->misc = (unsigned)load_uint(header + 4, 2, cur->big_endian);
-	if (size < RECORD_HEADER_SIZE || record->type > UINT8_MAX)
-		return -1;
-	if (size > cursor_left(cur))
-		return 0;
-	record->body = cursor_part(cur, size);
-	record->body.at += RECORD_HEADER_SIZE;
-	return 1;
-}
-
-static void read_feature(struct perf *perf, uint64_t feature, struct cursor *cur)
-{
-	struct perf_record entry;
-
-	if (feature == FEATURE_EVENT_NAMES)
-		perf_read_event_names(perf, cur);
-	while (feature == FEATURE_BUILD_ID && take_record(cur, &entry) > 0)
-		perf_read_build_id(perf, entry.misc, &entry.body);
-}
-
-static int read_record(struct reader *reader, struct perf_record *record, struct error *err)
-{
-	struct perf *perf = &reader->perf;
-	struct cursor *cur = &record->body;
-	const char *cause = NULL;
-
-	if (record->type < TYPE_ATTR) {
-		cause = perf_kernel_record(perf, record->type, record->misc, cur);
-	} else if (record->type == TYPE_ATTR) {
-		struct cursor ids = *cur, size = *cur;
-
-		cursor_u32(&size);
-		cursor_take(&ids, cursor_u32(&size));
-		perf_add_event(perf, cur, ids);
-	} else if (record->type == TYPE_BUILD_ID) {
-		perf_read_build_id(perf, record->misc, cur);
-	} else if (record->type == TYPE_FEATURE) {
-		read_feature(perf, cursor_u64(cur), cur);
-	} else if (record->type == TYPE_EVENT_UPDATE && cursor_u64(cur) == UPDATE_NAME) {
-		uint32_t event = perf_event_by_id(perf, cursor_u64(cur));
-
-		perf_name_event(perf, event, cursor_text(cur, cursor_left(cur)));
-	}
-	if (cur->overrun)
-		cause = "a record is too short for its fields";
-	return cause ? fail(reader, cause, err) : 0;
-}
-
-static int read_inflated(struct reader *reader, struct error *err)
-{
-	struct str bytes = { reader->inflated.v, reader->inflated.n };
-	struct cursor cur = cursor_over(reader->in->path, bytes, reader->big_endian);
-	struct perf_record record;
-	int found;
-
-	while ((found = take_record(&cur, &record)) > 0) {
-		if (read_record(reader, &record, err) < 0)
-			return -1;
-	}
-	reader->inflated.n = cursor_left(&cur);
-	memmove(reader->inflated.v, bytes.p + cur.at, reader->inflated.n);
-	return found ? fail(reader, "the compressed data holds something other than records", err)
-		     : 0;
-}
-
-/* The payloads of all compressed records are one zstd stream. */
-static int read_compressed(struct reader *reader, struct perf_record *record, struct error *err)
-{
-	struct cursor *cur = &record->body;
-	uint64_t size = record->type == TYPE_COMPRESSED2 ? cursor_u64(cur) : cursor_left(cur);
-	ZSTD_inBuffer from = { cursor_take(cur, size), size, 0 };
-
-	if (!from.src)
-		return fail(reader, "a compressed record is too short for its data", err);
-	if (!reader->zstd)
-		reader->zstd = ZSTD_createDStream();
-	if (!reader->zstd)
-		out_of_memory();
-	vec_reserve(&reader->inflated, WINDOW);
-	for (bool full = false; full || from.pos < from.size;) {
-		ZSTD_outBuffer to = { reader->inflated.v, WINDOW, reader->inflated.n };
-		size_t status = ZSTD_decompressStream(reader->zstd, &to, &from);
-
-		if (ZSTD_isError(status))
-			return error_at(err, reader->in->path, reader->place,
-					"damaged zstd data: %s", ZSTD_getErrorName(status));
-		reader->inflated_total += to.pos - reader->inflated.n;
-		if (reader->inflated_total > MAX(LIMIT_INFLATED, INFLATION_MAX * reader->place))
-			return fail(reader, "the records inflate to more than the limit", err);
-		reader->inflated.n = to.pos;
-		full = to.pos == to.size;
-		if (read_inflated(reader, err) < 0)
-			return -1;
-	}
-	return 0;
-}
-
-/* Take the whole records in @bytes, which are next in the input. Returns 1 if there were any. */
-static int read_batch(struct reader *reader, struct str bytes, struct error *err)
-{
-	struct cursor cur = cursor_over(reader->in->path, bytes, reader->big_endian);
-	struct perf_record record;
-	uint64_t payload = 0; /* what follows a record without counting in its size */
-
-	for (size_t at = 0; !payload && take_record(&cur, &record) > 0; at = cur.at) {
-		int rc = 0;
-
-		reader->place = reader->in->offset + at;
-		if (record.type == TYPE_COMPRESSED || record.type == TYPE_COMPRESSED2)
-			rc = read_compressed(reader, &record, err);
-		else if (record.type == TYPE_AUXTRACE || record.type == TYPE_TRACING_DATA)
-			payload = cursor_uint(&record.body, record.type == TYPE_AUXTRACE ? 8 : 4);
-		else
-			rc = read_record(reader, &record, err);
-		if (rc < 0)
-			return -1;
-	}
-	input_consume(reader->in, cur.at);
-	return skip(reader, payload, err) < 0 ? -1 : cur.at > 0;
-}
-
-/* `perf record -o - 2>&1` leaves perf's closing messages after the records. */
-static bool is_perf_message(struct str bytes)
-{
-	return !memchr(bytes.p, '\0', bytes.len) &&
-	       memmem(bytes.p, bytes.len, "[ perf record:", 14);
-}
-
-static int read_records(struct reader *reader, struct error *err)
-{
-	struct input *in = reader->in;
-	bool open_ended = reader->data_end == UINT64_MAX;
-
-	while (in->offset < reader->data_end) {
-		struct str bytes;
-
-		if (input_peek(in, WINDOW / 2, &bytes, err) < 0)
-			return -1;
-		bytes.len = MIN(bytes.len, reader->data_end - in->offset);
-
-		int rc = read_batch(reader, bytes, err);
-
-		if (rc < 0)
-			return -1;
-		if (rc)
-			continue;
-		if (open_ended && (!bytes.len || (in->at_end && is_perf_message(bytes))))
-			break;
-		reader->place = in->offset;
-		return fail(reader,
-			    in->at_end && in->offset + bytes.len < reader->data_end
-				    ? "a record is damaged or cut short"
-				    : "a record is damaged",
-			    err);
-	}
-	return reader->inflated.n ? fail(reader, "the last compressed record is cut short", err)
-				  : 0;
-}
-
-/* The table of features follows the records, with a section for each bit in the header. */
+/* A table follows the records, with a section for each feature that the header has a bit for. */
 static int read_features(struct reader *reader, struct error *err)
 {
-	struct section slot = { reader->data_end, SECTION_SIZE };
+	struct section slot = { reader->source.end, SECTION_SIZE };
 
-	for (unsigned feature = 0; feature <= FEATURE_EVENT_NAMES; feature++) {
+	reader->perf.has_features = true;
+	for (unsigned feature = 0; feature <= FEATURE_CPU_CAPABILITIES; feature++) {
 		struct cursor cur;
 
 		if (!(reader->features >> feature & 1))
@@ -293,19 +131,21 @@ static int read_features(struct reader *reader, struct error *err)
 
 		if (view(reader, section, "a feature", &cur, err) < 0)
 			return -1;
-		read_feature(&reader->perf, feature, &cur);
+		perf_read_feature(&reader->perf, feature, &cur);
 		if (cursor_check(&cur, section.offset, "a feature", err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
+/* Each entry is a perf_event_attr and then the section that has the event's ids. */
 static int read_attrs(struct reader *reader, struct section attrs, uint64_t each, struct error *err)
 {
-	uint64_t id_bytes = 0;
+	uint64_t id_bytes = 0, furthest = 0;
 
 	if (each <= SECTION_SIZE)
-		return fail(reader, "the size of an event's description is too small", err);
+		return perf_source_fail(&reader->source,
+					"the size of an event's description is too small", err);
 	for (uint64_t i = 0; i < attrs.size / each; i++) {
 		struct section entry = { attrs.offset + i * each, each };
 		struct cursor attr, ids;
@@ -316,12 +156,15 @@ static int read_attrs(struct reader *reader, struct section attrs, uint64_t each
 
 		struct section id_section = take_section(&attr);
 
+		entry.size -= SECTION_SIZE;
 		if (view(reader, id_section, "an event's list of ids", &ids, err) < 0 ||
 		    view(reader, entry, "an event", &attr, err) < 0)
 			return -1;
 		id_bytes += id_section.size;
-		if (id_bytes > reader->in->buffer.n)
-			return fail(reader, "the events' lists of ids overlap", err);
+		furthest = MAX(furthest, id_section.offset + id_section.size);
+		if (id_bytes > furthest)
+			return perf_source_fail(&reader->source, "the events' lists of ids overlap",
+						err);
 		perf_add_event(&reader->perf, &attr, ids);
 		if (cursor_check(&attr, entry.offset, "an event", err) < 0)
 			return -1;
@@ -329,16 +172,31 @@ static int read_attrs(struct reader *reader, struct section attrs, uint64_t each
 	return 0;
 }
 
-/* Leaves the input at the first record. */
+/*
+ * The bits of the features are an array of C longs, so a 32-bit big-endian machine has the halves
+ * of this word the other way round. Nearly all features are among the first 32, which shows that.
+ */
+static uint64_t take_feature_bits(struct cursor *cur)
+{
+	uint64_t bits = cursor_u64(cur);
+
+	return cur->big_endian && bits >> 32 > (uint32_t)bits ? bits >> 32 | bits << 32 : bits;
+}
+
+/* Leaves the source at the first record. */
 static int read_header(struct reader *reader, struct error *err)
 {
+	struct perf *perf = &reader->perf;
+	struct perf_source *source = &reader->source;
 	struct cursor cur;
 
 	if (view(reader, (struct section){ 0, PIPE_HEADER_SIZE }, "the header", &cur, err) < 0)
 		return -1;
-	cur.big_endian = reader->big_endian = *cursor_take(&cur, 8) == '2';
-	if (cursor_u64(&cur) == PIPE_HEADER_SIZE)
-		return skip(reader, PIPE_HEADER_SIZE, err);
+	cur.big_endian = perf->big_endian = *cursor_take(&cur, 8) == '2';
+	if (cursor_u64(&cur) == PIPE_HEADER_SIZE) {
+		perf->has_features = true;
+		return perf_source_skip(source, PIPE_HEADER_SIZE, err);
+	}
 	if (view(reader, (struct section){ 0, FILE_HEADER_SIZE }, "the header", &cur, err) < 0)
 		return -1;
 	cursor_take(&cur, PIPE_HEADER_SIZE);
@@ -347,71 +205,167 @@ static int read_header(struct reader *reader, struct error *err)
 	struct section attrs = take_section(&cur), data = take_section(&cur);
 
 	take_section(&cur);
-	reader->features = cursor_u64(&cur);
-	if (reader->features >> FEATURE_DIRECTORY & 1)
-		return fail(reader,
-			    "this recording of 'perf record --threads' is in several files; "
-			    "pipe 'perf script' into prof-decode",
-			    err);
+	reader->features = take_feature_bits(&cur);
+	perf->has_features = !data.size;
 	if (data.size)
-		reader->data_end = (uint64_t)MIN((u128)data.offset + data.size, UINT64_MAX - 1);
+		source->end = (uint64_t)MIN((u128)data.offset + data.size, UINT64_MAX - 1);
 	else
 		error_warn(err, "%s: perf did not finish this recording, so it has no build ids",
-			   reader->in->path);
-	return read_attrs(reader, attrs, attr_size, err) < 0 ? -1 : skip(reader, data.offset, err);
+			   source->in->path);
+	if (read_attrs(reader, attrs, attr_size, err) < 0)
+		return -1;
+	if (!source->mapped.len && !perf->has_features && perf_needs_features(perf) &&
+	    spool(reader, err) < 0)
+		return -1;
+	return perf_source_skip(source, data.offset, err);
 }
 
-static void warn_of_gaps(const struct perf *perf, const char *path, const struct error *err)
+static void release_pages(struct reader *reader, uint64_t end)
 {
+	end -= end % RELEASE_STEP;
+	if (reader->perf.mapped.len && end > reader->released) {
+		madvise((char *)reader->perf.mapped.p + reader->released, end - reader->released,
+			MADV_DONTNEED);
+		reader->released = end;
+	}
+}
+
+/*
+ * In each round perf empties the buffer of every processor once. When a round ends, therefore, all
+ * the records have come that are as early as any of the round before, and those can be handled.
+ */
+static int take_record(struct perf_source *source, const struct perf_record *record,
+		       struct error *err)
+{
+	struct reader *reader = container_of(source, struct reader, source);
+	struct round_end before = reader->last_round;
+
+	if (record->type != RECORD_FINISHED_ROUND) {
+		perf_enqueue(&reader->perf, record, source->in->path, source->place);
+		return 0;
+	}
+	if (reader->features >> FEATURE_DIRECTORY & 1)
+		return 0;
+	reader->last_round = (struct round_end){ source->place, reader->perf.latest };
+
+	int rc = perf_flush(&reader->perf, before.time, err);
+
+	release_pages(reader, before.offset);
+	return rc;
+}
+
+/* Under --salvage, a file whose features are damaged or missing still gives its records. */
+static int read_records(struct reader *reader, struct error *err)
+{
+	struct perf *perf = &reader->perf;
+	struct perf_source *source = &reader->source;
+	struct error in_features = *err;
+	int features = 0, rc;
+
+	if (source->mapped.len && !perf->has_features)
+		features = read_features(reader, &in_features);
+	while ((rc = perf_source_read(source, err)) > 0) {
+		/* Records without times need not wait for a round to end. */
+		if (!perf->latest && perf_flush(perf, 0, err) < 0)
+			return -1;
+	}
+	if (!rc && features) {
+		*err = in_features;
+		return -1;
+	}
+	return rc || perf->has_features ? rc : read_features(reader, err);
+}
+
+static int check_gaps(const struct perf *perf, struct error *err)
+{
+	const char *path = perf->collector.path;
 	/* Recent versions of perf report one loss in both ways. */
 	uint64_t lost = MAX(perf->lost_records, perf->lost_samples);
 
+	if (perf->has_aux) {
+		error_set(
+			err,
+			"%s: its hardware trace (AUX data) cannot be read here; make samples of it "
+			"with 'perf inject --itrace=i100us --strip'",
+			path);
+		if (!perf->has_samples)
+			return -1;
+		error_warn(err, "%s", err->text);
+	}
 	if (lost)
 		error_warn(err, "%s: perf lost %" PRIu64 " samples while it recorded", path, lost);
-	if (perf->unwinding_missed)
-		error_warn(err,
-			   "%s: its stacks need unwinding, so these are leaf samples; for stacks, "
-			   "run 'perf script | prof-decode' or record with '--call-graph fp'",
+	if (perf->lacks_unwinder)
+		error_warn(err, "%s: its stacks are [truncated], as only prof-decode unwinds them",
 			   path);
+	return 0;
 }
 
-static int read_all(struct reader *reader, struct sink *sink, struct error *err)
+static int read_recording(struct reader *reader, struct error *err)
 {
 	struct perf *perf = &reader->perf;
+	const struct decode_options *options = perf->collector.options;
+	const struct input *in = reader->source.in;
 
 	if (read_header(reader, err) < 0)
 		return -1;
-	timeline_change(&perf->timeline,
-			(struct change){ .kind = CHANGE_NAME, .name = STR("swapper") });
-	if ((read_records(reader, err) < 0 ||
-	     (reader->data_end != UINT64_MAX && read_features(reader, err) < 0)) &&
-	    format_salvage(perf->collector.options, err) < 0)
+	processes_set_name(&perf->chains.processes, 0, STR("swapper"));
+	if (read_records(reader, err) < 0 && format_salvage(options, err) < 0)
 		return -1;
-	warn_of_gaps(perf, reader->in->path, err);
-	perf_finish_events(perf);
-	return timeline_emit(&perf->timeline, sink, err);
+	if (reader->features >> FEATURE_DIRECTORY & 1 && perf_read_threads(perf, in->path, err) < 0)
+		return -1;
+	if (perf_flush(perf, UINT64_MAX, err) < 0 && format_salvage(options, err) < 0)
+		return -1;
+	perf_match_deferred(perf, true);
+	perf_declare_events(perf);
+	for (uint32_t module = 0; module < perf->collector.modules.n; module++)
+		perf_module_facts(perf, module);
+	if (perf->mapped.len && file_check_unchanged(in->fd, &in->opened, in->path, err) < 0)
+		return -1;
+	return check_gaps(perf, err);
+}
+
+static void reader_free(struct reader *reader)
+{
+	struct perf *perf = &reader->perf;
+
+	perf_source_free(&reader->source);
+	perf_free_queue(perf);
+	perf_free_deferred(perf);
+	if (perf->mapped.len)
+		munmap((void *)perf->mapped.p, perf->mapped.len);
+	vec_free(&perf->events);
+	pairs_free(&perf->ids);
+	vec_free(&perf->id_events);
+	pairs_free(&perf->group_counters);
+	vec_free(&perf->group_values);
+	vec_free(&perf->chain.words);
+	vec_free(&perf->unwinder_modules);
+	chains_free(&perf->chains);
+	collector_free(&perf->collector);
 }
 
 static int read_perf(struct input *in, const struct decode_options *options, struct sink *sink,
 		     struct error *err)
 {
-	struct reader reader = { .in = in, .data_end = UINT64_MAX };
-	struct perf *perf = &reader.perf;
+	struct reader reader = {
+		.perf = { .chains.collector = &reader.perf.collector, .status = &in->opened },
+		.source = { &reader.perf, in, .end = UINT64_MAX, .take = take_record },
+	};
+	struct unwinder *unwinder = options->unwinder;
 
-	collector_init(&perf->collector, in->path, options);
-	perf->timeline.collector = &perf->collector;
+	collector_init(&reader.perf.collector, in->path, options);
+	/* Standard input can be a file that someone else has read the start of. */
+	if (input_is_plain_file(in) && lseek(in->fd, 0, SEEK_CUR) == (off_t)in->buffer.n)
+		map_file(&reader, in->fd, (size_t)in->opened.st_size);
 
-	int rc = read_all(&reader, sink, err);
+	int rc = read_recording(&reader, err);
 
-	ZSTD_freeDStream(reader.zstd);
-	vec_free(&reader.inflated);
-	vec_free(&perf->events);
-	pairs_free(&perf->ids);
-	vec_free(&perf->id_events);
-	pairs_free(&perf->counters);
-	vec_free(&perf->counter_values);
-	timeline_free(&perf->timeline);
-	collector_free(&perf->collector);
+	/* Even after a failure, the unwinder must forget this recording's address spaces. */
+	if (unwinder && unwinder->finish(unwinder, in->path, "record with --call-graph dwarf,65528",
+					 rc ? &(struct error){ 0 } : err) < 0)
+		rc = -1;
+	rc = rc ? rc : chains_emit(&reader.perf.chains, sink, err);
+	reader_free(&reader);
 	return rc;
 }
 
@@ -419,5 +373,5 @@ const struct format format_perf = {
 	.name = "perf",
 	.probe = probe_perf,
 	.read = read_perf,
-	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM | KNOWS_UNIT,
+	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM | KNOWS_TIME | KNOWS_UNIT,
 };

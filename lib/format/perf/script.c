@@ -1,22 +1,30 @@
-/* Reading the text of `perf script`: putting its lines together into samples. */
+/* The text of `perf script`. This file puts its lines together into samples. */
+#include <inttypes.h>
+
 #include "format/common/text.h"
-#include "format/perf/orphans.h"
 #include "format/perf/script_line.h"
 
 /* A distinct line that holds a frame. */
-struct script_frame {
+struct frame_line {
 	struct frame_text text;
-	uint32_t module, id; /* NO_ID until it is met as a real frame */
+	uint32_t module, frame; /* the collector's numbers; NO_ID until they are needed */
+};
+
+/* A frame of the sample being read. */
+struct script_frame {
+	uint32_t line; /* an index into script.frame_lines */
+	bool inlined;
+	struct source_text source;
 };
 
 struct script {
 	struct collector collector;
 	struct names lines;
-	VEC(struct script_frame) known; /* for each of those lines */
+	VEC(struct frame_line) frame_lines; /* one for each of `lines` */
 	struct pairs pids;
-	VEC(struct str) processes; /* the name of each */
-	struct names strings;	   /* those names, and the events' */
-	struct orphans orphans;
+	VEC(struct str) processes; /* the name of each of `pids` */
+	struct names strings;	   /* keeps the names of processes, events and source files */
+	uint64_t trace_errors;
 
 	/* The last sample that was kept. */
 	uint32_t last_event;
@@ -24,11 +32,11 @@ struct script {
 
 	/* The sample being read. */
 	bool open, wanted;
-	struct str event_name; /* as in the text; it points nowhere before the first sample */
+	struct str event_name; /* as in the text; its pointer is NULL before the first sample */
 	uint32_t event;
 	uint64_t period;
-	uint32_t own_frame; /* the one on its first line, or NO_ID */
-	VEC(uint32_t) chain;
+	VEC(struct script_frame) chain;
+	bool chain_is_heading; /* its one frame is from the heading, and any others replace that */
 };
 
 static bool probe_script(struct str head)
@@ -43,7 +51,7 @@ static bool probe_script(struct str head)
 	while (head.len && lines < 32) {
 		struct str line = script_without_trailer(line_trim(str_cut(&head, '\n')));
 
-		if (!line.len || script_is_comment(line))
+		if (!line.len || script_is_comment(line) || script_is_trace_error(line))
 			continue;
 		lines++;
 		if (after_heading && script_parse_frame(line, &frame) &&
@@ -58,86 +66,128 @@ static bool probe_script(struct str head)
 	return false;
 }
 
-static bool is_inlined(const struct script_frame *frame)
+static const struct frame_text *text_of(const struct script *script, size_t index)
 {
-	return str_eq(frame->text.object, STR("inlined"));
+	return &script->frame_lines.v[script->chain.v[index].line].text;
 }
 
-/* Give @frame its module and its number, as a real function. */
-static void place_frame(struct script *script, struct script_frame *frame)
+/* Add the frame in @line to the chain, if it holds one. Only a line that is new is parsed. */
+static bool add_frame(struct script *script, struct str line)
 {
-	struct collector *collector = &script->collector;
-	struct str object = frame->text.object;
+	uint32_t id = names_find(&script->lines, line);
+	struct frame_line parsed = { .module = NO_ID, .frame = NO_ID };
 
+	if (id == NO_ID) {
+		if (!script_parse_frame(line, &parsed.text))
+			return false;
+		script_parse_frame(names_keep(&script->lines, line), &parsed.text);
+		id = (uint32_t)script->frame_lines.n;
+		vec_add(&script->frame_lines, parsed);
+	}
+	if (script->chain_is_heading)
+		script->chain.n = 0;
+	script->chain_is_heading = false;
+	vec_add(&script->chain,
+		(struct script_frame){
+			.line = id,
+			.inlined = str_eq(script->frame_lines.v[id].text.object, STR("inlined")),
+		});
+	return true;
+}
+
+/* Give the last frame the source line in @line, if it holds one. */
+static bool add_source(struct script *script, struct str line)
+{
+	struct source_text source;
+
+	if (!script->chain.n || !script_parse_source(line, &source))
+		return false;
+	source.file = names_keep(&script->strings, source.file);
+	vec_last(&script->chain)->source = source;
+	vec_last(&script->chain)->inlined |= source.inlined;
+	return true;
+}
+
+/*
+ * The module of a real function. perf calls a real function inlined when its name in the debugging
+ * information differs from its symbol, and then names no object.
+ */
+static uint32_t module_of(struct script *script, const struct script_frame *frame)
+{
+	struct frame_line *line = &script->frame_lines.v[frame->line];
+	struct str object = frame->inlined ? UNKNOWN_MODULE : line->text.object;
+
+	if (line->module != NO_ID)
+		return line->module;
 	if (str_starts(object, PERF_KERNEL_NAME) ||
 	    str_starts(str_basename(object), STR("vmlinux")))
 		object = KERNEL_MODULE;
-	frame->module = is_inlined(frame)
-				? orphans_module(&script->orphans, collector, frame->text.symbol)
-				: collector_module(collector, object, STR(""));
-	orphans_observe(&script->orphans, frame->module, frame->text.address);
-	frame->id = collector_frame(collector, frame->module,
-				    (struct frame){ .function = frame->text.symbol });
+	line->module = collector_module(&script->collector, object, STR(""));
+	return line->module;
 }
 
-/* The number of the frame that @line describes, or NO_ID. Only a new line is parsed. */
-static uint32_t frame_line(struct script *script, struct str line)
+static void push_frame(struct script *script, const struct script_frame *frame, uint32_t module,
+		       enum frame_role role)
 {
-	uint32_t id = names_find(&script->lines, line);
-	struct script_frame frame = { .module = NO_ID, .id = NO_ID };
+	struct frame_line *line = &script->frame_lines.v[frame->line];
+	bool reusable = role == FRAME_RECORDED && !frame->source.file.len;
+	uint32_t id = reusable ? line->frame : NO_ID;
 
-	if (id != NO_ID || !script_parse_frame(line, &frame.text))
-		return id;
-	script_parse_frame(names_keep(&script->lines, line), &frame.text);
-	vec_add(&script->known, frame);
-	return (uint32_t)(script->known.n - 1);
+	if (id == NO_ID)
+		id = collector_frame(&script->collector, module,
+				     (struct frame){ .function = line->text.symbol,
+						     .file = frame->source.file,
+						     .line = frame->source.line,
+						     .role = (uint8_t)role });
+	if (reusable)
+		line->frame = id;
+	collector_push(&script->collector, id);
 }
 
-/* Inlined frames share the address of the real one after them, unless that is an orphan. */
+/* Inlined frames come before their real function, and have its address. */
 static void push_chain(struct script *script)
 {
-	struct collector *collector = &script->collector;
-	struct script_frame *known = script->known.v;
-	const uint32_t *chain = script->chain.v;
+	struct script_frame *chain = script->chain.v;
 
-	for (size_t i = 0, real = 0; i < script->chain.n; real = ++i) {
-		while (real + 1 < script->chain.n && is_inlined(&known[chain[real]]) &&
-		       known[chain[real + 1]].text.address == known[chain[real]].text.address)
+	for (size_t first = 0, real = 0; first < script->chain.n; first = ++real) {
+		while (real + 1 < script->chain.n && chain[real].inlined &&
+		       text_of(script, real + 1)->address == text_of(script, real)->address)
 			real++;
 
-		struct script_frame *host = &known[chain[real]];
+		uint32_t module = module_of(script, &chain[real]);
 
-		if (host->id == NO_ID)
-			place_frame(script, host);
-		for (; i < real; i++)
-			collector_push(
-				collector,
-				collector_frame(
-					collector, host->module,
-					(struct frame){ .function = known[chain[i]].text.symbol,
-							.role = FRAME_INLINE }));
-		collector_push(collector, host->id);
+		for (size_t i = first; i <= real; i++) {
+			/* Some versions repeat the innermost source line for the outer frames. */
+			if (i > first && chain[i].source.line == chain[first].source.line &&
+			    str_eq(chain[i].source.file, chain[first].source.file))
+				chain[i].source = (struct source_text){ 0 };
+			push_frame(script, &chain[i], module,
+				   i < real ? FRAME_INLINE : FRAME_RECORDED);
+		}
 	}
 }
 
-static bool has_object(const struct script *script, uint32_t frame)
+/* Whether the frame that is @back places before the end of the chain is there, with its object. */
+static bool has_object(const struct script *script, size_t back)
 {
-	return frame != NO_ID && script->known.v[frame].text.object.len;
+	size_t index = script->chain.n - back;
+
+	return back <= script->chain.n &&
+	       (script->chain.v[index].inlined || text_of(script, index)->object.len);
 }
 
-/* Whether the open sample, at the end of the text, stops short of the object that others have. */
+/* Whether the text ends within a frame: the last lacks the object that the one before had. */
 static bool is_cut_short(const struct script *script)
 {
-	size_t n = script->chain.n;
+	size_t lines = script->chain_is_heading ? 0 : script->chain.n;
 
-	if (!script->open || !script->wanted ||
-	    has_object(script, n ? script->chain.v[n - 1] : script->own_frame))
+	if (!script->open || !script->wanted || has_object(script, 1))
 		return false;
-	if (n > 1)
-		return has_object(script, script->chain.v[n - 2]);
+	if (lines > 1)
+		return has_object(script, 2);
 	/* A tracepoint has no frame where other events have one. */
 	return script->last_had_object &&
-	       (n || !script->event_name.len || script->event == script->last_event);
+	       (lines || !script->event_name.len || script->event == script->last_event);
 }
 
 static int close_sample(struct script *script, struct error *err)
@@ -147,15 +197,13 @@ static int close_sample(struct script *script, struct error *err)
 	script->open = false;
 	if (!wanted)
 		return 0;
-	if (!script->chain.n && script->own_frame != NO_ID)
-		vec_add(&script->chain, script->own_frame);
 	script->last_event = script->event;
-	script->last_had_object = script->chain.n && has_object(script, *vec_last(&script->chain));
+	script->last_had_object = has_object(script, 1);
 	push_chain(script);
 	return collector_end(&script->collector, script->event, 1, script->period, err);
 }
 
-/* A process goes by its main thread's name, or until that is seen by its first thread's. */
+/* A process has its main thread's name or, until that is seen, the name of its first thread. */
 static struct str process_name(struct script *script, const struct task *task)
 {
 	uint32_t id = pairs_add(&script->pids, task->pid, 0);
@@ -169,24 +217,28 @@ static struct str process_name(struct script *script, const struct task *task)
 
 static void open_sample(struct script *script, struct heading *heading)
 {
+	struct collector *collector = &script->collector;
+
 	heading->task.process = process_name(script, &heading->task);
 	script->open = true;
 	script->chain.n = 0;
-	/* --show-mmap-events and its kind print other records among the samples. */
+	/* --show-mmap-events and its like print other records among the samples. */
 	script->wanted = !str_starts(heading->event, STR("PERF_RECORD_")) &&
-			 !str_starts(heading->rest, STR("PERF_RECORD_")) &&
-			 collector_begin(&script->collector, &heading->task);
+			 !str_starts(heading->rest, STR("PERF_RECORD_"));
+	collector->lacks_times |= script->wanted && !heading->has_time;
+	script->wanted = script->wanted && collector_selects(collector, &heading->task);
 	if (!script->wanted)
 		return;
+	collector_begin(collector, &heading->task);
 	if (!script->event_name.p || !str_eq(heading->event, script->event_name)) {
 		script->event_name = names_keep(&script->strings, heading->event);
-		script->event = collector_event(&script->collector, heading->event, heading->event);
+		script->event = collector_event(collector, heading->event, heading->event);
 	}
 	script->period = heading->period;
-	script->own_frame = frame_line(script, heading->rest);
+	script->chain_is_heading = add_frame(script, heading->rest);
 }
 
-/* Names such as "dd" and "cc1" are hexadecimal too, so what makes a heading is looked for first. */
+/* Names such as "dd" and "cc1" are hexadecimal too, so a heading is looked for before a frame. */
 static bool is_heading(const struct script *script, struct str line, struct heading *heading)
 {
 	struct frame_text frame;
@@ -205,7 +257,8 @@ static int read_line(struct script *script, const struct input *in, struct str l
 	struct heading heading;
 
 	line = script_without_trailer(line);
-	if (!line.len)
+	script->trace_errors += script_is_trace_error(line);
+	if (!line.len || script_is_trace_error(line) || str_starts(line, STR("PERF_RECORD_")))
 		return close_sample(script, err);
 	if (script_is_comment(line))
 		return 0;
@@ -215,17 +268,13 @@ static int read_line(struct script *script, const struct input *in, struct str l
 		open_sample(script, &heading);
 		return 0;
 	}
-
-	uint32_t frame = script->open ? frame_line(script, line) : NO_ID;
-
-	if (frame != NO_ID)
-		vec_add(&script->chain, frame);
-	/* Fields such as srcline add an indented line under a frame. */
-	else if (!script->open || !is_blank(line.p[0]))
-		return error_line(err, in->path, in->line,
-				  "neither a sample nor a frame of 'perf script': '%.*s'",
-				  STR_BRIEF(str_trim(line)));
-	return 0;
+	/* Other fields, such as srccode, add indented lines that are passed over. */
+	if (script->open &&
+	    (add_source(script, line) || add_frame(script, line) || is_blank(line.p[0])))
+		return 0;
+	return error_line(err, in->path, in->line,
+			  "neither a sample nor a frame of 'perf script': '%.*s'",
+			  STR_BRIEF(str_trim(line)));
 }
 
 static int read_script(struct input *in, const struct decode_options *options, struct sink *sink,
@@ -245,16 +294,17 @@ static int read_script(struct input *in, const struct decode_options *options, s
 	if (rc && script.collector.events.n)
 		rc = format_salvage(options, err);
 	rc = rc ? rc : close_sample(&script, err);
-	orphans_settle(&script.orphans, &script.collector);
+	if (!rc && script.trace_errors)
+		error_warn(err, "%s: the hardware trace has gaps: perf reported %" PRIu64 " errors",
+			   in->path, script.trace_errors);
 	rc = rc ? rc : collector_emit(&script.collector, sink, err);
 	collector_free(&script.collector);
 	names_free(&script.lines);
-	vec_free(&script.known);
+	vec_free(&script.frame_lines);
 	pairs_free(&script.pids);
 	vec_free(&script.processes);
 	names_free(&script.strings);
 	vec_free(&script.chain);
-	orphans_free(&script.orphans);
 	return rc;
 }
 
@@ -262,5 +312,5 @@ const struct format format_perf_script = {
 	.name = "perf-script",
 	.probe = probe_script,
 	.read = read_script,
-	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM | KNOWS_UNIT,
+	.knows = KNOWS_EVENT | KNOWS_PID | KNOWS_COMM | KNOWS_TIME | KNOWS_UNIT,
 };

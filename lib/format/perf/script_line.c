@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "format/common/text.h"
+#include "stream/clocks.h"
 
 static bool parse_id(struct str text, uint32_t *id)
 {
@@ -26,14 +27,20 @@ static bool is_cpu(struct str word)
 	       parse_id((struct str){ word.p + 1, word.len - 2 }, &(uint32_t){ 0 });
 }
 
-static bool is_time(struct str word)
+/* Parse "SECONDS.FRACTION:". */
+static bool parse_time(struct str word, uint64_t *nanoseconds)
 {
-	uint64_t value;
+	uint64_t seconds, fraction;
 
 	if (!str_ends(word, STR(":")))
 		return false;
 	word.len--;
-	return parse_decimal(str_cut(&word, '.'), &value) && parse_decimal(word, &value);
+	if (!parse_decimal(str_cut(&word, '.'), &seconds) || word.len > 9 ||
+	    !parse_decimal(word, &fraction))
+		return false;
+	*nanoseconds =
+		seconds * NANOSECONDS_PER_SECOND + fraction * power_of_ten(9 - (unsigned)word.len);
+	return true;
 }
 
 /* Parse what precedes the time: a name, which may hold spaces and digits, ids and a processor. */
@@ -78,7 +85,7 @@ bool script_parse_heading(struct str line, struct heading *heading)
 	struct str event = { 0 }, rest = line, word;
 
 	*heading = (struct heading){ 0 };
-	while ((word = str_word(&rest)).len && !is_time(word)) {
+	while ((word = str_word(&rest)).len && !parse_time(word, &heading->task.time)) {
 		if (!event.len && word.len > 1 && word.p[word.len - 1] == ':')
 			event = word;
 	}
@@ -149,6 +156,28 @@ bool script_parse_frame(struct str line, struct frame_text *frame)
 
 	frame->object = open ? str_between(open + 1, end - 1) : STR("");
 	frame->symbol = function_of(str_trim(open ? str_between(line.p, open) : line));
+	return true;
+}
+
+/* "  FILE:LINE", or "  OBJECT[ADDRESS]" or "  ??:0" where there is no line. */
+bool script_parse_source(struct str line, struct source_text *source)
+{
+	uint64_t number;
+
+	if (!str_starts(line, STR("  ")))
+		return false;
+	*source = (struct source_text){ .inlined = str_ends(line, STR(" (inlined)")) };
+	line.len -= source->inlined ? STR(" (inlined)").len : 0;
+	line = str_trim(line);
+
+	const char *colon = memrchr(line.p, ':', line.len);
+
+	if (!colon || !parse_decimal(str_between(colon + 1, line.p + line.len), &number))
+		return str_ends(line, STR("]")) && !memchr(line.p, ' ', line.len);
+	if (number && number <= UINT32_MAX) {
+		source->file = str_between(line.p, colon);
+		source->line = (uint32_t)number;
+	}
 	return true;
 }
 

@@ -25,9 +25,25 @@ struct frame_text {
 	struct str symbol, object;
 };
 
-/* These two return false if @line does not have the form. Some lines have both forms. */
+/* The line that the srcline field adds under a frame. The file is empty if perf found none. */
+struct source_text {
+	struct str file;
+	uint32_t line;
+	bool inlined; /* the word that marks an inlined frame moves to this line */
+};
+
+/* These return false if @line does not have the form. Some lines have both forms. */
 bool script_parse_heading(struct str line, struct heading *heading);
 bool script_parse_frame(struct str line, struct frame_text *frame);
+bool script_parse_source(struct str line, struct source_text *source);
+
+/* Whether @line is perf's report of a gap in a hardware trace, which is printed among the samples.
+ */
+static inline bool script_is_trace_error(struct str line)
+{
+	return line.len && line.p[0] != '\t' &&
+	       str_starts(str_trim(line), STR("instruction trace error"));
+}
 
 /* @line must not be empty. */
 bool script_is_comment(struct str line);

@@ -1,0 +1,84 @@
+/*
+ * Call chains: stacks as the run-time addresses that a profiler saw.
+ *
+ * Most samples repeat an earlier chain, so equal chains are counted first. Each distinct chain is
+ * then turned into frames only once, by the address space that its process had at the time, and
+ * goes to the collector.
+ */
+#ifndef PROF_FORMAT_COMMON_CHAINS_H
+#define PROF_FORMAT_COMMON_CHAINS_H
+#include "format/common/processes.h"
+
+/*
+ * A chain is a list of 64-bit words, innermost first. A word from CHAIN_MARKER up is not an address
+ * but a marker, and most markers say whose the addresses after them are. The values are Linux's.
+ */
+#define CHAIN_HYPERVISOR ((uint64_t)-32)
+#define CHAIN_KERNEL ((uint64_t)-128)
+#define CHAIN_USER ((uint64_t)-512)
+#define CHAIN_GUEST ((uint64_t)-2048)
+#define CHAIN_MARKER ((uint64_t)-4095)
+/* Ends a chain whose outer callers are known to be missing. */
+#define CHAIN_TRUNCATED CHAIN_MARKER
+
+struct chain {
+	VEC(uint64_t) words;
+};
+
+/* Append @address, which is changed if it could be taken for a marker. */
+static inline void chain_add_address(struct chain *chain, uint64_t address)
+{
+	vec_add(&chain->words, MIN(address, CHAIN_MARKER - 1));
+}
+
+/* All that a sample is told apart by, besides its chain. */
+struct chain_owner {
+	uint32_t counter;      /* an index into chains.counters */
+	uint32_t task;	       /* an index into chains.tasks, or NO_ID if no label needs one */
+	uint32_t user, kernel; /* address spaces */
+};
+
+/* Zero it and set `collector`. */
+struct chains {
+	struct collector *collector;
+	struct processes processes;
+	/* What took the samples. The reader must have listed them by the time they are resolved. */
+	VEC(struct chain_counter {
+		uint32_t event;	 /* from collector_event() */
+		uint64_t period; /* multiplies each sample's own period */
+	})
+	counters;
+	/* Optional: how to read the kernel's addresses, and users', where nothing is mapped. */
+	struct module_mapping kernel, user;
+
+	struct names task_keys;
+	VEC(struct task) tasks;
+	struct table index;
+	VEC(uint64_t) counted; /* struct counted_chain, one after another */
+	bool overflowed;
+};
+
+void chains_free(struct chains *chains);
+
+/*
+ * Fill in @owner, apart from its counter, for a sample of this thread taken now. @time is in
+ * nanoseconds. Returns false if the options leave the sample out.
+ */
+bool chains_select(struct chains *chains, uint32_t pid, uint32_t tid, uint64_t time,
+		   struct chain_owner *owner);
+
+/* Count @count samples of @chain, each of which has @period. */
+void chains_add(struct chains *chains, struct chain_owner owner, const struct chain *chain,
+		uint64_t count, uint64_t period);
+
+/*
+ * Give the collector the chains that have been counted, if they take much memory. Many processes
+ * that run one program have the same stacks at different addresses, so this keeps memory in line
+ * with the distinct stacks.
+ */
+int chains_trim(struct chains *chains, struct error *err);
+
+/* Give the collector the rest, and have it feed @sink. */
+int chains_emit(struct chains *chains, struct sink *sink, struct error *err);
+
+#endif

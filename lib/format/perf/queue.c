@@ -1,0 +1,112 @@
+/* The queue that puts the kernel's records in time order. */
+#include "format/perf/perf.h"
+
+/* A record that is not in the mapped file, with the place that a message about it should give. */
+struct copied_record {
+	const char *path;
+	uint64_t place;
+	char bytes[];
+};
+
+static bool is_mapped(const struct perf *perf, const char *bytes)
+{
+	return (uintptr_t)bytes - (uintptr_t)perf->mapped.p < perf->mapped.len;
+}
+
+static char *bytes_of(struct keyed queued)
+{
+	return (char *)queued.item; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* NULL if the record is in the mapped file. */
+static struct copied_record *copy_of(const struct perf *perf, char *bytes)
+{
+	return is_mapped(perf, bytes) ? NULL : container_of(bytes, struct copied_record, bytes);
+}
+
+/* Where other records have no times, those of the samples are no help, and file order rules. */
+uint64_t perf_record_time(const struct perf *perf, const struct perf_record *record)
+{
+	const struct perf_event *event = perf->events.v;
+	struct cursor cur = record->body;
+
+	if (!event->sample_id_all || !(event->sample_type & SAMPLE_TIME))
+		return 0;
+	if (record->type != RECORD_PERF_SAMPLE)
+		return perf_take_sample_id(perf, &cur);
+
+	uint32_t number = perf_sample_event(perf, &cur);
+
+	if (number == NO_ID || !(event[number].sample_type & SAMPLE_TIME))
+		return perf->latest;
+
+	uint64_t time = perf_peek(
+		cur, perf_fields_size(&event[number], SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID));
+
+	return time < OFF_CPU_TIME ? time : perf->latest;
+}
+
+void perf_enqueue(struct perf *perf, const struct perf_record *record, const char *path,
+		  uint64_t place)
+{
+	uint64_t time = perf_record_time(perf, record);
+	const char *bytes = record->bytes.p;
+
+	if (!is_mapped(perf, bytes)) {
+		struct copied_record *copy = mem_resize(NULL, 1, sizeof(*copy) + record->bytes.len);
+
+		copy->path = path;
+		copy->place = place;
+		bytes = memcpy(copy->bytes, bytes, record->bytes.len);
+	}
+	vec_add(&perf->queue, (struct keyed){ time, (uintptr_t)bytes });
+	perf->latest = MAX(perf->latest, time);
+}
+
+/* Returns what is wrong with the record, or NULL. */
+static const char *handle(struct perf *perf, const char *bytes)
+{
+	struct str whole = { bytes, load_uint(bytes + 6, 2, perf->big_endian) };
+	struct cursor cur = cursor_over(NULL, whole, perf->big_endian);
+	struct perf_record record;
+	const char *cause = NULL;
+
+	if (perf_take_record(&cur, &record) <= 0)
+		return "a record changed while it was read";
+	if (record.type == RECORD_PERF_SAMPLE)
+		cause = perf_read_sample(perf, &record);
+	else
+		perf_read_sideband(perf, &record);
+	return record.body.overrun ? "a record is too short for its fields" : cause;
+}
+
+int perf_flush(struct perf *perf, uint64_t limit, struct error *err)
+{
+	size_t done = 0;
+	int rc = 0;
+
+	sort_keyed(perf->queue.v, perf->queue.n);
+	for (; done < perf->queue.n && perf->queue.v[done].key <= limit; done++) {
+		char *bytes = bytes_of(perf->queue.v[done]);
+		struct copied_record *copy = copy_of(perf, bytes);
+		const char *cause = handle(perf, bytes);
+
+		if (cause && !rc)
+			rc = error_at(err, copy ? copy->path : perf->collector.path,
+				      copy ? copy->place : (uint64_t)(bytes - perf->mapped.p), "%s",
+				      cause);
+		free(copy);
+	}
+	perf->queue.n -= done;
+	if (done)
+		memmove(perf->queue.v, perf->queue.v + done, perf->queue.n * sizeof(struct keyed));
+	perf_match_deferred(perf, false);
+	return rc || !perf->has_features ? rc : chains_trim(&perf->chains, err);
+}
+
+void perf_free_queue(struct perf *perf)
+{
+	vec_each(queued, &perf->queue)
+		free(copy_of(perf, bytes_of(*queued)));
+	vec_free(&perf->queue);
+}
