@@ -202,46 +202,72 @@ void collector_add_label(struct collector *collector, struct frame label)
 {
 	label.module = escape(&collector->arena, label.module);
 	label.function = escape(&collector->arena, label.function);
+	label.file = escape(&collector->arena, label.file);
 	vec_add(&collector->labels, tally_frame(&collector->tally, &label));
 }
 
-/* The value is NAME, NAME-PID or NAME-PID/TID, as other flame graph tools write them. */
-static void label_task(struct collector *collector, struct str key, struct str name, uint32_t pid,
-		       uint32_t tid)
+/* NAME, NAME-PID or NAME-PID/TID, as other flame graph tools write them. */
+static void write_task(struct output *text, struct str name, uint32_t pid, uint32_t tid)
 {
-	struct output text = { 0 };
-
-	output_str(&text, name.len ? name : UNKNOWN_FUNCTION);
+	output_str(text, name.len ? name : UNKNOWN_FUNCTION);
 	if (pid != NO_ID) {
-		output_char(&text, '-');
-		output_decimal(&text, pid);
+		output_char(text, '-');
+		output_decimal(text, pid);
 	}
 	if (tid != NO_ID) {
-		output_char(&text, '/');
-		output_decimal(&text, tid);
+		output_char(text, '/');
+		output_decimal(text, tid);
 	}
-	collector_add_label(collector, frame_label(key, output_bytes(&text)));
-	output_free(&text);
+}
+
+/* Write the value that @task has for one @label, and return its key. */
+static struct str write_label(const struct collector *collector, unsigned label,
+			      const struct task *task, struct output *text)
+{
+	switch (label) {
+	case LABEL_TIME:
+		output_decimal(text, collector_second(collector, task->time));
+		return STR("time");
+	case LABEL_THREAD:
+		write_task(text, task->thread, task->pid, task->tid);
+		return STR("thread");
+	case LABEL_COMM:
+		write_task(text, task->thread, NO_ID, NO_ID);
+		return STR("comm");
+	default:
+		write_task(text, task->process, task->pid, NO_ID);
+		return STR("process");
+	}
 }
 
 /* The narrowest label comes first, so that a flame graph has the widest at its root. */
+static void label_task(struct collector *collector, unsigned labels, const struct task *task,
+		       struct frame (*make)(struct str key, struct str value))
+{
+	static const unsigned order[] = { LABEL_TIME, LABEL_THREAD, LABEL_COMM, LABEL_PROCESS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
+		if (!(labels & order[i]))
+			continue;
+
+		struct output value = { 0 };
+		struct str key = write_label(collector, order[i], task, &value);
+
+		collector_add_label(collector, make(key, output_bytes(&value)));
+		output_free(&value);
+	}
+}
+
+void collector_tag_task(struct collector *collector, unsigned labels, const struct task *task)
+{
+	label_task(collector, labels, task, frame_tag);
+}
+
 void collector_begin(struct collector *collector, const struct task *task)
 {
-	unsigned labels = task ? collector->options->labels : 0;
-	char second[NUMBER_MAX];
-
 	collector->stack.n = collector->labels.n = 0;
-	if (labels & LABEL_TIME) {
-		char *end = put_decimal(second, collector_second(collector, task->time));
-
-		collector_add_label(collector, frame_label(STR("time"), str_between(second, end)));
-	}
-	if (labels & LABEL_THREAD)
-		label_task(collector, STR("thread"), task->thread, task->pid, task->tid);
-	if (labels & LABEL_COMM)
-		label_task(collector, STR("comm"), task->thread, NO_ID, NO_ID);
-	if (labels & LABEL_PROCESS)
-		label_task(collector, STR("process"), task->process, task->pid, NO_ID);
+	if (task)
+		label_task(collector, collector->options->labels, task, frame_label);
 }
 
 static void push_placeholder(struct collector *collector, struct str function)

@@ -93,6 +93,8 @@ void collector_truncate(struct collector *collector);
 
 /* Give the stack one more label. It may come before or after the frames. */
 void collector_add_label(struct collector *collector, struct frame label);
+/* Give it the @labels of @task as tags, which reports show only on request. */
+void collector_tag_task(struct collector *collector, unsigned labels, const struct task *task);
 
 /*
  * Count the stack @count times for @event, with periods that add up to @total. It may be called
