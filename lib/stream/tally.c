@@ -195,26 +195,46 @@ int tally_add(struct tally *tally, const struct record *rec, const uint32_t *fra
 	return count_add(&entry->count, rec->count, err);
 }
 
-static const uint32_t *number_frames(struct tally *tally, const struct record *rec)
+/* Fill tally->ids for @rec. Its @shared outermost frames are those of the record before. */
+static const uint32_t *number_frames(struct tally *tally, const struct record *rec, size_t shared)
 {
+	size_t own = rec->depth - shared;
+	bool is_stack = rec->depth > 1 && rec->kind == RECORD_SAMPLE;
+
 	vec_reserve(&tally->ids, rec->depth);
-	for (size_t i = 0; i < rec->depth; i++)
-		tally->ids.v[i] = (rec->depth > 1 && rec->kind == RECORD_SAMPLE
-					   ? find_frame_again
-					   : tally_frame)(tally, &rec->frames[i]);
+	if (shared)
+		memmove(tally->ids.v + own, tally->ids.v + tally->ids.n - shared,
+			shared * sizeof(uint32_t));
+	for (size_t i = 0; i < own; i++)
+		tally->ids.v[i] =
+			(is_stack ? find_frame_again : tally_frame)(tally, &rec->frames[i]);
+	tally->ids.n = rec->depth;
 	return tally->ids.v;
 }
 
 struct tally_entry *tally_entry(struct tally *tally, const struct record *rec)
 {
-	return entry_of(tally, rec, number_frames(tally, rec));
+	return entry_of(tally, rec, number_frames(tally, rec, 0));
+}
+
+static int take_records(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
+{
+	struct tally *tally = container_of(sink, struct tally, sink);
+
+	for (const struct record *rec = records; rec < records + n; rec++) {
+		bool may_share = rec > records && rec->depth >= FRAMES_WORTH_SHARING;
+		size_t shared = may_share ? record_shared_frames(rec, rec - 1) : 0;
+
+		if (tally_add(tally, rec, number_frames(tally, rec, shared), err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct tally *tally = container_of(sink, struct tally, sink);
-
-	return tally_add(tally, rec, number_frames(tally, rec), err);
+	return take_records(sink, rec, 1, err);
 }
 
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
@@ -226,7 +246,9 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 
 void tally_init(struct tally *tally)
 {
-	*tally = (struct tally){ .sink = { .record = take_record, .fact = take_fact } };
+	*tally = (struct tally){
+		.sink = { .record = take_record, .records = take_records, .fact = take_fact }
+	};
 }
 
 void tally_free(struct tally *tally)
