@@ -109,7 +109,7 @@ bool unit_has_sample_count(const struct unit *unit);
 
 int unit_cmp(const struct unit *a, const struct unit *b);
 
-/* Whether unit_amount() never rounds, so that counts may be added first. */
+/* Whether unit_amount() is exact for @unit. If so, adding counts before converting them is safe. */
 static inline bool unit_is_exact(const struct unit *unit)
 {
 	return (uint64_t)(AMOUNT_ONE / COUNT_ONE) % unit->div == 0;

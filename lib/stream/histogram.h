@@ -5,7 +5,7 @@
 
 /* Who chose a histogram's range, which decides what it proves about the program. */
 enum histogram_origin {
-	ORIGIN_CHOSEN,	   /* anybody: one of several, or made from records */
+	ORIGIN_CHOSEN,	   /* proves nothing: one of several ranges, or made from records */
 	ORIGIN_GNU,	   /* the only range in a GNU file */
 	ORIGIN_BSD,	   /* the only range in a BSD file */
 	ORIGIN_LD_PROFILE, /* the text of the library that LD_PROFILE named */
@@ -21,7 +21,8 @@ struct histogram {
 	bool whole_text; /* a C library made it, so it spans the program's text exactly */
 };
 
-/* The width of every bin if it is the usual one, which needs no division; otherwise 0. */
+/* 4 if every bin is exactly 4 bytes wide, as is usual, so that no division is needed. Otherwise 0.
+ */
 static inline uint64_t histogram_bin_width(const struct histogram *hist)
 {
 	return (hist->scale ? hist->scale == 32768 : hist->high - hist->low == 4 * hist->bins) ? 4

@@ -34,7 +34,7 @@ static inline bool frame_eq(const struct frame *a, const struct frame *b)
 	       str_eq(a->file, b->file) && str_eq(frame_anchor(a), frame_anchor(b));
 }
 
-/* The tally's copy of @text, which is often the copy @likely. */
+/* The tally's own copy of @text. @likely is a copy that it has, and often the right one. */
 static inline struct str keep(struct tally *tally, struct str text, struct str likely)
 {
 	if (!text.len)
@@ -62,18 +62,8 @@ static uint32_t add_frame(struct tally *tally, const struct frame *frame)
 	return (uint32_t)(tally->frames.n - 1);
 }
 
-/*
- * A histogram's frames come in order. For as long as they do, each is plainly new, and it enters
- * the index only when it is asked for again.
- */
 uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 {
-	if (tally->in_order == tally->frames.n &&
-	    (!tally->in_order || tally_frame_cmp(vec_last(&tally->frames), frame) < 0)) {
-		tally->in_order++;
-		return add_frame(tally, frame);
-	}
-
 	uint64_t hash = hash_pair(frame->address, frame->size << 32 ^ frame->line);
 
 	hash = hash_more(hash_more(hash_more(hash, frame->module), frame->function), frame->file);
@@ -85,16 +75,12 @@ uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 		if (frame_eq(&tally->frames.v[id], frame))
 			return id;
 	}
-
-	const struct frame *early =
-		bsearch(frame, tally->frames.v, tally->in_order, sizeof(*frame), tally_frame_cmp);
-
-	id = early ? (uint32_t)(early - tally->frames.v) : add_frame(tally, frame);
+	id = add_frame(tally, frame);
 	table_insert(&tally->frame_index, hash, id);
 	return id;
 }
 
-/* Stacks pass the same places again and again. A guess by address saves hashing the names. */
+/* Stacks meet the same frames again and again, so try a cache by address before hashing names. */
 static uint32_t find_frame_again(struct tally *tally, const struct frame *frame)
 {
 	if (!tally->frames.n)
@@ -270,8 +256,6 @@ void tally_free(struct tally *tally)
 
 struct record tally_record(struct tally *tally, size_t index)
 {
-	tally_prefetch(tally, index);
-
 	const struct tally_entry *entry = &tally->entries.v[index];
 	const struct frame *frames = &tally->frames.v[entry->frames[0]];
 

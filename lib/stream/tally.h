@@ -8,7 +8,7 @@
 #define PROF_STREAM_TALLY_H
 #include "stream/facts.h"
 
-/* What a record is apart from its count and frames. */
+/* The kind and unit that many entries have in common. */
 struct tally_class {
 	enum record_kind kind;
 	struct unit unit;
@@ -22,7 +22,7 @@ struct tally_entry {
 	uint32_t class;
 };
 
-/* Others may read facts, frames, classes and entries. */
+/* A sum of records. Other modules may read facts, frames, classes and entries. */
 struct tally {
 	struct sink sink; /* takes records and facts */
 	struct facts facts;
@@ -31,9 +31,8 @@ struct tally {
 	VEC(struct tally_entry) entries;
 
 	struct table frame_index, class_index, entry_index;
-	size_t in_order;	    /* how many of the first frames came in rising order */
-	uint32_t *guesses;	    /* frames, by a hash that does not read their names */
-	VEC(uint32_t) lone_entries; /* by frame: the first entry that has no other, or NO_ID */
+	uint32_t *guesses;	    /* a cache of frame numbers, indexed by a hash of the address */
+	VEC(uint32_t) lone_entries; /* by frame: an entry of only that frame, or NO_ID */
 	uint32_t last_class;
 	struct names strings;
 	struct arena arena;
@@ -62,13 +61,6 @@ static inline enum record_kind tally_kind(const struct tally *tally,
 static inline struct unit tally_unit(const struct tally *tally, const struct tally_entry *entry)
 {
 	return tally->classes.v[entry->class].unit;
-}
-
-/* For a walk through the entries that is at @index: fetch the numbers that a later one has. */
-static inline void tally_prefetch(const struct tally *tally, size_t index)
-{
-	if (index + 8 < tally->entries.n)
-		prefetch(tally->entries.v[index + 8].frames);
 }
 
 /* Entry @index as a record, whose frames last until the next call on the tally. */

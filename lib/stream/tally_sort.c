@@ -69,7 +69,8 @@ static uint32_t *sort_and_rank(struct array all)
 	return rank;
 }
 
-/* At level 0 the class and the first frame, then two more frames at each. 0 is past the last. */
+/* The sort keys. Level 0 has the class and the first frame, and each later level two more frames.
+ */
 static bool entry_level(const void *entries, struct keyed *items, size_t n, size_t level)
 {
 	size_t at = 2 * level;

@@ -131,6 +131,8 @@ void records_write(struct output *out, const struct record *records, size_t n)
 	struct str unit = { 0 };
 	struct written_callers callers;
 
+	callers.end = start;
+
 	for (const struct record *rec = records; rec < records + n; rec++) {
 		const struct frame *frame = rec->frames, *end = frame + rec->depth;
 		struct str kind = kind_words[rec->kind];

@@ -46,6 +46,13 @@ run_examples() {
 	run_examples -E 'perf[. ]'
 }
 
+@test "the awk recipe adds up varying periods, and keeps units apart" {
+	printf 'sample\t%s\t%s\tp\t-\t-\t%s\n' 6 faults@3 often 1 faults@1 often 5000000000 faults@1 costly \
+		9 'cycles*10' often >new.prof
+	same "$(bash -c "$(examples "$ROOT/man/prof-stream.5" | head -n 1)" | sort -n)" \
+		"$(tabs <<<$'7|faults|often\n9|cycles*10|often\n5000000000|faults|costly')"
+}
+
 @test "the recipe for GNU parallel gives the bytes of one prof-merge" {
 	cp -R "$BATS_FILE_TMPDIR/home/ranks" .
 	bash -o pipefail -c "$(examples "$ROOT/man/proftools.7" | grep ' parallel ')"

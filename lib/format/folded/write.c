@@ -108,7 +108,6 @@ static void write_lines(const struct tally *tally, const struct weights *weights
 	for (size_t i = 0; i < tally->entries.n; i++) {
 		const struct tally_entry *entry = &tally->entries.v[i];
 
-		tally_prefetch(tally, i);
 		if (weights->entries[i].column == NO_ID)
 			continue;
 		ranks.n = 0;
