@@ -15,14 +15,4 @@ struct encode_options {
 int encode_tally(struct tally *tally, const struct encode_options *options, struct output *out,
 		 struct error *err);
 
-struct encodable {
-	struct tally *sorted;
-};
-
-static inline int encode(struct encodable profile, const struct format *format, struct output *out,
-			 struct error *err)
-{
-	return encode_tally(profile.sorted, &(struct encode_options){ .format = format }, out, err);
-}
-
 #endif

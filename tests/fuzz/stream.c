@@ -1,6 +1,5 @@
 /* What the programs do with a stream. */
 #include "encode/encode.h"
-#include "encode/intake.h"
 #include "format/decode.h"
 #include "fuzz.h"
 #include "stream/reader.h"
@@ -89,18 +88,18 @@ static void encode_stream(const struct format *format, struct str text, struct t
 {
 	struct output out = { 0 };
 	struct error err = { 0 };
-	struct intake intake;
+	struct tally tally;
 
-	intake_init(&intake, (struct str){ 0 });
-	if (!feed(text, &intake.sink, &err) && !intake_finish(&intake, &err) &&
-	    !encode((struct encodable){ .sorted = &intake.tally }, format, &out, &err) &&
+	tally_init(&tally);
+	if (!feed(text, &tally.sink, &err) &&
+	    !encode_tally(&tally, &(struct encode_options){ .format = format }, &out, &err) &&
 	    format->probe && out.buffer.n) {
 		struct totals decoded = require_decodable(format, output_bytes(&out));
 
 		if (format->arcs == ARCS_AS_THEY_ARE)
 			require_conserved(totals, decoded, 1, format->name);
 	}
-	intake_free(&intake);
+	tally_free(&tally);
 	output_free(&out);
 }
 
