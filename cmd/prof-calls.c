@@ -1,5 +1,6 @@
+#include "base/file.h"
 #include "binary/open.h"
-#include "cli/searching.h"
+#include "cli/search_options.h"
 #include "stream/writer.h"
 #include "symbolize/static_calls.h"
 
@@ -14,22 +15,24 @@ static const struct cli_program program = {
 	.summary = "Print the calls in machine code as arcs of count 0.",
 	.options =
 		(const struct cli_option[]){
-			{ OPT_FUNCTIONS, "functions", NULL,
-			  "also print the functions that are in no arc" },
+			{ OPT_FUNCTIONS, "functions", "[all]",
+			  "also print the functions that are in no arc, or all" },
 			{ 'S', "symbols", "FILE",
-			  "take the main program's symbols from this output of nm" },
-			{ OPT_DEBUG_DIR, "debug-dir", "DIR",
-			  "find debug files here before /usr/lib/debug" },
-			{ OPT_RAW_NAMES, "no-demangle", NULL, "keep names as the linker has them" },
+			  "take the main program's symbols from nm's output or a linker map" },
+			DEBUG_DIR_OPTION,
+			NO_DEMANGLE_OPTION,
+			NO_STATIC_OPTION,
 			{ 0 },
 		},
 };
 
-static int print_calls(const char *path, const struct binary_options *options, bool functions,
-		       struct sink *sink, struct error *err)
+/* With no @path, there are only the symbols of -S. */
+static int print_calls(const char *path, const struct binary_options *options,
+		       enum listed_functions listed, struct sink *sink, struct error *err)
 {
-	struct binary *binary = binary_open(path, options, err);
-	int rc = binary ? static_calls_emit(binary, functions, sink, err) : -1;
+	struct binary *binary = path ? binary_open(path, options, err)
+				     : binary_open_symbols(options->symbols, options, err);
+	int rc = binary ? static_calls_emit(binary, listed, sink, err) : -1;
 
 	binary_close(binary);
 	return rc;
@@ -38,13 +41,17 @@ static int print_calls(const char *path, const struct binary_options *options, b
 int main(int argc, char **argv)
 {
 	struct binary_options options = { 0 };
-	bool functions = false;
+	enum listed_functions listed = LIST_NONE;
 	struct writer writer;
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
 	for (int key; (key = cli_next(&cli));) {
-		functions |= key == OPT_FUNCTIONS;
+		if (key == OPT_FUNCTIONS && cli.arg && strcmp(cli.arg, "all") != 0)
+			cli_misuse(&cli, "--functions takes 'all' or nothing, not '%s'", cli.arg);
+		if (key == OPT_FUNCTIONS)
+			listed = cli.arg ? LIST_ALL : LIST_UNCALLED;
+		options.no_static |= key == OPT_SKIP_STATICS;
 		options.raw_names |= key == OPT_RAW_NAMES;
 		if (key == 'S')
 			options.symbols = cli.arg;
@@ -55,11 +62,14 @@ int main(int argc, char **argv)
 	writer_init(&writer, &cli.out);
 
 	char **path = cli.operands;
-	int rc =
-		print_calls(*path ? *path++ : "a.out", &options, functions, &writer.sink, &cli.err);
+	bool symbols_alone = options.symbols && listed && !file_is_regular("a.out");
+	int rc = print_calls(*path	     ? *path++
+			     : symbols_alone ? NULL
+					     : "a.out",
+			     &options, listed, &writer.sink, &cli.err);
 
 	options.symbols = NULL;
 	for (; !rc && *path; path++)
-		rc = print_calls(*path, &options, functions, &writer.sink, &cli.err);
+		rc = print_calls(*path, &options, listed, &writer.sink, &cli.err);
 	return cli_finish(&cli, writer_close(&writer, rc));
 }

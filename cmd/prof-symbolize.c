@@ -1,5 +1,10 @@
-#include "cli/searching.h"
+#include "cli/search_options.h"
 #include "stream/writer.h"
+#include "symbolize/symbolize.h"
+
+enum {
+	OPT_FULL_PATHS = OPT_FIRST_OWN,
+};
 
 static const struct cli_program program = {
 	.name = "prof-symbolize",
@@ -11,8 +16,12 @@ static const struct cli_program program = {
 			{ 'l', "lines", NULL, "add source files and lines" },
 			{ 'i', "inlines", NULL, "add lines, and frames for inlined calls" },
 			{ 'S', "symbols", "FILE",
-			  "take the main program's symbols from this output of nm" },
-			SEARCHING_OPTIONS,
+			  "take the main program's symbols from nm's output or a linker map" },
+			{ OPT_FULL_PATHS, "full-paths", NULL,
+			  "give source files their absolute paths" },
+			SEARCH_OPTIONS,
+			NO_DEMANGLE_OPTION,
+			NO_STATIC_OPTION,
 			{ 0 },
 		},
 };
@@ -30,7 +39,8 @@ int main(int argc, char **argv)
 		options.inlines |= key == 'i';
 		if (key == 'S')
 			search.options.symbols = cli.arg;
-		searching_option(&search, &options, &cli, key);
+		search.options.full_paths |= key == OPT_FULL_PATHS;
+		search_option(&search, &cli, key);
 	}
 	for (char **path = cli.operands; *path; path++)
 		vec_add(&search.binaries, *path);

@@ -3,8 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/file.h"
-
 static int by_address(const void *a, const void *b)
 {
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -18,10 +16,9 @@ void binary_sort(struct binary *binary)
 
 int binary_check_unchanged(const struct binary *binary, struct error *err)
 {
-	if (file_check_unchanged(binary->file.fd, &binary->file.opened, binary->file.path, err) < 0)
+	if (elf_file_check_unchanged(&binary->file, err) < 0)
 		return -1;
-	return file_check_unchanged(binary->debug.fd, &binary->debug.opened, binary->debug.path,
-				    err);
+	return elf_file_check_unchanged(&binary->debug, err);
 }
 
 /* Whether @name is @stem, or @stem with a symbol version. */
@@ -29,6 +26,14 @@ static bool is_named(const char *name, struct str stem)
 {
 	return name[0] == stem.p[0] && !strncmp(name, stem.p, stem.len) &&
 	       (!name[stem.len] || name[stem.len] == '@');
+}
+
+bool is_profiling_hook(const char *name)
+{
+	while (*name == '_' || *name == '.')
+		name++;
+	return is_named(name, STR("mcount")) || is_named(name, STR("gnu_mcount_nc")) ||
+	       is_named(name, STR("fentry__"));
 }
 
 void binary_observe(struct binary *binary, const char *name, uint64_t address, bool defined)
@@ -39,6 +44,7 @@ void binary_observe(struct binary *binary, const char *name, uint64_t address, b
 		binary->etext = address;
 	/* Every glibc program refers to this; only the start-up code of -pg defines it. */
 	binary->glibc_profiling |= defined && is_named(name, STR("__gmon_start__"));
+	binary->calls_mcount |= is_profiling_hook(name);
 	binary->threads |= !defined && (is_named(name, STR("pthread_create")) ||
 					is_named(name, STR("GOMP_parallel")) ||
 					is_named(name, STR("__kmpc_fork_call")) ||
@@ -60,6 +66,6 @@ void binary_release(const struct binary *binary, const uint8_t *bytes, size_t si
 {
 	size_t into_page = (uintptr_t)bytes % (uintptr_t)getpagesize();
 
-	if (binary->image.len)
+	if (binary->file.mapped)
 		madvise((void *)(bytes - into_page), size, MADV_DONTNEED);
 }

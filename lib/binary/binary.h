@@ -1,78 +1,91 @@
-/* A program or library: its code, its symbols, and the facts that tie a profile to it. */
+/*
+ * A program or library: its code, its symbols, and the facts that tie a profile to it. open.h makes
+ * one, from an object file or from a list of symbols.
+ */
 #ifndef PROF_BINARY_BINARY_H
 #define PROF_BINARY_BINARY_H
-#include <libelf.h>
-#include <sys/stat.h>
-
+#include "binary/elf_file.h"
 #include "binary/symtab.h"
 
 /* An executable section. */
 struct section {
 	uint64_t address, size;
-	const uint8_t *bytes; /* NULL in a file of debug information alone */
+	const uint8_t *bytes; /* NULL in a debug file */
 	const char *name;
 };
 
+/* A loadable segment: @size bytes at @offset in the file. */
 struct segment {
 	uint64_t offset, address, size, align;
 	bool executable;
 };
 
-/* From an Arm, AArch64 or RISC-V mapping symbol: what the bytes from here on are. */
-struct mapping {
+/* An Arm, AArch64 or RISC-V mapping symbol, which says what the bytes from its address on are. */
+struct mapping_symbol {
 	uint64_t address;
 	char kind; /* 'a' Arm, 't' Thumb, 'x' other code, 'd' data */
 };
 
+/* Any of the paths may be NULL. */
 struct binary_options {
-	const char *symbols;   /* nm text to use in place of the binary's own symbols, or NULL */
-	const char *debug_dir; /* searched before /usr/lib/debug, or NULL */
-	bool raw_names;
-};
-
-/* An ELF file that is mapped into memory. */
-struct elf_file {
-	Elf *elf;
-	int fd;
-	struct stat opened;
-	const char *path;
+	const char *symbols;	/* nm's output or a linker map, to replace the binary's symbols */
+	const char *debug_dir;	/* searched before /usr/lib/debug */
+	const char *debug_file; /* tried before any search */
+	bool raw_names;		/* do not demangle */
+	bool no_static;		/* a local function counts as the global one before it */
+	bool full_paths;	/* name source files absolutely */
+	bool is_vdso;
 };
 
 struct binary {
 	const char *path;
 	struct binary_options options;
-	uint16_t machine; /* ELF's EM_ number, for PE too; 0 for nm text */
+	bool is_elf;
+	uint16_t machine; /* ELF's EM_ number, for PE too; 0 for a list of symbols */
 	uint32_t machine_flags;
-	unsigned pointer;
+	unsigned pointer; /* bytes in an address */
 	bool big_endian;
 	struct str build_id; /* hex, or empty */
-
+	uint64_t base;	     /* the lowest address that is loaded */
+	uint64_t entry;
 	VEC(struct section) sections; /* by address */
 	VEC(struct segment) segments;
-	VEC(struct mapping) mappings; /* by address */
+
+	/* These are filled in when the symbols are loaded. */
+	bool has_symbols;
 	struct symtab symtab;
+	VEC(struct mapping_symbol) mappings; /* by address */
+	uint64_t etext;			     /* 0 if there is no such symbol */
+	bool glibc_profiling;		     /* it was linked with -pg against glibc */
+	bool calls_mcount;
+	bool threads; /* it can start threads */
 
-	uint64_t base, entry;
-	uint64_t etext;	      /* 0 if there is no such symbol */
-	bool glibc_profiling; /* it was linked with -pg against glibc */
-	bool threads;	      /* it can start threads */
-
-	struct elf_file file;  /* for PE, an ELF image made of its debug sections */
-	struct str image;      /* an ELF file as we have mapped it, which sections point into */
-	struct elf_file debug; /* the separate debug file, once found */
+	struct elf_file file;	   /* for PE, an ELF image made of its debug sections */
+	struct elf_file debug;	   /* the separate debug file, once found */
+	struct elf_file minidebug; /* the symbols that were in .gnu_debugdata */
+	const char *debug_problem; /* why a debug file could not be read, or NULL */
 	bool debug_searched;
 	struct arena arena;
 };
 
-/* For loaders: take from the symbol @name what it says of the whole program. */
+/* For loaders: note what the symbol @name says about the whole program. */
 void binary_observe(struct binary *binary, const char *name, uint64_t address, bool defined);
-/* For loaders: put the sections and mappings in order. */
+/* For loaders: sort the sections and the mapping symbols. */
 void binary_sort(struct binary *binary);
 
-/* Say that @size of a section's bytes need not stay in memory. They can still be read. */
+/* Whether @name is a hook that -pg makes each function call, such as mcount. */
+bool is_profiling_hook(const char *name);
+
+/* Whether it is a debug file: it has the sections of a program, but not their bytes. */
+static inline bool binary_is_debug_file(const struct binary *binary)
+{
+	return binary->sections.n && !binary->sections.v->bytes;
+}
+
+/* Let the kernel drop @size of a section's bytes from memory. They can still be read. */
 void binary_release(const struct binary *binary, const uint8_t *bytes, size_t size);
 
-/* Fail if its file was written to since it was opened. */
+/* Fail if its file or its debug file was written to since it was opened. */
 int binary_check_unchanged(const struct binary *binary, struct error *err);
 
 /* The executable section that holds @address, or NULL. */
@@ -82,6 +95,12 @@ static inline const struct section *binary_section_at(const struct binary *binar
 	const struct section *section = n ? &binary->sections.v[n - 1] : NULL;
 
 	return section && address - section->address < section->size ? section : NULL;
+}
+
+/* Whether @address is in an executable section or in a function, which may lie outside them. */
+static inline bool binary_has_code_at(const struct binary *binary, uint64_t address)
+{
+	return binary_section_at(binary, address) || symtab_function_at(&binary->symtab, address);
 }
 
 /* The link-time address of the byte at @offset in the file. False if no segment holds it. */

@@ -7,26 +7,11 @@ enum {
 
 struct finder {
 	const struct binary *binary;
-	const struct slots *slots;
+	const struct got *got;
 	const struct symbol *caller;
 	struct decoder decoder, stub_decoder;
 	struct calls *calls;
 };
-
-static bool is_profiling_hook(const char *raw)
-{
-	static const char *const hooks[] = { "mcount", "gnu_mcount_nc", "fentry__" };
-
-	while (*raw == '_' || *raw == '.')
-		raw++;
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-		size_t len = *raw == hooks[i][0] ? strlen(hooks[i]) : 0;
-
-		if (len && !strncmp(raw, hooks[i], len) && (!raw[len] || raw[len] == '@'))
-			return true;
-	}
-	return false;
-}
 
 /* The function that is entered at @address, or NULL. */
 static struct symbol *entered_at(const struct finder *finder, uint64_t address)
@@ -34,7 +19,7 @@ static struct symbol *entered_at(const struct finder *finder, uint64_t address)
 	struct symbol *function = symtab_function_at(&finder->binary->symtab, address);
 	uint64_t offset = function ? address - function->address : 0;
 
-	if (offset && offset != finder->slots->target.machine->local_entry &&
+	if (offset && offset != finder->got->target.machine->local_entry &&
 	    (offset != THUMB_STUB_PREFIX || !(function->flags & SYMBOL_PLT)))
 		return NULL;
 	return function;
@@ -42,7 +27,7 @@ static struct symbol *entered_at(const struct finder *finder, uint64_t address)
 
 static void through_slot(const struct finder *finder, uint64_t address, struct call *call)
 {
-	struct slot slot = slots_at(finder->slots, address);
+	struct got_entry slot = got_entry_at(finder->got, address);
 	struct symbol *function = slot.function ? entered_at(finder, slot.function) : NULL;
 
 	if (function) {
@@ -59,11 +44,11 @@ static void through_unnamed(struct finder *finder, const struct section *section
 			    struct call *call)
 {
 	struct decoder *decoder = &finder->stub_decoder;
-	struct instruction insn = { 0 };
+	struct insn insn = { 0 };
 
 	call->kind = CALLEE_UNNAMED;
 	call->address = address;
-	if (finder->slots->target.machine != &machine_powerpc64)
+	if (finder->got->target.machine != &machine_powerpc64)
 		return;
 	decoder_start(decoder, section_region(section, address, address + LONGEST_STUB), false);
 	while (decoder_next(decoder, &insn) && insn.flow <= FLOW_FILL)
@@ -93,7 +78,7 @@ static bool to_address(struct finder *finder, uint64_t address, struct call *cal
 	return !call->tail || call->kind != CALLEE_UNNAMED;
 }
 
-static void add_call(struct finder *finder, const struct instruction *insn)
+static void add_call(struct finder *finder, const struct insn *insn)
 {
 	struct call call = { .end = insn->end,
 			     .size = (uint8_t)(insn->end - insn->address),
@@ -118,7 +103,7 @@ static void add_call(struct finder *finder, const struct instruction *insn)
 static void find_in(struct finder *finder, struct region code, bool compact)
 {
 	decoder_start(&finder->decoder, code, compact);
-	for (struct instruction insn; decoder_next_exit(&finder->decoder, &insn);) {
+	for (struct insn insn; decoder_next_exit(&finder->decoder, &insn);) {
 		if (insn.flow >= FLOW_CALL && insn.flow != FLOW_RETURN)
 			add_call(finder, &insn);
 	}
@@ -136,15 +121,15 @@ static bool is_compact(const struct binary *binary, struct span span)
 	return n && binary->mappings.v[n - 1].kind == 't';
 }
 
-void calls_find(const struct binary *binary, const struct slots *slots, struct span span,
+void calls_find(const struct binary *binary, const struct got *got, struct span span,
 		struct calls *calls)
 {
 	const struct section *section = binary_section_at(binary, span.start);
 	struct finder finder = { .binary = binary,
-				 .slots = slots,
+				 .got = got,
 				 .caller = symtab_function(&binary->symtab, span.id),
-				 .decoder.target = &slots->target,
-				 .stub_decoder.target = &slots->target,
+				 .decoder.target = &got->target,
+				 .stub_decoder.target = &got->target,
 				 .calls = calls };
 
 	if (!section || finder.caller->flags & SYMBOL_PLT)
@@ -156,13 +141,13 @@ void calls_find(const struct binary *binary, const struct slots *slots, struct s
 	uint64_t at = span.start;
 
 	if (at == finder.caller->address)
-		at += slots->target.machine->entry_mask;
+		at += got->target.machine->entry_mask;
 	if (next && binary->mappings.v[next - 1].kind == 'd' &&
 	    (binary->mappings.v[next - 1].address == span.start ||
 	     !(finder.caller->flags & SYMBOL_TYPED)))
 		kind = 'd';
 	for (; at < span.end; next++) {
-		const struct mapping *change =
+		const struct mapping_symbol *change =
 			next < binary->mappings.n ? &binary->mappings.v[next] : NULL;
 		uint64_t stop = change ? MIN(change->address, span.end) : span.end;
 

@@ -1,7 +1,7 @@
 /* The calls that a function's instructions make, and the jumps by which it leaves. */
 #ifndef PROF_BINARY_CALLS_H
 #define PROF_BINARY_CALLS_H
-#include "binary/slots.h"
+#include "binary/got.h"
 
 enum callee_kind {
 	CALLEE_FUNCTION,
@@ -31,7 +31,7 @@ struct calls {
  * Append to @calls, in order, those of the code in @span, less the compiler's calls to mcount.
  * @slots must be of a machine that we decode. Threads may share all but @calls.
  */
-void calls_find(const struct binary *binary, const struct slots *slots, struct span span,
+void calls_find(const struct binary *binary, const struct got *got, struct span span,
 		struct calls *calls);
 
 #endif

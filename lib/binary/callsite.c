@@ -1,13 +1,10 @@
 /*
- * Nearly every arc is a direct call, which its bytes give away. Only for the rest are functions
- * decoded, once each.
+ * Nearly every arc is a direct call, which a search for its bytes finds. Only for the other arcs
+ * are whole functions decoded, once each.
  */
 #include "binary/callsite.h"
 
-#include "binary/calls.h"
-
 enum {
-	WIDEST_SITE = 64,
 	/* Beyond so many jumps from one call, the search for a tail caller gives up. */
 	MOST_JUMPS = 256,
 };
@@ -21,13 +18,13 @@ struct decoded {
 
 struct callsites {
 	struct binary *binary;
-	uint64_t released; /* the code below this address has been let go of once */
+	uint64_t released; /* the code below this address was released */
 	/* Call sites come in order of address, so these are mostly right for the next one too. */
 	struct region code;
 	struct span last_span;
 	struct target target;
 	struct decoder decoder;
-	struct slots slots; /* loaded with the first function that is decoded */
+	struct got got; /* loaded with the first function that is decoded */
 
 	struct pairs starts; /* of the spans in `decoded` */
 	VEC(struct decoded) decoded;
@@ -35,7 +32,7 @@ struct callsites {
 	VEC(struct symbol *) reached;
 };
 
-/* What is known of the way from some calls to one callee. */
+/* What is known of the tail calls that lead from the calls of one site to its callee. */
 struct route {
 	struct callsite site; /* `call` is 0 until a way is found */
 	bool doubtful;	      /* there may be another way, through another function */
@@ -58,7 +55,7 @@ void callsites_destroy(struct callsites *sites)
 	if (!sites)
 		return;
 	decoder_free(&sites->decoder);
-	slots_free(&sites->slots);
+	got_free(&sites->got);
 	pairs_free(&sites->starts);
 	vec_free(&sites->decoded);
 	vec_free(&sites->calls.list);
@@ -67,7 +64,8 @@ void callsites_destroy(struct callsites *sites)
 	free(sites);
 }
 
-/* With no instruction to go by: the first function in the range, else the one that ends at it. */
+/* With no instruction to go by, take the first function in the range, or the one that ends at it.
+ */
 static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t size)
 {
 	struct span span = spans_find(&tab->spans, from);
@@ -79,7 +77,7 @@ static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t siz
 	return from && span.start == from ? from - 1 : from;
 }
 
-/* One sweep over the call sites would otherwise leave all the text resident. Later ones may. */
+/* Arcs come in order of address. Release the code behind them, or all of it would stay resident. */
 static void release_passed_code(struct callsites *sites, uint64_t address)
 {
 	const struct region *code = &sites->code;
@@ -113,8 +111,8 @@ ALWAYS_INLINE struct span span_at(struct callsites *sites, uint64_t address)
 }
 
 /*
- * The return address of a direct call of @callee, or 0. One that ends its function never returns,
- * so any later one is the likelier.
+ * The return address of a direct call of @callee, or 0. A call that ends its function never
+ * returns, so prefer a later one in the range.
  */
 static uint64_t find_direct(struct callsites *sites, const struct symbol *callee, uint64_t first,
 			    uint64_t last)
@@ -145,14 +143,14 @@ static struct decoded decode_span(struct callsites *sites, struct span span)
 	if (id < sites->decoded.n)
 		return sites->decoded.v[id];
 	if (!id)
-		slots_load(&sites->slots, sites->binary);
+		got_load(&sites->got, sites->binary);
 
 	struct decoded decoded = { .first_call = sites->calls.list.n,
 				   .end_call = sites->calls.list.n,
 				   .first_jump = sites->jumps.list.n };
 	bool computed = false;
 
-	calls_find(sites->binary, &sites->slots, span, &sites->calls);
+	calls_find(sites->binary, &sites->got, span, &sites->calls);
 	for (size_t i = decoded.first_call; i < sites->calls.list.n; i++) {
 		struct call call = sites->calls.list.v[i];
 
@@ -241,7 +239,7 @@ static bool follow_jumps(struct callsites *sites, const struct call *call,
 
 /* Copy to @found the calls that return to an address from @first to @last, and count them. */
 static size_t calls_between(struct callsites *sites, uint64_t first, uint64_t last,
-			    struct call found[static WIDEST_SITE])
+			    struct call found[static CALLSITE_WIDEST])
 {
 	size_t n = 0;
 
@@ -264,15 +262,15 @@ static size_t calls_between(struct callsites *sites, uint64_t first, uint64_t la
 }
 
 /* Stubs and some machines' mcount() end in a jump through a register, but are nobody's caller. */
-static bool is_glue(const struct symbol *function)
+static bool is_trampoline(const struct symbol *function)
 {
 	return function->flags & SYMBOL_PLT || str_ends(str_of(function->raw), STR("mcount")) ||
 	       str_ends(str_of(function->raw), STR("mcount_nc"));
 }
 
-/* Settle by the jumps of the functions that @calls call, none of which is @callee. */
-static struct callsite settle_by_jumps(struct callsites *sites, const struct symbol *callee,
-				       const struct call *calls, size_t n)
+/* None of @calls calls @callee itself. Look for tail calls in the functions that they do call. */
+static struct callsite resolve_by_jumps(struct callsites *sites, const struct symbol *callee,
+					const struct call *calls, size_t n)
 {
 	struct route route = { 0 };
 	struct symbol *entered = NULL; /* a function that is called, and may lead to @callee */
@@ -298,16 +296,16 @@ static struct callsite settle_by_jumps(struct callsites *sites, const struct sym
 
 	uint64_t call = route.site.call ? route.site.call : open;
 
-	if (!entered || several || is_glue(entered))
+	if (!entered || several || is_trampoline(entered))
 		return (struct callsite){ .call = call };
 	return (struct callsite){ .call = call, .tail = entered, .jump = entered->address };
 }
 
 /* `call` is 0 if none of the calls in the range can have led to @callee. */
-static struct callsite settle_by_decoding(struct callsites *sites, const struct symbol *callee,
-					  uint64_t first, uint64_t last)
+static struct callsite resolve_by_decoding(struct callsites *sites, const struct symbol *callee,
+					   uint64_t first, uint64_t last)
 {
-	struct call calls[WIDEST_SITE];
+	struct call calls[CALLSITE_WIDEST];
 	size_t n = calls_between(sites, first, last, calls);
 	uint64_t indirect = 0;
 
@@ -320,39 +318,52 @@ static struct callsite settle_by_decoding(struct callsites *sites, const struct 
 	}
 	if (indirect)
 		return (struct callsite){ .call = indirect };
-	return settle_by_jumps(sites, callee, calls, n);
+	return resolve_by_jumps(sites, callee, calls, n);
 }
 
-void callsites_prefetch(const struct callsites *sites, const uint64_t *from, size_t n)
+/* Whether the code of a call site can be looked at. */
+static bool is_decodable(const struct callsites *sites, uint64_t from, uint64_t size)
 {
-	const struct region *code = &sites->code;
-
-	for (size_t i = 0; i < n; i++) {
-		/* The call may begin in the cache line before. */
-		if (from[i] - 8 - code->address < code->size &&
-		    from[i] - code->address < code->size) {
-			prefetch(code->bytes + (from[i] - 8 - code->address));
-			prefetch(code->bytes + (from[i] - code->address));
-		}
-	}
+	return sites->target.machine && from && size <= CALLSITE_WIDEST && from + size > from;
 }
 
-struct callsite callsites_settle(struct callsites *sites, const struct symbol *callee,
-				 uint64_t from, uint64_t size)
+struct callsite callsites_resolve(struct callsites *sites, const struct symbol *callee,
+				  uint64_t from, uint64_t size)
 {
 	struct callsite site = { 0 };
-	uint64_t last = from + size - 1;
 
-	if (sites->target.machine && from && size <= WIDEST_SITE && last >= from) {
-		uint64_t end = callee ? find_direct(sites, callee, from, last) : 0;
+	if (is_decodable(sites, from, size)) {
+		uint64_t end = callee ? find_direct(sites, callee, from, from + size - 1) : 0;
 
 		if (end)
-			return (struct callsite){ .call = end - 1,
-						  .span = span_at(sites, end - 1).id };
-		site = settle_by_decoding(sites, callee, from, last);
+			return (struct callsite){ .call = end - 1 };
+		site = resolve_by_decoding(sites, callee, from, from + size - 1);
 	}
 	if (!site.call)
 		site.call = guess_call(&sites->binary->symtab, from, size);
-	site.span = span_at(sites, site.call).id;
 	return site;
+}
+
+size_t callsites_list(struct callsites *sites, uint64_t from, uint64_t size,
+		      struct call calls[static CALLSITE_WIDEST])
+{
+	return is_decodable(sites, from, size) ? calls_between(sites, from, from + size - 1, calls)
+					       : 0;
+}
+
+bool may_follow_call(const struct binary *binary, uint64_t address)
+{
+	const struct section *section = binary_section_at(binary, address - 1);
+	struct target target = binary_target(binary);
+
+	if (!target.machine || !section || !section->bytes)
+		return true;
+
+	struct region code = { section->address, section->size, section->bytes };
+
+	/* On Arm, the low bit of a return address marks Thumb code. */
+	if (target.machine == &machine_arm)
+		return decoder_call_ends_at(&target, &code, false, address) ||
+		       decoder_call_ends_at(&target, &code, true, address & ~(uint64_t)1);
+	return decoder_call_ends_at(&target, &code, false, address);
 }

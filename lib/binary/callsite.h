@@ -1,17 +1,24 @@
-/* Who made a recorded call. Runtimes round the return address down, and see no tail calls. */
+/*
+ * Finding which instruction made a recorded call.
+ *
+ * A runtime rounds the return address down, so a call site is a small range. It also misses tail
+ * calls: if main calls f and f jumps to g, it records that main called g.
+ */
 #ifndef PROF_BINARY_CALLSITE_H
 #define PROF_BINARY_CALLSITE_H
-#include "binary/binary.h"
+#include "binary/calls.h"
+
+/* The code of a wider range is not looked at. */
+#define CALLSITE_WIDEST 64
 
 struct callsite {
 	uint64_t call; /* an address inside the call instruction, or else in its function */
 	/*
-	 * The function that jumped on to the callee, or if that is in doubt, the one that was
-	 * called and led to it. NULL if neither is proved.
+	 * The function that jumped to the callee, or NULL. If several may have made the last jump,
+	 * it is the one that `call` calls.
 	 */
 	struct symbol *tail;
-	uint64_t jump; /* the address of that jump, or else of the function */
-	uint32_t span; /* the number of the span that holds `call`, or NO_ID */
+	uint64_t jump; /* the address of that jump, or else of `tail` */
 };
 
 struct callsites;
@@ -19,14 +26,18 @@ struct callsites;
 struct callsites *callsites_create(struct binary *binary);
 void callsites_destroy(struct callsites *sites); /* accepts NULL */
 
-/* Optional: fetch the code at the @n call sites that come next. */
-void callsites_prefetch(const struct callsites *sites, const uint64_t *from, size_t n);
-
 /*
- * Settle a call whose return address is one of the @size from @from on. @callee is NULL if it is
- * unknown or in another module.
+ * Find the call of @callee that returns to one of the @size addresses from @from on. @callee is
+ * NULL if it is unknown or in another module.
  */
-struct callsite callsites_settle(struct callsites *sites, const struct symbol *callee,
-				 uint64_t from, uint64_t size);
+struct callsite callsites_resolve(struct callsites *sites, const struct symbol *callee,
+				  uint64_t from, uint64_t size);
+
+/* Copy to @calls all the calls that return to that range, and count them. */
+size_t callsites_list(struct callsites *sites, uint64_t from, uint64_t size,
+		      struct call calls[static CALLSITE_WIDEST]);
+
+/* False only if @binary has code at @address, and no call instruction ends there. */
+bool may_follow_call(const struct binary *binary, uint64_t address);
 
 #endif

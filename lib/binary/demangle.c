@@ -1,16 +1,18 @@
 #include "binary/demangle.h"
 
 #include <libiberty/demangle.h>
-#include <setjmp.h>
 
 #include "base/escape.h"
 #include "base/output.h"
 #include "base/table.h"
+#include "binary/watchdog.h"
 
 enum {
 	/* The demangler works on the stack, and a short name can stand for an enormous one. */
 	MANGLED_MAX = 8 << 10,
 	DEMANGLED_MAX = 1 << 20,
+	/* A C++ name this short cannot keep the demangler busy for long. */
+	HARMLESS_MAX = 64,
 	D_OUTPUT_MAX = 64 << 20,
 	RUST_HASH_SIZE = 17, /* "h" and 16 digits */
 	OPTIONS = DMGL_PARAMS | DMGL_ANSI,
@@ -25,18 +27,23 @@ void naming_observe(struct naming *naming, const char *raw)
 	naming->ada |= !strncmp(raw, "_ada_", 5);
 }
 
-struct collector {
+/* One run of the C++ or Rust demangler. */
+struct job {
+	const char *raw;
 	struct output text;
-	jmp_buf too_long;
+	struct watchdog watchdog;
+	bool demangled;
 };
 
 static void collect(const char *piece, size_t len, void *context)
 {
-	struct collector *collector = context;
+	struct job *job = context;
 
-	if (collector->text.buffer.n + len > DEMANGLED_MAX)
-		longjmp(collector->too_long, 1);
-	output_str(&collector->text, (struct str){ piece, len });
+	if (job->text.buffer.n + len > DEMANGLED_MAX)
+		watchdog_abandon(&job->watchdog);
+	job->watchdog.paused = true; /* the buffer may grow */
+	output_str(&job->text, (struct str){ piece, len });
+	job->watchdog.paused = false;
 }
 
 /* The hash that ends a legacy Rust name, before any suffix such as ".cold"; or empty. */
@@ -58,27 +65,30 @@ static struct str rust_hash(struct str raw)
 	return STR("");
 }
 
-static bool run_demangler(struct collector *collector, const char *raw)
+static void run_demangler(void *context)
 {
-	if (setjmp(collector->too_long))
-		return false;
-	if ((raw[1] == 'R' || rust_hash(str_of(raw)).len) &&
-	    rust_demangle_callback(raw, OPTIONS, collect, collector))
-		return true;
-	collector->text.buffer.n = 0;
-	return cplus_demangle_v3_callback(raw, OPTIONS | DMGL_NO_RECURSE_LIMIT, collect, collector);
+	struct job *job = context;
+
+	if (job->raw[1] == 'R' || rust_hash(str_of(job->raw)).len)
+		job->demangled = rust_demangle_callback(job->raw, OPTIONS, collect, job);
+	if (job->demangled)
+		return;
+	job->text.buffer.n = 0;
+	job->demangled =
+		cplus_demangle_v3_callback(job->raw, OPTIONS | DMGL_NO_RECURSE_LIMIT, collect, job);
 }
 
+/* A crafted name can make either demangler take exponential time without printing anything. */
 static struct str cxx_or_rust(struct str raw, struct arena *arena)
 {
-	struct collector collector;
 	char terminated[MANGLED_MAX + 1];
+	struct job job = { .raw = terminated };
 
-	collector.text = (struct output){ 0 };
 	*put_str(terminated, raw) = '\0';
-	if (run_demangler(&collector, terminated))
-		raw = arena_copy(arena, output_bytes(&collector.text));
-	output_free(&collector.text);
+	watchdog_run(&job.watchdog, raw.len > HARMLESS_MAX || raw.p[1] == 'R', run_demangler, &job);
+	if (job.demangled)
+		raw = arena_copy(arena, output_bytes(&job.text));
+	output_free(&job.text);
 	return raw;
 }
 
@@ -179,22 +189,26 @@ struct str demangle(const struct naming *naming, struct str raw, struct arena *a
 }
 
 /*
- * Itanium names that demangle alike differ only in the digit of a constructor or destructor, in the
- * L of internal linkage, or in Rust's hash. This leaves those out.
+ * Itanium names that demangle alike differ only in the digit of a constructor or destructor, the L
+ * of internal linkage, the "_0" that tells a function's local classes apart, or Rust's hash. This
+ * hash leaves those out.
  */
 static uint64_t itanium_hash(struct str raw)
 {
 	struct str hash = rust_hash(raw);
 	char text[MANGLED_MAX + sizeof(bytes16)], kept[sizeof(text)];
 	size_t n = 0, len = hash.len ? (size_t)(hash.p - raw.p) : raw.len;
+	bool is_local = len > 2 && memchr(raw.p + 2, 'Z', len - 2);
 
 	memset(put_str(text, (struct str){ raw.p, len }), 0, sizeof(bytes16));
-	/* The first byte is "_". From there on, copy up to the next that is left out. */
+	/* Start after the first "_". Copy up to the next byte that is left out, 16 at a time. */
 	for (size_t at = 1, run; at < len; at += run + (run < sizeof(bytes16))) {
 		bytes16 bytes = simd_load(text + at), before = simd_load(text + at - 1);
 		unsigned dropped = simd_bits(
 			(bytes16)((bytes == 'L') | ((before - 'C' < 2) & (bytes - '0' < 6))));
 
+		if (is_local)
+			dropped |= simd_bits((bytes16)((bytes == '_') | (bytes - '0' < 10)));
 		run = (size_t)__builtin_ctz(dropped | 1U << sizeof(bytes16));
 		memcpy(kept + n, &bytes, sizeof(bytes));
 		n += MIN(run, len - at);

@@ -135,7 +135,7 @@ static int choose_target(struct disassembly *dis, struct error *err)
 	struct disassemble_info *info = &dis->info;
 
 	dis->libopcodes.init_info(info, dis, print_plain, print_styled);
-	dis->file = libbfd_open(&dis->libbfd, binary->path, binary->file.fd, err);
+	dis->file = libbfd_open(&dis->libbfd, binary, err);
 	if (dis->file) {
 		info->arch = dis->file->arch_info->arch;
 		info->mach = dis->file->arch_info->mach;

@@ -1,13 +1,13 @@
 #include "binary/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "stream/facts.h"
-
-#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
 /* Sections that share bytes would let a small file cost as much as a huge one. */
 static bool sections_overlap(Elf *elf)
@@ -24,13 +24,13 @@ static bool sections_overlap(Elf *elf)
 	return total / 2 > size;
 }
 
-int elf_file_begin(struct elf_file *file, struct error *err)
+static int parse_image(struct elf_file *file, struct error *err)
 {
 	GElf_Ehdr header;
 	size_t sections;
 
 	elf_version(EV_CURRENT);
-	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+	file->elf = elf_memory((char *)file->image.p, file->image.len);
 	if (!file->elf || !gelf_getehdr(file->elf, &header) ||
 	    elf_getshdrnum(file->elf, &sections) < 0)
 		return error_set(err, "%s: damaged ELF file: %s", file->path, elf_errmsg(-1));
@@ -38,15 +38,106 @@ int elf_file_begin(struct elf_file *file, struct error *err)
 		return error_set(err, "%s: damaged ELF file: it is cut short", file->path);
 	if (sections_overlap(file->elf))
 		return error_set(err, "%s: damaged ELF file: its sections overlap", file->path);
-	return 0;
+	return 1;
+}
+
+/* Read the image from @in, which decompresses it. Then release @in. */
+static int read_image(struct elf_file *file, struct input *in, int rc, struct error *err)
+{
+	struct str bytes = { 0 };
+
+	if (rc >= 0)
+		rc = input_peek(in, SELFMAG, &bytes, err);
+	if (rc >= 0 && str_starts(bytes, STR(ELFMAG)) && (rc = input_all(in, &bytes, err)) >= 0)
+		file->image =
+			(struct str){ memcpy(mem_resize(NULL, bytes.len, 1), bytes.p, bytes.len),
+				      bytes.len };
+	input_close(in);
+	input_free(in);
+	return rc < 0 ? -1 : file->image.len ? parse_image(file, err) : 0;
+}
+
+static int map_image(struct elf_file *file, int fd, struct error *err)
+{
+	size_t size = (size_t)file->opened.st_size;
+	/* libelf writes to the section headers when it decompresses a section. */
+	char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+
+	if (bytes == MAP_FAILED)
+		return error_errno(err, file->path, errno);
+	file->image = (struct str){ bytes, size };
+	file->mapped = true;
+	return parse_image(file, err);
+}
+
+int elf_file_open(struct elf_file *file, const char *path, struct error *err)
+{
+	struct input in = { 0 };
+	char magic[SELFMAG] = "";
+
+	*file = (struct elf_file){ .path = path };
+
+	int rc, fd = file_open_regular(path, &file->opened, err);
+
+	if (fd < 0)
+		return -1;
+	if (!file->opened.st_size || pread(fd, magic, SELFMAG, 0) <= 0)
+		rc = error_set(err, "%s: the file is empty", path);
+	else if (!memcmp(magic, ELFMAG, SELFMAG))
+		rc = map_image(file, fd, err);
+	else /* To input_open(), "-" is standard input. */
+		rc = read_image(file, &in, input_open(&in, strcmp(path, "-") ? path : "./-", err),
+				err);
+	close(fd);
+	return rc;
+}
+
+int elf_file_open_memory(struct elf_file *file, const char *name, struct str bytes,
+			 struct error *err)
+{
+	struct input in = { 0 };
+
+	*file = (struct elf_file){ .path = name };
+	return read_image(file, &in, input_open_memory(&in, name, bytes, err), err);
 }
 
 void elf_file_close(struct elf_file *file)
 {
 	elf_end(file->elf);
-	if (file->fd >= 0)
-		close(file->fd);
-	*file = (struct elf_file){ .fd = -1 };
+	if (file->mapped)
+		munmap((void *)file->image.p, file->image.len);
+	else
+		free((void *)file->image.p);
+	*file = (struct elf_file){ 0 };
+}
+
+static bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+int elf_file_reopen(const struct elf_file *file, struct error *err)
+{
+	struct stat now;
+	int fd = file_open_regular(file->path, &now, err);
+
+	if (fd < 0 || is_same_inode(&now, &file->opened))
+		return fd;
+	close(fd);
+	return error_set(err, "%s: the file was replaced while it was read", file->path);
+}
+
+int elf_file_check_unchanged(const struct elf_file *file, struct error *err)
+{
+	struct stat now;
+
+	/* A file that was removed or replaced lives on in the mapping. */
+	if (!file->mapped || stat(file->path, &now) < 0 || !is_same_inode(&now, &file->opened))
+		return 0;
+	if (now.st_size == file->opened.st_size && now.st_mtime == file->opened.st_mtime &&
+	    now.st_mtim.tv_nsec == file->opened.st_mtim.tv_nsec)
+		return 0;
+	return error_set(err, "%s: the file changed while it was read", file->path);
 }
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
@@ -87,75 +178,4 @@ struct str elf_build_id(Elf *elf, struct arena *arena)
 	ssize_t len = dwelf_elf_gnu_build_id(elf, &id);
 
 	return len > 0 ? build_id_text(arena, id, (size_t)len) : STR("");
-}
-
-static bool belongs_to(struct binary *binary, Elf *debug, uint32_t link_crc)
-{
-	struct str id = elf_build_id(debug, &binary->arena);
-	size_t size;
-
-	if (id.len && binary->build_id.len)
-		return str_eq(id, binary->build_id);
-
-	const unsigned char *bytes = (const unsigned char *)elf_rawfile(debug, &size);
-
-	return bytes && crc32_z(0, bytes, size) == link_crc;
-}
-
-static bool try_debug_file(struct binary *binary, struct str path, uint32_t link_crc)
-{
-	struct elf_file *debug = &binary->debug;
-	struct error ignored;
-
-	debug->path = path.p;
-	debug->fd = file_open_regular(path.p, &debug->opened, &ignored);
-	/* A link may name the binary itself, and mean a file of that name elsewhere. */
-	if (debug->fd >= 0 && debug->opened.st_ino != binary->file.opened.st_ino &&
-	    !elf_file_begin(debug, &ignored) && belongs_to(binary, debug->elf, link_crc))
-		return true;
-	elf_file_close(debug);
-	return false;
-}
-
-/* The places that gdb looks in, under the directory @root. */
-static bool try_debug_dir(struct binary *binary, const char *root, const char *home,
-			  const char *link, uint32_t crc)
-{
-	struct arena *arena = &binary->arena;
-	struct str id = binary->build_id;
-
-	if (id.len > 2 && try_debug_file(binary,
-					 arena_printf(arena, "%s/.build-id/%.2s/%.*s.debug", root,
-						      id.p, STR_FMT(str_from(id, 2))),
-					 crc))
-		return true;
-	return link &&
-	       (try_debug_file(binary, arena_printf(arena, "%s/%s%s", root, home, link), crc) ||
-		try_debug_file(binary, arena_printf(arena, "%s/%s", root, link), crc));
-}
-
-static void find_debug_file(struct binary *binary, const char *home)
-{
-	const char *debug_dir = binary->options.debug_dir;
-	struct arena *arena = &binary->arena;
-	GElf_Word crc = 0;
-	const char *link = dwelf_elf_gnu_debuglink(binary->file.elf, &crc);
-
-	if (link && (try_debug_file(binary, arena_printf(arena, "%s%s", home, link), crc) ||
-		     try_debug_file(binary, arena_printf(arena, "%s.debug/%s", home, link), crc)))
-		return;
-	if (!debug_dir || !try_debug_dir(binary, debug_dir, home, link, crc))
-		try_debug_dir(binary, SYSTEM_DEBUG_DIR, home, link, crc);
-}
-
-Elf *binary_debug_elf(struct binary *binary)
-{
-	if (!binary->debug_searched && binary->file.elf) {
-		char *home = file_beside(binary->path, "");
-
-		find_debug_file(binary, home);
-		free(home);
-	}
-	binary->debug_searched = true;
-	return binary->debug.elf;
 }

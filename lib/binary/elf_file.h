@@ -1,13 +1,34 @@
-/* Opening ELF files with libelf, and finding the separate file that holds a binary's debug data. */
+/* An ELF file in memory. It holds no descriptor, so any number can be open at once. */
 #ifndef PROF_BINARY_ELF_FILE_H
 #define PROF_BINARY_ELF_FILE_H
 #include <gelf.h>
+#include <sys/stat.h>
 
-#include "binary/binary.h"
+#include "base/mem.h"
 
-/* Map the file open at file->fd. */
-int elf_file_begin(struct elf_file *file, struct error *err);
+/* Closed when zeroed. */
+struct elf_file {
+	Elf *elf;
+	const char *path; /* borrowed */
+	struct stat opened;
+	struct str image; /* a private, writable copy of the bytes */
+	bool mapped;	  /* the image maps `path`; otherwise it was allocated */
+};
+
+/*
+ * Open the regular file at @path, which may be compressed, as kernel modules are. Returns 1, or 0
+ * if it is not ELF, or -1. In every case, release @file with elf_file_close().
+ */
+int elf_file_open(struct elf_file *file, const char *path, struct error *err);
+/* Open a copy of @bytes, which may be compressed. Returns the same. */
+int elf_file_open_memory(struct elf_file *file, const char *name, struct str bytes,
+			 struct error *err);
 void elf_file_close(struct elf_file *file);
+
+/* A new descriptor of file->path, or -1 if that is no longer the file that was opened. */
+int elf_file_reopen(const struct elf_file *file, struct error *err);
+/* Fail if the file was written to since it was opened, as the mapping then changes too. */
+int elf_file_check_unchanged(const struct elf_file *file, struct error *err);
 
 /* A section's name; "" if it has none. */
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
@@ -15,10 +36,7 @@ const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 Elf_Scn *elf_section_named(Elf *elf, const char *name);
 Elf_Scn *elf_section_of_type(Elf *elf, uint32_t type);
 
-/* In hex, or empty. */
+/* The GNU build id in hex, or empty. */
 struct str elf_build_id(Elf *elf, struct arena *arena);
-
-/* The debug file that matches @binary by build id or debug link, or NULL. It is sought once. */
-Elf *binary_debug_elf(struct binary *binary);
 
 #endif

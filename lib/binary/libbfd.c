@@ -1,9 +1,11 @@
 #include "binary/libbfd.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/mem.h"
+#include "base/file.h"
 
 int library_load(const char *soname, const char *const *names, size_t n, void *functions,
 		 struct error *err)
@@ -43,12 +45,29 @@ int libbfd_load(struct libbfd *lib, struct error *err)
 	return 0;
 }
 
-bfd *libbfd_open(const struct libbfd *lib, const char *path, int fd, struct error *err)
+/* libbfd reads from a descriptor, so an image that is only in memory needs a copy in a file. */
+static int open_descriptor(const struct binary *binary, struct error *err)
 {
-	/* libbfd takes a new descriptor to be at the start, and this one may have been read. */
-	lseek(fd, 0, SEEK_SET);
+	if (!binary->is_elf || binary->file.mapped)
+		return elf_file_reopen(&binary->file, err);
 
-	bfd *file = lib->fdopenr(path, NULL, dup(fd));
+	int fd = memfd_create("image", MFD_CLOEXEC);
+	int code = fd < 0 ? errno : file_write(fd, binary->file.image);
+
+	if (!code && !lseek(fd, 0, SEEK_SET))
+		return fd;
+	close(fd);
+	return error_errno(err, binary->path, code);
+}
+
+bfd *libbfd_open(const struct libbfd *lib, const struct binary *binary, struct error *err)
+{
+	int fd = open_descriptor(binary, err);
+
+	if (fd < 0)
+		return NULL;
+
+	bfd *file = lib->fdopenr(binary->path, NULL, fd);
 
 	if (file)
 		file->flags |= BFD_DECOMPRESS;
@@ -59,6 +78,6 @@ bfd *libbfd_open(const struct libbfd *lib, const char *path, int fd, struct erro
 	error_set(
 		err,
 		"%s: not an ELF or PE binary; for other kinds, prof-symbolize -S takes nm's output",
-		path);
+		binary->path);
 	return NULL;
 }

@@ -7,7 +7,7 @@
 #define PACKAGE "proftools" /* bfd.h insists on it */
 #include <bfd.h>
 
-#include "base/error.h"
+#include "binary/binary.h"
 
 struct libbfd {
 	__typeof__(bfd_init) *init;
@@ -26,7 +26,7 @@ int library_load(const char *soname, const char *const *names, size_t n, void *f
 
 int libbfd_load(struct libbfd *lib, struct error *err);
 
-/* Open the object file at @fd, which stays open. NULL on failure. */
-bfd *libbfd_open(const struct libbfd *lib, const char *path, int fd, struct error *err);
+/* Open the file of @binary. NULL on failure. */
+bfd *libbfd_open(const struct libbfd *lib, const struct binary *binary, struct error *err);
 
 #endif

@@ -3,72 +3,93 @@
 #include <dwarf.h>
 
 #include "base/escape.h"
-#include "binary/units.h"
-
-#define ROWS_AHEAD 64
+#include "base/parallel.h"
+#include "binary/compile_unit.h"
+#include "binary/source_path.h"
 
 struct lines {
-	struct units units;
-	struct span last_unit;
-	struct str root;
-	/* The units share most of their inlined functions, which are demangled once. */
+	struct binary *binary;
+	struct dwarf_file dwarf;
+	bool inlines;
+	VEC(struct compile_unit) units;
+	struct spans unit_at; /* positions in `units` */
+	struct str raw_root, root;
+
+	VEC(struct compile_unit *) wanted;
+	struct parallel *loading; /* the threads that load `wanted`, or NULL */
+
+	/* The units share most of their inlined functions, so each name is demangled once. */
 	struct names raw_names;
 	VEC(struct str) names;
-	/* Where functions are defined, for the units that lines_declaration() was asked about. */
-	VEC(struct declarations {
-		struct spans functions;	 /* numbers in `places` */
-		VEC(struct pair) places; /* file and line */
-		bool loaded;
-	})
-	declared;
 	struct arena arena;
 };
 
-/* Cut @root back to the deepest directory that also holds @directory. */
-static void narrow_root(struct str *root, struct str directory)
+static void index_units(struct lines *lines)
 {
-	size_t shared = 0;
+	struct spans *at = &lines->unit_at;
+	Dwarf_Die die;
 
-	if (!root->p)
-		*root = directory;
-	for (size_t i = 0; i <= root->len && i <= directory.len; i++) {
-		bool root_breaks = i == root->len || root->p[i] == '/';
+	for (Dwarf_CU *cu = NULL;
+	     !dwarf_get_units(lines->dwarf.handles[0], cu, &cu, NULL, NULL, &die, NULL);) {
+		if (!die.cu || !die_add_ranges(&die, lines->binary, at, lines->units.n))
+			continue;
 
-		if (root_breaks && (i == directory.len || directory.p[i] == '/'))
-			shared = i;
-		if (i < root->len && i < directory.len && root->p[i] != directory.p[i])
-			break;
+		const char *directory = die_own_string(&die, DW_AT_comp_dir);
+
+		vec_add(&lines->units, (struct compile_unit){ .offset = dwarf_dieoffset(&die),
+							      .directory = directory });
+		if (directory && directory[0] == '/' && !lines->binary->options.full_paths)
+			source_root_narrow(&lines->raw_root, str_of(directory));
 	}
-	root->len = shared;
+	/*
+	 * Several units may claim one inline function, and the linker kept the first unit's copy.
+	 * spans_build() prefers the last range, so reverse them.
+	 */
+	for (size_t i = 0, n = at->list.n; i < n / 2; i++) {
+		struct span first = at->list.v[i];
+
+		at->list.v[i] = at->list.v[n - 1 - i];
+		at->list.v[n - 1 - i] = first;
+	}
+	spans_build(at);
 }
 
 struct lines *lines_open(struct binary *binary, bool inlines)
 {
 	struct lines *lines = mem_zero(1, sizeof(*lines));
 
-	if (!units_open(&lines->units, binary, inlines)) {
+	lines->binary = binary;
+	lines->inlines = inlines;
+	if (!dwarf_file_open(&lines->dwarf, binary, parallel_processors())) {
 		lines_close(lines);
 		return NULL;
 	}
-	vec_each(unit, &lines->units.list) {
-		if (unit->directory && unit->directory[0] == '/')
-			narrow_root(&lines->root, str_of(unit->directory));
-	}
-	lines->root = escape(&lines->arena, lines->root);
+	index_units(lines);
+	lines->root = escape(&lines->arena, lines->raw_root);
 	return lines;
+}
+
+static void finish_loading(struct lines *lines)
+{
+	if (!lines->loading)
+		return;
+	parallel_finish(lines->loading);
+	lines->loading = NULL;
+	lines->wanted.n = 0;
 }
 
 void lines_close(struct lines *lines)
 {
 	if (!lines)
 		return;
-	units_close(&lines->units);
-	vec_each(declared, &lines->declared) {
-		spans_free(&declared->functions);
-		vec_free(&declared->places);
-	}
-	vec_free(&lines->declared);
+	finish_loading(lines);
+	vec_each(unit, &lines->units)
+		compile_unit_free(unit);
+	dwarf_file_close(&lines->dwarf);
+	vec_free(&lines->units);
+	vec_free(&lines->wanted);
 	vec_free(&lines->names);
+	spans_free(&lines->unit_at);
 	names_free(&lines->raw_names);
 	arena_free(&lines->arena);
 	free(lines);
@@ -79,215 +100,142 @@ struct str lines_root(const struct lines *lines)
 	return lines->root;
 }
 
-void lines_want(struct lines *lines, uint64_t address)
+bool lines_want(struct lines *lines, uint64_t address)
 {
-	units_want(&lines->units, address);
+	uint32_t id = spans_find(&lines->unit_at, address).id;
+
+	if (id == NO_ID || lines->units.v[id].loaded)
+		return false;
+	if (!lines->units.v[id].wanted) {
+		finish_loading(lines);
+		lines->units.v[id].wanted = true;
+		vec_add(&lines->wanted, &lines->units.v[id]);
+	}
+	return true;
+}
+
+static void load_unit(struct lines *lines, unsigned worker, struct compile_unit *unit)
+{
+	compile_unit_load(unit, &lines->dwarf, worker, lines->binary, lines->inlines);
+	unit->loaded = true;
+}
+
+static void load_wanted_unit(void *context, unsigned worker, size_t index)
+{
+	struct lines *lines = context;
+
+	load_unit(lines, worker, lines->wanted.v[index]);
+}
+
+static void start_loading(struct lines *lines)
+{
+	if (!lines->loading)
+		lines->loading = parallel_start(lines->wanted.n, lines->dwarf.n_handles,
+						load_wanted_unit, lines);
 }
 
 void lines_load_wanted(struct lines *lines)
 {
-	units_start_loading(&lines->units);
-	units_finish_loading(&lines->units);
+	start_loading(lines);
+	finish_loading(lines);
 }
 
-static bool is_under(struct str name, struct str directory)
+/* Return once @unit is loaded. Other threads go on with the rest of the wanted units. */
+static void await_unit(struct lines *lines, struct compile_unit *unit)
 {
-	return str_starts(name, directory) && str_starts(str_from(name, directory.len), STR("/"));
-}
-
-/* The relative @name without each "x/../" in it, unless x is a symbolic link. */
-static struct str without_detours(struct arena *arena, struct str directory, struct str name)
-{
-	if (!memmem(name.p, name.len, "/../", 4))
-		return name;
-
-	char *start = arena_alloc(arena, directory.len + name.len + 3);
-	char *first = put_str(put_str(start, directory), STR("/")), *to = first;
-	struct stat status;
-
-	while (name.len) {
-		struct str step = str_cut(&name, '/'),
-			   so_far = str_between(first, to - (to > first));
-		struct str last = str_basename(so_far);
-
-		if (str_eq(step, STR("..")) && last.len && !str_eq(last, STR("..")) &&
-		    !str_eq(last, STR("."))) {
-			to[-1] = '\0';
-			if (lstat(start, &status) < 0 || !S_ISLNK(status.st_mode)) {
-				to -= last.len + 1;
-				continue;
-			}
-			to[-1] = '/';
-		}
-		to = put_str(put_str(to, step), STR("/"));
+	if (!unit->wanted) {
+		load_unit(lines, 0, unit);
+		return;
 	}
-	return str_between(first, to - (to > first));
-}
-
-/* @name as seen from @directory. One that was absolute stays as it is: it may cross links. */
-static struct str resolve(struct arena *arena, struct str directory, struct str name)
-{
-	/* libdw has already put the directory before some names. */
-	if (is_under(name, directory))
-		name = str_from(name, directory.len + 1);
-	else if (str_is_absolute(name))
-		return name;
-	name = without_detours(arena, directory, str_without_dot(name));
-	while (str_starts(name, STR("../")) && directory.len > 1 && directory.p[0] == '/') {
-		directory = str_between(directory.p, str_basename(directory).p - 1);
-		name = str_from(name, 3);
-	}
-	return str_without_dot(arena_printf(arena, "%.*s/%.*s", STR_FMT(directory), STR_FMT(name)));
-}
-
-static struct str show_file(struct lines *lines, const struct compile_unit *unit, const char *raw)
-{
-	struct str directory =
-		unit->directory && *unit->directory ? str_of(unit->directory) : STR(".");
-	struct str name = escape(&lines->arena, resolve(&lines->arena, directory, str_of(raw))),
-		   root = lines->root;
-
-	if (root.len && is_under(name, root))
-		return str_from(name, root.len + 1);
-	return name;
-}
-
-static inline struct str file_name(struct lines *lines, struct compile_unit *unit, uint32_t file)
-{
-	if (file >= unit->files.n)
-		return STR("");
-	if (!unit->files.v[file].shown.p)
-		unit->files.v[file].shown = show_file(lines, unit, unit->files.v[file].raw);
-	return unit->files.v[file].shown;
-}
-
-/* The first row past @address. Addresses mostly rise, so it is mostly soon after the last one. */
-static size_t row_after(struct compile_unit *unit, uint64_t address)
-{
-	const struct line_row *rows = unit->rows.v;
-	size_t from = unit->last_row, n = unit->rows.n, step = 2;
-
-	if (from < n && rows[from].address <= address) {
-		for (; step < n - from && rows[from + step].address <= address; step *= 2)
-			from += step;
-		from += count_up_to(rows + from, MIN(step, n - from), sizeof(*rows), address);
-	} else {
-		from = count_up_to(rows, from, sizeof(*rows), address);
-	}
-	unit->last_row = from - (from > 0);
-	for (size_t ahead = ROWS_AHEAD / 2; ahead < ROWS_AHEAD && from + ahead < n; ahead += 4)
-		prefetch(&rows[from + ahead]);
-	return from;
-}
-
-/* The place of @address, but for its file and line. */
-ALWAYS_INLINE struct place place_in_unit(struct lines *lines, struct span span, uint64_t address)
-{
-	if (span.id == NO_ID)
-		return (struct place){ .end = span.end, .call = NO_ID };
-
-	struct compile_unit *unit = &lines->units.list.v[span.id];
-
+	start_loading(lines);
+	while (!unit->loaded && parallel_help(lines->loading))
+		continue;
 	if (!unit->loaded)
-		units_await(&lines->units, unit);
+		finish_loading(lines);
+}
 
-	struct span call = spans_find(&unit->innermost, address);
+static void show_file(struct lines *lines, const struct compile_unit *unit,
+		      struct source_file *file)
+{
+	struct str name = file->name;
 
-	return (struct place){ .end = MIN(span.end, call.end), .call = call.id, .unit = unit };
+	if (file->directory.len)
+		name = arena_printf(&lines->arena, "%.*s/%.*s", STR_FMT(file->directory),
+				    STR_FMT(name));
+	file->shown = escape(&lines->arena, source_path_shown(&lines->arena, lines->raw_root,
+							      str_of(unit->directory), name));
+}
+
+static inline struct str file_name(struct lines *lines, struct compile_unit *unit, uint64_t number)
+{
+	if (number >= unit->table.files.n)
+		return STR("");
+
+	struct source_file *file = &unit->table.files.v[number];
+
+	if (!file->shown.p && file->name.len)
+		show_file(lines, unit, file);
+	return file->shown;
 }
 
 struct place lines_at(struct lines *lines, uint64_t address)
 {
-	struct place place = place_in_unit(
-		lines, spans_find_again(&lines->units.at, &lines->last_unit, address), address);
+	struct span span = spans_find(&lines->unit_at, address);
 
-	if (!place.unit)
-		return place;
+	if (span.id == NO_ID)
+		return (struct place){ .end = span.end, .call = NO_ID };
 
-	struct compile_unit *unit = place.unit;
-	size_t next = row_after(unit, address);
+	struct compile_unit *unit = &lines->units.v[span.id];
 
-	if (next < unit->rows.n)
-		place.end = MIN(place.end, unit->rows.v[next].address);
+	if (!unit->loaded)
+		await_unit(lines, unit);
+
+	struct span call = spans_find(&unit->innermost_call, address);
+	struct place place = { .end = MIN(span.end, call.end), .call = call.id, .unit = unit };
+	const struct line_row *rows = unit->table.rows.v;
+	size_t next = vec_count_up_to(&unit->table.rows, address);
+
+	if (next < unit->table.rows.n)
+		place.end = MIN(place.end, rows[next].address);
 	if (next) {
-		place.file = file_name(lines, unit, unit->rows.v[next - 1].file);
-		place.line = unit->rows.v[next - 1].line;
+		place.file = file_name(lines, unit, rows[next - 1].file);
+		place.line = rows[next - 1].line;
 	}
 	return place;
-}
-
-struct place lines_at_entry(struct lines *lines, const struct symbol *function)
-{
-	const struct entry *entry =
-		&lines->units.entries[function - lines->units.binary->symtab.symbols.v];
-	uint64_t address = function->address;
-	struct place place = place_in_unit(lines, spans_find(&lines->units.at, address), address);
-
-	if (!place.unit || !entry->line)
-		return lines_at(lines, address);
-	place.file = file_name(lines, place.unit, entry->file);
-	place.line = entry->line;
-	place.end = address + 1;
-	return place;
-}
-
-struct declaration_walk {
-	const struct binary *binary;
-	struct declarations *declared;
-};
-
-static int add_declaration(Dwarf_Die *die, void *context)
-{
-	struct declaration_walk *walk = context;
-	struct declarations *declared = walk->declared;
-	Dwarf_Attribute attribute;
-	Dwarf_Word file;
-	int line;
-
-	/* A file's number means nothing outside the unit that gives it. */
-	if (!dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) &&
-	    attribute.cu == die->cu && !dwarf_decl_line(die, &line) &&
-	    die_add_ranges(die, walk->binary, &declared->functions, declared->places.n))
-		vec_add(&declared->places, (struct pair){ file, (uint64_t)line });
-	return DWARF_CB_OK;
 }
 
 struct place lines_declaration(struct lines *lines, uint64_t address)
 {
 	struct place place = { .unit = lines_at(lines, address).unit, .call = NO_ID };
-	Dwarf_Die die;
+	uint32_t id = place.unit ? spans_find(&place.unit->function_at, address).id : NO_ID;
+	Dwarf_Attribute attribute;
+	Dwarf_Word file;
+	int line;
 
-	if (!place.unit)
+	if (id == NO_ID)
 		return place;
-	vec_extend(&lines->declared, lines->units.list.n);
+	finish_loading(lines); /* the entry belongs to some thread's handle */
 
-	struct declarations *declared = &lines->declared.v[place.unit - lines->units.list.v];
+	Dwarf_Die *die = &place.unit->functions.v[id];
 
-	if (!declared->loaded && dwarf_offdie(lines->units.dwarf, place.unit->offset, &die)) {
-		dwarf_getfuncs(&die, add_declaration,
-			       &(struct declaration_walk){ lines->units.binary, declared }, 0);
-		spans_build(&declared->functions);
-	}
-	declared->loaded = true;
-
-	uint32_t id = spans_find(&declared->functions, address).id;
-
-	if (id != NO_ID) {
-		place.file = file_name(lines, place.unit, (uint32_t)declared->places.v[id].a);
-		place.line = (uint32_t)declared->places.v[id].b;
+	/* A file's number means nothing outside the unit that gives it. */
+	if (!dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) &&
+	    attribute.cu == die->cu && !dwarf_decl_line(die, &line)) {
+		place.file = file_name(lines, place.unit, file);
+		place.line = (uint32_t)line;
 	}
 	return place;
 }
 
 static struct str show_function(struct lines *lines, const char *raw)
 {
-	if (!*raw)
+	if (!raw || !*raw)
 		return STR("[unknown]");
 
 	uint32_t id = names_add(&lines->raw_names, str_of(raw));
 
 	if (id == lines->names.n)
-		vec_add(&lines->names, demangle(&lines->units.binary->symtab.naming,
+		vec_add(&lines->names, demangle(&lines->binary->symtab.naming,
 						lines->raw_names.keys.v[id], &lines->arena));
 	return lines->names.v[id];
 }
@@ -295,22 +243,33 @@ static struct str show_function(struct lines *lines, const char *raw)
 struct str lines_step_out(struct lines *lines, struct place *place)
 {
 	const struct inlined_call *call = &place->unit->calls.v[place->call];
-	struct unit_name *name = &place->unit->functions.v[call->function];
+	struct inlined_function *function = &place->unit->inlined.v[call->function];
 
-	if (!name->shown.p)
-		name->shown = show_function(lines, name->raw);
+	if (!function->shown.p)
+		function->shown = show_function(lines, function->raw);
 	place->file = file_name(lines, place->unit, call->file);
 	place->line = call->line;
 	place->call = call->parent;
-	return name->shown;
+	return function->shown;
+}
+
+void lines_inlined_functions(struct lines *lines, struct names *raw_names)
+{
+	vec_each(span, &lines->unit_at.list)
+		lines_want(lines, span->start);
+	lines_load_wanted(lines);
+	vec_each(unit, &lines->units) {
+		vec_each(function, &unit->inlined)
+			names_add(raw_names, str_of(function->raw));
+	}
 }
 
 const char *lines_damage(struct lines *lines)
 {
-	units_finish_loading(&lines->units);
-	vec_each(unit, &lines->units.list) {
-		if (unit->damage)
-			return unit->damage;
-	}
-	return NULL;
+	const char *damage = lines->dwarf.problem;
+
+	finish_loading(lines);
+	vec_each(unit, &lines->units)
+		damage = damage ? damage : unit->damage;
+	return damage;
 }

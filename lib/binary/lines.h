@@ -9,11 +9,11 @@
 
 struct lines;
 
-/* Strings are escaped, and live as long as the `lines`. */
+/* A position in the source. Strings are escaped, and live as long as the `lines`. */
 struct place {
 	struct str file; /* empty if unknown */
 	uint32_t line;	 /* 0 if unknown */
-	uint64_t end;	 /* the place holds up to this address */
+	uint64_t end;	 /* all the code up to this address has the same place */
 	/* The inlined call that the line belongs to; NO_ID in the real function. */
 	uint32_t call;
 	struct compile_unit *unit;
@@ -26,20 +26,31 @@ void lines_close(struct lines *lines); /* accepts NULL */
 /* The directory, escaped, that all the units were compiled under; or empty. */
 struct str lines_root(const struct lines *lines);
 
-/* Optional: say first which addresses will be asked about, and their units are read in parallel. */
-void lines_want(struct lines *lines, uint64_t address);
-/* Read them now. Otherwise that starts at the first question, and goes on behind the answers. */
+/*
+ * Optional: say which addresses will be looked up, so that their units can be read in parallel.
+ * False if there is nothing left to read for @address.
+ */
+bool lines_want(struct lines *lines, uint64_t address);
+/* Read those units now. Otherwise the first lookup starts to read them in the background. */
 void lines_load_wanted(struct lines *lines);
 
 struct place lines_at(struct lines *lines, uint64_t address);
-/* The same for the first byte of @function, and quicker. */
-struct place lines_at_entry(struct lines *lines, const struct symbol *function);
 
-/* The file and line that the function at @address is defined at, if they are known. */
+/* The same, but @lines may be NULL. */
+static inline struct place place_of(struct lines *lines, uint64_t address)
+{
+	return lines ? lines_at(lines, address)
+		     : (struct place){ .end = UINT64_MAX, .call = NO_ID };
+}
+
+/* Where the function at @address is defined, if that is known. It needs `inlines`. */
 struct place lines_declaration(struct lines *lines, uint64_t address);
 
 /* Return the name of the inlined function that @place is in, and move @place out to its call. */
 struct str lines_step_out(struct lines *lines, struct place *place);
+
+/* Add the linker name of every function that was inlined anywhere. It reads all the units. */
+void lines_inlined_functions(struct lines *lines, struct names *raw_names);
 
 /* Why some unit that was asked about could not be read, or NULL. */
 const char *lines_damage(struct lines *lines);

@@ -1,15 +1,29 @@
-/* The loaders behind binary_open(). Each fills in a binary and leaves its symbol table unbuilt. */
+/* The loaders behind open.h. They add symbols, and leave it to their caller to build the table. */
 #ifndef PROF_BINARY_LOAD_H
 #define PROF_BINARY_LOAD_H
-#include <gelf.h>
-
 #include "binary/binary.h"
 
-int load_elf(struct binary *binary, struct error *err);
-int load_with_bfd(struct binary *binary, int fd, struct error *err);
-int load_nm(struct binary *binary, const char *path, struct error *err);
-
+/* The header, segments and sections of binary->file. */
+void load_elf_headers(struct binary *binary);
+int load_elf_symbols(struct binary *binary, struct error *err);
 /* Add a name@plt symbol for each stub through which an ELF binary calls another. */
 void load_plt(struct binary *binary);
+/* Rename each contained Fortran procedure, such as "fill.0", to "host::fill". It needs DWARF. */
+void load_fortran_hosts(struct binary *binary);
+
+/* Everything, from a format that libbfd reads. */
+int load_with_bfd(struct binary *binary, struct error *err);
+
+/*
+ * Symbols from @text, which was read from @path. If @tag is given, the text is kallsyms, and only
+ * the lines with that tag count: "[xfs]" for a module, or "" for the kernel itself.
+ */
+int load_nm(struct binary *binary, const char *path, struct str text, const char *tag,
+	    struct error *err);
+/* False if @text is not the map file of GNU ld, gold or lld. */
+bool load_linker_map(struct binary *binary, const char *path, struct str text,
+		     const struct error *err);
+/* Symbols from the /tmp/perf-PID.map in which a JIT compiler lists its code. */
+void load_jit_map(struct binary *binary, struct str text);
 
 #endif

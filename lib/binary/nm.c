@@ -5,6 +5,8 @@
 
 /* How far a symbol reaches when the text gives neither its size nor a symbol after it. */
 #define LAST_SYMBOL_SIZE ((uint64_t)1 << 20)
+#define PAGE 4096
+#define EXPECTED "what nm prints, or a linker's map"
 
 struct entry {
 	uint64_t address, size;
@@ -53,7 +55,7 @@ static bool parse_posix(struct str line, struct entry *entry)
 }
 
 /* Blank lines, comments, headings such as "prog:", and undefined symbols in either form. */
-static bool says_nothing(struct binary *binary, struct str line)
+static bool is_ignorable(struct binary *binary, struct str line)
 {
 	struct str rest = line, first = str_word(&rest);
 
@@ -97,7 +99,7 @@ static void add_entry(struct binary *binary, const struct entry *entry)
 }
 
 /* Undo what the target adds to every function: an underscore, or the Thumb bit. */
-static int tidy(struct binary *binary, const char *path, struct error *err)
+static int normalize_symbols(struct binary *binary, const char *path, struct error *err)
 {
 	struct symtab *tab = &binary->symtab;
 	size_t functions = 0, odd = 0, at_zero = 0;
@@ -113,8 +115,7 @@ static int tidy(struct binary *binary, const char *path, struct error *err)
 		at_zero += !symbol->address;
 	}
 	if (!functions)
-		return error_set(err, "%s: no functions are listed; it should be what nm prints",
-				 path);
+		return error_set(err, "%s: no functions are listed; it should be " EXPECTED, path);
 	if (functions > 1 && at_zero == functions)
 		return error_set(
 			err, "%s: every address is 0; only root can read those of kallsyms", path);
@@ -128,31 +129,57 @@ static int tidy(struct binary *binary, const char *path, struct error *err)
 	return 0;
 }
 
-int load_nm(struct binary *binary, const char *path, struct error *err)
+/* Count a kernel module's symbols from its start, the page that its first function is in. */
+static void rebase_kernel_module(struct binary *binary)
 {
-	struct input in = { 0 };
-	struct entry entry;
-	struct str line;
-	int rc = input_open(&in, path, err);
+	uint64_t base = UINT64_MAX;
 
-	while (rc >= 0 && (rc = input_line(&in, &line, err)) > 0) {
-		/* A POSIX line can start with a name that looks like hex, but not with so long a
-		 * one. */
-		struct str rest = line;
+	vec_each(symbol, &binary->symtab.symbols) {
+		if (!(symbol->flags & SYMBOL_BOUNDARY))
+			base = MIN(base, symbol->address / PAGE * PAGE);
+	}
+	vec_each(symbol, &binary->symtab.symbols) {
+		symbol->address -= base;
+		symbol->end -= base;
+	}
+	vec_add(&binary->segments, (struct segment){ .align = 1, .executable = true });
+}
+
+static bool has_tag(struct str line, struct str tag)
+{
+	return tag.len ? str_ends(line, tag) : !str_ends(line, STR("]"));
+}
+
+int load_nm(struct binary *binary, const char *path, struct str text, const char *tag,
+	    struct error *err)
+{
+	struct entry entry;
+
+	for (uint64_t number = 1; text.len; number++) {
+		struct str line = line_trim(str_cut(&text, '\n')), rest = line;
+
+		if (tag && !has_tag(line, str_of(tag)))
+			continue;
+		if (memchr(line.p, '\0', line.len))
+			return error_line(err, path, number, "not text; it should be " EXPECTED);
+
+		/* A name such as "add" looks like hex too, but an address is longer. */
 		bool posix_first = str_word(&rest).len < 8;
 
-		if (memchr(line.p, '\0', line.len))
-			rc = error_line(err, in.path, in.line,
-					"not text; it should be what nm prints");
-		else if ((posix_first && parse_posix(line, &entry)) || parse_bsd(line, &entry) ||
-			 parse_posix(line, &entry))
+		if ((posix_first && parse_posix(line, &entry)) || parse_bsd(line, &entry) ||
+		    parse_posix(line, &entry))
 			add_entry(binary, &entry);
-		else if (!says_nothing(binary, line))
-			rc = error_line(err, in.path, in.line,
-					"'%.*s' is not ADDRESS [SIZE] TYPE NAME, as nm prints it",
-					STR_BRIEF(line));
+		else if (!is_ignorable(binary, line))
+			return error_line(
+				err, path, number,
+				"'%.*s' is not ADDRESS [SIZE] TYPE NAME; it should be " EXPECTED,
+				STR_BRIEF(line));
 	}
-	input_close(&in);
-	input_free(&in);
-	return rc < 0 ? -1 : tidy(binary, path, err);
+	if (tag && *tag && !binary->symtab.symbols.n)
+		return error_set(err, "%s does not list %s", path, tag);
+	if (normalize_symbols(binary, path, err) < 0)
+		return -1;
+	if (tag && *tag)
+		rebase_kernel_module(binary);
+	return 0;
 }

@@ -1,13 +1,9 @@
 #include "binary/open.h"
 
-#include <errno.h>
 #include <link.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "binary/elf_file.h"
+#include "base/input.h"
 #include "binary/load.h"
 
 static struct binary *binary_create(const char *path, const struct binary_options *options)
@@ -17,56 +13,79 @@ static struct binary *binary_create(const char *path, const struct binary_option
 	binary->path = arena_copy(&binary->arena, str_of(path)).p;
 	binary->options = *options;
 	binary->symtab.naming.raw = options->raw_names;
-	binary->file.fd = binary->debug.fd = -1;
 	return binary;
 }
 
-static struct binary *finish(struct binary *binary, int rc)
+void binary_close(struct binary *binary)
+{
+	if (!binary)
+		return;
+	elf_file_close(&binary->file);
+	elf_file_close(&binary->debug);
+	elf_file_close(&binary->minidebug);
+	symtab_free(&binary->symtab);
+	vec_free(&binary->sections);
+	vec_free(&binary->segments);
+	vec_free(&binary->mappings);
+	arena_free(&binary->arena);
+	free(binary);
+}
+
+static struct binary *unless_failed(struct binary *binary, int rc)
+{
+	if (rc >= 0)
+		return binary;
+	binary_close(binary);
+	return NULL;
+}
+
+/* gprof's -a. Each local function becomes a part of the last global one in its section. */
+static void merge_static_functions(struct binary *binary)
+{
+	struct symbol *symbols = binary->symtab.symbols.v;
+	const struct symbol *global = NULL;
+
+	vec_each(span, &binary->symtab.spans.list) {
+		struct symbol *symbol = &symbols[span->id];
+
+		if (symbol->flags & SYMBOL_GLOBAL)
+			global = symbol;
+		else if (global && !(symbols[symbol->function].flags & SYMBOL_GLOBAL) &&
+			 binary_section_at(binary, global->address) ==
+				 binary_section_at(binary, symbol->address))
+			symbol->function = global->function;
+	}
+}
+
+/* Finish what a loader began, if its result @rc is no failure. */
+static int index_symbols(struct binary *binary, int rc)
 {
 	if (rc < 0) {
-		binary_close(binary);
-		return NULL;
+		binary->symtab.symbols.n = 0;
+		return -1;
 	}
 	binary_sort(binary);
 	symtab_build(&binary->symtab);
-	return binary;
+	if (binary->options.no_static)
+		merge_static_functions(binary);
+	binary->has_symbols = true;
+	return 0;
 }
 
-static int load_any(struct binary *binary, struct error *err)
+static int load_text_file(struct binary *binary, const char *path, bool is_jit_map,
+			  struct error *err)
 {
-	struct elf_file *file = &binary->file;
-	char magic[SELFMAG] = "";
+	struct input in = { 0 };
+	struct str text;
+	int rc = input_open(&in, path, err) < 0 ? -1 : input_all(&in, &text, err);
 
-	file->path = binary->path;
-	file->fd = file_open_regular(binary->path, &file->opened, err);
-	if (file->fd < 0)
-		return -1;
-	if (pread(file->fd, magic, sizeof(magic), 0) <= 0)
-		return error_set(err, "%s: the file is empty", binary->path);
-	if (!memcmp(magic, ELFMAG, SELFMAG))
-		return load_elf(binary, err);
-	return load_with_bfd(binary, file->fd, err);
-}
-
-struct binary *binary_open(const char *path, const struct binary_options *options,
-			   struct error *err)
-{
-	struct binary *binary = binary_create(path, options);
-	int rc = load_any(binary, err);
-
-	if (!rc && options->symbols) {
-		binary->symtab.symbols.n = 0;
-		rc = load_nm(binary, options->symbols, err);
-	}
-	return finish(binary, rc);
-}
-
-struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
-				   struct error *err)
-{
-	struct binary *binary = binary_create(path, options);
-
-	return finish(binary, load_nm(binary, path, err));
+	if (rc >= 0 && is_jit_map)
+		load_jit_map(binary, text);
+	else if (rc >= 0 && !load_linker_map(binary, path, text, err))
+		rc = load_nm(binary, path, text, NULL, err);
+	input_close(&in);
+	input_free(&in);
+	return rc;
 }
 
 /* A vDSO's weak aliases have the names of the C library's functions that call them. */
@@ -81,48 +100,85 @@ static void drop_weak_symbols(struct symtab *symtab)
 	symtab->symbols.n = kept;
 }
 
-static int load_vdso(struct binary *binary, struct error *err)
+int binary_load_symbols(struct binary *binary, struct error *err)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	struct elf_file *file = &binary->file;
+	if (binary->has_symbols)
+		return 0;
 
-	if (!header)
-		return error_set(err, "this system has no vDSO");
+	int rc = binary->is_elf ? load_elf_symbols(binary, err) : 0;
 
-	/* The section headers come last. */
-	struct str image = { (const char *)header,
-			     header->e_shoff + (size_t)header->e_shnum * header->e_shentsize };
+	if (binary->options.is_vdso)
+		drop_weak_symbols(&binary->symtab);
+	if (!rc && binary->options.symbols) {
+		binary->symtab.symbols.n = 0;
+		rc = load_text_file(binary, binary->options.symbols, false, err);
+	}
+	return index_symbols(binary, rc);
+}
 
-	file->path = binary->path;
-	file->fd = memfd_create("vdso", MFD_CLOEXEC);
-	if (file->fd < 0 || file_write(file->fd, image))
-		return error_errno(err, binary->path, errno);
-	if (load_elf(binary, err) < 0)
-		return -1;
-	drop_weak_symbols(&binary->symtab);
-	return 0;
+struct binary *binary_open_headers(const char *path, const struct binary_options *options,
+				   struct error *err)
+{
+	struct binary *binary = binary_create(path, options);
+	int rc = elf_file_open(&binary->file, binary->path, err);
+
+	if (rc > 0)
+		load_elf_headers(binary);
+	return unless_failed(binary, rc ? rc : load_with_bfd(binary, err));
+}
+
+struct binary *binary_open(const char *path, const struct binary_options *options,
+			   struct error *err)
+{
+	struct binary *binary = binary_open_headers(path, options, err);
+
+	return binary ? unless_failed(binary, binary_load_symbols(binary, err)) : NULL;
 }
 
 struct binary *binary_open_vdso(const struct binary_options *options, struct error *err)
 {
-	struct binary *binary = binary_create("[vdso]", options);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 
-	return finish(binary, load_vdso(binary, err));
+	if (!header) {
+		error_set(err, "this system has no vDSO");
+		return NULL;
+	}
+
+	/* The section headers come last. */
+	struct str image = { (const char *)header,
+			     header->e_shoff + (size_t)header->e_shnum * header->e_shentsize };
+	struct binary *binary = binary_create("[vdso]", options);
+	int rc = elf_file_open_memory(&binary->file, binary->path, image, err);
+
+	if (rc > 0)
+		load_elf_headers(binary);
+	return unless_failed(binary, rc);
 }
 
-void binary_close(struct binary *binary)
+struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
+				   struct error *err)
 {
-	if (!binary)
-		return;
-	if (binary->image.len)
-		munmap((void *)binary->image.p, binary->image.len);
-	elf_file_close(&binary->file);
-	elf_file_close(&binary->debug);
-	symtab_free(&binary->symtab);
-	vec_free(&binary->sections);
-	vec_free(&binary->segments);
-	vec_free(&binary->mappings);
-	arena_free(&binary->arena);
-	free(binary);
+	struct binary *binary = binary_create(path, options);
+
+	return unless_failed(binary,
+			     index_symbols(binary, load_text_file(binary, path, false, err)));
+}
+
+struct binary *binary_open_kallsyms(const char *path, struct str text, const char *tag,
+				    const struct binary_options *options, struct error *err)
+{
+	struct binary *binary = binary_create(path, options);
+
+	return unless_failed(binary, index_symbols(binary, load_nm(binary, path, text, tag, err)));
+}
+
+struct binary *binary_open_jit_map(const char *path, struct error *err)
+{
+	struct binary *binary = binary_create(path, &(struct binary_options){ .raw_names = true });
+
+	/* A function that was compiled several times is still one function. */
+	binary->symtab.namesakes_are_one = true;
+	return unless_failed(binary,
+			     index_symbols(binary, load_text_file(binary, path, true, err)));
 }

@@ -1,16 +1,30 @@
-/* Loading a binary with the loader that its content calls for. */
+/* Opening a binary with the loader that its content calls for. The functions return NULL on
+ * failure. */
 #ifndef PROF_BINARY_OPEN_H
 #define PROF_BINARY_OPEN_H
 #include "binary/binary.h"
 
-/* Load an ELF file, or whatever else libbfd reads. NULL on failure. */
+/* Load an ELF file, or whatever else libbfd reads, with its symbols. */
 struct binary *binary_open(const char *path, const struct binary_options *options,
 			   struct error *err);
-/* Symbols alone, from what nm prints or from kallsyms. @path may be a pipe. */
+/* The same without the symbols, which is far quicker. */
+struct binary *binary_open_headers(const char *path, const struct binary_options *options,
+				   struct error *err);
+/* Load the symbols, unless that has been done. */
+int binary_load_symbols(struct binary *binary, struct error *err);
+
+/* The headers of the vDSO that the kernel gave this process. */
+struct binary *binary_open_vdso(const struct binary_options *options, struct error *err);
+
+/* Symbols alone, from nm's output or a linker map. @path may be a pipe. */
 struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
 				   struct error *err);
-/* The vDSO that the kernel gave this process. */
-struct binary *binary_open_vdso(const struct binary_options *options, struct error *err);
+/* Symbols alone, from the @text of kallsyms. load_nm() describes @tag. */
+struct binary *binary_open_kallsyms(const char *path, struct str text, const char *tag,
+				    const struct binary_options *options, struct error *err);
+/* Symbols alone, from a /tmp/perf-PID.map. */
+struct binary *binary_open_jit_map(const char *path, struct error *err);
+
 void binary_close(struct binary *binary); /* accepts NULL */
 
 #endif

@@ -24,7 +24,7 @@ static uint64_t fill_end(const struct target *target, struct region gap, bool co
 {
 	struct decoder decoder = { .target = target };
 	uint64_t at = gap.address, end = gap.address + gap.size;
-	struct instruction insn;
+	struct insn insn;
 
 	decoder_start(&decoder, gap, compact);
 	while (at < end) {

@@ -160,13 +160,13 @@ static void wrap_dwarf(const struct loader *loader)
 	vec_free(&headers);
 }
 
-int load_with_bfd(struct binary *binary, int fd, struct error *err)
+int load_with_bfd(struct binary *binary, struct error *err)
 {
 	struct loader loader = { .binary = binary };
 
 	if (libbfd_load(&loader.lib, err) < 0)
 		return error_prefix(err, "%s", binary->path);
-	loader.file = libbfd_open(&loader.lib, binary->path, fd, err);
+	loader.file = libbfd_open(&loader.lib, binary, err);
 	if (!loader.file)
 		return -1;
 	if (!sections_fit(&loader)) {

@@ -2,17 +2,17 @@
  * A stub is a run of instructions that ends by jumping through a slot, and takes that slot's name.
  * Decoding them, in place of counting entries, serves every linker's layout.
  */
+#include "binary/got.h"
 #include "binary/load.h"
-#include "binary/slots.h"
 
 struct stub {
 	uint64_t address, end;
-	struct slot slot;
+	struct got_entry slot;
 };
 
 struct loader {
 	struct binary *binary;
-	struct slots slots;
+	struct got got;
 	VEC(struct stub) stubs;
 };
 
@@ -25,13 +25,13 @@ static bool holds_stubs(const struct section *section)
 
 static void find_stubs(struct loader *loader, const struct section *section)
 {
-	struct decoder decoder = { .target = &loader->slots.target, .in_stub = true };
+	struct decoder decoder = { .target = &loader->got.target, .in_stub = true };
 	uint64_t start = 0, end = section->address + section->size;
 	size_t first = loader->stubs.n;
 	bool between = true;
 
 	decoder_start(&decoder, section_region(section, section->address, end), false);
-	for (struct instruction insn; decoder_next(&decoder, &insn);) {
+	for (struct insn insn; decoder_next(&decoder, &insn);) {
 		if (between && insn.flow != FLOW_FILL)
 			start = insn.address;
 		between = insn.flow == FLOW_JUMP || insn.flow == FLOW_CALL ||
@@ -39,7 +39,7 @@ static void find_stubs(struct loader *loader, const struct section *section)
 		if (insn.flow != FLOW_JUMP || insn.to.kind != VALUE_LOADED)
 			continue;
 
-		struct stub stub = { start, end, slots_at(&loader->slots, insn.to.address) };
+		struct stub stub = { start, end, got_entry_at(&loader->got, insn.to.address) };
 
 		/* A stub reaches to the next, and the last is as long as the one before it. */
 		if (loader->stubs.n > first) {
@@ -141,8 +141,8 @@ void load_plt(struct binary *binary)
 	vec_each(section, &binary->sections) {
 		if (!holds_stubs(section))
 			continue;
-		if (!loader.slots.target.machine)
-			slots_load(&loader.slots, binary);
+		if (!loader.got.target.machine)
+			got_load(&loader.got, binary);
 		find_stubs(&loader, section);
 	}
 	name_indirect_stubs(&loader);
@@ -151,5 +151,5 @@ void load_plt(struct binary *binary)
 			add_symbol(binary, stub);
 	}
 	vec_free(&loader.stubs);
-	slots_free(&loader.slots);
+	got_free(&loader.got);
 }

@@ -2,9 +2,10 @@
 
 #include "base/number.h"
 
-#define MANY_SPANS 2048 /* more than the nearer caches hold */
-
-/* Among aliases: a function, then an exported name, then few underscores, then a strong one. */
+/*
+ * Which of two names for one address programmers know. Prefer a function to a label, then an
+ * exported name, no version, few underscores, a strong name, and a short one: logl, not logf64x.
+ */
 static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 {
 	int order = COMPARE(b->flags & SYMBOL_BOUNDARY, a->flags & SYMBOL_BOUNDARY);
@@ -17,6 +18,7 @@ static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 	order = order ? order : COMPARE(!strchr(a->raw, '@'), !strchr(b->raw, '@'));
 	order = order ? order : COMPARE(strspn(b->raw, "_"), strspn(a->raw, "_"));
 	order = order ? order : COMPARE(b->flags & SYMBOL_WEAK, a->flags & SYMBOL_WEAK);
+	order = order ? order : COMPARE(strlen(b->raw), strlen(a->raw));
 	return (order ? order : strcmp(b->raw, a->raw)) > 0;
 }
 
@@ -162,6 +164,8 @@ static void join_cold_parts(struct symtab *tab)
 void symtab_build(struct symtab *tab)
 {
 	lay_out(tab);
+	if (tab->namesakes_are_one)
+		return;
 	link_alike(tab);
 	join_cold_parts(tab);
 }
@@ -172,36 +176,6 @@ void symtab_free(struct symtab *tab)
 	spans_free(&tab->spans);
 	pairs_free(&tab->aliases);
 	arena_free(&tab->arena);
-}
-
-void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids)
-{
-	for (size_t i = 0; i < n && tab->spans.list.n >= MANY_SPANS; i++) {
-		const struct span *near = spans_near(&tab->spans, addresses[i]);
-
-		prefetch(near);
-		prefetch(near + 2);
-	}
-	for (size_t i = 0; i < n; i++)
-		ids[i] = spans_find(&tab->spans, addresses[i]).id;
-}
-
-void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n)
-{
-	if (tab->spans.list.n < MANY_SPANS)
-		return;
-	for (size_t i = 0; i < n; i++) {
-		if (ids[i] != NO_ID) {
-			prefetch(&tab->symbols.v[ids[i]]);
-			prefetch(&tab->symbols.v[ids[i]].name.len);
-		}
-	}
-	for (size_t i = 0; i < n; i++) {
-		const struct symbol *function = symtab_function(tab, ids[i]);
-
-		if (function)
-			prefetch(function->name.p ? function->name.p : function->raw);
-	}
 }
 
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw)

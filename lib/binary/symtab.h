@@ -38,6 +38,7 @@ struct symtab {
 	VEC(struct symbol) symbols;
 	struct spans spans; /* each piece of code, and the symbol or cold part that it belongs to */
 	struct naming naming;
+	bool namesakes_are_one; /* do not tell functions of one name apart */
 	struct pairs
 		aliases; /* hashes of raw names, with their functions; filled when first needed */
 	struct arena arena;
@@ -62,11 +63,6 @@ static inline struct symbol *symtab_function_at(const struct symtab *tab, uint64
 {
 	return symtab_function(tab, spans_find(&tab->spans, address).id);
 }
-
-/* These two wait for memory once for a whole batch. The first gives the spans of @n addresses. */
-void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids);
-/* Fetch the functions of @n spans, and their names. */
-void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n);
 
 /* Whether @symbol is a function in its own right: not an alias, a cold part or a label. */
 static inline bool symtab_is_function(const struct symtab *tab, const struct symbol *symbol)

@@ -35,7 +35,7 @@ static void track(struct decoder *decoder, uint32_t word)
 	}
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	uint32_t word = fetch(decoder, 0, 4, false);
 	struct value pc = constant(decoder, decoder->at);

@@ -25,7 +25,7 @@ static void mark_vldr(struct decoder *decoder, uint64_t pc, uint32_t low)
 }
 
 static void decode_indirect(struct decoder *decoder, uint32_t word, struct value to,
-			    struct instruction *insn)
+			    struct insn *insn)
 {
 	/* Before ARMv5, a call through a register is a jump that follows mov lr, pc. */
 	if ((fetch_code(decoder, (uint64_t)-4, 4) & 0x0fffffff) == MOV_LR_PC)
@@ -34,7 +34,7 @@ static void decode_indirect(struct decoder *decoder, uint32_t word, struct value
 		transfer(insn, word >> 28 == ALWAYS ? FLOW_JUMP : FLOW_BRANCH, to);
 }
 
-static void decode_arm(struct decoder *decoder, struct instruction *insn)
+static void decode_arm(struct decoder *decoder, struct insn *insn)
 {
 	uint32_t word = fetch_code(decoder, 0, 4), op = word & 0x0fffffff;
 	unsigned condition = word >> 28, rn = bits(word, 16, 4), rd = bits(word, 12, 4);
@@ -75,7 +75,7 @@ static void decode_arm(struct decoder *decoder, struct instruction *insn)
 	}
 }
 
-static void decode_thumb16(struct decoder *decoder, uint32_t half, struct instruction *insn)
+static void decode_thumb16(struct decoder *decoder, uint32_t half, struct insn *insn)
 {
 	uint64_t pc = decoder->at + 4;
 
@@ -94,7 +94,7 @@ static void decode_thumb16(struct decoder *decoder, uint32_t half, struct instru
 }
 
 static void decode_thumb_branch(struct decoder *decoder, uint32_t high, uint32_t low,
-				struct instruction *insn)
+				struct insn *insn)
 {
 	uint32_t s = bits(high, 10, 1), j1 = bits(low, 13, 1), j2 = bits(low, 11, 1);
 	uint64_t pc = decoder->at + 4;
@@ -113,8 +113,7 @@ static void decode_thumb_branch(struct decoder *decoder, uint32_t high, uint32_t
 		transfer(insn, FLOW_BRANCH, constant(decoder, pc + near * 2));
 }
 
-static void decode_thumb32(struct decoder *decoder, uint32_t high, uint32_t low,
-			   struct instruction *insn)
+static void decode_thumb32(struct decoder *decoder, uint32_t high, uint32_t low, struct insn *insn)
 {
 	uint64_t pool = (decoder->at + 4) & ~3ULL;
 
@@ -132,7 +131,7 @@ static void decode_thumb32(struct decoder *decoder, uint32_t high, uint32_t low,
 		insn->flow = FLOW_FILL;
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	if (!decoder->compact) {
 		decode_arm(decoder, insn);

@@ -1,5 +1,7 @@
 #include "machine/decoder.h"
 
+#define LONGEST_CALL 12 /* bytes, on any machine */
+
 void decoder_start(struct decoder *decoder, struct region code, bool compact)
 {
 	decoder->code = code;
@@ -20,7 +22,7 @@ uint64_t decoder_search_call(struct decoder *decoder, const struct region *code,
 {
 	const struct machine *machine = decoder->target->machine;
 	uint64_t start = MAX(first - MIN(first, machine->call_size), code->address);
-	struct instruction insn;
+	struct insn insn;
 
 	start -= start % machine->alignment;
 	/* The code may end at the top of memory, where `at` wraps round. */
@@ -35,6 +37,30 @@ uint64_t decoder_search_call(struct decoder *decoder, const struct region *code,
 			return insn.end;
 	}
 	return 0;
+}
+
+bool decoder_call_ends_at(const struct target *target, const struct region *code, bool compact,
+			  uint64_t end)
+{
+	const struct machine *machine = target->machine;
+	struct decoder decoder;
+	struct insn insn;
+	bool found = false;
+
+	if (machine->ends_with_usual_call && machine->ends_with_usual_call(code, end))
+		return true;
+	decoder = (struct decoder){ .target = target };
+	for (uint64_t size = machine->alignment; !found && size <= LONGEST_CALL;
+	     size += machine->alignment) {
+		decoder_start(
+			&decoder,
+			(struct region){ end - size, size, region_at(code, end - size, size) },
+			compact);
+		found = decoder.code.bytes && decoder_next(&decoder, &insn) &&
+			insn.flow == FLOW_CALL && insn.end == end;
+	}
+	decoder_free(&decoder);
+	return found;
 }
 
 void decoder_mark_data(struct decoder *decoder, uint64_t address, uint64_t size)

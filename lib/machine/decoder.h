@@ -40,7 +40,7 @@ enum flow {
 	FLOW_RETURN,
 };
 
-struct instruction {
+struct insn {
 	uint64_t address, end; /* a delay slot is part of its branch */
 	enum flow flow;
 	struct value to;
@@ -70,7 +70,7 @@ void decoder_start(struct decoder *decoder, struct region code, bool compact);
 void decoder_free(struct decoder *decoder);
 
 /* False at the end of the code, and at an invalid instruction, after which none can be trusted. */
-static inline bool decoder_next(struct decoder *decoder, struct instruction *insn)
+static inline bool decoder_next(struct decoder *decoder, struct insn *insn)
 {
 	uint64_t offset = decoder->at - decoder->code.address;
 
@@ -79,7 +79,7 @@ static inline bool decoder_next(struct decoder *decoder, struct instruction *ins
 	if (offset >= decoder->code.size)
 		return false;
 	decoder->at = decoder->code.address + offset;
-	*insn = (struct instruction){ .address = decoder->at };
+	*insn = (struct insn){ .address = decoder->at };
 
 	unsigned size = decoder->target->machine->decode(decoder, insn);
 
@@ -92,7 +92,7 @@ static inline bool decoder_next(struct decoder *decoder, struct instruction *ins
 }
 
 /* The same, but it may pass over instructions that neither call nor jump out of the code. */
-static inline bool decoder_next_exit(struct decoder *decoder, struct instruction *insn)
+static inline bool decoder_next_exit(struct decoder *decoder, struct insn *insn)
 {
 	if (decoder->target->machine->skip_to_exit &&
 	    decoder->at - decoder->code.address >= decoder->data.n)
@@ -116,6 +116,10 @@ static inline uint64_t decoder_find_call(struct decoder *decoder, const struct r
 		return decoder->target->machine->find_call(code, first, last, callee);
 	return decoder_search_call(decoder, code, compact, first, last, callee);
 }
+
+/* Whether the bytes of @code before @end read as a call of any kind. */
+bool decoder_call_ends_at(const struct target *target, const struct region *code, bool compact,
+			  uint64_t end);
 
 /* The rest is for the machines. */
 
@@ -179,7 +183,7 @@ static inline void register_forget(struct decoder *decoder, unsigned number)
 	decoder->known &= ~(1U << number);
 }
 
-static inline void transfer(struct instruction *insn, enum flow flow, struct value to)
+static inline void transfer(struct insn *insn, enum flow flow, struct value to)
 {
 	insn->flow = flow;
 	insn->to = to;

@@ -138,7 +138,7 @@ static unsigned size_of(const struct decoder *decoder, uint32_t word)
 }
 
 /* jsr and jmp. False if the operand is of a kind that they cannot have. */
-static bool decode_jump(struct decoder *decoder, uint32_t word, struct instruction *insn)
+static bool decode_jump(struct decoder *decoder, uint32_t word, struct insn *insn)
 {
 	unsigned address = bits(word, 0, 6), mode = address >> 3;
 	uint32_t first = word_at(decoder, 2);
@@ -160,7 +160,7 @@ static bool decode_jump(struct decoder *decoder, uint32_t word, struct instructi
 	return mode == 2 || (mode >= 5 && address < IMMEDIATE);
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	uint32_t word = word_at(decoder, 0);
 	unsigned size = size_of(decoder, word);

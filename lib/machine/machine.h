@@ -9,7 +9,7 @@
 #include "base/cursor.h"
 
 struct decoder;
-struct instruction;
+struct insn;
 
 /* Some bytes of a program, and where it has them. */
 struct region {
@@ -30,12 +30,14 @@ struct machine {
 	 * Fill in @insn, which is zeroed but for its address, from the bytes at decoder->at.
 	 * Return its size, or 0 if it is invalid. A size that runs past the end is caught for you.
 	 */
-	unsigned (*decode)(struct decoder *decoder, struct instruction *insn);
+	unsigned (*decode)(struct decoder *decoder, struct insn *insn);
 	/* Optional: move decoder->at past instructions that neither call nor leave the code. */
 	void (*skip_to_exit)(struct decoder *decoder);
 	/* Optional: decoder_find_call(), faster than by decoding. */
 	uint64_t (*find_call)(const struct region *code, uint64_t first, uint64_t last,
 			      uint64_t callee);
+	/* Optional: a quick test that answers most of the questions to decoder_call_ends_at(). */
+	bool (*ends_with_usual_call)(const struct region *code, uint64_t end);
 };
 
 extern const struct machine machine_x86_64, machine_i386, machine_aarch64, machine_arm,

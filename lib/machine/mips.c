@@ -88,7 +88,7 @@ static void track(struct decoder *decoder, uint32_t word)
 }
 
 /* Whether @word has a delay slot. */
-static bool decode_branch(struct decoder *decoder, uint32_t word, struct instruction *insn)
+static bool decode_branch(struct decoder *decoder, uint32_t word, struct insn *insn)
 {
 	unsigned op = word >> 26, rs = bits(word, 21, 5), rt = bits(word, 16, 5);
 	uint64_t next = decoder->at + 4;
@@ -119,7 +119,7 @@ static struct carried *carried_to(struct decoder *decoder, uint64_t address)
 	return &decoder->carried[address / 4 % ARRAY_SIZE(decoder->carried)];
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	bool big_endian = decoder->target->big_endian;
 	uint32_t word = fetch(decoder, 0, 4, big_endian), slot = fetch(decoder, 4, 4, big_endian);

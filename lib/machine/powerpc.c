@@ -51,7 +51,7 @@ static void track(struct decoder *decoder, uint32_t word)
 	}
 }
 
-static void decode_branch(struct decoder *decoder, uint32_t word, struct instruction *insn)
+static void decode_branch(struct decoder *decoder, uint32_t word, struct insn *insn)
 {
 	unsigned op = word >> 26;
 	bool always = op == OP_B || (bits(word, 21, 5) & 0x14) == 0x14;
@@ -67,7 +67,7 @@ static void decode_branch(struct decoder *decoder, uint32_t word, struct instruc
 		insn->flow = flow == FLOW_CALL ? FLOW_CALL : FLOW_RETURN;
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	uint32_t word = fetch(decoder, 0, 4, decoder->target->big_endian);
 	unsigned op = word >> 26;

@@ -24,7 +24,7 @@ static enum flow linked_flow(unsigned rd)
 }
 
 static void decode_jalr(struct decoder *decoder, unsigned rd, unsigned rs, uint64_t offset,
-			struct instruction *insn)
+			struct insn *insn)
 {
 	struct value base = register_get(decoder, rs);
 
@@ -32,7 +32,7 @@ static void decode_jalr(struct decoder *decoder, unsigned rd, unsigned rs, uint6
 		 offset ? value_plus(decoder, base, offset) : base);
 }
 
-static void decode_compressed(struct decoder *decoder, uint32_t half, struct instruction *insn)
+static void decode_compressed(struct decoder *decoder, uint32_t half, struct insn *insn)
 {
 	unsigned op = half & 0xe003, rd = bits(half, 7, 5);
 
@@ -55,7 +55,7 @@ static void decode_compressed(struct decoder *decoder, uint32_t half, struct ins
 	}
 }
 
-static void decode_word(struct decoder *decoder, uint32_t word, struct instruction *insn)
+static void decode_word(struct decoder *decoder, uint32_t word, struct insn *insn)
 {
 	unsigned op = bits(word, 0, 7), rd = bits(word, 7, 5), rs = bits(word, 15, 5);
 	uint64_t upper = displacement(word & 0xfffff000, 32), lower = displacement(word >> 20, 12);
@@ -86,7 +86,7 @@ static void decode_word(struct decoder *decoder, uint32_t word, struct instructi
 	}
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	uint32_t half = fetch(decoder, 0, 2, false);
 

@@ -25,7 +25,7 @@ static struct value decode_load(struct decoder *decoder)
 	return bits(rest, 0, 8) == 0x04 ? value_load(decoder, from, 0) : (struct value){ 0 };
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	uint32_t half = fetch(decoder, 0, 2, true);
 	unsigned op = half >> 8, r1 = bits(half, 4, 4), r2 = bits(half, 0, 4);

@@ -125,7 +125,7 @@ static struct operand read_operand(const struct decoder *decoder, unsigned at, c
 	return operand;
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	uint32_t op = fetch(decoder, 0, 1, false);
 	const char *types =

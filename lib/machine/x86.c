@@ -154,7 +154,7 @@ static bool is_idle_lea(const struct parts *parts, unsigned size)
 }
 
 static void classify(struct decoder *decoder, const struct parts *parts, unsigned size,
-		     struct instruction *insn)
+		     struct insn *insn)
 {
 	uint64_t next = decoder->at + size;
 	unsigned reg = bits(*parts->operands, 3, 3);
@@ -221,7 +221,7 @@ ALWAYS_INLINE const uint8_t *padded(const struct region *code, uint64_t offset, 
 	return memcpy(memset(tail, 0, size), code->bytes + offset, code->size - offset);
 }
 
-static unsigned decode(struct decoder *decoder, struct instruction *insn)
+static unsigned decode(struct decoder *decoder, struct insn *insn)
 {
 	uint8_t tail[MOST_READ];
 	const uint8_t *bytes =
@@ -292,6 +292,14 @@ static uint64_t find_call(const struct region *code, uint64_t first, uint64_t la
 	return 0;
 }
 
+/* A direct call, or one through the GOT. */
+static bool ends_with_usual_call(const struct region *code, uint64_t end)
+{
+	const uint8_t *bytes = region_at(code, end - CALL_SIZE - 1, CALL_SIZE + 1);
+
+	return bytes && (bytes[1] == CALL || (bytes[0] == 0xff && bytes[1] == 0x15));
+}
+
 const struct machine machine_x86_64 = {
 	.number = EM_X86_64,
 	.alignment = 1,
@@ -299,6 +307,7 @@ const struct machine machine_x86_64 = {
 	.decode = decode,
 	.skip_to_exit = skip_to_exit,
 	.find_call = find_call,
+	.ends_with_usual_call = ends_with_usual_call,
 };
 
 const struct machine machine_i386 = {
@@ -308,4 +317,5 @@ const struct machine machine_i386 = {
 	.call_size = CALL_SIZE,
 	.decode = decode,
 	.find_call = find_call,
+	.ends_with_usual_call = ends_with_usual_call,
 };

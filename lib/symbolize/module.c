@@ -1,8 +1,9 @@
 #include "symbolize/module.h"
 
 #include "base/escape.h"
-#include "binary/units.h"
-#include "symbolize/fit.h"
+#include "binary/dwarf_file.h"
+#include "binary/open.h"
+#include "symbolize/load_bias.h"
 
 struct module *modules_find(struct modules *modules, struct str name)
 {
@@ -19,75 +20,69 @@ struct module *modules_find(struct modules *modules, struct str name)
 
 static int emit_facts(struct modules *modules, const struct module *module, struct error *err)
 {
+	const struct binary *binary = module->binary;
 	struct module_facts facts = module->facts;
 
 	facts.path = module->name;
-	if (module->binary && module->binary->build_id.len)
-		facts.build_id = module->binary->build_id;
-	if (module->binary)
-		facts.source = module->lines ? lines_root(module->lines) : STR("");
-	if (module->binary && module->binary->machine && module->given &&
-	    str_starts(module->name, STR("[")))
-		facts.binary = escape(&modules->arena, str_of(module->binary->path));
+	/* To add the build id of an unverified binary would let a later pass take it as proof. */
+	if (binary && binary->build_id.len && (module->verified || !module->came_named)) {
+		facts.build_id = binary->build_id;
+		facts.mtime = 0;
+	}
+	if (module->lines)
+		facts.source = lines_root(module->lines);
+	if (binary && binary->machine && module->given && str_starts(module->name, STR("[")))
+		facts.binary = escape(&modules->arena, str_of(binary->path));
 	if (!module->has_facts && !facts.build_id.len && !facts.source.len && !facts.binary.len)
 		return 0;
 	return sink_module(modules->next, &facts, err);
 }
 
-static int check_build_id(const struct modules *modules, const struct module *module,
-			  struct error *err)
-{
-	const struct binary *binary = module->binary;
-
-	if (!binary || modules->options->force ||
-	    !build_ids_differ(binary->build_id, module->facts.build_id))
-		return 0;
-	return error_set(err,
-			 "%s: not the binary that was profiled: its build id is %.*s, not %.*s; "
-			 "--force overrides",
-			 binary->path, STR_FMT(binary->build_id), STR_FMT(module->facts.build_id));
-}
-
-/* A profile from another machine names system libraries that exist here too, in other builds. */
-static bool is_incidental(const struct modules *modules, const struct module *module)
+/*
+ * Whether it is only a warning that another build lies at the module's path. A profile from another
+ * machine names system libraries that exist here too, and a user who names binaries wants those.
+ */
+static bool may_be_another_build(const struct modules *modules, const struct module *module)
 {
 	struct str path = module->facts.path;
 
-	return !module->given && (modules->search->binaries.n || str_starts(path, STR("/usr/")) ||
-				  str_starts(path, STR("/lib")) || str_starts(path, STR("/bin/")) ||
-				  str_starts(path, STR("/sbin/")));
+	return modules->search->binaries.n || str_starts(path, STR("/usr/")) ||
+	       str_starts(path, STR("/lib")) || str_starts(path, STR("/bin/")) ||
+	       str_starts(path, STR("/sbin/"));
 }
 
 int module_open(struct modules *modules, struct module *module, struct error *err)
 {
-	const struct symbolize_options *options = modules->options;
 	struct found found;
 
 	module->searched = true;
-	if (search_find(modules->search,
-			module->facts.binary.len && !modules->search->kernel ? module->facts.binary
-									     : module->facts.path,
-			module->facts.build_id, &found, err) < 0)
+	if (search_find(modules->search, &module->facts, &found, err) < 0)
 		return -1;
-	module->binary = found.binary;
-	module->given = found.given;
-	if (check_build_id(modules, module, err) < 0) {
-		if (!is_incidental(modules, module))
+	if (found.other_build && !may_be_another_build(modules, module))
+		return error_set(err, "%s; --force overrides", err->text);
+	if (found.binary && binary_load_symbols(found.binary, err) < 0) {
+		if (found.given)
 			return -1;
-		module->binary = NULL;
-		error_set(err, "the file of that name is another build");
+		found.binary = NULL;
 	}
-	if (!module->binary) {
+	if (!found.binary) {
 		module->missing = arena_copy(&modules->arena, str_of(err->text)).p;
 		return emit_facts(modules, module, err);
 	}
-	/* Brackets stay, and a list of symbols is not the module's file. */
-	if (!str_starts(module->name, STR("[")) && module->binary->machine)
-		module->name =
-			escape(&modules->arena, str_without_dot(str_of(module->binary->path)));
-	module->callsites = callsites_create(module->binary);
-	if (options->lines)
-		module->lines = lines_open(module->binary, options->inlines);
+
+	struct binary *binary = module->binary = found.binary;
+
+	module->given = found.given;
+	module->verified =
+		modules->search->force || (binary->build_id.len && module->facts.build_id.len);
+	module->keeps_offsets =
+		!binary->machine && !found.given && str_eq(module->name, STR("[kernel]"));
+	/* The module takes the path of its file, unless it is no file or this is not its own. */
+	if (!str_starts(module->name, STR("[")) && binary->machine && !found.stands_in)
+		module->name = escape(&modules->arena, str_without_dot(str_of(binary->path)));
+	module->callsites = callsites_create(binary);
+	if (modules->options->lines)
+		module->lines = lines_open(binary, modules->options->inlines);
 	return emit_facts(modules, module, err);
 }
 
@@ -99,20 +94,77 @@ static int take_facts(struct modules *modules, const struct module_facts *facts,
 	module->facts = *facts;
 	module->has_facts = true;
 	if (!module->searched && build_ids_differ(before.build_id, facts->build_id) &&
-	    !modules->options->force)
+	    !modules->search->force)
 		return error_set(
 			err,
 			"the stream holds two builds of %.*s; symbolize each profile by itself",
 			STR_FMT(facts->path));
 	if (!facts->build_id.len)
 		module->facts.build_id = before.build_id;
+	if (before.mtime && (!facts->mtime || before.mtime < facts->mtime))
+		module->facts.mtime = before.mtime;
 	if (!facts->pointer) {
 		module->facts.pointer = before.pointer;
 		module->facts.big_endian = before.big_endian;
 	}
 	if (!module->searched)
 		return 0;
-	return check_build_id(modules, module, err) < 0 ? -1 : emit_facts(modules, module, err);
+	if (module->binary &&
+	    search_check_build_id(modules->search, module->binary, &module->facts, err) < 0)
+		return error_set(err, "%s; --force overrides", err->text);
+	return emit_facts(modules, module, err);
+}
+
+/*
+ * An LD_PROFILE file does not name its library, so make the operand whose code fills its range the
+ * main program. A small program may fill the same page, so prefer a file that has no interpreter.
+ */
+static int choose_library(struct modules *modules, const struct module *program,
+			  const struct histogram *hist, struct error *err)
+{
+	struct search *search = modules->search;
+	const char *best = NULL, *rival = NULL;
+	unsigned best_fit = 0;
+
+	vec_each(path, &search->binaries) {
+		struct binary *binary = search_open(search, *path, err);
+
+		if (!binary || !binary->is_elf || binary_is_debug_file(binary) ||
+		    !histogram_spans_code_pages(hist, binary))
+			continue;
+
+		unsigned fit = elf_section_named(binary->file.elf, ".interp") ? 1 : 2;
+
+		if (fit >= best_fit)
+			rival = fit == best_fit ? *path : NULL;
+		if (fit > best_fit)
+			best = *path;
+		best_fit = MAX(best_fit, fit);
+	}
+	if (rival && best != search->binaries.v[0])
+		return error_set(err,
+				 "both %s and %s fit the LD_PROFILE file; name only its library",
+				 best, rival);
+	if (best && program->binary && strcmp(best, program->binary->path) != 0)
+		return error_set(err,
+				 "the stream holds profiles of both %s and %s; "
+				 "symbolize each by itself",
+				 program->binary->path, best);
+	search->program = best;
+	return 0;
+}
+
+/* Note what it means for @module that a C library made @hist, which spans the text of its binary.
+ */
+static void note_whole_text(struct modules *modules, struct module *module,
+			    const struct histogram *hist)
+{
+	struct binary *binary = module->binary;
+
+	module->checks_mcount |= hist->origin == ORIGIN_GNU && binary->glibc_profiling &&
+				 binary->calls_mcount && !modules->search->force;
+	if (!module->libraries && hist->origin != ORIGIN_LD_PROFILE)
+		module->libraries = libraries_create(modules->search, binary);
 }
 
 static int take_histogram(struct modules *modules, struct histogram *hist, struct error *err)
@@ -120,15 +172,21 @@ static int take_histogram(struct modules *modules, struct histogram *hist, struc
 	struct module *module = modules_get(modules, hist->module);
 	struct loaded_range range = { .low = hist->low, .high = hist->high };
 
+	if (hist->origin == ORIGIN_LD_PROFILE && !hist->module.len &&
+	    choose_library(modules, module, hist, err) < 0)
+		return -1;
 	if (!module->searched && module_open(modules, module, err) < 0)
 		return -1;
-	if (module->binary && histogram_fit(hist, module->binary, &range.shift, err) < 0 &&
-	    !modules->options->force)
+	if (module->binary && load_bias_find(hist, module->binary, &range.shift, err) < 0 &&
+	    !modules->search->force)
 		return error_set(err, "%s; --force overrides", err->text);
+	module->verified = true;
 	if (hist->module.len)
 		range.shift = 0;
 	else if (ranges_add(&modules->ranges, range, err) < 0)
 		return -1;
+	if (module->binary && hist->whole_text && !hist->module.len)
+		note_whole_text(modules, module, hist);
 	hist->module = module->name;
 	hist->low -= range.shift;
 	hist->high -= range.shift;
@@ -146,62 +204,65 @@ int modules_take_fact(struct modules *modules, const struct fact *fact, struct e
 					 : take_histogram(modules, &kept.histogram, err);
 }
 
-static bool find_base(struct module *module)
+static bool find_anchor(const struct binary *binary, struct str anchor, uint64_t *address)
 {
-	const struct symbol *symbol = symtab_find(&module->binary->symtab, module->anchor);
+	bool is_segment = str_eq(anchor, ANCHOR_SEGMENT);
+	const struct symbol *symbol = is_segment ? NULL : symtab_find(&binary->symtab, anchor);
 
 	if (symbol) {
-		module->base = symbol->address;
+		*address = symbol->address;
 		return true;
 	}
-	/* A kernel's _text starts its first executable segment too. */
-	vec_each(segment, &module->binary->segments) {
+	/* A stripped kernel has no _text, but that is where its first executable segment starts. */
+	vec_each(segment, &binary->segments) {
 		if (segment->executable) {
-			bool round = str_eq(module->anchor, ANCHOR_SEGMENT) && segment->align;
+			uint64_t align = is_segment ? MAX(segment->align, 1) : 1;
 
-			module->base =
-				segment->address - (round ? segment->address % segment->align : 0);
+			*address = segment->address / align * align;
 			return true;
 		}
 	}
 	return false;
 }
 
-bool module_resolve_offset(struct module *module, struct frame *frame)
+bool module_resolve_offset(struct modules *modules, struct module *module,
+			   const struct frame *frame, uint64_t *address)
 {
 	struct str anchor = frame->anchor;
 
+	/* Version 1 streams gave the kernel's anchor only in a "#module" line. */
 	if (!anchor.len && !module->has_facts && str_eq(module->name, STR("[kernel]")))
 		anchor = STR("_text");
-	if (anchor.len) {
-		if (!str_eq(anchor, module->anchor)) {
-			module->anchor = names_keep(&module->anchors, anchor);
-			module->has_base = find_base(module);
-		}
-		if (!module->has_base)
-			return false;
-		frame->address += module->base;
-	} else if (!binary_address_of(module->binary, frame->address, &frame->address)) {
-		return false;
+	if (!anchor.len)
+		return binary_address_of(module->binary, frame->address, address);
+	if (!str_eq(anchor, module->anchor)) {
+		module->anchor = names_keep(&modules->anchors, anchor);
+		module->has_anchor_address =
+			find_anchor(module->binary, anchor, &module->anchor_address);
 	}
-	frame->address_kind = ADDRESS_LINKED;
-	return true;
+	*address = module->anchor_address + frame->address;
+	return module->has_anchor_address;
 }
 
 static void explain(const struct modules *modules, const struct module *module, struct error *err)
 {
-	const struct binary *binary = module->binary;
+	struct binary *binary = module->binary;
+	const char *damage = module->lines ? lines_damage(module->lines) : NULL;
 
 	if (module->lost_names && !str_eq(module->name, UNKNOWN_FUNCTION))
 		error_warn(err, "no binary for %.*s, so its samples are [unknown]: %s",
 			   STR_FMT(module->name), module->missing);
-	if (binary && modules->options->lines && !module->lines &&
-	    (module->given || modules->list.n == 1))
-		error_warn(err, "%s has no line information; %s", binary->path,
-			   units_why_none(module->binary));
-	if (binary && module->lines && lines_damage(module->lines))
+	if (!binary)
+		return;
+	if (binary->debug_problem || damage)
 		error_warn(err, "%s: some debug information is missing: %s", binary->path,
-			   lines_damage(module->lines));
+			   binary->debug_problem ? binary->debug_problem : damage);
+	else if (modules->options->lines && !module->lines &&
+		 (module->given || modules->list.n == 1))
+		error_warn(err, "%s has no line information; %s", binary->path,
+			   dwarf_file_why_none(binary));
+	if (module->libraries)
+		libraries_explain(module->libraries, err);
 }
 
 int modules_finish(struct modules *modules, struct error *err)
@@ -219,12 +280,12 @@ void modules_free(struct modules *modules)
 	vec_each(module, &modules->list) {
 		lines_close((*module)->lines);
 		callsites_destroy((*module)->callsites);
-
-		names_free(&(*module)->anchors);
+		libraries_destroy((*module)->libraries);
 		free(*module);
 	}
 	vec_free(&modules->list);
 	vec_free(&modules->ranges.list);
 	names_free(&modules->names);
+	names_free(&modules->anchors);
 	arena_free(&modules->arena);
 }

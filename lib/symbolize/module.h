@@ -1,26 +1,33 @@
-/* What the symbolizer knows of each module: its binary and its facts. */
+/* What the symbolizer knows of each module: the stream's facts about it, and its binary. */
 #ifndef PROF_SYMBOLIZE_MODULE_H
 #define PROF_SYMBOLIZE_MODULE_H
 #include "binary/callsite.h"
 #include "binary/lines.h"
-#include "stream/facts.h"
 #include "stream/ranges.h"
+#include "symbolize/libraries.h"
 #include "symbolize/symbolize.h"
 
 struct module {
 	struct module_facts facts; /* as the stream has them */
-	bool has_facts, searched, given;
+	bool has_facts;
 	struct str name; /* in the output */
+
+	bool searched;
+	bool given;	     /* the user named its binary */
+	bool verified;	     /* a build id or a histogram shows that the binary is the right one */
+	bool came_named;     /* its first frame already had a function */
+	bool keeps_offsets;  /* its binary is a kallsyms that the user did not name */
+	bool checks_mcount;  /* each arc's callee must follow a call of mcount */
+	bool lost_names;     /* a frame has no function because there is no binary */
+	const char *missing; /* why there is no binary */
 	struct binary *binary;
 	struct lines *lines;
 	struct callsites *callsites;
-	struct span last_span; /* of its symbols */
-	struct names anchors;
-	struct str anchor; /* of the last offset */
-	uint64_t base;	   /* its address, if `has_base` */
-	bool has_base;
-	const char *missing; /* why there is no binary */
-	bool lost_names;     /* a frame had no function for want of it */
+	struct libraries *libraries; /* only for the program of a gmon file; may be NULL */
+
+	struct str anchor;	 /* of the last offset */
+	uint64_t anchor_address; /* if `has_anchor_address` */
+	bool has_anchor_address;
 };
 
 /* Zero all but the first three. */
@@ -29,8 +36,8 @@ struct modules {
 	const struct symbolize_options *options;
 	struct sink *next;
 
-	struct names names;
-	VEC(struct module *) list;
+	struct names names, anchors;
+	VEC(struct module *) list; /* by their numbers in `names` */
 	struct module *last;
 	struct loaded_ranges ranges; /* of the main program */
 	struct arena arena;
@@ -46,16 +53,17 @@ static inline struct module *modules_get(struct modules *modules, struct str nam
 	return modules->last;
 }
 
-/* Search for its binary, check it, and pass on the "#module" line. Call it once. */
+/* Search for its binary, load it, and pass on the module's facts. Call it once. */
 int module_open(struct modules *modules, struct module *module, struct error *err);
 
 /* Take in a fact, and pass it on as it reads after symbolizing. */
 int modules_take_fact(struct modules *modules, const struct fact *fact, struct error *err);
 
-/* Turn the offset in @frame into an address. False if the binary has no such offset. */
-bool module_resolve_offset(struct module *module, struct frame *frame);
+/* The link-time address of the offset in @frame. False if the binary has no such offset. */
+bool module_resolve_offset(struct modules *modules, struct module *module,
+			   const struct frame *frame, uint64_t *address);
 
-/* Pass on the facts of modules that were never hit, and say what was not found. */
+/* Pass on the facts of modules that had no frames, and warn of what was not found. */
 int modules_finish(struct modules *modules, struct error *err);
 void modules_free(struct modules *modules);
 

@@ -9,259 +9,450 @@ enum {
 	DOUBTFUL_PERCENT = 5,
 };
 
-/* A recorded frame with a link-time address, and its module if that has a binary. */
+/* A recorded frame, and where it lies. */
 struct site {
-	struct frame frame;
-	struct module *module;
+	const struct frame *frame;
+	struct str module_name;
+	struct module *module; /* NULL if the frame is to keep the function that it came with */
+	uint64_t address;      /* link-time, if `is_linked` */
+	bool is_linked;	       /* write `address` in place of the frame's own */
 };
 
-static bool is_added(const struct frame *frame)
+static bool has_function(const struct frame *frame)
 {
-	return frame->role == FRAME_INLINE || frame->role == FRAME_TAIL;
+	return frame->function.len && !str_eq(frame->function, UNKNOWN_FUNCTION);
 }
 
-static bool has_address(const struct frame *frame)
+static struct symbol *function_at(const struct module *module, uint64_t address)
 {
-	return frame->address_kind != ADDRESS_NONE && frame->role != FRAME_LABEL;
+	return symtab_function_at(&module->binary->symtab, address);
+}
+
+static struct str function_name(struct namer *namer, const struct module *module,
+				struct symbol *function)
+{
+	return stream_name(&namer->names, symtab_name(&module->binary->symtab, function));
+}
+
+/* Whether the binary has a function called @name at @address. */
+static bool binary_agrees(struct namer *namer, const struct module *module, uint64_t address,
+			  struct str name)
+{
+	struct symbol *function = function_at(module, address);
+
+	return symtab_is_called(&module->binary->symtab, function, name) ||
+	       str_eq(function_name(namer, module, function), name);
 }
 
 /*
- * A pmcstat map names functions but not programs, so all its programs look like the main one. A
- * frame whose name the binary does not have at that address is of another.
+ * Decide what becomes of a frame that came with a function. Only a binary that is verified, or that
+ * agrees with the name, may name it again; and not if the frame would lose its line by that.
  */
-static bool is_of_another_program(const struct namer *namer, const struct frame *frame,
-				  struct binary *binary)
+static void weigh_own_name(struct namer *namer, const struct record *rec, struct site *site)
 {
-	struct symtab *tab = &binary->symtab;
+	const struct frame *frame = site->frame;
+	struct module *module = site->module;
+	bool is_caller = rec->kind == RECORD_SAMPLE && frame != record_real_frame(rec, 0);
 
-	return !frame->module.len && frame->function.len && frame->size == 1 &&
-	       !namer->modules.ranges.list.n && !str_eq(frame->function, UNKNOWN_FUNCTION) &&
-	       binary->machine &&
-	       !symtab_is_called(tab, symtab_function_at(tab, frame->address), frame->function);
+	if (module->verified ||
+	    binary_agrees(namer, module, site->address - is_caller, frame->function)) {
+		if (frame->file.len && !module->lines)
+			site->module = NULL;
+		return;
+	}
+	site->module = NULL;
+	site->is_linked &= frame->address_kind == ADDRESS_LINKED;
+	/* A pmcstat map names functions but not programs, so all its programs look like the main
+	 * one. */
+	if (!frame->module.len && rec->kind == RECORD_SAMPLE && frame->size == 1 &&
+	    !frame->file.len && !record_has_stack(rec) && module->binary->machine)
+		site->module_name = STR("[other]");
 }
 
-static int locate(struct namer *namer, const struct frame *frame, uint64_t shift, struct site *site,
-		  struct error *err)
+static int locate(struct namer *namer, const struct record *rec, const struct frame *frame,
+		  uint64_t bias, struct site *site, struct error *err)
 {
-	site->frame = *frame;
-	site->module = NULL;
-	if (!has_address(frame))
+	*site = (struct site){ frame, frame->module, .address = frame->address };
+	if (frame->role == FRAME_LABEL)
 		return 0;
 
 	struct module *module = modules_get(&namer->modules, frame->module);
 
-	if (!module->searched && module_open(&namer->modules, module, err) < 0)
-		return -1;
-	if (module->binary && frame == namer->lone_sample &&
-	    is_of_another_program(namer, frame, module->binary)) {
-		site->frame.module = STR("[other]");
+	if (frame->address_kind == ADDRESS_NONE)
 		return 0;
+	if (!module->searched) {
+		module->came_named = has_function(frame);
+		if (module_open(&namer->modules, module, err) < 0)
+			return -1;
 	}
-	site->frame.module = module->name;
-	if (frame_may_be_loaded(frame) && frame->address >= shift)
-		site->frame.address -= shift;
-	if (module->binary &&
-	    (frame->address_kind == ADDRESS_LINKED || module_resolve_offset(module, &site->frame)))
+	site->module_name = module->name;
+	if (frame->address_kind == ADDRESS_LINKED) {
+		site->address -= !frame->module.len && frame->address >= bias ? bias : 0;
+		site->is_linked = true;
+		/* Run-time addresses in the kernel hold for one boot, which may not be this one. */
+		site->module = module->binary && !module->keeps_offsets ? module : NULL;
+	} else if (module->binary &&
+		   module_resolve_offset(&namer->modules, module, frame, &site->address)) {
+		site->is_linked = !module->keeps_offsets;
 		site->module = module;
+	}
+	if (site->module && has_function(frame))
+		weigh_own_name(namer, rec, site);
 	return 0;
 }
 
-/* Append @site's frame, and before it, if @expand, the calls inlined at @place. */
-static void put_frames(struct namer *namer, const struct site *site, struct symbol *function,
-		       struct place place, bool expand)
+/* Append a copy of @frame that has the module and the address of @site. */
+static struct frame *put_copy(struct namer *namer, const struct site *site,
+			      const struct frame *frame)
 {
-	struct frame frame = site->frame;
+	vec_add(&namer->frames, *frame);
 
-	while (place.call != NO_ID) {
-		struct frame inlined = { .module = frame.module,
-					 .file = place.file,
-					 .line = place.line,
-					 .address = frame.address,
-					 .address_kind = ADDRESS_LINKED,
-					 .role = FRAME_INLINE };
+	struct frame *copy = vec_last(&namer->frames);
 
-		inlined.function = lines_step_out(site->module->lines, &place);
-		if (expand)
-			vec_add(&namer->frames, inlined);
+	copy->module = site->module_name;
+	if (site->is_linked) {
+		copy->address = site->address;
+		copy->address_kind = ADDRESS_LINKED;
 	}
-	frame.function = symtab_name(&site->module->binary->symtab, function);
-	frame.file = place.file;
-	frame.line = place.line;
-	vec_add(&namer->frames, frame);
+	return copy;
 }
 
-static struct symbol *function_at(const struct site *site, uint64_t address)
+/* Append a frame for each call that was inlined at @place, and move @place out of them. */
+static void put_inlined(struct namer *namer, const struct site *site, struct place *place)
 {
-	return symtab_function_at(&site->module->binary->symtab, address);
+	while (place->call != NO_ID) {
+		struct frame *frame = put_copy(namer, site,
+					       &(struct frame){ .file = place->file,
+								.line = place->line,
+								.role = FRAME_INLINE });
+
+		frame->function =
+			stream_name(&namer->names, lines_step_out(site->module->lines, place));
+	}
 }
 
-static void put_site(struct namer *namer, const struct site *site, uint64_t address)
+/* Append @site's frame, in @function at @place. Where the binary knows nothing, it keeps its own.
+ */
+static struct frame *put_named(struct namer *namer, const struct site *site,
+			       struct symbol *function, const struct place *place)
 {
-	put_frames(namer, site, function_at(site, address), place_of(site->module->lines, address),
-		   true);
+	struct frame *frame = put_copy(namer, site, site->frame);
+
+	if (function || !frame->function.len)
+		frame->function = function_name(namer, site->module, function);
+	if (place->file.len || function) {
+		frame->file = place->file;
+		frame->line = place->line;
+	}
+	return frame;
 }
 
-/* A frame with no binary keeps what it came with, and so do the added frames before it. */
-static void put_unresolved(struct namer *namer, const struct frame *added,
-			   const struct frame *frame, struct site *site)
+/* Append the frames of @site, whose code is at @address. */
+static struct symbol *put_site(struct namer *namer, const struct site *site, uint64_t address)
 {
-	for (; added < frame; added++)
-		vec_add(&namer->frames, *added);
-	if (!frame->function.len && frame->role != FRAME_LABEL) {
-		struct module *module = modules_get(&namer->modules, frame->module);
+	struct symbol *function = function_at(site->module, address);
+	struct place place = place_of(site->module->lines, address);
 
+	put_inlined(namer, site, &place);
+	put_named(namer, site, function, &place);
+	return function;
+}
+
+/* Append @site's frame with the function that it came with, after the frames from @added on. */
+static void put_unchanged(struct namer *namer, const struct site *site, const struct frame *added)
+{
+	bool demangle = !namer->modules.search->options.raw_names;
+
+	for (; added <= site->frame; added++) {
+		struct site same = *site;
+
+		/* A tail frame has an address of its own, and an inline frame may have none. */
+		same.is_linked &= added->address_kind == site->frame->address_kind &&
+				  added->address == site->frame->address;
+		if (!str_eq(added->module, site->frame->module))
+			same.module_name = added->module;
+
+		struct frame *frame = put_copy(namer, &same, added);
+
+		if (demangle && frame->role != FRAME_LABEL)
+			frame->function = stream_name_demangled(&namer->names, frame->function);
+	}
+	if (!site->frame->function.len && site->frame->role != FRAME_LABEL) {
+		struct module *module = modules_get(&namer->modules, site->frame->module);
+
+		if (module->keeps_offsets)
+			module->missing =
+				"its addresses are those of one boot; -k names its kallsyms";
 		module->lost_names |= module->missing != NULL;
-		site->frame.function = UNKNOWN_FUNCTION;
+		vec_last(&namer->frames)->function = UNKNOWN_FUNCTION;
 	}
-	vec_add(&namer->frames, site->frame);
 }
 
-void namer_note_calls(struct namer *namer, const struct binary *binary)
+/*
+ * glibc records where a callee's call of mcount returns to. Other programs that write gmon files
+ * give the function's first address.
+ */
+static int check_callee(const struct site *site, struct error *err)
 {
-	if (binary->threads && binary->glibc_profiling)
-		namer->threaded = binary;
-	if (binary->sections.n && !binary->sections.v->bytes)
-		namer->codeless = binary;
+	const struct binary *binary = site->module->binary;
+
+	if (may_follow_call(binary, site->address) ||
+	    spans_find(&binary->symtab.spans, site->address).start == site->address)
+		return 0;
+	return error_set(err,
+			 "%s: not the program that was profiled: a call was counted at 0x%" PRIx64
+			 ", where it has no call of mcount; --force overrides",
+			 binary->path, site->address);
 }
 
-/* Calls count on the line that their function starts at. */
+/* Append an arc's callee. Calls count on the line that their function starts at. */
 static struct symbol *put_callee(struct namer *namer, const struct site *site)
 {
-	struct symbol *callee = function_at(site, site->frame.address);
-	struct lines *lines = site->module->lines;
+	const struct binary *binary = site->module->binary;
+	struct symbol *callee = function_at(site->module, site->address);
+	struct place place =
+		place_of(site->module->lines, callee ? callee->address : site->address);
 
-	put_frames(namer, site, callee,
-		   lines && callee ? lines_at_entry(lines, callee)
-				   : place_of(lines, site->frame.address),
-		   false);
-	namer_note_calls(namer, site->module->binary);
+	while (place.call != NO_ID)
+		lines_step_out(site->module->lines, &place);
+	put_named(namer, site, callee, &place);
+	if (binary->threads && binary->glibc_profiling)
+		namer->threaded = binary;
+	if (binary_is_debug_file(binary))
+		namer->codeless = binary;
 	return callee;
+}
+
+/* The callee, which is the first frame, lies outside the program. The call site may name it. */
+static void name_library_callee(struct namer *namer, const struct site *caller)
+{
+	struct frame *callee = &namer->frames.v[namer->first_frame];
+	struct call calls[CALLSITE_WIDEST];
+
+	if (has_function(callee) || binary_section_at(caller->module->binary, callee->address))
+		return;
+
+	size_t n = callsites_list(caller->module->callsites, caller->address,
+				  MAX(caller->frame->size, 1), calls);
+	struct str name =
+		libraries_name_callee(caller->module->libraries, calls, n, callee->address);
+
+	if (name.len)
+		callee->function = stream_name(&namer->names, name);
 }
 
 static void put_caller(struct namer *namer, const struct site *site, const struct symbol *callee)
 {
-	struct callsite call = callsites_settle(site->module->callsites, callee,
-						site->frame.address, MAX(site->frame.size, 1));
+	struct callsite call = callsites_resolve(site->module->callsites, callee, site->address,
+						 MAX(site->frame->size, 1));
 
+	if (!callee && site->module->libraries)
+		name_library_callee(namer, site);
 	if (call.tail) {
-		struct site jump = { frame_at(site->frame.module, call.jump, 0), site->module };
+		struct site jump = { &(struct frame){ .role = FRAME_TAIL }, site->module_name,
+				     site->module, call.jump, true };
 
-		jump.frame.role = FRAME_TAIL;
 		put_site(namer, &jump, call.jump);
 	}
 	put_site(namer, site, call.call);
 }
 
-/* A return address lies after its call; but where the kernel was entered, no call was made. */
-static uint64_t code_address(const struct site *site, const struct site *inner)
+/* Whether an earlier pass, or the profiler, put @frame in front of a recorded frame of @rec. */
+static bool is_added(const struct record *rec, const struct frame *frame)
 {
-	bool interrupted = str_eq(inner->frame.module, STR("[kernel]")) &&
-			   !str_eq(site->frame.module, STR("[kernel]"));
-
-	return site->frame.address - (site->frame.address && !interrupted);
+	return (frame->role == FRAME_INLINE || frame->role == FRAME_TAIL) &&
+	       frame + 1 < rec->frames + rec->depth && frame[1].role != FRAME_LABEL;
 }
 
-/* Symbolize @rec into namer->frames. If @piece is given, it stands for the first recorded frame. */
-static int put_record(struct namer *namer, const struct record *rec, uint64_t shift,
-		      const struct piece *piece, struct error *err)
+/* Locate the first frame from @from on that is not an added one. */
+static int locate_next(struct namer *namer, const struct record *rec, const struct frame *from,
+		       uint64_t bias, struct site *site, struct error *err)
 {
-	const struct frame *added = rec->frames, *end = rec->frames + rec->depth;
-	const struct symbol *callee = NULL;
-	struct site sites[2];
-	size_t n = 0;
+	while (is_added(rec, from))
+		from++;
+	return locate(namer, rec, from, bias, site, err);
+}
 
-	namer->frames.n = 0;
-	for (const struct frame *frame = rec->frames; frame < end; frame++) {
-		struct site *site = &sites[n % 2], *inner = &sites[(n + 1) % 2];
+int namer_flush(struct namer *namer, struct error *err)
+{
+	const struct frame *frames = namer->frames.v;
+	size_t n = namer->n_records;
 
-		if (is_added(frame) && frame + 1 < end && frame[1].role != FRAME_LABEL)
-			continue;
-		if (locate(namer, frame, shift, site, err) < 0)
-			return -1;
-		if (!site->module) {
-			put_unresolved(namer, added, frame, site);
-		} else if (!n && piece) {
-			site->frame.address = piece->address;
-			site->frame.size = piece->size;
-			put_frames(namer, site, piece->function, piece->place, true);
-		} else if (rec->kind == RECORD_ARC && !n) {
-			callee = put_callee(namer, site);
-		} else if (rec->kind == RECORD_ARC && n == 1) {
-			put_caller(namer, site, inner->module == site->module ? callee : NULL);
-		} else {
-			put_site(namer, site, n ? code_address(site, inner) : site->frame.address);
-		}
-		added = frame + 1;
-		n++;
+	for (size_t i = 0; i < n; i++) {
+		namer->records[i].frames = frames;
+		frames += namer->records[i].depth;
 	}
+	namer->n_records = namer->frames.n = namer->first_frame = 0;
+	namer->last = NULL;
+	if (stream_names_send(&namer->names, namer->modules.next, err) < 0)
+		return -1;
+	return n ? sink_records(namer->modules.next, namer->records, n, err) : 0;
+}
+
+/* How many of @rec's outermost frames have been named already, for the last record. */
+static size_t count_reusable(const struct namer *namer, const struct record *rec, size_t most,
+			     uint64_t bias)
+{
+	if (!namer->last || bias != namer->last_bias)
+		return 0;
+
+	size_t n = record_shared_frames(rec, namer->last);
+
+	n = MIN(n, most);
+	while (n && (!namer->made_of.v[n] || is_added(rec, &rec->frames[rec->depth - n - 1])))
+		n--;
+	return n;
+}
+
+/* Append the frames of a stack from @next on. Stacks in sorted order share most of their callers.
+ */
+static int put_callers(struct namer *namer, const struct record *rec, const struct frame *next,
+		       uint64_t bias, struct error *err)
+{
+	const struct frame *end = rec->frames + rec->depth;
+	size_t reused = count_reusable(namer, rec, (size_t)(end - next), bias);
+	struct site site;
+
+	vec_extend(&namer->made_of, rec->depth + 1);
+
+	size_t *made_of = namer->made_of.v, copied = made_of[reused];
+
+	/* Until the end is known, made_of[] holds where the frames start. */
+	memset(made_of + reused + 1, 0, (rec->depth - reused) * sizeof(*made_of));
+	for (; next < end - reused; next = site.frame + 1) {
+		made_of[end - next] = namer->frames.n;
+		if (locate_next(namer, rec, next, bias, &site, err) < 0)
+			return -1;
+		if (site.module) /* A return address lies after its call, perhaps in the next
+				    function. */
+			put_site(namer, &site, site.address - (site.address > 0));
+		else
+			put_unchanged(namer, &site, next);
+	}
+	vec_reserve(&namer->frames, namer->frames.n + copied);
+	memcpy(namer->frames.v + namer->frames.n, namer->frames.v + namer->first_frame - copied,
+	       copied * sizeof(struct frame));
+	namer->frames.n += copied;
+	for (size_t n = reused + 1; n <= rec->depth; n++)
+		made_of[n] = made_of[n] ? namer->frames.n - made_of[n] : 0;
 	return 0;
 }
 
-static int emit(struct namer *namer, struct record out, struct error *err)
+/* Append the frames of @rec from @next on, and add it to the batch with the count of @part. */
+static int finish_record(struct namer *namer, const struct record *rec, const struct frame *next,
+			 const struct record *part, uint64_t bias, struct error *err)
 {
-	out.frames = namer->frames.v;
-	out.depth = namer->frames.n;
-	return sink_record(namer->modules.next, &out, err);
+	bool has_callers = next < rec->frames + rec->depth;
+	struct record *out = &namer->records[namer->n_records];
+
+	if (has_callers && put_callers(namer, rec, next, bias, err) < 0)
+		return -1;
+	*out = *part;
+	out->depth = namer->frames.n - namer->first_frame;
+	namer->first_frame = namer->frames.n;
+	namer->last = has_callers ? rec : NULL;
+	namer->last_bias = bias;
+	return ++namer->n_records == RECORD_BATCH ? namer_flush(namer, err) : 0;
 }
 
-static int share_bin(struct namer *namer, const struct record *rec, uint64_t shift,
-		     const struct site *bin, struct error *err)
+static void note_sampled(const struct site *site, const struct symbol *function)
 {
-	struct pieces *pieces = &namer->pieces;
+	if (function && site->module->libraries)
+		libraries_note_sampled(site->module->libraries, function);
+}
 
-	pieces_cut(pieces, bin->module->binary, bin->module->lines, bin->frame.address,
-		   bin->frame.size);
-	if (bin->frame.size > WIDE_BIN &&
-	    pieces->list.v->function != vec_last(&pieces->list)->function) {
+/* Pass on a record for each function and line in @bin, with its share of the count. */
+static int share_bin(struct namer *namer, const struct record *rec, const struct site *bin,
+		     uint64_t bias, struct error *err)
+{
+	struct bin_parts *parts = &namer->parts;
+	uint64_t size = bin->frame->size;
+
+	bin_split(parts, bin->module->binary, bin->module->lines, bin->address, size);
+	if (size > WIDE_BIN && parts->list.v->function != vec_last(&parts->list)->function) {
 		namer->in_wide_bins += rec->count;
-		namer->widest_bin = MAX(namer->widest_bin, bin->frame.size);
+		namer->widest_bin = MAX(namer->widest_bin, size);
 	}
 
-	struct share share = { .count = rec->count, .weight = pieces->size };
+	struct share share = { .count = rec->count, .weight = parts->size };
 	count_t given = 0;
 
-	vec_each(piece, &pieces->list) {
-		count_t count = share_next(&share, piece->size);
+	vec_each(part, &parts->list) {
+		struct record shared = record_part(rec, share_next(&share, part->size), &given);
+		struct site site = *bin;
 
-		if ((count || !rec->count) &&
-		    (put_record(namer, rec, shift, piece, err) < 0 ||
-		     emit(namer, record_part(rec, count, &given), err) < 0))
+		if (!shared.count && rec->count)
+			continue;
+		site.address = part->address;
+		put_inlined(namer, &site, &part->place);
+		put_named(namer, &site, part->function, &part->place)->size = part->size;
+		note_sampled(bin, part->function);
+		if (finish_record(namer, rec, bin->frame + 1, &shared, bias, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int namer_put(struct namer *namer, const struct record *rec, const struct loaded_range *range,
-	      struct error *err)
+static int put_arc(struct namer *namer, const struct record *rec, const struct site *first,
+		   uint64_t bias, struct error *err)
 {
-	const struct frame *leaf = record_real_frame(rec, 0);
-	uint64_t shift = range ? range->shift : 0;
-	struct site bin;
+	const struct frame *next = first->frame + 1;
+	const struct symbol *callee = NULL;
+	struct site caller;
 
-	namer->lone_sample = rec->kind == RECORD_SAMPLE && !record_has_stack(rec) ? leaf : NULL;
+	if (first->module && first->module->checks_mcount && rec->count &&
+	    check_callee(first, err) < 0)
+		return -1;
+	if (first->module)
+		callee = put_callee(namer, first);
+	else
+		put_unchanged(namer, first, rec->frames);
+	if (next == rec->frames + rec->depth)
+		return finish_record(namer, rec, next, rec, bias, err);
+	if (locate_next(namer, rec, next, bias, &caller, err) < 0)
+		return -1;
+	if (caller.module)
+		put_caller(namer, &caller, caller.module == first->module ? callee : NULL);
+	else
+		put_unchanged(namer, &caller, next);
+	return finish_record(namer, rec, caller.frame + 1, rec, bias, err);
+}
+
+int namer_put(struct namer *namer, const struct record *rec, uint64_t bias, struct error *err)
+{
+	struct site first;
+
+	if (locate_next(namer, rec, rec->frames, bias, &first, err) < 0)
+		return -1;
+	if (rec->kind == RECORD_ARC)
+		return put_arc(namer, rec, &first, bias, err);
 	if (rec->kind == RECORD_SAMPLE)
 		namer->samples += rec->count;
-	if (rec->kind == RECORD_SAMPLE && leaf && leaf->size > 1) {
-		if (locate(namer, leaf, shift, &bin, err) < 0)
-			return -1;
-		if (bin.module)
-			return share_bin(namer, rec, shift, &bin, err);
-	}
-	return put_record(namer, rec, shift, NULL, err) < 0 ? -1 : emit(namer, *rec, err);
+	if (!first.module)
+		put_unchanged(namer, &first, rec->frames);
+	else if (rec->kind == RECORD_SAMPLE && first.frame->size > 1)
+		return share_bin(namer, rec, &first, bias, err);
+	else
+		put_site(namer, &first, first.address);
+	return finish_record(namer, rec, first.frame + 1, rec, bias, err);
 }
 
-int namer_want_lines(struct namer *namer, const struct record *rec,
-		     const struct loaded_range *range, struct error *err)
+int namer_want_lines(struct namer *namer, const struct record *rec, size_t n, uint64_t bias,
+		     struct error *err)
 {
-	for (size_t i = 0; i < rec->depth; i++) {
+	bool waits = false;
+
+	for (size_t i = 0; i < n; i++) {
 		struct site site;
 
-		if (locate(namer, &rec->frames[i], range ? range->shift : 0, &site, err) < 0)
+		if (rec->frames[i].role == FRAME_INLINE)
+			continue;
+		if (locate(namer, rec, &rec->frames[i], bias, &site, err) < 0)
 			return -1;
 		if (site.module && site.module->lines)
-			lines_want(site.module->lines, site.frame.address);
+			waits |= lines_want(site.module->lines, site.address);
 	}
-	return 0;
+	return waits;
 }
 
 void namer_explain(const struct namer *namer, const struct error *err)
@@ -289,6 +480,8 @@ void namer_explain(const struct namer *namer, const struct error *err)
 void namer_free(struct namer *namer)
 {
 	modules_free(&namer->modules);
-	vec_free(&namer->pieces.list);
+	vec_free(&namer->parts.list);
 	vec_free(&namer->frames);
+	vec_free(&namer->made_of);
+	stream_names_free(&namer->names);
 }

@@ -1,16 +1,29 @@
-/* Giving the frames of one record their functions and lines, once its modules can be placed. */
+/* Giving the frames of one record their functions and lines, once its load bias is known. */
 #ifndef PROF_SYMBOLIZE_NAMER_H
 #define PROF_SYMBOLIZE_NAMER_H
+#include "symbolize/bin_split.h"
 #include "symbolize/module.h"
-#include "symbolize/pieces.h"
+#include "symbolize/stream_names.h"
 
 /* Zero all but `modules`. */
 struct namer {
 	struct modules modules;
-	struct pieces pieces;
-	const struct frame *lone_sample; /* the recorded frame of a sample with no stack */
-	VEC(struct frame) frames;	 /* of the record on its way out */
-	/* For the explanations at the end. */
+	struct stream_names names;
+	struct bin_parts parts;
+
+	/* The batch on its way out. Its records' frames lie end to end. */
+	struct record records[RECORD_BATCH];
+	size_t n_records;
+	VEC(struct frame) frames;
+	size_t first_frame; /* of the record that is being made */
+
+	/* The last record that was put in the batch, whose callers the next may share. */
+	const struct record *last;
+	uint64_t last_bias;
+	/* By n: how many frames were made of its outermost n; 0 if those cannot be used alone. */
+	VEC(size_t) made_of;
+
+	/* For the warnings at the end. */
 	count_t samples, in_wide_bins;
 	uint64_t widest_bin;
 	const struct binary *threaded, *codeless;
@@ -18,16 +31,18 @@ struct namer {
 
 void namer_free(struct namer *namer);
 
-/* Pass @rec on, in pieces if its bin covers several. @range is that of its run, or NULL. */
-int namer_put(struct namer *namer, const struct record *rec, const struct loaded_range *range,
-	      struct error *err);
+/*
+ * Name @rec, in parts if its bin covers several. @bias is taken off the main program's frames. @rec
+ * and its strings must last until namer_flush().
+ */
+int namer_put(struct namer *namer, const struct record *rec, uint64_t bias, struct error *err);
 
-/* Say that @rec will come, so that the lines which it needs can be read with others. */
-int namer_want_lines(struct namer *namer, const struct record *rec,
-		     const struct loaded_range *range, struct error *err);
+/* Pass on the records that were named. */
+int namer_flush(struct namer *namer, struct error *err);
 
-/* Note that calls of @binary's functions were counted. */
-void namer_note_calls(struct namer *namer, const struct binary *binary);
+/* Ask for the lines of @rec's first @n frames. Returns 1 if some are not read yet, or 0, or -1. */
+int namer_want_lines(struct namer *namer, const struct record *rec, size_t n, uint64_t bias,
+		     struct error *err);
 
 /* Warn of what made the records doubtful. */
 void namer_explain(const struct namer *namer, const struct error *err);

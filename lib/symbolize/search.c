@@ -1,16 +1,219 @@
+/*
+ * A module is looked for among the files that the user named, then in the user's directories, then
+ * at its own path, and last in the caches that go by build id. The kernel, the vDSO and generated
+ * code have no file of their own, and fall back on what the running system offers.
+ */
 #include "symbolize/search.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include "base/escape.h"
 #include "base/file.h"
 #include "binary/open.h"
-#include "stream/facts.h"
+#include "symbolize/minix.h"
 
-/* MINIX cuts a process's name to one of these lengths. */
-#define IS_CUT_LENGTH(len) ((len) == 7 || (len) == 8 || (len) == 15 || (len) == 16)
+#define DELETED STR(" (deleted)")
+
+/* One module that is being looked for. */
+struct query {
+	struct search *search;
+	const struct module_facts *facts;
+	struct str path; /* unescaped, and without " (deleted)" */
+	bool deleted;	 /* its file was removed or replaced while it ran */
+	struct found *found;
+	struct error *err;
+};
+
+static struct binary *opened_before(const struct search *search, const char *name)
+{
+	uint32_t id = names_find(&search->opened_names, str_of(name));
+
+	return id == NO_ID ? NULL : search->opened.v[id];
+}
+
+/* Keep @binary, which may be NULL, under @name. */
+static struct binary *remember(struct search *search, const char *name, struct binary *binary)
+{
+	if (binary) {
+		names_add(&search->opened_names, str_of(name));
+		vec_add(&search->opened, binary);
+	}
+	return binary;
+}
+
+struct binary *search_open(struct search *search, const char *path, struct error *err)
+{
+	struct binary *binary = opened_before(search, path);
+	struct binary_options options = search->options;
+
+	if (binary)
+		return binary;
+	if (path == options.symbols)
+		return remember(search, path, binary_open_symbols(path, &options, err));
+	if (!search->binaries.n || path != search->binaries.v[0])
+		options.symbols = NULL;
+	return remember(search, path, binary_open_headers(path, &options, err));
+}
+
+static bool has_build_id(const struct binary *binary, struct str build_id)
+{
+	return binary && binary->build_id.len && build_id.len &&
+	       !build_ids_differ(binary->build_id, build_id);
+}
+
+int search_check_build_id(const struct search *search, const struct binary *binary,
+			  const struct module_facts *module, struct error *err)
+{
+	if (search->force || !build_ids_differ(binary->build_id, module->build_id))
+		return 0;
+	return error_set(err,
+			 "%s: not the binary that was profiled: its build id is %.*s, not %.*s",
+			 binary->path, STR_FMT(binary->build_id), STR_FMT(module->build_id));
+}
+
+/* The file that the user named which has @build_id, and is a debug file or is not. */
+static struct binary *operand_with_id(struct search *search, struct str build_id, bool debug_file)
+{
+	for (size_t i = 0; build_id.len && i < search->binaries.n; i++) {
+		struct binary *binary =
+			search_open(search, search->binaries.v[i], &(struct error){ 0 });
+
+		if (has_build_id(binary, build_id) && binary_is_debug_file(binary) == debug_file)
+			return binary;
+	}
+	return NULL;
+}
+
+/* How surely the file @path is @module, from 0 for not at all. */
+static unsigned likeness(const char *path, struct str module)
+{
+	struct str name = str_basename(str_of(path));
+
+	if (str_eq(str_without_dot(str_of(path)), module))
+		return 3;
+	if (str_eq(name, str_basename(module)))
+		return 2;
+	return minix_name_may_be_cut(module) && str_starts(name, module);
+}
+
+/* The file that the user named for the module, judging by names alone; or NULL. */
+static const char *operand_by_name(const struct query *query)
+{
+	const struct search *search = query->search;
+	const char *symbols = search->options.symbols, *best = NULL;
+
+	if (!query->path.len && search->program)
+		return search->program;
+	if (!query->path.len)
+		return search->binaries.n ? search->binaries.v[0] : symbols ? symbols : "a.out";
+	if (symbols && likeness(symbols, query->path) == 3)
+		return symbols;
+	vec_each(path, &search->binaries) {
+		if (likeness(*path, query->path) > (best ? likeness(best, query->path) : 0))
+			best = *path;
+	}
+	return best;
+}
+
+/* The first cached file of @kind that has the module's build id. */
+static struct binary *open_cached(const struct query *query, enum cached_kind kind)
+{
+	struct search *search = query->search;
+	struct candidates list = { .arena = &search->arena };
+	struct binary *binary = NULL;
+
+	candidates_add_cached(&list, kind, query->facts->build_id, search->options.debug_dir);
+	for (size_t i = 0; !binary && i < list.paths.n; i++) {
+		binary = search_open(search, list.paths.v[i], &(struct error){ 0 });
+		binary = has_build_id(binary, query->facts->build_id) ? binary : NULL;
+	}
+	vec_free(&list.paths);
+	return binary;
+}
+
+/* A copy of the module's binary, or else its debug file, which has symbols but no code. */
+static struct binary *open_stand_in(const struct query *query)
+{
+	struct binary *binary = open_cached(query, CACHED_BINARY);
+
+	if (!binary)
+		binary = operand_with_id(query->search, query->facts->build_id, true);
+	if (!binary)
+		binary = open_cached(query, CACHED_DEBUG_FILE);
+	query->found->stands_in = binary;
+	return binary;
+}
+
+/* With no build id to compare, the file at the recorded path may be a later build. */
+static int check_not_replaced(const struct query *query, const struct binary *binary)
+{
+	const struct timespec *time = &binary->file.opened.st_mtim;
+	uint64_t modified = (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec;
+
+	if (query->search->force || has_build_id(binary, query->facts->build_id) ||
+	    (!query->deleted && (!query->facts->mtime || modified <= query->facts->mtime)))
+		return 0;
+	return error_set(query->err,
+			 "%s: it changed %s the recording, which has no build id for it",
+			 binary->path, query->deleted ? "during" : "after");
+}
+
+static void add_candidates(const struct query *query, struct candidates *list)
+{
+	const struct search *search = query->search;
+	struct str path = query->path;
+
+	if (search->minix_tree)
+		candidates_add_minix(list, search->minix_tree, path);
+	vec_each(directory, &search->directories)
+		candidates_add(list, "%s/%s", *directory, str_basename(path).p);
+	/* A module that an earlier pass found is under the sysroot already. */
+	if (search->sysroot && !str_starts(path, str_without_dot(str_of(search->sysroot))))
+		candidates_add(list, "%s%s%s", search->sysroot, path.p[0] == '/' ? "" : "/",
+			       path.p);
+	else
+		vec_add(&list->paths, path.p);
+}
+
+/* The first file of the module's name that nothing proves wrong. */
+static struct binary *open_by_path(const struct query *query)
+{
+	struct candidates list = { .arena = &query->search->arena };
+	struct binary *right = NULL;
+
+	add_candidates(query, &list);
+	for (size_t i = 0; !right && i < list.paths.n; i++) {
+		const char *path = list.paths.v[i];
+		struct binary *binary =
+			search_open(query->search, path,
+				    query->found->other_build ? &(struct error){ 0 } : query->err);
+
+		if (!binary)
+			continue;
+		if (search_check_build_id(query->search, binary, query->facts, query->err) < 0 ||
+		    (path == query->path.p && check_not_replaced(query, binary) < 0))
+			query->found->other_build = true;
+		else
+			right = binary;
+	}
+	vec_free(&list.paths);
+	return right;
+}
+
+/* load_nm() describes @tag. */
+static struct binary *open_kallsyms(const struct query *query, const char *path, const char *tag)
+{
+	struct search *search = query->search;
+	const char *name = arena_printf(&search->arena, "%s %s", path, tag ? tag : "all").p;
+	struct binary *binary = opened_before(search, name);
+	struct str text;
+
+	if (binary || kallsyms_read(&search->kallsyms, path, &text, query->err) < 0)
+		return binary;
+	return remember(search, name,
+			binary_open_kallsyms(path, text, tag, &search->options, query->err));
+}
 
 static bool is_elf(const char *path)
 {
@@ -19,178 +222,184 @@ static bool is_elf(const char *path)
 	return str_eq(file_head(path, magic, SELFMAG), STR(ELFMAG));
 }
 
-static struct binary *open_once(struct search *search, const char *path, struct error *err)
+/* vmlinux if it is cached, then perf's copy of kallsyms, and last the running kernel's own. */
+static struct binary *open_kernel(const struct query *query)
 {
-	uint32_t id = names_find(&search->opened_paths, str_of(path));
-	struct binary_options options = search->options;
-	bool text = path == options.symbols || (path == search->kernel && !is_elf(path));
-
-	if (id != NO_ID)
-		return search->opened.v[id];
-	if (!search->binaries.n || path != search->binaries.v[0])
-		options.symbols = NULL;
-
-	struct binary *binary = (text ? binary_open_symbols : binary_open)(path, &options, err);
-
-	if (binary) {
-		names_add(&search->opened_paths, str_of(path));
-		vec_add(&search->opened, binary);
-	}
-	return binary;
-}
-
-/* How surely the file @path is @module: 0 for not at all. */
-static unsigned likeness(struct str path, struct str module)
-{
-	struct str name = str_basename(path);
-
-	if (str_eq(str_without_dot(path), module))
-		return 3;
-	if (str_eq(name, str_basename(module)))
-		return 2;
-	return IS_CUT_LENGTH(module.len) && str_starts(name, module);
-}
-
-/* The binary that the user gave for @module: by name, or else by build id. NULL if none. */
-static const char *given_path(struct search *search, struct str module, struct str build_id)
-{
-	const char *best = NULL;
-	unsigned best_likeness = 0;
-	struct error ignored;
-
-	if (!module.len)
-		return search->binaries.n	 ? search->binaries.v[0]
-		       : search->options.symbols ? search->options.symbols
-						 : "a.out";
-	if (search->kernel && (str_eq(module, STR("[kernel]")) || str_eq(module, STR("kernel"))))
-		return search->kernel;
-	if (search->options.symbols && likeness(str_of(search->options.symbols), module) == 3)
-		return search->options.symbols;
-	vec_each(path, &search->binaries) {
-		if (likeness(str_of(*path), module) > best_likeness) {
-			best_likeness = likeness(str_of(*path), module);
-			best = *path;
-		}
-	}
-	for (size_t i = 0; build_id.len && i < search->binaries.n; i++) {
-		const struct binary *binary = open_once(search, search->binaries.v[i], &ignored);
-
-		if (binary && binary->build_id.len && !build_ids_differ(binary->build_id, build_id))
-			return search->binaries.v[i];
-	}
-	return best;
-}
-
-struct candidates {
-	VEC(const char *) paths;
-	struct arena *arena;
-};
-
-#define add_candidate(list, ...) vec_add(&(list)->paths, arena_printf((list)->arena, __VA_ARGS__).p)
-
-static void add_minix_candidates(struct candidates *list, const char *tree, struct str name)
-{
-	static const char *const homes[] = {
-		"", "servers/", "drivers/", "fs/", "net/", "drivers/*/"
-	};
-	const char *cut = IS_CUT_LENGTH(name.len) ? "*" : "";
-	char *quoted = arena_alloc(list->arena, 2 * strlen(tree) + 1), *to = quoted;
-
-	if (strpbrk(name.p, "/*?[\\"))
-		return;
-	for (; *tree; *to++ = *tree++) {
-		if (strchr("*?[\\", *tree))
-			*to++ = '\\';
-	}
-	*to = '\0';
-	for (size_t i = 0; i < 2 * ARRAY_SIZE(homes); i++) {
-		const char *pattern =
-			arena_printf(list->arena, "%s/%s%s%s%s/%s%s", quoted, i % 2 ? "minix/" : "",
-				     homes[i / 2], name.p, cut, name.p, cut)
-				.p;
-		glob_t matches;
-
-		if (glob(pattern, 0, NULL, &matches))
-			continue;
-		for (size_t j = 0; j < matches.gl_pathc; j++) {
-			if (!strchr(str_basename(str_of(matches.gl_pathv[j])).p, '.'))
-				add_candidate(list, "%s", matches.gl_pathv[j]);
-		}
-		globfree(&matches);
-	}
-}
-
-static void add_candidates(const struct search *search, struct candidates *list, struct str module)
-{
-	if (search->minix_tree)
-		add_minix_candidates(list, search->minix_tree, module);
-	vec_each(directory, &search->directories)
-		add_candidate(list, "%s/%s", *directory, str_basename(module).p);
-	/* A module that an earlier pass found is under the sysroot already. */
-	if (search->sysroot && !str_starts(module, str_without_dot(str_of(search->sysroot))))
-		add_candidate(list, "%s%s%s", search->sysroot, module.p[0] == '/' ? "" : "/",
-			      module.p);
-	else
-		add_candidate(list, "%s", module.p);
-}
-
-/* The first candidate with the right build id, or else the first that opens. */
-static struct binary *open_best(struct search *search, struct str module, struct str build_id,
-				struct error *err)
-{
+	struct search *search = query->search;
 	struct candidates list = { .arena = &search->arena };
-	struct binary *best = NULL;
+	struct binary *binary = open_stand_in(query);
 
-	add_candidates(search, &list, module);
-	vec_each(path, &list.paths) {
-		struct binary *binary = open_once(search, *path, err);
-		bool right = binary && !build_ids_differ(binary->build_id, build_id);
-
-		if (right || !best)
-			best = binary;
-		if (right)
-			break;
+	candidates_add_cached(&list, CACHED_KALLSYMS, query->facts->build_id,
+			      search->options.debug_dir);
+	for (size_t i = 0; !binary && i < list.paths.n; i++) {
+		if (file_is_regular(list.paths.v[i]))
+			binary = open_kallsyms(query, list.paths.v[i], "");
 	}
 	vec_free(&list.paths);
-	return best;
-}
-
-/* The running kernel's vDSO, if it is known to be the one that was profiled. */
-static struct binary *open_vdso(struct search *search, struct str build_id, struct error *err)
-{
-	if (!build_id.len) {
-		error_set(err, "the profile does not give its build id");
-		return NULL;
-	}
-	if (!search->vdso && !(search->vdso = binary_open_vdso(&search->options, err)))
-		return NULL;
-	if (search->vdso->build_id.len && !build_ids_differ(search->vdso->build_id, build_id))
-		return search->vdso;
-	error_set(err, "the running kernel has another build of it");
+	if (binary)
+		return binary;
+	if (kernel_is_running(&search->arena, query->facts, ""))
+		return open_kallsyms(query, RUNNING_KALLSYMS, "");
+	error_set(query->err, "it is not known to be the running kernel; -k names a kernel");
 	return NULL;
 }
 
-int search_find(struct search *search, struct str module, struct str build_id, struct found *found,
+static struct binary *open_kernel_module(const struct query *query, const char *tag)
+{
+	struct search *search = query->search;
+
+	if (search->kernel && !is_elf(search->kernel))
+		return open_kallsyms(query, search->kernel, tag);
+	if (kernel_is_running(&search->arena, query->facts, tag))
+		return open_kallsyms(query, RUNNING_KALLSYMS, tag);
+	return NULL;
+}
+
+static struct binary *open_vdso(const struct query *query)
+{
+	struct search *search = query->search;
+	struct binary *vdso = opened_before(search, "[vdso]");
+
+	if (!vdso)
+		vdso = remember(search, "[vdso]", binary_open_vdso(&search->options, query->err));
+	if (query->facts->build_id.len ? has_build_id(vdso, query->facts->build_id)
+				       : kernel_is_running(&search->arena, query->facts, ""))
+		return vdso;
+	error_set(query->err, query->facts->build_id.len
+				      ? "the running kernel has another build of it"
+				      : "the profile does not give its build id");
+	return NULL;
+}
+
+/* Anybody can write to /tmp. Like perf, trust only the user's own files and root's. */
+static struct binary *open_jit_map(const struct query *query)
+{
+	struct candidates list = { .arena = &query->search->arena };
+	struct binary *binary = NULL;
+	struct stat status;
+
+	add_candidates(query, &list);
+	for (size_t i = 0; !binary && i < list.paths.n; i++) {
+		const char *path = list.paths.v[i];
+
+		if (lstat(path, &status) < 0)
+			error_errno(query->err, path, errno);
+		else if (!S_ISREG(status.st_mode))
+			error_set(query->err, "%s: not a regular file", path);
+		else if (status.st_uid && status.st_uid != geteuid() && !query->search->force)
+			error_set(query->err, "%s: it belongs to another user; --force overrides",
+				  path);
+		else if (!(binary = opened_before(query->search, path)))
+			binary = remember(query->search, path,
+					  binary_open_jit_map(path, query->err));
+	}
+	vec_free(&list.paths);
+	return binary;
+}
+
+static bool is_jit_map(struct str path)
+{
+	return str_starts(str_basename(path), STR("perf-")) && str_ends(path, STR(".map"));
+}
+
+/* Find a module that the user named no file for. */
+static struct binary *open_unnamed(const struct query *query)
+{
+	const char *tag = kernel_module_tag(&query->search->arena, query->path);
+	struct binary *binary = NULL;
+
+	if (str_eq(query->path, STR("[kernel]")))
+		return open_kernel(query);
+	if (is_jit_map(query->path))
+		return open_jit_map(query);
+	if (str_eq(query->path, STR("[vdso]")))
+		binary = open_vdso(query);
+	else if (query->path.p[0] == '[')
+		error_set(query->err, "it is not a file");
+	else
+		binary = open_by_path(query);
+	if (!binary)
+		binary = open_stand_in(query);
+	return binary || !tag ? binary : open_kernel_module(query, tag);
+}
+
+/* Set found->binary to the file that the user named for the module, if there is one. */
+static int open_given(const struct query *query)
+{
+	struct search *search = query->search;
+	struct found *found = query->found;
+	const char *path = operand_by_name(query);
+
+	if (search->kernel &&
+	    (str_eq(query->path, STR("[kernel]")) || str_eq(query->path, STR("kernel"))))
+		found->binary = is_elf(search->kernel)
+					? search_open(search, search->kernel, query->err)
+					: open_kallsyms(query, search->kernel, NULL);
+	else if (query->path.len &&
+		 (found->binary = operand_with_id(search, query->facts->build_id, false)))
+		return 0;
+	else if (path)
+		found->binary = search_open(search, path, query->err);
+	else
+		return 0;
+	if (!found->binary && query->err->code == ENOENT && !query->path.len && !search->binaries.n)
+		return error_set(query->err, "%s; name the profiled program as an operand",
+				 query->err->text);
+	if (!found->binary)
+		return -1;
+	if (search_check_build_id(search, found->binary, query->facts, query->err) < 0)
+		return error_set(query->err, "%s; --force overrides", query->err->text);
+	return 0;
+}
+
+/* If the user named both a binary and its debug file, in either order, use the two together. */
+static struct binary *with_debug_operand(struct search *search, struct binary *binary)
+{
+	struct binary *code = binary_is_debug_file(binary)
+				      ? operand_with_id(search, binary->build_id, false)
+				      : binary;
+	const struct binary *debug = operand_with_id(search, binary->build_id, true);
+
+	if (code && debug)
+		code->options.debug_file = debug->path;
+	return code ? code : binary;
+}
+
+void search_adopt(struct search *search, struct str module, struct binary *binary)
+{
+	if (names_add(&search->adopted_names, module) == search->adopted.n)
+		vec_add(&search->adopted, binary);
+	else
+		binary_close(binary);
+}
+
+int search_find(struct search *search, const struct module_facts *module, struct found *found,
 		struct error *err)
 {
-	struct str raw = unescape(&search->arena, module);
-	const char *path = given_path(search, raw, build_id);
+	struct str name = module->binary.len && !search->kernel ? module->binary : module->path;
+	uint32_t adopted = names_find(&search->adopted_names, module->path);
+	struct query query = { search, module, .deleted = str_ends(name, DELETED), .found = found,
+			       .err = err };
 
-	*found = (struct found){ .given = path };
-	if (path) {
-		found->binary = open_once(search, path, err);
-		if (!found->binary && err->code == ENOENT && !module.len && !search->binaries.n)
-			return error_set(err, "%s; name the profiled program as an operand",
-					 err->text);
-		return found->binary ? 0 : -1;
+	name.len -= query.deleted ? DELETED.len : 0;
+	query.path = unescape(&search->arena, name);
+	*found = (struct found){ 0 };
+	if (adopted != NO_ID) {
+		*found = (struct found){ search->adopted.v[adopted], .stands_in = true };
+		if (!found->binary)
+			error_set(err, "its file changed while it ran");
+		return 0;
 	}
-	if (str_eq(raw, STR("[vdso]")))
-		found->binary = open_vdso(search, build_id, err);
-	else if (raw.p[0] == '[')
-		error_set(err, "it is not a file%s",
-			  str_eq(raw, STR("[kernel]")) ? "; -k names a kernel" : "");
-	else
-		found->binary = open_best(search, raw, build_id, err);
+	if (open_given(&query) < 0)
+		return -1;
+	found->given = found->binary;
+	if (!found->given)
+		found->binary = open_unnamed(&query);
+	if (found->binary) {
+		found->other_build = false;
+		found->binary = with_debug_operand(search, found->binary);
+		found->binary->options.is_vdso |= str_starts(module->path, STR("[vdso"));
+	}
 	return 0;
 }
 
@@ -199,7 +408,7 @@ static int check_present(const char *path, struct error *err)
 	return path && access(path, R_OK) < 0 ? error_errno(err, path, errno) : 0;
 }
 
-/* gprof takes the profile after the program, so people give it here too. */
+/* gprof takes the profile after the program, so people make that mistake here. */
 static int check_binary(const char *path, struct error *err)
 {
 	static const char *const profiles[] = { "gmon", "#pro", "PERF", "samp", "arc\t" };
@@ -242,10 +451,14 @@ void search_free(struct search *search)
 {
 	vec_each(binary, &search->opened)
 		binary_close(*binary);
-	binary_close(search->vdso);
+	vec_each(binary, &search->adopted)
+		binary_close(*binary);
+	vec_free(&search->adopted);
+	names_free(&search->adopted_names);
+	kallsyms_free(&search->kallsyms);
 	vec_free(&search->opened);
 	vec_free(&search->binaries);
 	vec_free(&search->directories);
-	names_free(&search->opened_paths);
+	names_free(&search->opened_names);
 	arena_free(&search->arena);
 }

@@ -5,8 +5,9 @@
 #include "base/escape.h"
 #include "base/parallel.h"
 #include "binary/calls.h"
+#include "binary/lines.h"
 #include "binary/unique.h"
-#include "stream/facts.h"
+#include "symbolize/stream_names.h"
 
 #define INDIRECT_FUNCTION STR("(*)")
 
@@ -16,13 +17,14 @@ enum {
 
 struct scan {
 	struct binary *binary;
-	struct slots slots;
+	struct got got;
 	struct calls *found; /* by job */
 	size_t jobs;
 
 	struct sink *sink;
 	struct str module;
 	bool *in_arc; /* by symbol */
+	struct stream_names names;
 	struct names imports;
 	VEC(struct str) import_names;
 	struct arena arena;
@@ -63,30 +65,30 @@ static void scan_spans(void *context, unsigned worker, size_t job)
 
 	(void)worker;
 	for (size_t i = job * SPANS_PER_JOB; i < MIN((job + 1) * SPANS_PER_JOB, spans->list.n); i++)
-		calls_find(scan->binary, &scan->slots, spans->list.v[i], &calls);
+		calls_find(scan->binary, &scan->got, spans->list.v[i], &calls);
 	scan->found[job] = calls;
 }
 
-/* The name that its stub would have, so that it is the same however it is called. */
+/* Name an import as its PLT stub is named, so that calls through the GOT add to the same row. */
 static struct str import_name(struct scan *scan, const char *raw)
 {
 	uint32_t id = names_add(&scan->imports, str_of(raw));
 
 	if (id == scan->import_names.n) {
 		struct str stub =
-			arena_printf(&scan->arena, "%s%s", raw, scan->slots.imports ? "" : "@plt");
+			arena_printf(&scan->arena, "%s%s", raw, scan->got.imports ? "" : "@plt");
 
 		vec_add(&scan->import_names,
 			demangle(&scan->binary->symtab.naming, stub, &scan->arena));
 	}
-	return scan->import_names.v[id];
+	return stream_name(&scan->names, scan->import_names.v[id]);
 }
 
 static struct frame function_frame(struct scan *scan, struct symbol *function, uint64_t address)
 {
 	struct frame frame = frame_at(scan->module, address, 1);
 
-	frame.function = symtab_name(&scan->binary->symtab, function);
+	frame.function = stream_name(&scan->names, symtab_name(&scan->binary->symtab, function));
 	if (function)
 		scan->in_arc[function->function] = true;
 	return frame;
@@ -104,6 +106,13 @@ static struct frame callee_frame(struct scan *scan, const struct call *call)
 						   : INDIRECT_FUNCTION };
 }
 
+static int emit(struct scan *scan, const struct record *rec, struct error *err)
+{
+	if (stream_names_send(&scan->names, scan->sink, err) < 0)
+		return -1;
+	return sink_record(scan->sink, rec, err);
+}
+
 static int emit_call(struct scan *scan, const struct call *call, struct error *err)
 {
 	struct symbol *caller = symtab_function_at(&scan->binary->symtab, call->end - 1);
@@ -111,8 +120,7 @@ static int emit_call(struct scan *scan, const struct call *call, struct error *e
 	struct frame frames[] = { callee_frame(scan, call),
 				  function_frame(scan, caller, call->end - call->tail) };
 
-	return sink_record(scan->sink,
-			   &(struct record){ 0, UNIT("calls"), RECORD_ARC, frames, 2, 0 }, err);
+	return emit(scan, &(struct record){ 0, UNIT("calls"), RECORD_ARC, frames, 2, 0 }, err);
 }
 
 static int emit_calls(struct scan *scan, struct error *err)
@@ -126,24 +134,51 @@ static int emit_calls(struct scan *scan, struct error *err)
 	return 0;
 }
 
-static int emit_loners(struct scan *scan, struct error *err)
+/* Set @inlined, by symbol, for each function that DWARF says was inlined somewhere. */
+static void find_inlined(struct binary *binary, bool *inlined)
+{
+	struct lines *lines = lines_open(binary, true);
+	struct names names = { 0 };
+
+	if (lines)
+		lines_inlined_functions(lines, &names);
+	vec_each(symbol, &binary->symtab.symbols) {
+		struct str suffix = str_of(symbol->raw), stem = str_cut(&suffix, '.');
+
+		if (symbol->function != NO_ID && names_find(&names, stem) != NO_ID)
+			inlined[symbol->function] = true;
+	}
+	names_free(&names);
+	lines_close(lines);
+}
+
+static int emit_functions(struct scan *scan, enum listed_functions listed, struct error *err)
 {
 	const struct symtab *tab = &scan->binary->symtab;
+	bool *inlined = mem_zero(tab->symbols.n, sizeof(*inlined));
+	int rc = 0;
 
-	vec_each(span, &tab->spans.list) {
-		struct symbol *function = symtab_function(tab, span->id);
+	if (listed == LIST_UNCALLED)
+		find_inlined(scan->binary, inlined);
+	for (size_t i = 0; !rc && i < tab->spans.list.n; i++) {
+		struct span span = tab->spans.list.v[i];
+		struct symbol *function = symtab_function(tab, span.id);
+		uint32_t id = function->function;
 
-		if (scan->in_arc[function->function] || function->flags & SYMBOL_PLT)
+		if (span.start != function->address || function->flags & SYMBOL_PLT ||
+		    (listed == LIST_UNCALLED && scan->in_arc[id] != inlined[id]))
 			continue;
 
-		struct frame frame = function_frame(scan, function, function->address);
+		struct frame frames[] = { function_frame(scan, function, function->address),
+					  frame_tag(STR("inlined"), STR("yes")) };
 
-		if (sink_record(scan->sink,
-				&(struct record){ 0, UNIT("runs"), RECORD_BLOCK, &frame, 1, 0 },
-				err) < 0)
-			return -1;
+		rc = emit(scan,
+			  &(struct record){ 0, UNIT("runs"), RECORD_BLOCK, frames, 1U + inlined[id],
+					    0 },
+			  err);
 	}
-	return 0;
+	free(inlined);
+	return rc;
 }
 
 static bool has_functions(const struct symtab *tab)
@@ -155,35 +190,42 @@ static bool has_functions(const struct symtab *tab)
 	return false;
 }
 
-int static_calls_emit(struct binary *binary, bool functions, struct sink *sink, struct error *err)
+int static_calls_emit(struct binary *binary, enum listed_functions listed, struct sink *sink,
+		      struct error *err)
 {
-	if (check_decodable(binary, err) < 0)
+	bool has_code = binary->file.path;
+
+	if (has_code && check_decodable(binary, err) < 0)
 		return -1;
 	if (!has_functions(&binary->symtab))
 		error_warn(err, "%s has no symbols, so no calls can be found", binary->path);
 
 	struct scan scan = { .binary = binary,
-			     .jobs = binary->symtab.spans.list.n / SPANS_PER_JOB + 1,
+			     .jobs = has_code ? binary->symtab.spans.list.n / SPANS_PER_JOB + 1 : 0,
 			     .sink = sink,
 			     .in_arc = mem_zero(binary->symtab.symbols.n, sizeof(bool)) };
 	struct module_facts facts = { .build_id = binary->build_id };
 
-	facts.path = scan.module = escape(&scan.arena, str_without_dot(str_of(binary->path)));
+	/* As in prof-symbolize, a list of symbols leaves the main program without a name. */
+	if (has_code)
+		facts.path = scan.module =
+			escape(&scan.arena, str_without_dot(str_of(binary->path)));
 	scan.found = mem_zero(scan.jobs, sizeof(*scan.found));
-	slots_load(&scan.slots, binary);
+	got_load(&scan.got, binary);
 	parallel_for(scan.jobs, parallel_processors(), scan_spans, &scan);
 
 	int rc = facts.build_id.len ? sink_module(sink, &facts, err) : 0;
 
 	if (!rc)
 		rc = emit_calls(&scan, err);
-	if (!rc && functions)
-		rc = emit_loners(&scan, err);
+	if (!rc && listed)
+		rc = emit_functions(&scan, listed, err);
 	for (size_t job = 0; job < scan.jobs; job++)
 		vec_free(&scan.found[job].list);
 	free(scan.found);
 	free(scan.in_arc);
-	slots_free(&scan.slots);
+	got_free(&scan.got);
+	stream_names_free(&scan.names);
 	names_free(&scan.imports);
 	vec_free(&scan.import_names);
 	arena_free(&scan.arena);

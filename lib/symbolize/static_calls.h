@@ -4,10 +4,22 @@
 #include "binary/binary.h"
 #include "stream/record.h"
 
+/* Which functions get a block of count 0, so that a report can list those that never ran. */
+enum listed_functions {
+	LIST_NONE,
+	/*
+	 * Those that are in no arc. A function that was inlined may have run inside its callers, so
+	 * it is left out; or if it is in an arc, its block has a tag with the key "inlined".
+	 */
+	LIST_UNCALLED,
+	LIST_ALL,
+};
+
 /*
- * Feed @sink an arc for each call site, in order of address. With @functions, follow them with a
- * block of count 0 for each function that is in none. Fails if the code cannot be decoded.
+ * Feed @sink an arc for each call site, in order of address, and then the blocks. Fails if the code
+ * cannot be decoded. A list of symbols has blocks alone.
  */
-int static_calls_emit(struct binary *binary, bool functions, struct sink *sink, struct error *err);
+int static_calls_emit(struct binary *binary, enum listed_functions listed, struct sink *sink,
+		      struct error *err);
 
 #endif

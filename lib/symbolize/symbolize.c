@@ -1,65 +1,81 @@
 /*
- * Records go straight through, but for two kinds that are held as text. A "#" line may stand
- * anywhere, so a record waits for the one that says how to read its addresses. And with lines,
- * records wait in batches, so that the units they hit can be read in parallel.
+ * Most records go straight to the namer. Two kinds wait:
+ *
+ * - After sort, a '#' line may come behind the records that need it. A record that cannot be read
+ *   without such a line waits until the end, added up with its equals.
+ * - With lines, records wait in a short queue, so that the compilation units they need can be read
+ *   in parallel.
  */
 #include "symbolize/symbolize.h"
 
-#include "stream/reader.h"
-#include "stream/writer.h"
+#include "stream/tally.h"
 #include "symbolize/namer.h"
-#include "symbolize/plain.h"
+#include "symbolize/record_queue.h"
 
-#define BATCH_SIZE (32 << 20)
+#define QUEUE_FRAMES 16384
 
 struct symbolizer {
-	struct sink intake, worker;
+	struct sink intake;
+	struct sink ready; /* takes records that need no more facts */
 	struct namer namer;
-	struct output batch, unplaced;
-	struct named_batch named;
+	struct tally awaiting_facts;
+	struct record_queue awaiting_lines;
+	/* The least and greatest address of the main program that went on with no histogram. */
+	uint64_t unbiased_low, unbiased_high;
 };
 
-static int take_held(struct sink *sink, const struct record *rec, struct error *err)
+static uint64_t bias_of(const struct symbolizer *sym, const struct record *rec)
 {
-	struct symbolizer *sym = container_of(sink, struct symbolizer, worker);
-	bool needed;
+	bool has_program_frame;
+	const struct loaded_range *range =
+		ranges_find(&sym->namer.modules.ranges, rec, &has_program_frame);
 
-	return namer_put(&sym->namer, rec, ranges_find(&sym->namer.modules.ranges, rec, &needed),
-			 err);
+	return range ? range->shift : 0;
 }
 
-/* Fetch the records' functions, which lie all over memory, before they are needed. */
-static int take_all_held(struct sink *sink, const struct record *records, size_t n,
-			 struct error *err)
+static int drain_queue(struct symbolizer *sym, struct error *err)
 {
-	const struct module *module =
-		container_of(sink, struct symbolizer, worker)->namer.modules.last;
-	uint64_t addresses[2 * RECORD_BATCH];
-	uint32_t spans[2 * RECORD_BATCH];
-	size_t wanted = 0;
-	int rc = 0;
-
-	for (size_t i = 0; i < n; i++) {
-		addresses[wanted++] = records[i].frames[0].address;
-		if (records[i].kind == RECORD_ARC)
-			addresses[wanted++] = records[i].frames[1].address;
+	record_queue_seal(&sym->awaiting_lines);
+	vec_each(rec, &sym->awaiting_lines.records) {
+		if (namer_put(&sym->namer, rec, bias_of(sym, rec), err) < 0)
+			return -1;
 	}
-	if (module && module->binary) {
-		symtab_spans_at(&module->binary->symtab, addresses, wanted, spans);
-		symtab_prefetch(&module->binary->symtab, spans, wanted);
-	}
-	for (size_t i = 0; !rc && i < n; i++)
-		rc = take_held(sink, &records[i], err);
-	return rc;
+	if (namer_flush(&sym->namer, err) < 0)
+		return -1;
+	record_queue_clear(&sym->awaiting_lines);
+	return 0;
 }
 
-static int release(struct symbolizer *sym, struct output *held, struct error *err)
+static int put_or_queue(struct symbolizer *sym, const struct record *rec, uint64_t bias,
+			struct error *err)
 {
-	return stream_replay(held, &sym->worker, err);
+	struct record_queue *queue = &sym->awaiting_lines;
+	struct namer *namer = &sym->namer;
+
+	if (!namer->modules.options->lines)
+		return namer_put(namer, rec, bias, err);
+
+	size_t known = namer->last ? record_shared_frames(rec, namer->last) : 0;
+	int waits = namer_want_lines(namer, rec, rec->depth - known, bias, err);
+
+	if (waits < 0)
+		return -1;
+	if (!waits && !queue->records.n)
+		return namer_put(namer, rec, bias, err);
+	record_queue_add(queue, rec);
+	return queue->frames.n < QUEUE_FRAMES ? 0 : drain_queue(sym, err);
 }
 
-/* Whether some offset in @rec is of a module whose "#module" line may yet come. */
-static bool lacks_facts(struct symbolizer *sym, const struct record *rec)
+static int take_ready(struct sink *sink, const struct record *rec, struct error *err)
+{
+	struct symbolizer *sym = container_of(sink, struct symbolizer, ready);
+
+	return put_or_queue(sym, rec, bias_of(sym, rec), err) < 0 ? -1
+								  : namer_flush(&sym->namer, err);
+}
+
+/* Whether some offset in @rec is of a module whose build id may yet come. */
+static bool lacks_module_facts(struct symbolizer *sym, const struct record *rec)
 {
 	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {
 		if (frame->address_kind == ADDRESS_OFFSET &&
@@ -69,62 +85,80 @@ static bool lacks_facts(struct symbolizer *sym, const struct record *rec)
 	return false;
 }
 
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+/*
+ * Whether @rec, which is in no histogram's range, can do without one: 1 if its address is in the
+ * main program's code as linked, 0 if not, or -1. Among several binaries, the histogram of an
+ * LD_PROFILE file may yet choose another as the main program.
+ */
+static int needs_no_bias(struct symbolizer *sym, const struct record *rec, struct error *err)
 {
-	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
-	bool needs_range, lines = sym->namer.modules.options->lines;
-	const struct loaded_range *range =
-		ranges_find(&sym->namer.modules.ranges, rec, &needs_range);
-	bool waits_for_facts = lacks_facts(sym, rec);
+	struct modules *modules = &sym->namer.modules;
+	struct module *program = modules_get(modules, STR(""));
+	const struct frame *frame = rec->frames;
 
-	if (lines && !waits_for_facts && namer_want_lines(&sym->namer, rec, range, err) < 0)
-		return -1;
-	if (waits_for_facts || (needs_range && !range)) {
-		record_write(&sym->unplaced, rec);
-		return 0;
+	while (!frame_may_be_loaded(frame))
+		frame++;
+	if (!program->searched) {
+		if (modules->search->binaries.n > 1)
+			return 0;
+		program->came_named = frame->function.len;
+		if (module_open(modules, program, err) < 0)
+			return -1;
 	}
-	if (!lines)
-		return namer_put(&sym->namer, rec, range, err);
-	record_write(&sym->batch, rec);
-	return sym->batch.buffer.n < BATCH_SIZE ? 0 : release(sym, &sym->batch, err);
+	if (!program->binary || !binary_has_code_at(program->binary, frame->address))
+		return 0;
+	sym->unbiased_low = MIN(sym->unbiased_low, frame->address);
+	sym->unbiased_high = MAX(sym->unbiased_high, frame->address);
+	return 1;
 }
 
-/* How many of the @n records, from the first, are in `named` by the short cut. */
-static size_t try_plain(struct symbolizer *sym, const struct record *records, size_t n)
+static int route(struct symbolizer *sym, const struct record *rec, struct error *err)
 {
-	bool needs_range;
+	bool has_program_frame;
 	const struct loaded_range *range =
-		ranges_find(&sym->namer.modules.ranges, records, &needs_range);
+		ranges_find(&sym->namer.modules.ranges, rec, &has_program_frame);
+	int ready = has_program_frame && !range ? needs_no_bias(sym, rec, err) : 1;
 
-	if (!range || sym->namer.modules.options->lines)
-		return 0;
-
-	struct module *module = modules_get(&sym->namer.modules, STR(""));
-	size_t named = module->binary ? name_plain(module, range, records, n, &sym->named) : 0;
-
-	if (named && records->kind == RECORD_ARC)
-		namer_note_calls(&sym->namer, module->binary);
-	return named;
+	if (ready < 0)
+		return -1;
+	if (!ready || lacks_module_facts(sym, rec))
+		return sink_record(&sym->awaiting_facts.sink, rec, err);
+	return put_or_queue(sym, rec, range ? range->shift : 0, err);
 }
 
 static int take_records(struct sink *sink, const struct record *records, size_t n,
 			struct error *err)
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
-	int rc = 0;
 
-	for (size_t i = 0, named; !rc && i < n; i += MAX(named, 1)) {
-		named = try_plain(sym, records + i, n - i);
-		rc = named ? sink_records(sym->namer.modules.next, sym->named.records, named, err)
-			   : take_record(sink, &records[i], err);
+	for (size_t i = 0; i < n; i++) {
+		if (route(sym, &records[i], err) < 0)
+			return -1;
 	}
-	return rc;
+	return namer_flush(&sym->namer, err);
+}
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	return take_records(sink, rec, 1, err);
 }
 
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	return modules_take_fact(&container_of(sink, struct symbolizer, intake)->namer.modules,
-				 fact, err);
+	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
+
+	if (modules_take_fact(&sym->namer.modules, fact, err) < 0)
+		return -1;
+	if (fact->kind != FACT_HISTOGRAM || sym->unbiased_low > sym->unbiased_high)
+		return 0;
+	vec_each(range, &sym->namer.modules.ranges.list) {
+		if (range->shift && range->low <= sym->unbiased_high &&
+		    sym->unbiased_low < range->high)
+			return error_set(err,
+					 "this #histogram line moves addresses that came before "
+					 "it; put the '#' lines first");
+	}
+	return 0;
 }
 
 struct symbolizer *symbolizer_create(struct search *search, const struct symbolize_options *options,
@@ -134,8 +168,10 @@ struct symbolizer *symbolizer_create(struct search *search, const struct symboli
 
 	sym->intake =
 		(struct sink){ .record = take_record, .records = take_records, .fact = take_fact };
-	sym->worker = (struct sink){ .record = take_held, .records = take_all_held };
+	sym->ready = (struct sink){ .record = take_ready };
 	sym->namer.modules = (struct modules){ .search = search, .options = options, .next = next };
+	sym->unbiased_low = UINT64_MAX;
+	tally_init(&sym->awaiting_facts);
 	return sym;
 }
 
@@ -146,10 +182,9 @@ struct sink *symbolizer_sink(struct symbolizer *sym)
 
 int symbolizer_finish(struct symbolizer *sym, struct error *err)
 {
-	if (release(sym, &sym->batch, err) < 0 || release(sym, &sym->unplaced, err) < 0 ||
+	if (tally_emit(&sym->awaiting_facts, &sym->ready, err) < 0 || drain_queue(sym, err) < 0 ||
 	    modules_finish(&sym->namer.modules, err) < 0)
 		return -1;
-	sym->namer.samples += sym->named.samples;
 	namer_explain(&sym->namer, err);
 	return 0;
 }
@@ -157,7 +192,7 @@ int symbolizer_finish(struct symbolizer *sym, struct error *err)
 void symbolizer_destroy(struct symbolizer *sym)
 {
 	namer_free(&sym->namer);
-	output_free(&sym->batch);
-	output_free(&sym->unplaced);
+	tally_free(&sym->awaiting_facts);
+	record_queue_free(&sym->awaiting_lines);
 	free(sym);
 }

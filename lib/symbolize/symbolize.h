@@ -7,7 +7,7 @@
 struct symbolize_options {
 	bool lines;
 	bool inlines; /* needs `lines` */
-	bool force;   /* use a binary that the profile proves wrong */
+	bool force;   /* no longer read; see struct search */
 };
 
 struct symbolizer;

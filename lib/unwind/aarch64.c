@@ -22,7 +22,7 @@ enum {
 #define SIGNAL_REGISTERS_OFFSET (128 + 176 + 8)
 #define PLT_HEADER_SIZE 32
 
-static bool is_sigreturn(const struct binary *binary, uint64_t address)
+static bool is_sigreturn(struct binary *binary, uint64_t address)
 {
 	const uint8_t *code = code_bytes(binary, address, 8);
 
@@ -30,7 +30,7 @@ static bool is_sigreturn(const struct binary *binary, uint64_t address)
 }
 
 /* The kernel's trampoline has no table, or in old kernels one that skips the interrupted frame. */
-static bool trampoline_rule(const struct binary *binary, uint64_t pc, struct rule *rule)
+static bool trampoline_rule(struct binary *binary, uint64_t pc, struct rule *rule)
 {
 	if (!is_sigreturn(binary, pc) && !is_sigreturn(binary, pc - 4))
 		return false;
@@ -41,7 +41,7 @@ static bool trampoline_rule(const struct binary *binary, uint64_t pc, struct rul
 	return true;
 }
 
-static struct rule untabled_rule(const struct binary *binary, uint64_t pc, bool exact)
+static struct rule untabled_rule(struct binary *binary, uint64_t pc, bool exact)
 {
 	const struct rule frameless = { .kind = RULE_OFFSETS,
 					.cfa_register = SP,

@@ -14,9 +14,9 @@ struct abi {
 	/* The possible widths of an address, if a signature may fill the bits above. Ended by 0. */
 	const uint8_t *address_bits;
 	/* Optional: whether @pc is in a signal trampoline, whose rule is then put in @rule. */
-	bool (*trampoline_rule)(const struct binary *binary, uint64_t pc, struct rule *rule);
+	bool (*trampoline_rule)(struct binary *binary, uint64_t pc, struct rule *rule);
 	/* The rule for @pc where no table covers it. @exact is false for a return address. */
-	struct rule (*untabled_rule)(const struct binary *binary, uint64_t pc, bool exact);
+	struct rule (*untabled_rule)(struct binary *binary, uint64_t pc, bool exact);
 };
 
 extern const struct abi abi_x86_64, abi_aarch64;

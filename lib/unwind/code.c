@@ -1,5 +1,7 @@
 #include "unwind/code.h"
 
+#include "binary/open.h"
+
 const uint8_t *code_bytes(const struct binary *binary, uint64_t address, uint64_t size)
 {
 	const struct section *section = binary_section_at(binary, address);
@@ -20,8 +22,11 @@ bool code_is_stub(const struct binary *binary, uint64_t address, uint64_t header
 	return str_starts(str_of(section->name), STR(".plt.")) || !strcmp(section->name, ".iplt");
 }
 
-bool code_before(const struct binary *binary, uint64_t address, uint64_t pc, struct str *code)
+bool code_before(struct binary *binary, uint64_t address, uint64_t pc, struct str *code)
 {
+	if (binary_load_symbols(binary, &(struct error){ 0 }) < 0)
+		return false;
+
 	const struct symbol *function = symtab_function_at(&binary->symtab, address);
 
 	/* V8 links generated code into its binary. Much of it runs in the frame of its caller. */

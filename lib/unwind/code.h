@@ -13,6 +13,6 @@ bool code_is_stub(const struct binary *binary, uint64_t address, uint64_t header
  * The code of the function at @address, from its start up to @pc. False if there is no symbol for
  * it, or if it was generated and so need not have a prologue of its own.
  */
-bool code_before(const struct binary *binary, uint64_t address, uint64_t pc, struct str *code);
+bool code_before(struct binary *binary, uint64_t address, uint64_t pc, struct str *code);
 
 #endif

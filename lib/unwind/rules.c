@@ -17,13 +17,16 @@ uint32_t rules_module(struct rules *rules, const struct module_facts *facts)
 {
 	char *key = mem_printf("%.*s\t%.*s", STR_FMT(facts->path), STR_FMT(facts->build_id));
 	uint32_t id = names_add(&rules->module_keys, str_of(key));
-	struct module_facts kept = { .path = facts->path, .build_id = facts->build_id };
+	struct module_facts kept = { .path = facts->path,
+				     .build_id = facts->build_id,
+				     .mtime = facts->mtime };
 
 	free(key);
 	if (id < rules->modules.n)
 		return id;
 	kept.path = arena_copy(&rules->arena, kept.path);
 	kept.build_id = arena_copy(&rules->arena, kept.build_id);
+	kept.release = arena_copy(&rules->arena, facts->release);
 	vec_add(&rules->modules, (struct unwind_module){ .facts = kept });
 	return id;
 }
@@ -34,9 +37,10 @@ static void open_module(struct rules *rules, struct unwind_module *module, const
 	struct found found;
 
 	module->sought = true;
-	if (search_find(rules->search, module->facts.path, module->facts.build_id, &found, &err) <
-	    0)
+	if (search_find(rules->search, &module->facts, &found, &err) < 0) {
 		rules->failure = err;
+		found.binary = NULL;
+	}
 
 	struct binary *binary = found.binary;
 

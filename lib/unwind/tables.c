@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "binary/elf_file.h"
+#include "binary/debug_file.h"
 
 /* The entry point of the dynamic loader has no table, and makes its calls within this distance. */
 #define ENTRY_CODE_SIZE 96
@@ -191,7 +191,7 @@ static struct rule rule_from(Dwarf_Frame *frame, const struct abi *abi)
 
 struct rule unwind_tables_rule(struct unwind_tables *tables, uint64_t pc, bool exact)
 {
-	const struct binary *binary = tables->binary;
+	struct binary *binary = tables->binary;
 	const struct abi *abi = tables->abi;
 	/* A call may be the last instruction of a function, so look inside it. */
 	uint64_t address = pc - !exact;

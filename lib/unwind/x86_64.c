@@ -33,7 +33,7 @@ static bool sets_frame_pointer(struct str code)
 	       memmem(code.p, code.len, "\x48\x8b\xec", 3);
 }
 
-static struct rule untabled_rule(const struct binary *binary, uint64_t pc, bool exact)
+static struct rule untabled_rule(struct binary *binary, uint64_t pc, bool exact)
 {
 	const uint8_t *next = exact ? code_bytes(binary, pc, 1) : NULL;
 	struct str before;

@@ -35,11 +35,12 @@ static void profile_symbol(const struct symbol *symbol, const struct symbol *oth
 
 static void symbolize(struct trial *trial, struct search *search, struct str stream)
 {
-	struct symbolize_options options = { .lines = roll(trial, 8), .force = roll(trial, 4) };
+	struct symbolize_options options = { .lines = roll(trial, 8) };
 	struct output text = { 0 };
 	struct error err = { 0 };
 	struct writer writer;
 
+	search->force = roll(trial, 4);
 	options.inlines = options.lines && roll(trial, 4);
 	writer_init(&writer, &text);
 
@@ -82,7 +83,7 @@ void symbolize_stream(struct trial *trial, struct str text)
 /* The annotator asks for these, and the symbolizer does not. */
 static void find_declarations(struct binary *binary)
 {
-	struct lines *lines = lines_open(binary, false);
+	struct lines *lines = lines_open(binary, true);
 
 	for (size_t i = 0; lines && i < MIN(binary->symtab.symbols.n, MAX_SYMBOLS); i++)
 		lines_declaration(lines, binary->symtab.symbols.v[i].address);

@@ -40,7 +40,7 @@ void fuzz_machine(struct trial *trial)
 	};
 	struct decoder decoder = { .target = &target, .in_stub = switches & IS_STUB };
 	uint64_t at = code.address, end = code.address + code.size, callee = code.address;
-	struct instruction insn;
+	struct insn insn;
 
 	if (end < code.address)
 		return;

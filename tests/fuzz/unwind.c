@@ -77,9 +77,8 @@ void fuzz_unwind(struct trial *trial)
 	struct error err = { 0 };
 	struct found found;
 
-	if (str_starts(trial->bytes, STR(ELFMAG)) &&
-	    !search_find(&search, facts.path, facts.build_id, &found, &err) && found.binary &&
-	    found.binary->sections.n) {
+	if (str_starts(trial->bytes, STR(ELFMAG)) && !search_find(&search, &facts, &found, &err) &&
+	    found.binary && found.binary->sections.n) {
 		struct unwinder *unwinder = unwinder_create(&search);
 		struct one_file file = { { 1, locate },
 					 unwinder->module(unwinder, &facts),

@@ -24,7 +24,7 @@ static void assert_calls(struct target target, bool compact, struct str code, co
 
 	decoder_start(&decoder, (struct region){ START, code.len, (const uint8_t *)code.p },
 		      compact);
-	for (struct instruction insn; decoder_next(&decoder, &insn);) {
+	for (struct insn insn; decoder_next(&decoder, &insn);) {
 		if (insn.flow == FLOW_CALL)
 			output_str(&calls,
 				   insn.to.kind == VALUE_UNKNOWN
@@ -101,7 +101,7 @@ static void x86_lengths_agree_with_zydis(void **state)
 		uint64_t words[] = { random_next(&seed), random_next(&seed) };
 		uint8_t *bytes = (uint8_t *)words;
 		ZydisDecodedInstruction theirs;
-		struct instruction ours;
+		struct insn ours;
 		ZydisDecoder zydis;
 
 		for (uint64_t i = random_below(&seed, 4); i--;)
@@ -140,7 +140,7 @@ static void any_bytes_decode_forwards_and_within_bounds(void **state)
 		for (size_t i = 0; i < size; i++)
 			bytes[i] = (uint8_t)random_next(&seed);
 		decoder_start(&decoder, (struct region){ START, size, bytes }, round & 2048);
-		for (struct instruction insn; decoder_next(&decoder, &insn); at = insn.end) {
+		for (struct insn insn; decoder_next(&decoder, &insn); at = insn.end) {
 			assert_in_range(insn.address, at, insn.end - 1);
 			assert_in_range(insn.end, at + 1, START + size);
 		}

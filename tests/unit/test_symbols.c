@@ -3,8 +3,8 @@
 
 #include "binary/unique.h"
 #include "format/gmon/gnu.h"
-#include "symbolize/fit.h"
-#include "symbolize/pieces.h"
+#include "symbolize/bin_split.h"
+#include "symbolize/load_bias.h"
 
 enum {
 	TEXT = 0x1000,
@@ -76,7 +76,7 @@ static void a_bin_is_cut_where_sizes_say_and_names_are_unique(void **state)
 		uint64_t start = random_below(&seed, TEXT_SIZE - 64),
 			 size = 1 + random_below(&seed, 64);
 		uint64_t expected[SYMBOLS + 1] = { 0 }, found[SYMBOLS + 1] = { 0 };
-		struct pieces pieces = { 0 };
+		struct bin_parts parts = { 0 };
 		struct names names = { 0 };
 		uint8_t owner[TEXT_SIZE];
 		struct binary binary;
@@ -84,17 +84,17 @@ static void a_bin_is_cut_where_sizes_say_and_names_are_unique(void **state)
 		random_text(&seed, &binary, owner);
 		for (uint64_t at = start; at < start + size; at++)
 			expected[owner[at]]++;
-		pieces_cut(&pieces, &binary, NULL, TEXT + start, size);
-		vec_each(piece, &pieces.list)
-			found[piece->function ? piece->function - binary.symtab.symbols.v + 1
-					      : 0] += piece->size;
+		bin_split(&parts, &binary, NULL, TEXT + start, size);
+		vec_each(part, &parts.list)
+			found[part->function ? part->function - binary.symtab.symbols.v + 1 : 0] +=
+				part->size;
 		assert_memory_equal(found + 1, expected + 1, SYMBOLS * sizeof(*found));
-		assert_true(pieces.size > 0 && found[0] <= expected[0]);
+		assert_true(parts.size > 0 && found[0] <= expected[0]);
 		vec_each(symbol, &binary.symtab.symbols)
 			names_add(&names, symtab_name(&binary.symtab, symbol));
 		assert_int_equal(names.keys.n, SYMBOLS);
 		names_free(&names);
-		vec_free(&pieces.list);
+		vec_free(&parts.list);
 		vec_free(&binary.sections);
 		symtab_free(&binary.symtab);
 	}
@@ -138,12 +138,12 @@ static void only_a_histogram_that_misses_etext_is_refused(void **state)
 					  .high = load + (binary.etext + 3) / 4 * 4,
 					  .origin = ORIGIN_GNU };
 
-		assert_int_equal(histogram_fit(&hist, &binary, &shift, &err), 0);
+		assert_int_equal(load_bias_find(&hist, &binary, &shift, &err), 0);
 		assert_int_equal(shift, load);
 		binary.etext += 4 + random_below(&seed, 4000);
-		assert_int_equal(histogram_fit(&hist, &binary, &shift, &err), -1);
+		assert_int_equal(load_bias_find(&hist, &binary, &shift, &err), -1);
 		binary.glibc_profiling = false;
-		assert_int_equal(histogram_fit(&hist, &binary, &shift, &err), 0);
+		assert_int_equal(load_bias_find(&hist, &binary, &shift, &err), 0);
 	}
 }
 

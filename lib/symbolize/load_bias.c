@@ -1,11 +1,10 @@
-#include "symbolize/fit.h"
+#include "symbolize/load_bias.h"
 
 #include <inttypes.h>
 
-#include "binary/elf_file.h"
-
 enum {
 	PAGE = 4096,
+	LARGEST_PAGE = 65536,
 	ROUNDING = 4, /* runtimes round the ends of the text outwards to this */
 };
 
@@ -26,40 +25,67 @@ static bool starts_text(const struct binary *binary, uint64_t low)
 	return low == binary->base || low == binary->entry / ROUNDING * ROUNDING;
 }
 
-/* The shift that makes @hist end at @text_end, if whole pages do it and its start fits too. */
-static bool find_shift(const struct histogram *hist, const struct binary *binary, uint64_t text_end,
-		       uint64_t *shift)
+/* Find the bias that makes @hist end at @text_end. It must be whole pages, and fit the start too.
+ */
+static bool find_bias(const struct histogram *hist, const struct binary *binary, uint64_t text_end,
+		      uint64_t *bias)
 {
 	uint64_t end = (text_end + ROUNDING - 1) / ROUNDING * ROUNDING,
 		 length = hist->high - hist->low;
 
-	*shift = hist->high - end;
-	return !*shift || (*shift % PAGE == 0 && length <= end && end - length >= binary->base);
+	*bias = hist->high - end;
+	return !*bias || (*bias % PAGE == 0 && length <= end && end - length >= binary->base);
 }
 
 /* In a stripped binary, etext was at the end of some section. */
 static bool ends_with_a_section(const struct histogram *hist, const struct binary *binary,
-				uint64_t *shift)
+				uint64_t *bias)
 {
 	for (size_t i = binary->sections.n; i--;) {
-		if (find_shift(hist, binary,
-			       binary->sections.v[i].address + binary->sections.v[i].size, shift))
+		if (find_bias(hist, binary,
+			      binary->sections.v[i].address + binary->sections.v[i].size, bias))
 			return true;
 	}
 	return false;
 }
 
-int histogram_fit(const struct histogram *hist, const struct binary *binary, uint64_t *shift,
-		  struct error *err)
+bool histogram_spans_code_pages(const struct histogram *hist, const struct binary *binary)
+{
+	uint64_t low = UINT64_MAX, high = 0;
+
+	vec_each(segment, &binary->segments) {
+		if (segment->executable) {
+			low = MIN(low, segment->address);
+			high = MAX(high, segment->address + segment->size);
+		}
+	}
+	for (uint64_t page = PAGE; page <= LARGEST_PAGE; page *= 2) {
+		if (hist->low == low / page * page && hist->high == (high + page - 1) / page * page)
+			return true;
+	}
+	return false;
+}
+
+int load_bias_find(const struct histogram *hist, const struct binary *binary, uint64_t *bias,
+		   struct error *err)
 {
 	uint64_t found;
 
-	*shift = 0;
+	*bias = 0;
+	if (hist->origin == ORIGIN_LD_PROFILE) {
+		if (!binary->is_elf || (hist->low | hist->high) % PAGE ||
+		    histogram_spans_code_pages(hist, binary))
+			return 0;
+		return error_set(err,
+				 "%s: not the library that was profiled: its code is not in the "
+				 "pages from 0x%" PRIx64 " to 0x%" PRIx64,
+				 binary->path, hist->low, hist->high);
+	}
 	if (binary->glibc_profiling && binary->etext && hist->origin == ORIGIN_GNU) {
-		/* A range that starts in place was not moved: the text changed by whole pages. */
-		if (find_shift(hist, binary, binary->etext, &found) &&
+		/* If only the end has moved, by whole pages, the text has another length. */
+		if (find_bias(hist, binary, binary->etext, &found) &&
 		    (!found || !binary->machine || !starts_text(binary, hist->low))) {
-			*shift = found;
+			*bias = found;
 			return 0;
 		}
 		return error_set(
@@ -69,8 +95,7 @@ int histogram_fit(const struct histogram *hist, const struct binary *binary, uin
 			binary->path, binary->etext, hist->high);
 	}
 
-	/* That is no proof, as other runtimes lay bins out as glibc does; but it is the usual
-	 * mistake. */
+	/* This is only a warning, because other runtimes write the same files without -pg. */
 	if (hist->whole_text && hist->origin == ORIGIN_GNU && !binary->etext &&
 	    !binary->glibc_profiling && !ends_with_a_section(hist, binary, &found) &&
 	    binary->file.elf && elf_section_named(binary->file.elf, ".interp"))
@@ -80,13 +105,13 @@ int histogram_fit(const struct histogram *hist, const struct binary *binary, uin
 			"is it the program that was profiled?",
 			binary->path);
 
-	/* Firmware and debuggers choose their ranges, so one that lies on the code stays there. */
+	/* Firmware and debuggers choose any range. If theirs covers some code, it has no bias. */
 	bool from_libc = hist->whole_text && binary->etext;
 
 	if (!from_libc && overlaps_code(hist, binary))
 		return 0;
-	if (binary->etext ? find_shift(hist, binary, binary->etext, &found)
+	if (binary->etext ? find_bias(hist, binary, binary->etext, &found)
 			  : ends_with_a_section(hist, binary, &found))
-		*shift = found;
+		*bias = found;
 	return 0;
 }

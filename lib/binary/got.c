@@ -1,4 +1,4 @@
-#include "binary/slots.h"
+#include "binary/got.h"
 
 #include "binary/elf_file.h"
 #include "binary/libbfd.h"
@@ -7,15 +7,15 @@
 static const char *const table_names[] = { ".got", ".got.plt", ".igot.plt", ".plt", ".iplt" };
 
 struct loader {
-	struct slots *slots;
+	struct got *got;
 	Elf *elf;
 	struct region tables[ARRAY_SIZE(table_names)];
 };
 
-static void add_slot(struct slots *slots, uint64_t address, struct slot slot)
+static void add_slot(struct got *got, uint64_t address, struct got_entry slot)
 {
-	if (pairs_add(&slots->addresses, address, 0) == slots->list.n)
-		vec_add(&slots->list, slot);
+	if (pairs_add(&got->addresses, address, 0) == got->list.n)
+		vec_add(&got->list, slot);
 }
 
 static uint64_t pointer_at(const struct target *target, const struct region *table,
@@ -55,7 +55,7 @@ static const struct region *table_at(const struct loader *loader, uint64_t addre
 }
 
 /* The slot of symbol number @index in @symbols. False if there is none. */
-static bool symbol_slot(Elf *elf, Elf_Scn *symbols, uint64_t index, struct slot *slot)
+static bool symbol_slot(Elf *elf, Elf_Scn *symbols, uint64_t index, struct got_entry *slot)
 {
 	GElf_Shdr header;
 	GElf_Sym sym;
@@ -88,15 +88,15 @@ static void add_relocations(const struct loader *loader, Elf_Scn *scn, const GEl
 
 	for (int i = 0; data && get_relocation(data, i, &rela); i++) {
 		const struct region *table = table_at(loader, rela.r_offset);
-		struct slot slot = { .function = (uint64_t)rela.r_addend };
+		struct got_entry slot = { .function = (uint64_t)rela.r_addend };
 
 		if (!table)
 			continue;
 		if (header->sh_type == SHT_REL)
-			slot.function = pointer_at(&loader->slots->target, table, rela.r_offset);
+			slot.function = pointer_at(&loader->got->target, table, rela.r_offset);
 		if (!GELF_R_SYM(rela.r_info) ||
 		    symbol_slot(loader->elf, symbols, GELF_R_SYM(rela.r_info), &slot))
-			add_slot(loader->slots, rela.r_offset, slot);
+			add_slot(loader->got, rela.r_offset, slot);
 	}
 }
 
@@ -115,21 +115,21 @@ static uint64_t dynamic_value(Elf *elf, int64_t tag)
 /* MIPS has no relocations for these: the end of its GOT runs parallel to the end of its symbols. */
 static void add_mips_globals(const struct loader *loader)
 {
-	const struct target *target = &loader->slots->target;
+	const struct target *target = &loader->got->target;
 	Elf_Scn *symbols = elf_section_of_type(loader->elf, SHT_DYNSYM);
 	uint64_t index = dynamic_value(loader->elf, DT_MIPS_GOTSYM);
 	uint64_t address = target->got.address +
 			   dynamic_value(loader->elf, DT_MIPS_LOCAL_GOTNO) * target->pointer;
 
-	for (struct slot slot; symbol_slot(loader->elf, symbols, index++, &slot);
+	for (struct got_entry slot; symbol_slot(loader->elf, symbols, index++, &slot);
 	     address += target->pointer)
-		add_slot(loader->slots, address, slot);
+		add_slot(loader->got, address, slot);
 }
 
-static void load_elf_slots(struct slots *slots, Elf *elf)
+static void load_elf_slots(struct got *got, Elf *elf)
 {
-	struct loader loader = { .slots = slots, .elf = elf };
-	struct target *target = &slots->target;
+	struct loader loader = { .got = got, .elf = elf };
+	struct target *target = &got->target;
 	GElf_Shdr header;
 
 	find_tables(&loader);
@@ -149,7 +149,7 @@ static void load_elf_slots(struct slots *slots, Elf *elf)
 	}
 }
 
-static void add_imports(struct slots *slots, struct binary *binary, bfd *file)
+static void add_imports(struct got *got, struct binary *binary, bfd *file)
 {
 	long room = bfd_get_symtab_upper_bound(file);
 	asymbol **symbols = mem_zero((size_t)MAX(room, 0), 1);
@@ -164,52 +164,48 @@ static void add_imports(struct slots *slots, struct binary *binary, bfd *file)
 			continue;
 		name = str_from(name, STR("__imp_").len);
 		name = str_from(name, name.len && name.p[0] == file->xvec->symbol_leading_char);
-		add_slot(slots, bfd_asymbol_value(symbols[i]),
-			 (struct slot){ .name = arena_copy(&binary->arena, name).p });
+		add_slot(got, bfd_asymbol_value(symbols[i]),
+			 (struct got_entry){ .name = arena_copy(&binary->arena, name).p });
 	}
 	free(symbols);
 }
 
-static void load_imports(struct slots *slots, struct binary *binary)
+static void load_imports(struct got *got, struct binary *binary)
 {
 	struct error ignored = { 0 };
 	struct libbfd lib;
-	bfd *file = libbfd_load(&lib, &ignored) < 0
-			    ? NULL
-			    : libbfd_open(&lib, binary->path, binary->file.fd, &ignored);
+	bfd *file = libbfd_load(&lib, &ignored) < 0 ? NULL : libbfd_open(&lib, binary, &ignored);
 
-	slots->imports = true;
+	got->imports = true;
 	if (file) {
-		add_imports(slots, binary, file);
+		add_imports(got, binary, file);
 		lib.close(file);
 	}
 }
 
-void slots_load(struct slots *slots, struct binary *binary)
+void got_load(struct got *got, struct binary *binary)
 {
-	GElf_Ehdr header;
-
-	*slots = (struct slots){ .target = binary_target(binary) };
-	if (!slots->target.machine)
+	*got = (struct got){ .target = binary_target(binary) };
+	if (!got->target.machine)
 		return;
-	/* The image that stands in for a PE file's debug sections is of no machine. */
-	if (gelf_getehdr(binary->file.elf, &header) && header.e_machine != EM_NONE)
-		load_elf_slots(slots, binary->file.elf);
+	if (binary->is_elf)
+		load_elf_slots(got, binary->file.elf);
 	else
-		load_imports(slots, binary);
+		load_imports(got, binary);
 }
 
-void slots_free(struct slots *slots)
+void got_free(struct got *got)
 {
-	pairs_free(&slots->addresses);
-	vec_free(&slots->list);
+	pairs_free(&got->addresses);
+	vec_free(&got->list);
 }
 
-struct slot slots_at(const struct slots *slots, uint64_t address)
+struct got_entry got_entry_at(const struct got *got, uint64_t address)
 {
-	uint32_t id = pairs_find(&slots->addresses, address, 0);
+	uint32_t id = pairs_find(&got->addresses, address, 0);
 
 	if (id != NO_ID)
-		return slots->list.v[id];
-	return (struct slot){ .function = pointer_at(&slots->target, &slots->target.got, address) };
+		return got->list.v[id];
+	return (struct got_entry){ .function =
+					   pointer_at(&got->target, &got->target.got, address) };
 }

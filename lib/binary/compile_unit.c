@@ -1,11 +1,15 @@
-#include "binary/unit.h"
+#include "binary/compile_unit.h"
 
 #include <dwarf.h>
 
 #include "base/file.h"
 
-/* Passing over an entry costs as much as all it holds, so unbounded nesting would be quadratic. */
+/* Skipping an entry costs as much as all it holds, so unbounded nesting would take quadratic time.
+ */
 #define NESTING_MAX 1024
+
+/* In place of a parent call: the enclosing function has no code, or the linker dropped it. */
+#define NO_CODE (NO_ID - 1)
 
 static const char *die_string(Dwarf_Die *die, unsigned attribute)
 {
@@ -36,64 +40,13 @@ bool die_add_ranges(Dwarf_Die *die, const struct binary *binary, struct spans *s
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-		/* Discarded code is moved to address 0 or thereabouts. */
-		if (binary_section_at(binary, start) || symtab_function_at(&binary->symtab, start))
+		if (is_linked_code(binary, start, end))
 			spans_add(spans, start, end, id);
 	}
 	return spans->list.n > before;
 }
 
-static struct unit_name name_copy(struct compile_unit *unit, const char *raw)
-{
-	return (struct unit_name){ .raw = arena_copy(&unit->arena, str_of(raw)).p };
-}
-
-static inline void add_row(struct compile_unit *unit, struct line_row row)
-{
-	/* Of the rows at one address the last counts. */
-	if (unit->rows.n && vec_last(&unit->rows)->address == row.address)
-		unit->rows.n--;
-	if (!unit->rows.n || vec_last(&unit->rows)->line != row.line ||
-	    vec_last(&unit->rows)->file != row.file)
-		vec_add(&unit->rows, row);
-}
-
-static void load_rows(struct compile_unit *unit, Dwarf_Die *die)
-{
-	Dwarf_Lines *table;
-	Dwarf_Files *names;
-	size_t n, files;
-
-	if (!dwarf_hasattr(die, DW_AT_stmt_list))
-		return;
-	if (dwarf_getsrclines(die, &table, &n) || dwarf_getsrcfiles(die, &names, &files)) {
-		unit->damage = dwarf_errmsg(-1);
-		return;
-	}
-	for (size_t i = 0; i < files; i++)
-		vec_add(&unit->files, name_copy(unit, dwarf_filesrc(names, i, NULL, NULL)));
-	vec_reserve(&unit->rows, n);
-	for (size_t i = 0; i < n; i++) {
-		Dwarf_Line *line = dwarf_onesrcline(table, i);
-		Dwarf_Files *owner;
-		Dwarf_Addr address;
-		size_t file;
-		int number;
-		bool ends;
-
-		dwarf_lineaddr(line, &address);
-		dwarf_lineno(line, &number);
-		dwarf_lineendsequence(line, &ends);
-		if (ends || dwarf_line_file(line, &owner, &file))
-			add_row(unit, (struct line_row){ address, 0, NO_ID });
-		else
-			add_row(unit,
-				(struct line_row){ address, (uint32_t)number, (uint32_t)file });
-	}
-	vec_trim(&unit->rows);
-}
-
-/* Lambdas and Rust's methods put code inside types, so only what cannot hold any is passed over. */
+/* Types count too, because lambdas and Rust's methods are described inside them. */
 static bool may_hold_code(Dwarf_Die *die, int tag)
 {
 	switch (tag) {
@@ -118,7 +71,7 @@ static bool may_hold_code(Dwarf_Die *die, int tag)
 struct call_walk {
 	struct compile_unit *unit;
 	const struct binary *binary;
-	struct pairs origins; /* the entries that the unit's `functions` were named from */
+	struct pairs origins; /* the entries that the unit's `inlined` were named from */
 };
 
 static uint32_t inlined_function(struct call_walk *walk, Dwarf_Die *call)
@@ -131,26 +84,33 @@ static uint32_t inlined_function(struct call_walk *walk, Dwarf_Die *call)
 			: call;
 	uint32_t id = pairs_add(&walk->origins, (uintptr_t)die->addr, 0);
 
-	if (id == walk->unit->functions.n) {
+	if (id == walk->unit->inlined.n) {
 		const char *raw = die_string(die, DW_AT_linkage_name);
 
 		raw = raw ? raw : die_string(die, DW_AT_MIPS_linkage_name);
-		vec_add(&walk->unit->functions,
-			name_copy(walk->unit, raw ? raw : die_string(die, DW_AT_name)));
+		vec_add(&walk->unit->inlined,
+			(struct inlined_function){ .raw = raw ? raw
+							      : die_string(die, DW_AT_name) });
 	}
 	return id;
 }
 
-/* Returns the call that the entry's children lie in. */
+/* Record a function or an inlined call. Returns the parent call of the entry's children. */
 static uint32_t visit(struct call_walk *walk, Dwarf_Die *die, int tag, uint32_t parent)
 {
 	struct compile_unit *unit = walk->unit;
+	Dwarf_Addr base, start, end;
 
-	if (tag == DW_TAG_subprogram)
+	if (tag == DW_TAG_subprogram) {
+		if (!die_add_ranges(die, walk->binary, &unit->function_at, unit->functions.n))
+			return NO_CODE;
+		vec_add(&unit->functions, *die);
 		return NO_ID;
-	if (tag != DW_TAG_inlined_subroutine)
+	}
+	if (tag != DW_TAG_inlined_subroutine || parent == NO_CODE)
 		return parent;
-	die_add_ranges(die, walk->binary, &unit->innermost, unit->calls.n);
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+		spans_add(&unit->innermost_call, start, end, unit->calls.n);
 	vec_add(&unit->calls,
 		(struct inlined_call){ .function = inlined_function(walk, die),
 				       .parent = parent,
@@ -186,14 +146,13 @@ static void load_calls(struct compile_unit *unit, Dwarf_Die *root, const struct 
 	}
 	vec_free(&path);
 	pairs_free(&walk.origins);
-	spans_build(&unit->innermost);
+	spans_build(&unit->innermost_call);
+	spans_build(&unit->function_at);
 }
 
-/* libdw opens a split unit's file itself, beside the binary or where it was compiled. */
-static bool split_file_is_safe(const struct compile_unit *unit, const char *name,
-			       const struct binary *binary)
+/* libdw opens a .dwo file itself, beside @home or where it was compiled. A FIFO would block it. */
+static bool split_file_is_safe(const struct compile_unit *unit, const char *name, const char *home)
 {
-	const char *home = binary->debug.elf ? binary->debug.path : binary->path;
 	char *compiled = mem_printf("%s/%s", unit->directory ? unit->directory : ".", name);
 	char *places[] = { file_beside(home, name), file_beside(home, compiled) };
 	bool safe = true;
@@ -206,16 +165,20 @@ static bool split_file_is_safe(const struct compile_unit *unit, const char *name
 	return safe;
 }
 
-void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *binary, bool inlines)
+void compile_unit_load(struct compile_unit *unit, const struct dwarf_file *dwarf, unsigned handle,
+		       const struct binary *binary, bool inlines)
 {
 	Dwarf_Die die, split = { 0 };
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset;
 
-	if (!dwarf_offdie(dwarf, unit->offset, &die)) {
-		unit->damage = dwarf_errmsg(-1);
+	if (!dwarf_offdie(dwarf->handles[handle], unit->offset, &die)) {
+		unit->damage = mem_printf("%s", dwarf_errmsg(-1));
 		return;
 	}
-	load_rows(unit, &die);
-
+	if (!dwarf_formudata(dwarf_attr(&die, DW_AT_stmt_list, &attribute), &offset) &&
+	    !line_table_read(&unit->table, dwarf, offset, binary))
+		unit->damage = mem_printf("a line table is damaged");
 	if (!inlines)
 		return;
 
@@ -223,20 +186,20 @@ void unit_load(struct compile_unit *unit, Dwarf *dwarf, const struct binary *bin
 
 	if (!split_name)
 		split_name = die_own_string(&die, DW_AT_GNU_dwo_name);
-	if (split_name && split_file_is_safe(unit, split_name, binary))
+	if (split_name && split_file_is_safe(unit, split_name, dwarf->path))
 		dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-	if (split_name && !split.cu)
-		unit->damage = arena_printf(&unit->arena, "%s was not found", split_name).p;
+	if (split_name && !split.cu && !unit->damage)
+		unit->damage = mem_printf("%s was not found", split_name);
 	load_calls(unit, split.cu ? &split : &die, binary);
 }
 
-void unit_free(struct compile_unit *unit)
+void compile_unit_free(struct compile_unit *unit)
 {
-	arena_free(&unit->arena);
-	vec_free(&unit->files);
-	vec_free(&unit->functions);
-
-	vec_free(&unit->rows);
+	free(unit->damage);
+	line_table_free(&unit->table);
+	vec_free(&unit->inlined);
 	vec_free(&unit->calls);
-	spans_free(&unit->innermost);
+	vec_free(&unit->functions);
+	spans_free(&unit->innermost_call);
+	spans_free(&unit->function_at);
 }

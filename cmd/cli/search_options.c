@@ -1,7 +1,6 @@
-#include "cli/searching.h"
+#include "cli/search_options.h"
 
-void searching_option(struct search *search, struct symbolize_options *options, struct cli *cli,
-		      int key)
+void search_option(struct search *search, struct cli *cli, int key)
 {
 	switch (key) {
 	case 'b':
@@ -28,7 +27,10 @@ void searching_option(struct search *search, struct symbolize_options *options, 
 		search->options.raw_names = true;
 		break;
 	case OPT_FORCE:
-		options->force = true;
+		search->force = true;
+		break;
+	case OPT_SKIP_STATICS:
+		search->options.no_static = true;
 		break;
 	default:
 		break;

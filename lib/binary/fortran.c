@@ -1,0 +1,86 @@
+/* gfortran gives a contained procedure a symbol such as "fill.0". Only DWARF names its host. */
+#include <dwarf.h>
+
+#include "binary/dwarf_file.h"
+#include "binary/load.h"
+
+struct renamer {
+	struct binary *binary;
+	struct pairs addresses;
+	VEC(struct symbol *) symbols; /* by their numbers in `addresses` */
+};
+
+/* What follows "NAME.N" in @raw, such as ".isra.0"; NULL if it does not start so. */
+static const char *after_serial_number(const char *raw)
+{
+	const char *dot = strchr(raw, '.');
+	size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
+
+	return digits ? dot + 1 + digits : NULL;
+}
+
+static void qualify(struct binary *binary, struct symbol *symbol, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin = *die, *scopes;
+
+	/* The entry of a clone stands outside the host, and refers to one inside. */
+	for (int hops = 0; hops < 4; hops++)
+		dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &origin);
+
+	int n = dwarf_getscopes_die(&origin, &scopes);
+	const char *name = NULL;
+
+	for (int i = 0; i < n; i++) {
+		int tag = dwarf_tag(&scopes[i]);
+		const char *own = dwarf_diename(&scopes[i]);
+
+		if (own && (tag == DW_TAG_subprogram || tag == DW_TAG_module))
+			name = arena_printf(&binary->arena, "%s%s%s", own, name ? "::" : "",
+					    name ? name : after_serial_number(symbol->raw))
+				       .p;
+	}
+	if (n > 0)
+		free(scopes);
+	if (name && strstr(name, "::"))
+		symbol->raw = name;
+}
+
+static int visit_function(Dwarf_Die *die, void *context)
+{
+	struct renamer *renamer = context;
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		uint32_t id = pairs_find(&renamer->addresses, start, 0);
+
+		if (id != NO_ID && after_serial_number(renamer->symbols.v[id]->raw))
+			qualify(renamer->binary, renamer->symbols.v[id], die);
+	}
+	return DWARF_CB_OK;
+}
+
+void load_fortran_hosts(struct binary *binary)
+{
+	struct renamer renamer = { .binary = binary };
+	struct dwarf_file file = { 0 };
+	Dwarf_Die unit;
+
+	if (!binary->symtab.naming.fortran || binary->symtab.naming.raw)
+		return;
+	vec_each(symbol, &binary->symtab.symbols) {
+		if (symbol->flags & SYMBOL_TYPED && after_serial_number(symbol->raw) &&
+		    pairs_add(&renamer.addresses, symbol->address, 0) == renamer.symbols.n)
+			vec_add(&renamer.symbols, symbol);
+	}
+	if (renamer.symbols.n && dwarf_file_open(&file, binary, 1)) {
+		for (Dwarf_CU *cu = NULL;
+		     !dwarf_get_units(file.handles[0], cu, &cu, NULL, NULL, &unit, NULL);) {
+			if (unit.cu)
+				dwarf_getfuncs(&unit, visit_function, &renamer, 0);
+		}
+	}
+	dwarf_file_close(&file);
+	pairs_free(&renamer.addresses);
+	vec_free(&renamer.symbols);
+}

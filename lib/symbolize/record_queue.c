@@ -1,0 +1,53 @@
+#include "symbolize/record_queue.h"
+
+/* The queue's copy of @text. It is mostly the same as @before, which the queue already owns. */
+static struct str keep(struct record_queue *queue, struct str text, struct str before)
+{
+	if (str_eq(text, before))
+		return before;
+	return text.len ? names_keep(&queue->strings, text) : STR("");
+}
+
+void record_queue_add(struct record_queue *queue, const struct record *rec)
+{
+	struct str unit = queue->records.n ? vec_last(&queue->records)->unit.name : STR("");
+
+	vec_add(&queue->records, *rec);
+	vec_last(&queue->records)->unit.name = keep(queue, rec->unit.name, unit);
+	for (size_t i = 0; i < rec->depth; i++) {
+		struct str module = queue->frames.n ? vec_last(&queue->frames)->module : STR("");
+
+		vec_add(&queue->frames, rec->frames[i]);
+
+		struct frame *frame = vec_last(&queue->frames);
+
+		frame->module = keep(queue, frame->module, module);
+		frame->function = keep(queue, frame->function, STR(""));
+		frame->file = keep(queue, frame->file, STR(""));
+		frame->anchor = keep(queue, frame_anchor(frame), STR(""));
+	}
+}
+
+void record_queue_seal(struct record_queue *queue)
+{
+	const struct frame *frames = queue->frames.v;
+
+	vec_each(rec, &queue->records) {
+		rec->frames = frames;
+		frames += rec->depth;
+	}
+}
+
+void record_queue_clear(struct record_queue *queue)
+{
+	queue->records.n = queue->frames.n = 0;
+	names_free(&queue->strings);
+	queue->strings = (struct names){ 0 };
+}
+
+void record_queue_free(struct record_queue *queue)
+{
+	vec_free(&queue->records);
+	vec_free(&queue->frames);
+	names_free(&queue->strings);
+}

@@ -1,0 +1,35 @@
+/* Functions' names as the stream has them: bounded, with a fact that gives each whole name. */
+#ifndef PROF_SYMBOLIZE_STREAM_NAMES_H
+#define PROF_SYMBOLIZE_STREAM_NAMES_H
+#include "name/shorten.h"
+#include "stream/facts.h"
+
+/* Empty when zeroed. */
+struct stream_names {
+	struct pairs long_names; /* by where they are stored */
+	VEC(struct str) bounded;
+	size_t sent; /* how many of the long names have had their facts sent */
+
+	struct names mangled;
+	VEC(struct str) demangled;
+	struct output scratch;
+	struct arena arena;
+};
+
+struct str stream_names_add(struct stream_names *names, struct str whole);
+
+/* The bounded form of @whole, which must stay where it is for as long as @names lives. */
+static inline struct str stream_name(struct stream_names *names, struct str whole)
+{
+	return whole.len <= NAME_LIMIT ? whole : stream_names_add(names, whole);
+}
+
+/* The demangled and bounded form of a name that a profile came with; or else @name itself. */
+struct str stream_name_demangled(struct stream_names *names, struct str name);
+
+/* Give @sink the whole names that it has not had yet. Call it before each record. */
+int stream_names_send(struct stream_names *names, struct sink *sink, struct error *err);
+
+void stream_names_free(struct stream_names *names);
+
+#endif
