@@ -95,13 +95,14 @@ int select_take(struct filter_step *step, const struct record *rec, struct error
 static struct standing *find_standings(struct filter_step *step, const struct arc_graph *graph)
 {
 	struct standing *standings = mem_zero(graph->components, sizeof(*standings));
+	bool *has_match = mem_zero(step->held.entries.n, sizeof(*has_match));
 
 	for (size_t i = 0; i < step->held.entries.n; i++) {
 		struct record rec = tally_record(&step->held, i);
 		struct standing *callee = &standings[graph->callee[i]];
 
-		if (rec.count && !is_stack_sample(&rec) && hit_of(step, &rec).depth)
-			standings[graph->caller[i]].leads_to_match = true;
+		has_match[i] = rec.count && !is_stack_sample(&rec) && hit_of(step, &rec).depth;
+		standings[graph->caller[i]].leads_to_match |= has_match[i];
 		if (rec.kind == RECORD_ARC && selector_matches(&step->selector, rec.frames))
 			callee->matches = callee->leads_to_match = true;
 	}
@@ -110,14 +111,14 @@ static struct standing *find_standings(struct filter_step *step, const struct ar
 			standings[call->key].leads_to_match;
 	for (size_t n = graph->calls.n; n--;) {
 		size_t i = graph->calls.v[n].item;
-		struct record arc = tally_record(&step->held, i);
+		double calls = to_double(step->held.entries.v[i].count);
 		struct standing *callee = &standings[graph->callee[i]];
-		double share =
-			hit_of(step, &arc).depth ? 1 : share_under(&standings[graph->caller[i]]);
+		double share = has_match[i] ? 1 : share_under(&standings[graph->caller[i]]);
 
-		callee->calls += to_double(arc.count);
-		callee->calls_under += to_double(arc.count) * share;
+		callee->calls += calls;
+		callee->calls_under += calls * share;
 	}
+	free(has_match);
 	return standings;
 }
 

@@ -310,3 +310,18 @@ Changes in bold are beyond noise.'
 	grep 'not shown: 15' out
 	fails 2 "choose one" prof-diff --markdown --tsv old new
 }
+
+@test "gmon files of two builds are named by their own binaries" {
+	mkdir old new
+	cp "$FIXTURES"/known/*.c .
+	cc -O1 -pg main.c checksum.c -o old/prog
+	cc -O0 -pg checksum.c main.c -o new/prog
+	for run in 1 2; do
+		GMON_OUT_PREFIX=old/gmon.$run old/prog 1000
+		GMON_OUT_PREFIX=new/gmon.$run new/prog 1000
+	done
+	prof-diff --tsv --old-binary old/prog --new-binary new/prog old new >out
+	same "$(cell heavy old_calls <out) $(cell heavy new_calls <out)" "20 20"
+	same "$(prof-diff --tsv old/prog old/gmon.1.* old/gmon.2.* | cell heavy calls_change)" 0
+	run -1 prof-diff --old-binary new/prog --new-binary new/prog old new
+}

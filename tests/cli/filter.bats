@@ -183,6 +183,10 @@ SMALL='main;parse;getc 30, main;parse 10, main;draw;getc 20, main;draw;parse;lex
 	python3 "$FIXTURES/random_filters.py" arcs 15
 }
 
+@test "no mixture of records loses a sample or gives a bad stream" {
+	python3 "$FIXTURES/random_filters.py" odd 15
+}
+
 @test "the five options that pprof has agree with it" {
 	local pprof=(pprof)
 	command -v pprof || pprof=(go tool pprof)
