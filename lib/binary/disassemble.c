@@ -5,9 +5,9 @@
 
 #include "base/cursor.h"
 #include "base/output.h"
+#include "binary/function_names.h"
 #include "binary/libbfd.h"
 #include "binary/padding.h"
-#include "binary/unique.h"
 
 #include <dis-asm.h>
 

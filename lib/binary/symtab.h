@@ -2,7 +2,7 @@
  * Which function holds an address.
  *
  * A loader adds what its file says with symtab_add(); symtab_build() then settles aliases, missing
- * sizes and cold parts. unique.h names the functions.
+ * sizes and cold parts. function_names.h names the functions.
  */
 #ifndef PROF_BINARY_SYMTAB_H
 #define PROF_BINARY_SYMTAB_H

@@ -1,8 +1,8 @@
 #include "encode/order.h"
 
 #include "base/escape.h"
+#include "binary/function_names.h"
 #include "binary/open.h"
-#include "binary/unique.h"
 #include "encode/order_clusters.h"
 
 /*

@@ -150,9 +150,9 @@ ALWAYS_INLINE size_t add_in_step(struct raw_arc *sums, const struct raw_arc *arc
 
 #pragma GCC unroll 4
 	for (; i < n; sums[i++].count = sum) {
-		if (arcs[i].self - range.shift != sums[i].self ||
-		    arcs[i].from - range.shift != sums[i].from ||
-		    (range.shift && !range_holds(&range, arcs[i].self)) ||
+		if (arcs[i].self - range.bias != sums[i].self ||
+		    arcs[i].from - range.bias != sums[i].from ||
+		    (range.bias && !range_holds(&range, arcs[i].self)) ||
 		    __builtin_add_overflow(sums[i].count, arcs[i].count, &sum))
 			break;
 	}
@@ -167,8 +167,8 @@ static int add_chunk(struct pile *pile, const struct arc_chunk *arcs, struct loa
 		struct raw_arc arc = arcs->v[i++];
 
 		if (range_holds(&range, arc.self) || range_holds(&range, arc.from)) {
-			arc.from -= range.shift;
-			arc.self -= range.shift;
+			arc.from -= range.bias;
+			arc.self -= range.bias;
 		}
 
 		size_t at = place_of(pile, arc, *next);
@@ -182,9 +182,9 @@ static int add_chunk(struct pile *pile, const struct arc_chunk *arcs, struct loa
 
 		size_t most = MIN(arcs->n - i, pile->in_order - at - 1);
 		/* Most runs have no shift, and get a loop that allows for none. */
-		size_t paired = range.shift ? add_in_step(sum + 1, arcs->v + i, most, range)
-					    : add_in_step(sum + 1, arcs->v + i, most,
-							  (struct loaded_range){ 0 });
+		size_t paired = range.bias ? add_in_step(sum + 1, arcs->v + i, most, range)
+					   : add_in_step(sum + 1, arcs->v + i, most,
+							 (struct loaded_range){ 0 });
 
 		i += paired;
 		*next = at + 1 + paired;

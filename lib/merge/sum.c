@@ -84,7 +84,7 @@ static int add_by_address(struct sum *sum, const struct record *rec, struct tall
 	if (!range)
 		return sink_record(wanted ? &unplaced->sink : &sum->total.sink, rec, err);
 
-	struct record relative = moved(sum, rec, -range->shift);
+	struct record relative = moved(sum, rec, -range->bias);
 
 	return sink_record(&((struct runs *)range->owner)->records.sink, &relative, err);
 }
@@ -117,11 +117,11 @@ static int take_text(struct sum *sum, struct histogram text, struct error *err)
 {
 	struct loaded_range range = { text.low, text.high, text.low - text.low % LOAD_PAGE, NULL };
 	struct runs *runs = runs_of(
-		sum, (struct pair){ text.high - text.low, text.low % LOAD_PAGE }, range.shift);
+		sum, (struct pair){ text.high - text.low, text.low % LOAD_PAGE }, range.bias);
 
 	range.owner = runs;
-	text.low -= range.shift;
-	text.high -= range.shift;
+	text.low -= range.bias;
+	text.high -= range.bias;
 	if (sink_histogram(&runs->records.sink, &text, err) < 0)
 		return -1;
 	return ranges_add(&sum->ranges, range, err);

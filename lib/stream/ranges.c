@@ -8,8 +8,7 @@ int ranges_add(struct loaded_ranges *ranges, struct loaded_range range, struct e
 	for (size_t i = at ? at - 1 : 0; i <= at && i < ranges->list.n; i++) {
 		const struct loaded_range *other = &ranges->list.v[i];
 
-		if (other->low < range.high && range.low < other->high &&
-		    other->shift != range.shift)
+		if (other->low < range.high && range.low < other->high && other->bias != range.bias)
 			return error_set(
 				err, "two runs were loaded at addresses that overlap; give their "
 				     "files to prof-merge in place of prof-decode");

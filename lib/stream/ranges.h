@@ -7,7 +7,7 @@
 
 struct loaded_range {
 	uint64_t low, high;
-	uint64_t shift; /* what to take off the addresses of the run */
+	uint64_t bias; /* what to take off the addresses of the run */
 	void *owner;
 };
 
@@ -16,7 +16,7 @@ struct loaded_ranges {
 	VEC(struct loaded_range) list; /* sorted */
 };
 
-/* Fails if @range overlaps one with another shift, as records could then be of either run. */
+/* Fails if @range overlaps one with another bias, as records could then be of either run. */
 int ranges_add(struct loaded_ranges *ranges, struct loaded_range range, struct error *err);
 
 static inline bool range_holds(const struct loaded_range *range, uint64_t address)

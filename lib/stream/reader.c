@@ -253,14 +253,6 @@ static int check_ended(struct reader *reader)
 	return 0;
 }
 
-static void reader_init(struct reader *reader, const char *path, struct sink *sink,
-			struct error *err)
-{
-	*reader = (struct reader){ .parser = { .path = path, .err = err } };
-	bounder_init(&reader->bounder, sink);
-	version1_init(&reader->upgrade, &reader->bounder.sink);
-}
-
 static void reader_free(struct reader *reader)
 {
 	bounder_free(&reader->bounder);
@@ -272,12 +264,12 @@ static void reader_free(struct reader *reader)
 
 static int read_input(struct input *in, bool salvage, struct sink *sink, struct error *err)
 {
-	struct reader reader;
+	struct reader reader = { .parser = { .path = in->path, .err = err }, .salvage = salvage };
 	struct str lines;
 	int rc;
 
-	reader_init(&reader, in->path, sink, err);
-	reader.salvage = salvage;
+	bounder_init(&reader.bounder, sink);
+	version1_init(&reader.upgrade, &reader.bounder.sink);
 	while ((rc = input_lines(in, &lines, err)) > 0) {
 		rc = in->added_newline && is_partial(&reader, lines) ? cut_here(&reader)
 								     : read_lines(&reader, lines);
@@ -302,21 +294,6 @@ int stream_read(struct input *in, struct sink *sink, struct error *err)
 int stream_salvage(struct input *in, struct sink *sink, struct error *err)
 {
 	return read_input(in, true, sink, err);
-}
-
-int stream_replay(struct output *text, struct sink *sink, struct error *err)
-{
-	struct reader reader;
-
-	reader_init(&reader, "held records", sink, err);
-	reader.parser.only_version_2 = true;
-	memset(output_reserve(text, SIMD_BLOCK), 0, SIMD_BLOCK);
-
-	int rc = read_lines(&reader, output_bytes(text));
-
-	text->buffer.n = 0;
-	reader_free(&reader);
-	return rc;
 }
 
 bool stream_probe(struct str head)

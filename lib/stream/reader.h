@@ -15,8 +15,4 @@ int stream_read(struct input *in, struct sink *sink, struct error *err);
 /* The same, but a stream that was cut gets a warning, and its whole lines are taken. */
 int stream_salvage(struct input *in, struct sink *sink, struct error *err);
 
-/* Likewise for lines that record_write() collected in @text, which is left empty. */
-struct output;
-int stream_replay(struct output *text, struct sink *sink, struct error *err);
-
 #endif

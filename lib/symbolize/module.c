@@ -177,19 +177,19 @@ static int take_histogram(struct modules *modules, struct histogram *hist, struc
 		return -1;
 	if (!module->searched && module_open(modules, module, err) < 0)
 		return -1;
-	if (module->binary && load_bias_find(hist, module->binary, &range.shift, err) < 0 &&
+	if (module->binary && load_bias_find(hist, module->binary, &range.bias, err) < 0 &&
 	    !modules->search->force)
 		return error_set(err, "%s; --force overrides", err->text);
 	module->verified = true;
 	if (hist->module.len)
-		range.shift = 0;
+		range.bias = 0;
 	else if (ranges_add(&modules->ranges, range, err) < 0)
 		return -1;
 	if (module->binary && hist->whole_text && !hist->module.len)
 		note_whole_text(modules, module, hist);
 	hist->module = module->name;
-	hist->low -= range.shift;
-	hist->high -= range.shift;
+	hist->low -= range.bias;
+	hist->high -= range.bias;
 	return sink_histogram(modules->next, hist, err);
 }
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "binary/unique.h"
+#include "binary/function_names.h"
 
 enum {
 	WIDE_BIN = 16,

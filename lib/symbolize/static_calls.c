@@ -5,8 +5,8 @@
 #include "base/escape.h"
 #include "base/parallel.h"
 #include "binary/calls.h"
+#include "binary/function_names.h"
 #include "binary/lines.h"
-#include "binary/unique.h"
 #include "symbolize/stream_names.h"
 
 #define INDIRECT_FUNCTION STR("(*)")

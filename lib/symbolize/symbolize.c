@@ -30,7 +30,7 @@ static uint64_t bias_of(const struct symbolizer *sym, const struct record *rec)
 	const struct loaded_range *range =
 		ranges_find(&sym->namer.modules.ranges, rec, &has_program_frame);
 
-	return range ? range->shift : 0;
+	return range ? range->bias : 0;
 }
 
 static int drain_queue(struct symbolizer *sym, struct error *err)
@@ -123,7 +123,7 @@ static int route(struct symbolizer *sym, const struct record *rec, struct error 
 		return -1;
 	if (!ready || lacks_module_facts(sym, rec))
 		return sink_record(&sym->awaiting_facts.sink, rec, err);
-	return put_or_queue(sym, rec, range ? range->shift : 0, err);
+	return put_or_queue(sym, rec, range ? range->bias : 0, err);
 }
 
 static int take_records(struct sink *sink, const struct record *records, size_t n,
@@ -152,7 +152,7 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 	if (fact->kind != FACT_HISTOGRAM || sym->unbiased_low > sym->unbiased_high)
 		return 0;
 	vec_each(range, &sym->namer.modules.ranges.list) {
-		if (range->shift && range->low <= sym->unbiased_high &&
+		if (range->bias && range->low <= sym->unbiased_high &&
 		    sym->unbiased_low < range->high)
 			return error_set(err,
 					 "this #histogram line moves addresses that came before "

@@ -2,13 +2,13 @@
 
 BENCH ?= $(BUILD)/bench
 PACKAGES += $(call needs,bench growth,python3 time g++ llvm valgrind libstb-dev nlohmann-json3-dev $(PERF_PACKAGE))
-PACKAGES += $(call needs,bench,duktape-dev binutils-$(subst _,-,$(shell uname -m))-linux-gnu-dbg)
+PACKAGES += $(call needs,bench,rustc duktape-dev binutils-$(subst _,-,$(shell uname -m))-linux-gnu-dbg)
 
 .PHONY: bench growth
 
 # RACES is a regular expression that picks rows by name.
-bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog duktape/prog systems/minix \
-	$(addsuffix /perf.data,perf perf-duktape perf-json gold))
+bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog logs/prog duktape/prog systems/minix \
+	$(addsuffix /perf.data,perf perf-duktape perf-json perf-logs perf-trees gold))
 	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
 
 growth: all
@@ -44,6 +44,18 @@ RECORD = perf record -o perf.data -q -N -m 16M -e cpu-clock:u -c 50000
 
 $(BENCH)/perf-json/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
 	mkdir -p $(@D) && g++ -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $<
+	cd $(@D) && $(RECORD) -g sh -c 'ulimit -t 19; ./prog 1000000; true'
+
+# Two more programs with long names: one of the C++ library's templates, and one in Rust.
+$(BENCH)/logs/prog: tests/fixtures/demo/logs.cc | $(AFTER_DEPS)
+	mkdir -p $(@D) && g++ -O2 -fno-inline -g -pg -o $@ $< && cd $(@D) && ./prog 50
+
+$(BENCH)/perf-logs/perf.data: tests/fixtures/demo/logs.cc | $(AFTER_DEPS)
+	mkdir -p $(@D) && g++ -O2 -g -fno-omit-frame-pointer -o $(@D)/prog $<
+	cd $(@D) && $(RECORD) -g sh -c 'ulimit -t 19; ./prog 1000000; true'
+
+$(BENCH)/perf-trees/perf.data: tests/fixtures/demo/trees.rs | $(AFTER_DEPS)
+	mkdir -p $(@D) && rustc --edition 2021 -O -g -C force-frame-pointers=yes -o $(@D)/prog $<
 	cd $(@D) && $(RECORD) -g sh -c 'ulimit -t 19; ./prog 1000000; true'
 
 $(BENCH)/perf/perf.data: tests/fixtures/demo/demo.c | $(AFTER_DEPS)

@@ -9,6 +9,7 @@
 /* The same records twice: as the writer must leave them, and as a person might. */
 struct texts {
 	struct output clean, untidy;
+	uint64_t callers_seed; /* of the frames that the last stack ended with */
 	uint64_t seed;
 };
 
@@ -31,7 +32,7 @@ static void add_field(struct texts *texts, const char *text)
 /* Lengths on both sides of every vector's size, and bytes that look like other fields. */
 static void add_name(struct texts *texts)
 {
-	char name[200] = "-";
+	char name[128] = "-";
 	size_t len = 2 + random_below(&texts->seed, one_in(texts, 4) ? sizeof(name) - 2 : 18);
 
 	for (size_t i = 0, known = !one_in(texts, 3); known && i < len; i++)
@@ -51,7 +52,7 @@ static void add_number(struct texts *texts, uint64_t number)
 
 static void add_frame(struct texts *texts)
 {
-	const char *plus = one_in(texts, 4) ? "+" : "";
+	const char *plus = one_in(texts, 4) ? "+" : one_in(texts, 9) ? "_text+" : "";
 	uint64_t address = any_number(texts);
 
 	add_name(texts);
@@ -71,6 +72,19 @@ static void add_frame(struct texts *texts)
 	add_number(texts, one_in(texts, 2) ? 0 : (uint32_t)any_number(texts));
 }
 
+/* Some of the frames that earlier stacks ended with, as the reader and the writer reuse those. */
+static void add_callers(struct texts *texts)
+{
+	size_t depth = random_below(&texts->seed, one_in(texts, 30) ? 300 : 9);
+	uint64_t seed = texts->seed;
+
+	while (depth--) {
+		texts->seed = texts->callers_seed + depth * 977;
+		add_frame(texts);
+	}
+	texts->seed = seed;
+}
+
 static void add_record(struct texts *texts, const char *unit)
 {
 	static const char *const kinds[] = { "sample", "block", "arc" };
@@ -85,9 +99,25 @@ static void add_record(struct texts *texts, const char *unit)
 	for (size_t depth = 1 + kind / 2 + random_below(&texts->seed, one_in(texts, 30) ? 200 : 2);
 	     depth--;)
 		add_frame(texts);
+	if (one_in(texts, 9))
+		texts->callers_seed = random_next(&texts->seed);
+	if (!one_in(texts, 4))
+		add_callers(texts);
 	output_char(&texts->clean, '\n');
 	output_printf(&texts->untidy, "%s",
 		      one_in(texts, 9) ? endings[random_below(&texts->seed, 4)] : "\n");
+}
+
+static int read_text(const struct output *text, struct sink *sink, struct error *err)
+{
+	struct input in = { 0 };
+	int rc = input_open_memory(&in, "text", output_bytes(text), err);
+
+	if (!rc)
+		rc = stream_read(&in, sink, err);
+	input_close(&in);
+	input_free(&in);
+	return rc;
 }
 
 static void assert_rewritten_as(struct output *text, struct str expected)
@@ -98,7 +128,7 @@ static void assert_rewritten_as(struct output *text, struct str expected)
 
 	writer_init(&writer, &out);
 	out.buffer.n = 0;
-	if (stream_replay(text, &writer.sink, &err) < 0)
+	if (read_text(text, &writer.sink, &err) < 0)
 		fail_msg("%s", err.text);
 	assert_int_equal(out.buffer.n, expected.len);
 	assert_memory_equal(out.buffer.v, expected.p, expected.len);
@@ -116,12 +146,15 @@ static void records_come_back_clean_however_they_were_spelled(void **state)
 					     "cpu-clock:u*50000",
 					     "cpu-clock:u*50001",
 					     "cycles*7/3",
+					     "faults@28",
+					     "faults@2.5",
 					     "an-event-with-a-very-long-name:u*1000",
 					     "an-event-with-a-very-long-name:u*1001" };
 	struct texts texts = { .seed = 1 };
 	struct arena arena = { 0 };
 
 	(void)state;
+	output_str(&texts.untidy, STR("#prof 2\n#end\n"));
 	for (size_t i = 0, unit = 0; i < 5000; i++) {
 		unit = one_in(&texts, 3) ? random_below(&texts.seed, ARRAY_SIZE(units)) : unit;
 		add_record(&texts, units[unit]);
@@ -129,6 +162,8 @@ static void records_come_back_clean_however_they_were_spelled(void **state)
 
 	struct str expected = arena_copy(&arena, output_bytes(&texts.clean));
 
+	texts.clean.buffer.n = 0;
+	output_printf(&texts.clean, "#prof 2\n%s#end\n", expected.p);
 	assert_rewritten_as(&texts.clean, expected);
 	assert_rewritten_as(&texts.untidy, expected);
 	output_free(&texts.clean);

@@ -1,7 +1,7 @@
 /* Random symbol tables and histograms, against slow models of the rules. */
 #include "support.h"
 
-#include "binary/unique.h"
+#include "binary/function_names.h"
 #include "format/gmon/gnu.h"
 #include "symbolize/bin_split.h"
 #include "symbolize/load_bias.h"

@@ -1,6 +1,6 @@
 #include "report/annotate/marks.h"
 
-#include "binary/unique.h"
+#include "binary/function_names.h"
 #include "report/annotate/body.h"
 
 struct gatherer {

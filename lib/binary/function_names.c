@@ -1,5 +1,5 @@
 /* Telling apart the functions of one module that share a name: "helper [a.c]", "helper [b.c]". */
-#include "binary/unique.h"
+#include "binary/function_names.h"
 
 #include "base/escape.h"
 

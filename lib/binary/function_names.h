@@ -1,6 +1,6 @@
 /* The names of functions: demangled when first asked for, and unique within their module. */
-#ifndef PROF_BINARY_UNIQUE_H
-#define PROF_BINARY_UNIQUE_H
+#ifndef PROF_BINARY_FUNCTION_NAMES_H
+#define PROF_BINARY_FUNCTION_NAMES_H
 #include "binary/symtab.h"
 
 /* Whether @function is called @name, demangled or not, or has an alias that is. */
