@@ -17,22 +17,15 @@ enum {
 /* Hints, such as nop, bti and paciasp, leave the stack as it is. */
 #define IS_HINT(word) (((word)&0xfffff01f) == 0xd503201f)
 /* "mov x8, #__NR_rt_sigreturn; svc #0" */
-#define SIGRETURN "\x68\x11\x80\xd2\x01\x00\x00\xd4"
+#define SIGRETURN STR("\x68\x11\x80\xd2\x01\x00\x00\xd4")
 /* In a signal frame, x0 follows the siginfo, the head of the ucontext, and the fault's address. */
 #define SIGNAL_REGISTERS_OFFSET (128 + 176 + 8)
 #define PLT_HEADER_SIZE 32
 
-static bool is_sigreturn(struct binary *binary, uint64_t address)
-{
-	const uint8_t *code = code_bytes(binary, address, 8);
-
-	return code && !memcmp(code, SIGRETURN, 8);
-}
-
 /* The kernel's trampoline has no table, or in old kernels one that skips the interrupted frame. */
 static bool trampoline_rule(struct binary *binary, uint64_t pc, struct rule *rule)
 {
-	if (!is_sigreturn(binary, pc) && !is_sigreturn(binary, pc - 4))
+	if (!code_matches(binary, pc, SIGRETURN) && !code_matches(binary, pc - 4, SIGRETURN))
 		return false;
 	*rule = (struct rule){ .kind = RULE_SIGCONTEXT,
 			       .signal = true,

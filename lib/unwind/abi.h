@@ -13,7 +13,7 @@ struct abi {
 	uint32_t general, callee_saved; /* sets of registers */
 	/* The possible widths of an address, if a signature may fill the bits above. Ended by 0. */
 	const uint8_t *address_bits;
-	/* Optional: whether @pc is in a signal trampoline, whose rule is then put in @rule. */
+	/* Whether @pc is in a trampoline that no table describes well. If so, it sets @rule. */
 	bool (*trampoline_rule)(struct binary *binary, uint64_t pc, struct rule *rule);
 	/* The rule for @pc where no table covers it. @exact is false for a return address. */
 	struct rule (*untabled_rule)(struct binary *binary, uint64_t pc, bool exact);

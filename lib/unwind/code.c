@@ -11,6 +11,13 @@ const uint8_t *code_bytes(const struct binary *binary, uint64_t address, uint64_
 	return section->bytes + (address - section->address);
 }
 
+bool code_matches(const struct binary *binary, uint64_t address, struct str code)
+{
+	const uint8_t *bytes = code_bytes(binary, address, code.len);
+
+	return bytes && !memcmp(bytes, code.p, code.len);
+}
+
 bool code_is_stub(const struct binary *binary, uint64_t address, uint64_t header_size)
 {
 	const struct section *section = binary_section_at(binary, address);

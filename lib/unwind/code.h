@@ -6,6 +6,9 @@
 /* The @size bytes at @address, or NULL if they are not all code. */
 const uint8_t *code_bytes(const struct binary *binary, uint64_t address, uint64_t size);
 
+/* Whether the bytes at @address are @code. */
+bool code_matches(const struct binary *binary, uint64_t address, struct str code);
+
 /* Whether @address is in a PLT stub, and not in the @header_size bytes that start the PLT. */
 bool code_is_stub(const struct binary *binary, uint64_t address, uint64_t header_size);
 

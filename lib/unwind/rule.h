@@ -27,7 +27,7 @@ enum rule_kind {
 
 struct rule {
 	uint8_t kind;
-	bool signal; /* a signal made the frame, so the caller's pc is not a return address */
+	bool signal;	     /* no call made the frame, so its pc and its caller's follow none */
 	bool return_in_link; /* the return address is still in the link register */
 	uint8_t cfa_register;
 	int32_t cfa_offset, return_offset;

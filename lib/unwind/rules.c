@@ -46,10 +46,12 @@ static void open_module(struct rules *rules, struct unwind_module *module, const
 
 	if (!binary)
 		module->why_missing = arena_copy(&rules->arena, str_of(err.text)).p;
-	else if (build_ids_differ(binary->build_id, module->facts.build_id) ||
-		 (module->facts.build_id.len && !binary->build_id.len))
-		module->why_missing = "the file is of another build";
-	else if (binary->machine != abi->machine || binary->pointer != 8 || !binary->segments.n)
+	else if (module->facts.build_id.len && !binary->build_id.len && !rules->search->force)
+		module->why_missing = "the file is another build, with no build id";
+	else if (binary_is_debug_file(binary))
+		module->why_missing = "there is only its debug file";
+	else if (!binary->is_elf || binary->machine != abi->machine || binary->pointer != 8 ||
+		 !binary->segments.n)
 		module->why_missing = "the file is for another machine";
 	else
 		module->tables = unwind_tables_open(binary, abi);

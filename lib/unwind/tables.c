@@ -1,10 +1,7 @@
 #include "unwind/tables.h"
 
 #include <dwarf.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "binary/debug_file.h"
 
 /* The entry point of the dynamic loader has no table, and makes its calls within this distance. */
@@ -14,56 +11,30 @@ struct unwind_tables {
 	struct binary *binary;
 	const struct abi *abi;
 	Dwarf_CFI *eh_frame;
-	/* The file again, with its sections hidden; see open_eh_frame(). */
-	Elf *segments_only;
-	void *image;
-	size_t image_size;
 	Dwarf *dwarf; /* for .debug_frame, which is opened when .eh_frame first lacks an address */
 	bool dwarf_tried;
 };
 
-/* Whether .eh_frame_hdr, the table for searching .eh_frame, comes after it. */
-static bool search_table_is_late(Elf *elf)
-{
-	Elf_Scn *frames = elf_section_named(elf, ".eh_frame");
-	Elf_Scn *search_table = elf_section_named(elf, ".eh_frame_hdr");
-
-	return frames && search_table && elf_ndxscn(search_table) > elf_ndxscn(frames);
-}
-
-static Elf *open_without_sections(struct unwind_tables *tables)
-{
-	const struct elf_file *file = &tables->binary->file;
-	Elf64_Ehdr *header = MAP_FAILED;
-	struct error ignored;
-	struct stat status;
-	int fd = file_open_regular(file->path, &status, &ignored);
-
-	if (fd < 0)
-		return NULL;
-	tables->image_size = (size_t)status.st_size;
-	if (status.st_dev == file->opened.st_dev && status.st_ino == file->opened.st_ino)
-		header = mmap(NULL, tables->image_size, PROT_READ | PROT_WRITE,
-			      MAP_PRIVATE | MAP_NORESERVE, fd, 0);
-	close(fd);
-	if (header == MAP_FAILED)
-		return NULL;
-	header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
-	tables->image = header;
-	return elf_memory(tables->image, tables->image_size);
-}
-
 /*
- * libdw overlooks a late search table, which gold and BOLT write, and then reads every entry in the
- * binary. Given a file with no sections, it finds that table through the program headers.
+ * libdw overlooks the search table, .eh_frame_hdr, if it comes after .eh_frame, as it does with
+ * gold and BOLT. It then reads every entry in the binary. If it sees no section names, it finds the
+ * table through the program headers instead.
  */
-static Dwarf_CFI *open_eh_frame(struct unwind_tables *tables)
+static Dwarf_CFI *open_eh_frame(Elf *elf)
 {
-	Elf *elf = tables->binary->file.elf;
+	Elf64_Ehdr *header = elf64_getehdr(elf);
 
-	if (search_table_is_late(elf))
-		tables->segments_only = open_without_sections(tables);
-	return dwarf_getcfi_elf(tables->segments_only ? tables->segments_only : elf);
+	if (!header)
+		return dwarf_getcfi_elf(elf);
+
+	Elf64_Half names = header->e_shstrndx;
+
+	header->e_shstrndx = SHN_UNDEF;
+
+	Dwarf_CFI *cfi = dwarf_getcfi_elf(elf);
+
+	header->e_shstrndx = names;
+	return cfi ? cfi : dwarf_getcfi_elf(elf);
 }
 
 struct unwind_tables *unwind_tables_open(struct binary *binary, const struct abi *abi)
@@ -72,7 +43,7 @@ struct unwind_tables *unwind_tables_open(struct binary *binary, const struct abi
 
 	tables->binary = binary;
 	tables->abi = abi;
-	tables->eh_frame = open_eh_frame(tables);
+	tables->eh_frame = open_eh_frame(binary->file.elf);
 	return tables;
 }
 
@@ -82,9 +53,6 @@ void unwind_tables_close(struct unwind_tables *tables)
 		return;
 	dwarf_cfi_end(tables->eh_frame);
 	dwarf_end(tables->dwarf);
-	elf_end(tables->segments_only);
-	if (tables->image)
-		munmap(tables->image, tables->image_size);
 	free(tables);
 }
 
@@ -198,7 +166,7 @@ struct rule unwind_tables_rule(struct unwind_tables *tables, uint64_t pc, bool e
 	Dwarf_Frame *frame;
 	struct rule rule;
 
-	if (abi->trampoline_rule && abi->trampoline_rule(binary, pc, &rule))
+	if (abi->trampoline_rule(binary, pc, &rule))
 		return rule;
 	if (!dwarf_cfi_addrframe(tables->eh_frame, address, &frame) ||
 	    !dwarf_cfi_addrframe(debug_frame(tables), address, &frame))

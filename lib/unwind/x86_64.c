@@ -15,6 +15,8 @@ enum {
 #define RET 0xc3
 #define JMP 0xe9
 #define BND_PREFIX 0xf2
+/* The start of glibc's __start_context: mov %rbx,%rsp; mov (%rsp),%rdi; test %rdi,%rdi */
+#define START_CONTEXT STR("\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff")
 #define PLT_HEADER_SIZE 16
 
 /* The rule for code that has pushed @words since it was called, and has changed no register. */
@@ -31,6 +33,14 @@ static bool sets_frame_pointer(struct str code)
 {
 	return memmem(code.p, code.len, "\x48\x89\xe5", 3) ||
 	       memmem(code.p, code.len, "\x48\x8b\xec", 3);
+}
+
+/* makecontext() has a coroutine return to the first byte of a function, where its stack ends. */
+static bool trampoline_rule(struct binary *binary, uint64_t pc, struct rule *rule)
+{
+	*rule = (struct rule){ .kind = RULE_OUTERMOST, .signal = true };
+	return code_matches(binary, pc + (code_matches(binary, pc, ENDBR64) ? ENDBR64.len : 0),
+			    START_CONTEXT);
 }
 
 static struct rule untabled_rule(struct binary *binary, uint64_t pc, bool exact)
@@ -61,5 +71,6 @@ const struct abi abi_x86_64 = {
 	.general = 0xffff,
 	.callee_saved = 1U << RBX | 1U << RBP | 0xfU << R12,
 	.address_bits = (const uint8_t[]){ 0 },
+	.trampoline_rule = trampoline_rule,
 	.untabled_rule = untabled_rule,
 };
