@@ -5,7 +5,8 @@ PREFIX ?= /usr/local
 BUILD ?= build
 # Vectorising the copies of small structs makes them wait for the stores that filled them.
 CFLAGS ?= -O3 -g -flto=auto -fno-tree-slp-vectorize
-# The block counter goes into users' programs and must not be instrumented, so CFLAGS stays out.
+# The block counter and the sampler go into users' programs and must not be instrumented, so CFLAGS
+# stays out.
 RUNTIME_CFLAGS ?= -O2 -g
 
 # Loading the shared forms of the small libraries takes longer than a small profile does.
@@ -40,6 +41,7 @@ CLI_SOURCES := $(wildcard cmd/*/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 ARCHIVES = $(BUILD)/obj/cli.a $(BUILD)/obj/prof.a
 RUNTIME = $(BUILD)/lib/libprof-bb.a
+SAMPLER = $(BUILD)/lib/proftools/libprof-record.so
 BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
 BASH_COMPLETIONS = $(PROGRAMS:%=$(BUILD)/completions/bash/%)
 ZSH_COMPLETIONS = $(PROGRAMS:%=$(BUILD)/completions/zsh/_%)
@@ -51,7 +53,7 @@ AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BINARIES) $(RUNTIME) $(BASH_COMPLETIONS) $(ZSH_COMPLETIONS) $(FISH_COMPLETIONS)
+all: $(BINARIES) $(RUNTIME) $(SAMPLER) $(BASH_COMPLETIONS) $(ZSH_COMPLETIONS) $(FISH_COMPLETIONS)
 
 # Rewritten only when a name changes, which then rebuilds everything.
 $(BUILD)/sonames: FORCE | $(BUILD)/have-packages
@@ -64,15 +66,22 @@ $(BUILD)/obj/%.o: %.c Makefile $(BUILD)/sonames
 $(BUILD)/obj/lib/runtime/%.o: lib/runtime/%.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE -std=c17 -fPIC -fno-stack-protector $(WARNINGS) $(RUNTIME_CFLAGS) \
-		-MMD -MP -c -o $@ $<
+		$(VISIBILITY) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/cli.a: $(call objects,$(CLI_SOURCES))
-$(BUILD)/obj/prof.a: $(call objects,$(LIB_SOURCES))
+$(BUILD)/obj/prof.a: $(call objects,$(LIB_SOURCES) lib/runtime/sampler/environment.c)
 $(RUNTIME): $(call objects,$(wildcard lib/runtime/*.c))
 $(ARCHIVES) $(RUNTIME):
 	@mkdir -p $(@D) && rm -f $@
 	@$(AR) rcs $@ $^
 
+# It starts before other libraries, and its signal handler must not wait for the loader to bind a call.
+$(BUILD)/obj/lib/runtime/sampler/%.o: VISIBILITY = -fvisibility=hidden
+$(SAMPLER): $(call objects,$(wildcard lib/runtime/sampler/*.c))
+	@mkdir -p $(@D)
+	$(CC) -shared -pthread -Wl,--as-needed,-z,initfirst,-z,now,-z,defs $(LDFLAGS) -o $@ $^ -ldl
+
+$(BUILD)/bin/prof-record: | $(SAMPLER)
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(ARCHIVES)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
@@ -106,6 +115,8 @@ demo: all $(BUILD)/demo/demo
 
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
+# prof-record looks here from wherever it is, so an installation can be moved.
+SAMPLERDIR = $(BINDIR)/../lib/proftools
 MANDIR ?= $(PREFIX)/share/man
 BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
@@ -115,6 +126,7 @@ FISHDIR ?= $(PREFIX)/share/fish/vendor_completions.d
 define each_installed
 $(call $1,755,$(BINARIES),$(BINDIR))
 $(call $1,644,$(RUNTIME),$(LIBDIR))
+$(call $1,644,$(SAMPLER),$(SAMPLERDIR))
 $(call $1,644,$(wildcard man/*.1),$(MANDIR)/man1)
 $(call $1,644,$(wildcard man/*.5),$(MANDIR)/man5)
 $(call $1,644,$(wildcard man/*.7),$(MANDIR)/man7)
@@ -130,6 +142,7 @@ install: all
 
 uninstall:
 	$(call each_installed,remove)
+	! test -d "$(DESTDIR)$(SAMPLERDIR)" || rmdir "$(DESTDIR)$(SAMPLERDIR)"
 
 # Releasing. Both files appear in $(BUILD).
 
@@ -150,7 +163,7 @@ deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) install DESTDIR=$(DEB) PREFIX=/usr ZSHDIR=/usr/share/zsh/vendor-completions
 	strip $(DEB)/usr/bin/*
-	strip --strip-debug $(DEB)/usr/lib/*.a
+	strip --strip-debug $(DEB)/usr/lib/*.a $(DEB)/usr/lib/proftools/*.so
 	gzip -9n $(DEB)/usr/share/man/*/*
 	install -d $(DEB)/DEBIAN $(DEB)/usr/share/doc/proftools
 	cat lib/runtime/LICENSE LICENSE | install -m 644 /dev/stdin $(DEB)/usr/share/doc/proftools/copyright
@@ -162,8 +175,8 @@ deb: all
 		>$(BUILD)/deb/debian/control
 	printf '%s\n' 'proftools ($(VERSION)) unstable; urgency=low' '' '  * Release $(VERSION).' '' \
 		" -- $(MAINTAINER)  $$(date -uRd @$(SOURCE_DATE_EPOCH))" >$(BUILD)/deb/debian/changelog
-	cd $(BUILD)/deb && dpkg-shlibdeps --warnings=0 debian/proftools/usr/bin/* on-demand.so && \
-		dpkg-gencontrol -Pdebian/proftools
+	cd $(BUILD)/deb && dpkg-shlibdeps --warnings=0 debian/proftools/usr/bin/* on-demand.so \
+		debian/proftools/usr/lib/proftools/*.so && dpkg-gencontrol -Pdebian/proftools
 	SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) dpkg-deb --root-owner-group --build $(DEB) $(BUILD)
 
 # Too slow for `make test`. Each script says what it proves.

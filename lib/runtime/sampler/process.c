@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: 0BSD */
+/* Joining the session, and the events that change a process's mappings: fork, dlclose and exit. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "environment.h"
+#include "sampler.h"
+
+#define MEMFD_PREFIX "/memfd:"
+
+struct process process;
+
+const struct next_functions *next(void)
+{
+	static struct next_functions functions;
+	static _Atomic bool found;
+
+	if (!found) {
+#define FIND(name) functions.name = dlsym(RTLD_NEXT, #name);
+		NEXT_FUNCTIONS(FIND)
+#undef FIND
+		found = true;
+	}
+	return &functions;
+}
+
+bool process_is_sampled(void)
+{
+	return process.session && process.pid == getpid();
+}
+
+static void new_address_space(void)
+{
+	process.address_space = ++process.session->address_spaces;
+}
+
+/*
+ * Open the session that @setting names. After the recorder has ended its process id may be used
+ * again, so the link must lead to a memfd of the right name.
+ */
+static int open_session(const char *setting)
+{
+	char path[64] = "", target[64] = "";
+	size_t name_length = strcspn(setting, ":");
+	const char *rest = setting + name_length + (setting[name_length] != '\0');
+	size_t path_length = strcspn(rest, ":");
+
+	if (path_length >= sizeof(path) || !rest[path_length] || !strchr(strrchr(rest, ':'), '/'))
+		return -1;
+	memcpy(path, rest, path_length);
+	if (readlink(path, target, sizeof(target) - 1) < 0 ||
+	    strncmp(target, MEMFD_PREFIX, strlen(MEMFD_PREFIX)) != 0 ||
+	    strncmp(target + strlen(MEMFD_PREFIX), setting, name_length) != 0)
+		return -1;
+	return open(path, O_RDWR | O_CLOEXEC);
+}
+
+static bool join_session(const char *setting)
+{
+	int fd = open_session(setting);
+
+	if (fd < 0)
+		return false;
+
+	size_t size = (size_t)lseek(fd, 0, SEEK_END);
+	struct session *session = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	close(fd);
+	if (session == MAP_FAILED)
+		return false;
+	if (session->version != SESSION_VERSION || session->closed) {
+		munmap(session, size);
+		return false;
+	}
+	madvise(session, size, MADV_DONTDUMP);
+	process.n_rings = size / RING_SIZE;
+	process.session = session;
+	return true;
+}
+
+/* Timers are not inherited. */
+static void after_fork(void)
+{
+	int saved_errno = errno;
+
+	process.pid = getpid();
+	process.has_unread = false;
+	process.unloading = 0;
+	new_address_space();
+	thread_start_timer();
+	errno = saved_errno;
+}
+
+/*
+ * The library is linked to start before all others, so that their constructors are sampled too.
+ * That is before `environ` is set.
+ */
+__attribute__((constructor)) static void start(int argc, char **argv, char **environment)
+{
+	static char kept[PATH_MAX + 128]; /* some programs write over their environment */
+	const char *setting = environment_value(environment, SESSION_VARIABLE);
+	int saved_errno = errno;
+
+	(void)argc;
+	next();
+	if (setting && strlen(setting) < sizeof(kept) && join_session(setting)) {
+		process.setting = memcpy(kept, setting, strlen(setting));
+		process.pid = getpid();
+		new_address_space();
+		signals_init();
+		threads_init((uintptr_t)argv);
+		pthread_atfork(NULL, NULL, after_fork);
+	}
+	errno = saved_errno;
+}
+
+static void wait_until_read(void)
+{
+	int saved_errno = errno;
+
+	if (atomic_exchange(&process.has_unread, false))
+		recorder_wait();
+	errno = saved_errno;
+}
+
+__attribute__((destructor)) void process_flush(void)
+{
+	if (!process_is_sampled())
+		return;
+	thread_settle();
+	wait_until_read();
+}
+
+WRAPPER void _exit(int status)
+{
+	process_flush();
+	next()->_exit(status);
+	__builtin_unreachable();
+}
+
+WRAPPER void _Exit(int status)
+{
+	_exit(status);
+}
+
+/*
+ * Samples in the library must be read while it is still mapped. dlopen() needs no wrapper, as the
+ * recorder reads the mappings again when it meets a new address. It must have none either, because
+ * it searches the run path of its caller.
+ */
+WRAPPER int dlclose(void *handle)
+{
+	if (!process_is_sampled())
+		return next()->dlclose(handle);
+	process.unloading++;
+	wait_until_read();
+
+	int result = next()->dlclose(handle);
+
+	new_address_space();
+	process.unloading--;
+	return result;
+}

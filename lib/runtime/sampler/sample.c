@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: 0BSD */
+/* Taking a sample. All of this runs in the signal handler. */
+#include <errno.h>
+#include <sys/prctl.h>
+#include <sys/uio.h>
+
+#include "sampler.h"
+
+#define LONGEST_WAIT (NANOSECONDS / 2)
+
+/* Returns the stack pointer. */
+static uintptr_t copy_registers(struct sample *sample, const mcontext_t *context)
+{
+#if defined(__x86_64__)
+	static const uint8_t order[] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+					 REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+					 REG_R12, REG_R13, REG_R14, REG_R15 };
+
+	for (size_t i = 0; i < sizeof(order); i++)
+		sample->registers[i] = (uint64_t)context->gregs[order[i]];
+	sample->pc = (uint64_t)context->gregs[REG_RIP];
+	return (uintptr_t)context->gregs[REG_RSP];
+#elif defined(__aarch64__)
+	for (size_t i = 0; i < 31; i++)
+		sample->registers[i] = context->regs[i];
+	sample->pc = context->pc;
+	return sample->registers[31] = context->sp;
+#else
+	(void)sample, (void)context; /* prof-record refuses to run on other machines */
+	return 0;
+#endif
+}
+
+/* Not memcpy(), which AddressSanitizer replaces with one that objects to reading whole frames. */
+static void copy_words(uint64_t *to, const uint64_t *from, size_t size)
+{
+	typedef uint64_t block __attribute__((vector_size(16), aligned(1), may_alias));
+	size_t words = size / 8;
+
+	for (; words >= 2; words -= 2, to += 2, from += 2) {
+		*(block *)to = *(const block *)from;
+		__asm__("" : "+r"(to)); /* or the compiler turns the loop back into memcpy() */
+	}
+	if (words)
+		*to = *from;
+}
+
+/* Copy the stack from @sp upward, and return the size of the copy. */
+static size_t copy_stack(void *to, uintptr_t sp)
+{
+	void *from = (void *)sp; /* NOLINT(performance-no-int-to-ptr) */
+
+	if (sp >= thread.stack_low && sp < thread.stack_high) {
+		size_t size = (thread.stack_high - sp) / 8 * 8;
+
+		size = size < SAMPLE_MAX_STACK ? size : SAMPLE_MAX_STACK;
+		copy_words(to, from, size);
+		return size;
+	}
+
+	/* The end of a coroutine's stack is not known. The kernel stops where the memory does. */
+	long size =
+		syscall(SYS_process_vm_readv, process.pid, &(struct iovec){ to, SAMPLE_MAX_STACK },
+			1L, &(struct iovec){ from, SAMPLE_MAX_STACK }, 1L, 0L);
+
+	return size > 0 ? (size_t)size / 8 * 8 : 0;
+}
+
+static uint32_t wake_recorder(void)
+{
+	uint32_t request = ++process.session->requests;
+
+	futex_wake(&process.session->requests);
+	return request;
+}
+
+void recorder_wait(void)
+{
+	struct session *session = process.session;
+	uint32_t request = wake_recorder(), served;
+
+	while ((int32_t)((served = session->served) - request) < 0 && !session->stalled &&
+	       !session->closed) {
+		if (futex_wait(&session->served, served, LONGEST_WAIT) < 0 && errno != EAGAIN &&
+		    errno != EINTR)
+			session->stalled = true;
+	}
+}
+
+static bool has_room(const struct ring *ring)
+{
+	return ring_sample_position(ring->head) + sizeof(struct sample) + SAMPLE_MAX_STACK <=
+	       ring->tail + RING_SIZE;
+}
+
+/* Lock a ring that has room for any sample. NULL if there is none. */
+static struct ring *lock_ring(uint32_t tid)
+{
+	for (size_t i = 0; i < process.n_rings; i++) {
+		struct ring *ring = &process.session->rings[i];
+		uint32_t nobody = 0;
+
+		if (!atomic_compare_exchange_strong(&ring->writer, &nobody, tid))
+			continue;
+		if (has_room(ring))
+			return ring;
+		ring->writer = 0;
+	}
+	return NULL;
+}
+
+/*
+ * A short thread gets too few or too many periods by chance. So that this does not add up over many
+ * threads, a thread's first sample takes one period more or less when the error has grown.
+ */
+static unsigned correct_rounding(unsigned periods)
+{
+	int64_t period = (int64_t)process.session->period, error = process.session->rounding_error;
+	int correction = (error > 2 * period) - (error < -2 * period);
+
+	process.session->rounding_error -= correction * period;
+	return (unsigned)((int)periods + correction);
+}
+
+static void append_sample(struct ring *ring, uint32_t tid, uint64_t address_space,
+			  const ucontext_t *context, unsigned periods)
+{
+	uint64_t position = ring_sample_position(ring->head);
+	char *data = process.session->data[ring - process.session->rings];
+	struct sample *sample = (struct sample *)(data + position % RING_SIZE);
+
+	sample->periods = periods;
+	sample->pid = (uint32_t)process.pid;
+	sample->tid = tid;
+	sample->address_space = address_space;
+	sample->session_address = (uintptr_t)process.session;
+	syscall(SYS_prctl, PR_GET_NAME, sample->thread_name);
+
+	size_t size = copy_stack(sample + 1, copy_registers(sample, &context->uc_mcontext));
+
+	sample->stack_size = (uint32_t)size;
+	ring->head = position + sizeof(*sample) + size;
+}
+
+void sample_take(const ucontext_t *context, unsigned periods)
+{
+	if (process.session->closed) {
+		thread_run_timer(false);
+		return;
+	}
+	thread.accounted += (int64_t)(periods * process.session->period);
+	if (!thread.has_sample)
+		periods = correct_rounding(periods);
+	thread.has_sample = true;
+
+	uint32_t tid = (uint32_t)syscall(SYS_gettid);
+	uint64_t address_space = process.address_space;
+	struct ring *ring = lock_ring(tid);
+
+	if (!ring) {
+		recorder_wait();
+		if (!(ring = lock_ring(tid)))
+			return;
+	}
+	append_sample(ring, tid, address_space, context, periods);
+	ring->writer = 0;
+	process.has_unread = true;
+	/* The recorder must read the mappings before they change, or the process is killed. */
+	if (atomic_exchange(&process.known_space, address_space) != address_space ||
+	    process.unloading)
+		recorder_wait();
+	else if (ring->head - ring->tail > RING_SIZE / 2)
+		wake_recorder();
+}

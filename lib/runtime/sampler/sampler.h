@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: 0BSD */
+/*
+ * libprof-record, the sampler that prof-record preloads into every process.
+ *
+ * Each thread has a timer on its own CPU clock. At the timer's signal the thread copies its
+ * registers and its stack into the session (session.h), and the recorder does the rest. The
+ * library wraps the C library's calls for threads, signals and exec, to follow the program and to
+ * hide the signal from it.
+ *
+ * The signal handler takes no lock, allocates nothing and calls only syscall(), so it is safe at
+ * any instruction and sanitizers do not see it.
+ */
+#ifndef PROF_RUNTIME_SAMPLER_H
+#define PROF_RUNTIME_SAMPLER_H
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <threads.h>
+
+#include "session.h"
+
+/* It is ignored by default, so it cannot kill a program that has lost the handler. */
+#define SAMPLE_SIGNAL SIGURG
+
+/* Marks a function that takes the place of the C library's. */
+#define WRAPPER __attribute__((visibility("default")))
+/* Other models call the loader at each access, which a signal handler must not do. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* clang-format off */
+/* The C library's functions, or those of the next preloaded library. */
+#define NEXT_FUNCTIONS(F)                                                                        \
+	F(pthread_create) F(thrd_create) F(sigaction) F(signal) F(sysv_signal) F(sigaltstack)    \
+	F(pthread_sigmask) F(execve) F(execvpe) F(fexecve) F(posix_spawn) F(posix_spawnp)        \
+	F(dlclose) F(_exit)
+/* clang-format on */
+
+struct next_functions {
+#define DECLARE(name) __typeof__(name) *name;
+	NEXT_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+struct process {
+	struct session *session; /* NULL if this process is not being sampled */
+	size_t n_rings;
+	const char *setting; /* the value of SESSION_VARIABLE */
+	pid_t pid;
+	_Atomic uint64_t address_space;
+	_Atomic uint64_t known_space; /* the last one that the recorder has had a sample of */
+	_Atomic unsigned unloading;   /* how many threads are in dlclose() */
+	_Atomic bool has_unread;      /* there may be samples that the recorder has not read */
+};
+
+struct thread {
+	bool has_timer;
+	int timer;
+	uintptr_t stack_low, stack_high;
+	stack_t signal_stack;  /* ours */
+	stack_t program_stack; /* the signal stack that the program has set, if any */
+	bool blocks_signal;    /* as far as the program knows */
+	bool paused;	       /* the signal is really blocked; see defer_signal() */
+	bool has_sample;
+	unsigned exit_rounds;
+	int64_t accounted; /* the reading of its CPU clock that its samples add up to */
+};
+
+extern struct process process;
+extern THREAD_LOCAL struct thread thread;
+
+/* process.c */
+
+const struct next_functions *next(void);
+/* False also in a child of vfork(), which shares our variables and must leave them alone. */
+bool process_is_sampled(void);
+/* Call it before the process ends or execs, while the recorder can still read its mappings. */
+void process_flush(void);
+
+/* threads.c */
+
+/* Start to sample the main thread, whose stack ends near @stack_high. */
+void threads_init(uintptr_t stack_high);
+/* Give the calling thread its timer. */
+void thread_start_timer(void);
+/* Stop or restart that timer. */
+void thread_run_timer(bool running);
+/* Add what the calling thread's samples got wrong to the session's rounding error. */
+void thread_settle(void);
+
+/* signals.c */
+
+void signals_init(void);
+/* Make the calling thread ready to take the signal, on @thread.signal_stack. */
+void signals_enter_thread(bool blocks_signal);
+void signals_leave_thread(void);
+/* Really block or unblock the signal. Returns whether it was blocked. */
+bool signals_block(bool block);
+
+/* sample.c */
+
+/* Record the interrupted @context as @periods of CPU time. */
+void sample_take(const ucontext_t *context, unsigned periods);
+/* Have the recorder read all samples now, and wait a short while at most. */
+void recorder_wait(void);
+
+#endif
