@@ -44,7 +44,7 @@ void builds_add_all(struct builds *builds, const struct builds *more)
 		add_claim(builds, *claim);
 }
 
-/* Claims of one base name come together, and those about text first. */
+/* Claims about modules of one base name come together: first ranges of text, then build ids. */
 static int by_module(const void *left, const void *right)
 {
 	const struct claim *a = left, *b = right;
@@ -57,7 +57,10 @@ static int by_module(const void *left, const void *right)
 	return order ? order : str_cmp(a->build_id, b->build_id);
 }
 
-/* Ranges that lie apart may be two parts of one firmware, unless one is at a load address. */
+/*
+ * Whether two ranges of text prove two builds. Ranges that do not overlap may be two parts of one
+ * firmware image, unless they lie above 4 GiB, where only a loader puts a program.
+ */
 static bool texts_differ(const struct claim *a, const struct claim *b)
 {
 	bool same = a->length == b->length && a->low % LOAD_PAGE == b->low % LOAD_PAGE;
@@ -82,7 +85,10 @@ static int refuse(const struct claim *a, const struct claim *b, struct error *er
 			 err->text);
 }
 
-/* @a and @b have one base name. Libraries in two directories may; main programs are then one. */
+/*
+ * @a and @b are about modules of one base name. Two libraries of one name in different directories
+ * may differ. A main program, @is_main, is the same one wherever it lies.
+ */
 static bool conflict(const struct claim *a, const struct claim *b, bool is_main)
 {
 	if (b->length)

@@ -4,18 +4,15 @@
 
 #include "base/parallel.h"
 #include "format/decode.h"
-#include "merge/pile.h"
+#include "merge/gmon_sum.h"
 #include "merge/sum.h"
-
-#define MAX_PILES 4
 
 /* One thread's share of the inputs. */
 struct worker {
 	struct sum sum;
 	struct input in;
-	struct pile piles[MAX_PILES];
-	size_t pile_count;
-	bool wants_room; /* a file found no pile */
+	struct gmon_sum *gmon; /* gmon files that are not in `sum` yet; may be NULL */
+	const char *gmon_path; /* the first of them by name, for messages */
 	struct error err;
 	size_t failed_at; /* the file that `err` is about, or SIZE_MAX */
 };
@@ -30,63 +27,65 @@ struct merger {
 	atomic_size_t done, give_up_after;
 };
 
-static struct pile *pile_for(struct worker *worker, const struct counters *file)
+static const char *first_by_name(const char *a, const char *b)
 {
-	if (worker->sum.by != BY_ADDRESS || !pile_suits(file))
-		return NULL;
-	for (size_t i = 0; i < worker->pile_count; i++) {
-		if (pile_takes(&worker->piles[i], file))
-			return &worker->piles[i];
-	}
-	worker->wants_room = worker->pile_count == MAX_PILES;
-	if (worker->wants_room)
-		return NULL;
-	pile_init(&worker->piles[worker->pile_count], file, worker->sum.path);
-	return &worker->piles[worker->pile_count++];
+	return strcmp(a, b) < 0 ? a : b;
 }
 
 static int add_as_records(struct sum *sum, const struct counters *counters, const char *path,
 			  struct error *err)
 {
+	const char *current = sum->path;
+
 	sum_begin(sum, path);
-	return counters_emit_records(counters, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+
+	int rc = counters_emit_records(counters, &sum->sink, err) < 0 ? -1 : sum_end(sum, err);
+
+	sum_begin(sum, current);
+	return rc;
+}
+
+/* Move the worker's sum of gmon files into its records. */
+static int flush_gmon(struct worker *worker, struct error *err)
+{
+	int rc = worker->gmon ? add_as_records(&worker->sum, gmon_sum_finish(worker->gmon),
+					       worker->gmon_path, err)
+			      : 0;
+
+	gmon_sum_destroy(worker->gmon);
+	worker->gmon = NULL;
+	return rc;
 }
 
 /* Each run in a file that cat has joined is an input of its own, with its own load address. */
-static int take_counters(struct sink *sink, const struct counters *file, struct error *err)
+static int take_counters(struct sink *sink, const struct counters *run, struct error *err)
 {
 	struct worker *worker = container_of(sink, struct worker, sum.sink);
-	struct pile *pile = pile_for(worker, file);
-	struct sum *sum = &worker->sum;
+	int added = worker->gmon ? gmon_sum_add(worker->gmon, run, err) : 0;
 
-	if (!pile)
-		return add_as_records(sum, file, sum->path, err);
-	sum_begin(sum, sum->path);
-	return counters_emit_facts(file, &sum->sink, err) < 0 ? -1 : pile_add(pile, file, err);
-}
-
-/* Turn the worker's piles into records of @sum. */
-static int clear_piles(struct worker *worker, struct sum *sum, struct error *err)
-{
-	int rc = 0;
-
-	while (!rc && worker->pile_count) {
-		struct pile *pile = &worker->piles[--worker->pile_count];
-
-		rc = add_as_records(sum, &pile->sum, pile->path, err);
-		pile_free(pile);
+	if (added) {
+		worker->gmon_path = first_by_name(worker->gmon_path, worker->sum.path);
+		return MIN(added, 0);
 	}
-	worker->wants_room = false;
-	return rc;
+
+	struct gmon_sum *fresh = worker->sum.by == BY_ADDRESS ? gmon_sum_create(run) : NULL;
+
+	if (!fresh)
+		return add_as_records(&worker->sum, run, worker->sum.path, err);
+
+	int rc = flush_gmon(worker, err);
+
+	worker->gmon = fresh;
+	worker->gmon_path = worker->sum.path;
+	return rc < 0 || gmon_sum_add(fresh, run, err) < 0 ? -1 : 0;
 }
 
 static int add_file(struct worker *worker, const char *path, const struct decode_options *options)
 {
 	sum_begin(&worker->sum, strcmp(path, "-") != 0 ? path : "standard input");
-	if (decode_file(&worker->in, path, options, &worker->sum.sink, &worker->err) < 0 ||
-	    sum_end(&worker->sum, &worker->err) < 0)
+	if (decode_file(&worker->in, path, options, &worker->sum.sink, &worker->err) < 0)
 		return -1;
-	return worker->wants_room ? clear_piles(worker, &worker->sum, &worker->err) : 0;
+	return sum_end(&worker->sum, &worker->err);
 }
 
 static void work_on(void *context, unsigned number, size_t index)
@@ -144,17 +143,17 @@ int merger_add(struct merger *merger, const char *const *paths, size_t n,
 /* Move all that @worker has into @first. */
 static int hand_over(struct worker *worker, struct worker *first, struct error *err)
 {
-	if (worker->pile_count == 1 && !first->pile_count)
-		first->piles[first->pile_count++] = worker->piles[--worker->pile_count];
-	for (size_t i = 0; worker->pile_count == 1 && i < first->pile_count; i++) {
-		int taken = pile_absorb(&first->piles[i], worker->piles, err);
+	int added =
+		first->gmon && worker->gmon ? gmon_sum_absorb(first->gmon, worker->gmon, err) : 0;
 
-		if (taken < 0)
-			return -1;
-		if (taken)
-			pile_free(&worker->piles[--worker->pile_count]);
+	if (!first->gmon) {
+		first->gmon = worker->gmon;
+		first->gmon_path = worker->gmon_path;
+		worker->gmon = NULL;
 	}
-	if (clear_piles(worker, &first->sum, err) < 0)
+	if (added > 0)
+		first->gmon_path = first_by_name(first->gmon_path, worker->gmon_path);
+	if (added < 0 || (!added && flush_gmon(worker, err) < 0))
 		return -1;
 	return sum_absorb(&first->sum, &worker->sum, err);
 }
@@ -167,24 +166,23 @@ int merger_finish(struct merger *merger, struct error *err)
 		if (hand_over(merger->workers.v[i], first, err) < 0)
 			return -1;
 	}
+	if (!sum_is_empty(&first->sum) && flush_gmon(first, err) < 0)
+		return -1;
 	return merger->options.force ? 0 : builds_check(&first->sum.builds, err);
 }
 
-const struct counters *merger_counters(const struct merger *merger)
+const struct counters *merger_counters(struct merger *merger)
 {
-	const struct worker *first = merger->workers.v[0];
+	struct gmon_sum *gmon = merger->workers.v[0]->gmon;
 
-	if (first->pile_count != 1 ||
-	    !sum_is_only_of(&first->sum, &first->piles->sum.histograms.v->shape))
-		return NULL;
-	return &first->piles->sum;
+	return gmon ? gmon_sum_finish(gmon) : NULL;
 }
 
 struct tally *merger_tally(struct merger *merger, struct error *err)
 {
 	struct worker *first = merger->workers.v[0];
 
-	if (clear_piles(first, &first->sum, err) < 0 || sum_finish(&first->sum, err) < 0)
+	if (flush_gmon(first, err) < 0 || sum_finish(&first->sum, err) < 0)
 		return NULL;
 	return &first->sum.total;
 }
@@ -194,8 +192,7 @@ void merger_destroy(struct merger *merger)
 	vec_each(each, &merger->workers) {
 		struct worker *worker = *each;
 
-		while (worker->pile_count)
-			pile_free(&worker->piles[--worker->pile_count]);
+		gmon_sum_destroy(worker->gmon);
 		sum_free(&worker->sum);
 		input_free(&worker->in);
 		free(worker);

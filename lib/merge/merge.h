@@ -1,8 +1,8 @@
 /* Adding sample files and streams on all processors. No order or grouping changes the sum. */
 #ifndef PROF_MERGE_MERGE_H
 #define PROF_MERGE_MERGE_H
-#include "analysis/naming.h"
 #include "format/format.h"
+#include "sink/coarsen.h"
 
 struct merge_options {
 	enum grouping by; /* BY_ADDRESS, BY_FUNCTION or BY_LINE */
@@ -17,7 +17,7 @@ struct merger;
 struct merger *merger_create(const struct merge_options *options);
 void merger_destroy(struct merger *merger);
 
-/* Add @n files, whose paths must outlive the merger. Of several failures, the first is given. */
+/* Add @n files, whose paths must outlive the merger. If several fail, @err has the first. */
 int merger_add(struct merger *merger, const char *const *paths, size_t n,
 	       const struct decode_options *options, struct error *err);
 
@@ -25,7 +25,7 @@ int merger_add(struct merger *merger, const char *const *paths, size_t n,
 int merger_finish(struct merger *merger, struct error *err);
 
 /* The sum as a gmon file's tables, if every input was such a file, of one shape. Else NULL. */
-const struct counters *merger_counters(const struct merger *merger);
+const struct counters *merger_counters(struct merger *merger);
 /* The sum as records, which live as long as the merger; NULL on failure. Call it once. */
 struct tally *merger_tally(struct merger *merger, struct error *err);
 

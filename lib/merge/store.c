@@ -25,7 +25,7 @@ int merger_write(struct merger *merger, const struct format *format, struct outp
 		     : -1;
 }
 
-/* The same for every name of the file. The caller frees it. */
+/* Every name of the file at @path gives the same lock file. The caller frees the result. */
 static char *lock_path_for(const char *path)
 {
 	char *real = file_real_path(path);

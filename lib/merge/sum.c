@@ -1,9 +1,9 @@
 #include "merge/sum.h"
 
-#include "merge/spelling.h"
+#include "merge/module_aliases.h"
 
 /* @rec with @shift added to its addresses in the main program. */
-static struct record moved(struct sum *sum, const struct record *rec, uint64_t shift)
+static struct record shifted(struct sum *sum, const struct record *rec, uint64_t shift)
 {
 	struct record result = *rec;
 
@@ -18,41 +18,14 @@ static struct record moved(struct sum *sum, const struct record *rec, uint64_t s
 	return result;
 }
 
-/* @rec with only what holds from one build to the next. */
-static struct record reduced(struct sum *sum, const struct record *rec)
-{
-	struct record result = *rec;
-
-	vec_reserve(&sum->frames, rec->depth);
-	result.frames = sum->frames.v;
-	for (size_t i = 0; i < rec->depth; i++) {
-		const struct frame *frame = &rec->frames[i];
-
-		sum->frames.v[i] = (struct frame){ .module = str_basename(frame->module),
-						   .function = frame->function,
-						   .role = frame->role };
-		if (frame->role == FRAME_LABEL)
-			sum->frames.v[i] = *frame;
-		if (sum->by == BY_LINE) {
-			sum->frames.v[i].file = frame->file;
-			sum->frames.v[i].line = frame->line;
-		}
-	}
-	return result;
-}
-
 static int add_by_name(struct sum *sum, const struct record *rec, struct error *err)
 {
 	if (!rec->frames->function.len && rec->frames->address_kind != ADDRESS_NONE)
 		return error_set(err,
 				 "%s: not symbolized, so it cannot be merged by function or line",
 				 sum->path);
-	if (rec->kind == RECORD_BLOCK)
-		return sink_record(&sum->waiting.sink, rec, err);
-
-	struct record named = reduced(sum, rec);
-
-	return sink_record(&sum->total.sink, &named, err);
+	return sink_record(rec->kind == RECORD_BLOCK ? &sum->waiting.sink : &sum->coarsener.sink,
+			   rec, err);
 }
 
 /* Without addresses, blocks cannot be told apart: each line or function keeps its most-run one. */
@@ -62,7 +35,8 @@ static int add_most_run_blocks(struct sum *sum, struct error *err)
 
 	tally_init(&most);
 	for (size_t i = 0; i < sum->waiting.entries.n; i++) {
-		struct record block = tally_record(&sum->waiting, i), named = reduced(sum, &block);
+		struct record block = tally_record(&sum->waiting, i);
+		struct record named = coarsener_apply(&sum->coarsener, &block);
 		struct tally_entry *entry = tally_entry(&most, &named);
 
 		entry->count = MAX(entry->count, block.count);
@@ -74,19 +48,19 @@ static int add_most_run_blocks(struct sum *sum, struct error *err)
 	return rc;
 }
 
-/* Add @rec to its runs, or else to @unplaced if it may be of some. */
+/* A record that may include a load address, but lies in no known range, goes to @unplaced. */
 static int add_by_address(struct sum *sum, const struct record *rec, struct tally *unplaced,
 			  struct error *err)
 {
-	bool wanted;
-	const struct loaded_range *range = ranges_find(&sum->ranges, rec, &wanted);
+	bool may_be_loaded;
+	const struct loaded_range *range = ranges_find(&sum->ranges, rec, &may_be_loaded);
 
 	if (!range)
-		return sink_record(wanted ? &unplaced->sink : &sum->total.sink, rec, err);
+		return sink_record(may_be_loaded ? &unplaced->sink : &sum->total.sink, rec, err);
 
-	struct record relative = moved(sum, rec, -range->bias);
+	struct record relative = shifted(sum, rec, -range->bias);
 
-	return sink_record(&((struct runs *)range->owner)->records.sink, &relative, err);
+	return sink_record(&((struct program_runs *)range->owner)->records.sink, &relative, err);
 }
 
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
@@ -97,32 +71,32 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 				     : add_by_name(sum, rec, err);
 }
 
-static struct runs *runs_of(struct sum *sum, struct pair key, uint64_t load)
+static struct program_runs *program_of(struct sum *sum, struct pair key, uint64_t load)
 {
-	uint32_t id = pairs_add(&sum->run_keys, key.a, key.b);
+	uint32_t id = pairs_add(&sum->program_keys, key.a, key.b);
 
-	if (id == sum->runs.n) {
-		struct runs *runs = mem_zero(1, sizeof(*runs));
+	if (id == sum->programs.n) {
+		struct program_runs *program = mem_zero(1, sizeof(*program));
 
-		tally_init(&runs->records);
-		runs->lowest_load = load;
-		vec_add(&sum->runs, runs);
+		tally_init(&program->records);
+		program->lowest_load = load;
+		vec_add(&sum->programs, program);
 	}
-	sum->runs.v[id]->lowest_load = MIN(sum->runs.v[id]->lowest_load, load);
-	return sum->runs.v[id];
+	sum->programs.v[id]->lowest_load = MIN(sum->programs.v[id]->lowest_load, load);
+	return sum->programs.v[id];
 }
 
-/* The line is kept as it would read at load address 0. */
+/* Note where a run of the main program was loaded. Its histogram is kept as if that were 0. */
 static int take_text(struct sum *sum, struct histogram text, struct error *err)
 {
 	struct loaded_range range = { text.low, text.high, text.low - text.low % LOAD_PAGE, NULL };
-	struct runs *runs = runs_of(
+	struct program_runs *program = program_of(
 		sum, (struct pair){ text.high - text.low, text.low % LOAD_PAGE }, range.bias);
 
-	range.owner = runs;
+	range.owner = program;
 	text.low -= range.bias;
 	text.high -= range.bias;
-	if (sink_histogram(&runs->records.sink, &text, err) < 0)
+	if (sink_histogram(&program->records.sink, &text, err) < 0)
 		return -1;
 	return ranges_add(&sum->ranges, range, err);
 }
@@ -148,6 +122,8 @@ void sum_init(struct sum *sum, enum grouping by)
 {
 	*sum = (struct sum){ .sink = { .record = take_record, .fact = take_fact }, .by = by };
 	tally_init(&sum->total);
+	coarsener_init(&sum->coarsener, by, &sum->total.sink);
+	sum->coarsener.across_builds = true;
 	tally_init(&sum->waiting);
 }
 
@@ -157,7 +133,7 @@ void sum_begin(struct sum *sum, const char *path)
 	sum->ranges.list.n = 0;
 }
 
-/* Their "#histogram" line may have come after them. */
+/* The histogram that gives a record's load address may have come after the record. */
 static int place_waiting(struct sum *sum, struct error *err)
 {
 	for (size_t i = 0; i < sum->waiting.entries.n; i++) {
@@ -181,55 +157,50 @@ int sum_end(struct sum *sum, struct error *err)
 int sum_absorb(struct sum *sum, struct sum *more, struct error *err)
 {
 	builds_add_all(&sum->builds, &more->builds);
-	for (size_t i = 0; i < more->runs.n; i++) {
-		struct runs *runs =
-			runs_of(sum, more->run_keys.keys.v[i], more->runs.v[i]->lowest_load);
+	for (size_t i = 0; i < more->programs.n; i++) {
+		struct program_runs *program = program_of(sum, more->program_keys.keys.v[i],
+							  more->programs.v[i]->lowest_load);
 
-		if (tally_emit(&more->runs.v[i]->records, &runs->records.sink, err) < 0)
+		if (tally_emit(&more->programs.v[i]->records, &program->records.sink, err) < 0)
 			return -1;
 	}
 	return tally_emit(&more->total, &sum->total.sink, err);
 }
 
-bool sum_is_only_of(const struct sum *sum, const struct histogram *hist)
+bool sum_is_empty(const struct sum *sum)
 {
-	const struct runs *runs = sum->runs.n ? sum->runs.v[0] : NULL;
-	/* One "#module" line and one "#histogram" line. */
-	size_t notes = sum->total.facts.list.n + (runs ? runs->records.facts.list.n : 0);
-
-	return notes == 2 && !sum->total.entries.n && sum->runs.n <= 1 &&
-	       (!runs || (!runs->records.entries.n && hist->low - runs->lowest_load < LOAD_PAGE));
+	return !sum->total.facts.list.n && !sum->total.entries.n && !sum->programs.n;
 }
 
-/* The usual case needs no second copy of the records. */
-static void take_over(struct sum *sum, struct runs *runs)
+/* Make the records of @program the total, which has none yet, without copying them. */
+static void take_over(struct sum *sum, struct program_runs *program)
 {
 	struct tally empty = sum->total;
 
-	sum->total = runs->records;
-	runs->records = empty;
-	runs->records.facts = sum->total.facts;
+	sum->total = program->records;
+	program->records = empty;
+	program->records.facts = sum->total.facts;
 	sum->total.facts = empty.facts;
 	vec_each(frame, &sum->total.frames)
-		frame->address += frame_may_be_loaded(frame) ? runs->lowest_load : 0;
+		frame->address += frame_may_be_loaded(frame) ? program->lowest_load : 0;
 }
 
-static int add_at_lowest_load(struct sum *sum, struct runs *runs, struct error *err)
+static int add_at_lowest_load(struct sum *sum, struct program_runs *program, struct error *err)
 {
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < runs->records.facts.list.n; i++) {
-		struct histogram text = runs->records.facts.list.v[i].histogram;
+	for (size_t i = 0; !rc && i < program->records.facts.list.n; i++) {
+		struct histogram text = program->records.facts.list.v[i].histogram;
 
-		text.low += runs->lowest_load;
-		text.high += runs->lowest_load;
+		text.low += program->lowest_load;
+		text.high += program->lowest_load;
 		rc = sink_histogram(&sum->total.sink, &text, err);
 	}
-	if (sum->runs.n == 1 && !sum->total.entries.n)
-		take_over(sum, runs);
-	for (size_t i = 0; !rc && i < runs->records.entries.n; i++) {
-		struct record relative = tally_record(&runs->records, i);
-		struct record rec = moved(sum, &relative, runs->lowest_load);
+	if (sum->programs.n == 1 && !sum->total.entries.n)
+		take_over(sum, program);
+	for (size_t i = 0; !rc && i < program->records.entries.n; i++) {
+		struct record relative = tally_record(&program->records, i);
+		struct record rec = shifted(sum, &relative, program->lowest_load);
 
 		rc = sink_record(&sum->total.sink, &rec, err);
 	}
@@ -238,23 +209,24 @@ static int add_at_lowest_load(struct sum *sum, struct runs *runs, struct error *
 
 int sum_finish(struct sum *sum, struct error *err)
 {
-	vec_each(runs, &sum->runs) {
-		if (add_at_lowest_load(sum, *runs, err) < 0)
+	vec_each(program, &sum->programs) {
+		if (add_at_lowest_load(sum, *program, err) < 0)
 			return -1;
 	}
-	return unify_spellings(&sum->total, err);
+	return merge_module_aliases(&sum->total, err);
 }
 
 void sum_free(struct sum *sum)
 {
-	vec_each(runs, &sum->runs) {
-		tally_free(&(*runs)->records);
-		free(*runs);
+	vec_each(program, &sum->programs) {
+		tally_free(&(*program)->records);
+		free(*program);
 	}
-	vec_free(&sum->runs);
+	vec_free(&sum->programs);
 	vec_free(&sum->ranges.list);
 	vec_free(&sum->frames);
-	pairs_free(&sum->run_keys);
+	pairs_free(&sum->program_keys);
+	coarsener_free(&sum->coarsener);
 	builds_free(&sum->builds);
 	tally_free(&sum->total);
 	tally_free(&sum->waiting);

@@ -2,18 +2,19 @@
  * The sum of some inputs, fed to it one at a time.
  *
  * Runs of one program may have been loaded at different addresses. Their records are kept relative
- * to the load address and come out at the lowest one seen, which no order or grouping changes.
+ * to the load address and come out at the lowest one seen, so the order of the inputs is of no
+ * account.
  */
 #ifndef PROF_MERGE_SUM_H
 #define PROF_MERGE_SUM_H
-#include "analysis/naming.h"
 #include "merge/builds.h"
+#include "sink/coarsen.h"
 #include "stream/ranges.h"
 #include "stream/tally.h"
 
 /* The runs of one main program. */
-struct runs {
-	struct tally records; /* and "#histogram" lines, relative to the load address */
+struct program_runs {
+	struct tally records; /* and histograms, relative to the load address */
 	uint64_t lowest_load;
 };
 
@@ -22,8 +23,9 @@ struct sum {
 	enum grouping by; /* BY_ADDRESS keeps all; BY_FUNCTION and BY_LINE drop addresses */
 	struct tally total;
 	struct builds builds;
-	struct pairs run_keys; /* the text's length, and its start within a page */
-	VEC(struct runs *) runs;
+	struct coarsener coarsener;
+	struct pairs program_keys; /* the length of a program's text, and its start within a page */
+	VEC(struct program_runs *) programs;
 
 	/* Of the current input. */
 	const char *path;
@@ -42,8 +44,7 @@ int sum_end(struct sum *sum, struct error *err);
 /* Add the sum @more of other inputs. */
 int sum_absorb(struct sum *sum, struct sum *more, struct error *err);
 
-/* Whether it holds no record, and no note but those of gmon files with @hist at its lowest load. */
-bool sum_is_only_of(const struct sum *sum, const struct histogram *hist);
+bool sum_is_empty(const struct sum *sum);
 
 /* Gather everything in sum->total. */
 int sum_finish(struct sum *sum, struct error *err);

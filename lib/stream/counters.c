@@ -48,13 +48,28 @@ bool counters_arcs(const struct counters *counters, struct arc_chunk *chunk)
 	return true;
 }
 
+void bins_find_used(struct bins *bins, struct arena *arena)
+{
+	size_t size = bins->shape.bins * bins->count_size, whole_blocks = size / SIMD_BLOCK, n = 0;
+	uint32_t *used = arena_alloc(arena, (whole_blocks + 1) * sizeof(*used));
+
+	/* A branch here would often be mispredicted. */
+	for (size_t block = 0; block < whole_blocks; block++) {
+		used[n] = (uint32_t)block;
+		n += !simd_all_zero(bins->counts + block * SIMD_BLOCK);
+	}
+	used[n] = (uint32_t)whole_blocks;
+	bins->used.v = used;
+	bins->used.n = n + (size % SIMD_BLOCK > 0);
+}
+
 /* One bit for each byte of @block that is not zero. The last block may be short. */
 static inline uint64_t busy_bytes(const uint8_t *block, uint64_t left)
 {
 	uint8_t last[SIMD_BLOCK];
 
 	if (left >= SIMD_BLOCK)
-		return simd_all_zero(block) ? 0 : simd_nonzero(block);
+		return simd_nonzero(block);
 	memcpy(memset(last, 0, sizeof(last)), block, left);
 	return simd_nonzero(last);
 }
@@ -102,7 +117,9 @@ int bins_emit(const struct bins *bins, struct sink *sink, struct error *err)
 	struct batch batch;
 
 	batch_init(&batch, sink, (struct record){ .unit = shape->unit, .depth = 1 }, shape->module);
-	for (uint64_t at = 0, end = shape->bins * size; at < end; at += SIMD_BLOCK) {
+	vec_each(block, &bins->used) {
+		uint64_t at = (uint64_t)*block * SIMD_BLOCK, end = shape->bins * size;
+
 		for (uint64_t busy = busy_bytes(bins->counts + at, end - at); busy;) {
 			unsigned byte = (unsigned)__builtin_ctzll(busy) & -size;
 			uint64_t bin = (at + byte) >> shift;
@@ -156,7 +173,7 @@ static int emit_arcs(const struct counters *counters, struct sink *sink, struct 
 
 			frames[0].address = arc->self;
 			frames[1].address = arc->from;
-			/* A site off the grid was not rounded by the runtime. */
+			/* A call site that is no multiple of the size was not rounded. */
 			frames[1].size =
 				(arc->from - counters->site_base) & (site_size - 1) ? 1 : site_size;
 			if (has_modules) {

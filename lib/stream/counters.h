@@ -1,4 +1,4 @@
-/* A gmon file's tables in one form for every dialect: bins, arcs and blocks, not yet records. */
+/* The tables of a gmon file of any dialect, before they become records: bins, arcs and blocks. */
 #ifndef PROF_STREAM_COUNTERS_H
 #define PROF_STREAM_COUNTERS_H
 #include "stream/facts.h"
@@ -8,8 +8,18 @@ struct bins {
 	const uint8_t *counts; /* shape.bins unsigned integers, still in the file's bytes */
 	unsigned count_size;
 	bool big_endian;
-	uint64_t slide; /* how far above the shape a named module lay, as the arcs see it */
+	/* For a library: its load address, which the arcs still include and the shape does not. */
+	uint64_t slide;
+	/* Most counts are 0. These are the numbers of the SIMD_BLOCK-byte blocks that have others.
+	 */
+	struct {
+		const uint32_t *v;
+		size_t n;
+	} used;
 };
+
+/* Fill in bins->used, in @arena. This must be done before the bins are given to a sink. */
+void bins_find_used(struct bins *bins, struct arena *arena);
 
 struct raw_arc {
 	uint64_t from, self, count;
@@ -49,7 +59,7 @@ static inline bool counters_have_arcs(const struct counters *counters)
 
 #define ARC_CHUNK 512
 
-/* Some of the arcs, and where the rest are. Zero it to begin. */
+/* An iterator over the arcs, which has the current ones in `v` and `n`. Zero it to begin. */
 struct arc_chunk {
 	size_t run, done;
 	const struct raw_arc *v;
@@ -60,9 +70,9 @@ struct arc_chunk {
 /* Move @chunk on to the next arcs. False if there are no more. */
 bool counters_arcs(const struct counters *counters, struct arc_chunk *chunk);
 
-/* Feed @sink, through its short cut if it has one. */
+/* Give @sink the tables whole, if it takes them so, or else as facts and records. */
 int counters_emit(const struct counters *counters, struct sink *sink, struct error *err);
-/* Feed @sink facts and records, even if it has a short cut. */
+/* Give @sink facts and records in any case. */
 int counters_emit_records(const struct counters *counters, struct sink *sink, struct error *err);
 
 /* The parts of that: the facts, the records of one histogram, and those of arcs and blocks. */

@@ -52,6 +52,13 @@ static bool can_salvage(const struct gmon_reader *reader)
 	       first->blocks.n;
 }
 
+static int deliver(struct counters *run, struct sink *sink, struct error *err)
+{
+	vec_each(bins, &run->histograms)
+		bins_find_used(bins, &run->arena);
+	return counters_emit(run, sink, err);
+}
+
 int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options *options,
 	      struct sink *sink, struct error *err)
 {
@@ -66,7 +73,7 @@ int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options 
 			rc = format_salvage(options, err);
 		vec_each(run, &reader.runs) {
 			if (!rc)
-				rc = counters_emit(run, sink, err);
+				rc = deliver(run, sink, err);
 			counters_free(run);
 		}
 		reader.runs.n = 0;

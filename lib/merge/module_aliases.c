@@ -1,4 +1,4 @@
-#include "merge/spelling.h"
+#include "merge/module_aliases.h"
 
 #include "stream/facts.h"
 
@@ -11,7 +11,7 @@ struct renamer {
 	VEC(struct frame) frames;
 };
 
-static void learn(struct renamer *renamer, const struct module_facts *facts)
+static void add_alias(struct renamer *renamer, const struct module_facts *facts)
 {
 	uint32_t id = names_add(&renamer->ids, facts->build_id);
 
@@ -23,7 +23,7 @@ static void learn(struct renamer *renamer, const struct module_facts *facts)
 		vec_add(&renamer->id_of, id);
 }
 
-static struct str spelled(const struct renamer *renamer, struct str path)
+static struct str chosen_path(const struct renamer *renamer, struct str path)
 {
 	uint32_t known = names_find(&renamer->paths, path);
 
@@ -39,7 +39,7 @@ static int rename_record(struct sink *sink, const struct record *rec, struct err
 	for (size_t i = 0; i < rec->depth; i++) {
 		vec_add(&renamer->frames, rec->frames[i]);
 		if (rec->frames[i].role != FRAME_LABEL)
-			renamer->frames.v[i].module = spelled(renamer, rec->frames[i].module);
+			renamer->frames.v[i].module = chosen_path(renamer, rec->frames[i].module);
 	}
 	renamed.frames = renamer->frames.v;
 	return sink_record(&renamer->renamed.sink, &renamed, err);
@@ -51,21 +51,21 @@ static int rename_fact(struct sink *sink, const struct fact *fact, struct error 
 	struct fact renamed = *fact;
 
 	if (fact->kind == FACT_MODULE)
-		renamed.module.path = spelled(renamer, fact->module.path);
+		renamed.module.path = chosen_path(renamer, fact->module.path);
 	if (fact->kind == FACT_HISTOGRAM)
-		renamed.histogram.module = spelled(renamer, fact->histogram.module);
+		renamed.histogram.module = chosen_path(renamer, fact->histogram.module);
 	return sink_fact(&renamer->renamed.sink, &renamed, err);
 }
 
-int unify_spellings(struct tally *tally, struct error *err)
+int merge_module_aliases(struct tally *tally, struct error *err)
 {
 	struct renamer renamer = { .sink = { .record = rename_record, .fact = rename_fact } };
 	int rc = 0;
 
-	/* An unnamed main program may still hold its load address, so it stays apart. */
+	/* An unnamed main program is left alone: its addresses may still include a load address. */
 	vec_each(fact, &tally->facts.list) {
 		if (fact->kind == FACT_MODULE && fact->module.build_id.len && fact->module.path.len)
-			learn(&renamer, &fact->module);
+			add_alias(&renamer, &fact->module);
 	}
 	if (renamer.paths.keys.n > renamer.ids.keys.n) {
 		tally_init(&renamer.renamed);
