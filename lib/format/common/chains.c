@@ -2,6 +2,7 @@
 
 /* How many bytes of chains are kept before chains_trim() resolves them. */
 #define KEPT_MAX ((size_t)32 << 20)
+#define CACHE_LINE ((size_t)64)
 
 struct counted_chain {
 	struct chain_owner owner;
@@ -27,6 +28,7 @@ void chains_free(struct chains *chains)
 	vec_free(&chains->tasks);
 	table_free(&chains->index);
 	vec_free(&chains->counted);
+	vec_free(&chains->batch);
 }
 
 /* Tasks that get the same labels have one number. Names are stored once, so pointers compare. */
@@ -52,7 +54,7 @@ bool chains_select(struct chains *chains, uint32_t pid, uint32_t tid, uint64_t t
 
 	owner->task = NO_ID;
 	owner->user = pid == KERNEL_PID ? ADDRESS_SPACE_EMPTY : process.space;
-	owner->kernel = processes_get(processes, KERNEL_PID).space;
+	owner->kernel = processes->kernel.space;
 	if (!decode_needs_tasks(options))
 		return true;
 
@@ -71,21 +73,30 @@ static struct counted_chain *chain_at(const struct chains *chains, size_t at)
 	return (struct counted_chain *)&chains->counted.v[at];
 }
 
-static struct counted_chain *find_chain(struct chains *chains, struct chain_owner owner,
-					const struct chain *chain)
+static size_t words_in(const struct counted_chain *chain)
 {
-	size_t length = chain->words.n, size = length * sizeof(uint64_t);
-	uint64_t seed = hash_pair((uint64_t)owner.counter << 32 | owner.task,
-				  (uint64_t)owner.user << 32 | owner.kernel);
-	uint64_t hash = hash_bytes(chain->words.v, size, seed);
+	return HEADER_WORDS + chain->length;
+}
+
+static bool is_same(const struct counted_chain *a, const struct counted_chain *b)
+{
+	return !memcmp(&a->owner, &b->owner, sizeof(a->owner)) && a->length == b->length &&
+	       !memcmp(a->words, b->words, a->length * sizeof(*a->words));
+}
+
+static void count_chain(struct chains *chains, const struct counted_chain *chain, uint64_t hash)
+{
 	struct table_probe probe = table_probe(hash);
 
 	for (uint32_t at; (at = table_next(&chains->index, &probe)) != NO_ID;) {
 		struct counted_chain *known = chain_at(chains, at);
 
-		if (!memcmp(&known->owner, &owner, sizeof(owner)) && known->length == length &&
-		    !memcmp(known->words, chain->words.v, size))
-			return known;
+		if (is_same(known, chain)) {
+			known->count += chain->count;
+			chains->overflowed |=
+				__builtin_add_overflow(known->total, chain->total, &known->total);
+			return;
+		}
 	}
 
 	size_t at = chains->counted.n;
@@ -93,25 +104,57 @@ static struct counted_chain *find_chain(struct chains *chains, struct chain_owne
 	if (at >= NO_ID)
 		out_of_memory();
 	table_insert(&chains->index, hash, at);
-	vec_extend(&chains->counted, at + HEADER_WORDS + length);
+	vec_reserve(&chains->counted, at + words_in(chain));
+	memcpy(chain_at(chains, at), chain, words_in(chain) * sizeof(uint64_t));
+	chains->counted.n += words_in(chain);
+}
 
-	struct counted_chain *added = chain_at(chains, at);
+/*
+ * Finding a chain takes two loads that miss the cache: its slot in the index, and then the chain.
+ * Chains are looked up in batches so that those misses overlap.
+ */
+static void count_batch(struct chains *chains)
+{
+	const uint64_t *next = chains->batch.v;
 
-	added->owner = owner;
-	added->length = length;
-	memcpy(added->words, chain->words.v, size);
-	return added;
+	for (size_t i = 0; i < chains->batch_size; i++) {
+		uint32_t likely = table_guess(&chains->index, chains->hashes[i]);
+
+		if (likely != NO_ID) {
+			prefetch(chain_at(chains, likely));
+			prefetch((char *)chain_at(chains, likely) + CACHE_LINE);
+			prefetch((char *)chain_at(chains, likely) + 2 * CACHE_LINE);
+		}
+	}
+	for (size_t i = 0; i < chains->batch_size; i++) {
+		const struct counted_chain *chain = (const void *)next;
+
+		count_chain(chains, chain, chains->hashes[i]);
+		next += words_in(chain);
+	}
+	chains->batch_size = chains->batch.n = 0;
 }
 
 void chains_add(struct chains *chains, struct chain_owner owner, const struct chain *chain,
 		uint64_t count, uint64_t period)
 {
-	struct counted_chain *counted = find_chain(chains, owner, chain);
-	u128 total = counted->total + (u128)count * period;
+	size_t size = chain->words.n * sizeof(uint64_t);
 
-	counted->count += count;
-	counted->total = (uint64_t)total;
-	chains->overflowed |= total > UINT64_MAX;
+	vec_reserve(&chains->batch, chains->batch.n + HEADER_WORDS + chain->words.n);
+
+	struct counted_chain *added = (void *)&chains->batch.v[chains->batch.n];
+	uint64_t hash = hash_bytes(chain->words.v, size,
+				   hash_pair((uint64_t)owner.counter << 32 | owner.task,
+					     (uint64_t)owner.user << 32 | owner.kernel));
+
+	*added = (struct counted_chain){ .owner = owner, .count = count, .length = chain->words.n };
+	memcpy(added->words, chain->words.v, size);
+	chains->overflowed |= __builtin_mul_overflow(count, period, &added->total);
+	chains->batch.n += words_in(added);
+	chains->hashes[chains->batch_size++] = hash;
+	table_prefetch(&chains->index, hash);
+	if (chains->batch_size == ARRAY_SIZE(chains->hashes))
+		count_batch(chains);
 }
 
 /* For an address that lies in no mapping. */
@@ -211,10 +254,12 @@ static int resolve_chain(struct resolver *resolver, const struct counted_chain *
 static int resolve(struct chains *chains, struct error *err)
 {
 	struct resolver resolver = { .chains = chains };
+
+	count_batch(chains);
+
 	int rc = chains->overflowed ? overflow(chains, err) : 0;
 
-	for (size_t at = 0; !rc && at < chains->counted.n;
-	     at += HEADER_WORDS + chain_at(chains, at)->length)
+	for (size_t at = 0; !rc && at < chains->counted.n; at += words_in(chain_at(chains, at)))
 		rc = resolve_chain(&resolver, chain_at(chains, at), err);
 	pairs_free(&resolver.places);
 	vec_free(&resolver.frames);

@@ -55,6 +55,9 @@ struct chains {
 	VEC(struct task) tasks;
 	struct table index;
 	VEC(uint64_t) counted; /* struct counted_chain, one after another */
+	VEC(uint64_t) batch;   /* the same, for the last chains, which are not counted yet */
+	uint64_t hashes[32];   /* of those */
+	size_t batch_size;
 	bool overflowed;
 };
 

@@ -93,23 +93,34 @@ static int emit_default_unit(const struct collector *collector, struct sink *sin
 	return event->wanted ? sink_fact(sink, &fact, err) : 0;
 }
 
-/* The frame @level places from the root, plus one. 0 if the stack is not so deep. */
-static uint64_t outer_frame(const struct tally_entry *entry, size_t level)
+/* For a walk through @n items that is at @at: fetch a later entry, and a nearer one's frames. */
+static void prefetch_entries(const struct tally_entry *entries, const struct keyed *items, size_t n,
+			     size_t at)
 {
-	return level < entry->depth ? entry->frames[entry->depth - 1 - level] + 1 : 0;
+	if (at + 16 < n)
+		prefetch(&entries[items[at + 16].item]);
+	if (at + 8 < n)
+		prefetch(entries[items[at + 8].item].frames);
 }
 
-static bool key_by_callers(const void *entries, struct keyed *items, size_t n, size_t level)
+/* A key holds as many frames as fit, from the root inward. It has 0 for those that a stack lacks.
+ */
+static bool key_by_callers(const void *context, struct keyed *items, size_t n, size_t level)
 {
+	const struct tally *tally = context;
+	size_t bits = 64 - (size_t)__builtin_clzll(tally->frames.n), per_key = 64 / bits;
 	uint64_t any = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		const struct tally_entry *entry =
-			(const struct tally_entry *)entries + items[i].item;
+		const struct tally_entry *entry = &tally->entries.v[items[i].item];
+		uint64_t key = 0;
 
-		items[i].key =
-			outer_frame(entry, 2 * level) << 32 | outer_frame(entry, 2 * level + 1);
-		any |= items[i].key;
+		prefetch_entries(tally->entries.v, items, n, i);
+		for (size_t at = level * per_key; at < (level + 1) * per_key; at++)
+			key = key << bits |
+			      (at < entry->depth ? entry->frames[entry->depth - 1 - at] + 1 : 0);
+		items[i].key = key;
+		any |= key;
 	}
 	return any;
 }
@@ -147,7 +158,7 @@ static int emit_records(const struct collector *collector, struct sink *sink, st
 		order[i].item = i;
 		deepest = MAX(deepest, entries[i].depth);
 	}
-	sort_by_levels(order, n, n, key_by_callers, entries);
+	sort_by_levels(order, n, n, key_by_callers, &collector->tally);
 
 	struct frame *frames = mem_resize(NULL, BATCH_FRAMES + deepest, sizeof(*frames));
 
@@ -157,6 +168,7 @@ static int emit_records(const struct collector *collector, struct sink *sink, st
 
 		for (size_t used = 0; size < RECORD_BATCH && used < BATCH_FRAMES && next < n;
 		     size++) {
+			prefetch_entries(entries, order, n, next);
 			batch[size] =
 				record_of(collector, &entries[order[next++].item], frames + used);
 			used += batch[size].depth;

@@ -54,8 +54,8 @@ void perf_add_event(struct perf *perf, struct cursor *attr, struct cursor ids)
 		event.period = 1;
 	event.inherit = has_flag(attr, flags, FLAG_INHERIT);
 	event.sample_id_all = has_flag(attr, flags, FLAG_SAMPLE_ID_ALL);
-	event.branch_sample_type = perf_peek(whole, ATTR_BRANCH_SAMPLE_TYPE);
-	event.user_registers = perf_peek(whole, ATTR_USER_REGISTERS);
+	event.branch_sample_type = perf_peek(&whole, ATTR_BRANCH_SAMPLE_TYPE);
+	event.user_registers = perf_peek(&whole, ATTR_USER_REGISTERS);
 	cursor_take(&whole, ATTR_MAX_STACK);
 	event.max_stack = (unsigned)cursor_uint(&whole, 2);
 	event.max_stack = event.max_stack ? event.max_stack : DEFAULT_MAX_STACK;

@@ -128,14 +128,17 @@ struct perf_words {
 	bool big_endian;
 };
 
-/* The fields of a sample. Those that it lacks are zero. */
+/* The fields of a sample. */
 struct perf_sample {
 	const struct perf_event *event;
 	uint64_t context; /* the chain marker for `ip` */
 	uint64_t ip, time, period;
 	uint32_t pid, tid;
 	struct cursor group; /* the counters of the event's group */
-	struct perf_words chain, branches, registers;
+	struct perf_words chain;
+	struct perf_words branches; /* set only for STACKS_LBR */
+	/* Not set for STACKS_CHAIN. */
+	struct perf_words registers;
 	bool is_32_bit;
 	struct str stack;
 };
@@ -158,8 +161,9 @@ struct perf {
 	uint64_t lbr_depth;
 
 	/* queue.c */
-	VEC(struct keyed) queue; /* the key is a time, and the item a pointer to a record */
-	uint64_t latest;	 /* the greatest time so far */
+	/* The key of each is a time, and the item is a pointer to a record. */
+	VEC(struct keyed) queue, spare_queue;
+	uint64_t latest; /* the greatest time so far */
 
 	/* sideband.c */
 	uint64_t lost_records, lost_samples;
@@ -203,10 +207,11 @@ static inline int perf_take_record(struct cursor *cur, struct perf_record *recor
 }
 
 /* The word that lies @at bytes ahead, or 0. */
-static inline uint64_t perf_peek(struct cursor cur, size_t at)
+static inline uint64_t perf_peek(const struct cursor *cur, size_t at)
 {
-	cursor_take(&cur, at);
-	return cursor_u64(&cur);
+	bool fits = at < cursor_left(cur) && cursor_left(cur) - at >= 8;
+
+	return fits ? load_uint(cur->data + cur->at + at, 8, cur->big_endian) : 0;
 }
 
 static inline struct perf_words perf_take_words(struct cursor *cur, uint64_t n)

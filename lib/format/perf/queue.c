@@ -28,20 +28,23 @@ static struct copied_record *copy_of(const struct perf *perf, char *bytes)
 uint64_t perf_record_time(const struct perf *perf, const struct perf_record *record)
 {
 	const struct perf_event *event = perf->events.v;
-	struct cursor cur = record->body;
 
 	if (!event->sample_id_all || !(event->sample_type & SAMPLE_TIME))
 		return 0;
-	if (record->type != RECORD_PERF_SAMPLE)
-		return perf_take_sample_id(perf, &cur);
+	if (record->type != RECORD_PERF_SAMPLE) {
+		struct cursor cur = record->body;
 
-	uint32_t number = perf_sample_event(perf, &cur);
+		return perf_take_sample_id(perf, &cur);
+	}
+
+	uint32_t number = perf_sample_event(perf, &record->body);
 
 	if (number == NO_ID || !(event[number].sample_type & SAMPLE_TIME))
 		return perf->latest;
 
 	uint64_t time = perf_peek(
-		cur, perf_fields_size(&event[number], SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID));
+		&record->body,
+		perf_fields_size(&event[number], SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID));
 
 	return time < OFF_CPU_TIME ? time : perf->latest;
 }
@@ -80,12 +83,46 @@ static const char *handle(struct perf *perf, const char *bytes)
 	return record.body.overrun ? "a record is too short for its fields" : cause;
 }
 
+static size_t end_of_run(const struct keyed *items, size_t start, size_t n)
+{
+	while (start + 1 < n && items[start].key <= items[start + 1].key)
+		start++;
+	return MIN(start + 1, n);
+}
+
+/* Each processor's records are in order already, so merging those runs beats a general sort. */
+static void sort_queue(struct perf *perf)
+{
+	size_t n = perf->queue.n;
+
+	while (end_of_run(perf->queue.v, 0, n) < n) {
+		__typeof__(perf->queue) from = perf->queue;
+
+		vec_reserve(&perf->spare_queue, n);
+		perf->queue = perf->spare_queue;
+		perf->spare_queue = from;
+		for (size_t to = 0; to < n;) {
+			size_t left = to, middle = end_of_run(from.v, left, n);
+			size_t right = middle, end = end_of_run(from.v, right, n);
+
+			while (to < end) {
+				bool take_left =
+					left < middle &&
+					(right == end || from.v[left].key <= from.v[right].key);
+
+				perf->queue.v[to++] = from.v[take_left ? left++ : right++];
+			}
+		}
+		perf->queue.n = n;
+	}
+}
+
 int perf_flush(struct perf *perf, uint64_t limit, struct error *err)
 {
 	size_t done = 0;
 	int rc = 0;
 
-	sort_keyed(perf->queue.v, perf->queue.n);
+	sort_queue(perf);
 	for (; done < perf->queue.n && perf->queue.v[done].key <= limit; done++) {
 		char *bytes = bytes_of(perf->queue.v[done]);
 		struct copied_record *copy = copy_of(perf, bytes);
@@ -109,4 +146,5 @@ void perf_free_queue(struct perf *perf)
 	vec_each(queued, &perf->queue)
 		free(copy_of(perf, bytes_of(*queued)));
 	vec_free(&perf->queue);
+	vec_free(&perf->spare_queue);
 }

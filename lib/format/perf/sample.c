@@ -38,7 +38,7 @@ uint32_t perf_sample_event(const struct perf *perf, const struct cursor *cur)
 		return 0;
 
 	size_t at = perf_fields_size(first, SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR);
-	uint64_t id = perf_peek(*cur, first->sample_type & SAMPLE_IDENTIFIER ? 0 : at);
+	uint64_t id = perf_peek(cur, first->sample_type & SAMPLE_IDENTIFIER ? 0 : at);
 
 	return id ? perf_event_by_id(perf, id) : 0;
 }
@@ -134,8 +134,8 @@ static void take_sample(struct cursor *cur, struct perf_sample *sample)
 	cursor_take(cur, perf_fields_size(event,
 					  SAMPLE_ADDR | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU));
 	sample->period = has & SAMPLE_PERIOD ? cursor_u64(cur) : event->period;
-	if (has & SAMPLE_READ)
-		sample->group = take_counters(cur, event->read_format);
+	sample->group =
+		has & SAMPLE_READ ? take_counters(cur, event->read_format) : (struct cursor){ 0 };
 	sample->chain = perf_take_words(cur, optional_u64(cur, has & SAMPLE_CALLCHAIN));
 	take_rest(cur, sample);
 }
@@ -191,9 +191,10 @@ const char *perf_read_sample(struct perf *perf, struct perf_record *record)
 	if (owner.counter == NO_ID)
 		return "a sample belongs to none of the events";
 
-	struct perf_sample sample = { .event = &perf->events.v[owner.counter],
-				      .context = context_of(record->misc) };
+	struct perf_sample sample; /* zeroing it would take a tenth of the time of a short sample */
 
+	sample.event = &perf->events.v[owner.counter];
+	sample.context = context_of(record->misc);
 	take_sample(&record->body, &sample);
 	if (record->body.overrun)
 		return NULL;

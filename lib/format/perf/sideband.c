@@ -24,14 +24,14 @@ uint64_t perf_take_sample_id(const struct perf *perf, struct cursor *cur)
 	if (!event->sample_id_all)
 		return 0;
 	if (event->sample_type & SAMPLE_IDENTIFIER) {
-		uint32_t found = perf_event_by_id(perf, perf_peek(*cur, cursor_left(cur) - 8));
+		uint32_t found = perf_event_by_id(perf, perf_peek(cur, cursor_left(cur) - 8));
 
 		event += found == NO_ID ? 0 : found;
 	}
 
 	size_t size = perf_fields_size(event, SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID |
 						      SAMPLE_CPU | SAMPLE_IDENTIFIER);
-	uint64_t time = perf_peek(*cur, cursor_left(cur) - size);
+	uint64_t time = perf_peek(cur, cursor_left(cur) - size);
 
 	cur->end -= MIN(cursor_left(cur), size + perf_fields_size(event, SAMPLE_TID));
 	return event->sample_type & SAMPLE_TIME ? time : 0;
@@ -148,7 +148,7 @@ void perf_read_sideband(struct perf *perf, struct perf_record *record)
 		perf_read_deferred(perf, cur);
 		break;
 	case RECORD_LOST:
-		perf->lost_records += perf_peek(*cur, 8);
+		perf->lost_records += perf_peek(cur, 8);
 		break;
 	case RECORD_LOST_SAMPLES:
 		perf->lost_samples += record->misc & MISC_LOST_FILTERED ? 0 : cursor_u64(cur);
