@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "cli/decoding.h"
+#include "cli/search_options.h"
 #include "format/decode.h"
 #include "stream/writer.h"
 #include "unwind/unwind.h"
@@ -10,7 +11,7 @@ static const struct cli_program program = {
 	.may_write_stream = true,
 	.operands = "[FILE...]",
 	.summary = "Turn sample files of any format into the stream.",
-	.options = (const struct cli_option[]){ DECODING_OPTIONS, { 0 } },
+	.options = (const struct cli_option[]){ DECODING_OPTIONS, SEARCH_OPTIONS, { 0 } },
 };
 
 int main(int argc, char **argv)
@@ -22,14 +23,18 @@ int main(int argc, char **argv)
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
-	for (int key; (key = cli_next(&cli));)
+	for (int key; (key = cli_next(&cli));) {
 		decoding_option(&decoding, &cli, key);
+		search_option(&search, &cli, key);
+	}
 	cli_writes_stream(&cli);
 	writer_init(&writer, &cli.out);
 	decoding.options.unwinder = unwinder_create(&search);
 
-	int rc = decoding_gather(&decoding, &cli, isatty(STDIN_FILENO) ? "gmon.out" : "-");
+	int rc = search_check(&search, &cli.err);
 
+	if (!rc)
+		rc = decoding_gather(&decoding, &cli, isatty(STDIN_FILENO) ? "gmon.out" : "-");
 	for (size_t i = 0; !rc && i < decoding.paths.list.n; i++)
 		rc = decode_file(&in, decoding.paths.list.v[i], &decoding.options, &writer.sink,
 				 &cli.err);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# perf.data, and the text of perf script.
+# perf.data. perf_stacks.bats has the stacks that need unwinding.
 load common
 load sampled
 
@@ -38,7 +38,7 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 		mmap(0, 7, 0x5000, 0x1000, 0, b'//anon') + sample(1, 7, 0x5010))" >perf.data
 	decodes perf.data <<-END
 		1|cpu-clock*1000|/bin/prog|+0x1010|1
-		1|cpu-clock*1000|[anon]|0x5010|1
+		1|cpu-clock*1000|/tmp/perf-7.map|0x5010|1
 	END
 }
 
@@ -47,37 +47,142 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 		sample(3, 7, KERNEL, 0xffff1110, 0xffff1210, USER, 0x5010, 0x5100) +
 		sample(3, 7, KERNEL, 0xffff1110, USER, 0x5024, 0x5100, ip=0x5020))" >perf.data
 	decodes perf.data <<-END
-		1|cpu-clock*1000|[kernel]|+0x110|1|[kernel]|+0x210|1|/bin/prog|+0x1011|1|/bin/prog|+0x1100|1
+		1|cpu-clock*1000|[kernel]|_text+0x110|1|[kernel]|_text+0x210|1|/bin/prog|+0x1011|1|/bin/prog|+0x1100|1
 		1|cpu-clock*1000|/bin/prog|+0x1020|1|/bin/prog|+0x1100|1
 	END
 	printf 'ffffffff81000%s T %s\n' 000 _text 100 fault 200 entry 300 _etext >kallsyms
 	same "$(prof-decode perf.data | prof-symbolize -k kallsyms | grep -F kernel | records | cut -d'|' -f7,13)" "fault|entry"
 }
 
-@test "a deferred user chain joins its sample" {
-	sampled perf "file($PROGRAM + sample(3, 7, KERNEL, 0xff10, DEFERRED, 77) + deferred(77, 0x5010, 0x5100))" >perf.data
-	decodes perf.data <<<'1|cpu-clock*1000|[kernel]|0xff10|1|/bin/prog|+0x1011|1|/bin/prog|+0x1100|1'
+@test "a deferred user chain joins its samples, however many rounds later it comes" {
+	sampled perf "file($PROGRAM + sample(3, 7, KERNEL, 0xff10, DEFERRED, 77) * 2 + ROUND * 3 +
+		sample(4, 7, DEFERRED, 78, ip=0x5020) + deferred(5, 78, 0x5020, 0x5200) + ROUND * 3 +
+		deferred(6, 77, 0x5010, 0x5100) + ROUND * 3 + sample(7, 7, KERNEL, 0xff20, DEFERRED, 79))" >perf.data
+	decodes perf.data <<-END
+		2|cpu-clock*1000|[kernel]|0xff10|1|/bin/prog|+0x1011|1|/bin/prog|+0x1100|1
+		1|cpu-clock*1000|/bin/prog|+0x1020|1|/bin/prog|+0x1200|1
+		1|cpu-clock*1000|[kernel]|0xff20|1|[unknown]|[truncated]
+	END
+}
+
+@test "a chain that the kernel stopped at its limit is truncated" {
+	sampled perf "file($PROGRAM + sample(3, 7, 0x5010, 0x5100) + sample(3, 7, 0x5020), [attr(max_stack=2)])" >perf.data
+	decodes perf.data <<-END
+		1|cpu-clock*1000|/bin/prog|+0x1010|1|/bin/prog|+0x1100|1|[unknown]|[truncated]
+		1|cpu-clock*1000|/bin/prog|+0x1020|1
+	END
+}
+
+@test "a call that ends its mapping stays in its module" {
+	sampled perf "file($PROGRAM + mmap(2, 7, 0x7000, 16, 0, b'/lib/next') + sample(3, 7, 0x7000, 0x7000))" >perf.data
+	decodes perf.data <<<'1|cpu-clock*1000|/lib/next|+0x0|1|/bin/prog|+0x3000|1'
+}
+
+@test "the last branch record gives the callers, and a full one is truncated" {
+	for index in False True; do
+		sampled perf "file($PROGRAM + sample(3, 7, 0x5010, 0xbad, tail=calls((0x5100, 0x5000), hw_index=$index)) +
+			sample(3, 7, KERNEL, 0xff10, USER, 0x5020, tail=calls((0x5100, 0x5000), (0x5200, 0x50f0), hw_index=$index)),
+			[attr(branches=0x800 | $index << 17)], features={28: pack('I', 1) + string(b'branches') + string(b'2')})" >perf.data
+		decodes perf.data <<-END
+			1|cpu-clock*1000|/bin/prog|+0x1010|1|/bin/prog|+0x1101|1
+			1|cpu-clock*1000|[kernel]|0xff10|1|/bin/prog|+0x1021|1|/bin/prog|+0x1101|1|/bin/prog|+0x1201|1|[unknown]|[truncated]
+		END
+	done
+}
+
+@test "off-CPU time has its thread, period and stack in the raw data" {
+	sampled perf "file($PROGRAM + sample(2**64 - 9, 0, 1, tail=off_cpu(7, 5000, 0x5010, 0x5100)),
+		[attr(10, more=RAW)], [b'offcpu-time'])" >perf.data
+	decodes perf.data <<<'1|offcpu-time*5000|/bin/prog|+0x1010|1|/bin/prog|+0x1100|1'
+	same "$(gzip <perf.data | prof-decode)" "$(prof-decode perf.data)"
+}
+
+@test "BPF programs have their names while they are loaded" {
+	sampled perf "file(ksymbol(2, 0xff00, 64, b'bpf_prog_1_drop') + sample(3, 7, KERNEL, 0xff10) +
+		ksymbol(4, 0xff00, 64, b'bpf_prog_1_drop', removed=True) + sample(5, 7, KERNEL, 0xff10))" >perf.data
+	decodes perf.data <<-END
+		1|cpu-clock*1000|[bpf]|bpf_prog_1_drop
+		1|cpu-clock*1000|[kernel]|0xff10|1
+	END
+}
+
+@test "generated code belongs to the symbol map of its own process" {
+	sampled perf "file(mmap(1, 7, 0x5000, 64, 0, b'//anon') + mmap(1, 8, 0x5000, 64, 0, b'[anon:jit]') +
+		sample(3, 7, 0x5010) + sample(3, 8, 0x5010))" >perf.data
+	decodes perf.data <<-END
+		1|cpu-clock*1000|/tmp/perf-7.map|0x5010|1
+		1|cpu-clock*1000|/tmp/perf-8.map|0x5010|1
+	END
+}
+
+@test "a hardware trace alone is refused, and beside samples it is reported" {
+	sampled perf "file($PROGRAM + aux(64))" >perf.data
+	fails 1 "perf inject --itrace" prof-decode perf.data
+	sampled perf "file($PROGRAM + aux(64) + sample(3, 7, 0x5010))" >perf.data
+	decodes perf.data 2>err <<<'1|cpu-clock*1000|/bin/prog|+0x1010|1'
+	contains "$(cat err)" "AUX data"
+}
+
+@test "a 32-bit big-endian file keeps its features" {
+	sampled perf,pointer=4,big=True "file($PROGRAM + sample(3, 7, 0x5010), names=[b'mine'], build_ids=[(b'/bin/prog', b'ab')])" >perf.data
+	decodes perf.data <<<'1|mine*1000|/bin/prog|+0x1010|1'
+	contains "$(prof-decode perf.data)" "build-id=6162"
+}
+
+@test "the kinds of core of a hybrid processor have one total, unless one is asked for" {
+	for names in "b'cpu_core/cycles/P', b'cpu_atom/cycles/P'" "b'cpu_core/cycles:P/', b'cpu_atom/cycles:P/'"; do
+		sampled perf "file($PROGRAM + sample(3, 7, 0x5010) + sample(3, 7, 0x5010, event=2) * 2,
+			[attr(4 << 32, 0), attr(10 << 32, 0)], [$names])" >perf.data
+		decodes perf.data <<<'3|cycles*1000|/bin/prog|+0x1010|1'
+		decodes --event cycles perf.data <<<'3|cycles*1000|/bin/prog|+0x1010|1'
+		decodes --event cpu_atom/cycles perf.data <<<'2|cpu_atom:cycles*1000|/bin/prog|+0x1010|1'
+	done
+}
+
+@test "random recordings give the stacks of their model as a file, a pipe, compressed and in threads" {
+	for seed in 1 2 3; do
+		python3 -S "$FIXTURES/random_recording.py" "$seed" >expected
+		for form in file pipe compressed threads; do
+			decodes --label thread "$form" <expected
+		done
+		same "$(prof-decode <(cat file))" "$(prof-decode file)"
+	done
+	mv threads/data header
+	fails 1 "name the directory" prof-decode header
+}
+
+@test "memory does not follow the number of samples" {
+	sanitized && skip "the sanitizer holds on to freed memory"
+	peak() {
+		sampled perf "pipe($PROGRAM + (sample(3, 7, 0x5010) * 1000 + ROUND) * $1)" >perf.data
+		command time -f %M -o file.kb prof-decode perf.data | total sample
+		gzip -1 <perf.data | command time -f %M -o pipe.kb prof-decode | total sample
+	}
+	same "$(peak 100)" $'100000\n100000'
+	read -r file pipe < <(paste file.kb pipe.kb)
+	same "$(peak 1000)" $'1000000\n1000000'
+	(($(<file.kb) < file + 8000 && $(<pipe.kb) < pipe + 8000))
 }
 
 @test "events are told apart, named and chosen; varying periods are added" {
 	local samples="$PROGRAM + sample(3, 7, 0x5010, period=5) + sample(3, 7, 0x5010, period=6) + sample(3, 7, 0x5010, event=2)"
 	sampled perf "pipe($samples, [attr(0, 0), attr(1, 0)], [b'cycles:ppp', b'cpu/inst/u'])" >perf.data
 	decodes perf.data <<-END
-		2|cycles*11/2|/bin/prog|+0x1010|1
+		11|cycles@2|/bin/prog|+0x1010|1
 		1|cpu:inst*1000|/bin/prog|+0x1010|1
 	END
-	decodes --event cycles perf.data <<<'2|cycles*11/2|/bin/prog|+0x1010|1'
+	decodes --event cycles perf.data <<<'11|cycles@2|/bin/prog|+0x1010|1'
 	fails 1 "no event 'branches'; it has: cycles:ppp" prof-decode --event branches perf.data
 	sampled perf "file($samples, [attr(0, 0), attr(0, 0)], [b'cycles:u', b'cycles:k'])" >perf.data
-	same "$(prof-decode perf.data | records | cut -d'|' -f3)" $'cycles:u*11/2\ncycles:k*1000'
+	same "$(prof-decode perf.data | records | cut -d'|' -f3)" $'cycles:u@2\ncycles:k*1000'
 }
 
 @test "a group's leader samples for its members" {
 	sampled perf "file($PROGRAM + sample(3, 7, 0x5010, counters=[10, 4]) + sample(4, 7, 0x5020, counters=[30, 4]),
 		[attr(0, 0, group=True), attr(1, 0, group=True)])" >perf.data
 	decodes perf.data <<-END
-		1|cycles*10/1|/bin/prog|+0x1010|1
-		1|cycles*20/1|/bin/prog|+0x1020|1
+		10|cycles@1|/bin/prog|+0x1010|1
+		20|cycles@1|/bin/prog|+0x1020|1
 		1|instructions*4|/bin/prog|+0x1010|1
 	END
 }
@@ -92,16 +197,35 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 	same "$(labels --pid 7)" 2
 	same "$(labels --pid 1,8 --pid 7)" 3
 	same "$(labels --comm 'a worker')" 1
+	same "$(labels --comm 'a*')" 1
+	same "$(labels --comm 'p?og,[a] *')" 3
+	same "$(prof-decode --label process --label thread --label file --pid 8 perf.data | records | cut -d'|' -f10,13,16,19,22,25)" \
+		"thread|prog-8/8|process|prog-8|file|perf.data"
 	contains "$(labels --pid 99 2>&1)" "no sample is of the chosen processes"
 	fails 2 "--pid takes process ids" prof-decode --pid prog perf.data
 	fails 1 "--pid needs process ids, which the folded format" prof-decode --pid 7 <<<"main 1"
+}
+
+@test "--time and --label time count from the first sample, whoever took it" {
+	sampled perf "file($PROGRAM + b''.join(sample(10**9 * 50 + 250000000 * i, 7, 0x5010) for i in range(1, 12)) +
+		sample(10**9 * 50, 8, 0x5010))" >perf.data
+	seconds() { prof-decode --pid 7 --label time "$@" perf.data | records | cut -d'|' -f13,2 | paste -sd,; }
+	same "$(seconds)" "3|0,4|1,4|2"
+	same "$(seconds --time 1-2)" "4|1"
+	same "$(seconds --time 1.5-)" "2|1,4|2"
+	same "$(seconds --time -0.5)" "1|0"
+	contains "$(seconds --time 9-10 2>&1)" "no sample is of the chosen"
+	for range in 2 3-2 a-b 1-2-3; do
+		fails 2 "--time takes a range" prof-decode --time "$range" perf.data
+	done
+	fails 1 "--time needs times, which the folded format" prof-decode --time 1-2 <<<"main 1"
 }
 
 @test "build ids come from the table and from mappings, and only used modules are listed" {
 	sampled perf "file($PROGRAM + mmap(3, 7, 0x8000, 16, 0, b'/lib/a b', b'\x01\x02') + sample(4, 7, 0x8000, 0x5010) +
 		mmap(5, 7, 0x8000, 16, 0, b'/lib/a b', b'\x03\x04') + sample(6, 7, 0x8000),
 		build_ids=[(b'/bin/prog', b'\xab' * 8), (b'/lib/unused', b'\xcd')])" >perf.data
-	same "$(prof-decode perf.data | grep '^#module')" '#module path=/bin/prog build-id=abababababababab
+	same "$(prof-decode perf.data | grep '^#module' | sort)" '#module path=/bin/prog build-id=abababababababab
 #module path=/lib/a\x20b build-id=0102
 #module path=/lib/a\x20b\x20(build\x200304) build-id=0304'
 }
@@ -116,11 +240,9 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 	fails 1 "damaged zstd data" prof-decode perf.data
 }
 
-@test "missing stacks, lost samples and an unfinished recording are explained" {
-	sampled perf "file($PROGRAM + sample(3, 7, KERNEL, 0xff10, 0xff20) + record(2, pack('QQ', 1, 12)),
-		[attr(dwarf=True)], finished=False)" >perf.data
-	decodes perf.data 2>err <<<'1|cpu-clock*1000|[kernel]|0xff10|1'
-	contains "$(cat err)" "perf script | prof-decode"
+@test "lost samples and an unfinished recording are explained" {
+	sampled perf "file($PROGRAM + sample(3, 7, 0x5010) + record(2, pack('QQ', 1, 12)), finished=False)" >perf.data
+	decodes perf.data 2>err <<<'1|cpu-clock*1000|/bin/prog|+0x1010|1'
 	contains "$(cat err)" "lost 12 samples"
 	contains "$(cat err)" "did not finish"
 }
@@ -147,80 +269,25 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 	same "$(perf script -i perf.data -G | prof-decode | by_function)" "$expected"
 }
 
-@test "perf script: call chains, odd names and inlined frames" {
-	tabs >script <<-'END'
-		# captured on: today
-		Web 2 Content 10/11 [003] 5.000001:        250 cycles:u:
-		|    ffffffff81000010 fault+0x10 ([kernel.kallsyms])
-		|                1119 get+0x1 (inlined)
-		|                1119 f(int, void (*)()).cold+0x9 (/opt/my app (deleted))
-		|                2000 __GI_write+0x2 (inlined)
-		|                3000 [unknown] ([unknown])
-
-		dd 12 [000] 5.000002: PERF_RECORD_COMM exec: dd:12/12
-		dd 12 [000] 5.000003:        300 cycles:u:
-
-		dd 12 [000] 5.000004:        100 cycles:u:
-		|                1200 main (/bin/dd)
-		  dd.c:12
-	END
-	decodes --label thread script <<-'END'
-		1|cycles*250/1|[kernel]|fault|/opt/my app (deleted)|inline|get|/opt/my app (deleted)|f(int, void (*)())|[unknown]|__GI_write|[unknown]|[unknown]|label|Web 2 Content-10/11
-		1|cycles*300/1|[unknown]|[unknown]|label|dd-12/12
-		1|cycles*100/1|/bin/dd|main|label|dd-12/12
-	END
-	same "$(prof-decode --comm dd script | total sample)" 2
-	same "$(sed 's/$/\r/' script | expand | prof-decode)" "$(prof-decode script)"
+@test "the user frame under a system call keeps its function" {
+	sampled perf "file($PROGRAM + sample(3, 7, KERNEL, 0xff10, USER, 0x5017, 0x5100))" >perf.data
+	printf '%s\n' '1010 8 T getppid' '1018 8 T next' '10f0 10 T main' '1100 8 T after' >symbols
+	same "$(prof-decode perf.data | sed 's,/bin/prog\t+,-\t,g' | prof-symbolize -S symbols 2>/dev/null | records | cut -d'|' -f13,19)" "getppid|main"
 }
 
-@test "perf script: single lines, and fields left out" {
-	printf '%16s 39654 19.1: %10d cycles:  7fa68b1f2d84 _dl_start+0x4 (/lib/ld.so)\n' cc1 4 dd 4 >script
-	decodes script <<<'2|cycles*4|/lib/ld.so|_dl_start'
-	printf 'java 19983 cycles:\nff10 write ([kernel.kallsyms])\n\n' >script
-	decodes --pid 19983 script <<<'1|cycles|[kernel]|write'
-	printf 'prog 12 %10d cycles:\n\t    1200 main\n\n' 77 >script
-	decodes --pid 12 script <<<'1|cycles*77|main'
-	echo "something else" >>script
-	fails 1 "script:4: neither a sample nor a frame" prof-decode script
-}
-
-@test "perf script: glibc's functions that perf calls inlined keep their library" {
-	tabs >script <<-'END'
-		p 1 5.1: 1 cycles:
-		|    98f30 arena_for_chunk+0x40 (inlined)
-		|    98f30 __GI___libc_free+0x40 (inlined)
-		|     1200 clone+0x1 (inlined)
-
-		p 1 5.2: 1 cycles:
-		|      900 __GI__dl_debug_state+0x1 (inlined)
-		|    27249 start+0x79 (/lib/libc.so.6)
-
-	END
-	decodes script <<-'END'
-		1|cycles|/lib/libc.so.6|inline|arena_for_chunk|/lib/libc.so.6|__GI___libc_free|[unknown]|clone
-		1|cycles|[unknown]|__GI__dl_debug_state|/lib/libc.so.6|start
-	END
-	printf 'p 1 5.3: 1 cycles:\n\t 99000 exp (/lib/libm.so.6)\n\t 98000 pow (/lib/libm.so.6)\n' >>script
-	contains "$(prof-decode script | records)" '[unknown]|-|-|__GI___libc_free'
-}
-
-@test "perf script: a cut within a line is refused, and --salvage keeps the whole samples" {
-	local whole=$'p 1 5.1: 1 cycles:\n\t 10 f+0x1 (/p)\n\t 20 main+0x2 (/p)\n\n' rest
-	local heading='p 1 5.2: 1 cycles:' leaf=$'\n\t 10 f (/p)\n\t'
-	for rest in 'p 1' 'p 1 5.2: 1 cyc' "$heading" "$heading"$'\n\t 1' "$heading$leaf 20 ma" "$heading$leaf 20 main (/"; do
-		printf %s "$whole$rest" >script
-		fails 1 "the last sample is cut short" prof-decode script
-		decodes --salvage script <<<'1|cycles|/p|f|/p|main'
+@test "a later build does not name a recording that has no build ids" {
+	cc -O1 -o prog "$FIXTURES/forking.c"
+	perf record -q -N -e cpu-clock:u -o - ./prog >perf.data || skip "perf cannot record here"
+	prof-decode perf.data >before.prof
+	contains "$(prof-symbolize <before.prof)" spin_child
+	same "$(prof-decode <(cat perf.data))" "$(cat before.prof)"
+	cc -O1 -Dspin_child=other_child -o later "$FIXTURES/forking.c"
+	cat later >prog
+	touch -d '1 minute' prog
+	prof-decode perf.data >after.prof
+	for stream in before.prof after.prof; do
+		run -1 prof-symbolize <"$stream"
+		contains "$output" "changed after the recording"
+		[[ $output != *other_child* ]]
 	done
-	printf ' p 1 5.1: 1 cycles: 10 f (/p)\n p 1 5.2: 1 cycles: 20 ma' >script
-	fails 1 "script:2: the last sample is cut short" prof-decode script
-	printf ' p 1 5.1: 1 cycles: 10 f (/p)\n p 1 5.2: 1 sched:sched_switch: prev_pid=1\n' >script
-	same "$(prof-decode script | total sample)" 2
-}
-
-@test "perf script: a thread named with #, and the fields of an instruction" {
-	printf '# cmdline : perf record\n#w 1 5.1: 1 cycles:\n\t 10 f (/p)\n insn: 89 07\n' >script
-	printf '#w 1 5.2: 1 cycles:\n\t 10 f (/p)\n ilen: 2 insn: 89 07\n' >>script
-	printf '   #w 1 5.3: 1 cycles: 10 f (/p) ilen: 2 insn: 89 07\n' >>script
-	decodes --label comm script <<<'3|cycles|/p|f|label|#w'
 }

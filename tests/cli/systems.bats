@@ -15,7 +15,7 @@ load sampled
 			20|samples|[user]|[user]
 		END
 	done
-	decodes --comm vfs --rate 1024 --label process new <<<'2|seconds/1024|vfs|0x20|1|label|vfs'
+	decodes --comm vfs --rate 1024 --label process new <<<'2|seconds/1024|vfs|0x20|1|process|label|vfs'
 	same "$(cat old new new | prof-decode | total sample)" 165
 	# 268 bytes are used, so the totals start with a form feed.
 	sampled minix "new([(1, b'pm', 7)] * 31)" >trace
@@ -79,13 +79,12 @@ load sampled
 				sample(5, 5, 0x28001010, 0x401020) + map_out(6, 5, 0x28001000, 0x28002000) +
 				sample(7, 5, 0x28001010) + sample(8, 5, 0xc0001040, user=False) + record(13, 9, b'user data')" >log
 			decodes log <<-END
-				2|$unit|/lib/libz.so|+0x10|1|/bin/prog|0x401020|1
+				2|$unit|/lib/libz.so|segment+0x10|1|/bin/prog|0x401020|1
 				1|$unit|[unknown]|0x28001010|1
-				1|$unit|[kernel]|+0x40|1
+				1|$unit|[kernel]|segment+0x40|1
 			END
 		done
 	done
-	contains "$(prof-decode log)" "#module path=/lib/libz.so base=segment"
 	same "$(prof-decode --pid 6 --label process log | records | cut -d'|' -f2,19)" "1|prog-6"
 }
 
@@ -103,4 +102,18 @@ load sampled
 	head -c -4 log >short
 	fails 1 "a record is cut short" prof-decode short
 	decodes --salvage short <<<'1|samples|/bin/prog|0x401000|1'
+}
+
+@test "hwpmc: a soft event with no period, a chain from the kernel into a program, and times" {
+	for target in pointer=8 pointer=4; do
+		sampled "hwpmc,14,$target" "initialize(hertz=10) + allocate(7, 1, 0, b'LOCK') + execs(2, 5, b'/bin/prog') +
+			sample(30, 5, 0xc0001010, 0xc0001020, 0x401000, 0x401100, user=False) + sample(55, 5, 0x401000) +
+			map_in(60, -1, 0xc0001000, b'/boot/kernel/kernel')" >log
+		decodes --label time log <<-END
+			1|LOCK|[kernel]|segment+0x10|1|[kernel]|segment+0x20|1|/bin/prog|0x401001|1|/bin/prog|0x401100|1|time|label|0
+			1|LOCK|/bin/prog|0x401000|1|time|label|2
+		END
+	done
+	sampled hwpmc,14 "initialize() + sample(3, 5, 0x1000)" >log
+	fails 1 "need times" prof-decode --time 1-2 log
 }

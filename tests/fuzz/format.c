@@ -3,6 +3,7 @@
 #include "fuzz.h"
 #include "merge/merge.h"
 #include "stream/writer.h"
+#include "unwind/unwind.h"
 
 static struct decode_options roll_options(struct trial *trial)
 {
@@ -73,9 +74,11 @@ void fuzz_format(struct trial *trial)
 	struct input in = { 0 };
 	struct output text = { 0 };
 	struct error err = { 0 };
+	struct search search = { 0 };
 	struct writer writer;
 
 	probe_all(trial->bytes);
+	options.unwinder = unwinder_create(&search);
 	writer_init(&writer, &text);
 
 	int rc = input_open_memory(&in, "input", trial->bytes, &err);
@@ -92,6 +95,8 @@ void fuzz_format(struct trial *trial)
 			symbolize_stream(trial, output_bytes(&text));
 		}
 	}
+	unwinder_destroy(options.unwinder);
+	search_free(&search);
 	input_close(&in);
 	input_free(&in);
 	output_free(&text);

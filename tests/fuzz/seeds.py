@@ -34,7 +34,9 @@ TEXTS = {
     "perf-script": [
         b"# comment\nprog 7/8 [001] 1.500: 1000 cycles:u: \n\t4010 f+0x10 (inlined)\n"
         b"\t4010 main+0x4 (/bin/prog)\n\tff10 [unknown] ([kernel.kallsyms])\n\n",
-        b"   a b 7 1.5: 250 cpu-clock: 4010 main+0x4 (/bin/prog)\n"],
+        b"   a b 7 1.5: 250 cpu-clock: 4010 main+0x4 (/bin/prog)\n",
+        b" instruction trace error type 1 time 1.4 cpu 0 pid 7 tid 7 ip 0 code 8: Lost trace data\n"
+        b"p 7 1.5: 1 cpu_core/cycles/u:\n\t4010 f\n  f.h:3 (inlined)\n\t4010 main (/bin/p)\n  p[4010]\n\n"],
     "nm": [
         b"0000000000001000 T main\n0000000000001040 t f.cold\n0000000000001080 W _ZN1aIiED0Ev\n"
         b"00000000000010c0 t f\n                 U puts\n0000000000001100 T etext\n",
@@ -69,16 +71,27 @@ def gmon_seeds(t):
 def perf_seeds(p):
     start = p.comm(1, 7, b"prog", execs=True) + p.mmap(2, 7, 0x5000, 0x1000, 0, b"/bin/prog", b"\1\2")
     start += p.mmap(0, -1, 0xFF00, 0x900, 0xFF00, b"[kernel.kallsyms]_text") + p.fork(3, 7, 8)
-    samples = p.sample(4, 8, 0x5010, 0x5100) + p.sample(5, 7, p.KERNEL, 0xFF10, p.DEFERRED, 77) + p.deferred(77, 0x5010)
+    samples = p.sample(4, 8, 0x5010, 0x5100) + p.sample(5, 7, p.KERNEL, 0xFF10, p.DEFERRED, 77) + p.deferred(6, 77, 0x5010)
     seed("perf", p.file(start + samples, names=[b"cycles:u"], build_ids=[(b"/bin/prog", b"\1\2")]),
          p.pipe(start + p.sample(4, 7, 0x5010, counters=[10, 4]), [p.attr(group=True), p.attr(1)], [b"a", b"b"]),
          *(p.pipe(p.compressed(start + samples, 99, kind)) for kind in (81, 83)))
+    start += p.ksymbol(3, 0xFF80, 16, b"bpf_prog_1") + p.ROUND
+    stack = p.user_state([0x7000 + 8 * i for i in range(8)] + [0x5010] + [0] * 11, p.words([0x5100, 0x5200]))
+    for attr, tail, features in (
+            (p.attr(branches=0x20800), p.calls((0x5100, 0x5000), hw_index=True),
+             {28: p.pack("I", 1) + p.string(b"branches") + p.string(b"1")}),
+            (p.attr(registers=0xFF0FFF, more=p.STACK), stack, {3: p.string(b"host"), 4: p.string(b"6.1")}),
+            (p.attr(registers=1 << 30), p.user_state([0x5100]), {6: p.string(b"aarch64")}),
+            (p.attr(10, more=p.RAW), p.off_cpu(7, 500, 0x5010, 0x5100), {})):
+        records = start + p.sample(4, 7, p.KERNEL, 0xFF88, p.USER, 0x5010, tail=tail) + p.ROUND + p.aux(8)
+        seed("perf", p.pipe(records, [attr], [b"offcpu-time"], features), p.file(records, [attr], features=features))
 
 
 def hwpmc_seed(h):
     seed("hwpmc", h.initialize() + h.allocate(7, 0x21, 4096, b"CLOCK" * (h.release > 10)) +
          h.execs(2, 5, b"/bin/prog", 0x9000, 0x1000) + h.map_in(2, 5, 0x7000, b"/lib/a") + h.fork(3, 5, 6) +
-         h.sample(4, 6, 0x7010, 0x1100) + h.map_out(5, 5, 0x7000, 0x8000) + h.sample(6, 5, 0x1010, user=False))
+         h.sample(4, 6, 0x7010, 0x1100) + h.map_out(5, 5, 0x7000, 0x8000) + h.sample(6, 5, 0x1010, user=False) +
+         h.map_in(7, -1, 0xC0000000, b"kernel") + h.sample(7, 5, 0xC0000010, 0x1010, user=False))
 
 
 def machine_seed(elf):
@@ -106,6 +119,8 @@ def program_seeds():
                         f"-ffile-prefix-map={source.parent}=/src", f"-ffile-prefix-map={pathlib.Path.cwd()}=/src",
                         source, "-o", program], check=True)
         seed("binary", program.read_bytes())
+        if compiler.split()[0] in ("gcc", "clang", "aarch64-linux-gnu-gcc"):
+            seed("unwind", program.read_bytes())
         if "mingw" not in compiler:
             machine_seed(program.read_bytes())
     program.unlink()
