@@ -11,8 +11,8 @@ enum {
 
 static const struct cli_program program = {
 	.name = "prof-sum",
-	.operands = "[FILE...]",
-	.summary = "Print the flat profile of a stream.",
+	.operands = "[FILE...] [BINARY...]",
+	.summary = "Print the flat profile.",
 	.options =
 		(const struct cli_option[]){
 			OPTION_BY,
@@ -20,51 +20,73 @@ static const struct cli_program program = {
 			OPTION_MIN,
 			OPTION_ONLY,
 			OPTION_EXCLUDE,
+			{ OPT_SORT, "sort", "self|total|calls|name", "what orders the rows" },
+			{ OPT_ZEROS, "zeros", NULL, "list what never ran, too" },
+			{ OPT_SPREAD, "spread", "[KEY]",
+			  "show least, mean and greatest time over files, or this label" },
 			OPTION_UNIT,
 			OPTION_FOLD_TEMPLATES,
 			OPTION_DROP_ARC,
+			OPTION_FULL_NAMES,
+			OPTION_COLUMNS,
+			{ OPT_LAYOUT, "layout", "plain|gprof|bsd", "whose layout the report has" },
 			{ OPT_LEGEND, "legend", NULL, "explain the columns" },
 			OPTION_TSV,
-			{ OPT_LAYOUT, "layout", "plain|gprof|bsd",
-			  "add that program's title lines" },
-			{ OPT_SORT, "sort", "self|total", "which time orders the rows" },
-			{ OPT_ZEROS, "zeros", NULL, "list what never ran, too" },
-			{ OPT_SPREAD, "spread", NULL,
-			  "show least, mean and greatest time over the labels" },
+			INPUT_OPTIONS,
 			{ 0 },
 		},
 };
 
+static void take_options(struct cli *cli, struct reporting *reporting, struct inputs *inputs,
+			 struct flat_options *options)
+{
+	struct profile_options *profile = &reporting->profile;
+
+	for (int key; (key = cli_next(cli));) {
+		options->zeros |= key == OPT_ZEROS;
+		options->legend |= key == OPT_LEGEND;
+		if (key == OPT_SPREAD)
+			profile->breakdown_key =
+				cli->arg && *cli->arg ? str_of(cli->arg) : FILE_LABEL;
+		if (key == OPT_SORT)
+			options->order = cli_choice(cli);
+		if (key == OPT_LAYOUT)
+			options->layout = cli_choice(cli);
+		reporting_option(reporting, cli, key);
+		inputs_option(inputs, cli, key);
+	}
+	if (profile->breakdown_key.len)
+		profile->breakdown = options->order == ORDER_TOTAL ? BREAKDOWN_TOTALS_BY_LABEL
+								   : BREAKDOWN_BY_LABEL;
+	profile->callees_only = is_by_place(profile->by) && !options->zeros;
+	profile->full_names |= options->layout != FLAT_PLAIN;
+	reporting_prepare(reporting, cli, inputs);
+	options->top = reporting->top;
+	options->min_percent = reporting->min_percent;
+	options->columns = reporting->columns;
+	options->tsv = reporting->tsv;
+}
+
 int main(int argc, char **argv)
 {
 	struct reporting reporting = { 0 };
-	struct flat_options options = { .filter = &reporting.filter };
+	struct flat_options options = { 0 };
+	struct inputs inputs = { 0 };
 	struct profile profile;
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
-	for (int key; (key = cli_next(&cli));) {
-		options.zeros |= key == OPT_ZEROS;
-		options.legend |= key == OPT_LEGEND;
-		options.spread |= key == OPT_SPREAD;
-		if (key == OPT_SORT)
-			options.by_total = cli_choice(&cli);
-		if (key == OPT_LAYOUT)
-			options.layout = cli_choice(&cli);
-		reporting_option(&reporting, &cli, key);
-	}
-	options.top = reporting.top;
-	options.min_percent = reporting.min_percent;
-	options.tsv = reporting.tsv;
-	reporting.profile.breakdown = options.spread ? BREAKDOWN_BY_LABEL : NO_BREAKDOWN;
-	reporting.profile.callees_only = is_by_place(reporting.profile.by) && !options.zeros;
+	take_options(&cli, &reporting, &inputs, &options);
+	profile_init(&profile, &reporting.profile);
 
-	int rc = reporting_read(&reporting, &cli, &profile);
+	int rc = inputs_read(&inputs, &cli, &profile.sink);
 
 	if (!rc)
-		rc = flat_report(&profile, &options, &cli.out, &cli.err);
+		rc = reporting_finish(&profile, &cli.err);
+	if (!rc)
+		flat_report(&profile, &options, &cli.out);
 	profile_free(&profile);
-	arc_filter_free(&reporting.dropped);
-	name_filter_free(&reporting.filter);
+	inputs_free(&inputs);
+	reporting_free(&reporting);
 	return cli_finish(&cli, rc);
 }

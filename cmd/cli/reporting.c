@@ -1,25 +1,52 @@
 #include "cli/reporting.h"
 
+#include "cli/terminal.h"
 #include "report/explain.h"
+
+#define LABEL_PREFIX STR("label=")
+
+enum {
+	MOST_COLUMNS = 10000,
+};
+
+static void take_grouping(struct profile_options *options, struct cli *cli)
+{
+	struct str arg = str_of(cli->arg);
+	bool takes_labels = strstr(cli->option->arg, LABEL_PREFIX.p);
+
+	if (takes_labels && str_starts(arg, LABEL_PREFIX) && arg.len > LABEL_PREFIX.len) {
+		options->by = BY_LABEL;
+		options->by_key = str_from(arg, LABEL_PREFIX.len);
+	} else {
+		options->by = cli_choice(cli);
+	}
+}
 
 void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 {
-	reporting->profile.filter = &reporting->filter;
+	struct profile_options *profile = &reporting->profile;
+
 	switch (key) {
 	case OPT_BY:
-		reporting->profile.by = cli_choice(cli);
+		take_grouping(profile, cli);
 		break;
 	case OPT_UNIT:
-		reporting->profile.unit = cli->arg;
+		profile->unit = cli->arg;
 		break;
 	case OPT_FOLD_TEMPLATES:
-		reporting->profile.fold_templates = true;
+		profile->fold_templates = true;
+		break;
+	case OPT_WHOLE_NAMES:
+		profile->full_names = true;
 		break;
 	case OPT_ONLY:
-		vec_add(&reporting->filter.only, cli->arg);
-		break;
 	case OPT_EXCLUDE:
-		vec_add(&reporting->filter.exclude, cli->arg);
+		if (key == OPT_ONLY)
+			vec_add(&reporting->filter.only, cli->arg);
+		else
+			vec_add(&reporting->filter.exclude, cli->arg);
+		profile->selection = &reporting->selection;
+		selection_add(profile->selection, cli->arg, key == OPT_EXCLUDE);
 		break;
 	case OPT_TOP:
 		reporting->top = cli_number(cli, 1, UINT32_MAX);
@@ -31,24 +58,68 @@ void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 		reporting->tsv = true;
 		break;
 	case OPT_DROP_ARC:
-		reporting->profile.dropped = &reporting->dropped;
-		if (!arc_filter_add(&reporting->dropped, cli->arg))
+		profile->dropped = &reporting->dropped;
+		if (!arc_filter_add(profile->dropped, cli->arg))
 			cli_misuse(cli,
 				   "--drop-arc takes two patterns with a slash between, not '%s'",
 				   cli->arg);
+		break;
+	case OPT_LINE_WIDTH:
+		reporting->columns = cli_number(cli, 1, MOST_COLUMNS);
 		break;
 	default:
 		break;
 	}
 }
 
-int reporting_read(const struct reporting *reporting, struct cli *cli, struct profile *profile)
+void reporting_need_pattern(struct reporting *reporting, struct inputs *inputs, const char *text)
 {
-	profile_init(profile, &reporting->profile);
-	if (cli_read_streams(cli, &profile->sink) < 0 || profile_finish(profile, &cli->err) < 0)
+	struct pattern pattern = pattern_parse(text);
+
+	reporting->profile.keep_whole_names = true;
+	reporting->profile.keep_files |= pattern.kind == PATTERN_FILE;
+	inputs->lines |= pattern.kind == PATTERN_FILE;
+	if (pattern.kind == PATTERN_LABEL)
+		inputs_need_label(inputs, pattern.key);
+}
+
+void reporting_prepare(struct reporting *reporting, const struct cli *cli, struct inputs *inputs)
+{
+	struct profile_options *profile = &reporting->profile;
+	const struct selection *selection = &reporting->selection;
+	const struct patterns *lists[] = { &selection->only, &selection->exclude,
+					   &selection->only_labels, &selection->exclude_labels };
+
+	profile->join_builds = true;
+	if (!reporting->columns && !profile->full_names)
+		reporting->columns = terminal_width(cli);
+	inputs->lines |= profile->by == BY_LINE || profile->by == BY_FILE;
+	if (profile->by == BY_LABEL)
+		inputs_need_label(inputs, profile->by_key);
+	if (profile->breakdown >= BREAKDOWN_BY_LABEL)
+		inputs_need_label(inputs, profile->breakdown_key);
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		vec_each(pattern, &lists[i]->list)
+			reporting_need_pattern(reporting, inputs, pattern->text);
+	}
+	vec_each(arc, &reporting->dropped.patterns)
+		inputs->lines |=
+			arc->caller.kind == PATTERN_FILE || arc->callee.kind == PATTERN_FILE;
+}
+
+int reporting_finish(struct profile *profile, struct error *err)
+{
+	if (profile_finish(profile, err) < 0)
 		return -1;
 	profile_seal(profile);
-	explain_profile(profile, &cli->err);
-	explain_filter(profile, &reporting->filter, &cli->err);
+	explain_profile(profile, err);
+	explain_patterns(profile, err);
 	return 0;
+}
+
+void reporting_free(struct reporting *reporting)
+{
+	selection_free(&reporting->selection);
+	name_filter_free(&reporting->filter);
+	arc_filter_free(&reporting->dropped);
 }

@@ -19,5 +19,7 @@ size_t terminal_width(const struct cli *cli)
 {
 	struct winsize size;
 
-	return !ioctl(cli->out.fd, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : USUAL_WIDTH;
+	if (cli->output_path || ioctl(cli->out.fd, TIOCGWINSZ, &size) < 0)
+		return 0;
+	return size.ws_col ? size.ws_col : USUAL_WIDTH;
 }

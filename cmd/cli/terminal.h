@@ -21,7 +21,7 @@ enum color_choice {
 /* Whether standard output gets colour. @choice is what cli_choice() gave for OPT_COLOR. */
 bool terminal_color(const struct cli *cli, enum color_choice choice);
 
-/* The columns of the terminal on standard output. 80 if it is no terminal, or does not say. */
+/* The columns of the terminal that output goes to, or 80 if it does not say. 0 if there is none. */
 size_t terminal_width(const struct cli *cli);
 
 #endif

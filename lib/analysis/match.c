@@ -199,7 +199,7 @@ struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n
 				common_number(&modules, side, node->module) << 32 |
 				common_number(&files, side, node_place(profile, node).file);
 
-			if (node->hidden)
+			if (node->hidden && has_hidden_twins(profile->options.by))
 				continue;
 
 			uint32_t id =

@@ -21,8 +21,8 @@ struct match {
 };
 
 /*
- * Pair the nodes of two @profiles that have equal options. Each node that is not hidden is in one
- * of the *@n matches, which the caller frees.
+ * Pair the nodes of two @profiles that have equal options. Each node but a hidden twin is in one of
+ * the *@n matches, which the caller frees.
  */
 struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n);
 

@@ -36,6 +36,10 @@ static int change_to_nanoseconds(struct measure *measure, struct error *err)
 		*amount *= factor;
 	vec_each(amount, &measure->part_costs)
 		*amount *= factor;
+	vec_each(total, &measure->part_totals) {
+		total->stackless *= factor;
+		total->seen *= factor;
+	}
 	return 0;
 }
 
@@ -64,5 +68,6 @@ void measure_free(struct measure *measure)
 	vec_free(&measure->edge_costs);
 	vec_free(&measure->inlined);
 	vec_free(&measure->part_costs);
+	vec_free(&measure->part_totals);
 	pairs_free(&measure->part_keys);
 }

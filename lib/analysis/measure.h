@@ -22,6 +22,11 @@ struct edge_cost {
 	amount_t self, children;
 };
 
+/* As in struct cost, for the samples of one label. */
+struct part_total {
+	amount_t stackless, seen;
+};
+
 struct measure {
 	struct unit unit; /* its name, and if `one_rate` the period of all samples */
 	bool one_rate;
@@ -38,6 +43,7 @@ struct measure {
 	 */
 	struct pairs part_keys;
 	VEC(amount_t) part_costs;
+	VEC(struct part_total) part_totals; /* in place of those, for a breakdown of totals */
 };
 
 /*

@@ -1,5 +1,8 @@
 /* Finding the node of a frame. */
 #include "analysis/profile.h"
+#include "name/fold.h"
+
+#define NO_LABEL STR("[no label]")
 
 enum {
 	CACHED_NODES = 8192, /* about as many as stay in the processor's cache */
@@ -13,39 +16,25 @@ static struct str changed_name(struct profile *profile, struct str name)
 	if (id < profile->changed_names.n)
 		return profile->changed_names.v[id];
 	name = profile->original_names.keys.v[id];
-	for (unsigned step = 0; step < 2; step++) {
-		if (!(step ? profile->options.fold_templates : profile->options.strip_clones))
-			continue;
-		profile->scratch.buffer.n = 0;
-		(step ? fold_templates : strip_clones)(name, &profile->scratch);
-		name = arena_copy(&profile->arena, output_bytes(&profile->scratch));
-	}
-	vec_add(&profile->changed_names, name);
-	return name;
+	if (profile->options.strip_clones)
+		name = name_identity(name, &profile->scratch);
+	if (profile->options.fold_templates)
+		name = name_fold_templates(name, &profile->name);
+	vec_add(&profile->changed_names, arena_copy(&profile->arena, name));
+	return profile->changed_names.v[id];
 }
 
-static bool is_admitted(struct profile *profile, struct str place, struct str function)
+static bool is_rejected(struct profile *profile, const struct frame *frame, struct str name)
 {
-	struct output *both = &profile->scratch;
+	struct selection *selection = profile->options.selection;
 
-	both->buffer.n = 0;
-	output_str(both, place);
-	output_char(both, '\t');
-	output_str(both, function);
-
-	uint32_t id = names_add(&profile->judged, output_bytes(both));
-
-	if (id == profile->admitted.n)
-		vec_add(&profile->admitted,
-			name_filter_admits_either(profile->options.filter, place, function));
-	return profile->admitted.v[id];
+	return selection_has_frames(selection) &&
+	       !selection_admits_frame(selection, frame, name, &profile->whole_names);
 }
 
 static uint32_t module_number(struct profile *profile, struct str module)
 {
-	if (!profile->modules.keys.n ||
-	    !str_eq(profile->modules.keys.v[profile->last_module], module))
-		profile->last_module = names_add(&profile->modules, module);
+	profile->last_module = module_ids_find(&profile->module_ids, &profile->modules, module);
 	return profile->last_module;
 }
 
@@ -97,31 +86,50 @@ static void add_function_to_place(struct profile *profile, uint32_t id, struct s
 		place->function = arena_copy(&profile->arena, function);
 }
 
-uint32_t profile_node(struct profile *profile, const struct frame *original)
+static uint32_t group_node(struct profile *profile, const struct frame *frame)
 {
-	const struct profile_options *options = &profile->options;
-	const struct frame *frame = original;
+	enum grouping by = profile->options.by;
 	uint32_t module = module_number(profile, frame->module);
+
+	if (by == BY_FUNCTION && frame->function.len)
+		return find_node(profile, frame->function, module, false);
+
+	struct str name = group_name(frame, by, &profile->name);
+	uint32_t id = find_node(profile, name, module,
+				is_by_place(by) && is_rejected(profile, frame, name));
+
+	if (by != BY_FUNCTION && id == profile->places.n)
+		add_place(profile, frame);
+	if (is_by_place(by))
+		add_function_to_place(profile, id, frame->function);
+	return id;
+}
+
+uint32_t profile_node(struct profile *profile, const struct frame *frame)
+{
 	struct frame renamed;
 
-	if ((options->fold_templates || options->strip_clones) && frame->function.len) {
+	if ((profile->options.fold_templates || profile->options.strip_clones) &&
+	    frame->function.len) {
 		renamed = *frame;
 		renamed.function = changed_name(profile, frame->function);
 		frame = &renamed;
 	}
-	if (options->by == BY_FUNCTION && frame->function.len)
-		return find_node(profile, frame->function, module, false);
 
-	struct str name = group_name(frame, options->by, &profile->name);
-	bool hidden = is_by_place(options->by) && name_filter_is_set(options->filter) &&
-		      !is_admitted(profile, name, frame->function);
-	uint32_t id = find_node(profile, name, module, hidden);
+	uint32_t id = group_node(profile, frame);
 
-	if (options->by != BY_FUNCTION && id == profile->places.n)
-		add_place(profile, frame);
-	if (is_by_place(options->by))
-		add_function_to_place(profile, id, frame->function);
+	if (profile->options.keep_files && frame->file.len)
+		pairs_add(&profile->node_files, id, names_add(&profile->files, frame->file));
 	return id;
+}
+
+uint32_t profile_label_node(struct profile *profile, const struct frame *label,
+			    const struct frame *leaf)
+{
+	struct str name = label && label->function.len ? label->function : NO_LABEL;
+
+	return find_node(profile, name, module_number(profile, STR("")),
+			 is_rejected(profile, leaf, name));
 }
 
 void profile_prefetch_callees(struct profile *profile, const struct record *records, size_t n)

@@ -1,24 +1,15 @@
 #include "analysis/profile.h"
 
+#include "analysis/credit.h"
 #include "base/limits.h"
 #include "stream/clocks.h"
 
-/*
- * profile_node(), for a frame that is likely to be of the node @guess, which may be NO_ID. A
- * function's bins come together, as do its arcs, and stacks share most of their callers.
- */
-ALWAYS_INLINE uint32_t node_or_guess(struct profile *profile, const struct frame *frame,
-				     uint32_t guess)
-{
-	if (guess != NO_ID && profile->options.by == BY_FUNCTION) {
-		const struct node *node = &profile->nodes.v[guess];
+/* prof-calls gives this tag to a function that was inlined somewhere. */
+#define INLINED_TAG STR("inlined")
 
-		if (str_eq(node->name, frame->function) &&
-		    str_eq(node_module(profile, node), frame->module))
-			return guess;
-	}
-	return profile_node(profile, frame);
-}
+enum {
+	KEYS_LISTED = 16, /* in a message */
+};
 
 /* Two addresses with no symbol are not known to be one function. */
 static bool is_recursion(const struct frame *caller, const struct frame *callee)
@@ -26,20 +17,45 @@ static bool is_recursion(const struct frame *caller, const struct frame *callee)
 	return frames_share_function(callee, caller) && !str_eq(callee->function, UNKNOWN_FUNCTION);
 }
 
-static bool is_dropped(const struct profile *profile, const struct frame *caller,
-		       const struct frame *callee)
+/* The label of @rec that has @key, or NULL. Version 1's label has no key, and stands for the file.
+ */
+static const struct frame *find_label(struct profile *profile, const struct record *rec,
+				      struct str key)
 {
-	const struct arc_filter *dropped = profile->options.dropped;
+	const struct frame *label = record_label(rec, key);
 
-	return dropped && dropped->patterns.n &&
-	       arc_filter_drops(dropped, caller->function, callee->function);
+	if (!label && str_eq(key, FILE_LABEL))
+		label = record_label(rec, STR(""));
+	for (size_t i = record_code_depth(rec);
+	     !label && i < rec->depth && profile->other_keys.keys.n < KEYS_LISTED; i++)
+		names_add(&profile->other_keys, rec->frames[i].module);
+	return label;
+}
+
+/* The number of the label or function that @rec has in the breakdown, or NO_ID. */
+static uint32_t part_number(struct profile *profile, const struct record *rec)
+{
+	const struct frame *part = NULL;
+
+	if (profile->options.breakdown == BREAKDOWN_BY_FUNCTION)
+		part = rec->kind == RECORD_SAMPLE ? rec->frames : NULL;
+	else if (profile->options.breakdown)
+		part = find_label(profile, rec, profile->options.breakdown_key);
+	if (!part)
+		return NO_ID;
+	if (!profile->parts.keys.n ||
+	    !str_eq(profile->parts.keys.v[profile->last_part], part->function))
+		profile->last_part = names_add(&profile->parts, part->function);
+	return profile->last_part;
 }
 
 static int add_arc(struct profile *profile, const struct record *arc, struct error *err)
 {
 	const struct frame *from = record_real_frame(arc, 1);
+	/* A rank that made calls and was never sampled is a rank too. */
+	uint32_t part = part_number(profile, arc);
 
-	if (is_dropped(profile, from, arc->frames))
+	if (call_is_dropped(profile, from, arc->frames))
 		return 0;
 	profile->has_arcs = true;
 	profile->has_calls |= arc->count > 0;
@@ -59,6 +75,13 @@ static int add_arc(struct profile *profile, const struct record *arc, struct err
 	profile->is_arc.v[edge] = true;
 	profile->edges.v[edge].calls += arc->count;
 	profile->nodes.v[caller].made_calls |= arc->count > 0;
+	if (profile->options.breakdown == BREAKDOWN_TOTALS_BY_LABEL && part != NO_ID &&
+	    arc->count) {
+		uint32_t id = pairs_add(&profile->part_arcs, edge, part);
+
+		vec_extend(&profile->part_calls, (size_t)id + 1);
+		profile->part_calls.v[id] += arc->count;
+	}
 	return 0;
 }
 
@@ -71,88 +94,10 @@ static int add_block(struct profile *profile, const struct record *rec, struct e
 	if (count_add(&profile->block_runs.v[id], rec->count, err) < 0)
 		return -1;
 	profile->has_blocks |= rec->count > 0;
+	profile->nodes.v[node].was_inlined |= record_label(rec, INLINED_TAG) != NULL;
 	vec_extend(&profile->node_runs, (size_t)node + 1);
 	profile->node_runs.v[node] = MAX(profile->node_runs.v[node], profile->block_runs.v[id]);
 	return 0;
-}
-
-/* Put the nodes of @rec's first @depth frames in profile->stack. Returns that of the first frame.
- */
-static uint32_t find_stack(struct profile *profile, const struct record *rec, size_t depth)
-{
-	while (profile->stack.n < depth)
-		vec_add(&profile->stack, NO_ID);
-	for (size_t i = 0; i < depth; i++)
-		profile->stack.v[i] =
-			node_or_guess(profile, &rec->frames[depth - 1 - i], profile->stack.v[i]);
-	return profile->stack.v[depth - 1];
-}
-
-/* Credit each edge of the current stack with @amount, once however often it occurs. */
-static void credit_edges(struct profile *profile, struct measure *measure, const struct record *rec,
-			 size_t depth, amount_t amount)
-{
-	const uint32_t *stack = profile->stack.v, leaf = stack[depth - 1];
-
-	for (size_t i = 1; i < depth; i++) {
-		if (is_dropped(profile, &rec->frames[depth - i], &rec->frames[depth - i - 1]))
-			continue;
-
-		uint32_t id = profile_edge(profile, stack[i - 1], stack[i]);
-
-		vec_extend(&profile->edge_credited, (size_t)id + 1);
-		vec_extend(&measure->edge_costs, (size_t)id + 1);
-		if (profile->edge_credited.v[id] == profile->sample_number)
-			continue;
-		profile->edge_credited.v[id] = profile->sample_number;
-		if (stack[i] == leaf)
-			measure->edge_costs.v[id].self += amount;
-		else
-			measure->edge_costs.v[id].children += amount;
-	}
-}
-
-/* Credit each node of a stack, or of a chain of inlined calls, once however often it occurs. */
-static void credit_frames(struct profile *profile, struct measure *measure,
-			  const struct record *rec, size_t depth, amount_t amount)
-{
-	const struct frame *real = record_real_frame(rec, 0);
-	uint64_t number = ++profile->sample_number;
-
-	vec_extend(&profile->node_credited, profile->nodes.n);
-	if (record_has_stack(rec)) {
-		measure->has_stacks = true;
-	} else if (real) {
-		uint32_t holder = profile->stack.v[depth - 1 - (size_t)(real - rec->frames)];
-
-		measure->costs.v[holder].stackless += amount;
-		if (holder != profile->stack.v[depth - 1]) {
-			vec_extend(&measure->inlined, (size_t)holder + 1);
-			measure->inlined.v[holder] += amount;
-		}
-		profile->node_credited.v[holder] = number;
-	}
-	for (size_t i = 0; i < depth; i++) {
-		uint32_t node = profile->stack.v[i];
-
-		if (profile->node_credited.v[node] != number)
-			measure->costs.v[node].seen += amount;
-		profile->node_credited.v[node] = number;
-	}
-	if (profile->options.stack_edges)
-		credit_edges(profile, measure, rec, depth, amount);
-}
-
-/* The number of the label or function that @rec has in the breakdown, or NO_ID. */
-static uint32_t part_number(struct profile *profile, const struct record *rec)
-{
-	const struct frame *last = &rec->frames[rec->depth - 1];
-
-	if (profile->options.breakdown == BREAKDOWN_BY_FUNCTION && rec->kind == RECORD_SAMPLE)
-		return names_add(&profile->parts, rec->frames->function);
-	if (profile->options.breakdown == BREAKDOWN_BY_LABEL && last->role == FRAME_LABEL)
-		return names_add(&profile->parts, last->function);
-	return NO_ID;
 }
 
 /* The measure that samples in @unit add to, which is made if it is new. NULL if there are too many.
@@ -178,57 +123,89 @@ static struct measure *measure_of(struct profile *profile, const struct unit *un
 	return vec_last(&profile->measures);
 }
 
-static int add_sample(struct profile *profile, const struct record *rec, uint32_t part,
+static uint32_t label_node(struct profile *profile, const struct record *rec)
+{
+	const struct frame *label = find_label(profile, rec, profile->options.by_key);
+
+	profile->has_by_label |= label != NULL;
+	return profile_label_node(profile, label, rec->frames);
+}
+
+static int add_sample(struct profile *profile, const struct record *rec, bool is_selected,
 		      struct error *err)
 {
-	struct measure *measure = measure_of(profile, &rec->unit, err);
-	const struct frame *real = record_real_frame(rec, 0);
-	amount_t amount;
+	struct sample sample = { .record = rec, .measure = measure_of(profile, &rec->unit, err) };
 
-	if (!measure || measure_add(measure, rec, &amount, err) < 0)
+	if (!sample.measure || measure_add(sample.measure, rec, &sample.amount, err) < 0)
 		return -1;
-	measure->widest_bin = MAX(measure->widest_bin, real ? real->size : 0);
-
-	size_t depth = record_code_depth(rec);
-	uint32_t leaf = find_stack(profile, rec, depth);
-
-	vec_extend(&measure->costs, depth == 1 ? (size_t)leaf + 1 : profile->nodes.n);
-	measure->costs.v[leaf].samples += record_samples(rec);
-	measure->costs.v[leaf].self += amount;
-	if (depth == 1)
-		measure->costs.v[leaf].stackless += amount;
+	if (!is_selected)
+		return 0;
+	sample.part = part_number(profile, rec);
+	if (profile->options.by == BY_LABEL)
+		credit_node(profile, &sample, label_node(profile, rec));
 	else
-		credit_frames(profile, measure, rec, depth, amount);
-	if (part != NO_ID) {
-		uint32_t id = pairs_add(&measure->part_keys, leaf, part);
+		credit_stack(profile, &sample);
+	return 0;
+}
 
-		vec_extend(&measure->part_costs, (size_t)id + 1);
-		measure->part_costs.v[id] += amount;
+static int add_one(struct profile *profile, const struct record *rec, struct error *err)
+{
+	struct selection *selection = profile->options.selection;
+	bool is_selected =
+		!selection_has_labels(selection) || selection_admits_labels(selection, rec);
+
+	profile->has_records = true;
+	profile->has_selected_records |= is_selected;
+	profile->has_functions |= rec->frames->function.len > 0;
+	profile->has_lines |= rec->frames->line > 0;
+	if (rec->kind == RECORD_SAMPLE)
+		return add_sample(profile, rec, is_selected, err);
+	if (!is_selected)
+		return 0;
+	if (profile->options.by != BY_LABEL)
+		return rec->kind == RECORD_ARC ? add_arc(profile, rec, err)
+					       : add_block(profile, rec, err);
+	if (rec->kind == RECORD_ARC && rec->count)
+		label_node(profile, rec);
+	return 0;
+}
+
+static int add_records(struct sink *sink, const struct record *records, size_t n, struct error *err)
+{
+	struct profile *profile = container_of(sink, struct profile, adder);
+
+	profile->stack_record = NULL;
+	profile_prefetch_callees(profile, records, n);
+	for (size_t i = 0; i < n; i++) {
+		if (add_one(profile, &records[i], err) < 0)
+			return -1;
 	}
 	return 0;
 }
 
 static int add_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct profile *profile = container_of(sink, struct profile, adder);
-	uint32_t part = profile->options.breakdown ? part_number(profile, rec) : NO_ID;
-
-	profile->has_records = true;
-	profile->has_functions |= rec->frames->function.len > 0;
-	profile->has_lines |= rec->frames->line > 0;
-	if (rec->kind == RECORD_SAMPLE)
-		return add_sample(profile, rec, part, err);
-	return rec->kind == RECORD_ARC ? add_arc(profile, rec, err) : add_block(profile, rec, err);
+	return add_records(sink, rec, 1, err);
 }
 
 static int add_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct profile *profile = container_of(sink, struct profile, adder);
+	const struct profile_options *options = &profile->options;
 
 	(void)err;
+	if (options->keep_whole_names || options->full_names || options->selection ||
+	    options->dropped)
+		whole_names_add(&profile->whole_names, fact);
+	if (fact->kind == FACT_MODULE && options->join_builds)
+		module_ids_add_facts(&profile->module_ids, &fact->module);
 	if (fact->kind == FACT_DEFAULT_UNIT)
 		names_add(&profile->default_units, fact->default_unit);
-	if (fact->kind == FACT_HISTOGRAM && str_eq(fact->histogram.unit.name, STR("seconds")))
+	if (fact->kind != FACT_HISTOGRAM)
+		return 0;
+	profile->has_histogram = true;
+	profile->is_from_libc |= fact->histogram.whole_text;
+	if (str_eq(fact->histogram.unit.name, STR("seconds")))
 		profile->clock_rate = MAX(profile->clock_rate, fact->histogram.unit.div);
 	return 0;
 }
@@ -241,16 +218,17 @@ static int pass_record(struct sink *sink, const struct record *rec, struct error
 static int pass_records(struct sink *sink, const struct record *records, size_t n,
 			struct error *err)
 {
-	profile_prefetch_callees(container_of(sink, struct profile, sink), records, n);
 	return sink_records(sink->next, records, n, err);
 }
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
-	*profile = (struct profile){ .sink = { .record = pass_record, .records = pass_records },
-				     .adder = { .record = add_record, .fact = add_fact },
-				     .options = *options,
-				     .last_caller = NO_ID };
+	*profile = (struct profile){
+		.sink = { .record = pass_record, .records = pass_records },
+		.adder = { .record = add_record, .records = add_records, .fact = add_fact },
+		.options = *options,
+		.last_caller = NO_ID,
+	};
 	profile->sink.next =
 		unit_filter_init(&profile->units, options->unit, ALL_UNITS, &profile->adder);
 	names_add(&profile->files, STR(""));
@@ -262,13 +240,59 @@ static int by_unit(const void *a, const void *b)
 		       ((const struct measure *)b)->unit.name);
 }
 
+static int no_such_label(const struct profile *profile, struct str key, struct error *err)
+{
+	struct output list = { 0 };
+
+	vec_each(other, &profile->other_keys.keys)
+		output_printf(&list, " %.*s", STR_BRIEF(other->len ? *other : FILE_LABEL));
+	if (list.buffer.n)
+		error_set(err, "no record has the label '%.*s'; the input has:%.*s", STR_BRIEF(key),
+			  STR_FMT(output_bytes(&list)));
+	else
+		error_set(err, "the records have no labels; prof-decode --label %.*s adds them",
+			  STR_BRIEF(key));
+	output_free(&list);
+	return -1;
+}
+
+static int check_labels(const struct profile *profile, struct error *err)
+{
+	const struct profile_options *options = &profile->options;
+
+	if (!profile->has_selected_records)
+		return 0;
+	if (options->by == BY_LABEL && !profile->has_by_label)
+		return no_such_label(profile, options->by_key, err);
+	if (options->breakdown >= BREAKDOWN_BY_LABEL && !profile->parts.keys.n)
+		return no_such_label(profile, options->breakdown_key, err);
+	return 0;
+}
+
+static void use_whole_names(struct profile *profile)
+{
+	vec_each(node, &profile->nodes)
+		node->name = whole_names_find(&profile->whole_names, node->name);
+	vec_each(name, &profile->parts.keys)
+		*name = whole_names_find(&profile->whole_names, *name);
+	vec_each(place, &profile->places)
+		place->function = whole_names_find(&profile->whole_names, place->function);
+}
+
 int profile_finish(struct profile *profile, struct error *err)
 {
-	if (unit_filter_finish(&profile->units, err) < 0)
+	const struct profile_options *options = &profile->options;
+
+	if (unit_filter_finish(&profile->units, err) < 0 || check_labels(profile, err) < 0)
 		return -1;
+	module_ids_settle_names(&profile->module_ids, &profile->modules);
 	vec_sort(&profile->measures, by_unit);
 	if (!profile->measures.n)
 		vec_add(&profile->measures, (struct measure){ .unit = UNIT("seconds") });
+	if (selection_has_frames(options->selection) && !has_hidden_twins(options->by))
+		profile_select(profile, options->selection);
+	if (options->full_names)
+		use_whole_names(profile);
 	return 0;
 }
 
@@ -301,8 +325,13 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->edges);
 	vec_free(&profile->is_arc);
 	names_free(&profile->modules);
+	module_ids_free(&profile->module_ids);
 	names_free(&profile->files);
 	names_free(&profile->parts);
+	pairs_free(&profile->part_arcs);
+	vec_free(&profile->part_calls);
+	pairs_free(&profile->node_files);
+	whole_names_free(&profile->whole_names);
 	names_free(&profile->default_units);
 	unit_filter_free(&profile->units);
 	pairs_free(&profile->block_keys);
@@ -310,8 +339,7 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->node_runs);
 	names_free(&profile->original_names);
 	vec_free(&profile->changed_names);
-	names_free(&profile->judged);
-	vec_free(&profile->admitted);
+	names_free(&profile->other_keys);
 	vec_free(&profile->stack);
 	vec_free(&profile->node_credited);
 	vec_free(&profile->edge_credited);

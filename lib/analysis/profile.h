@@ -1,5 +1,5 @@
 /*
- * Records added up by function, line, file, module or address. The reports are made from this.
+ * Records added up by function, line, file, module, address or label. Reports are made from this.
  *
  * A node is one such group of frames. An edge joins a caller's node to a callee's. A measure holds
  * the samples of one unit, such as seconds or cycles. Nodes and edges are numbered in the order of
@@ -9,28 +9,46 @@
 #define PROF_ANALYSIS_PROFILE_H
 #include "analysis/arc_filter.h"
 #include "analysis/measure.h"
+#include "analysis/module_ids.h"
 #include "analysis/naming.h"
 #include "sink/unit_filter.h"
 
-/* What each node's self time is also broken down by. */
+#define FILE_LABEL STR("file")
+
+/* What each node's time is also broken down by. */
 enum breakdown {
 	NO_BREAKDOWN,
-	BREAKDOWN_BY_LABEL,
 	BREAKDOWN_BY_FUNCTION,
+	BREAKDOWN_BY_LABEL,
+	BREAKDOWN_TOTALS_BY_LABEL, /* the others are of self time */
 };
 
 struct profile_options {
 	enum grouping by;
-	const char *unit;		  /* leave out the samples of other units; NULL keeps all */
-	const struct arc_filter *dropped; /* may be NULL */
-	/* Several functions may share a line. Frames that this rejects get a hidden node. */
-	const struct name_filter *filter;
 	enum breakdown breakdown;
+	struct str by_key, breakdown_key; /* the labels that those two go by */
+	const char *unit;		  /* leave out the samples of other units; NULL keeps all */
+	struct arc_filter *dropped;	  /* may be NULL */
+	/*
+	 * May be NULL. It hides nodes, and changes no figure of the others. Functions can share a
+	 * line, an address or a label, so there the rejected part goes to a hidden twin of the
+	 * node. Samples whose labels it rejects count only in the sum of their measure.
+	 */
+	struct selection *selection;
+	bool join_builds; /* paths that have one build id are one module */
 	bool fold_templates;
-	bool strip_clones;
-	bool stack_edges;  /* make edges of stacks and inlined calls too, and measure them */
+	bool strip_clones;     /* name functions by name_identity(), for comparing builds */
+	bool full_names;       /* profile_finish() gives the nodes their whole names */
+	bool keep_whole_names; /* for the caller's use; the options above need not set it */
+	bool keep_files;       /* remember each node's source files, for profile_match() */
+	bool stack_edges;      /* make edges of stacks and inlined calls too, and measure them */
 	bool callees_only; /* count an arc's calls but make no edge; only for lines and addresses */
 };
+
+static inline bool has_hidden_twins(enum grouping by)
+{
+	return is_by_place(by) || by == BY_LABEL;
+}
 
 struct node {
 	count_t calls;		 /* from other functions */
@@ -38,7 +56,9 @@ struct node {
 	struct str name;	 /* as reports print it; node_place() has the parts */
 	uint32_t module;
 	bool made_calls;
-	bool hidden; /* the options' filter rejects it */
+	bool was_inlined; /* somewhere, so it may have run though it has no samples or calls */
+	bool hidden;	  /* no report shows it */
+	bool excluded;	  /* it is hidden, and a walk through the graph stops at it */
 };
 
 /* The parts of a node that is not a function. What its grouping does not keep is empty or 0. */
@@ -71,40 +91,50 @@ struct profile {
 	struct sink sink;
 	struct profile_options options;
 	VEC(struct node) nodes;
-	VEC(struct node_place) places; /* by node; empty for BY_FUNCTION */
+	VEC(struct node_place) places; /* by node; empty for BY_FUNCTION and BY_LABEL */
 	VEC(struct edge) edges;
 	VEC(bool) is_arc;	      /* by edge: an arc joins the nodes, and not only a stack */
 	VEC(struct measure) measures; /* after profile_finish(), at least one, in order of name */
 	struct names modules, files;
 	struct names parts; /* the labels or functions of the breakdown */
+	/* For a breakdown of totals: pairs of an edge and a label, and the calls of each. */
+	struct pairs part_arcs;
+	VEC(count_t) part_calls;
+	struct pairs node_files; /* with `keep_files`: pairs of a node and a file */
+	struct whole_names whole_names;
 	struct names default_units;
 	uint64_t clock_rate; /* the highest that a histogram gives, or 0 */
 	bool has_records, has_arcs, has_calls, has_blocks, has_functions, has_lines;
+	bool has_histogram;
+	bool is_from_libc; /* a C library wrote it, for a program that was linked with -pg */
 
 	/* The rest is used while records are added. */
 	struct unit_filter units;
 	struct sink adder; /* stands behind `units` */
+	struct module_ids module_ids;
 	struct table node_index;
 	struct edge_index edge_index;
 	struct pairs block_keys; /* node and address */
 	VEC(count_t) block_runs, node_runs;
 	struct names original_names;
 	VEC(struct str) changed_names; /* by original name */
-	struct names judged;	       /* pairs of place and function that the filter has seen */
-	VEC(bool) admitted;	       /* by such a pair */
-	VEC(uint32_t) stack;	       /* the nodes of the last sample, outermost first */
+	struct names other_keys;       /* of the records that lack a wanted label */
+	bool has_by_label, has_selected_records;
+	VEC(uint32_t) stack;		   /* the nodes of the last sample, outermost first */
+	const struct record *stack_record; /* that sample, while its batch lasts */
 	uint32_t last_caller;
 	/* Samples with several frames are numbered, to credit a node or an edge once for each. */
 	uint64_t sample_number;
 	VEC(uint64_t) node_credited, edge_credited;
-	uint32_t last_module, last_measure;
+	uint32_t last_module, last_measure, last_part;
 	struct output name, scratch;
 	struct arena arena;
 };
 
 /* @profile must not move afterwards. */
 void profile_init(struct profile *profile, const struct profile_options *options);
-/* Call it after the last record. Fails if options.unit names none of the units. */
+/* Call it after the last record. Fails if no record has the unit or a label that the options name.
+ */
 int profile_finish(struct profile *profile, struct error *err);
 /* The measure in the profile's default unit, or else the first. */
 const struct measure *profile_default_measure(const struct profile *profile);
@@ -114,10 +144,25 @@ void profile_free(struct profile *profile);
 
 /* The number of @frame's node, which is added if it is new. */
 uint32_t profile_node(struct profile *profile, const struct frame *frame);
+/* For BY_LABEL: the node of a record that has @label, which may be NULL, and the first frame @leaf.
+ */
+uint32_t profile_label_node(struct profile *profile, const struct frame *label,
+			    const struct frame *leaf);
 /* Arcs come by caller, so their callees lie all over memory. Start to fetch those of a batch. */
 void profile_prefetch_callees(struct profile *profile, const struct record *records, size_t n);
 /* The number of the edge between two nodes, which is added if it is new. */
 uint32_t profile_edge(struct profile *profile, uint32_t caller, uint32_t callee);
+
+/* Inlining gives a function lines in several files. This says which must match a file's pattern. */
+enum file_match {
+	ANY_FILE,
+	EVERY_FILE,
+};
+
+/* By node: whether one of @patterns matches it. The caller frees the result. */
+bool *profile_match(struct profile *profile, struct patterns *patterns, enum file_match files);
+/* Set `hidden` and `excluded` of each node. profile_finish() does so for options.selection. */
+void profile_select(struct profile *profile, struct selection *selection);
 
 /* Empty for the main program. */
 static inline struct str node_module(const struct profile *profile, const struct node *node)

@@ -23,6 +23,13 @@ static void explain_unknown(const struct profile *profile, const struct measure 
 			   STR_FMT(display_of(measure->unit.name).name));
 }
 
+/* A debugger makes histograms too, of firmware for which -pg means nothing. */
+static bool may_lack_pg(const struct profile *profile)
+{
+	return (profile->is_from_libc || !profile->has_histogram) && !profile->options.dropped &&
+	       !selection_has_labels(profile->options.selection);
+}
+
 void explain_profile(const struct profile *profile, const struct error *err)
 {
 	enum grouping by = profile->options.by;
@@ -35,14 +42,16 @@ void explain_profile(const struct profile *profile, const struct error *err)
 	if (!profile->has_records)
 		error_warn(
 			err,
-			"no samples and no calls: the run was too short, it was not built with -pg, "
-			"or a filter dropped every record");
-	else if (!samples && !profile->has_blocks)
+			"no samples and no calls: the run was too short, %sor a filter dropped every record",
+			profile->has_histogram ? "it was not built with -pg, " : "");
+	else if (!samples && !profile->has_blocks && profile->has_calls)
 		error_warn(err, "no samples: only CPU time inside the program itself is sampled, "
 				"not time asleep, in the kernel or in shared libraries");
-	else if (bins && !profile->has_arcs)
+	else if (!samples && !profile->has_blocks)
+		error_warn(err, "no samples, and no call was counted");
+	else if (bins && !profile->has_arcs && may_lack_pg(profile))
 		error_warn(err, "no calls were recorded: only code compiled with -pg counts them");
-	if (!profile->has_records)
+	if (!profile->has_records || by == BY_LABEL)
 		return;
 	if (!profile->has_functions && by != BY_MODULE && by != BY_ADDRESS)
 		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
@@ -53,18 +62,11 @@ void explain_profile(const struct profile *profile, const struct error *err)
 			explain_unknown(profile, measure, err);
 }
 
-void explain_filter(const struct profile *profile, const struct name_filter *filter,
-		    const struct error *err)
+void explain_patterns(const struct profile *profile, const struct error *err)
 {
-	vec_each(pattern, &filter->only) {
-		struct name_filter one = { .only = { pattern, 1, 1 } };
-		bool found = false;
-
-		for (size_t i = 0; !found && i < profile->nodes.n; i++)
-			found = name_filter_admits_either(
-				&one, profile->nodes.v[i].name,
-				node_function(profile, &profile->nodes.v[i]));
-		if (!found)
-			error_warn(err, "--only '%s' matches nothing", *pattern);
-	}
+	if (profile->options.selection)
+		selection_warn_unmatched(profile->options.selection, err);
+	if (profile->options.dropped)
+		arc_filter_warn_unmatched(profile->options.dropped, err);
+	whole_names_warn_missing(&profile->whole_names, err);
 }

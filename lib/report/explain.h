@@ -6,8 +6,8 @@
 /* Warn of whatever would puzzle the reader of a report on the finished @profile. */
 void explain_profile(const struct profile *profile, const struct error *err);
 
-/* Warn of each pattern in filter->only that matches nothing. */
-void explain_filter(const struct profile *profile, const struct name_filter *filter,
-		    const struct error *err);
+/* Warn of each pattern in its options that matched nothing, and of whole names that were missing.
+ */
+void explain_patterns(const struct profile *profile, const struct error *err);
 
 #endif

@@ -2,16 +2,44 @@
 
 #include "stream/clocks.h"
 
+static double seconds_per_amount(uint64_t nanoseconds)
+{
+	return (double)nanoseconds / NANOSECONDS_PER_SECOND / (double)AMOUNT_ONE;
+}
+
 struct display display_of(struct str unit_name)
 {
 	uint64_t nanoseconds = clock_nanoseconds(unit_name);
 
 	if (nanoseconds)
-		return (struct display){ STR("seconds"),
-					 (double)nanoseconds / NANOSECONDS_PER_SECOND /
-						 (double)AMOUNT_ONE,
-					 true };
-	return (struct display){ unit_name, 1 / (double)AMOUNT_ONE, false };
+		return (struct display){ STR("seconds"), seconds_per_amount(nanoseconds),
+					 .is_time = true };
+	return (struct display){ unit_name, .per_amount = 1 / (double)AMOUNT_ONE };
+}
+
+struct display display_of_measure(const struct measure *measure, bool scaled)
+{
+	struct display display = display_of(measure->unit.name);
+	/* pprof's other durations have names such as "delay:nanoseconds". */
+	struct str suffix = measure->unit.name, what = str_cut(&suffix, ':');
+
+	display.decimals = decimals_of(measure);
+	if (!scaled)
+		return display;
+	if (display.is_time) {
+		if (measure->sum && !measure_has_bins(measure) &&
+		    displayed(&display, measure->sum) < 1e-3) {
+			display.name = STR("time");
+			display.scale = SCALE_TIME;
+		}
+	} else if (clock_nanoseconds(suffix)) {
+		display = (struct display){ what, seconds_per_amount(clock_nanoseconds(suffix)),
+					    .scale = SCALE_TIME };
+	} else if (str_ends(display.name, STR("bytes")) || str_ends(display.name, STR("space"))) {
+		display.name = what;
+		display.scale = SCALE_BYTES;
+	}
+	return display;
 }
 
 unsigned decimals_of(const struct measure *measure)
@@ -41,6 +69,46 @@ static u128 scaled_by(double value, unsigned decimals)
 char *put_number(char *to, double value, unsigned decimals)
 {
 	return put_fixed(to, scaled_by(value, decimals), decimals);
+}
+
+char *put_amount(char *to, const struct display *display, amount_t amount)
+{
+	static const char *const bytes[] = { " B",   " KiB", " MiB", " GiB",
+					     " TiB", " PiB", " EiB", NULL };
+	static const char *const times[] = { " ns", " us", " ms", " s", NULL };
+	double value = displayed(display, amount);
+
+	if (display->scale == SCALE_NONE)
+		return put_number(to, value, display->decimals);
+	if (!amount)
+		return put_str(to, STR("0"));
+
+	bool is_bytes = display->scale == SCALE_BYTES;
+	const char *const *first = is_bytes ? bytes : times, *const *unit = first;
+	double step = is_bytes ? 1024 : 1000;
+
+	value *= is_bytes ? 1 : NANOSECONDS_PER_SECOND;
+	for (; value >= step - 0.05 && unit[1]; unit++)
+		value /= step;
+	return put_str(put_number(to, value, unit == first ? 0 : 1), str_of(*unit));
+}
+
+void column_amount(struct output *out, const struct display *display, amount_t amount, size_t width)
+{
+	char text[NUMBER_MAX];
+
+	if (display->scale == SCALE_NONE)
+		column_number(out, displayed(display, amount), width, display->decimals);
+	else
+		column_text(out, str_between(text, put_amount(text, display, amount)), width);
+}
+
+size_t amount_width(const struct display *display, amount_t greatest)
+{
+	char text[NUMBER_MAX];
+	size_t width = (size_t)(put_amount(text, display, greatest) - text);
+
+	return display->scale == SCALE_NONE ? width : MAX(width, strlen("1023.9 MiB"));
 }
 
 void column_number(struct output *out, double value, size_t width, unsigned decimals)

@@ -3,14 +3,25 @@
 #define PROF_REPORT_FIGURES_H
 #include "analysis/profile.h"
 
-/* How a unit is shown to people: clocks in nanoseconds become seconds. */
+enum display_scale {
+	SCALE_NONE,
+	SCALE_BYTES, /* each figure has its own unit, as in "1.5 MiB" */
+	SCALE_TIME,  /* likewise, as in "12.0 ms" */
+};
+
+/* How a unit is shown to people. Clocks are shown in seconds. */
 struct display {
 	struct str name;
 	double per_amount;
 	bool is_time;
+	enum display_scale scale;
+	unsigned decimals; /* of figures without a scale */
 };
 
 struct display display_of(struct str unit_name);
+
+/* The same, with decimals to suit @measure. If @scaled, bytes and very short times get a scale. */
+struct display display_of_measure(const struct measure *measure, bool scaled);
 
 /* A thousand samples a second are shown to the millisecond, and millions of events whole. */
 unsigned decimals_of(const struct measure *measure);
@@ -33,15 +44,22 @@ static inline double count_value(count_t count)
 /* Needs NUMBER_MAX bytes. @value is not negative. */
 char *put_number(char *to, double value, unsigned decimals);
 
+/* @amount as @display shows it. Needs NUMBER_MAX bytes. */
+char *put_amount(char *to, const struct display *display, amount_t amount);
+
 /* These stand at the right of @width columns, and take more if they need them. */
 void column_text(struct output *out, struct str text, size_t width);
 /* @value is not negative. */
 void column_number(struct output *out, double value, size_t width, unsigned decimals);
 void column_count(struct output *out, count_t count, size_t width);
+void column_amount(struct output *out, const struct display *display, amount_t amount,
+		   size_t width);
 
-/* How many columns those two need. */
+/* How many columns those need. */
 size_t number_width(double value, unsigned decimals);
 size_t count_width(count_t count);
+/* Enough for any amount up to @greatest. */
+size_t amount_width(const struct display *display, amount_t greatest);
 
 /* For --tsv: a field with up to six decimals, or "-" for empty text, and then @after. */
 void field_amount(struct output *out, amount_t amount, char after);

@@ -2,28 +2,31 @@
 #ifndef PROF_REPORT_FLAT_H
 #define PROF_REPORT_FLAT_H
 #include "analysis/profile.h"
+#include "report/row_order.h"
 
-/* The last two add that program's title lines, and name the rows as it does. */
+/* The last two have that program's title lines and fixed columns, and name the rows as it does. */
 enum flat_layout {
 	FLAT_PLAIN,
 	FLAT_GPROF,
 	FLAT_BSD,
 };
 
+/* If the profile is broken down by label, the tables show how time is spread over the labels. */
 struct flat_options {
 	enum flat_layout layout;
-	const struct name_filter *filter;
+	enum row_order order;
 	size_t top; /* at most this many rows in each table; 0 for all */
 	double min_percent;
+	size_t columns; /* the width that the plain layout fits; 0 for any */
 	bool tsv;
 	bool legend;
-	bool zeros;    /* rows that never ran, too */
-	bool spread;   /* needs BREAKDOWN_BY_LABEL */
-	bool by_total; /* sort by total time, not self time */
+	bool zeros;		      /* rows that never ran, too */
+	bool full_paths;	      /* gprof's layout keeps the directories of source files */
+	const double *caller_weights; /* see call_graph_weigh(); may be NULL */
 };
 
-/* One table for each measure of the finished @profile. */
-int flat_report(const struct profile *profile, const struct flat_options *options,
-		struct output *out, struct error *err);
+/* One table for each measure of the finished @profile, without its hidden nodes. */
+void flat_report(const struct profile *profile, const struct flat_options *options,
+		 struct output *out);
 
 #endif

@@ -1,25 +1,28 @@
 #include "report/flat_rows.h"
 
-#include "report/by_name.h"
 #include "report/figures.h"
-#include "report/keys.h"
 
-/* gprof's layout has no column for the total of a function that was never called, such as main. */
+/* Whether the table has a column in which @row shows something. */
 static bool has_figures(const struct flat_table *table, const struct flat_row *row,
 			const struct flat_options *options)
 {
+	const struct profile *profile = table->profile;
 	const struct node *node = row->node;
-	bool counted = node->calls || node_runs(table->profile, node);
+	bool counted = node->calls || node_runs(profile, node),
+	     by_total = options->order == ORDER_TOTAL;
 
-	if (options->zeros || row->self || measure_cost(table->measure, row->id).samples)
+	if ((options->zeros && !node->was_inlined) || row->self ||
+	    measure_cost(table->measure, row->id).samples)
 		return true;
-	if (options->spread && !options->tsv)
-		return false;
-	if (table->measure->has_stacks || table->profile->measures.n > 1 || options->by_total)
-		return row->total || (table->measure == table->profile->measures.v && counted);
+	if (table->spreads && !options->tsv)
+		return by_total && row->total;
+	if (table->measure->has_stacks || profile->measures.n > 1 || by_total)
+		return row->total || (table->measure == profile->measures.v && counted);
+	/* gprof's columns cannot show the total of a function that was never called, such as main.
+	 */
 	return counted ||
-	       (options->tsv &&
-		(row->total || (node->made_calls && table->profile->options.by == BY_FUNCTION)));
+	       ((options->tsv || options->zeros) &&
+		(row->total || (node->made_calls && profile->options.by == BY_FUNCTION)));
 }
 
 enum figure {
@@ -36,12 +39,12 @@ struct sorter {
 	size_t n;
 };
 
-static struct sorter sorter_for(const struct flat_table *table, bool by_total)
+static struct sorter sorter_for(const struct flat_table *table, enum row_order order)
 {
 	struct sorter sorter = { .table = table };
 
-	if (by_total)
-		sorter.figures[sorter.n++] = TOTAL;
+	if (order != ORDER_SELF)
+		sorter.figures[sorter.n++] = order == ORDER_CALLS ? CALLS : TOTAL;
 	sorter.figures[sorter.n++] = SELF;
 	if (table->measure->has_stacks)
 		sorter.figures[sorter.n++] = TOTAL;
@@ -74,47 +77,27 @@ static bool row_level(const void *context, struct keyed *rows, size_t n, size_t 
 	return true;
 }
 
-static struct spread *spreads_of(const struct profile *profile, const struct measure *measure)
+static int by_name(const void *a, const void *b, void *context)
 {
-	struct spread *spreads = mem_zero(profile->nodes.n, sizeof(*spreads));
+	const struct profile *profile = context;
 
-	for (size_t i = 0; i < measure->part_costs.n; i++) {
-		struct spread *spread = &spreads[measure->part_keys.keys.v[i].a];
-		struct str label = profile->parts.keys.v[measure->part_keys.keys.v[i].b];
-		amount_t self = measure->part_costs.v[i];
-
-		if (!spread->labels || self > spread->greatest ||
-		    (self == spread->greatest && str_cmp(label, spread->slowest) < 0)) {
-			spread->greatest = self;
-			spread->slowest = label;
-		}
-		spread->least = spread->labels++ ? MIN(spread->least, self) : self;
-		spread->sum += self;
-	}
-	for (size_t i = 0; i < profile->nodes.n; i++) {
-		if (spreads[i].labels < profile->parts.keys.n)
-			spreads[i].least = 0;
-	}
-	return spreads;
+	return node_natural_cmp(profile, &profile->nodes.v[((const struct keyed *)a)->item],
+				&profile->nodes.v[((const struct keyed *)b)->item]);
 }
 
 static bool is_shown(const struct flat_table *table, const struct flat_row *row,
 		     const struct flat_options *options)
 {
-	const struct name_filter *filter = options->filter;
 	amount_t sum = table->measure->sum;
 
 	if (row->node->hidden || !has_figures(table, row, options))
 		return false;
-	if (sum && options->min_percent > 0 &&
-	    percent_of(options->by_total ? row->total : row->self, sum) < options->min_percent)
-		return false;
-	return !name_filter_is_set(filter) ||
-	       name_filter_admits_either(filter, row->node->name,
-					 node_function(table->profile, row->node));
+	return !sum || options->min_percent <= 0 ||
+	       percent_of(options->order == ORDER_TOTAL ? row->total : row->self, sum) >=
+		       options->min_percent;
 }
 
-static void note_greatest(struct flat_table *table)
+static void find_greatest(struct flat_table *table)
 {
 	vec_each(item, &table->rows) {
 		struct flat_row row = flat_node_row(table, item->item);
@@ -134,6 +117,8 @@ void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 	const struct profile *profile = graph->profile;
 
 	*table = (struct flat_table){ .profile = profile, .graph = graph, .measure = measure };
+	if (profile->parts.keys.n)
+		table->spreads = spread_over_labels(graph, measure);
 	vec_reserve(&table->rows, profile->nodes.n);
 	for (size_t id = 0; id < profile->nodes.n; id++) {
 		struct flat_row row = flat_node_row(table, id);
@@ -143,13 +128,15 @@ void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 	}
 
 	size_t kept = options->top ? MIN(options->top, table->rows.n) : table->rows.n;
-	struct sorter sorter = sorter_for(table, options->by_total);
+	/* Under --top, an order by name still shows the heaviest rows. */
+	struct sorter sorter =
+		sorter_for(table, options->order == ORDER_NAME ? ORDER_SELF : options->order);
 
 	sort_by_levels(table->rows.v, table->rows.n, kept, row_level, &sorter);
 	table->rows.n = kept;
-	note_greatest(table);
-	if (options->spread)
-		table->spreads = spreads_of(profile, measure);
+	if (options->order == ORDER_NAME && kept)
+		qsort_r(table->rows.v, kept, sizeof(*table->rows.v), by_name, (void *)profile);
+	find_greatest(table);
 }
 
 void flat_table_free(struct flat_table *table)

@@ -1,16 +1,8 @@
 /* The rows of a flat profile, chosen and sorted, for its layouts to print. */
 #ifndef PROF_REPORT_FLAT_ROWS_H
 #define PROF_REPORT_FLAT_ROWS_H
-#include "analysis/propagate.h"
-#include "base/sort.h"
+#include "analysis/spread.h"
 #include "report/flat.h"
-
-/* A node's self time over the labels. */
-struct spread {
-	amount_t least, sum, greatest;
-	struct str slowest;
-	size_t labels; /* that have any */
-};
 
 struct flat_row {
 	amount_t self, total;
@@ -23,7 +15,7 @@ struct flat_table {
 	const struct call_graph *graph;
 	const struct measure *measure;
 	VEC(struct keyed) rows; /* their items are nodes */
-	struct spread *spreads; /* by node, if they were asked for */
+	struct spread *spreads; /* by node, if the profile is broken down by label */
 	/* The greatest among the rows. */
 	count_t most_calls, most_runs;
 	double most_per_call; /* total time, in the amount's own scale */
@@ -39,6 +31,14 @@ ALWAYS_INLINE struct flat_row flat_node_row(const struct flat_table *table, size
 static inline struct flat_row flat_row(const struct flat_table *table, size_t position)
 {
 	return flat_node_row(table, table->rows.v[position].item);
+}
+
+/* The label under which the node @id has the most time; empty if it has none. */
+static inline struct str flat_slowest(const struct flat_table *table, size_t id)
+{
+	const struct spread *spread = &table->spreads[id];
+
+	return spread->labels ? table->profile->parts.keys.v[spread->slowest] : STR("");
 }
 
 /* @graph has @measure propagated. */

@@ -2,6 +2,14 @@
 
 #include "report/figures.h"
 
+void print_unit_title(const struct profile *profile, const struct measure *measure,
+		      const char *separator, struct output *out)
+{
+	if (profile->measures.n > 1)
+		output_printf(out, "%s%.*s:\n", measure == profile->measures.v ? "" : separator,
+			      STR_FMT(measure->unit.name));
+}
+
 void print_flat_title(const struct profile *profile, const struct measure *measure,
 		      struct output *out)
 {
@@ -41,9 +49,9 @@ void print_flat_legend(const struct measure *measure, struct output *out)
 	else
 		output_str(
 			out,
-			STR(" calls       How often other functions called it. Blank if none was counted.\n"
+			STR(" calls       How often other functions called it, where that was counted.\n"
 			    " self/call   The self time of an average call.\n"
-			    " total/call  The same with its callees' time, shared out by numbers of calls.\n"));
+			    " total/call  The same with its callees' time, estimated from the calls.\n"));
 }
 
 void print_graph_legend(const struct measure *measure, struct output *out)
@@ -51,7 +59,7 @@ void print_graph_legend(const struct measure *measure, struct output *out)
 	output_str(
 		out,
 		STR("\n"
-		    " Each entry is about the function on the line that starts with an index number.\n"
+		    " Each entry is about the function on the line that starts with an index.\n"
 		    " Its callers are above that line, and its callees are below.\n"
 		    "\n"
 		    " % time    The share of all samples that is in the function or its callees.\n"

@@ -3,6 +3,9 @@
 #define PROF_REPORT_TITLES_H
 #include "analysis/profile.h"
 
+/* If @profile has several measures: @separator, unless @measure is the first, and its name. */
+void print_unit_title(const struct profile *profile, const struct measure *measure,
+		      const char *separator, struct output *out);
 /* "Flat profile:" and what a sample is worth. */
 void print_flat_title(const struct profile *profile, const struct measure *measure,
 		      struct output *out);

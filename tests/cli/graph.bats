@@ -127,7 +127,7 @@ main f 0 3 0"
 [5]     21.2    0.00    2.75       1         side [5]"
 	same "$(arcs --only=side in)" $'main side 1 0 2.75\nside b 1 2 0.75'
 	same "$(arcs --exclude=main --exclude=b in)" "leaf leaf 9 0 0"
-	contains "$(prof-graph --focus=nothing in 2>&1)" "no function matches 'nothing'"
+	contains "$(prof-graph --focus=nothing in 2>&1)" "--focus 'nothing' matches nothing"
 }
 
 @test "static calls alone are all shown" {
@@ -189,7 +189,7 @@ main f 0 3 0"
 	python3 - <<-'EOF'
 		from xml.etree import ElementTree
 		texts = [e.text for e in ElementTree.parse("drawing.svg").iter("{http://www.w3.org/2000/svg}text")]
-		for name in 'a"];x->y["', "<b>&amp;</b>", r"back\\N\\", "bad\ufffd", "0" * 40 + "...":
+		for name in 'a"];x->y["', "<b>&amp;</b>", r"back\\N\\", "bad\ufffd", "0" * 40:
 		    assert name in texts, (name, texts)
 	EOF
 }
@@ -199,5 +199,62 @@ main f 0 3 0"
 	echo '#error prof-decode: cut short' >bad
 	fails 1 "cut short" prof-graph in bad
 	fails 1 "No space left" sh -c 'prof-graph in >/dev/full'
-	contains "$(prof-graph /dev/null 2>&1)" "no samples and no calls"
+	contains "$(prof-graph <<<'#prof 1' 2>&1)" "no samples and no calls"
+}
+
+@test "stacks and arcs in one stream each give their totals" {
+	stream >in <<<$'900 leaf\n1 main > leaf\n100 leaf other main'
+	same "$(arcs in)" $'main leaf 1 9 0\nmain other 0 0 1\nother leaf 0 1 0'
+	contains "$(prof-graph in)" 'totals are partly estimated'
+	contains "$(example | prof-graph --dot)" 'totals are estimated'
+}
+
+@test "on stacks, --focus and --from give what prof-filter does" {
+	local options
+	awk 'BEGIN { srand(3); for (i = 0; i < 200; i++) {
+		printf "%d", 1 + rand() * 9
+		for (depth = 1 + int(rand() * 5); depth--;) printf " f%d", rand() * 8
+		print "" } }' | stream >in
+	for options in --focus=f1 --from=f2 '--focus=f[34] --from=f5' '--from=f1 --from=f2'; do
+		read -ra options <<<"$options"
+		same "$(prof-graph "${options[@]}" in)" "$(prof-filter "${options[@]}" in | prof-graph)"
+	done
+	same "$(stream <<<$'1 new x main\n50 new y main\n24 x main' | arcs --from=x)" 'x new 0 0.01 0'
+	same "$(prof-graph --from=nothing in 2>&1 >/dev/null | grep -c 'matches nothing')" 1
+}
+
+@test "the plain layout fits, and speaks of bins and calls only if there are any" {
+	local columns long
+	long="ns::Tree<$(printf 'long_argument,%.0s' {1..20})int>::insert(int)"
+	stream >in <<<"100 $long ns::a_caller_with_a_long_name(int) $long main"
+	for columns in 60 80 120; do
+		prof-graph --columns $columns in >report
+		(($(wc -L <report) <= columns))
+		(($(example | prof-graph --columns $columns | wc -L) <= columns))
+		grep insert report
+	done
+	[[ $(cat report) != *byte* ]]
+	contains "$(prof-graph --layout=gprof in)" "$long"
+	stream <<<'2048 f main' | sed 's,seconds/100,alloc_space,' | prof-graph >report
+	grep -E '^\[1\] +100.0 +2.0 KiB +0 f \[1\]' report
+}
+
+@test "a drawing is of the default unit, and its labels break between words and differ" {
+	local arguments
+	arguments=$(printf 'some_long_type_name,%.0s' {1..4})
+	{
+		echo '#default unit=seconds'
+		stream <<<"100 outer_namespace::inner_namespace::Container<${arguments}int>::insert main"
+		stream <<<"100 outer_namespace::inner_namespace::Container<${arguments}char>::insert main"
+		stream <<<'7 g main' | sed 's,seconds/100,bytes,'
+	} >in
+	prof-graph --dot in >drawing
+	same "$(grep -o 'label="outer[^%]*' drawing | sort -u | wc -l)" 2
+	same "$(grep -c 'inner_namespace::\\nContainer' drawing)" 2
+}
+
+@test "--sort, --by and a pattern of --drop-arc that matches nothing" {
+	same "$(example | entries --sort=self --top=1)" b
+	same "$(tabs <<<'sample|1|samples|lib|-|-|f|-|-|prog|-|-|main' | arcs --by=module)" 'prog lib 0 1 0'
+	contains "$(example | prof-graph --drop-arc=leaf/main 2>&1)" "--drop-arc 'leaf/main' matches nothing"
 }

@@ -91,7 +91,7 @@ system() {
 		echo "sample|900|seconds/1024|$name|0x1|1|$name"
 		echo "sample|900|seconds/1024|m|0x1|1|a_very_long_namespace::and_its_class<int>::method(char*)"
 	} | tabs >in
-	for columns in 64 80 133; do
+	for columns in 50 64 80 133; do
 		python3 -S - "$columns" <<-'EOF'
 			import os, pty, subprocess, sys, termios, fcntl, struct
 			columns = int(sys.argv[1])
@@ -172,7 +172,7 @@ sample|5|seconds/100|-|0x1040|16"
 		sample|1|cycles*20/1|m|0x14|1|f|f.c|2|m|0x58|1|main|m.c|6|-|-|label|rank0
 	EOF
 	same "$(prof-histo --stream in | records)" \
-		"sample|3|cycles*50/3|m|-|-|f|-|-|m|-|-|main|-|-|-|-|label|rank0"
+		"sample|50|cycles@3|m|-|-|f|-|-|m|-|-|main|-|-|-|-|label|rank0"
 }
 
 @test "misuse, bad input and bins too wide for the buckets are refused" {
@@ -188,7 +188,7 @@ sample|5|seconds/100|-|0x1040|16"
 }
 
 @test "an empty stream is explained" {
-	run -0 prof-histo /dev/null
+	run -0 prof-histo <<<'#prof 1'
 	contains "$output" "no samples"
 }
 
@@ -223,4 +223,26 @@ sample|7|seconds/100|-|0x1050|16"
 		awk -F'\t' '/^#/ { next } NR == FNR { off[$5] = $2; next } { off[$5] -= $2; bad += $2 != int($2) }
 			END { for (at in off) bad += off[at] ^ 2 >= 1; exit bad > 0 }' shares whole
 	done
+}
+
+@test "--by label is a timeline in order, with no cut-off" {
+	printf 'sample|%s|samples|m|-|-|%s|-|-|time|-|label|%s\n' 500 f 10 1 f 2 200 g 2 300 f 9 | tabs >in
+	same "$(prof-histo --by label=time in | awk '/%$/ { gsub(/\*/, ""); print $1, $2 }')" $'2 201\n9 300\n10 500\ntotal 1001'
+	same "$(prof-histo --by label=time --only f --tsv in | cut -f3,5 | sed 1d | records)" $'1|2\n300|9\n500|10'
+	same "$(prof-histo --by label=time --sort self --tsv in | cut -f5 | xargs)" 'name 10 9 2'
+}
+
+@test "--top, --only and --exclude choose rows, and leave the shares" {
+	system | grep kernel >in
+	prof-histo --top 1 in | grep -E 'others \*+ +122 +28.9%'
+	prof-histo --exclude switch_task in >report
+	grep -E 'copy_message \*+ +120 +28.4%' report
+	run ! grep switch_task report
+	same "$(prof-histo --only 'idle*' --tsv in | cut -f5 | xargs)" 'name idle_loop'
+}
+
+@test "bytes are scaled, and are not called samples" {
+	echo 'sample|2048|inuse_space|m|-|-|f' | tabs | prof-histo >report
+	grep -E 'f \*+ +2.0 KiB 100.0%' report
+	run ! grep samples report
 }

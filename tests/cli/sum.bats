@@ -25,7 +25,7 @@ names() {
 }
 
 @test "gprof's columns, with rates converted and time propagated through a cycle" {
-	same "$(profile | prof-sum | sed 's/ *$//')" '  %   cumulative   self              self     total
+	same "$(profile | prof-sum | sed 's/ *$//')" '  %   cumulative   self              self     total   (total is estimated)
  time   seconds   seconds    calls  ms/call  ms/call  name
  60.00      0.60     0.60       30    20.00    20.00  leaf
  30.00      0.90     0.30        2   150.00   250.00  a
@@ -41,8 +41,8 @@ names() {
 		high=$(((0x$(nm a.out | awk '$3 == "etext" { print $1 }') + 3) / 4 * 4 % 16))
 	done
 	./a.out 3000000
-	same "$(prof-decode gmon.out | prof-symbolize | prof-sum | awk '{ print $2, $3, $4, $NF }')" \
-		"$(gprof -b -p | sed 1,3d | awk '{ print $2, $3, $4, $NF }')"
+	same "$(prof-decode gmon.out | prof-symbolize | prof-sum | awk 'NR > 1 { print $2, $3, $4, $NF }')" \
+		"$(gprof -b -p | sed 1,4d | awk '{ print $2, $3, $4, $NF }')"
 }
 
 @test "--tsv" {
@@ -72,7 +72,7 @@ names() {
 
 @test "--fold-templates adds up instances" {
 	printf 'sample\t1\tsamples\tp\t-\t-\t%s\n' 'v<int>::operator<<(a<b<c> >)' 'v<char>::operator<<(a<d>)' >in
-	same "$(prof-sum --tsv --fold-templates in | cell 'v<>::operator<<(a<>)' samples)" 2
+	same "$(prof-sum --tsv --fold-templates in | cell 'v<>::operator<<(...)' samples)" 2
 }
 
 @test "stacks measure total time, recursion counts once, and each unit has a table" {
@@ -122,7 +122,7 @@ names() {
 
 @test "a C1 control in a name does not reach a terminal" {
 	printf 'sample\t1\tsamples\tp\t-\t-\ta\xc2\x9b2J\n' >in
-	contains "$(script -qec 'prof-sum in' /dev/null)" 'a??2J'
+	contains "$(script -qec 'prof-sum in' /dev/null)" 'a\xc2\x9b2J'
 }
 
 @test "a filter by function takes only that function's part of a line that others share" {
@@ -140,4 +140,184 @@ names() {
 @test "a bin keeps its width behind inlined frames" {
 	tabs <<<'sample|1|seconds/100|p|0x10|inline|small|h.h|3|p|0x10|4|heavy|a.c|1' >s
 	contains "$(prof-graph s 2>/dev/null)" 'covers 4 byte(s)'
+}
+
+# Copies lines of "COUNT UNIT LEAF CALLER... KEY=VALUE..." as samples.
+stacks() {
+	awk -v OFS='\t' '{
+		s = "sample" OFS $1 OFS $2
+		for (i = 3; i <= NF; i++)
+			s = s OFS (split($i, label, "=") == 2 ? label[1] "\t-\tlabel\t" label[2] : "p\t-\t-\t" $i) "\t-\t-"
+		print s
+	}'
+}
+
+widest() {
+	python3 -c 'import sys; print(max(len(line.rstrip("\r\n")) for line in sys.stdin.buffer.read().decode().splitlines()))'
+}
+
+LONG="void fem::Grid<$(printf 'std::vector<double, std::allocator<double> >, %.0s' {1..9})needle>::jacobi(int)"
+
+@test "CPU time under several names is added, in any order, and other clocks stay apart" {
+	stacks >in <<-'E'
+		100 seconds/100 f main
+		2000000000 nanoseconds g main
+		3 cpu-clock*1000000000 f main
+		5 task-clock*1000000000 f main
+	E
+	same "$(prof-sum --tsv in | sed 1d | cut -f2,3,7,8 | records)" '4000000000|4000000000|nanoseconds|f
+2000000000|2000000000|nanoseconds|g
+0|6000000000|nanoseconds|main
+5000000000|5000000000|task-clock|f
+0|5000000000|task-clock|main'
+	same "$(tac in | prof-sum --tsv)" "$(prof-sum --tsv in)"
+	same "$(prof-sum --tsv --unit seconds in | cell f self)" 1
+}
+
+@test "a stack does not erase the totals that arcs give, and the heading says what totals are" {
+	stacks <<<'50 seconds/100 f main' >stack
+	same "$(profile | prof-sum --tsv - stack | cell main total)" 1.5
+	contains "$(profile | prof-sum - stack)" '(total is partly estimated)'
+	contains "$(prof-sum stack)" '(total is measured)'
+	profile | prof-sum - stack | grep -E '^ +20.00 +1.40 +0.30 +33.33 +0.50 +2 +150.00 +250.00  a$'
+}
+
+@test "samples of varying period are counted by their @ number" {
+	stacks >in <<<$'477 faults@28 f\n23 faults@2 f'
+	same "$(prof-sum --tsv in | sed 1d | cut -f2,4)" $'500\t30'
+}
+
+@test "a table has only the columns that its data fills" {
+	tabs <<<'sample|3|cycles*1000000|p|0x1|inline|inner|-|-|p|0x1|1|host' >in
+	same "$(prof-sum in | sed -n 2p | xargs)" 'time cycles cycles name'
+	same "$(printf 'block\t5\truns\tp\t0x1\t1\tf\n' | prof-sum | xargs)" 'runs name 5 f'
+	contains "$(prof-sum --layout gprof in)" 'calls'
+}
+
+@test "[truncated] has a total, and belongs to no module" {
+	tabs <<<'sample|3|samples|p|0x1|1|f|-|-|-|-|-|[truncated]' >in
+	same "$(prof-sum --tsv --by module in | cell '[truncated]' total)" 3
+	[[ $(prof-sum in) != *module* ]]
+}
+
+@test "bytes and short times are scaled for people, and not for scripts" {
+	stacks >in <<<$'3145728 alloc_space big\n512 alloc_space small\n2500000 delay:nanoseconds lock'
+	prof-sum in >report
+	grep -E ' 3.0 MiB  big$' report
+	grep -E ' 512 B  small$' report
+	grep -E ' 2.5 ms  lock$' report
+	same "$(prof-sum --tsv in | cell big self)" 3145728
+}
+
+@test "lines fit any width, and keep the function's own name" {
+	local columns by
+	{
+		profile
+		printf 'sample\t9\tseconds/100\t/lib/%s.so\t0x1\t4\t%s\t/%s/a.c\t3\n' "$(printf 'm%.0s' {1..50})" "$LONG" "$(printf 'é%.0s' {1..90})"
+	} >in
+	for columns in 40 60 80 100 133; do
+		for by in function line file module; do
+			(($(prof-sum --by $by --columns $columns in | widest) <= columns))
+		done
+		contains "$(prof-sum --columns $columns in)" jacobi
+	done
+	(($(script -qec 'stty cols 70; prof-sum in' /dev/null | widest) <= 70))
+	contains "$(script -qec 'stty cols 70; prof-sum --full-names in' /dev/null)" "$LONG"
+}
+
+@test "patterns and gprof's layout see whole names, wherever the #name line is" {
+	echo "main;$LONG 10" | prof-decode >in
+	[[ $(names in) != *needle* ]]
+	contains "$(names --only '*needle*' in)" jacobi
+	contains "$(tac in | names --only '*needle*')" jacobi
+	contains "$(names --only jacobi in)" jacobi
+	contains "$(prof-sum --layout gprof in)" "$LONG"
+	same "$(names --only void --exclude 'std::*' in 2>&1)" "prof-sum: --only 'void' matches nothing
+prof-sum: --exclude 'std::*' matches nothing"
+	contains "$(grep -v '^#name' in | prof-sum --full-names 2>&1)" '#name'
+}
+
+@test "patterns choose by module, file and label" {
+	tabs >in <<-'E'
+		sample|1|samples|/lib/libm.so|0x1|1|sin|/usr/src/sin.c|1|thread|-|label|7
+		sample|2|samples|p|0x2|1|f|/me/f.c|1|thread|-|label|7
+		sample|4|samples|p|0x3|1|f|/usr/include/inlined.h|1|thread|-|label|8
+		sample|1|samples|p|0x4|1|g|/me/g.c|1|thread|-|label|8
+	E
+	same "$(names --only 'module=libm*' in)" sin
+	same "$(names --only file=f.c in)" f
+	same "$(names --exclude 'file=/usr/*' in)" 'f g'
+	same "$(names --by line --exclude 'file=/usr/*' in)" '/me/f.c:1 /me/g.c:1'
+	same "$(prof-sum --tsv --only label:thread=7 in | cell f percent)" 25
+	same "$(names --exclude label:thread=7 --only g in)" g
+}
+
+@test "--by label has a row for each value" {
+	stacks >in <<-'E'
+		1 samples f main comm=x thread=10
+		2 samples g main comm=x thread=9
+		4 samples f main comm=x thread=9
+		8 samples f
+	E
+	same "$(prof-sum --tsv --by label=thread in | sed 1d | cut -f2,8 | records)" $'8|[no label]\n6|9\n1|10'
+	same "$(names --by label=thread --sort name in)" '9 10 [no label]'
+	same "$(prof-sum --tsv --by label=thread --only f in | cell 9 self)" 4
+	fails 1 "no record has the label 'rank'; the input has: comm thread" prof-sum --by label=rank in
+	fails 2 'label=KEY' prof-sum --by label= in
+}
+
+@test "--spread goes by a key, and files of block counts are no ranks" {
+	{
+		stacks <<<$'1 samples f file=a thread=1\n3 samples f file=b thread=1\n2 samples f file=b thread=2'
+		printf 'block\t5\truns\tp\t0x1\t1\tf\t-\t-\tfile\t-\tlabel\tcounts\n'
+	} >in
+	same "$(prof-sum --tsv --spread in | sed 1d | cut -f10- | records)" '1|3|5|b'
+	same "$(prof-sum --tsv --spread=thread in | sed 1d | cut -f10- | records)" '2|3|4|1'
+}
+
+@test "--spread of total time is that of each rank by itself" {
+	local rank
+	# Random calls that go only downward, with stacks among the samples.
+	for rank in 1 2 3 4; do
+		awk -v rank=$rank -v OFS='\t' 'function f(n) { return "p\t-\t-\tf" n "\t-\t-" }
+			BEGIN { srand(rank); label = "file\t-\tlabel\tr" rank
+			for (i = 0; i < 30; i++) {
+				a = int(rand() * 9); b = a + 1 + int(rand() * (9 - a))
+				print "arc", 1 + int(rand() * 9), "calls", f(b), f(a), label
+				print "sample", 1 + int(rand() * 99), "samples", f(b) (i % 5 ? "" : OFS f(a)), label } }' >rank.$rank
+		prof-sum --tsv --zeros rank.$rank | awk -F'\t' -v rank=$rank 'NR > 1 { print $8, $3, "r" rank }'
+	done >each
+	prof-sum --tsv --spread --sort total rank.* | awk '
+		NR == FNR { sum[$1] += $2; if ($2 > most[$1]) { most[$1] = $2; who[$1] = $3 }; next }
+		FNR > 1 { rows++; bad += ($11 - sum[$8] / 4) ^ 2 > 1e-9 || $12 != most[$8] || $13 != who[$8] }
+		END { exit bad || rows != 10 }' each -
+}
+
+@test "--sort by calls and by name" {
+	same "$(profile | names --sort calls --top 1)" leaf
+	same "$(profile | names --sort name --top 3)" 'a c leaf'
+}
+
+@test "paths that have one build id are one module" {
+	tabs >in <<-'E'
+		#module path=prog build-id=abcd
+		arc|7|calls|prog|-|-|f|-|-|prog|-|-|main
+		#module path=/home/prog build-id=abcd
+		sample|2|samples|/home/prog|-|-|f|-|-|/home/prog|-|-|main
+	E
+	same "$(prof-sum --tsv in | sed -n 2p | cut -f2,5,8,9 | records)" '2|7|f|/home/prog'
+	same "$(sort -r in | sort -s -k1.1,1.1 | prof-sum --tsv)" "$(prof-sum --tsv in)"
+}
+
+@test "--zeros does not list a function that was inlined somewhere" {
+	same "$({ profile && tabs <<<'block|0|runs|p|0x50|1|never|-|-|inlined|-|label|yes|tag'; } | names --zeros)" 'leaf a c b main'
+}
+
+@test "a histogram that a debugger made is not blamed on -pg" {
+	tabs >in <<-'E'
+		#histogram low=0x1000 high=0x1100 bins=128 unit=seconds/100 origin=gnu
+		sample|1|seconds/100|-|0x1044|2|f
+	E
+	same "$(prof-sum in 2>&1 >/dev/null)" ''
+	contains "$(sed '1s/$/ covers=text/' in | prof-sum 2>&1)" -pg
 }

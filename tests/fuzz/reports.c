@@ -7,6 +7,7 @@
 #include "report/flat.h"
 #include "report/graph/graph.h"
 #include "report/histo/histo.h"
+#include "sink/buckets.h"
 
 struct job {
 	struct trial *trial;
@@ -37,25 +38,27 @@ static struct str older(struct str text)
 
 static void flat(struct job *job)
 {
-	struct flat_options options = { .filter = &job->everything };
+	static const enum breakdown breakdowns[] = { NO_BREAKDOWN, BREAKDOWN_BY_LABEL,
+						     BREAKDOWN_TOTALS_BY_LABEL };
+	struct flat_options options = { .columns = roll(job->trial, 120) };
 	struct profile profile;
 
-	options.spread = roll(job->trial, 2);
-	job->options.breakdown = options.spread ? BREAKDOWN_BY_LABEL : NO_BREAKDOWN;
+	job->options.breakdown = breakdowns[roll(job->trial, ARRAY_SIZE(breakdowns))];
+	job->options.breakdown_key = FILE_LABEL;
 	options.layout = roll(job->trial, FLAT_BSD + 1);
 	options.tsv = roll(job->trial, 2);
-	options.by_total = roll(job->trial, 2);
+	options.order = roll(job->trial, ORDER_NAME + 1);
 	options.zeros = roll(job->trial, 2);
 	options.top = roll(job->trial, 2) ? 0 : 3;
 	profile_init(&profile, &job->options);
 	if (fill(job, job->text, &profile.sink, &profile))
-		flat_report(&profile, &options, &job->out, &job->err);
+		flat_report(&profile, &options, &job->out);
 	profile_free(&profile);
 }
 
 static void graph(struct job *job)
 {
-	struct graph_options options = { .filter = &job->everything };
+	struct graph_options options = { .columns = roll(job->trial, 120) };
 	struct profile profile;
 
 	job->options.stack_edges = true;
@@ -72,18 +75,19 @@ static void graph(struct job *job)
 static void histo(struct job *job)
 {
 	struct histo_options options = { .columns = 1 + roll(job->trial, 120) };
-	struct bucket_options by_width = { .width = 1 + roll(job->trial, 64),
-					   .keep_function = true };
 	struct buckets buckets;
 	struct profile profile;
 
 	options.tsv = roll(job->trial, 2);
 	options.map = roll(job->trial, 2);
-	job->options.breakdown = options.map ? BREAKDOWN_BY_FUNCTION : NO_BREAKDOWN;
-	if (options.map)
+	options.by_name = roll(job->trial, 2);
+	options.top = roll(job->trial, 2) ? 0 : 3;
+	if (options.map) {
 		job->options.by = BY_ADDRESS;
+		job->options.breakdown = BREAKDOWN_BY_FUNCTION;
+	}
 	profile_init(&profile, &job->options);
-	buckets_init(&buckets, &by_width, &profile.sink);
+	buckets_init(&buckets, 1 + roll(job->trial, 64), KEEP_FUNCTION, &profile.sink);
 	if (fill(job, job->text, options.map ? &buckets.sink : &profile.sink, &profile))
 		histo_report(&profile, &options, &job->out);
 	buckets_free(&buckets);

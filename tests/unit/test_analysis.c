@@ -1,4 +1,4 @@
-/* Totals, propagation and estimated stacks on random profiles, and names as reports change them. */
+/* Totals, propagation and estimated stacks on random profiles. */
 #include "support.h"
 
 #include "analysis/propagate.h"
@@ -83,10 +83,7 @@ static void all_time_reaches_the_root_in_any_order_of_records(void **state)
 			assert_true(self == all);
 			assert_true(all - call_graph_total(&graph, profile.measures.v, root) <
 				    1000);
-			assert_int_equal(flat_report(&profile,
-						     &(struct flat_options){ .tsv = true },
-						     &reports[i], &err),
-					 0);
+			flat_report(&profile, &(struct flat_options){ .tsv = true }, &reports[i]);
 			call_graph_free(&graph);
 			profile_free(&profile);
 		}
@@ -180,51 +177,6 @@ static void a_chain_a_million_deep_needs_no_stack(void **state)
 	profile_free(&profile);
 }
 
-static void check_change(void (*change)(struct str, struct output *), const char *name,
-			 const char *expected)
-{
-	struct output out = { 0 };
-
-	change(str_of(name), &out);
-	assert_str_equal(output_bytes(&out), expected);
-	output_free(&out);
-}
-
-static void templates_fold_and_clones_lose_their_suffixes(void **state)
-{
-	(void)state;
-	check_change(fold_templates, "bool operator< <int>(a<int>, b)",
-		     "bool operator< <>(a<>, b)");
-	check_change(fold_templates, "p<t>::operator->() const", "p<>::operator->() const");
-	check_change(fold_templates, "<Vec<T> as Drop>::drop", "<Vec<> as Drop>::drop");
-	check_change(fold_templates, "a<b", "a<b");
-	check_change(strip_clones, "f.part.0.isra.12 [a.c]", "f [a.c]");
-	check_change(strip_clones, "f(int) [clone .isra.0] [clone .cold]", "f(int)");
-	check_change(strip_clones, "f._omp_fn.0", "f._omp_fn.0");
-	check_change(strip_clones, "main.partition", "main.partition");
-}
-
-static void patterns_match_names_as_people_write_them(void **state)
-{
-	static const char *const matching[][2] = {
-		{ "helper", "helper [a.c]" },
-		{ "ns::f", "ns::f(void (*)(int)) const [clone .isra.0]" },
-		{ "ns::f<a, b>", "unsigned int ns::f<a, b>(a)" },
-		{ "ns::f", "p<x> ns::f<q<a> >(a)" },
-		{ "V::operator()", "V::operator()(int)" },
-		{ "V::operator new", "V::operator new(long)" },
-		{ "(anonymous namespace)::f", "(anonymous namespace)::f()" },
-		{ "*.Run", "main.(*T).Run" },
-	};
-
-	(void)state;
-	for (size_t i = 0; i < ARRAY_SIZE(matching); i++)
-		assert_true(name_matches(matching[i][0], str_of(matching[i][1])));
-	assert_false(name_matches("f", STR("ns::f(int)")));
-	assert_false(name_matches("f", STR("f(int)::{lambda()#1}::operator()() const")));
-	assert_false(name_matches("main.", STR("main.(*T).Run")));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -232,8 +184,6 @@ int main(void)
 		cmocka_unit_test(a_pair_has_one_edge_however_the_callers_take_turns),
 		cmocka_unit_test(estimated_stacks_keep_the_total_and_end_at_the_root),
 		cmocka_unit_test(a_chain_a_million_deep_needs_no_stack),
-		cmocka_unit_test(patterns_match_names_as_people_write_them),
-		cmocka_unit_test(templates_fold_and_clones_lose_their_suffixes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

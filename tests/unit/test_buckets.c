@@ -1,5 +1,5 @@
 /* Sharing bins among buckets, against a count made byte by byte. */
-#include "analysis/buckets.h"
+#include "sink/buckets.h"
 #include "support.h"
 
 enum {
@@ -38,7 +38,7 @@ static void shares_follow_overlap_and_add_up(void **state)
 		};
 		struct buckets buckets;
 
-		buckets_init(&buckets, &(struct bucket_options){ .width = got.width }, &got.sink);
+		buckets_init(&buckets, got.width, KEEP_CALLERS, &got.sink);
 		assert_int_equal(sink_record(&buckets.sink, &rec, &err), 0);
 		buckets_free(&buckets);
 		assert_true(got.sum == rec.count);

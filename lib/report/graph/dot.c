@@ -1,6 +1,7 @@
 /* The graph for Graphviz. */
 #include <math.h>
 
+#include "name/shorten.h"
 #include "report/clip.h"
 #include "report/figures.h"
 #include "report/graph/layouts.h"
@@ -8,8 +9,10 @@
 
 enum {
 	LABEL_COLUMNS = 40,
-	LABEL_LINES = 3,
-	/* Beyond each function's heaviest way in. Lines that cross everywhere tell nothing. */
+	SHORT_LABEL = 2 * LABEL_COLUMNS,
+	LONG_LABEL = 2 * NAME_LIMIT, /* enough for any bounded name, with its hash and marks */
+	/* How many arcs are drawn besides the heaviest into each function. More would hide the
+	 * rest. */
 	MORE_EDGES_PER_NODE = 1,
 	FEWEST_MORE_EDGES = 40,
 	LONGEST_DETOUR = 64,
@@ -28,27 +31,77 @@ struct drawing {
 	struct output *out;
 	struct display display;
 	struct output scratch;
+	struct names short_names;
+	VEC(size_t) uses;	   /* by short name */
 	uint32_t *heaviest_caller; /* by entry: plus one, once it is known */
-	uint32_t *hanging; /* by entry: how many functions have it for their heaviest way in */
+	uint32_t *dependents; /* by entry: how many functions have it as their heaviest caller */
 };
 
-/* Graphviz reads entities and backslashes in a label. A long name is folded, wrapped and cut. */
-static void print_name(struct drawing *drawing, struct str name)
+/* How much of @text goes on the first line. Lines break between words if they can. */
+static size_t line_length(struct str text)
 {
-	if (name.len > LABEL_COLUMNS) {
-		drawing->scratch.buffer.n = 0;
-		fold_templates(name, &drawing->scratch);
-		name = output_bytes(&drawing->scratch);
-	}
-	for (size_t n = 0; name.len && n < (size_t)LABEL_LINES * LABEL_COLUMNS; n++) {
-		struct str character = text_head(name, 1);
+	struct str head = text_head(text, LABEL_COLUMNS);
+	size_t between_words = 0, inside_name = 0;
 
-		if (n && n % LABEL_COLUMNS == 0)
-			output_str(drawing->out, STR("\\n"));
-		markup_text(drawing->out, character.p[0] == '\\' ? STR("\\\\") : character);
-		name = str_from(name, character.len);
+	if (head.len == text.len)
+		return text.len;
+	for (size_t end = 1; end <= head.len; end++) {
+		char last = text.p[end - 1], next = text.p[end];
+
+		if (last == ' ' || last == '/' || (last == ':' && next != ':') || next == '(' ||
+		    next == '<')
+			between_words = end;
+		else if ((last == '_' && next != '_') || (last == '.' && next != '.'))
+			inside_name = end;
 	}
-	output_str(drawing->out, name.len ? STR("...") : STR(""));
+	return between_words ? between_words : inside_name ? inside_name : head.len;
+}
+
+/* Graphviz reads entities and backslashes in a label, so both are escaped. */
+static void print_label_text(struct output *out, struct str text)
+{
+	while (text.len) {
+		struct str line = { text.p, line_length(text) };
+
+		text = str_from(text, line.len);
+		for (const char *slash; (slash = memchr(line.p, '\\', line.len));) {
+			markup_text(out, str_between(line.p, slash));
+			output_str(out, STR("\\\\"));
+			line = str_from(line, (size_t)(slash + 1 - line.p));
+		}
+		markup_text(out, line);
+		output_str(out, text.len ? STR("\\n") : STR(""));
+	}
+}
+
+static struct str short_name(struct drawing *drawing, const struct graph_entry *entry)
+{
+	if (drawing->view->profile->options.full_names)
+		return entry->name;
+	return name_fit(entry->name, SHORT_LABEL, &drawing->scratch);
+}
+
+static void count_short_names(struct drawing *drawing)
+{
+	vec_each(entry, &drawing->view->entries) {
+		if (!entry->shown || entry->is_cycle)
+			continue;
+
+		uint32_t id = names_add(&drawing->short_names, short_name(drawing, entry));
+
+		vec_extend(&drawing->uses, (size_t)id + 1);
+		drawing->uses.v[id]++;
+	}
+}
+
+/* Functions whose short names are equal, such as a template's instances, get longer ones. */
+static void print_name(struct drawing *drawing, const struct graph_entry *entry)
+{
+	struct str name = short_name(drawing, entry);
+
+	if (drawing->uses.v[names_find(&drawing->short_names, name)] > 1)
+		name = name_fit(entry->name, LONG_LABEL, &drawing->scratch);
+	print_label_text(drawing->out, name);
 }
 
 static double percent(const struct drawing *drawing, amount_t amount)
@@ -56,7 +109,7 @@ static double percent(const struct drawing *drawing, amount_t amount)
 	return percent_of(amount, drawing->view->measure->sum);
 }
 
-/* From 0 to 1. The root spreads out the many small shares. */
+/* From 0 to 1. The square root spreads out the many small shares. */
 static double heat(const struct drawing *drawing, amount_t amount)
 {
 	return sqrt(percent(drawing, amount) / 100);
@@ -87,7 +140,7 @@ static void print_node(struct drawing *drawing, size_t index)
 	struct output *out = drawing->out;
 
 	output_printf(out, "\tn%zu [label=\"", index + 1);
-	print_name(drawing, entry->name);
+	print_name(drawing, entry);
 	if (entry->cycle)
 		output_printf(out, "\\n(cycle %u)", entry->cycle);
 	if (drawing->view->measure->sum)
@@ -124,7 +177,8 @@ static amount_t importance(const struct graph_view *view, const struct drawn_edg
 	return edge->arc.self + edge->arc.children;
 }
 
-/* Join a function whose callers are all hidden to the first that is shown above its heaviest. */
+/* All of @callee's callers are hidden. Follow the heaviest ones up to a shown function, and join
+ * the two. */
 static void print_detour(struct drawing *drawing, uint32_t callee, struct graph_arcs *arcs)
 {
 	const struct graph_view *view = drawing->view;
@@ -139,13 +193,13 @@ static void print_detour(struct drawing *drawing, uint32_t callee, struct graph_
 		if (at != callee && view->entries.v[at].shown) {
 			output_printf(drawing->out, "\tn%u -> n%u [style=dotted];\n", at + 1,
 				      callee + 1);
-			drawing->hanging[at]++;
+			drawing->dependents[at]++;
 			return;
 		}
 	}
 }
 
-/* Each function's heaviest way in, and @more others. Returns how many were left out. */
+/* Draw the heaviest arc into each function, and @more others. Returns how many were left out. */
 static size_t print_edges(struct drawing *drawing, size_t more)
 {
 	const struct graph_view *view = drawing->view;
@@ -170,7 +224,7 @@ static size_t print_edges(struct drawing *drawing, size_t more)
 			vec_add(&order,
 				(struct keyed){ falling(importance(view, &edge)), edges.n });
 			vec_add(&edges, edge);
-			drawing->hanging[edge.arc.other] += edge.heaviest;
+			drawing->dependents[edge.arc.other] += edge.heaviest;
 		}
 		if (edges.n == first || edges.v[first].arc.other == callee)
 			print_detour(drawing, callee, &arcs);
@@ -191,13 +245,32 @@ static size_t print_edges(struct drawing *drawing, size_t more)
 	return left_out;
 }
 
+static void print_caption(struct drawing *drawing, size_t nodes, size_t left_out)
+{
+	const struct graph_view *view = drawing->view;
+	const char *totals = call_graph_totals_are(view->graph, view->measure);
+	struct output *out = drawing->out;
+
+	output_str(out, STR("\tlabel=\""));
+	column_amount(out, &drawing->display, view->measure->sum, 0);
+	output_char(out, ' ');
+	print_label_text(out, text_head(drawing->display.name, SHORT_LABEL));
+	output_printf(out, "; %zu of %zu functions", nodes, view->profile->nodes.n);
+	if (left_out)
+		output_printf(out, ", without %zu light arcs among them", left_out);
+	if (totals)
+		output_printf(out, "; totals are %s", totals);
+	output_str(out, STR("\";\n"));
+}
+
 void graph_print_dot(const struct graph_view *view, bool all_edges, struct output *out)
 {
-	struct drawing drawing = { view, out, .display = display_of(view->measure->unit.name),
+	struct drawing drawing = { view, out, .display = display_of_measure(view->measure, true),
 				   .heaviest_caller = mem_zero(view->entries.n, sizeof(uint32_t)),
-				   .hanging = mem_zero(view->entries.n, sizeof(uint32_t)) };
+				   .dependents = mem_zero(view->entries.n, sizeof(uint32_t)) };
 	size_t nodes = 0;
 
+	count_short_names(&drawing);
 	output_str(out, STR("digraph calls {\n"
 			    "\tgraph [fontname=Helvetica, labelloc=t, nodesep=0.2, ranksep=0.3];\n"
 			    "\tnode [fontname=Helvetica, shape=box, style=\"filled,rounded\"];\n"
@@ -214,15 +287,13 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 	uint32_t widest = 0;
 
 	for (size_t i = 0; i < view->entries.n; i++)
-		widest = MAX(widest, drawing.hanging[i]);
+		widest = MAX(widest, drawing.dependents[i]);
 	output_str(out, widest > WIDEST_ROW ? STR("\trankdir=LR;\n") : STR(""));
-	output_printf(out, "\tlabel=\"%.2f ", displayed(&drawing.display, view->measure->sum));
-	print_name(&drawing, drawing.display.name);
-	output_printf(out, "; %zu of %zu functions", nodes, view->profile->nodes.n);
-	if (left_out)
-		output_printf(out, ", without %zu light arcs among them", left_out);
-	output_str(out, STR("\";\n}\n"));
+	print_caption(&drawing, nodes, left_out);
+	output_str(out, STR("}\n"));
 	output_free(&drawing.scratch);
+	names_free(&drawing.short_names);
+	vec_free(&drawing.uses);
 	free(drawing.heaviest_caller);
-	free(drawing.hanging);
+	free(drawing.dependents);
 }

@@ -1,4 +1,5 @@
 /* The entries in gprof's layout and in BSD's. */
+#include "report/columns.h"
 #include "report/figures.h"
 #include "report/graph/batches.h"
 #include "report/graph/layouts.h"
@@ -11,6 +12,8 @@ enum {
 	BSD_CHILDREN_COLUMN = 11,
 	COUNT_COLUMN = 7,
 	INDENT = 4,
+	/* A narrower terminal gets no counts, which would leave no room for names. */
+	COLUMNS_FOR_COUNTS = 80,
 	/* Enough for all that precedes a name, and for put_spaces() to overshoot. */
 	LINE_ROOM = 8 * NUMBER_MAX,
 };
@@ -20,22 +23,24 @@ enum {
 struct layout {
 	const struct graph_view *view;
 	struct display display;
-	unsigned decimals;
 	size_t self_width, children_width;
+	size_t columns;
 	bool bsd;
+	bool has_counts;     /* the "called" column is there */
 	bool counts_samples; /* stacks count no calls, so their samples fill that column */
 };
 
 static char *put_time(const struct layout *layout, char *to, amount_t amount, size_t width)
 {
-	double value = displayed(&layout->display, amount);
 	char text[NUMBER_MAX];
 
 	*to++ = ' ';
-	/* Nearly all the times of a large graph. */
-	if (value < 0.0049 && layout->decimals == 2)
+	/* In a large graph, nearly all times round to 0. */
+	if (layout->display.decimals == 2 && !layout->display.scale &&
+	    displayed(&layout->display, amount) < 0.0049)
 		return put_aligned(to, STR("0.00"), width);
-	return put_aligned(to, str_between(text, put_number(text, value, layout->decimals)), width);
+	return put_aligned(to, str_between(text, put_amount(text, &layout->display, amount)),
+			   width);
 }
 
 static char *put_times(const struct layout *layout, char *to, amount_t self, amount_t children)
@@ -51,10 +56,13 @@ static char *put_no_times(const struct layout *layout, char *to)
 }
 
 /* "@left/@right" or the like, lined up on @joint. A space for @joint leaves out @right. */
-static char *put_counts(char *to, count_t left, char joint, count_t right)
+static char *put_counts(const struct layout *layout, char *to, count_t left, char joint,
+			count_t right)
 {
 	char text[NUMBER_MAX];
 
+	if (!layout->has_counts)
+		return to;
 	*to++ = ' ';
 	to = put_aligned(to, str_between(text, put_count(text, left)), COUNT_COLUMN);
 	*to++ = joint;
@@ -66,9 +74,16 @@ static char *put_counts(char *to, count_t left, char joint, count_t right)
 	return MAX(to, end);
 }
 
-static char *put_own_counts(char *to, const struct graph_figures *figures)
+static char *put_no_counts(const struct layout *layout, char *to)
 {
-	return put_counts(to, figures->calls, figures->own_calls ? '+' : ' ', figures->own_calls);
+	return put_spaces(to, layout->has_counts ? 2 + 2 * COUNT_COLUMN : 0);
+}
+
+static char *put_own_counts(const struct layout *layout, char *to,
+			    const struct graph_figures *figures)
+{
+	return put_counts(layout, to, figures->calls, figures->own_calls ? '+' : ' ',
+			  figures->own_calls);
 }
 
 static count_t samples_worth(const struct measure *measure, amount_t amount)
@@ -77,11 +92,16 @@ static count_t samples_worth(const struct measure *measure, amount_t amount)
 		count_whole(part_of(measure->samples, amount, measure->sum) + COUNT_ONE / 2));
 }
 
+/* Finish the line that has been written into reserved room up to @to. */
 static void end_line(const struct layout *layout, char *to, size_t indent, size_t entry,
 		     struct output *out)
 {
-	output_commit(out, put_spaces(to, 1 + indent));
-	graph_cite(layout->view, &layout->view->entries.v[entry], out);
+	const char *start = out->buffer.v + out->buffer.n;
+
+	to = put_spaces(to, 1 + indent);
+	output_commit(out, to);
+	graph_cite(layout->view, &layout->view->entries.v[entry],
+		   columns_left(layout->columns, (size_t)(to - start)), out);
 	output_char(out, '\n');
 }
 
@@ -99,8 +119,8 @@ static void print_arc(const struct layout *layout, const struct graph_arc *arc, 
 	}
 	to = arc->inner ? put_no_times(layout, to)
 			: put_times(layout, put_spaces(to, MARGIN), arc->self, arc->children);
-	end_line(layout, put_counts(to, calls, arc->inner ? ' ' : '/', all), INDENT, arc->other,
-		 out);
+	end_line(layout, put_counts(layout, to, calls, arc->inner ? ' ' : '/', all), INDENT,
+		 arc->other, out);
 }
 
 static void print_primary(const struct layout *layout, size_t entry, struct output *out)
@@ -120,9 +140,9 @@ static void print_primary(const struct layout *layout, size_t entry, struct outp
 	if (layout->counts_samples)
 		figures.calls = samples_worth(view->measure, total);
 	if (figures.calls || figures.own_calls || view->entries.v[entry].is_cycle)
-		to = put_own_counts(to, &figures);
+		to = put_own_counts(layout, to, &figures);
 	else
-		to = put_spaces(to, 2 + 2 * COUNT_COLUMN);
+		to = put_no_counts(layout, to);
 	end_line(layout, to, 0, entry, out);
 }
 
@@ -133,7 +153,7 @@ static void print_function(const struct layout *layout, size_t entry, struct gra
 	if (!arcs->list.n) {
 		char *to = put_no_times(layout, output_reserve(out, LINE_ROOM));
 
-		output_commit(out, put_spaces(to, 3 + 2 * COUNT_COLUMN + INDENT));
+		output_commit(out, put_spaces(put_no_counts(layout, to), 1 + INDENT));
 		output_str(out, STR("<spontaneous>\n"));
 	}
 	for (size_t i = arcs->list.n; i--;)
@@ -157,7 +177,7 @@ static void print_cycle(const struct layout *layout, size_t entry, struct graph_
 		char *to = put_spaces(output_reserve(out, LINE_ROOM), MARGIN);
 
 		to = put_times(layout, to, figures.self, figures.children);
-		end_line(layout, put_own_counts(to, &figures), INDENT, member, out);
+		end_line(layout, put_own_counts(layout, to, &figures), INDENT, member, out);
 	}
 }
 
@@ -173,18 +193,45 @@ static void print_entry(const void *context, size_t entry, struct graph_arcs *ar
 	output_str(out, layout->bsd ? STR("\n" RULE "\n") : STR(RULE));
 }
 
+static void print_plain_title(const struct layout *layout, struct output *out)
+{
+	const struct measure *measure = layout->view->measure;
+	const char *totals = call_graph_totals_are(layout->view->graph, measure);
+	char sum[NUMBER_MAX];
+
+	output_printf(out, totals ? "\t\tCall graph (totals are %s)\n\n" : "\t\t\tCall graph\n\n",
+		      totals);
+	if (measure_has_bins(measure) &&
+	    (!layout->columns || layout->columns >= COLUMNS_FOR_COUNTS)) {
+		print_granularity(measure, "propagated", out);
+		return;
+	}
+	output_printf(out, "\nIn all: %.*s %.*s.%s\n\n",
+		      STR_FMT(str_between(sum, put_amount(sum, &layout->display, measure->sum))),
+		      STR_FMT(layout->display.name),
+		      layout->counts_samples && layout->has_counts ? " \"called\" counts samples."
+								   : "");
+}
+
+static void print_gprof_title(const struct layout *layout, bool legend, struct output *out)
+{
+	if (!layout->bsd)
+		output_str(out, legend ? STR("\t\t     Call graph (explanation follows)\n\n")
+				       : STR("\t\t\tCall graph\n\n"));
+	print_granularity(layout->view->measure, "propagated", out);
+	if (layout->counts_samples)
+		output_str(out,
+			   STR("Times are measured in stacks, and \"called\" counts samples.\n\n"));
+}
+
 static void print_heading(const struct layout *layout, struct output *out)
 {
 	int self = (int)layout->self_width, children = (int)layout->children_width;
 	int blank = MARGIN + 2 + self + children;
 
-	print_granularity(layout->view->measure, "propagated", out);
-	if (layout->counts_samples)
-		output_str(out,
-			   STR("Times are measured in stacks, and \"called\" counts samples.\n\n"));
 	if (!layout->bsd) {
-		output_printf(out, "index %% time %*s %*s    called     name\n", self, "self",
-			      children + 2, "children");
+		output_printf(out, "index %% time %*s %*s%sname\n", self, "self", children + 2,
+			      "children", layout->has_counts ? "    called     " : " ");
 		return;
 	}
 	output_printf(out, "%*s  called/total       parents \n", blank, "");
@@ -193,27 +240,42 @@ static void print_heading(const struct layout *layout, struct output *out)
 	output_printf(out, "%*s  called/total       children\n\n", blank, "");
 }
 
+/* The plain layout has the "called" column only if there is something to count, and room. */
+static bool has_counts(const struct graph_view *view, size_t columns)
+{
+	const struct measure *measure = view->measure;
+
+	if (columns && columns < COLUMNS_FOR_COUNTS)
+		return false;
+	return view->profile->has_arcs ||
+	       (measure->has_stacks && unit_has_sample_count(&measure->unit));
+}
+
 void graph_print_entries(const struct graph_view *view, const struct graph_options *options,
 			 struct output *out)
 {
-	bool bsd = options->layout == GRAPH_BSD;
+	bool plain = options->layout == GRAPH_PLAIN;
 	const struct measure *measure = view->measure;
 	struct layout layout = {
 		.view = view,
-		.display = display_of(measure->unit.name),
-		/* Programs that read this layout look for a decimal point. */
-		.decimals = MAX(decimals_of(measure), 2),
-		.bsd = bsd,
+		.display = display_of_measure(measure, plain),
+		.columns = plain ? options->columns : 0,
+		.bsd = options->layout == GRAPH_BSD,
+		.has_counts = !plain || has_counts(view, options->columns),
 		.counts_samples = measure->has_stacks && !view->profile->has_calls,
 	};
-	size_t width = number_width(displayed(&layout.display, measure->sum), layout.decimals);
+
+	/* Programs that read this layout look for a decimal point. */
+	layout.display.decimals = MAX(layout.display.decimals, 2);
+
+	size_t width = amount_width(&layout.display, measure->sum);
 
 	layout.self_width = MAX(width, TIME_COLUMN);
-	layout.children_width = MAX(width, bsd ? BSD_CHILDREN_COLUMN : TIME_COLUMN);
-	if (!bsd)
-		output_str(out, options->legend
-					? STR("\t\t     Call graph (explanation follows)\n\n")
-					: STR("\t\t\tCall graph\n\n"));
+	layout.children_width = MAX(width, layout.bsd ? BSD_CHILDREN_COLUMN : TIME_COLUMN);
+	if (plain)
+		print_plain_title(&layout, out);
+	else
+		print_gprof_title(&layout, options->legend, out);
 	print_heading(&layout, out);
 	graph_print_batches(view, print_entry, &layout, out);
 	if (options->legend)

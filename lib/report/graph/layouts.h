@@ -4,13 +4,13 @@
 #include "report/graph/graph.h"
 #include "report/graph/view.h"
 
-/* Set `in_scope` and `shown` of each entry. Warns of a pattern that matches nothing. */
-void graph_select(struct graph_view *view, const struct graph_options *options,
-		  const struct error *err);
+/* Set `in_scope` and `shown` of each entry. */
+void graph_select(struct graph_view *view, const struct graph_options *options);
 
 void graph_print_entries(const struct graph_view *view, const struct graph_options *options,
 			 struct output *out);
-void graph_print_index(const struct graph_view *view, bool bsd, bool zeros, struct output *out);
+void graph_print_index(const struct graph_view *view, const struct graph_options *options,
+		       struct output *out);
 void graph_print_tsv(const struct graph_view *view, struct output *out);
 void graph_print_dot(const struct graph_view *view, bool all_edges, struct output *out);
 

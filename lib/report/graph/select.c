@@ -2,31 +2,17 @@
 #include "report/figures.h"
 #include "report/graph/layouts.h"
 
-static struct str plain_name(const struct graph_view *view, const struct graph_entry *entry)
-{
-	return view->profile->nodes.v[entry->id].name;
-}
-
 struct walk {
 	struct graph_view *view;
-	const struct error *err;
 	bool *reached; /* by entry */
 	VEC(uint32_t) queue;
 };
 
-static void start_at_matches(struct walk *walk, const struct name_filter *patterns)
+static void start_at(struct walk *walk, const bool *nodes)
 {
-	const struct graph_view *view = walk->view;
-
-	vec_each(pattern, &patterns->only) {
-		size_t before = walk->queue.n;
-
-		vec_each(entry, &view->entries) {
-			if (!entry->is_cycle && name_matches(*pattern, plain_name(view, entry)))
-				vec_add(&walk->queue, (uint32_t)(entry - view->entries.v));
-		}
-		if (walk->queue.n == before && view->measure == view->profile->measures.v)
-			error_warn(walk->err, "no function matches '%s'", *pattern);
+	for (size_t node = 0; nodes && node < walk->view->profile->nodes.n; node++) {
+		if (nodes[node])
+			vec_add(&walk->queue, walk->view->entry_of[node]);
 	}
 }
 
@@ -48,7 +34,7 @@ static void start_at_roots(struct walk *walk)
 }
 
 /* Go breadth first from the queue, which is left as it was. An excluded function bars the way. */
-static void spread(struct walk *walk, enum graph_side side, size_t depth)
+static void walk_on(struct walk *walk, enum graph_side side, size_t depth)
 {
 	const struct graph_view *view = walk->view;
 	const uint32_t *first = view->sides[side].first;
@@ -70,17 +56,16 @@ static void spread(struct walk *walk, enum graph_side side, size_t depth)
 	free(visited);
 }
 
-static void limit_reach(struct graph_view *view, const struct graph_options *options,
-			const struct error *err)
+static void limit_reach(struct graph_view *view, const struct graph_options *options)
 {
-	struct walk walk = { view, err, .reached = mem_zero(view->entries.n, sizeof(bool)) };
+	struct walk walk = { view, .reached = mem_zero(view->entries.n, sizeof(bool)) };
 
-	start_at_matches(&walk, &options->focus);
-	spread(&walk, CALLERS, options->depth);
-	start_at_matches(&walk, &options->from);
-	if (!options->focus.only.n && !options->from.only.n)
+	start_at(&walk, options->focus);
+	walk_on(&walk, CALLERS, options->depth);
+	start_at(&walk, options->from);
+	if (!options->focus && !options->from)
 		start_at_roots(&walk);
-	spread(&walk, CALLEES, options->depth);
+	walk_on(&walk, CALLEES, options->depth);
 	for (size_t i = 0; i < view->entries.n; i++)
 		view->entries.v[i].in_scope = walk.reached[i];
 	free(walk.reached);
@@ -112,7 +97,9 @@ static void hide_light(struct graph_view *view, const struct graph_options *opti
 		if (!view->entries.v[i].shown)
 			continue;
 
-		amount_t weight = weight_of(view, i, &arcs);
+		amount_t weight = options->by_self
+					  ? measure_cost(view->measure, view->entries.v[i].id).self
+					  : weight_of(view, i, &arcs);
 
 		view->entries.v[i].shown = false;
 		if (!sum || percent_of(weight, sum) >= options->min_percent)
@@ -144,24 +131,21 @@ static bool wants_zeros(const struct graph_view *view, const struct graph_option
 	return true;
 }
 
-void graph_select(struct graph_view *view, const struct graph_options *options,
-		  const struct error *err)
+void graph_select(struct graph_view *view, const struct graph_options *options)
 {
-	const struct name_filter only = { .only = options->filter->only };
-	const struct name_filter exclude = { .exclude = options->filter->exclude };
+	const struct node *nodes = view->profile->nodes.v;
 	bool zeros = wants_zeros(view, options);
 
-	vec_each(entry, &view->entries)
-		entry->in_scope =
-			!entry->is_cycle && (!exclude.exclude.n ||
-					     name_filter_admits(&exclude, plain_name(view, entry)));
-	if (options->focus.only.n || options->from.only.n || options->depth != SIZE_MAX)
-		limit_reach(view, options, err);
+	for (size_t id = 0; id < view->profile->nodes.n; id++)
+		view->entries.v[view->entry_of[id]].in_scope = !nodes[id].excluded;
+	if (options->focus || options->from || options->depth != SIZE_MAX)
+		limit_reach(view, options);
 	for (size_t id = 0; id < view->profile->nodes.n; id++) {
 		struct graph_entry *entry = &view->entries.v[view->entry_of[id]];
 
-		entry->shown = entry->in_scope && (zeros || has_run(view, id)) &&
-			       name_filter_admits(&only, view->profile->nodes.v[id].name);
+		entry->shown = entry->in_scope && !nodes[id].hidden &&
+			       ((zeros && !(options->zeros && nodes[id].was_inlined)) ||
+				has_run(view, id));
 	}
 	if (options->top || options->min_percent > 0)
 		hide_light(view, options);

@@ -1,6 +1,6 @@
 #include "report/graph/view.h"
 
-#include "report/by_name.h"
+#include "report/columns.h"
 
 struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id)
 {
@@ -19,7 +19,7 @@ struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id)
 				   measured.children + share.children + inlined };
 }
 
-/* The name of the node at @at in the order of names. */
+/* The name of the node @order[@at], with its module if a neighbour by name has the same name. */
 static struct str distinct_name(struct graph_view *view, const struct keyed *order, size_t at)
 {
 	const struct profile *profile = view->profile;
@@ -98,7 +98,7 @@ struct graph_figures graph_figures(const struct graph_view *view, const struct g
 }
 
 /* gprof's order: total time, cycles, names with no leading underscore, calls, and then name. */
-static void rank_entries(struct graph_view *view)
+static void rank_entries(struct graph_view *view, enum row_order by)
 {
 	size_t n = view->entries.n;
 	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
@@ -112,7 +112,7 @@ static void rank_entries(struct graph_view *view)
 								       : 1;
 
 		order[i] = (struct keyed){ rank << 62 | falling(figures.calls) >> 2, i };
-		totals[i] = falling(figures.self + figures.children);
+		totals[i] = falling(figures.self + (by == ORDER_SELF ? 0 : figures.children));
 	}
 	sort_keyed(order, n);
 	for (size_t i = 0; i < n; i++)
@@ -214,7 +214,7 @@ static void measure_cycles(struct graph_view *view)
 }
 
 void graph_view_init(struct graph_view *view, const struct call_graph *graph,
-		     const struct measure *measure)
+		     const struct measure *measure, enum row_order order)
 {
 	size_t n = graph->profile->nodes.n;
 
@@ -233,7 +233,7 @@ void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 		measure_cycles(view);
 	}
 	list_entries(view);
-	rank_entries(view);
+	rank_entries(view, order);
 	number_cycles(view);
 	index_side(view, CALLERS);
 	index_side(view, CALLEES);
@@ -254,10 +254,10 @@ void graph_view_free(struct graph_view *view)
 	arena_free(&view->arena);
 }
 
-void graph_cite(const struct graph_view *view, const struct graph_entry *entry, struct output *out)
+void graph_cite(const struct graph_view *view, const struct graph_entry *entry, size_t width,
+		struct output *out)
 {
-	char *to =
-		put_str(output_reserve(out, entry->name.len + 3 * (size_t)NUMBER_MAX), entry->name);
+	char suffix[3 * NUMBER_MAX], *to = suffix;
 
 	if (entry->cycle) {
 		to = put_str(to, entry->is_cycle ? STR("<cycle ") : STR(" <cycle "));
@@ -267,5 +267,6 @@ void graph_cite(const struct graph_view *view, const struct graph_entry *entry, 
 	to = put_str(to, entry->shown ? STR(" [") : STR(" ("));
 	to = put_decimal(to, (size_t)(entry - view->entries.v) + 1);
 	*to++ = entry->shown ? ']' : ')';
-	output_commit(out, to);
+	print_function_name(out, entry->name, columns_left(width, (size_t)(to - suffix)));
+	output_str(out, str_between(suffix, to));
 }

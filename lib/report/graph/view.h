@@ -5,7 +5,7 @@
 #ifndef PROF_REPORT_GRAPH_VIEW_H
 #define PROF_REPORT_GRAPH_VIEW_H
 #include "analysis/propagate.h"
-#include "report/keys.h"
+#include "report/row_order.h"
 
 /* A function, or a cycle as a whole. Its index number is its position plus one. */
 struct graph_entry {
@@ -44,7 +44,7 @@ struct graph_view {
 	const struct call_graph *cycle_graph;
 	struct call_graph all_edges;
 	const struct measure *measure;
-	VEC(struct graph_entry) entries; /* by falling total time */
+	VEC(struct graph_entry) entries; /* by falling time */
 	VEC(uint32_t) cycles;		 /* their entries, by number */
 	uint32_t *entry_of;		 /* by node */
 	uint32_t *by_name;		 /* the entries of all nodes */
@@ -57,15 +57,16 @@ struct graph_view {
 	struct arena arena;
 };
 
-/* @graph has @measure propagated. No entry is shown yet. */
+/* @graph has @measure propagated. @order is by self or total time. No entry is shown yet. */
 void graph_view_init(struct graph_view *view, const struct call_graph *graph,
-		     const struct measure *measure);
+		     const struct measure *measure, enum row_order order);
 void graph_view_free(struct graph_view *view);
 
 struct graph_figures graph_figures(const struct graph_view *view, const struct graph_entry *entry);
 
-/* Append "NAME <cycle 1> [5]", with parentheses for the brackets if @entry is not shown. */
-void graph_cite(const struct graph_view *view, const struct graph_entry *entry, struct output *out);
+/* Append "NAME <cycle 1> [5]", fitted to @width. The index is in parentheses if it is not shown. */
+void graph_cite(const struct graph_view *view, const struct graph_entry *entry, size_t width,
+		struct output *out);
 
 static inline uint32_t graph_degree(const struct graph_view *view, enum graph_side side,
 				    size_t entry)

@@ -1,7 +1,7 @@
 #include "report/histo/bars.h"
 
+#include "name/shorten.h"
 #include "report/clip.h"
-#include "report/shorten.h"
 
 /* Widths. The first three are sprofalyze's; a column grows at the cost of the bars. */
 enum {
@@ -11,7 +11,7 @@ enum {
 	PERCENT = sizeof(" 100.0%") - 1,
 	WIDEST_PLACE = sizeof("+0xffffffffffffffff") - 1,
 	SHORTEST_BAR = 10,
-	FEWEST_COLUMNS = 64,
+	FEWEST_COLUMNS = 50,
 };
 
 #define ELLIPSIS STR("...")
@@ -23,35 +23,43 @@ struct layout {
 
 struct bar_style bar_style_of(const struct measure *measure, size_t columns, struct output *out)
 {
-	struct bar_style style = { out, 0, display_of(measure->unit.name),
-				   .in_samples = measure->one_rate };
-	double sum = displayed(&style.display, measure->sum);
+	struct bar_style style = { .out = out, .display = display_of_measure(measure, true) };
+	struct display *display = &style.display;
+	double sum = displayed(display, measure->sum);
 
+	/* A count of bytes or nanoseconds with no period is no number of samples. */
+	style.in_samples =
+		measure->one_rate && (unit_has_sample_count(&measure->unit) || !measure->sum);
+	display->decimals = 0;
 	if (style.in_samples) {
-		sum = count_value(measure->samples);
-		style.display.name = STR("samples");
+		display->name = STR("samples");
 		vec_each(cost, &measure->costs)
-			style.decimals = count_is_whole(cost->samples) ? style.decimals : 2;
+			display->decimals = count_is_whole(cost->samples) ? display->decimals : 2;
 	} else if (sum < 1e6) {
-		style.decimals = sum < 100 ? 4 : 2;
+		display->decimals = sum < 100 ? 4 : 2;
 	}
-	style.figure_width = MAX(number_width(sum, style.decimals) + 1, FIGURE);
+
+	size_t width = style.in_samples
+			       ? number_width(count_value(measure->samples), display->decimals)
+			       : amount_width(display, measure->sum);
+
+	style.figure_width = MAX(width + 1, FIGURE);
 	style.columns = MAX(columns, FEWEST_COLUMNS + style.figure_width - FIGURE);
 	return style;
 }
 
 void bars_print_figure(const struct bar_style *style, const struct bar *bar, size_t width)
 {
-	if (style->in_samples && !style->decimals)
-		column_count(style->out, bar->samples, width);
+	if (!style->in_samples)
+		column_amount(style->out, &style->display, bar->amount, width);
+	else if (style->display.decimals)
+		column_number(style->out, count_value(bar->samples), width,
+			      style->display.decimals);
 	else
-		column_number(style->out,
-			      style->in_samples ? count_value(bar->samples)
-						: displayed(&style->display, bar->amount),
-			      width, style->decimals);
+		column_count(style->out, bar->samples, width);
 }
 
-/* Exactly @width characters. A long name loses its middle, as both ends tell names apart. */
+/* Exactly @width characters. Long text loses its middle, as both ends tell names apart. */
 static void print_fitted(struct output *out, struct str text, size_t width, bool at_right)
 {
 	size_t length = text_length(text);
@@ -75,8 +83,8 @@ static void print_name(struct output *out, const struct bar *bar, size_t width,
 	struct str name = bar->name, mark = bar->and_others ? AND_OTHERS : STR("");
 
 	width -= mark.len;
-	if (text_length(name) > width)
-		name = name_unqualified(name_abridged(name, scratch), width);
+	if (bar->is_function)
+		name = name_fit(name, width, scratch);
 	print_fitted(out, name, width, true);
 	output_str(out, mark);
 }
@@ -107,10 +115,10 @@ static struct layout layout_of(const struct bar_style *style, const struct bar_t
 		name = MAX(name, text_length(bar->name) + bar->and_others * AND_OTHERS.len);
 	}
 	if (place) {
-		place = MIN(MAX(place, PLACE), WIDEST_PLACE);
+		place = MIN(MAX(place, PLACE), MIN(WIDEST_PLACE, room / 2));
 		room -= place + 1;
 	}
-	name = MIN(MAX(name, NAME + !place), room - MAX(SHORTEST_BAR, room / 5));
+	name = MIN(MAX(name, NAME + !place), room - MAX(MIN(SHORTEST_BAR, room / 3), room / 5));
 	return (struct layout){ place, name, room - name };
 }
 
@@ -118,7 +126,7 @@ static void print_figures(const struct bar_style *style, const struct bar *bar, 
 {
 	bars_print_figure(style, bar, style->figure_width);
 	column_number(style->out, percent_of(bar->amount, sum), PERCENT - 1, 1);
-	output_str(style->out, STR("%\n"));
+	output_char(style->out, '%');
 }
 
 void bars_print(const struct bar_style *style, const struct bar_table *table)
@@ -140,9 +148,13 @@ void bars_print(const struct bar_style *style, const struct bar_table *table)
 		output_repeat(out, '*', stars);
 		output_repeat(out, ' ', layout.bar - stars);
 		print_figures(style, bar, table->sum.amount);
+		if (style->full_names && text_length(bar->name) > layout.name)
+			output_printf(out, "  %.*s", STR_FMT(bar->name));
+		output_char(out, '\n');
 	}
 	print_rule(style);
 	print_fitted(out, table->sum.name, style->columns - style->figure_width - PERCENT, false);
 	print_figures(style, &table->sum, table->sum.amount);
+	output_char(out, '\n');
 	output_free(&scratch);
 }

@@ -8,16 +8,17 @@ struct bar {
 	count_t samples;
 	struct str place; /* a module or an address; the column is left out if no bar has one */
 	struct str name;
-	bool and_others; /* the name is that of one function among several */
+	bool is_function; /* and not a path or a label, which are shortened differently */
+	bool and_others;  /* the name is that of one function among several */
 };
 
 /* What the tables of one measure have in common. */
 struct bar_style {
 	struct output *out;
 	size_t columns;
+	bool full_names;	/* a name that does not fit is repeated whole after its line */
 	struct display display; /* its name is what the figures count */
 	bool in_samples;	/* all are worth the same, so their number is shown */
-	unsigned decimals;
 	size_t figure_width;
 };
 

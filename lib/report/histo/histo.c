@@ -2,9 +2,11 @@
 
 #include "report/histo/rows.h"
 #include "report/ticks.h"
+#include "report/titles.h"
 
 enum {
 	TICKS_WIDTH = 10,
+	CUT_OFF_COLUMNS = 64, /* the least in which the first line gives the cut-off */
 	TICKS_REMARK_COLUMNS = 80,
 };
 
@@ -32,9 +34,10 @@ static bool is_shown(const struct report *report, const struct bar *bar, const s
 	return percent_of(bar->amount, sum->amount) >= report->options->min_percent * (1 - 1e-9);
 }
 
-static void add_bar(const struct report *report, struct table_builder *builder, struct bar bar)
+static void add_bar(const struct report *report, struct table_builder *builder, struct bar bar,
+		    bool is_top)
 {
-	if (is_shown(report, &bar, &builder->table.sum)) {
+	if (is_top && is_shown(report, &bar, &builder->table.sum)) {
 		vec_add(&builder->table.bars, bar);
 	} else if (str_eq(bar.name, UNKNOWN_FUNCTION) && !report->options->map) {
 		builder->unknown.place = builder->unknown.samples ? STR("") : bar.place;
@@ -52,9 +55,9 @@ static void print_table(const struct report *report, struct table_builder *build
 	builder->rest.name = report->remainder;
 	if (builder->unknown.samples)
 		vec_add(&table->bars, builder->unknown);
-	if (report->options->min_percent > 0)
+	if (report->options->min_percent > 0 || builder->rest.samples)
 		vec_add(&table->bars, builder->rest);
-	table->full = report->options->map ? 0 : table->sum.amount;
+	table->full = report->options->by_name ? 0 : table->sum.amount;
 	vec_each(bar, &table->bars)
 		table->full = MAX(table->full, bar->amount);
 	output_char(report->style.out, '\n');
@@ -122,7 +125,7 @@ static void print_overall(const struct report *report)
 
 		bar.place = placed ? module->sum.name : STR("");
 		if (!module_is_ticks(module->path))
-			add_bar(report, &builder, bar);
+			add_bar(report, &builder, bar, row->is_top);
 	}
 	print_table(report, &builder);
 	output_free(&remark);
@@ -136,6 +139,11 @@ static struct str share_remark(struct report *report, const struct bar *part)
 			    STR_FMT(report->style.display.name));
 }
 
+static struct str cut_off_text(struct report *report)
+{
+	return arena_printf(&report->arena, "<%3g%%", report->options->min_percent);
+}
+
 static void print_modules(struct report *report)
 {
 	struct bar hidden = { 0 };
@@ -145,13 +153,15 @@ static void print_modules(struct report *report)
 		struct table_builder builder = { .table = { .sum = module->sum,
 							    .title = module->sum.name } };
 
+		if (!module->rows.n)
+			continue;
 		if (!is_shown(report, &module->sum, &report->system)) {
 			bar_add(&hidden, &module->sum);
 			continue;
 		}
 		builder.table.remark = share_remark(report, &module->sum);
 		vec_each(row, &module->rows)
-			add_bar(report, &builder, (*row)->bar);
+			add_bar(report, &builder, (*row)->bar, (*row)->is_top);
 		print_table(report, &builder);
 	}
 	if (!hidden.samples)
@@ -160,7 +170,7 @@ static void print_modules(struct report *report)
 	bars_print_heading(&report->style,
 			   arena_printf(&report->arena, "%s %.*s (not shown)",
 					report->has_ticks ? "processes" : "modules",
-					STR_FMT(report->remainder)),
+					STR_FMT(cut_off_text(report))),
 			   share_remark(report, &hidden));
 }
 
@@ -198,10 +208,14 @@ static void print_report(struct report *report)
 	const struct histo_options *options = report->options;
 	enum grouping by = report->profile->options.by;
 
-	report->remainder = arena_printf(&report->arena, "<%3g%%", options->min_percent);
-	output_printf(report->style.out, "Showing %s%s",
-		      report->has_ticks ? "processes" : "modules", rows[by]);
-	if (options->min_percent > 0)
+	report->remainder = options->top ? STR("others") : cut_off_text(report);
+	if (by == BY_LABEL)
+		output_printf(report->style.out, "Showing each %.*s",
+			      STR_BRIEF(report->profile->options.by_key));
+	else
+		output_printf(report->style.out, "Showing %s%s",
+			      report->has_ticks ? "processes" : "modules", rows[by]);
+	if (options->min_percent > 0 && report->style.columns >= CUT_OFF_COLUMNS)
 		output_printf(report->style.out, " using at least %3g%% time",
 			      options->min_percent);
 	output_str(report->style.out, STR(".\n"));
@@ -235,16 +249,16 @@ void histo_report(const struct profile *profile, const struct histo_options *opt
 		struct report report = { profile, options,
 					 .style = bar_style_of(measure, options->columns, out) };
 
-		histo_rows_init(&report.rows, profile, measure, options->map);
+		report.style.full_names = profile->options.full_names;
+		histo_rows_init(&report.rows, profile, measure, options);
 		sort_modules(&report);
 		if (options->tsv) {
-			vec_each(row, &report.rows.rows)
-				print_tsv_row(&report, measure, row);
+			vec_each(row, &report.rows.rows) {
+				if (row->is_top)
+					print_tsv_row(&report, measure, row);
+			}
 		} else {
-			if (profile->measures.n > 1)
-				output_printf(out, "%s%.*s:\n",
-					      measure == profile->measures.v ? "" : "\n",
-					      STR_FMT(measure->unit.name));
+			print_unit_title(profile, measure, "\n", out);
 			print_report(&report);
 		}
 		vec_free(&report.modules);

@@ -5,7 +5,9 @@
 
 struct histo_options {
 	double min_percent; /* smaller rows of a table are added into one */
+	size_t top;	    /* so are the rows after this many; 0 for no limit */
 	size_t columns;
+	bool by_name; /* in the order of node_natural_cmp(), as for a timeline, and not by size */
 	/* The profile was filled through struct buckets, by address and broken down by function. */
 	bool map;
 	bool tsv;

@@ -107,17 +107,17 @@ static int pass_record(struct sink *sink, const struct record *rec, struct error
 	return sink_record(sink->next, rec, err);
 }
 
-int restream(struct tally *tally, const struct bucket_options *options, struct sink *sink,
+int restream(struct tally *tally, uint64_t width, enum grouping by, struct sink *sink,
 	     struct error *err)
 {
 	struct rebinner rebinner = {
 		.sink = { .record = pass_record, .fact = take_fact, .next = sink },
-		.ranges.width = options->width
+		.ranges.width = width
 	};
 
-	if (!options->width && options->by == BY_ADDRESS)
+	if (!width && by == BY_ADDRESS)
 		return tally_emit(tally, sink, err);
-	if (options->width)
+	if (width)
 		add_buckets(&rebinner.ranges, tally);
 
 	int rc = tally_emit(tally, &rebinner.sink, err);

@@ -1,5 +1,7 @@
 #include "report/histo/rows.h"
 
+#include "report/row_order.h"
+
 static void name_modules(struct histo_rows *rows, const struct profile *profile)
 {
 	size_t *uses = mem_zero(profile->modules.keys.n, sizeof(*uses));
@@ -44,58 +46,69 @@ static struct hottest *find_hottest(const struct profile *profile, const struct 
 	return all;
 }
 
-static void place_in_map(struct histo_row *row, struct node_place place,
-			 const struct hottest *hottest)
+static void place_in_map(struct histo_row *row, const struct hottest *hottest)
 {
-	row->address = place.has_address ? place.address : UINT64_MAX;
-	if (!place.has_address)
-		return;
 	row->bar.place = row->node->name;
 	row->bar.name = hottest->name;
 	row->bar.and_others = hottest->functions > 1;
 }
 
-static int by_order(const void *left, const void *right, void *profile)
+static int by_size(const void *left, const void *right, void *profile)
+{
+	const struct histo_row *a = left, *b = right;
+	int order = COMPARE(b->bar.amount, a->bar.amount);
+
+	return order ? order : node_cmp(profile, a->node, b->node);
+}
+
+static int by_name(const void *left, const void *right, void *profile)
 {
 	const struct histo_row *a = left, *b = right;
 
-	if (a->address != b->address)
-		return COMPARE(a->address, b->address);
-	if (a->bar.amount != b->bar.amount)
-		return COMPARE(b->bar.amount, a->bar.amount);
-	return node_cmp(profile, a->node, b->node);
+	return node_natural_cmp(profile, a->node, b->node);
+}
+
+static void sort_rows(struct histo_rows *rows, const struct profile *profile,
+		      const struct histo_options *options)
+{
+	if (!rows->rows.n)
+		return;
+	qsort_r(rows->rows.v, rows->rows.n, sizeof(*rows->rows.v), by_size, (void *)profile);
+	for (size_t i = 0; i < rows->rows.n; i++)
+		rows->rows.v[i].is_top = !options->top || i < options->top;
+	if (options->by_name)
+		qsort_r(rows->rows.v, rows->rows.n, sizeof(*rows->rows.v), by_name,
+			(void *)profile);
 }
 
 void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
-		     const struct measure *measure, bool map)
+		     const struct measure *measure, const struct histo_options *options)
 {
-	struct hottest *hottest = map ? find_hottest(profile, measure) : NULL;
+	struct hottest *hottest = options->map ? find_hottest(profile, measure) : NULL;
 
 	*rows = (struct histo_rows){ 0 };
 	name_modules(rows, profile);
 	for (size_t id = 0; id < measure->costs.n; id++) {
 		const struct cost *cost = &measure->costs.v[id];
 		const struct node *node = &profile->nodes.v[id];
+		struct histo_module *module = &rows->modules.v[node->module];
 		struct histo_row row = { .bar = { cost->self, cost->samples, .name = node->name },
 					 .node = node };
 
-		if (!cost->samples)
+		bar_add(&module->sum, &row.bar);
+		if (!(cost->samples || cost->self) || node->hidden)
 			continue;
-		if (map)
-			place_in_map(&row, node_place(profile, node), &hottest[id]);
+		if (hottest && node_place(profile, node).has_address)
+			place_in_map(&row, &hottest[id]);
 		else if (profile->options.by == BY_MODULE)
-			row.bar.name = rows->modules.v[node->module].sum.name;
+			row.bar.name = module->sum.name;
+		row.bar.is_function = hottest || profile->options.by == BY_FUNCTION ||
+				      str_eq(node->name, node_function(profile, node));
 		vec_add(&rows->rows, row);
 	}
-	if (rows->rows.n)
-		qsort_r(rows->rows.v, rows->rows.n, sizeof(*rows->rows.v), by_order,
-			(void *)profile);
-	vec_each(row, &rows->rows) {
-		struct histo_module *module = &rows->modules.v[row->node->module];
-
-		bar_add(&module->sum, &row->bar);
-		vec_add(&module->rows, row);
-	}
+	sort_rows(rows, profile, options);
+	vec_each(row, &rows->rows)
+		vec_add(&rows->modules.v[row->node->module].rows, row);
 	free(hottest);
 }
 

@@ -2,11 +2,12 @@
 #ifndef PROF_REPORT_HISTO_ROWS_H
 #define PROF_REPORT_HISTO_ROWS_H
 #include "report/histo/bars.h"
+#include "report/histo/histo.h"
 
 struct histo_row {
 	struct bar bar; /* in a map, the place is the address and the name the hottest function */
 	const struct node *node;
-	uint64_t address;
+	bool is_top; /* it is among the first `top` by size */
 };
 
 struct histo_module {
@@ -16,13 +17,13 @@ struct histo_module {
 };
 
 struct histo_rows {
-	VEC(struct histo_row) rows;	  /* largest first, or in a map by address */
+	VEC(struct histo_row) rows;	  /* largest first, or by name, or in a map by address */
 	VEC(struct histo_module) modules; /* by their number in the profile */
 };
 
 /* For a map, @profile is by address and broken down by function. */
 void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
-		     const struct measure *measure, bool map);
+		     const struct measure *measure, const struct histo_options *options);
 void histo_rows_free(struct histo_rows *rows);
 
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/buckets.h"
+#include "sink/buckets.h"
 
 #include <inttypes.h>
 
@@ -16,7 +16,7 @@ static int pass_on(struct buckets *buckets, const struct record *rec, count_t co
 static int share_by_overlap(struct buckets *buckets, const struct record *rec,
 			    const struct frame *leaf, struct error *err)
 {
-	uint64_t width = buckets->options.width, at = leaf->address;
+	uint64_t width = buckets->width, at = leaf->address;
 	uint64_t last = at + MIN(MAX(leaf->size, 1) - 1, UINT64_MAX - at);
 	uint64_t covered = last / width - at / width + 1;
 	struct share share = { .count = rec->count, .weight = last - at + 1 };
@@ -35,7 +35,7 @@ static int share_by_overlap(struct buckets *buckets, const struct record *rec,
 		count_t count = share_next(&share, overlap);
 
 		bucket->address = at - at % width;
-		if (!buckets->options.keep_function)
+		if (buckets->detail == KEEP_CALLERS)
 			bucket->size = MIN(width - 1, UINT64_MAX - bucket->address) + 1;
 		if (count && pass_on(buckets, rec, count, &given, err) < 0)
 			return -1;
@@ -47,34 +47,34 @@ static int share_by_overlap(struct buckets *buckets, const struct record *rec,
 static int take_record(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct buckets *buckets = container_of(sink, struct buckets, sink);
-	const struct frame *leaf = record_real_frame(rec, 0), *end = rec->frames + rec->depth;
+	const struct frame *leaf = record_real_frame(rec, 0);
 
-	if (rec->kind != RECORD_SAMPLE)
-		return sink_record(buckets->sink.next, rec, err);
+	if (rec->kind != RECORD_SAMPLE || !leaf || leaf->address_kind == ADDRESS_NONE)
+		return sink_record(sink->next, rec, err);
+
+	struct frame bucket = { .module = leaf->module,
+				.anchor = frame_anchor(leaf),
+				.address_kind = leaf->address_kind };
+	const struct frame *kept = leaf + 1;
+
+	if (buckets->detail == KEEP_FUNCTION) {
+		bucket.function = leaf->function;
+		bucket.file = leaf->file;
+		kept = rec->frames + record_code_depth(rec);
+	}
 	buckets->frames.n = 0;
-	if (!buckets->options.width) {
-		for (const struct frame *frame = rec->frames; frame < end; frame++)
-			vec_add(&buckets->frames, frame_coarsened(frame, buckets->options.by));
-		return pass_on(buckets, rec, rec->count, &(count_t){ 0 }, err);
-	}
-	if (!leaf || leaf->address_kind == ADDRESS_NONE)
-		return sink_record(buckets->sink.next, rec, err);
-	vec_add(&buckets->frames, (struct frame){ .module = leaf->module,
-						  .anchor = frame_anchor(leaf),
-						  .address_kind = leaf->address_kind });
-	if (buckets->options.keep_function) {
-		buckets->frames.v->function = leaf->function;
-	} else {
-		for (const struct frame *caller = leaf + 1; caller < end; caller++)
-			vec_add(&buckets->frames, *caller);
-	}
+	vec_add(&buckets->frames, bucket);
+	for (; kept < rec->frames + rec->depth; kept++)
+		vec_add(&buckets->frames, *kept);
 	return share_by_overlap(buckets, rec, leaf, err);
 }
 
-void buckets_init(struct buckets *buckets, const struct bucket_options *options, struct sink *next)
+void buckets_init(struct buckets *buckets, uint64_t width, enum bucket_detail detail,
+		  struct sink *next)
 {
 	*buckets = (struct buckets){ .sink = { .record = take_record, .next = next },
-				     .options = *options };
+				     .width = width,
+				     .detail = detail };
 }
 
 void buckets_free(struct buckets *buckets)

@@ -1,4 +1,4 @@
-#include "report/by_name.h"
+#include "report/row_order.h"
 
 #include "base/cursor.h"
 
@@ -26,7 +26,8 @@ bool name_level(const void *profile, struct keyed *items, size_t n, size_t level
 {
 	const struct node *nodes = ((const struct profile *)profile)->nodes.v;
 
-	/* Names that have run out, or that agree for long as templates do, are left to compare. */
+	/* Compare the names if they have ended, or if they still agree after 32 bytes, as templates
+	 * do. */
 	if (level && (!items->key || level >= 4)) {
 		qsort_r(items, n, sizeof(*items), by_node, (void *)profile);
 		return false;
@@ -45,4 +46,17 @@ struct keyed *nodes_by_name(const struct profile *profile)
 		order[i].item = i;
 	sort_by_levels(order, n, n, name_level, profile);
 	return order;
+}
+
+int node_natural_cmp(const struct profile *profile, const struct node *a, const struct node *b)
+{
+	struct node_place at_a = node_place(profile, a), at_b = node_place(profile, b);
+	count_t value_a = at_a.address, value_b = at_b.address;
+	bool has_a = at_a.has_address || count_parse(a->name, &value_a);
+	bool has_b = at_b.has_address || count_parse(b->name, &value_b);
+	int order = has_a != has_b ? has_b - has_a
+		    : has_a	   ? COMPARE(value_a, value_b)
+				   : strverscmp(a->name.p, b->name.p);
+
+	return order ? order : node_cmp(profile, a, b);
 }

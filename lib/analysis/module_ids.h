@@ -1,0 +1,33 @@
+/*
+ * Numbers for the modules of a profile. Paths that have one build id are one module, as when a
+ * gmon file says "prog" and a recording "/home/me/prog".
+ */
+#ifndef PROF_ANALYSIS_MODULE_IDS_H
+#define PROF_ANALYSIS_MODULE_IDS_H
+#include "stream/facts.h"
+
+struct module_path {
+	uint32_t build;	 /* plus one; 0 if unknown */
+	uint32_t module; /* plus one; 0 until a frame has this path */
+};
+
+/* Empty when zeroed. */
+struct module_ids {
+	struct names paths, builds;
+	VEC(struct module_path) by_path;
+	VEC(uint32_t) by_build; /* the module, plus one */
+	uint32_t last_path;
+};
+
+/* Take note of the build id in @facts. It counts for a path that no frame has had yet. */
+void module_ids_add_facts(struct module_ids *ids, const struct module_facts *facts);
+
+/* The number in @modules of the module at @path, which is added if it is new. */
+uint32_t module_ids_find(struct module_ids *ids, struct names *modules, struct str path);
+
+/* Name each of @modules by its longest path, whichever came first. Add none afterwards. */
+void module_ids_settle_names(const struct module_ids *ids, struct names *modules);
+
+void module_ids_free(struct module_ids *ids);
+
+#endif

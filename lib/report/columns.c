@@ -1,0 +1,100 @@
+#include "report/columns.h"
+
+#include "name/shorten.h"
+#include "report/clip.h"
+
+#define ELLIPSIS STR("...")
+
+enum {
+	NARROWEST_NAME = 8,
+};
+
+size_t columns_left(size_t columns, size_t used)
+{
+	return !columns ? SIZE_MAX : MAX(columns, used + NARROWEST_NAME) - used;
+}
+
+void print_function_name(struct output *out, struct str name, size_t width)
+{
+	if (name.len <= width) {
+		output_str(out, name);
+		return;
+	}
+
+	struct output scratch = { 0 };
+
+	output_str(out, name_fit(name, width, &scratch));
+	output_free(&scratch);
+}
+
+void print_text_end(struct output *out, struct str text, size_t width)
+{
+	size_t length = text.len > width ? text_length(text) : 0;
+
+	if (length > width) {
+		struct str mark = width > ELLIPSIS.len ? ELLIPSIS : STR("");
+
+		output_str(out, mark);
+		text = str_from(text, text_head(text, length - width + mark.len).len);
+	}
+	output_str(out, text);
+}
+
+/* "PLACE (FUNCTION)". The place loses its directories before the function loses anything. */
+static void print_place(struct output *out, struct str name, struct node_place place, size_t width)
+{
+	struct str end = place.several_functions ? STR(", ...)") : STR(")");
+	size_t marks = strlen(" (") + end.len;
+
+	if (name.len + marks + place.function.len > width)
+		name = str_basename(name);
+	print_text_end(out, name, width);
+	if (text_length(name) + marks + MIN(place.function.len, NARROWEST_NAME) > width)
+		return;
+	output_str(out, STR(" ("));
+	print_function_name(out, place.function, width - text_length(name) - marks);
+	output_str(out, end);
+}
+
+void print_node_name(struct output *out, const struct profile *profile, const struct node *node,
+		     size_t width)
+{
+	struct node_place place = node_place(profile, node);
+
+	if (profile->options.by == BY_FUNCTION || str_eq(place.function, node->name))
+		print_function_name(out, node->name, width);
+	else if (place.function.len)
+		print_place(out, node->name, place, width);
+	else
+		print_text_end(out, node->name, width);
+}
+
+void column_left(struct output *out, struct str text, size_t width)
+{
+	output_str(out, STR("  "));
+	print_text_end(out, text, width);
+	output_repeat(out, ' ', width - MIN(text_length(text), width));
+}
+
+struct str node_module_name(const struct profile *profile, const struct node *node)
+{
+	struct str module = node_module(profile, node);
+
+	return module.len ? str_basename(module) : STR("-");
+}
+
+bool needs_module_column(const struct profile *profile)
+{
+	uint32_t module = NO_ID;
+
+	if (profile->options.by == BY_MODULE || profile->modules.keys.n < 2)
+		return false;
+	vec_each(node, &profile->nodes) {
+		if (str_eq(node->name, TRUNCATED_FUNCTION))
+			continue;
+		if (module != NO_ID && node->module != module)
+			return true;
+		module = node->module;
+	}
+	return false;
+}

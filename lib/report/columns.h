@@ -1,0 +1,27 @@
+/* Names in the columns of a table, made to fit. */
+#ifndef PROF_REPORT_COLUMNS_H
+#define PROF_REPORT_COLUMNS_H
+#include "analysis/profile.h"
+
+/* The width that is left of @columns after @used. If @columns is 0, lines have no limit. */
+size_t columns_left(size_t columns, size_t used);
+
+/* Each of these prints at most @width characters. */
+
+/* A function's name, shortened by name_fit(). */
+void print_function_name(struct output *out, struct str name, size_t width);
+/* A path, a label or other text, which loses its start. */
+void print_text_end(struct output *out, struct str text, size_t width);
+/* The name of @node. A line or an address is followed by its function, in parentheses. */
+void print_node_name(struct output *out, const struct profile *profile, const struct node *node,
+		     size_t width);
+
+/* Two spaces, and then @text at the left of exactly @width characters. */
+void column_left(struct output *out, struct str text, size_t width);
+
+/* The base name of @node's module, or "-" for the main program. */
+struct str node_module_name(const struct profile *profile, const struct node *node);
+/* Whether a table needs a column of those. */
+bool needs_module_column(const struct profile *profile);
+
+#endif
