@@ -38,7 +38,8 @@ struct decode_options {
 	VEC(uint32_t) pids;
 	/* The nanoseconds since the first sample to keep, if `time_to` is not 0. It is left out. */
 	uint64_t time_from, time_to;
-	struct unwinder *unwinder; /* if NULL, stacks that need one are truncated */
+	struct unwinder *unwinder;	 /* if NULL, stacks that need one are truncated */
+	struct gmon_doubts *gmon_doubts; /* gathers them over all inputs; may be NULL */
 	bool salvage;
 	bool one_of_many; /* there are other inputs, so `salvage` may skip a file altogether */
 	/* Properties that some files do not record, as the user gave them. */
