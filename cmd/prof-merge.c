@@ -4,6 +4,7 @@
 #include "cli/decoding.h"
 #include "cli/encoding.h"
 #include "cli/progress.h"
+#include "format/gmon/doubts.h"
 #include "merge/store.h"
 
 enum {
@@ -129,7 +130,9 @@ static int keep_sum_apart(struct cli *cli, struct request *request)
 
 int main(int argc, char **argv)
 {
+	struct gmon_doubts doubts = { 0 };
 	struct request request = {
+		.decoding.options.gmon_doubts = &doubts,
 		.options = { .by = BY_ADDRESS, .progress = progress_show },
 	};
 	const struct paths *paths = &request.decoding.paths;
@@ -153,6 +156,8 @@ int main(int argc, char **argv)
 		rc = request.into
 			     ? merger_store_into(merger, request.into, request.format, &cli.err)
 			     : merger_write(merger, request.format, &cli.out, &cli.err);
+	if (!rc)
+		gmon_doubts_warn(&doubts, &cli.err);
 	merger_destroy(merger);
 	decoding_free(&request.decoding);
 	return cli_finish(&cli, rc);

@@ -8,6 +8,7 @@ extern const struct format format_stream;
 extern const struct format format_gmon, format_ld_profile, format_apple, format_bsd, format_old_bsd;
 extern const struct format format_perf, format_minix, format_hwpmc, format_gperftools, format_pprof;
 extern const struct format format_pmcstat, format_perf_script, format_folded, format_callgrind;
+extern const struct format format_addresses;
 
 /*
  * To add a format: write one file that defines its struct format, add a row here and a fixture in
@@ -17,8 +18,9 @@ extern const struct format format_pmcstat, format_perf_script, format_folded, fo
 const struct format *const formats[] = {
 	&format_gmon,	&format_ld_profile, &format_apple,	 &format_perf,
 	&format_minix,	&format_bsd,	    &format_hwpmc,	 &format_gperftools,
-	&format_stream, &format_pmcstat,    &format_perf_script, &format_folded,
-	&format_pprof,	&format_old_bsd,    &format_callgrind,	 NULL,
+	&format_stream, &format_pmcstat,    &format_perf_script, &format_addresses,
+	&format_folded, &format_pprof,	    &format_old_bsd,	 &format_callgrind,
+	NULL,
 };
 
 const struct format *format_by_name(const char *name)

@@ -6,11 +6,14 @@
 #include "format/decode.h"
 #include "merge/gmon_sum.h"
 #include "merge/sum.h"
+#include "unwind/unwind.h"
 
 /* One thread's share of the inputs. */
 struct worker {
 	struct sum sum;
 	struct input in;
+	struct search search;
+	struct unwinder *unwinder;
 	struct gmon_sum *gmon; /* gmon files that are not in `sum` yet; may be NULL */
 	const char *gmon_path; /* the first of them by name, for messages */
 	struct error err;
@@ -80,10 +83,11 @@ static int take_counters(struct sink *sink, const struct counters *run, struct e
 	return rc < 0 || gmon_sum_add(fresh, run, err) < 0 ? -1 : 0;
 }
 
-static int add_file(struct worker *worker, const char *path, const struct decode_options *options)
+static int add_file(struct worker *worker, const char *path, struct decode_options options)
 {
+	options.unwinder = worker->unwinder;
 	sum_begin(&worker->sum, strcmp(path, "-") != 0 ? path : "standard input");
-	if (decode_file(&worker->in, path, options, &worker->sum.sink, &worker->err) < 0)
+	if (decode_file(&worker->in, path, &options, &worker->sum.sink, &worker->err) < 0)
 		return -1;
 	return sum_end(&worker->sum, &worker->err);
 }
@@ -95,7 +99,7 @@ static void work_on(void *context, unsigned number, size_t index)
 
 	if (index > merger->give_up_after || worker->failed_at != SIZE_MAX)
 		return;
-	if (add_file(worker, merger->paths[index], merger->decode_options) < 0)
+	if (add_file(worker, merger->paths[index], *merger->decode_options) < 0)
 		merger->give_up_after = worker->failed_at = index;
 	merger->done++;
 	if (!number && merger->options.progress)
@@ -111,6 +115,7 @@ struct merger *merger_create(const struct merge_options *options)
 		struct worker *worker = mem_zero(1, sizeof(*worker));
 
 		worker->failed_at = SIZE_MAX;
+		worker->unwinder = unwinder_create(&worker->search);
 		sum_init(&worker->sum, options->by);
 		worker->sum.sink.counters = take_counters;
 		vec_add(&merger->workers, worker);
@@ -194,6 +199,8 @@ void merger_destroy(struct merger *merger)
 
 		gmon_sum_destroy(worker->gmon);
 		sum_free(&worker->sum);
+		unwinder_destroy(worker->unwinder);
+		search_free(&worker->search);
 		input_free(&worker->in);
 		free(worker);
 	}

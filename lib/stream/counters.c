@@ -48,17 +48,32 @@ bool counters_arcs(const struct counters *counters, struct arc_chunk *chunk)
 	return true;
 }
 
+/* The bitwise OR of the four vectors of a block. */
+static inline bytes16 fold_block(const uint8_t *block)
+{
+	return simd_load(block) | simd_load(block + 16) | simd_load(block + 32) |
+	       simd_load(block + 48);
+}
+
 void bins_find_used(struct bins *bins, struct arena *arena)
 {
 	size_t size = bins->shape.bins * bins->count_size, whole_blocks = size / SIMD_BLOCK, n = 0;
 	uint32_t *used = arena_alloc(arena, (whole_blocks + 1) * sizeof(*used));
+	uint8_t last[SIMD_BLOCK] = { 0 };
+	bytes16 all = { 0 };
 
 	/* A branch here would often be mispredicted. */
 	for (size_t block = 0; block < whole_blocks; block++) {
+		bytes16 bits = fold_block(bins->counts + block * SIMD_BLOCK);
+
+		all |= bits;
 		used[n] = (uint32_t)block;
-		n += !simd_all_zero(bins->counts + block * SIMD_BLOCK);
+		n += simd_bits((bytes16)(bits == 0)) != UINT16_MAX;
 	}
 	used[n] = (uint32_t)whole_blocks;
+	all |= fold_block(memcpy(last, bins->counts + size - size % SIMD_BLOCK, size % SIMD_BLOCK));
+	for (size_t high = !bins->big_endian; high < sizeof(all); high += 2)
+		bins->has_top_bit |= (uint8_t)all[high] >> 7;
 	bins->used.v = used;
 	bins->used.n = n + (size % SIMD_BLOCK > 0);
 }

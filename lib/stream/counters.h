@@ -16,9 +16,11 @@ struct bins {
 		const uint32_t *v;
 		size_t n;
 	} used;
+	bool has_top_bit; /* of 16-bit counts: whether any is 0x8000 or more */
 };
 
-/* Fill in bins->used, in @arena. This must be done before the bins are given to a sink. */
+/* Fill in `has_top_bit`, and `used` in @arena. This must be done before the bins are given to a
+ * sink. */
 void bins_find_used(struct bins *bins, struct arena *arena);
 
 struct raw_arc {
@@ -43,6 +45,7 @@ struct counters {
 	VEC(struct raw_block) blocks;
 	/* Whose blocks they are, if the file says. The path is empty for the main program. */
 	struct str block_module, build_id;
+	bool is_sum;	  /* the file says that our writer made it, so no bin has wrapped */
 	unsigned pointer; /* 0 if the file does not tell */
 	bool big_endian;
 	/* Call sites were rounded down to a multiple of this power of two above site_base. */

@@ -78,6 +78,7 @@ block|9|runs|-|0x1008|1"
 		      pack("IIAAI", 1, 1, 0x15, 0x20, 6) + bytes(100)' $pointer >g
 		same "$(prof-decode g | records)" "$RECORDS
 arc|6|calls|-|0x1020|1|-|-|-|-|0x1015|1"
+		contains "$(prof-merge -t gmon g | prof-decode)" origin=ld-profile
 	done
 }
 

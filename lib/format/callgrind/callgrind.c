@@ -2,8 +2,9 @@
 #include <ctype.h>
 
 #include "base/sort.h"
+#include "format/common/export_names.h"
 #include "format/common/integer_counts.h"
-#include "format/common/text.h"
+#include "format/format.h"
 #include "stream/facts.h"
 
 /* Each name is written once, and known by its number from then on. */

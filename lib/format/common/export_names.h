@@ -5,12 +5,12 @@
 #include "stream/record.h"
 
 /* Whether @module is named like a shared library or a kernel module, and so is no program. */
-static inline bool is_library_path(struct str module)
-{
-	struct str name = str_basename(module);
+bool is_library_path(struct str module);
 
-	return name.len &&
-	       (memmem(name.p, name.len, ".so", 3) || memmem(name.p, name.len, ".ko", 3));
-}
+/* Append the escaped @name for a format that has no escapes. Only control bytes stay escaped. */
+void output_name(struct output *out, struct str name);
+
+/* The same for @frame's function. If that is unknown, its address or its module is written. */
+void output_function(struct output *out, const struct frame *frame);
 
 #endif

@@ -17,10 +17,4 @@ struct str take_last_word(struct str *rest);
  */
 bool text_probe(struct str head, bool (*fit)(struct str line));
 
-/* Append the escaped @name for a format that has no escapes: only control bytes stay escaped. */
-void output_name(struct output *out, struct str name);
-
-/* The same for @frame's function. Its address or its module stands in for one that is unknown. */
-void output_function(struct output *out, const struct frame *frame);
-
 #endif

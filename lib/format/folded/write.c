@@ -1,8 +1,8 @@
 /* Writing folded stacks. */
 #include "base/cursor.h"
 #include "format/common/collector.h"
+#include "format/common/export_names.h"
 #include "format/common/integer_counts.h"
-#include "format/common/text.h"
 #include "format/folded/folded.h"
 
 static void write_frame(struct output *out, const struct frame *frame)

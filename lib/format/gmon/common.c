@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "format/gmon/doubts.h"
+
 /* How much of a file is held at once, unless a run is larger. */
 #define WINDOW_SIZE ((size_t)4 << 20)
 
@@ -52,10 +54,13 @@ static bool can_salvage(const struct gmon_reader *reader)
 	       first->blocks.n;
 }
 
-static int deliver(struct counters *run, struct sink *sink, struct error *err)
+static int deliver(struct counters *run, struct gmon_doubts *doubts, struct sink *sink,
+		   struct error *err)
 {
 	vec_each(bins, &run->histograms)
 		bins_find_used(bins, &run->arena);
+	if (doubts)
+		gmon_doubts_add(doubts, run);
 	return counters_emit(run, sink, err);
 }
 
@@ -73,7 +78,7 @@ int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options 
 			rc = format_salvage(options, err);
 		vec_each(run, &reader.runs) {
 			if (!rc)
-				rc = deliver(run, sink, err);
+				rc = deliver(run, options->gmon_doubts, sink, err);
 			counters_free(run);
 		}
 		reader.runs.n = 0;

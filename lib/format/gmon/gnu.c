@@ -282,7 +282,7 @@ static int parse_file(struct cursor *cur, const struct decode_options *options,
 	cur->big_endian = false;
 
 	uint32_t version = cursor_u32(cur);
-	struct str mark = cursor_text(cur, GNU_CHOSEN_RANGES.len);
+	struct str mark = cursor_text(cur, GNU_MARK_SIZE);
 
 	if (cursor_check(cur, start, "the header", err) < 0)
 		return -1;
@@ -293,8 +293,14 @@ static int parse_file(struct cursor *cur, const struct decode_options *options,
 
 	int rc = add_best_reading(cur, version, options, counters, err);
 
-	if (!str_eq(mark, GNU_CHOSEN_RANGES))
+	counters->is_sum = str_eq(mark, GNU_EXACT_BINS) || str_eq(mark, GNU_BIG_BINS) ||
+			   str_eq(mark, GNU_LD_PROFILE);
+	if (str_eq(mark, GNU_LD_PROFILE)) {
+		vec_each(bins, &counters->histograms)
+			bins->shape.origin = ORIGIN_LD_PROFILE;
+	} else if (!str_eq(mark, GNU_CHOSEN_RANGES)) {
 		place_bins(counters, str_eq(mark, GNU_BIG_BINS));
+	}
 	counters->site_size = 2 * (uint64_t)counters->pointer;
 	counters->site_base = counters->histograms.n ? counters->histograms.v->shape.low : 0;
 	return rc;

@@ -4,10 +4,17 @@
 #include "format/gmon/common.h"
 
 #define GNU_MAGIC STR("gmon")
-/* In the header's spare bytes: our writer chose the ranges, so they say nothing of the program. */
+
+/* Our writer may put one of these marks in the header's 12 spare bytes. */
+#define GNU_MARK_SIZE 12
+/* The writer chose the ranges, so they prove nothing about the program. */
 #define GNU_CHOSEN_RANGES STR("ranges: free")
-/* In the same place: the bins are big-endian, though the file looks like one of OpenOCD's. */
+/* The bins are big-endian, though the file looks like one of OpenOCD's. */
 #define GNU_BIG_BINS STR("bins: big")
+/* The range is that of a library, from an LD_PROFILE file. */
+#define GNU_LD_PROFILE STR("ld-profile")
+/* Some bins are very full, but none has wrapped. The other marks imply this too. */
+#define GNU_EXACT_BINS STR("bins: exact")
 
 /*
  * libprof-bb's note of the module that it counted is a basic-block record whose counts are all 0.

@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "format/gmon/contents.h"
+#include "format/gmon/doubts.h"
 #include "format/gmon/gnu.h"
 
 /* With 64-bit addresses, and with their tags. */
@@ -161,16 +162,23 @@ static bool put_blocks(struct writer *writer, struct counters *calls)
 /* What the spare bytes must say, so that the file is read back as it was meant. */
 static struct str header_mark(const struct contents *file)
 {
-	bool chosen = file->grid.histograms.n, may_be_swapped = false;
+	bool chosen = true, of_library = true, order_is_open = false;
+	uint64_t fullest = 0;
 
+	if (!file->grid.histograms.n)
+		return STR("");
 	vec_each(hist, &file->grid.histograms) {
 		chosen &= hist->shape.origin == ORIGIN_CHOSEN && !hist->shape.scale;
-		if (!gnu_order_is_open(&file->calls, &hist->shape))
-			continue;
-		for (size_t i = 0; i < hist->shape.bins; i++)
-			may_be_swapped |= file->grid.counts.v[hist->first + i] > UINT8_MAX;
+		of_library &= hist->shape.origin == ORIGIN_LD_PROFILE;
+		order_is_open |= gnu_order_is_open(&file->calls, &hist->shape);
 	}
-	return chosen ? GNU_CHOSEN_RANGES : may_be_swapped ? GNU_BIG_BINS : STR("");
+	if (chosen || of_library)
+		return chosen ? GNU_CHOSEN_RANGES : GNU_LD_PROFILE;
+	vec_each(count, &file->grid.counts)
+		fullest = MAX(fullest, *count);
+	if (order_is_open && fullest > UINT8_MAX)
+		return GNU_BIG_BINS;
+	return fullest >= FULL_BIN ? GNU_EXACT_BINS : STR("");
 }
 
 static int write_contents(struct contents *file, struct output *out, struct error *err)

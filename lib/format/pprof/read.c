@@ -29,7 +29,6 @@ struct reader {
 	struct names label_keys;
 
 	VEC(struct column) columns;
-	uint32_t default_event;
 	VEC(struct module_mapping) mappings;
 	struct module_mapping unmapped;
 	VEC(struct pprof_function) functions;
@@ -111,7 +110,7 @@ static void read_columns(struct reader *reader)
 				collector, pprof_unit_name(&collector->arena, type), type.type);
 			collector->events.v[column.event].unit.varying |= column.has_count;
 			if (!default_found)
-				reader->default_event = column.event;
+				collector->default_event = column.event;
 			default_found |=
 				str_eq(type.type, named) ||
 				(column.has_count && str_eq(type_at(reader, i - 1).type, named));
@@ -366,18 +365,8 @@ static void add_labels(struct reader *reader)
 {
 	if (!reader->label_keys.keys.n)
 		vec_sort(&reader->labels, tally_frame_cmp);
-	if (reader->labels.n && !reader->collector.stack.n)
-		collector_push(&reader->collector,
-			       collector_frame(&reader->collector,
-					       collector_module(&reader->collector, UNKNOWN_MODULE,
-								STR("")),
-					       (struct frame){ .function = UNKNOWN_FUNCTION }));
-	vec_each(label, &reader->labels) {
-		label->module = escape(&reader->label_text, label->module);
-		label->function = escape(&reader->label_text, label->function);
-		label->file = escape(&reader->label_text, label->file);
-		collector_push(&reader->collector, tally_frame(&reader->collector.tally, label));
-	}
+	vec_each(label, &reader->labels)
+		collector_add_label(&reader->collector, *label);
 	reader->labels.n = 0;
 	arena_free(&reader->label_text);
 }
@@ -476,15 +465,6 @@ int pprof_read(struct input *in, const struct decode_options *options, struct si
 
 	if (!rc)
 		rc = read_profile(&reader, err);
-	if (!rc && reader.collector.events.n > 1 &&
-	    reader.collector.events.v[reader.default_event].wanted)
-		rc = sink_fact(
-			sink,
-			&(struct fact){
-				.kind = FACT_DEFAULT_UNIT,
-				.default_unit =
-					reader.collector.events.v[reader.default_event].unit.name },
-			err);
 	if (!rc)
 		rc = collector_emit(&reader.collector, sink, err);
 	messages_free(&reader.messages);

@@ -1,0 +1,142 @@
+/*
+ * Lists of sampled addresses, as debuggers and SWO tools give them: one on a line, the output of
+ * `uniq -c`, or a table with a column of counts.
+ */
+#include "base/table.h"
+#include "format/addresses/layout.h"
+#include "format/format.h"
+
+/* What ARM's sample register, PCSR, reads as while the core sleeps or is halted. */
+#define PC_ASLEEP 0xffffffff
+/* From here up lie the values that an ARM exception returns through. */
+#define PC_FIRST_EXCEPTION 0xffffff00
+#define PC_LOCKUP 0xeffffffe
+
+struct list_reader {
+	struct list_layout layout;
+	struct names titles; /* they come again where files were joined by cat */
+	struct pairs addresses;
+	VEC(count_t) counts; /* by address */
+};
+
+/* The lines of @head that are known to be whole. */
+static struct str whole_lines(struct str head)
+{
+	const char *newline = head.len >= PROBE_SIZE ? memrchr(head.p, '\n', PROBE_SIZE) : NULL;
+
+	return newline ? str_between(head.p, newline) : head;
+}
+
+static bool probe_addresses(struct str head)
+{
+	return layout_probe(whole_lines(head));
+}
+
+static int read_row(struct list_reader *reader, const struct row *row, struct error *err)
+{
+	const struct list_layout *layout = &reader->layout;
+	struct str cell = row->cells[layout->address];
+	uint64_t address, count = 1;
+
+	if (!parse_hex(cell, &address)) {
+		if (cell_kind(cell) != CELL_SLEEP)
+			return error_set(err, "'%.*s' is not a hexadecimal address",
+					 STR_BRIEF(cell));
+		address = PC_ASLEEP;
+	}
+	if (layout->count != NO_COLUMN && !cell_count(row->cells[layout->count], &count))
+		return error_set(err,
+				 "'%.*s' is not a count of samples; write whole numbers with no "
+				 "separators, or name the columns in a header",
+				 STR_BRIEF(row->cells[layout->count]));
+	if (row->n > layout->columns && cell_kind(row->cells[layout->columns]) != CELL_TEXT)
+		return error_set(err, "the line has more columns than the first ones");
+
+	size_t id = pairs_add(&reader->addresses, address == UINT64_MAX ? PC_ASLEEP : address, 0);
+
+	vec_extend(&reader->counts, id + 1);
+	return count_add(&reader->counts.v[id], count_of(count), err);
+}
+
+static int read_lines(struct list_reader *reader, struct input *in, struct error *err)
+{
+	struct str line;
+	int rc;
+
+	while ((rc = input_line(in, &line, err)) > 0) {
+		if (in->line <= reader->layout.title_lines) {
+			names_add(&reader->titles, line);
+			continue;
+		}
+
+		struct row row = row_split(line);
+
+		if (!row_is_ignored(&row) && read_row(reader, &row, err) < 0 &&
+		    names_find(&reader->titles, line) == NO_ID)
+			return error_line(err, in->path, in->line, "%s", err->text);
+	}
+	return rc;
+}
+
+/* Values that are no address of code get a row of their own in every report. */
+static struct frame frame_of(uint64_t address)
+{
+	if (address == PC_ASLEEP)
+		return (struct frame){ .module = STR("[idle]"), .function = STR("[sleep]") };
+	if (address == PC_LOCKUP || (address >= PC_FIRST_EXCEPTION && address < PC_ASLEEP))
+		return (struct frame){ .module = STR("[exception]"),
+				       .function = STR("[exception]") };
+	return frame_at(STR(""), address, 1);
+}
+
+static int emit(const struct list_reader *reader, uint64_t rate, struct sink *sink,
+		struct error *err)
+{
+	struct unit unit = rate ? (struct unit){ .name = STR("seconds"), .mul = 1, .div = rate }
+				: UNIT("samples");
+
+	for (size_t i = 0; i < reader->counts.n; i++) {
+		struct frame frame = frame_of(reader->addresses.keys.v[i].a);
+		struct record rec = {
+			.count = reader->counts.v[i], .unit = unit, .frames = &frame, .depth = 1
+		};
+
+		if (rec.count && sink_record(sink, &rec, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int read_addresses(struct input *in, const struct decode_options *options, struct sink *sink,
+			  struct error *err)
+{
+	struct list_reader reader = { 0 };
+	struct str head;
+
+	if (input_peek(in, PROBE_SIZE, &head, err) < 0)
+		return -1;
+	if (layout_find(whole_lines(head), options->format, &reader.layout, err) < 0)
+		return error_prefix(err, "%s", in->path);
+	if (reader.layout.is_lone_id && options->one_of_many && !options->format)
+		return error_set(err,
+				 "%s: not a sample file: it holds one hexadecimal number; "
+				 "if that is a sampled address, give --format=addresses",
+				 in->path);
+
+	int rc = read_lines(&reader, in, err);
+
+	if (rc && reader.counts.n)
+		rc = format_salvage(options, err);
+	if (!rc)
+		rc = emit(&reader, options->rate, sink, err);
+	names_free(&reader.titles);
+	pairs_free(&reader.addresses);
+	vec_free(&reader.counts);
+	return rc;
+}
+
+const struct format format_addresses = {
+	.name = "addresses",
+	.probe = probe_addresses,
+	.read = read_addresses,
+};
