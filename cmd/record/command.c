@@ -129,12 +129,11 @@ int command_start(struct command *command, char **argv, char **environment,
 
 	int code = start_witness(command) < 0 ? errno : fork_and_exec(command, argv, environment);
 
+	rings_to_wake = code ? NULL : rings;
 	sigemptyset(&set);
 	sigprocmask(SIG_SETMASK, &set, NULL);
-	if (!code) {
-		rings_to_wake = rings;
+	if (!code)
 		return 0;
-	}
 	if (command->witness > 0)
 		stop_witness(command);
 	command->status = W_EXITCODE(code == ENOENT ? NOT_FOUND : CANNOT_EXECUTE, 0);

@@ -62,7 +62,7 @@ static int run(struct call call, char *const *environment)
 	if (call.kind >= SPAWN)
 		return call_next(&call, room);
 	process_flush();
-	if (!thread.blocks_signal || !process_is_sampled())
+	if (!signals_blocked_by_program() || !process_is_sampled())
 		return call_next(&call, room);
 
 	/* The new program inherits the mask that this one believes it has. */

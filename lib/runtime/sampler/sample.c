@@ -7,6 +7,8 @@
 #include "sampler.h"
 
 #define LONGEST_WAIT (NANOSECONDS / 2)
+/* Such a stack is usually in the heap, so this much is copied at every sample. */
+#define COROUTINE_STACK (SAMPLE_MAX_STACK / 2)
 
 /* Returns the stack pointer. */
 static uintptr_t copy_registers(struct sample *sample, const mcontext_t *context)
@@ -59,9 +61,8 @@ static size_t copy_stack(void *to, uintptr_t sp)
 	}
 
 	/* The end of a coroutine's stack is not known. The kernel stops where the memory does. */
-	long size =
-		syscall(SYS_process_vm_readv, process.pid, &(struct iovec){ to, SAMPLE_MAX_STACK },
-			1L, &(struct iovec){ from, SAMPLE_MAX_STACK }, 1L, 0L);
+	struct iovec local = { to, COROUTINE_STACK }, remote = { from, COROUTINE_STACK };
+	long size = syscall(SYS_process_vm_readv, process.pid, &local, 1L, &remote, 1L, 0L);
 
 	return size > 0 ? (size_t)size / 8 * 8 : 0;
 }

@@ -59,7 +59,7 @@ struct thread {
 	uintptr_t stack_low, stack_high;
 	stack_t signal_stack;  /* ours */
 	stack_t program_stack; /* the signal stack that the program has set, if any */
-	bool blocks_signal;    /* as far as the program knows */
+	uint64_t program_mask; /* as the program set it; up to date only if it blocks our signal */
 	bool paused;	       /* the signal is really blocked; see defer_signal() */
 	bool has_sample;
 	unsigned exit_rounds;
@@ -96,6 +96,8 @@ void signals_enter_thread(bool blocks_signal);
 void signals_leave_thread(void);
 /* Really block or unblock the signal. Returns whether it was blocked. */
 bool signals_block(bool block);
+/* Whether the program believes that the calling thread blocks it. */
+bool signals_blocked_by_program(void);
 
 /* sample.c */
 

@@ -12,6 +12,9 @@
 /* The kernel's set of signals is the first word of a sigset_t. */
 #define KERNEL_SET_SIZE 8
 #define SIGNAL_BIT(number) ((uint64_t)1 << ((number)-1))
+#define OUR_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
+/* The C library keeps 32 and 33 for itself. */
+#define NEVER_BLOCKED (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33))
 /* What our handler needs besides the kernel's signal frame. */
 #define HANDLER_STACK_SIZE 1024
 /* The size of that frame where the kernel does not say. */
@@ -33,13 +36,13 @@ static uint64_t *bits_of(const sigset_t *set)
 
 static bool has_signal(const sigset_t *set)
 {
-	return *bits_of(set) & SIGNAL_BIT(SAMPLE_SIGNAL);
+	return *bits_of(set) & OUR_BIT;
 }
 
 static void set_signal(sigset_t *set, bool present)
 {
-	*bits_of(set) &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
-	*bits_of(set) |= present ? SIGNAL_BIT(SAMPLE_SIGNAL) : 0;
+	*bits_of(set) &= ~OUR_BIT;
+	*bits_of(set) |= present ? OUR_BIT : 0;
 }
 
 static bool has_handler(const struct sigaction *action)
@@ -47,12 +50,33 @@ static bool has_handler(const struct sigaction *action)
 	return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+/* Returns the kernel's old mask. */
+static uint64_t change_mask(int how, uint64_t set)
+{
+	uint64_t old = 0;
+
+	syscall(SYS_rt_sigprocmask, how, &set, &old, KERNEL_SET_SIZE);
+	return old;
+}
+
 bool signals_block(bool block)
 {
-	uint64_t set = SIGNAL_BIT(SAMPLE_SIGNAL), old = 0;
+	return change_mask(block ? SIG_BLOCK : SIG_UNBLOCK, OUR_BIT) & OUR_BIT;
+}
 
-	syscall(SYS_rt_sigprocmask, block ? SIG_BLOCK : SIG_UNBLOCK, &set, &old, KERNEL_SET_SIZE);
-	return old & set;
+/*
+ * Whether the program blocks the signal, given the mask that it last @set and the kernel's mask,
+ * @actual. siglongjmp(), the return from a handler and Go's raw system calls change the mask behind
+ * our back. If they have unblocked any of the other signals, ours is taken to be unblocked too.
+ */
+static bool program_blocks(uint64_t set, uint64_t actual)
+{
+	return set & OUR_BIT && !(set & ~actual & ~OUR_BIT & ~NEVER_BLOCKED);
+}
+
+bool signals_blocked_by_program(void)
+{
+	return program_blocks(thread.program_mask, change_mask(SIG_BLOCK, 0));
 }
 
 /*
@@ -76,18 +100,19 @@ static void defer_signal(siginfo_t *info, ucontext_t *context)
 static void call_program_handler(siginfo_t *info, ucontext_t *context)
 {
 	void (*handler)(int, siginfo_t *, void *) = program_action.sa_sigaction;
-	uint64_t mask = *bits_of(&context->uc_sigmask) | *bits_of(&program_action.sa_mask) |
-			SIGNAL_BIT(SAMPLE_SIGNAL);
+	uint64_t mask =
+		*bits_of(&context->uc_sigmask) | *bits_of(&program_action.sa_mask) | OUR_BIT;
 
 	if ((unsigned)program_action.sa_flags & SA_RESETHAND)
 		program_action.sa_handler = SIG_DFL;
-	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, KERNEL_SET_SIZE);
+	change_mask(SIG_SETMASK, mask);
 	/* Like the kernel, pass all three arguments to either kind of handler. */
 	handler(SAMPLE_SIGNAL, info, context);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+	const ucontext_t *interrupted = context;
 	int saved_errno = errno;
 
 	(void)number;
@@ -95,7 +120,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		sample_take(context, 1 + (unsigned)info->si_overrun);
 	/* A paused thread gets the signal only in a call such as sigsuspend(), which asks for it.
 	 */
-	else if (thread.blocks_signal && !thread.paused)
+	else if (!thread.paused &&
+		 program_blocks(thread.program_mask, *bits_of(&interrupted->uc_sigmask)))
 		defer_signal(info, context);
 	else if (has_handler(&program_action))
 		call_program_handler(info, context);
@@ -128,7 +154,7 @@ void signals_enter_thread(bool blocks_signal)
 	syscall(SYS_sigaltstack, NULL, &thread.program_stack);
 	if (thread.program_stack.ss_flags & SS_DISABLE)
 		syscall(SYS_sigaltstack, &thread.signal_stack, NULL);
-	thread.blocks_signal = signals_block(true) || blocks_signal;
+	thread.program_mask = change_mask(SIG_BLOCK, 0) | (blocks_signal ? OUR_BIT : 0);
 	signals_block(false);
 }
 
@@ -213,35 +239,45 @@ WRAPPER sighandler_t __sysv_signal(int number, sighandler_t handler)
 	return set_handler(number, handler, SA_RESETHAND | SA_NODEFER, next()->sysv_signal);
 }
 
+static uint64_t mask_after(int how, uint64_t set, uint64_t before)
+{
+	return how == SIG_BLOCK ? before | set : how == SIG_UNBLOCK ? before & ~set : set;
+}
+
+static void set_program_mask(uint64_t mask)
+{
+	/* The other signals matter only while ours is blocked. That saves most calls a getpid(). */
+	if (mask == thread.program_mask || !((mask | thread.program_mask) & OUR_BIT) ||
+	    !process_is_sampled())
+		return;
+	thread.program_mask = mask;
+	if (thread.paused && !(mask & OUR_BIT)) {
+		thread.paused = false;
+		thread_run_timer(true);
+	}
+}
+
 WRAPPER int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
 	if (!thread.signal_stack.ss_sp)
 		return next()->pthread_sigmask(how, set, old);
 
-	bool blocked = thread.blocks_signal, blocks = blocked;
-	sigset_t ours;
+	uint64_t last_set = thread.program_mask, asked = set ? *bits_of(set) : 0;
+	sigset_t ours = { { asked } }, before = { { 0 } };
 
-	if (set && how >= SIG_BLOCK && how <= SIG_SETMASK) {
-		ours = *set;
-		if (how == SIG_SETMASK || has_signal(set))
-			blocks = how != SIG_UNBLOCK && has_signal(set);
-		if (how != SIG_UNBLOCK)
-			set_signal(&ours, blocks && thread.paused);
-		set = &ours;
-	}
-	/* This comes first, because a pending signal is delivered as soon as it is unblocked. */
-	if (blocks != blocked && process_is_sampled()) {
-		thread.blocks_signal = blocks;
-		if (thread.paused)
-			thread_run_timer(true);
-		thread.paused = false;
-	}
+	if (how != SIG_UNBLOCK && !thread.paused)
+		set_signal(&ours, false);
 
-	int failure = next()->pthread_sigmask(how, set, old);
+	int failure = next()->pthread_sigmask(how, set ? &ours : NULL, &before);
 
-	if (old && !failure)
-		set_signal(old, blocked);
-	return failure;
+	if (failure)
+		return failure;
+	set_signal(&before, program_blocks(last_set, *bits_of(&before)));
+	if (old)
+		*bits_of(old) = *bits_of(&before);
+	if (set)
+		set_program_mask(mask_after(how, asked, *bits_of(&before)));
+	return 0;
 }
 
 WRAPPER int sigprocmask(int how, const sigset_t *set, sigset_t *old)

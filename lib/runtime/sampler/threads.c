@@ -142,7 +142,7 @@ static struct launch *prepare_launch(struct launch wanted)
 
 	if (launch) {
 		*launch = wanted;
-		launch->blocks_signal = thread.blocks_signal;
+		launch->blocks_signal = signals_blocked_by_program();
 	}
 	return launch;
 }
