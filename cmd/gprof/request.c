@@ -1,10 +1,23 @@
 #include "gprof/request.h"
 
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/libiberty.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "pipeline/probe.h"
+
+enum {
+	OPT_DEMANGLE = OPT_FIRST_OWN,
+	OPT_NO_DEMANGLE,
+	OPT_INLINE_FILE_NAMES,
+};
+
 static const struct cli_program program = {
 	.name = "prof-gprof",
 	.no_output_option = true,
 	.operands = "[BINARY [FILE...]]",
-	.summary = "Take gprof's command line, and run the filters that answer it.",
+	.summary = "Take gprof's command line, and print its reports.",
 	.options =
 		(const struct cli_option[]){
 			{ 'b', "brief", NULL, "leave out the explanations" },
@@ -13,73 +26,124 @@ static const struct cli_program program = {
 			  "leave it, or these functions, out" },
 			{ 'q', "graph", "[SYMSPEC]", "print the call graph" },
 			{ 'Q', "no-graph", "[SYMSPEC]", "leave it, or these functions, out" },
+			{ 'B', "call-graph", "[SYMSPEC]", "the same as -q" },
 			{ 'C', "exec-counts", "[SYMSPEC]", "print execution counts" },
+			{ 'Z', "no-exec-counts", "[SYMSPEC]",
+			  "leave them, or these functions, out" },
 			{ 'A', "annotated-source", "[SYMSPEC]",
 			  "print source with execution counts" },
+			{ 'J', "no-annotated-source", "[SYMSPEC]",
+			  "leave it, or these functions, out" },
+			{ 'r', "function-ordering", NULL,
+			  "print an order to link the functions in" },
+			{ 'R', "file-ordering", "FILE",
+			  "print an order for the objects in this output of nm" },
+			{ 'i', "file-info", NULL, "count the records of each profile" },
+			{ 's', "sum", NULL, "add up the profiles in gmon.sum" },
+			{ 'n', "time", "SYMSPEC", "in the graph, count only the time under these" },
+			{ 'N', "no-time", "SYMSPEC",
+			  "in the graph, leave out the time under these" },
+			{ 'f', "only-graph", "SYMSPEC",
+			  "limit the graph to these and their callees" },
+			{ 'F', "only-graph-and-time", "SYMSPEC", "-f and -n together" },
+			{ 'e', "exclude-graph", "SYMSPEC", "leave these out of the graph" },
+			{ 'E', "exclude-graph-and-time", "SYMSPEC", "-e and -N together" },
+			{ 'k', "drop-arc", "FROM/TO", "ignore the calls between these" },
+			{ 'a', "no-static", NULL,
+			  "give a static function's time to the one before it" },
+			{ 'c', "static-call-graph", NULL, "add the calls in the machine code" },
+			{ 'z', "display-unused-functions", NULL, "list what never ran, too" },
+			{ 'l', "line", NULL, "give the flat profile by line" },
+			{ OPT_INLINE_FILE_NAMES, "inline-file-names", NULL,
+			  "print each function's file and line" },
+			{ 'L', "print-path", NULL, "print source files with their directories" },
+			{ 'T', "traditional", NULL, "use BSD's layout" },
+			{ 'w', "width", "N", "lay the graph's index out in N columns" },
 			{ 'x', "all-lines", NULL, "repeat a block's count on all its lines" },
-			{ 'm', "min-count", "N", "in those two, take less than N as never" },
+			{ 'm', "min-count", "N", "take an execution count below N as never" },
 			{ 't', "table-length", "N", "list the top N lines of each source file" },
 			{ 'I', "directory-path", "DIRS", "find source files in these directories" },
-			{ 'l', "line", NULL, "give the flat profile by line" },
-			{ 'z', "display-unused-functions", NULL, "list what never ran, too" },
-			{ 'c', "static-call-graph", NULL, "add the calls in the machine code" },
-			{ 'k', "drop-arc", "FROM/TO", "ignore the calls between these" },
-			{ 's', "sum", NULL, "add up the profiles in gmon.sum" },
-			{ 'S', "external-symbol-table", "FILE",
-			  "take symbols from this output of nm" },
-			{ 'T', "traditional", NULL, "use BSD's layout" },
+			{ 'y', "separate-files", NULL, "write each annotated source to NAME-ann" },
+			{ 'S', "external-symbol-table", "FILE", "take symbols from this file" },
+			{ 'O', "file-format", "auto|magic|bsd|4.4bsd",
+			  "the format of the profiles" },
 			{ OPT_NO_DEMANGLE, "no-demangle", NULL,
 			  "keep names as the linker has them" },
 			{ OPT_DEMANGLE, "demangle", "[STYLE]", "demangle them (the default)" },
 			{ 'D', "ignore-non-functions", NULL,
 			  "use only code symbols (the default)" },
+			{ 'd', "debug", "[LEVEL]", "print every record on standard error" },
+			{ 'v', "show-version", NULL, "the same as --version" },
 			{ 0 },
 		},
 };
 
-static void add_choice(struct request *request, struct str text, enum role role, enum report report)
+/* The options that take a symspec for functions. -E and -F each do two things. */
+static const struct symspec_option {
+	int key;
+	enum purpose purpose;
+	bool excludes;
+	unsigned report; /* the one that it asks for, or 0 */
+} symspec_options[] = {
+	{ 'p', FOR_FLAT, false, REPORT_FLAT },
+	{ 'P', FOR_FLAT, true, REPORT_FLAT },
+	{ 'q', FOR_GRAPH, false, REPORT_GRAPH },
+	{ 'B', FOR_GRAPH, false, REPORT_GRAPH },
+	{ 'Q', FOR_GRAPH, true, REPORT_GRAPH },
+	{ 'C', FOR_COUNTS, false, REPORT_COUNTS },
+	{ 'Z', FOR_COUNTS, true, REPORT_COUNTS },
+	{ 'A', FOR_SOURCE, false, REPORT_SOURCE },
+	{ 'J', FOR_SOURCE, true, REPORT_SOURCE },
+	{ 'f', FOR_GRAPH, false, 0 },
+	{ 'F', FOR_GRAPH, false, 0 },
+	{ 'e', FOR_GRAPH, true, 0 },
+	{ 'E', FOR_GRAPH, true, 0 },
+	{ 'n', FOR_TIME, false, 0 },
+	{ 'F', FOR_TIME, false, 0 },
+	{ 'N', FOR_TIME, true, 0 },
+	{ 'E', FOR_TIME, true, 0 },
+};
+
+static void add_choice(struct request *request, struct str text, enum purpose purpose,
+		       bool excludes)
 {
-	vec_add(&request->choices, (struct choice){ .role = role, .report = report });
+	vec_add(&request->choices, (struct choice){ .purpose = purpose, .excludes = excludes });
 	symspec_init(&vec_last(&request->choices)->spec, text);
 }
 
-static void drop_arc(struct request *request, struct cli *cli)
+static void add_arc_choice(struct request *request, struct cli *cli, bool excludes)
 {
 	const char *slash = symspec_arc_slash(cli->arg);
 
 	if (!slash)
 		cli_misuse(cli, "-k takes two symspecs with a slash between, not '%s'", cli->arg);
-	add_choice(request, str_between(cli->arg, slash), DROP_FROM, 0);
-	add_choice(request, str_of(slash + 1), DROP_TO, 0);
+	add_choice(request, str_between(cli->arg, slash), FOR_ARC_CALLER, excludes);
+	add_choice(request, str_of(slash + 1), FOR_ARC_CALLEE, excludes);
 }
 
-static void choose_report(struct request *request, struct cli *cli, enum report report,
-			  enum role role)
+static void take_symspec_option(struct request *request, struct cli *cli,
+				const struct symspec_option *option)
 {
-	if (role == EXCLUDE && !cli->arg) {
-		request->reports &= ~(unsigned)report;
-		request->refused |= report;
+	if (option->excludes && !cli->arg) {
+		request->reports &= ~option->report;
+		request->suppressed |= option->report;
 		return;
 	}
-	request->reports |= report;
-	if (!cli->arg)
-		return;
-	if (report != REPORT_GRAPH || !symspec_arc_slash(cli->arg))
-		add_choice(request, str_of(cli->arg), role, report);
-	else if (role == EXCLUDE)
-		drop_arc(request, cli);
-	else
-		cli_misuse(cli, "-q with an arc is not supported; "
-				"use prof-graph --tsv --only, or -k on the other arcs");
+	request->reports |= option->report;
+	if (cli->arg && option->report == REPORT_GRAPH && symspec_arc_slash(cli->arg))
+		add_arc_choice(request, cli, option->excludes);
+	else if (cli->arg)
+		add_choice(request, str_of(cli->arg), option->purpose, option->excludes);
 }
 
-static void add_directories(struct request *request, const char *list)
+static void add_source_directories(struct request *request, const char *list)
 {
 	for (struct str rest = str_of(list); rest.len;) {
 		struct str directory = str_cut(&rest, ':');
 
 		if (directory.len)
-			vec_add(&request->directories, arena_copy(&request->arena, directory).p);
+			vec_add(&request->source_directories,
+				arena_copy(&request->arena, directory).p);
 	}
 }
 
@@ -89,53 +153,127 @@ static const char *checked_number(struct cli *cli, uint64_t least, uint64_t most
 	return cli->arg;
 }
 
-static void take_option(struct request *request, struct cli *cli, int key)
+static void take_flag(struct request *request, int key)
 {
 	request->brief |= key == 'b';
 	request->lines |= key == 'l';
 	request->zeros |= key == 'z';
 	request->static_calls |= key == 'c';
-	request->sum |= key == 's';
 	request->bsd |= key == 'T';
 	request->all_lines |= key == 'x';
-	if (key == 'p' || key == 'P')
-		choose_report(request, cli, REPORT_FLAT, key == 'p' ? INCLUDE : EXCLUDE);
-	else if (key == 'q' || key == 'Q')
-		choose_report(request, cli, REPORT_GRAPH, key == 'q' ? INCLUDE : EXCLUDE);
-	else if (key == 'C' || key == 'A')
-		choose_report(request, cli, key == 'C' ? REPORT_COUNTS : REPORT_SOURCE, INCLUDE);
-	else if (key == 'k')
-		drop_arc(request, cli);
-	else if (key == 'I')
-		add_directories(request, cli->arg);
-	else if (key == 'S')
+	request->no_static |= key == 'a';
+	request->full_paths |= key == 'L';
+	request->inline_file_names |= key == OPT_INLINE_FILE_NAMES;
+	request->separate_files |= key == 'y';
+	request->debug |= key == 'd';
+}
+
+static void take_option(struct request *request, struct cli *cli, int key)
+{
+	/* gprof's "bsd" stands for both of BSD's formats, so there the content has to decide. */
+	static const char *const format_options[] = { NULL, "--format=gmon", NULL, "--format=bsd" };
+
+	take_flag(request, key);
+	for (size_t i = 0; i < ARRAY_SIZE(symspec_options); i++) {
+		if (symspec_options[i].key == key)
+			take_symspec_option(request, cli, &symspec_options[i]);
+	}
+	switch (key) {
+	case 'k':
+		add_arc_choice(request, cli, true);
+		break;
+	case 'r':
+		request->reports |= REPORT_FUNCTION_ORDER;
+		break;
+	case 'R':
+		request->reports |= REPORT_FILE_ORDER;
+		request->object_map = cli->arg;
+		break;
+	case 'i':
+		request->reports |= REPORT_FILE_INFO;
+		break;
+	case 's':
+		request->reports |= REPORT_SUM;
+		break;
+	case 'I':
+		add_source_directories(request, cli->arg);
+		break;
+	case 'S':
 		request->symbols = cli->arg;
-	else if (key == 'm')
+		break;
+	case 'O':
+		request->format_option = format_options[cli_choice(cli)];
+		break;
+	case 'm':
 		request->min_count = checked_number(cli, 0, UINT64_MAX);
-	else if (key == 't')
+		break;
+	case 't':
 		request->table_length = checked_number(cli, 1, UINT32_MAX);
-	else if (key == OPT_DEMANGLE || key == OPT_NO_DEMANGLE)
+		break;
+	case 'w':
+		request->width = cli_number(cli, 0, UINT16_MAX);
+		request->width += !request->width;
+		break;
+	case OPT_DEMANGLE:
+	case OPT_NO_DEMANGLE:
 		request->raw_names = key == OPT_NO_DEMANGLE;
+		break;
+	case 'v':
+		output_printf(&cli->out, "%s (proftools) %s\n", program.name, PROF_VERSION);
+		_exit(cli_finish(cli, 0));
+	default:
+		break;
+	}
+}
+
+/*
+ * Take the binary from the first of @operands, and return the rest. With -S no binary is needed,
+ * so that operand may be a profile. Scripts for gprof name a binary all the same, and if it is
+ * missing or empty it is passed over.
+ */
+static char **take_binary(struct request *request, struct cli *cli, char **operands)
+{
+	const char *first = *operands ? *operands : "a.out";
+	struct stat status;
+
+	if (!request->symbols || probe_is_binary(first)) {
+		request->binary =
+			request->symbols && !*operands && !request->static_calls ? NULL : first;
+		return operands + (*operands != NULL);
+	}
+	if (!*operands || !strcmp(first, "-"))
+		return operands;
+	if (stat(first, &status) < 0) {
+		if (!operands[1])
+			error_warn(&cli->err,
+				   "%s is missing; taking it for the binary, "
+				   "and gmon.out for the profile",
+				   first);
+		return operands + 1;
+	}
+	return operands + (S_ISCHR(status.st_mode) || (S_ISREG(status.st_mode) && !status.st_size));
 }
 
 void request_parse(struct request *request, struct cli *cli, int argc, char **argv)
 {
-	static char *const default_profiles[] = { "gmon.out", NULL };
+	char **expanded = argv;
 
 	*request = (struct request){ 0 };
-	cli_init(cli, &program, argc, argv);
-	refuse_other_options(cli);
+	expandargv(&argc, &expanded);
+	if (expanded != argv)
+		request->expanded_argv = expanded;
+	cli_init(cli, &program, argc, expanded);
 	for (int key; (key = cli_next(cli));)
 		take_option(request, cli, key);
-	add_directories(request, getenv("GPROF_PATH"));
-
-	char **operands = cli->operands;
-
-	if (operands[0])
-		request->binary = *operands++;
-	else if (!request->symbols || request->static_calls)
-		request->binary = "a.out";
-	request->profiles = *operands ? operands : default_profiles;
+	if (request->reports & REPORT_FUNCTION_ORDER && request->reports & REPORT_FILE_ORDER)
+		cli_misuse(cli, "give -r or -R, not both");
+	add_source_directories(request, getenv("GPROF_PATH"));
+	for (char **path = take_binary(request, cli, cli->operands); *path; path++)
+		vec_add(&request->profiles, *path);
+	if (!request->profiles.n)
+		vec_add(&request->profiles, "gmon.out");
+	vec_add(&request->profiles, NULL);
+	cli->operands = request->profiles.v;
 }
 
 void request_free(struct request *request)
@@ -143,8 +281,18 @@ void request_free(struct request *request)
 	vec_each(choice, &request->choices)
 		symspec_free(&choice->spec);
 	vec_free(&request->choices);
-	vec_free(&request->directories);
-	names_free(&request->dropped_arcs);
-	names_free(&request->said);
+	vec_free(&request->profiles);
+	vec_free(&request->source_directories);
+	names_free(&request->warnings);
+	freeargv(request->expanded_argv);
 	arena_free(&request->arena);
+}
+
+bool request_has_choice(const struct request *request, enum purpose purpose, bool excludes)
+{
+	vec_each(choice, &request->choices) {
+		if (choice->purpose == purpose && choice->excludes == excludes)
+			return true;
+	}
+	return false;
 }

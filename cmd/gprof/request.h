@@ -1,57 +1,66 @@
 /* What a gprof command line asks for. */
 #ifndef PROF_GPROF_REQUEST_H
 #define PROF_GPROF_REQUEST_H
+#include "base/table.h"
 #include "cli/cli.h"
 #include "gprof/symspec.h"
 
-enum {
-	OPT_DEMANGLE = OPT_FIRST_OWN,
-	OPT_NO_DEMANGLE,
-	OPT_INLINE_FILE_NAMES,
-};
-
+/* The outputs, as bits. */
 enum report {
-	REPORT_FLAT = 1,
-	REPORT_GRAPH = 2,
-	REPORT_COUNTS = 4,
-	REPORT_SOURCE = 8,
+	REPORT_FLAT = 1 << 0,
+	REPORT_GRAPH = 1 << 1,
+	REPORT_COUNTS = 1 << 2,
+	REPORT_SOURCE = 1 << 3,
+	REPORT_FUNCTION_ORDER = 1 << 4,
+	REPORT_FILE_ORDER = 1 << 5,
+	REPORT_FILE_INFO = 1 << 6,
+	REPORT_SUM = 1 << 7,
 };
 
-enum role {
-	INCLUDE,
-	EXCLUDE,
-	DROP_FROM, /* the next choice is the arc's other end */
-	DROP_TO,
+/* What a symspec chooses functions for. */
+enum purpose {
+	FOR_FLAT,
+	FOR_GRAPH,
+	FOR_COUNTS,
+	FOR_SOURCE,
+	FOR_TIME,	/* whose time the call graph counts */
+	FOR_ARC_CALLER, /* the next choice is the same arc's callee */
+	FOR_ARC_CALLEE,
 };
 
 struct choice {
 	struct symspec spec;
-	enum role role;
-	enum report report; /* that it includes in or excludes from */
+	enum purpose purpose;
+	bool excludes;
 };
 
 struct request {
-	const char *binary; /* NULL if -S stands in for it */
-	char *const *profiles;
-	const char *symbols;
-	const char *min_count, *table_length; /* numbers as they were given, or NULL */
-	unsigned reports, refused;	      /* sets of enum report */
+	const char *binary;   /* NULL if -S takes its place */
+	VEC(char *) profiles; /* ended by NULL */
+	unsigned reports;     /* the enum report bits that were asked for */
+	unsigned suppressed;  /* those that were turned off, as by a bare -P */
 	VEC(struct choice) choices;
-	VEC(const char *) directories;
-	bool brief, lines, zeros, static_calls, sum, bsd, all_lines, raw_names;
-	struct names dropped_arcs; /* as FROM/TO patterns, once the stream has been surveyed */
-	struct names said;	   /* the messages of its filters so far */
+	VEC(const char *) source_directories;
+
+	/* Each is NULL unless it was given. */
+	const char *symbols, *object_map;
+	const char *format_option;	      /* for prof-decode */
+	const char *min_count, *table_length; /* checked numbers, for prof-annotate */
+
+	size_t width; /* 0 for the default */
+	bool brief, bsd, lines, zeros, static_calls, all_lines, raw_names;
+	bool no_static, full_paths, inline_file_names, separate_files, debug;
+
+	struct names warnings; /* those of its pipelines so far, so that each is printed once */
+	char **expanded_argv;  /* the command line with each @FILE read, if there was one */
 	struct arena arena;
 };
 
-/* Initialise both from the command line. Exits on misuse. */
+/* Initialise @request and @cli from the command line. Exits on misuse. */
 void request_parse(struct request *request, struct cli *cli, int argc, char **argv);
 void request_free(struct request *request);
 
-/*
- * Exit as on misuse if the command line has one of gprof's options that has no equal here. If it
- * has -v, make it --version.
- */
-void refuse_other_options(struct cli *cli);
+/* Whether some symspec for @purpose excludes functions or, without @excludes, includes them. */
+bool request_has_choice(const struct request *request, enum purpose purpose, bool excludes);
 
 #endif

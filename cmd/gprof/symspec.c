@@ -1,20 +1,17 @@
 #include "gprof/symspec.h"
 
-#include "analysis/naming.h"
 #include "binary/demangle.h"
+#include "name/parts.h"
 
-/* The bytes that make a name a pattern. */
-#define WILDCARDS "*?["
-
-static const char *literal(struct arena *arena, struct str name)
+const char *literal_pattern(struct arena *arena, struct str name)
 {
-	if (!strpbrk(name.p, WILDCARDS))
-		return name.p;
+	/* A pattern never matches a return type. */
+	name = str_from(name, name_parse(name).return_type.len);
 
 	char *pattern = arena_alloc(arena, 2 * name.len + 1), *to = pattern;
 
 	for (size_t i = 0; i < name.len; i++) {
-		if (strchr(WILDCARDS "\\", name.p[i]))
+		if (strchr("*?[\\", name.p[i]))
 			*to++ = '\\';
 		*to++ = name.p[i];
 	}
@@ -22,23 +19,23 @@ static const char *literal(struct arena *arena, struct str name)
 	return pattern;
 }
 
-static void add_spellings(struct symspec *spec, struct str function)
+/* gprof users give linker names, so match what @function demangles to as well. */
+static void add_function_patterns(struct symspec *spec, struct str function)
 {
 	static const struct naming languages[] = { { .fortran = true }, { .ada = true } };
 	struct str raw = arena_copy(&spec->arena, function);
 
-	vec_add(&spec->spellings, raw.p);
+	patterns_add(&spec->function, raw.p);
 	for (size_t i = 0; i < ARRAY_SIZE(languages); i++) {
 		struct str name = demangle(&languages[i], raw, &spec->arena);
 
 		if (!str_eq(name, raw))
-			vec_add(&spec->spellings,
-				literal(&spec->arena, arena_copy(&spec->arena, name)));
+			patterns_add(&spec->function, literal_pattern(&spec->arena, name));
 	}
 }
 
 /* The last colon that is not half of a "::" or within an "[abi:tag]", or NULL. */
-static const char *divider(const char *text)
+static const char *dividing_colon(const char *text)
 {
 	const char *found = NULL;
 
@@ -51,6 +48,7 @@ static const char *divider(const char *text)
 	return found;
 }
 
+/* Whether @slash is that of "operator/" or "operator/=". */
 static bool is_division(const char *text, const char *slash)
 {
 	struct str before = str_between(text, slash);
@@ -76,7 +74,7 @@ void symspec_init(struct symspec *spec, struct str text)
 	text = arena_copy(&spec->arena, text);
 	spec->text = text.p;
 
-	const char *colon = divider(text.p);
+	const char *colon = dividing_colon(text.p);
 	struct str rest = colon ? str_of(colon + 1) : text;
 
 	if (colon)
@@ -84,70 +82,38 @@ void symspec_init(struct symspec *spec, struct str text)
 	else if (strchr(text.p, '.'))
 		spec->file = text;
 	if (rest.len && !parse_decimal(rest, &spec->line))
-		add_spellings(spec, rest);
+		add_function_patterns(spec, rest);
 }
 
 void symspec_free(struct symspec *spec)
 {
-	vec_free(&spec->spellings);
-	names_free(&spec->matches);
+	patterns_free(&spec->function);
+	free(spec->matches);
 	arena_free(&spec->arena);
 }
 
-/* NULL if there is none. */
-static const char *spelling_of(const struct symspec *spec, struct str function)
+static bool is_named(struct symspec *spec, struct str name)
 {
-	vec_each(spelling, &spec->spellings) {
-		if (name_matches(*spelling, function))
-			return *spelling;
-	}
-	return NULL;
-}
-
-static bool is_named(const struct symspec *spec, struct str function)
-{
-	return !spec->spellings.n || spelling_of(spec, function);
+	return !spec->function.list.n ||
+	       patterns_match(&spec->function, &(struct pattern_target){ .function = name });
 }
 
 /* Whether @path is @tail, or ends with it after a slash. */
-static bool ends_in(struct str path, struct str tail)
+static bool path_ends_in(struct str path, struct str tail)
 {
 	return str_ends(path, tail) &&
 	       (path.len == tail.len || path.p[path.len - tail.len - 1] == '/');
 }
 
-static bool matches(const struct symspec *spec, const struct frame *frame)
+bool symspec_matches(struct symspec *spec, struct str name, const struct frame *frame)
 {
 	struct str file = str_without_dot(spec->file);
-	bool in_file =
-		ends_in(frame->file, file) || (frame->file.len && ends_in(file, frame->file));
+	bool in_file = path_ends_in(frame->file, file) ||
+		       (frame->file.len && path_ends_in(file, frame->file));
 
-	/* A dot and no colon make it a file to gprof. Here "f.part.0" is a function too. */
-	if (str_eq(spec->file, str_of(spec->text)) && spec->file.len)
-		return in_file || is_named(spec, frame->function);
+	/* To gprof, text with a dot and no colon is a file. Here it may be "f.part.0" too. */
+	if (spec->file.len && str_eq(spec->file, str_of(spec->text)))
+		return in_file || is_named(spec, name);
 	return (in_file || !spec->file.len) && (!spec->line || spec->line == frame->line) &&
-	       is_named(spec, frame->function);
-}
-
-void symspec_offer(struct symspec *spec, const struct frame *frame)
-{
-	if (frame->function.len && matches(spec, frame))
-		names_add(&spec->matches, frame->function);
-}
-
-const char *symspec_pattern(struct symspec *spec, size_t i)
-{
-	return spec->matches.keys.n ? literal(&spec->arena, spec->matches.keys.v[i]) : spec->text;
-}
-
-const char *symspec_end_pattern(struct symspec *spec, struct str function)
-{
-	if (!*spec->text)
-		return "";
-	if (spec->spellings.n && !symspec_needs_lines(spec))
-		return spelling_of(spec, function);
-
-	uint32_t id = names_find(&spec->matches, function);
-
-	return id == NO_ID ? NULL : symspec_pattern(spec, id);
+	       is_named(spec, name);
 }

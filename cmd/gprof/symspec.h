@@ -1,21 +1,19 @@
-/* gprof's way of naming functions, turned into the patterns that the reports take. */
+/* Symspecs: gprof's way of naming functions, by name, by source file or by line. */
 #ifndef PROF_GPROF_SYMSPEC_H
 #define PROF_GPROF_SYMSPEC_H
-#include "base/table.h"
+#include "name/pattern.h"
 #include "stream/record.h"
 
-/* FUNCTION, FILE, LINE, FILE:FUNCTION or FILE:LINE. A part that is left out matches all. */
+/* FUNCTION, FILE, LINE, FILE:FUNCTION or FILE:LINE. A part that is left out matches anything. */
 struct symspec {
 	const char *text;
 	struct str file;
 	uint64_t line;
-	VEC(const char *) spellings; /* of the function: as given, and demangled */
-	struct names matches;	     /* the functions of the frames that it has matched */
+	struct patterns function; /* as it was given, and demangled */
+	/* By function number, which ones it matches. NULL until the profile has been read. */
+	bool *matches;
 	struct arena arena;
 };
-
-/* The slash in FROM/TO, or NULL. That of C++'s "operator/" is none. */
-const char *symspec_arc_slash(const char *text);
 
 void symspec_init(struct symspec *spec, struct str text);
 void symspec_free(struct symspec *spec);
@@ -25,18 +23,13 @@ static inline bool symspec_needs_lines(const struct symspec *spec)
 	return spec->file.len || spec->line;
 }
 
-/* Note the function of @frame, if it matches. */
-void symspec_offer(struct symspec *spec, const struct frame *frame);
+/* Whether @spec matches the function called @name, which has code at @frame's file and line. */
+bool symspec_matches(struct symspec *spec, struct str name, const struct frame *frame);
 
-/* Its patterns: one for each match, or if there is none, one that says what was asked for. */
-static inline size_t symspec_patterns(const struct symspec *spec)
-{
-	return MAX(spec->matches.keys.n, 1);
-}
+/* The slash that divides FROM/TO, or NULL. The one in C++'s "operator/" does not count. */
+const char *symspec_arc_slash(const char *text);
 
-const char *symspec_pattern(struct symspec *spec, size_t i);
-
-/* As an end of an arc: the widest pattern for @function that is safe. NULL unless it matched. */
-const char *symspec_end_pattern(struct symspec *spec, struct str function);
+/* A pattern in @arena for the function called @name, in which no character is a wildcard. */
+const char *literal_pattern(struct arena *arena, struct str name);
 
 #endif

@@ -14,6 +14,7 @@
 
 enum {
 	EXIT_MISUSE = 2,
+	COPY_SIZE = 32 << 10,
 };
 
 void pipeline_add(struct pipeline *pipeline, const char *program)
@@ -227,6 +228,7 @@ static int report_stage(struct pipeline *pipeline, const struct stage *stage, in
 	/* After misuse the last line is the usage, and the cause comes before it. */
 	if (code == EXIT_MISUSE && text.len) {
 		cause = without_program(stage, cut_last_line(&text));
+		cli->err.relayed = false;
 		cli_misuse(cli, "%.*s", STR_FMT(cause));
 	}
 	print_warnings(pipeline, stage, text);
@@ -246,8 +248,8 @@ static int report_stage(struct pipeline *pipeline, const struct stage *stage, in
 	return failed ? -1 : 0;
 }
 
-/* Wait for the stages and free them. @rc is negative if this program has failed already. */
-static int finish_stages(struct pipeline *pipeline, struct cli *cli, int rc)
+/* Wait for the stages. @rc is negative if this program has failed already. */
+static int wait_for_stages(struct pipeline *pipeline, struct cli *cli, int rc)
 {
 	int failure = 0, status = 0;
 
@@ -256,25 +258,46 @@ static int finish_stages(struct pipeline *pipeline, struct cli *cli, int rc)
 			failure = error_errno(&cli->err, stage->argv.v[0], errno);
 		if (stage->pid && !failure)
 			failure = report_stage(pipeline, stage, status, cli);
+	}
+	if (!rc && !failure && status)
+		return error_errno(&cli->err, vec_last(&pipeline->stages)->argv.v[0], EPIPE);
+	return MIN(rc, failure);
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+	vec_each(stage, &pipeline->stages) {
 		if (stage->messages >= 0)
 			close(stage->messages);
 		vec_free(&stage->argv);
 	}
 	vec_free(&pipeline->stages);
-	if (!rc && !failure && lost_reader(status))
-		return error_errno(&cli->err, cli->out.path, EPIPE);
-	return MIN(rc, failure);
 }
 
-int pipeline_run(struct pipeline *pipeline, struct cli *cli, int in, int out)
+/* Takes what the program @writer sends to the pipe @fd. */
+typedef int consumer(int fd, const char *writer, void *target, struct error *err);
+
+static int run(struct pipeline *pipeline, struct cli *cli, int in, consumer *consume, void *target)
 {
+	int ends[2], rc;
+
 	pipeline_reserve_standard_fds();
-	return finish_stages(pipeline, cli, start_stages(pipeline, in, out, &cli->err));
+	if (pipe2(ends, O_CLOEXEC) < 0) {
+		rc = error_errno(&cli->err, "pipe", errno);
+	} else {
+		rc = start_stages(pipeline, in, ends[1], &cli->err);
+		close(ends[1]);
+		if (!rc)
+			rc = consume(ends[0], vec_last(&pipeline->stages)->argv.v[0], target,
+				     &cli->err);
+		close(ends[0]);
+		rc = wait_for_stages(pipeline, cli, rc);
+	}
+	pipeline_free(pipeline);
+	return rc;
 }
 
-/* Read the stream that the last stage writes to the pipe @fd. */
-static int read_output(const struct pipeline *pipeline, int fd, struct sink *sink,
-		       struct error *err)
+static int read_stream(int fd, const char *writer, void *sink, struct error *err)
 {
 	struct input in = { 0 };
 	char path[32];
@@ -283,7 +306,7 @@ static int read_output(const struct pipeline *pipeline, int fd, struct sink *sin
 
 	int rc = input_open(&in, path, err);
 
-	in.path = vec_last(&pipeline->stages)->argv.v[0];
+	in.path = writer;
 	if (!rc)
 		rc = stream_read(&in, sink, err);
 	input_close(&in);
@@ -293,17 +316,24 @@ static int read_output(const struct pipeline *pipeline, int fd, struct sink *sin
 
 int pipeline_read(struct pipeline *pipeline, struct cli *cli, int in, struct sink *sink)
 {
-	int ends[2];
+	return run(pipeline, cli, in, read_stream, sink);
+}
 
-	pipeline_reserve_standard_fds();
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return finish_stages(pipeline, cli, error_errno(&cli->err, "pipe", errno));
+static int copy_bytes(int fd, const char *writer, void *out, struct error *err)
+{
+	for (;;) {
+		char *to = output_reserve(out, COPY_SIZE);
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, to, COPY_SIZE));
 
-	int rc = start_stages(pipeline, in, ends[1], &cli->err);
+		if (got <= 0)
+			return got < 0 ? error_errno(err, writer, errno) : 0;
+		output_commit(out, to + got);
+		if (output_check(out, err) < 0)
+			return -1;
+	}
+}
 
-	close(ends[1]);
-	if (!rc)
-		rc = read_output(pipeline, ends[0], sink, &cli->err);
-	close(ends[0]);
-	return finish_stages(pipeline, cli, rc);
+int pipeline_capture(struct pipeline *pipeline, struct cli *cli, int in, struct output *out)
+{
+	return run(pipeline, cli, in, copy_bytes, out);
 }

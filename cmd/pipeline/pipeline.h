@@ -44,14 +44,17 @@ void pipeline_flag(struct pipeline *pipeline, bool wanted, const char *flag);
 void pipeline_option(struct pipeline *pipeline, const char *option, const char *value);
 
 /*
- * Run the pipeline from descriptor @in to descriptor @out, print its warnings and free it. If a
- * stage refuses its options, this program exits as on misuse. If the reader of @out went away,
- * cli->err.code is EPIPE.
+ * Run the pipeline with the descriptor @in as its input, print its warnings and free it. The last
+ * stage writes a stream, which is fed to @sink. If a stage refuses its options, this program exits
+ * as on misuse.
  */
-int pipeline_run(struct pipeline *pipeline, struct cli *cli, int in, int out);
-
-/* The same, but the last stage writes a stream, which is fed to @sink. */
 int pipeline_read(struct pipeline *pipeline, struct cli *cli, int in, struct sink *sink);
+
+/* The same, but whatever the last stage writes is appended to @out. */
+int pipeline_capture(struct pipeline *pipeline, struct cli *cli, int in, struct output *out);
+
+/* Free a pipeline that is not going to run. It is harmless after one has. */
+void pipeline_free(struct pipeline *pipeline);
 
 /*
  * Put a descriptor that cannot be used in the place of any closed standard one. Otherwise the next

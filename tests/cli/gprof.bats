@@ -96,18 +96,6 @@ landmarks() {
 	same "$(prof-gprof -b 2>&1 >/dev/null | grep -c 'no samples')" 1
 }
 
-@test "prof-calls runs beside the symbolizer" {
-	known
-	mkdir alone
-	cp "$BUILD"/bin/prof-{gprof,decode,graph} alone
-	mkfifo meeting
-	printf '#!/bin/sh\ntimeout 20 cat meeting && exec prof-symbolize "$@"\n' >alone/prof-symbolize
-	printf '#!/bin/sh\ntimeout 20 tee meeting </dev/null && exec prof-calls "$@"\n' >alone/prof-calls
-	chmod +x alone/*
-	alone/prof-gprof -b -q -c >report
-	contains "$(grep never_run report)" " 0/0 "
-}
-
 @test "-k drops an arc from both reports" {
 	known
 	same "$(rows -pping -k pong/ping)" "ping 4"
@@ -159,13 +147,6 @@ landmarks() {
 	same "$(gprof -b -p a.out gmon.sum | awk '$NF == "heavy" { print $4 }')" 60
 }
 
-@test "-S needs no binary" {
-	known
-	nm a.out >symbols
-	rm a.out
-	same "$(rows -pheavy -S symbols)" "heavy 20"
-}
-
 @test "-I finds source that has moved" {
 	mkdir moved
 	echo 'void f(void) {} int main(void) { f(); f(); }' >gone.c
@@ -176,10 +157,7 @@ landmarks() {
 	contains "$(GPROF_PATH=moved prof-gprof -A)" "-> void f(void)"
 }
 
-@test "other options are refused with an alternative" {
-	fails 2 "-w is not supported; use prof-graph --tsv" prof-gprof -bw 3
-	fails 2 "--inline-file-names is not supported; use prof-symbolize" prof-gprof a.out --inline-file-names
-	fails 2 "@FILE is not supported" prof-gprof @options
+@test "an option that gprof lacks, or a bad argument, is misuse" {
 	fails 2 "unknown option '-G'" prof-gprof -G
 	fails 2 "slash" prof-gprof -k main
 }
@@ -215,4 +193,15 @@ landmarks() {
 	same "$(rows -px/util.c)" "in_x 1"
 	same "$(rows -p"$PWD/y/util.c")" "in_y 1"
 	same "$(rows -putil.c)" "in_x 1,in_y 1"
+}
+
+@test "memory does not grow with the number of profiles" {
+	known
+	prof-decode gmon.out | prof-symbolize a.out >one.prof
+	# 30 MB of stream. The limit of 1 MB holds for a temporary file in memory too.
+	awk '/^arc/ { arcs = arcs $0 "\n" } END { for (i = 0; i < 5000; i++) printf "%s", arcs }' one.prof >rank.prof
+	local copies=$((30000000 / $(wc -c <rank.prof) + 1)) ranks
+	mapfile -t ranks < <(seq "$copies" | sed 's/.*/rank.prof/')
+	(ulimit -f 1000 && prof-gprof -b -p -q -C a.out "${ranks[@]}" | cat >report)
+	contains "$(grep '(heavy:' report)" " $((20 * 5000 * copies)) executions"
 }
