@@ -108,18 +108,6 @@ static void add_record(struct texts *texts, const char *unit)
 		      one_in(texts, 9) ? endings[random_below(&texts->seed, 4)] : "\n");
 }
 
-static int read_text(const struct output *text, struct sink *sink, struct error *err)
-{
-	struct input in = { 0 };
-	int rc = input_open_memory(&in, "text", output_bytes(text), err);
-
-	if (!rc)
-		rc = stream_read(&in, sink, err);
-	input_close(&in);
-	input_free(&in);
-	return rc;
-}
-
 static void assert_rewritten_as(struct output *text, struct str expected)
 {
 	struct output out = { 0 };
@@ -128,7 +116,8 @@ static void assert_rewritten_as(struct output *text, struct str expected)
 
 	writer_init(&writer, &out);
 	out.buffer.n = 0;
-	if (read_text(text, &writer.sink, &err) < 0)
+	output_char(text, '\0');
+	if (feed(text->buffer.v, &writer.sink, &err) < 0)
 		fail_msg("%s", err.text);
 	assert_int_equal(out.buffer.n, expected.len);
 	assert_memory_equal(out.buffer.v, expected.p, expected.len);
