@@ -1,7 +1,5 @@
 #include "stream/reader.h"
 
-#include <inttypes.h>
-
 #include "base/escape.h"
 #include "stream/bounder.h"
 #include "stream/fact_line.h"
@@ -51,10 +49,12 @@ static int read_fact(struct reader *reader, struct str line)
 	struct fact fact;
 	int rc = fact_parse(line, &arena, &fact, parser->err);
 
-	if (!rc)
+	if (rc < 0)
+		bad_line(parser, "%s", parser->err->text);
+	else
 		rc = sink_fact(&reader->upgrade.sink, &fact, parser->err);
 	arena_free(&arena);
-	return rc ? error_prefix(parser->err, "%s:%" PRIu64, parser->path, parser->line + 1) : 0;
+	return rc;
 }
 
 static int read_hash_line(struct reader *reader, struct str line)
