@@ -41,6 +41,8 @@ static const struct cli_program program = {
 			OPTION_EXCLUDE,
 			OPTION_UNIT,
 			OPTION_FOLD_TEMPLATES,
+			OPTION_FULL_NAMES,
+			OPTION_COLUMNS,
 			OPTION_COLOR,
 			OPTION_TSV,
 			INPUT_OPTIONS,
@@ -80,6 +82,9 @@ static int read_side(struct request *request, struct cli *cli, enum side side,
 	if (profile_finish(profile, &cli->err) < 0)
 		return error_prefix(&cli->err, "%s", operand);
 	explain_profile(profile, &cli->err);
+	/* A pattern need match on one side only. */
+	if (side == NEW)
+		explain_patterns(profile, &cli->err);
 	return 0;
 }
 
@@ -135,9 +140,8 @@ static void take_options(struct request *request, struct cli *cli)
 		reporting_option(reporting, cli, key);
 		inputs_option(&request->inputs, cli, key);
 	}
-	request->options.filter = &reporting->filter;
-	request->inputs.lines =
-		reporting->profile.by == BY_LINE || reporting->profile.by == BY_FILE;
+	reporting_prepare(reporting, cli, &request->inputs);
+	layout->columns = reporting->columns;
 	layout->top = reporting->top;
 	layout->min_percent = reporting->min_percent;
 	layout->tsv = reporting->tsv;
@@ -163,7 +167,7 @@ int main(int argc, char **argv)
 
 	int rc = compare(&request, &cli);
 
-	name_filter_free(&request.reporting.filter);
+	reporting_free(&request.reporting);
 	inputs_free(&request.inputs);
 	names_free(&warnings);
 

@@ -20,13 +20,13 @@ names() {
 	profile new seconds/100 same=500 up=1500 down=2000 jitter=410 fresh=300
 	same "$(prof-diff old new | tr -s ' ')" "All seconds: 51.00 -> 47.10, -3.90 -7.6%
 
- old new self total
- self self change of old change name
- 30.00 20.00 -10.00 -33.3% -10.00 down
- 10.00 15.00 +5.00 +50.0% +5.00 up
- 0.00 3.00 +3.00 new +3.00 fresh
- 2.00 0.00 -2.00 gone -2.00 gone
- 4.00 4.10 +0.10~ +2.5% +0.10~ jitter
+ old new self
+ self self change of old name
+ 30.00 20.00 -10.00 -33.3% down
+ 10.00 15.00 +5.00 +50.0% up
+ 0.00 3.00 +3.00 new fresh
+ 2.00 0.00 -2.00 gone gone
+ 4.00 4.10 +0.10~ +2.5% jitter
 
 ~ Sampling noise can explain this change."
 	same "$(prof-diff --tsv old new | names)" "down up fresh gone jitter same "
@@ -178,7 +178,7 @@ runs() {
 	run -3 prof-diff --fail-above 5 old/3 busy/4
 	contains "$output" "one pair of runs cannot tell"
 	run -0 prof-diff --fail-above 5 old busy
-	contains "$output" "the mean of 3 old and 4 new runs"
+	contains "$output" "Means of 3 old and 4 new runs"
 	prof-diff --tsv old busy >out
 	same "$(cell f old_self <out) $(cell f new_self <out) $(cell f self_noise <out)" "100 120 yes"
 	run -0 prof-diff --fail-above 5 old busy/4
@@ -279,11 +279,11 @@ runs() {
 	run -3 prof-diff --fail-above 5 old new
 }
 
-@test "labels make no difference" {
+@test "labels and Rust's hashes make no difference" {
 	printf 'sample|%s|samples|p|-|-|sort [h%s]|-|-|thread|-|label|%s\n' \
 		5000 1111111111111111 71 3000 2222222222222222 72 | tabs >old
 	printf 'sample|%s|samples|p|-|-|sort [h%s]|-|-|thread|-|label|%s\n' \
-		3000 2222222222222222 81 5000 1111111111111111 82 | tabs >new
+		3000 3333333333333333 81 5000 4444444444444444 82 | tabs >new
 	prof-diff --fail-above 0 old new | grep 'No changes'
 }
 
@@ -297,10 +297,10 @@ runs() {
 
 All `samples`: 1600.00 to 2610.00, a change of **+1010.00 (+63.1%)**.
 
-| Name | Old self | New self | Self change | Total change |
-|:--|--:|--:|--:|--:|
-| `operator\|(a, b)` | 1000.00 | 2000.00 | **+1000.00 (+100.0%)** | **+1000.00 (+100.0%)** |
-| `` `x`<img src=y>@me `` | 500.00 | 510.00 | +10.00 (+2.0%) | +10.00 (+2.0%) |
+| Name | Old self | New self | Self change |
+|:--|--:|--:|--:|
+| `operator\|(a, b)` | 1000.00 | 2000.00 | **+1000.00 (+100.0%)** |
+| `` `x`<img src=y>@me `` | 500.00 | 510.00 | +10.00 (+2.0%) |
 
 Changes in bold are beyond noise.'
 	profile old samples f{1..25}=100
@@ -324,4 +324,33 @@ Changes in bold are beyond noise.'
 	same "$(cell heavy old_calls <out) $(cell heavy new_calls <out)" "20 20"
 	same "$(prof-diff --tsv old/prog old/gmon.1.* old/gmon.2.* | cell heavy calls_change)" 0
 	run -1 prof-diff --old-binary new/prog --new-binary new/prog old new
+}
+
+@test "the table fits any width, and keeps each function's own name" {
+	local name
+	name="ns::Table<$(printf 'some_long_type_%s, ' 1 2 3 4 5 6 7 8)int>::lookup(char const*)"
+	mkdir old new
+	side() {
+		tabs <<-EOF
+			sample|$1|cycles*1000|/lib/libsomething-rather-long.so.1|-|-|$name|-|-|prog|-|-|main
+			sample|$2|cycles*1000|prog|-|-|main
+			arc|$1|calls|/lib/libsomething-rather-long.so.1|-|-|$name|-|-|prog|-|-|main
+		EOF
+	}
+	side 10000 500 | tee old/1 >old/2
+	side 30000 510 | tee new/1 >new/2
+	for columns in 40 60 80 132; do
+		prof-diff --columns $columns old new >out
+		same "$(awk -v n=$columns 'length > n' out)" ""
+		grep -E '\+20000000 .*lookup' out
+	done
+	prof-diff --full-names old new | grep -F "$name"
+	prof-diff --only '*some_long_type_8*' --tsv old new | grep lookup
+}
+
+@test "bytes are scaled for people, but not in --tsv" {
+	profile old bytes f=1048576
+	profile new bytes f=3670016
+	prof-diff old new | grep -E '1.0 MiB +3.5 MiB +\+2.5 MiB~'
+	same "$(prof-diff --tsv old new | cell f self_change)" 2621440
 }

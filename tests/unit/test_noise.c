@@ -78,9 +78,7 @@ static void simulate_pair(const struct scenario *scenario, uint64_t *seed, struc
 {
 	struct runs runs[SIDES] = { { .shares = scenario->shares },
 				    { .shares = scenario->shares } };
-	struct name_filter filter = { 0 };
-	struct diff_options options = { .filter = &filter,
-					.shares = scenario->shares,
+	struct diff_options options = { .shares = scenario->shares,
 					.runs = { &runs[OLD], &runs[NEW] } };
 	struct profile profiles[SIDES];
 	struct error err = { 0 };

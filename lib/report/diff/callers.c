@@ -1,34 +1,49 @@
 #include "report/diff/callers.h"
 
-#include <fnmatch.h>
-
 #include "analysis/propagate.h"
-#include "report/figures.h"
 
 /* A caller with this share of all samples, such as main(), narrows nothing down. */
 #define NEARLY_EVERYTHING 0.99
 
-static const char *const system_modules[] = {
-	"[[]*", "/lib*/*", "/usr/lib*/*", "*libc.so*", "*libm.so*", "*libstdc++.so*", "*libc++.so*",
-};
-
-/* These tell library code that is linked statically or inlined, or in a profile without modules. */
-static const char *const system_functions[] = {
-	"[[]*",	   "_[_A-Z]*", "_start",    "_int_*",	 "malloc",	  "calloc",
-	"realloc", "free",     "sysmalloc", "strdup",	 "operator new*", "operator delete*",
-	"std::*",  "core::*",  "alloc::*",  "runtime.*", "java/*",	  "java.*",
+/* Code that is not the user's. The names serve where it is inlined or linked statically. */
+static const char *const system_code[] = {
+	"module=[[]*",
+	"module=/lib*/*",
+	"module=/usr/lib*/*",
+	"module=libc.so*",
+	"module=libm.so*",
+	"module=libstdc++.so*",
+	"module=libc++.so*",
+	"[[]*",
+	"_[_A-Z]*",
+	"_start",
+	"_int_*",
+	"malloc",
+	"calloc",
+	"realloc",
+	"free",
+	"sysmalloc",
+	"strdup",
+	"operator new*",
+	"operator delete*",
+	"std::*",
+	"__gnu_cxx::*",
+	"core::*",
+	"alloc::*",
+	"runtime.*",
+	"java/*",
+	"java.*",
 };
 
 static bool is_users_code(const struct profile *profile, const struct node *node)
 {
-	struct str module = node_module(profile, node);
+	struct pattern_target target = { .function = node->name,
+					 .module = node_module(profile, node) };
 
-	for (size_t i = 0; module.len && i < ARRAY_SIZE(system_modules); i++) {
-		if (!fnmatch(system_modules[i], module.p, 0))
-			return false;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(system_functions); i++) {
-		if (name_matches(system_functions[i], node->name))
+	for (size_t i = 0; i < ARRAY_SIZE(system_code); i++) {
+		struct pattern pattern = pattern_parse(system_code[i]);
+
+		if (pattern_matches(&pattern, &target))
 			return false;
 	}
 	return true;
@@ -58,15 +73,16 @@ static void add_edges(struct edge_growth *all, const struct diff *diff,
 	call_graph_init(&graph, profile);
 	call_graph_propagate(&graph, measure);
 	vec_each(edge, &profile->edges) {
-		struct edge_cost cost =
-			measure->has_stacks
-				? measure_edge_cost(measure, (size_t)(edge - profile->edges.v))
-				: call_graph_share(&graph, edge);
+		struct edge_cost measured =
+			measure_edge_cost(measure, (size_t)(edge - profile->edges.v));
+		struct edge_cost estimated = call_graph_share(&graph, edge);
 		uint32_t id =
 			pairs_add(&all->edges, match_of[edge->callee], match_of[edge->caller]);
 
 		vec_extend(&all->growth, (size_t)id + 1);
-		all->growth.v[id] += to_double(cost.self + cost.children) * scale;
+		all->growth.v[id] += to_double(measured.self + measured.children + estimated.self +
+					       estimated.children) *
+				     scale;
 	}
 	call_graph_free(&graph);
 	free(match_of);

@@ -117,7 +117,7 @@ static void add_row(struct diff *diff, const struct diff_side *sides, struct dif
 	struct observation self[SIDES] = { 0 }, total[SIDES] = { 0 };
 	struct diff_row row = { .nodes = nodes, .figures[FIGURE_CALLS].is_real = true };
 	count_t *calls = row.figures[FIGURE_CALLS].value;
-	bool is_empty = true;
+	bool is_empty = true, is_shown = false, is_excluded = false;
 
 	for (enum side side = OLD; side < SIDES; side++) {
 		const struct profile *profile = &diff->profiles[side];
@@ -140,15 +140,16 @@ static void add_row(struct diff *diff, const struct diff_side *sides, struct dif
 		}
 		calls[side] = node->calls / sides[side].runs;
 		is_empty &= !(cost.self | total[side].amount | node->calls);
-		row.name = node->name;
-		row.function = node_function(profile, node);
-		row.module = node_module(profile, node);
+		is_shown |= !node->hidden;
+		is_excluded |= node->excluded;
+		table->has_callers |= total[side].amount > cost.self;
+		row.profile = profile;
+		row.node = node;
 	}
-	if (is_empty || !name_filter_admits_either(diff->options.filter, row.name, row.function))
+	if (is_empty || !is_shown || is_excluded)
 		return;
 	row.figures[FIGURE_SELF] = compare_times(diff, sides, self, diff->options.shares);
 	row.figures[FIGURE_TOTAL] = compare_times(diff, sides, total, diff->options.shares);
-	diff->several_modules |= table->rows.n && !str_eq(row.module, table->rows.v->module);
 	vec_add(&table->rows, row);
 }
 
@@ -194,8 +195,9 @@ static int by_change(const void *left, const void *right, void *first)
 
 	for (enum figure figure = FIGURE_SELF; !order && figure < FIGURES; figure++)
 		order = size_cmp(a, b, figure);
-	order = order ? order : str_cmp(a->name, b->name);
-	return order ? order : str_cmp(a->module, b->module);
+	order = order ? order : str_cmp(a->node->name, b->node->name);
+	return order ? order
+		     : str_cmp(node_module(a->profile, a->node), node_module(b->profile, b->node));
 }
 
 static bool knows_callers(const struct diff_side *side)

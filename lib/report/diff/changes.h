@@ -13,7 +13,7 @@ enum figure {
 };
 
 struct diff_options {
-	const struct name_filter *filter;
+	const void *filter; /* unused */
 	enum figure order;
 	bool shares; /* times are percentages of their profile */
 	/* The runs that each side's profile adds up. NULL, or empty, for a single run. */
@@ -29,7 +29,8 @@ struct delta {
 
 struct diff_row {
 	struct delta figures[FIGURES];
-	struct str name, function, module; /* the new profile's, if it has them */
+	const struct profile *profile; /* the new one, if it has this row */
+	const struct node *node;       /* of that profile */
 	struct match nodes;
 };
 
@@ -38,8 +39,9 @@ struct diff_table {
 	struct str unit;
 	const struct measure *measures[SIDES];
 	struct delta sum;	   /* in `unit`, even where the rows are shares */
-	VEC(struct diff_row) rows; /* that the filter admits, largest change first */
+	VEC(struct diff_row) rows; /* that are not hidden, largest change first */
 	bool has_totals;	   /* false if only one profile knows callers; totals are then 0 */
+	bool has_callers;	   /* from stacks, arcs or inlined frames */
 	bool knows_noise;	   /* from the numbers of samples, or from repeated runs */
 };
 
@@ -50,7 +52,7 @@ struct diff {
 	VEC(struct match) matches;
 	VEC(struct diff_table) tables;
 	struct str uncompared[SIDES]; /* a unit that only this side has, if there is one */
-	bool has_calls, several_modules;
+	bool has_calls;
 };
 
 /* Compare the finished @profiles, which must outlive @diff. Call diff_free() in any case. */

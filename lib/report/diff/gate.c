@@ -1,5 +1,7 @@
 #include "report/diff/gate.h"
 
+#include "name/shorten.h"
+#include "report/columns.h"
 #include "report/diff/callers.h"
 #include "report/figures.h"
 
@@ -53,7 +55,7 @@ static void describe_row(const struct diff *diff, const struct diff_table *table
 	struct str callers[MOST_CALLERS];
 	size_t n = growing_callers(diff, table, row, callers);
 
-	print_name(out, row->name);
+	print_name(out, row->node->name);
 	output_printf(out, " grew by %.1f%% of all %s", growth(diff, table, &row->figures[figure]),
 		      diff->options.shares ? "" : "the old ");
 	print_name(out, display_of(table->unit).name);
@@ -82,7 +84,7 @@ bool describe_regression(const struct diff *diff, const struct diff_table *table
 		describe_row(diff, table, worst, figure, print_name, out);
 		return true;
 	}
-	if (diff->options.shares || name_filter_is_set(diff->options.filter) ||
+	if (diff->options.shares || diff->profiles->options.selection ||
 	    growth(diff, table, &table->sum) <= limit)
 		return false;
 	output_str(out, STR("all "));
@@ -91,32 +93,33 @@ bool describe_regression(const struct diff *diff, const struct diff_table *table
 	return true;
 }
 
-static bool admits_a_row(const struct diff *diff, const struct name_filter *filter)
+static int check_matched(const struct patterns *only, struct error *err)
 {
-	vec_each(table, &diff->tables) {
-		vec_each(row, &table->rows) {
-			if (name_filter_admits_either(filter, row->name, row->function))
-				return true;
-		}
-	}
-	return false;
-}
-
-/* A misspelt pattern must not let every run pass. */
-static int check_filter(const struct diff *diff, struct error *err)
-{
-	const struct name_filter *filter = diff->options.filter;
-
-	vec_each(pattern, &filter->only) {
-		if (!admits_a_row(diff, &(struct name_filter){ .only = { .v = pattern, .n = 1 } }))
+	vec_each(pattern, &only->list) {
+		if (!pattern->matched)
 			return error_set(
 				err,
 				"--fail-above has nothing to judge: --only '%s' matches no row",
-				*pattern);
+				pattern->text);
 	}
-	if (filter->exclude.n && !admits_a_row(diff, filter))
-		return error_set(err, "--fail-above has nothing to judge: --exclude leaves no row");
 	return 0;
+}
+
+/* A misspelt pattern must not let every run pass. */
+static int check_selection(const struct diff *diff, struct error *err)
+{
+	const struct selection *selection = diff->profiles->options.selection;
+	size_t rows = 0;
+
+	if (!selection)
+		return 0;
+	if (check_matched(&selection->only, err) < 0 ||
+	    check_matched(&selection->only_labels, err) < 0)
+		return -1;
+	vec_each(table, &diff->tables)
+		rows += table->rows.n;
+	return rows ? 0
+		    : error_set(err, "--fail-above has nothing to judge: --exclude leaves no row");
 }
 
 static bool measures_time(struct str unit)
@@ -150,14 +153,14 @@ static int check_units(const struct diff *diff, struct error *err)
 
 static void print_plain_name(struct output *out, struct str name)
 {
-	output_str(out, name);
+	print_function_name(out, name, NAME_LIMIT);
 }
 
 int diff_regressed(const struct diff *diff, double percent, struct error *err)
 {
 	bool regressed = false;
 
-	if (check_filter(diff, err) < 0 || check_units(diff, err) < 0)
+	if (check_selection(diff, err) < 0 || check_units(diff, err) < 0)
 		return -1;
 	vec_each(table, &diff->tables) {
 		struct output text = { 0 };

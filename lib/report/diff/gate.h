@@ -15,7 +15,7 @@ bool describe_regression(const struct diff *diff, const struct diff_table *table
 
 /*
  * The same for all tables: 1 after a warning that describes the regression, or 0. Fails if the
- * comparison could not have shown one, as when a profile is empty or the filter leaves no rows.
+ * comparison could not have shown one, as when a profile is empty or the patterns leave no rows.
  */
 int diff_regressed(const struct diff *diff, double percent, struct error *err);
 

@@ -1,6 +1,11 @@
 /* A comparison as a short comment for a pull request, in GitHub's Markdown. */
+#include "report/columns.h"
 #include "report/diff/gate.h"
 #include "report/diff/view.h"
+
+enum {
+	WIDEST_NAME = 80,
+};
 
 /*
  * Markdown takes nothing in a code span for a link, a mention or HTML. The span is fenced by more
@@ -30,7 +35,7 @@ static void print_name(struct output *out, struct str name)
 }
 
 /* A real change is bold. */
-static void print_change(struct diff_view *view, const struct time_format *format,
+static void print_change(struct diff_view *view, const struct display *display,
 			 const struct delta *delta, struct output *out)
 {
 	const char *bold = delta->is_real ? "**" : "";
@@ -40,7 +45,7 @@ static void print_change(struct diff_view *view, const struct time_format *forma
 		return;
 	}
 	output_str(out, str_of(bold));
-	output_str(out, change_cell(view, format, delta));
+	output_str(out, change_cell(view, display, delta));
 	output_str(out, STR(" ("));
 	output_str(out, ratio_cell(view, delta));
 	output_printf(out, ")%s", bold);
@@ -61,19 +66,20 @@ static void print_verdict(struct diff_view *view, double limit, struct output *o
 
 static void print_sum(struct diff_view *view, struct output *out)
 {
-	const struct time_format *format = &view->sum_format;
+	const struct display *display = &view->sum_display;
 	const struct delta *sum = &view->table->sum;
 
 	output_str(out, STR("All "));
-	print_name(out, format->display.name);
+	print_name(out, display->name);
 	output_str(out, STR(": "));
-	output_str(out, time_cell(view, format, sum->value[OLD]));
+	output_str(out, time_cell(view, display, sum->value[OLD]));
 	output_str(out, STR(" to "));
-	output_str(out, time_cell(view, format, sum->value[NEW]));
+	output_str(out, time_cell(view, display, sum->value[NEW]));
 	output_str(out, STR(", a change of "));
-	print_change(view, format, sum, out);
-	output_str(out, runs_cell(view));
+	print_change(view, display, sum, out);
 	output_str(out, STR(".\n"));
+	if (diff_has_repeats(view->diff))
+		output_printf(out, "%.*s\n", STR_FMT(runs_cell(view)));
 }
 
 static void print_heading(const struct diff_view *view, struct output *out)
@@ -82,33 +88,36 @@ static void print_heading(const struct diff_view *view, struct output *out)
 
 	output_printf(out, "\n| Name |%s Old self%s | New self%s | Self change |%s%s\n",
 		      view->has_modules ? " Module |" : "", percent, percent,
-		      view->table->has_totals ? " Total change |" : "",
+		      view->has_totals ? " Total change |" : "",
 		      view->diff->has_calls ? " Calls change |" : "");
 	output_printf(out, "|:--|%s--:|--:|--:|%s%s\n", view->has_modules ? ":--|" : "",
-		      view->table->has_totals ? "--:|" : "", view->diff->has_calls ? "--:|" : "");
+		      view->has_totals ? "--:|" : "", view->diff->has_calls ? "--:|" : "");
 }
 
 static void print_row(struct diff_view *view, const struct diff_row *row, struct output *out)
 {
-	const struct time_format *format = &view->row_format;
+	const struct display *display = &view->row_display;
 	const struct delta *self = &row->figures[FIGURE_SELF];
 	struct str divider = STR(" | ");
 
 	output_str(out, STR("| "));
-	print_code_span(out, row->name, true);
+	view->scratch.buffer.n = 0;
+	print_node_name(&view->scratch, row->profile, row->node,
+			row->profile->options.full_names ? SIZE_MAX : WIDEST_NAME);
+	print_code_span(out, output_bytes(&view->scratch), true);
 	if (view->has_modules) {
 		output_str(out, divider);
-		print_code_span(out, row->module.len ? str_basename(row->module) : STR("-"), true);
+		print_code_span(out, node_module_name(row->profile, row->node), true);
 	}
 	for (enum side side = OLD; side < SIDES; side++) {
 		output_str(out, divider);
-		output_str(out, time_cell(view, format, self->value[side]));
+		output_str(out, time_cell(view, display, self->value[side]));
 	}
 	output_str(out, divider);
-	print_change(view, format, self, out);
-	if (view->table->has_totals) {
+	print_change(view, display, self, out);
+	if (view->has_totals) {
 		output_str(out, divider);
-		print_change(view, format, &row->figures[FIGURE_TOTAL], out);
+		print_change(view, display, &row->figures[FIGURE_TOTAL], out);
 	}
 	if (view->diff->has_calls) {
 		output_str(out, divider);

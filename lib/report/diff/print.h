@@ -7,6 +7,7 @@ struct diff_layout {
 	size_t top; /* at most this many rows in each table; 0 for all, or in Markdown for ten */
 	/* The share of the old profile that the change which orders the rows must reach. */
 	double min_percent;
+	size_t columns; /* the width of a line; 0 for no limit */
 	bool tsv, markdown;
 	bool color;
 	const double *fail_above; /* the gate's limit, for the verdict in Markdown; or NULL */

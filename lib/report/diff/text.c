@@ -1,4 +1,6 @@
 /* A comparison as a table for a terminal. */
+#include "report/clip.h"
+#include "report/columns.h"
 #include "report/diff/view.h"
 
 #define RED STR("\033[31m")
@@ -6,15 +8,45 @@
 #define PLAIN STR("\033[m")
 
 enum {
-	COLUMN = 8,
+	NARROWEST_FIGURE = 8,
+	/* Other columns give way until names have this much room. */
+	ROOM_FOR_NAMES = 24,
+	WIDEST_FITTED_MODULE = 14,
+};
+
+/* From left to right. The name follows them. */
+enum diff_column {
+	COLUMN_OLD,
+	COLUMN_NEW,
+	COLUMN_SELF,
+	COLUMN_RATIO,
+	COLUMN_TOTAL,
+	COLUMN_CALLS,
+	COLUMN_MODULE,
+	COLUMNS,
 };
 
 struct text_table {
 	struct diff_view *view;
 	struct output *out;
-	size_t time_width, calls_width, module_width;
+	size_t widths[COLUMNS]; /* without the blanks and marks between them; 0 if left out */
+	size_t name_width;
 	bool has_marks;
 };
+
+/* A change is followed by a mark for noise. */
+static bool has_mark(enum diff_column column)
+{
+	return column == COLUMN_SELF || column == COLUMN_TOTAL;
+}
+
+/* The blanks and the mark that go with a column. */
+static size_t margin(enum diff_column column)
+{
+	return column == COLUMN_OLD	 ? 0
+	       : column == COLUMN_MODULE ? 2
+					 : 1 + (size_t)has_mark(column);
+}
 
 /* A space and then @cell, in colour if @delta is real. */
 static void print_colored(const struct text_table *text, struct str cell, const struct delta *delta,
@@ -30,13 +62,12 @@ static void print_colored(const struct text_table *text, struct str cell, const 
 		output_str(text->out, PLAIN);
 }
 
-/* Takes two columns more than @width: a space before it, and the mark for noise after it. */
-static void print_change(struct text_table *text, const struct time_format *format,
+static void print_change(struct text_table *text, const struct display *display,
 			 const struct delta *delta, size_t width)
 {
 	bool noise = delta_size(delta) && !delta->is_real;
 
-	print_colored(text, change_cell(text->view, format, delta), delta, width);
+	print_colored(text, change_cell(text->view, display, delta), delta, width);
 	output_char(text->out, noise ? '~' : ' ');
 	text->has_marks |= noise;
 }
@@ -44,103 +75,170 @@ static void print_change(struct text_table *text, const struct time_format *form
 static void print_sum(struct text_table *text)
 {
 	struct diff_view *view = text->view;
-	const struct time_format *format = &view->sum_format;
+	const struct display *display = &view->sum_display;
 	const struct delta *sum = &view->table->sum;
+	size_t columns = view->layout->columns,
+	       length = strlen("All :  -> ,  ") + display->name.len;
 
-	output_printf(text->out, "All %.*s: ", STR_FMT(format->display.name));
-	output_str(text->out, time_cell(view, format, sum->value[OLD]));
-	output_str(text->out, STR(" -> "));
-	output_str(text->out, time_cell(view, format, sum->value[NEW]));
-	output_char(text->out, ',');
-	print_change(text, format, sum, 0);
+	output_printf(text->out, "All %.*s: ", STR_FMT(display->name));
+	for (enum side side = OLD; side < SIDES; side++) {
+		struct str time = time_cell(view, display, sum->value[side]);
+
+		output_printf(text->out, "%.*s%s", STR_FMT(time), side == OLD ? " -> " : ",");
+		length += time.len;
+	}
+	length += change_cell(view, display, sum).len;
+	length += 1 + ratio_cell(view, sum).len;
+	output_repeat(text->out, '\n', columns && length > columns);
+	print_change(text, display, sum, 0);
 	print_colored(text, ratio_cell(view, sum), sum, 0);
-	output_str(text->out, runs_cell(view));
-	output_str(text->out, STR("\n\n"));
-}
-
-static void print_module(const struct text_table *text, struct str name)
-{
-	output_str(text->out, STR("  "));
-	if (text->view->has_modules)
-		output_printf(text->out, "%-*.*s  ", (int)text->module_width, STR_FMT(name));
+	output_char(text->out, '\n');
+	if (diff_has_repeats(view->diff))
+		output_printf(text->out, "%.*s\n", STR_FMT(runs_cell(view)));
+	output_char(text->out, '\n');
 }
 
 static void print_heading(const struct text_table *text)
 {
-	const struct diff *diff = text->view->diff;
-	const char *self = diff->options.shares ? "self %" : "self";
-	const char *total = diff->options.shares ? "total %" : "total";
-	int time = (int)text->time_width, calls = (int)text->calls_width;
-	struct output *out = text->out;
+	static const char *const words[][COLUMNS] = {
+		{ "old", "new", "self", "", "total", "calls", "" },
+		{ "self", "self", "change", "of old", "change", "change", "module" },
+	};
+	struct output line = { 0 };
 
-	output_printf(out, "%*s %*s %*s  %*s %*s", time, "old", time, "new", time, self, COLUMN, "",
-		      time, total);
-	if (diff->has_calls)
-		output_printf(out, "  %*s", calls, "calls");
-	output_printf(out, "\n%*s %*s %*s  %*s %*s ", time, self, time, self, time, "change",
-		      COLUMN, "of old", time, "change");
-	if (diff->has_calls)
-		output_printf(out, " %*s", calls, "change");
-	print_module(text, STR("module"));
-	output_str(out, STR("name\n"));
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		for (enum diff_column column = COLUMN_OLD; column < COLUMNS; column++) {
+			const char *word = words[i][column];
+			bool is_share = text->view->diff->options.shares &&
+					(!strcmp(word, "self") || !strcmp(word, "total"));
+			int width = (int)text->widths[column];
+
+			if (width && column == COLUMN_MODULE)
+				output_printf(&line, "  %-*s", width, word);
+			else if (width)
+				output_printf(&line, "%s%*s%s%s", column == COLUMN_OLD ? "" : " ",
+					      width - 2 * is_share, word, is_share ? " %" : "",
+					      has_mark(column) ? " " : "");
+		}
+		while (!i && line.buffer.v[line.buffer.n - 1] == ' ')
+			line.buffer.n--;
+		output_str(&line, i ? STR("  name\n") : STR("\n"));
+	}
+	output_str(text->out, output_bytes(&line));
+	output_free(&line);
+}
+
+static void print_cell(struct text_table *text, const struct diff_row *row, enum diff_column column)
+{
+	struct diff_view *view = text->view;
+	const struct display *display = &view->row_display;
+	const struct delta *self = &row->figures[FIGURE_SELF], *calls = &row->figures[FIGURE_CALLS];
+	size_t width = text->widths[column];
+
+	if (column == COLUMN_OLD || column == COLUMN_NEW)
+		column_amount(text->out, display, self->value[column == COLUMN_OLD ? OLD : NEW],
+			      width + margin(column));
+	else if (has_mark(column))
+		print_change(text, display,
+			     column == COLUMN_SELF ? self : &row->figures[FIGURE_TOTAL], width);
+	else if (column == COLUMN_RATIO)
+		print_colored(text, ratio_cell(view, self), self, width);
+	else if (column == COLUMN_CALLS)
+		print_colored(text, calls_cell(view, calls), calls, width);
+	else
+		column_left(text->out, node_module_name(row->profile, row->node), width);
 }
 
 static void print_row(struct text_table *text, const struct diff_row *row)
 {
-	struct diff_view *view = text->view;
-	const struct time_format *format = &view->row_format;
-	const struct delta *self = &row->figures[FIGURE_SELF], *calls = &row->figures[FIGURE_CALLS];
-	struct output *out = text->out;
+	for (enum diff_column column = COLUMN_OLD; column < COLUMNS; column++) {
+		if (text->widths[column])
+			print_cell(text, row, column);
+	}
+	output_str(text->out, STR("  "));
+	print_node_name(text->out, row->profile, row->node, text->name_width);
+	output_char(text->out, '\n');
+}
 
-	column_text(out, time_cell(view, format, self->value[OLD]), text->time_width);
-	column_text(out, time_cell(view, format, self->value[NEW]), text->time_width + 1);
-	print_change(text, format, self, text->time_width);
-	print_colored(text, ratio_cell(view, self), self, COLUMN);
-	if (view->table->has_totals)
-		print_change(text, format, &row->figures[FIGURE_TOTAL], text->time_width);
-	else
-		output_printf(out, " %*s ", (int)text->time_width, "-");
-	if (view->diff->has_calls)
-		print_colored(text, calls_cell(view, calls), calls, text->calls_width);
-	print_module(text, row->module.len ? str_basename(row->module) : STR("-"));
-	output_str(out, row->name);
-	if (row->function.len && !str_eq(row->function, row->name))
-		output_printf(out, " (%.*s)", STR_FMT(row->function));
-	output_char(out, '\n');
+static void widen(size_t *width, size_t least)
+{
+	*width = MAX(*width, least);
 }
 
 static void measure_columns(struct text_table *text)
 {
 	struct diff_view *view = text->view;
 	const struct delta *sum = &view->table->sum;
-	amount_t greater = MAX(sum->value[OLD], sum->value[NEW]);
-	size_t time = time_cell(view, &view->sum_format, greater).len + 1;
+	size_t time = amount_width(&view->sum_display, MAX(sum->value[OLD], sum->value[NEW])) + 1;
+	size_t *widths = text->widths;
 
-	text->time_width = view->diff->options.shares ? COLUMN : MAX(time, COLUMN);
-	text->calls_width = COLUMN;
-	text->module_width = strlen("module");
-	vec_each(row, &view->rows) {
-		size_t calls = calls_cell(view, &(*row)->figures[FIGURE_CALLS]).len;
+	for (enum diff_column column = COLUMN_OLD; column < COLUMN_MODULE; column++) {
+		bool is_time = column != COLUMN_RATIO && column != COLUMN_CALLS;
 
-		text->calls_width = MAX(text->calls_width, calls);
-		text->module_width = MAX(text->module_width, str_basename((*row)->module).len);
+		widths[column] = NARROWEST_FIGURE;
+		if (is_time && !view->diff->options.shares)
+			widen(&widths[column], time);
 	}
+	widths[COLUMN_MODULE] = strlen("module");
+	vec_each(item, &view->rows) {
+		const struct diff_row *row = *item;
+
+		widen(&widths[COLUMN_RATIO], ratio_cell(view, &row->figures[FIGURE_SELF]).len);
+		widen(&widths[COLUMN_CALLS], calls_cell(view, &row->figures[FIGURE_CALLS]).len);
+		widen(&widths[COLUMN_MODULE],
+		      text_length(node_module_name(row->profile, row->node)));
+	}
+	widths[COLUMN_TOTAL] *= view->has_totals;
+	widths[COLUMN_CALLS] *= view->diff->has_calls;
+	widths[COLUMN_MODULE] *= view->has_modules;
 }
 
-static struct str footnote(const struct diff_view *view)
+static size_t width_before_name(const struct text_table *text)
+{
+	size_t width = strlen("  ");
+
+	for (enum diff_column column = COLUMN_OLD; column < COLUMNS; column++)
+		width += text->widths[column] ? text->widths[column] + margin(column) : 0;
+	return width;
+}
+
+/* Leave out the columns that say least, until the names fit or have a fair share of the line. */
+static void fit_columns(struct text_table *text)
+{
+	static const enum diff_column least_first[] = { COLUMN_RATIO,  COLUMN_OLD,   COLUMN_NEW,
+							COLUMN_MODULE, COLUMN_CALLS, COLUMN_TOTAL };
+	size_t columns = text->view->layout->columns, room = strlen("name");
+
+	vec_each(row, &text->view->rows)
+		widen(&room,
+		      (*row)->node->name.len + node_function((*row)->profile, (*row)->node).len);
+	if (columns && width_before_name(text) + room > columns)
+		text->widths[COLUMN_MODULE] =
+			MIN(text->widths[COLUMN_MODULE], WIDEST_FITTED_MODULE);
+	room = MIN(room, ROOM_FOR_NAMES);
+	for (size_t i = 0; columns && i < ARRAY_SIZE(least_first); i++) {
+		if (width_before_name(text) + room > columns)
+			text->widths[least_first[i]] = 0;
+	}
+	text->name_width = columns_left(columns, width_before_name(text));
+}
+
+static const char *footnote(const struct diff_view *view)
 {
 	if (diff_has_repeats(view->diff))
-		return STR("Sampling noise or the spread between runs can explain this change.");
+		return "Sampling noise or the spread between runs can explain this change.";
 	if (view->table->knows_noise)
-		return STR("Sampling noise can explain this change.");
-	return STR("This change may be noise: the number of samples is unknown.");
+		return "Sampling noise can explain this change.";
+	return "This change may be noise: the number of samples is unknown.";
 }
 
 void diff_print_text(struct diff_view *view, struct output *out)
 {
 	struct text_table text = { .view = view, .out = out };
+	const char *note = footnote(view);
 
 	measure_columns(&text);
+	fit_columns(&text);
 	print_sum(&text);
 	if (view->rows.n)
 		print_heading(&text);
@@ -148,6 +246,8 @@ void diff_print_text(struct diff_view *view, struct output *out)
 		output_str(out, STR("No changes to show.\n"));
 	vec_each(row, &view->rows)
 		print_row(&text, *row);
+	if (strlen(note) > columns_left(view->layout->columns, strlen("~ ")))
+		note = "May be noise.";
 	if (text.has_marks)
-		output_printf(out, "\n~ %.*s\n", STR_FMT(footnote(view)));
+		output_printf(out, "\n~ %s\n", note);
 }

@@ -31,7 +31,7 @@ void diff_print_tsv(const struct diff_view *view, struct output *out)
 			output_str(out, STR("-\t-\t-\t-\t"));
 		print_figure(*row, FIGURE_CALLS, out);
 		field_text(out, view->table->unit, '\t');
-		field_text(out, (*row)->name, '\t');
-		field_text(out, (*row)->module, '\n');
+		field_text(out, (*row)->node->name, '\t');
+		field_text(out, node_module((*row)->profile, (*row)->node), '\n');
 	}
 }

@@ -1,5 +1,7 @@
 #include "report/diff/view.h"
 
+#include "report/columns.h"
+
 enum {
 	MARKDOWN_ROWS = 10,
 	GREATEST_EXACT_RATIO = 9999, /* greater percentages have no decimal */
@@ -18,12 +20,15 @@ static bool is_shown(const struct diff_view *view, const struct diff_row *row)
 	       delta_size(&figures[FIGURE_TOTAL]) || delta_size(&figures[FIGURE_CALLS]);
 }
 
-static struct time_format format_of(const struct diff_table *table)
+static struct display display_of_table(const struct diff_table *table)
 {
-	struct display display = display_of(table->unit);
-	double greater = displayed(&display, MAX(table->sum.value[OLD], table->sum.value[NEW]));
+	amount_t greater = MAX(table->sum.value[OLD], table->sum.value[NEW]);
+	struct measure sum = { .unit.name = table->unit, .sum = greater };
+	struct display display = display_of_measure(&sum, true);
+	double value = displayed(&display, greater);
 
-	return (struct time_format){ display, greater >= 1e6 ? 0 : greater < 1 ? 4 : 2 };
+	display.decimals = value >= 1e6 ? 0 : value < 1 ? 4 : 2;
+	return display;
 }
 
 void diff_view_init(struct diff_view *view, const struct diff *diff, const struct diff_table *table,
@@ -32,9 +37,14 @@ void diff_view_init(struct diff_view *view, const struct diff *diff, const struc
 	size_t top = layout->top ? layout->top : layout->markdown ? MARKDOWN_ROWS : SIZE_MAX;
 
 	*view = (struct diff_view){ .diff = diff, .table = table, .layout = layout };
-	view->sum_format = view->row_format = format_of(table);
+	view->sum_display = view->row_display = display_of_table(table);
+	view->has_totals =
+		table->has_totals && (table->has_callers || diff->options.order == FIGURE_TOTAL);
 	if (diff->options.shares)
-		view->row_format = (struct time_format){ display_of(STR("percent")), 2 };
+		view->row_display =
+			(struct display){ .per_amount = 1 / (double)AMOUNT_ONE, .decimals = 2 };
+	for (enum side side = OLD; side < SIDES; side++)
+		view->has_modules |= needs_module_column(&diff->profiles[side]);
 	vec_each(row, &table->rows) {
 		if (!is_shown(view, row))
 			continue;
@@ -43,7 +53,6 @@ void diff_view_init(struct diff_view *view, const struct diff *diff, const struc
 			continue;
 		}
 		vec_add(&view->rows, row);
-		view->has_modules |= diff->several_modules && !str_eq(row->name, row->module);
 	}
 }
 
@@ -63,18 +72,16 @@ static struct output *start_cell(struct diff_view *view, const struct delta *del
 	return &view->cell;
 }
 
-struct str time_cell(struct diff_view *view, const struct time_format *format, amount_t amount)
+struct str time_cell(struct diff_view *view, const struct display *display, amount_t amount)
 {
-	column_number(start_cell(view, NULL), displayed(&format->display, amount), 0,
-		      format->decimals);
+	column_amount(start_cell(view, NULL), display, amount, 0);
 	return output_bytes(&view->cell);
 }
 
-struct str change_cell(struct diff_view *view, const struct time_format *format,
+struct str change_cell(struct diff_view *view, const struct display *display,
 		       const struct delta *delta)
 {
-	column_number(start_cell(view, delta), displayed(&format->display, delta_size(delta)), 0,
-		      format->decimals);
+	column_amount(start_cell(view, delta), display, delta_size(delta), 0);
 	return output_bytes(&view->cell);
 }
 
@@ -99,9 +106,7 @@ struct str calls_cell(struct diff_view *view, const struct delta *delta)
 
 struct str runs_cell(struct diff_view *view)
 {
-	if (!diff_has_repeats(view->diff))
-		return STR("");
-	output_printf(start_cell(view, NULL), ", as the mean of %zu old and %zu new runs",
+	output_printf(start_cell(view, NULL), "Means of %zu old and %zu new runs.",
 		      view->diff->runs[OLD], view->diff->runs[NEW]);
 	return output_bytes(&view->cell);
 }

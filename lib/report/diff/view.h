@@ -4,11 +4,6 @@
 #include "report/diff/print.h"
 #include "report/figures.h"
 
-struct time_format {
-	struct display display;
-	unsigned decimals;
-};
-
 /* One table, ready to print. */
 struct diff_view {
 	const struct diff *diff;
@@ -16,7 +11,8 @@ struct diff_view {
 	const struct diff_layout *layout;
 	VEC(const struct diff_row *) rows;
 	size_t rows_cut; /* by layout->top */
-	struct time_format sum_format, row_format;
+	struct display sum_display, row_display;
+	bool has_totals;  /* some callers are known, so that totals are not just self times */
 	bool has_modules; /* the rows need a module to tell them apart */
 	struct output cell, scratch;
 };
@@ -27,15 +23,15 @@ void diff_view_free(struct diff_view *view);
 
 /* Each of these results lasts until the next. */
 
-struct str time_cell(struct diff_view *view, const struct time_format *format, amount_t amount);
+struct str time_cell(struct diff_view *view, const struct display *display, amount_t amount);
 /* "+1.50" */
-struct str change_cell(struct diff_view *view, const struct time_format *format,
+struct str change_cell(struct diff_view *view, const struct display *display,
 		       const struct delta *delta);
 /* "+12.5%", "new" or "gone" */
 struct str ratio_cell(struct diff_view *view, const struct delta *delta);
 /* "+300" */
 struct str calls_cell(struct diff_view *view, const struct delta *delta);
-/* ", as the mean of 5 old and 3 new runs", or nothing */
+/* "Means of 5 old and 3 new runs." */
 struct str runs_cell(struct diff_view *view);
 
 /* The layouts. */
