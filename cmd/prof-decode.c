@@ -3,6 +3,7 @@
 #include "cli/decoding.h"
 #include "cli/search_options.h"
 #include "format/decode.h"
+#include "format/gmon/doubts.h"
 #include "stream/writer.h"
 #include "unwind/unwind.h"
 
@@ -16,7 +17,8 @@ static const struct cli_program program = {
 
 int main(int argc, char **argv)
 {
-	struct decoding decoding = { 0 };
+	struct gmon_doubts doubts = { 0 };
+	struct decoding decoding = { .options.gmon_doubts = &doubts };
 	struct search search = { 0 };
 	struct input in = { 0 };
 	struct writer writer;
@@ -38,6 +40,8 @@ int main(int argc, char **argv)
 	for (size_t i = 0; !rc && i < decoding.paths.list.n; i++)
 		rc = decode_file(&in, decoding.paths.list.v[i], &decoding.options, &writer.sink,
 				 &cli.err);
+	if (!rc)
+		gmon_doubts_warn(&doubts, &cli.err);
 	input_free(&in);
 	unwinder_destroy(decoding.options.unwinder);
 	search_free(&search);

@@ -81,9 +81,10 @@ static int check_options(const struct format *format, const struct decode_option
 					 path, uses[i].option, uses[i].what, format->name);
 	}
 	if (options->rate && format->knows & KNOWS_UNIT)
-		return error_set(err,
-				 "%s: --rate is only for gmon, MINIX, pmcstat and gperftools files",
-				 path);
+		return error_set(
+			err,
+			"%s: --rate is only for gmon, MINIX, pmcstat and gperftools files, and lists of addresses",
+			path);
 	return 0;
 }
 

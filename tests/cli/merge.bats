@@ -260,6 +260,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	warnings() { prof-merge "$@" 2>&1 >sum; }
 	same "$(warnings short short short short short long | grep -c '5 of 6 runs are so short.*prof-record')" 1
 	same "$(warnings full long full | grep -c 'may have wrapped.*prof-record')" 1
+	contains "$(prof-decode full 2>&1 >out)" 'may have wrapped'
 	same "$(warnings short short long long)" ''
 	prof-merge -o gmon.sum long short
 	same "$(warnings gmon.sum)" ''
