@@ -4,11 +4,6 @@
 #include "name/shorten.h"
 #include "name/syntax.h"
 
-static bool has_byte(struct str text, char byte)
-{
-	return text.len && memchr(text.p, byte, text.len);
-}
-
 static bool is_instance(const struct syntax *syntax)
 {
 	/* The template's arguments may have been in the part of the scope that was cut off. */
@@ -40,10 +35,6 @@ static void put_with_empty_arguments(struct str text, struct output *out)
 
 struct str name_fold_templates(struct str name, struct output *scratch)
 {
-	if (name.len <= NAME_LIMIT && !has_byte(name, '<') && !has_byte(name, '[') &&
-	    !has_byte(name, ':'))
-		return name;
-
 	/* Starting from the bounded name makes the result the same for both forms. */
 	struct output bounded = { 0 }, outline = { 0 }, folded = { 0 };
 	struct syntax syntax = syntax_parse(name_bound(name, &bounded));
@@ -102,12 +93,9 @@ struct str name_identity(struct str name, struct output *scratch)
 {
 	struct output stable = { 0 }, bounded = { 0 };
 
-	if (has_byte(name, '[')) {
-		put_without_crate_hashes(name, &stable);
-		name = output_bytes(&stable);
-	}
+	put_without_crate_hashes(name, &stable);
 	scratch->buffer.n = 0;
-	marks_remove(name_bound(name, &bounded), MARK_CLONE | MARK_RUST_HASH, scratch);
+	marks_remove(name_bound(output_bytes(&stable), &bounded), MARK_CLONE | MARK_RUST_HASH, scratch);
 	output_free(&bounded);
 	output_free(&stable);
 	return output_bytes(scratch);
