@@ -1,7 +1,8 @@
 #include "cli/reporting.h"
-#include "cli/searching.h"
+#include "cli/search_options.h"
 #include "cli/terminal.h"
 #include "report/annotate/annotate.h"
+#include "report/annotate/intake.h"
 #include "report/explain.h"
 
 #define DEFAULT_PERCENT 0.5
@@ -47,7 +48,8 @@ static const struct cli_program program = {
 			  "repeat a block's count on all its lines" },
 			{ OPT_MIN_COUNT, "min-count", "N",
 			  "in those lists, take less than N as never" },
-			SEARCHING_OPTIONS,
+			SEARCH_OPTIONS,
+			NO_DEMANGLE_OPTION,
 			{ 0 },
 		},
 };
@@ -57,7 +59,7 @@ struct command {
 	struct reporting reporting;
 	struct source_paths paths;
 	struct search search;
-	struct symbolize_options symbolizing;
+	struct inputs inputs;
 	enum color_choice color;
 	bool html, counts, listing;
 };
@@ -105,7 +107,7 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		options->all_lines |= key == OPT_ALL_LINES;
 	}
 	reporting_option(&command->reporting, cli, key == 'l' ? OPT_MIN : key);
-	searching_option(&command->search, &command->symbolizing, cli, key);
+	search_option(&command->search, cli, key);
 }
 
 static void settle_options(struct command *command, struct cli *cli)
@@ -118,36 +120,56 @@ static void settle_options(struct command *command, struct cli *cli)
 	if ((command->counts || command->listing) &&
 	    (reporting->tsv || command->html || options->view))
 		cli_misuse(cli, "--counts and --listing have a layout of their own");
+	reporting_prepare(&command->reporting, cli, &command->inputs);
 	options->format = reporting->tsv  ? ANNOTATE_TSV
 			  : command->html ? ANNOTATE_HTML
 					  : ANNOTATE_TEXT;
-	options->filter = &reporting->filter;
+	options->selection = &command->reporting.selection;
 	options->top = reporting->top;
 	options->color = terminal_color(cli, command->color);
 	options->min_percent = reporting->min_percent;
 	if (options->min_percent < 0)
 		options->min_percent =
-			reporting->tsv || reporting->filter.only.n ? 0 : DEFAULT_PERCENT;
+			reporting->tsv || reporting->selection.only.list.n ? 0 : DEFAULT_PERCENT;
 }
 
-static int run(struct command *command, struct subject *subject, struct cli *cli)
+static int read_records(struct command *command, struct cli *cli, struct sink *sink)
+{
+	struct intake intake;
+
+	intake_init(&intake, &command->search, command->options.selection,
+		    command->reporting.profile.keep_files, sink);
+
+	int rc = cli_read_streams(cli, &intake.sink);
+
+	if (!rc)
+		rc = intake_finish(&intake, &cli->err);
+	intake_free(&intake);
+	return rc;
+}
+
+static int run(struct command *command, struct annotate_input *input, struct cli *cli)
 {
 	const struct annotate_options *options = &command->options;
+	struct tally *tally = &input->records->tally;
 	struct error *err = &cli->err;
 
-	if (search_check(&command->search, err) < 0 || cli_read_streams(cli, &subject->sink) < 0 ||
-	    subject_finish(subject, err) < 0)
+	if (search_check(&command->search, err) < 0 ||
+	    read_records(command, cli, &tally->sink) < 0 ||
+	    records_finish(input->records, input->profile, err) < 0)
 		return -1;
-	if (command->counts && annotate_counts(subject, options, &cli->out, err) < 0)
+	binaries_add_modules(input->binaries, input->profile, &tally->facts);
+	if (command->counts && annotate_counts(input, options, &cli->out, err) < 0)
 		return -1;
-	if (command->listing && annotate_listing(subject, options, &cli->out, err) < 0)
+	if (command->listing && annotate_listing(input, options, &cli->out, err) < 0)
 		return -1;
 	if (!command->counts && !command->listing) {
-		explain_profile(&subject->profile, err);
-		if (annotate_functions(subject, options, &cli->out, err) < 0)
+		explain_profile(input->profile, err);
+		if (annotate_functions(input, options, &cli->out, err) < 0)
 			return -1;
 	}
-	subject_explain(subject, err);
+	binaries_explain(input->binaries, err);
+	selection_warn_unmatched(options->selection, err);
 	return search_check_unchanged(&command->search, err);
 }
 
@@ -155,21 +177,31 @@ int main(int argc, char **argv)
 {
 	struct command command = { .options = { .context = WHOLE_FUNCTION, .min_count = 1 },
 				   .reporting.min_percent = -1 };
-	struct subject subject;
+	struct binaries binaries = { .search = &command.search, .sources.paths = &command.paths };
+	struct function_records records = { 0 };
+	struct profile profile;
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
 	for (int key; (key = cli_next(&cli));)
 		take_option(&command, &cli, key);
 	settle_options(&command, &cli);
-	subject_init(&subject, &command.search, command.symbolizing.force, &command.paths,
-		     command.reporting.profile.unit);
+	tally_init(&records.tally);
+	profile_init(&profile, &(struct profile_options){
+				       .unit = command.reporting.profile.unit,
+				       .full_names = command.reporting.profile.full_names ||
+						     command.counts || command.listing,
+				       .keep_whole_names = true,
+				       .keep_files = true });
 
-	int rc = run(&command, &subject, &cli);
+	int rc = run(&command, &(struct annotate_input){ &profile, &records, &binaries }, &cli);
 
-	subject_free(&subject);
+	binaries_free(&binaries);
+	profile_free(&profile);
+	records_free(&records);
 	search_free(&command.search);
 	source_paths_free(&command.paths);
-	name_filter_free(&command.reporting.filter);
+	inputs_free(&command.inputs);
+	reporting_free(&command.reporting);
 	return cli_finish(&cli, rc);
 }

@@ -264,7 +264,7 @@ finds_loop() {
 @test "inlined C++ names are shortened for people alone" {
 	local name='bool ns::less<int, vec<char> >::operator()<int>(int, char) const [clone .isra.0]'
 	echo "sample|1|samples|gone|-|inline|$name|f.h|1|gone|-|-|f|f.c|1" | tabs >stream
-	contains "$(prof-annotate stream)" "+ ns::less<>::operator()<>, inlined from f.h"
+	contains "$(prof-annotate stream)" "+ ns::less::operator(), inlined from f.h"
 	same "$(prof-annotate --tsv stream | columns inlined)" "$name"
 }
 

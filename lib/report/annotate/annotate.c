@@ -8,130 +8,131 @@ static const struct layout *const layouts[] = {
 	[ANNOTATE_HTML] = &layout_html,
 };
 
-static u128 weight_of(const struct subject *subject, const struct measure *measure, size_t node)
+static u128 weight_of(struct annotate_input *input, const struct measure *measure, size_t node)
 {
 	if (measure->samples)
 		return measure_cost(measure, node).self;
-	if (!subject->profile.has_blocks)
-		return subject->profile.nodes.v[node].calls;
+	if (!input->profile->has_blocks)
+		return input->profile->nodes.v[node].calls;
 
-	size_t n;
-	const struct keyed *items = subject_entries(subject, node, &n);
+	size_t n = records_count(input->records, node);
 	u128 runs = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		const struct tally_entry *entry = &subject->tally.entries.v[items[i].item];
+		struct record rec = records_get(input->records, node, i);
 
-		if (subject->tally.classes.v[entry->class].kind == RECORD_BLOCK)
-			runs += entry->count;
+		runs += rec.kind == RECORD_BLOCK ? rec.count : 0;
 	}
 	return runs;
 }
 
 static int by_heat(const void *left, const void *right)
 {
-	const struct chosen *a = left, *b = right;
+	const struct shown_function *a = left, *b = right;
 	int order = COMPARE(b->weight, a->weight);
 
 	order = order ? order : str_cmp(a->node->name, b->node->name);
 	return order ? order : str_cmp(a->module, b->module);
 }
 
-static struct chapter choose(const struct subject *subject, const struct measure *measure,
+static struct ranking choose(struct annotate_input *input, const struct measure *measure,
 			     const struct annotate_options *options)
 {
-	const struct profile *profile = &subject->profile;
-	struct chapter chapter = { .measure = measure,
+	const struct profile *profile = input->profile;
+	struct ranking ranking = { .measure = measure,
 				   .display = display_of(measure->unit.name),
 				   .ranked_by = measure->samples      ? "samples"
 						: profile->has_blocks ? "block runs"
 								      : "calls" };
 
 	for (size_t i = 0; i < profile->nodes.n; i++)
-		chapter.weight += weight_of(subject, measure, i);
+		ranking.weight += weight_of(input, measure, i);
 	for (size_t i = 0; i < profile->nodes.n; i++) {
 		const struct node *node = &profile->nodes.v[i];
-		struct chosen function = { .weight = weight_of(subject, measure, i),
-					   .cost = measure_cost(measure, i),
-					   .runs = node_runs(profile, node),
-					   .node = node,
-					   .module = node_module(profile, node),
-					   .id = i };
-		bool asked_for = options->filter->only.n && (node->calls || node->recursive_calls);
+		struct shown_function function = { .weight = weight_of(input, measure, i),
+						   .cost = measure_cost(measure, i),
+						   .runs = node_runs(profile, node),
+						   .node = node,
+						   .module = node_module(profile, node),
+						   .id = i };
+		bool asked_for =
+			options->selection->only.list.n && (node->calls || node->recursive_calls);
 
 		if ((function.weight || function.cost.samples || function.runs || asked_for) &&
 		    !module_is_ticks(function.module) &&
-		    percent_of(function.weight, chapter.weight) >= options->min_percent &&
-		    name_filter_admits(options->filter, node->name))
-			vec_add(&chapter.functions, function);
+		    percent_of(function.weight, ranking.weight) >= options->min_percent &&
+		    !node->hidden)
+			vec_add(&ranking.functions, function);
 	}
-	vec_sort(&chapter.functions, by_heat);
+	vec_sort(&ranking.functions, by_heat);
 	if (options->top)
-		chapter.functions.n = MIN(chapter.functions.n, options->top);
-	return chapter;
+		ranking.functions.n = MIN(ranking.functions.n, options->top);
+	return ranking;
 }
 
 /* Open the binaries, so that a wrong one stops the report before it starts, and read the lines. */
-static int prepare(struct subject *subject, struct report *report, struct error *err)
+static int prepare(struct annotate_input *input, struct report *report, struct error *err)
 {
 	const struct annotate_options *options = report->options;
 	size_t number = 0;
 
-	vec_each(chapter, &report->chapters) {
-		vec_each(function, &chapter->functions) {
-			struct image *image = subject_image(subject, function->node->module, err);
+	vec_each(ranking, &report->rankings) {
+		vec_each(function, &ranking->functions) {
+			struct module_code *module =
+				binaries_open(input->binaries, function->node->module, err);
 
-			if (!image)
+			if (!module)
 				return -1;
 			function->number = ++number;
 			if (options->view != VIEW_INSTRUCTIONS || options->format == ANNOTATE_TSV)
-				body_want(subject, image, function->id);
+				body_want(input, module, function->id);
 		}
 	}
-	subject_load_lines(subject);
+	binaries_load_lines(input->binaries);
 	return 0;
 }
 
-static int print_chapter(struct subject *subject, const struct report *report,
-			 const struct chapter *chapter, struct error *err)
+static int print_ranking(struct annotate_input *input, const struct report *report,
+			 const struct ranking *ranking, struct error *err)
 {
 	const struct layout *layout = layouts[report->options->format];
 
-	if (layout->chapter)
-		layout->chapter(report, chapter);
-	vec_each(function, &chapter->functions) {
-		struct sheet sheet;
-		int rc = sheet_init(&sheet, subject, function->id, chapter->measure,
-				    report->options, err);
+	if (layout->ranking)
+		layout->ranking(report, ranking);
+	vec_each(function, &ranking->functions) {
+		struct annotation annotation;
+		int rc = annotation_init(&annotation, input, function->id, ranking->measure,
+					 report->options, err);
 
 		if (!rc)
-			layout->function(report, chapter, function, &sheet);
-		sheet_free(&sheet);
+			layout->function(report, ranking, function, &annotation);
+		annotation_free(&annotation);
 		if (rc < 0 || output_check(report->out, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int annotate_functions(struct subject *subject, const struct annotate_options *options,
+int annotate_functions(struct annotate_input *input, const struct annotate_options *options,
 		       struct output *out, struct error *err)
 {
 	const struct layout *layout = layouts[options->format];
-	struct report report = { .profile = &subject->profile, .options = options, .out = out };
+	struct report report = { .profile = input->profile, .options = options, .out = out };
 
-	vec_each(measure, &subject->profile.measures)
-		vec_add(&report.chapters, choose(subject, measure, options));
+	profile_select(input->profile, options->selection);
+	vec_each(measure, &input->profile->measures)
+		vec_add(&report.rankings, choose(input, measure, options));
 
-	int rc = prepare(subject, &report, err);
+	int rc = prepare(input, &report, err);
 
 	if (!rc && layout->begin)
 		layout->begin(&report);
-	for (size_t i = 0; !rc && i < report.chapters.n; i++)
-		rc = print_chapter(subject, &report, &report.chapters.v[i], err);
+	for (size_t i = 0; !rc && i < report.rankings.n; i++)
+		rc = print_ranking(input, &report, &report.rankings.v[i], err);
 	if (!rc && layout->end)
 		layout->end(&report);
-	vec_each(chapter, &report.chapters)
-		vec_free(&chapter->functions);
-	vec_free(&report.chapters);
+	vec_each(ranking, &report.rankings)
+		vec_free(&ranking->functions);
+	vec_free(&report.rankings);
 	return rc;
 }

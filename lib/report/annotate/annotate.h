@@ -1,14 +1,28 @@
 /*
  * Source and instructions beside their samples and counts.
  *
- * The work goes through these files: subject.c adds up the records by function; body.c lays a
- * function's records over the code that code.c finds; sheet.c turns that into rows, which text.c,
- * html.c or tsv.c prints. marks.c gathers execution counts from the same bodies, and counts.c
- * lists them.
+ * A report is made in these steps:
+ *
+ *	intake.c, records.c	keep the records by function
+ *	binaries.c, source.c	open the binaries and the source files
+ *	body.c, ranges.c	lay one function's records over its code
+ *	annotation.c		turns that into rows
+ *	text.c, html.c, tsv.c	print the rows
+ *
+ * For gprof's two listings, exec_counts.c gathers counts from the bodies and listing.c prints them.
  */
 #ifndef PROF_REPORT_ANNOTATE_ANNOTATE_H
 #define PROF_REPORT_ANNOTATE_ANNOTATE_H
-#include "report/annotate/subject.h"
+#include "analysis/selection.h"
+#include "report/annotate/binaries.h"
+#include "report/annotate/records.h"
+
+/* What is annotated. The nodes of the profile are the real functions. */
+struct annotate_input {
+	struct profile *profile;
+	struct function_records *records;
+	struct binaries *binaries;
+};
 
 enum annotate_view {
 	VIEW_SOURCE,
@@ -25,7 +39,7 @@ enum annotate_format {
 #define WHOLE_FUNCTION UINT32_MAX
 
 struct annotate_options {
-	const struct name_filter *filter;
+	struct selection *selection;
 	enum annotate_view view;
 	enum annotate_format format;
 	double min_percent;
@@ -36,16 +50,16 @@ struct annotate_options {
 	bool color;
 };
 
-/* The hot functions of the finished @subject, for each unit. */
-int annotate_functions(struct subject *subject, const struct annotate_options *options,
+/* The hot functions of @input, for each unit. */
+int annotate_functions(struct annotate_input *input, const struct annotate_options *options,
 		       struct output *out, struct error *err);
 
 /* A line for each function and block, as from gprof -C. */
-int annotate_counts(struct subject *subject, const struct annotate_options *options,
+int annotate_counts(struct annotate_input *input, const struct annotate_options *options,
 		    struct output *out, struct error *err);
 
 /* Whole files with execution counts, as from gprof -A -l. */
-int annotate_listing(struct subject *subject, const struct annotate_options *options,
+int annotate_listing(struct annotate_input *input, const struct annotate_options *options,
 		     struct output *out, struct error *err);
 
 #endif

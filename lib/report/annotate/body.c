@@ -1,8 +1,9 @@
 #include "report/annotate/body.h"
 
-#include "report/annotate/code.h"
+#include "report/annotate/ranges.h"
+#include "stream/clocks.h"
 
-void figures_add(struct figures *sum, const struct figures *more)
+void metrics_add(struct metrics *sum, const struct metrics *more)
 {
 	sum->amount += more->amount;
 	sum->samples += more->samples;
@@ -13,136 +14,139 @@ void figures_add(struct figures *sum, const struct figures *more)
 	}
 }
 
-/* The position of the first slot that ends after @address. */
-static size_t slot_from(const struct body *body, uint64_t address)
+/* The position of the first range that ends after @address. */
+static size_t range_from(const struct body *body, uint64_t address)
 {
-	size_t n = vec_count_up_to(&body->slots, address);
+	size_t n = vec_count_up_to(&body->ranges, address);
 
-	return n - (n && address < body->slots.v[n - 1].end);
+	return n - (n && address < body->ranges.v[n - 1].end);
 }
 
-static uint64_t overlap(const struct slot *slot, uint64_t start, uint64_t end)
+static uint64_t overlap(const struct code_range *range, uint64_t start, uint64_t end)
 {
-	return MIN(slot->end, end) - MAX(slot->address, start);
+	return MIN(range->end, end) - MAX(range->address, start);
 }
 
-/* Share a record among the slots that it overlaps. False if there are none. */
-static bool spread(struct body *body, const struct slot *spot)
+/* Share a record among the ranges that it overlaps. False if there are none. */
+static bool spread(struct body *body, const struct code_range *hit)
 {
-	size_t first = slot_from(body, spot->address), last = first;
-	struct share samples = { .count = spot->figures.samples };
+	size_t first = range_from(body, hit->address), last = first;
+	struct share samples = { .count = hit->metrics.samples };
 
-	for (; last < body->slots.n && body->slots.v[last].address < spot->end; last++)
-		samples.weight += overlap(&body->slots.v[last], spot->address, spot->end);
+	for (; last < body->ranges.n && body->ranges.v[last].address < hit->end; last++)
+		samples.weight += overlap(&body->ranges.v[last], hit->address, hit->end);
 
-	struct share amount = { .count = spot->figures.amount, .weight = samples.weight };
+	struct share amount = { .count = hit->metrics.amount, .weight = samples.weight };
 
 	for (size_t i = first; i < last; i++) {
-		struct slot *slot = &body->slots.v[i];
-		uint64_t weight = overlap(slot, spot->address, spot->end);
-		struct figures part = spot->figures;
+		struct code_range *range = &body->ranges.v[i];
+		uint64_t weight = overlap(range, hit->address, hit->end);
+		struct metrics part = hit->metrics;
 
 		part.samples = share_next(&samples, weight);
 		part.amount = share_next(&amount, weight);
-		figures_add(&slot->figures, &part);
-		if (slot->cell == NO_ID)
-			slot->cell = spot->cell;
+		metrics_add(&range->metrics, &part);
+		if (range->location == NO_ID)
+			range->location = hit->location;
 	}
 	return first < last;
 }
 
-static void credit(struct body *body, const struct slot *slot)
+static void credit(struct body *body, const struct code_range *range)
 {
-	if (slot->cell != NO_ID)
-		figures_add(&body->cells.v[slot->cell].figures, &slot->figures);
+	if (range->location != NO_ID)
+		metrics_add(&body->locations.v[range->location].metrics, &range->metrics);
 	else
-		figures_add(&body->scopes.v[0].figures, &slot->figures);
+		metrics_add(&body->scopes.v[0].metrics, &range->metrics);
 }
 
 static int by_place(const void *left, const void *right)
 {
-	const struct slot *a = left, *b = right;
+	const struct code_range *a = left, *b = right;
 
 	if (a->address_kind != b->address_kind)
 		return COMPARE(a->address_kind, b->address_kind);
 	if (a->address != b->address)
 		return COMPARE(a->address, b->address);
-	return a->end != b->end ? COMPARE(a->end, b->end) : COMPARE(a->cell, b->cell);
+	return a->end != b->end ? COMPARE(a->end, b->end) : COMPARE(a->location, b->location);
 }
 
 /*
- * A spot is a record in the form of a slot, and waits in body->strays. Add up the equal ones, and
- * move all that fit into the slots. @own_lines: the slots have their cells from the binary.
+ * Each record starts in body->unplaced, as a range of its own. Add up those that are equal, and
+ * move all that can be to the function's ranges. If @binary_has_lines, the locations of those
+ * ranges count, and not the records' own.
  */
-static void place_spots(struct body *body, bool own_lines)
+static void place_records(struct body *body, bool binary_has_lines)
 {
 	size_t kept = 0;
 
-	vec_sort(&body->strays, by_place);
-	for (size_t i = 0; i < body->strays.n;) {
-		struct slot spot = body->strays.v[i++];
+	vec_sort(&body->unplaced, by_place);
+	for (size_t i = 0; i < body->unplaced.n;) {
+		struct code_range hit = body->unplaced.v[i++];
 
-		for (; i < body->strays.n && !by_place(&spot, &body->strays.v[i]); i++) {
-			const struct figures *more = &body->strays.v[i].figures;
-			count_t runs = spot.figures.runs + more->runs;
+		for (; i < body->unplaced.n && !by_place(&hit, &body->unplaced.v[i]); i++) {
+			const struct metrics *more = &body->unplaced.v[i].metrics;
+			count_t runs = hit.metrics.runs + more->runs;
 
-			figures_add(&spot.figures, more);
-			spot.figures.runs = runs;
+			metrics_add(&hit.metrics, more);
+			hit.metrics.runs = runs;
 		}
 
-		bool placed = spot.address_kind == ADDRESS_LINKED && spread(body, &spot);
+		bool placed = hit.address_kind == ADDRESS_LINKED && spread(body, &hit);
 
-		if (!placed || !own_lines)
-			credit(body, &spot);
+		if (!placed || !binary_has_lines)
+			credit(body, &hit);
 		if (!placed)
-			body->strays.v[kept++] = spot;
-		if (placed && own_lines)
-			spot.cell = body->slots.v[slot_from(body, spot.address)].cell;
-		if (spot.figures.run_kind)
-			vec_add(&body->blocks, spot);
+			body->unplaced.v[kept++] = hit;
+		if (placed && binary_has_lines)
+			hit.location = body->ranges.v[range_from(body, hit.address)].location;
+		if (hit.metrics.run_kind)
+			vec_add(&body->blocks, hit);
 	}
-	body->strays.n = kept;
+	body->unplaced.n = kept;
 }
 
-static const struct frame *real_frame(const struct subject *subject, const struct keyed *item)
+/* What @rec is worth in @measure, which is in nanoseconds if CPU time has several names. */
+static int amount_in(const struct measure *measure, const struct record *rec, amount_t *amount,
+		     struct error *err)
 {
-	const struct tally_entry *entry = &subject->tally.entries.v[item->item];
+	struct unit unit = rec->unit;
 
-	return entry_frame(subject, entry, entry_real_index(subject, entry));
+	if (!str_eq(unit.name, measure->unit.name) && unit_to_nanoseconds(&unit, err) < 0)
+		return -1;
+	return unit_amount(&unit, rec->count, amount, err);
 }
 
-static int add_spot(struct body *body, struct subject *subject, const struct keyed *item,
-		    const struct body_options *options, bool own_lines, struct error *err)
+static int add_record(struct body *body, const struct record *rec,
+		      const struct body_options *options, bool binary_has_lines, struct error *err)
 {
-	const struct tally_entry *entry = &subject->tally.entries.v[item->item];
-	const struct frame *frame = real_frame(subject, item);
-	struct record rec = tally_record(&subject->tally, item->item);
-	uint64_t size = rec.kind == RECORD_SAMPLE ? MAX(frame->size, 1) : 1;
-	struct slot spot = { .address = frame->address,
-			     .end = frame->address + MIN(size, ~frame->address),
-			     .cell = NO_ID,
-			     .address_kind = frame->address_kind };
+	const struct frame *frame = outermost_frame(rec);
+	uint64_t size = rec->kind == RECORD_SAMPLE ? MAX(frame->size, 1) : 1;
+	struct code_range hit = { .address = frame->address,
+				  .end = frame->address + MIN(size, ~frame->address),
+				  .location = NO_ID,
+				  .address_kind = frame->address_kind };
 
 	body->has_addresses |= frame->address_kind != ADDRESS_NONE;
-	if (rec.kind == RECORD_ARC && !body->symbol)
+	if (rec->kind == RECORD_ARC && !body->symbol)
 		body->entry_address = frame->address;
-	if (rec.kind == RECORD_ARC && !own_lines && frame->line)
-		body->entry = body_cell_of_entry(body, subject, entry);
-	if (rec.kind == RECORD_BLOCK) {
-		spot.figures = (struct figures){ .runs = rec.count, .run_kind = RUNS_OWN };
-	} else if (rec.kind == RECORD_SAMPLE && options->measure &&
-		   str_eq(rec.unit.name, options->measure->unit.name)) {
-		spot.figures.samples = record_samples(&rec);
-		if (unit_amount(&rec.unit, rec.count, &spot.figures.amount, err) < 0)
+	if (rec->kind == RECORD_ARC && !binary_has_lines && frame->line)
+		body->entry = body_location_of_record(body, rec);
+	if (rec->kind == RECORD_BLOCK) {
+		hit.metrics = (struct metrics){ .runs = rec->count, .run_kind = RUNS_COUNTED };
+	} else if (rec->kind == RECORD_SAMPLE && options->measure &&
+		   units_add_up(rec->unit.name, options->measure->unit.name)) {
+		hit.metrics.samples = record_samples(rec);
+		if (amount_in(options->measure, rec, &hit.metrics.amount, err) < 0)
 			return -1;
 	} else {
 		return 0;
 	}
-	/* Where the binary gives the lines, the record's own serve only if it is a stray. */
-	if (!own_lines || spot.address_kind != ADDRESS_LINKED ||
-	    symtab_function_at(&body->image->module->binary->symtab, spot.address) != body->symbol)
-		spot.cell = body_cell_of_entry(body, subject, entry);
-	vec_add(&body->strays, spot);
+	/* Inside the function, the lines of the binary take the place of those of the record. */
+	if (!binary_has_lines || hit.address_kind != ADDRESS_LINKED ||
+	    symtab_function_at(&body->module->binary->symtab, hit.address) != body->symbol)
+		hit.location = body_location_of_record(body, rec);
+	vec_add(&body->unplaced, hit);
 	return 0;
 }
 
@@ -152,135 +156,139 @@ static int add_spot(struct body *body, struct subject *subject, const struct key
  */
 static void carry_runs(struct body *body)
 {
-	struct figures carried = { 0 };
+	struct metrics carried = { 0 };
 
-	vec_each(slot, &body->slots) {
-		struct slot *call = slot > body->slots.v && slot[-1].calls_hook ? slot - 1 : NULL;
+	vec_each(range, &body->ranges) {
+		struct code_range *call =
+			range > body->ranges.v && range[-1].calls_hook ? range - 1 : NULL;
 		bool first = !carried.run_kind;
 
-		if (call && call->end == slot->address && !slot->figures.run_kind) {
-			slot->figures.run_kind = RUNS_OWN;
-			vec_add(&body->blocks, *slot);
+		if (call && call->end == range->address && !range->metrics.run_kind) {
+			range->metrics.run_kind = RUNS_COUNTED;
+			vec_add(&body->blocks, *range);
 		}
-		if (slot->figures.run_kind != RUNS_OWN) {
-			figures_add(&slot->figures, &carried);
+		if (range->metrics.run_kind != RUNS_COUNTED) {
+			metrics_add(&range->metrics, &carried);
 			continue;
 		}
-		carried = (struct figures){ .runs = slot->figures.runs, .run_kind = RUNS_CARRIED };
-		if (call && call->figures.run_kind != RUNS_OWN)
-			call->figures.runs = carried.runs;
+		carried =
+			(struct metrics){ .runs = range->metrics.runs, .run_kind = RUNS_INFERRED };
+		if (call && call->metrics.run_kind != RUNS_COUNTED)
+			call->metrics.runs = carried.runs;
 		/* The prologue runs as often as the first block. */
-		for (struct slot *before = body->slots.v; first && before < slot; before++)
-			figures_add(&before->figures, &carried);
+		for (struct code_range *before = body->ranges.v; first && before < range; before++)
+			metrics_add(&before->metrics, &carried);
 	}
 }
 
-static void add_up(struct body *body, bool own_lines)
+static void add_up(struct body *body, bool binary_has_lines)
 {
 	carry_runs(body);
-	for (size_t i = 0; own_lines && i < body->slots.n; i++)
-		credit(body, &body->slots.v[i]);
-	vec_each(cell, &body->cells)
-		figures_add(&body->scopes.v[cell->scope].figures, &cell->figures);
-	/* A scope is made after the one that it lies in. */
+	for (size_t i = 0; binary_has_lines && i < body->ranges.n; i++)
+		credit(body, &body->ranges.v[i]);
+	vec_each(location, &body->locations)
+		metrics_add(&body->scopes.v[location->scope].metrics, &location->metrics);
+	/* An inlined call has a higher number than its caller, so go backwards. */
 	for (size_t i = body->scopes.n; --i;) {
 		const struct scope *scope = &body->scopes.v[i];
 
-		figures_add(&body->scopes.v[body->cells.v[scope->cell].scope].figures,
-			    &scope->figures);
+		metrics_add(&body->scopes.v[body->locations.v[scope->location].scope].metrics,
+			    &scope->metrics);
 	}
 }
 
-/* The function that holds the first of @node's addresses that any holds. */
-static const struct symbol *symbol_of(const struct subject *subject, const struct image *image,
-				      size_t node)
+/* The symbol of @node: that of the first of its addresses that has one. */
+static const struct symbol *symbol_of(struct annotate_input *input,
+				      const struct module_code *module, size_t node)
 {
 	const struct symbol *symbol = NULL;
-	size_t n;
-	const struct keyed *items = subject_entries(subject, node, &n);
+	size_t n = module->binary ? records_count(input->records, node) : 0;
 
-	for (size_t i = 0; i < n && !symbol && image->module->binary; i++) {
-		const struct frame *frame = real_frame(subject, &items[i]);
+	for (size_t i = 0; i < n && !symbol; i++) {
+		struct record rec = records_get(input->records, node, i);
+		const struct frame *frame = outermost_frame(&rec);
 
 		if (frame->address_kind == ADDRESS_LINKED &&
 		    !str_eq(frame->function, UNKNOWN_FUNCTION))
-			symbol = symtab_function_at(&image->module->binary->symtab, frame->address);
+			symbol = symtab_function_at(&module->binary->symtab, frame->address);
 	}
 	return symbol;
 }
 
-void body_want(const struct subject *subject, struct image *image, size_t node)
+void body_want(struct annotate_input *input, struct module_code *module, size_t node)
 {
-	const struct symbol *symbol = symbol_of(subject, image, node);
+	const struct symbol *symbol = symbol_of(input, module, node);
 
 	if (symbol)
-		vec_add(&image->wanted, symbol->address);
+		vec_add(&module->wanted, symbol->address);
 }
 
-static void body_init(struct body *body, struct image *image, const struct symbol *symbol)
+static void body_init(struct body *body, struct module_code *module, const struct symbol *symbol)
 {
-	*body = (struct body){ .image = image, .symbol = symbol, .entry = NO_ID };
-	vec_add(&body->scopes, (struct scope){ .cell = NO_ID });
+	*body = (struct body){ .module = module, .symbol = symbol, .entry = NO_ID };
+	vec_add(&body->scopes, (struct scope){ .location = NO_ID });
 }
 
-/* Without samples or blocks nothing would lie in the slots, so only the entry is found. */
-static void add_code(struct body *body, const struct subject *subject, bool samples,
+/* With neither samples nor blocks the ranges would stay empty, so only the entry is looked up. */
+static void add_code(struct body *body, const struct annotate_input *input, bool samples,
 		     struct lines *lines, struct disassembly *dis)
 {
-	if (samples || subject->profile.has_blocks)
+	if (samples || input->profile->has_blocks)
 		body_add_code(body, lines, dis);
 	body->entry_address = body->symbol->address;
 	if (lines)
-		body->entry = body_cell_at(body, lines, lines_at(lines, body->entry_address));
+		body->entry = body_location_at(body, lines, lines_at(lines, body->entry_address));
 }
 
-int body_of_node(struct body *body, struct subject *subject, size_t node,
+int body_of_node(struct body *body, struct annotate_input *input, size_t node,
 		 const struct body_options *options, struct error *err)
 {
-	struct image *image = subject_image(subject, subject->profile.nodes.v[node].module, err);
+	struct module_code *module =
+		binaries_open(input->binaries, input->profile->nodes.v[node].module, err);
 
-	body_init(body, image, image ? symbol_of(subject, image, node) : NULL);
-	if (!image)
+	body_init(body, module, module ? symbol_of(input, module, node) : NULL);
+	if (!module)
 		return -1;
 
-	struct lines *lines = body->symbol && options->lines ? image_lines(image) : NULL;
-	struct disassembly *dis = options->instructions || image->block_hook
-					  ? image_disassembly(subject, image)
+	struct lines *lines = body->symbol && options->lines ? module_code_lines(module) : NULL;
+	struct disassembly *dis = options->instructions || module->block_hook
+					  ? module_code_disassembly(module)
 					  : NULL;
-	size_t n;
-	const struct keyed *items = subject_entries(subject, node, &n);
+	size_t n = records_count(input->records, node);
 
 	if (body->symbol && (lines || dis))
-		add_code(body, subject, options->measure, lines, dis);
+		add_code(body, input, options->measure, lines, dis);
 	for (size_t i = 0; i < n; i++) {
-		if (add_spot(body, subject, &items[i], options, lines, err) < 0)
+		struct record rec = records_get(input->records, node, i);
+
+		if (add_record(body, &rec, options, lines, err) < 0)
 			return -1;
 	}
-	place_spots(body, lines);
+	place_records(body, lines);
 	if (dis)
-		body_describe_strays(body, dis);
+		body_describe_unplaced(body, dis);
 	add_up(body, lines);
 	return 0;
 }
 
-void body_of_symbol(struct body *body, struct subject *subject, struct image *image,
+void body_of_symbol(struct body *body, struct annotate_input *input, struct module_code *module,
 		    const struct symbol *symbol)
 {
-	body_init(body, image, symbol);
-	add_code(body, subject, false, image_lines(image),
-		 image->block_hook ? image_disassembly(subject, image) : NULL);
+	body_init(body, module, symbol);
+	add_code(body, input, false, module_code_lines(module),
+		 module->block_hook ? module_code_disassembly(module) : NULL);
 	add_up(body, true);
 }
 
 void body_free(struct body *body)
 {
-	vec_free(&body->slots);
-	vec_free(&body->strays);
+	vec_free(&body->ranges);
+	vec_free(&body->unplaced);
 	vec_free(&body->blocks);
-	vec_free(&body->cells);
+	vec_free(&body->locations);
 	vec_free(&body->scopes);
 	vec_free(&body->path);
-	pairs_free(&body->cell_keys);
+	pairs_free(&body->location_keys);
 	pairs_free(&body->scope_keys);
 	names_free(&body->strings);
 	arena_free(&body->arena);

@@ -1,7 +1,7 @@
 /* The layout for a browser: one page that needs no script and no other file. */
+#include "name/shorten.h"
 #include "report/annotate/layout.h"
 #include "report/markup.h"
-#include "report/shorten.h"
 
 #define PUT(out, literal) output_str(out, STR(literal))
 
@@ -56,23 +56,23 @@ static void put_collected(struct output *out, struct output *text)
 	output_free(text);
 }
 
-static void put_index(const struct report *report, const struct chapter *chapter)
+static void put_index(const struct report *report, const struct ranking *ranking)
 {
 	struct output *out = report->out, text = { 0 }, scratch = { 0 };
 
 	PUT(out, "<p>");
-	print_summary(&text, report, chapter);
+	print_summary(&text, report, ranking);
 	put_collected(out, &text);
 	PUT(out, "</p>\n");
-	vec_each(function, &chapter->functions) {
+	vec_each(function, &ranking->functions) {
 		output_printf(out, "<a href=\"#f%zu\" style=\"--w:", function->number);
-		print_percent(out, function->weight, chapter->functions.v->weight, 0);
+		print_percent(out, function->weight, ranking->functions.v->weight, 0);
 		PUT(out, "\" title=\"");
 		markup_text(out, function->node->name);
 		PUT(out, "\"><b>");
-		print_percent(out, function->weight, chapter->weight, 0);
+		print_percent(out, function->weight, ranking->weight, 0);
 		PUT(out, "</b><span>");
-		markup_text(out, name_brief(function->node->name, &scratch));
+		markup_text(out, name_bare(function->node->name, &scratch));
 		PUT(out, "</span></a>\n");
 	}
 	output_free(&scratch);
@@ -81,8 +81,8 @@ static void put_index(const struct report *report, const struct chapter *chapter
 /* The page is named for the module of the hottest function. */
 static void put_title(const struct report *report)
 {
-	const struct chapter *first = report->chapters.v;
-	bool named = report->chapters.n && first->functions.n && first->functions.v->module.len;
+	const struct ranking *first = report->rankings.v;
+	bool named = report->rankings.n && first->functions.n && first->functions.v->module.len;
 
 	PUT(report->out, "Profile");
 	if (named) {
@@ -101,21 +101,21 @@ static void html_begin(const struct report *report)
 	output_printf(out, "</title>\n<style>\n%s</style>\n<nav>\n<h1>", page_style);
 	put_title(report);
 	PUT(out, "</h1>\n");
-	vec_each(chapter, &report->chapters)
-		put_index(report, chapter);
+	vec_each(ranking, &report->rankings)
+		put_index(report, ranking);
 	PUT(out, "</nav>\n<main>\n");
 }
 
-static void html_chapter(const struct report *report, const struct chapter *chapter)
+static void html_ranking(const struct report *report, const struct ranking *ranking)
 {
-	if (report->chapters.n == 1)
+	if (report->rankings.n == 1)
 		return;
 	PUT(report->out, "<p>");
-	markup_text(report->out, chapter->measure->unit.name);
+	markup_text(report->out, ranking->measure->unit.name);
 	PUT(report->out, "</p>\n");
 }
 
-static void put_anchor(struct output *out, const struct chosen *function, uint64_t address)
+static void put_anchor(struct output *out, const struct shown_function *function, uint64_t address)
 {
 	output_char(out, 'f');
 	output_decimal(out, function->number);
@@ -123,31 +123,32 @@ static void put_anchor(struct output *out, const struct chosen *function, uint64
 	output_hex(out, address);
 }
 
-static void put_instruction(struct output *out, const struct chosen *function,
+static void put_instruction(struct output *out, const struct shown_function *function,
 			    const struct row *row)
 {
-	const struct slot *slot = row->slot;
+	const struct code_range *range = row->range;
 
-	if (!slot->jumps) {
+	if (!range->jumps) {
 		PUT(out, "<u></u>");
 		markup_text(out, row->text);
 		return;
 	}
 	PUT(out, "<a href=\"#");
-	put_anchor(out, function, slot->target);
-	output_str(out, slot->target > slot->address ? STR("\"><u>&darr;</u>")
-						     : STR("\"><u>&uarr;</u>"));
+	put_anchor(out, function, range->target);
+	output_str(out, range->target > range->address ? STR("\"><u>&darr;</u>")
+						       : STR("\"><u>&uarr;</u>"));
 	markup_text(out, row->text);
 	PUT(out, "</a>");
 }
 
-static void put_content(struct output *out, const struct chosen *function, const struct row *row)
+static void put_content(struct output *out, const struct shown_function *function,
+			const struct row *row)
 {
 	switch (row->kind) {
 	case ROW_INSTRUCTION:
 		put_instruction(out, function, row);
 		break;
-	case ROW_QUOTE:
+	case ROW_LINE_HEADING:
 		markup_text(out, row->text);
 		output_str(out, row->text.len ? STR("  <small>") : STR("<small>"));
 		markup_text(out, str_basename(row->file));
@@ -179,45 +180,45 @@ static void put_content(struct output *out, const struct chosen *function, const
 	}
 }
 
-static void put_figures(struct output *out, const struct columns *columns,
-			const struct chosen *function, const struct figures *figures)
+static void put_metrics(struct output *out, const struct columns *columns,
+			const struct shown_function *function, const struct metrics *metrics)
 {
-	if (figures->samples) {
+	if (metrics->samples) {
 		PUT(out, "<td>");
-		print_percent(out, figures->amount, function->cost.self, 0);
+		print_percent(out, metrics->amount, function->cost.self, 0);
 		PUT(out, "<td>");
-		column_number(out, count_value(figures->samples), 0, columns->decimals);
+		column_number(out, count_value(metrics->samples), 0, columns->decimals);
 	} else if (columns->samples) {
 		PUT(out, "<td><td>");
 	}
 	if (columns->runs)
 		PUT(out, "<td>");
-	if (figures->run_kind)
-		column_count(out, figures->runs, 0);
+	if (metrics->run_kind)
+		column_count(out, metrics->runs, 0);
 }
 
-static void put_row(struct output *out, const struct chapter *chapter,
-		    const struct columns *columns, const struct chosen *function,
+static void put_row(struct output *out, const struct ranking *ranking,
+		    const struct columns *columns, const struct shown_function *function,
 		    const struct row *row)
 {
-	unsigned heat = row_heat(chapter, columns, row);
+	unsigned heat = row_heat(ranking, columns, row);
 	char text[NUMBER_MAX];
 
 	PUT(out, "<tr");
 	if (heat) {
 		PUT(out, " class=h");
 		output_decimal(out, heat);
-	} else if (row->no_code || (row->figures.run_kind && !row->figures.runs)) {
+	} else if (row->no_code || (row->metrics.run_kind && !row->metrics.runs)) {
 		PUT(out, " class=idle");
 	} else if (row->kind != ROW_LINE && row->kind != ROW_INSTRUCTION) {
 		PUT(out, " class=aside");
 	}
 	if (row->kind == ROW_INSTRUCTION) {
 		PUT(out, " id=");
-		put_anchor(out, function, row->slot->address);
+		put_anchor(out, function, row->range->address);
 	}
 	output_char(out, '>');
-	put_figures(out, columns, function, &row->figures);
+	put_metrics(out, columns, function, &row->metrics);
 	if (row == columns->hottest)
 		output_printf(out, "<td id=hot%zu>", function->number);
 	else
@@ -231,26 +232,28 @@ static void put_row(struct output *out, const struct chapter *chapter,
 	PUT(out, "</tr>\n");
 }
 
-static void put_header(struct output *out, const struct chapter *chapter,
-		       const struct chosen *function, const struct sheet *sheet, bool has_hottest)
+static void put_header(struct output *out, const struct ranking *ranking,
+		       const struct shown_function *function, const struct annotation *annotation,
+		       bool has_hottest)
 {
 	struct output text = { 0 };
 
 	PUT(out, "<header><h2><b>");
-	print_percent(out, function->weight, chapter->weight, 0);
+	print_percent(out, function->weight, ranking->weight, 0);
 	PUT(out, "</b>");
 	markup_text(out, function->node->name);
 	PUT(out, "</h2><p>");
-	print_totals(&text, chapter, function);
-	if (sheet->line)
-		output_printf(&text, " \xc2\xb7 %.*s:%u", STR_FMT(sheet->file), sheet->line);
+	print_totals(&text, ranking, function);
+	if (annotation->line)
+		output_printf(&text, " \xc2\xb7 %.*s:%u", STR_FMT(annotation->file),
+			      annotation->line);
 	if (function->module.len)
 		output_printf(&text, " \xc2\xb7 %.*s", STR_FMT(function->module));
 	put_collected(out, &text);
 	if (has_hottest)
 		output_printf(out, " &middot; <a href=\"#hot%zu\">hottest row</a>",
 			      function->number);
-	vec_each(row, &sheet->rows) {
+	vec_each(row, &annotation->rows) {
 		if (row->kind == ROW_NOTE) {
 			PUT(out, "</p><p>");
 			markup_text(out, row->text);
@@ -259,20 +262,21 @@ static void put_header(struct output *out, const struct chapter *chapter,
 	PUT(out, "</p></header>\n");
 }
 
-static void html_function(const struct report *report, const struct chapter *chapter,
-			  const struct chosen *function, const struct sheet *sheet)
+static void html_function(const struct report *report, const struct ranking *ranking,
+			  const struct shown_function *function,
+			  const struct annotation *annotation)
 {
-	struct columns columns = columns_of(chapter, sheet);
+	struct columns columns = columns_of(ranking, annotation);
 	struct output *out = report->out;
 
 	output_printf(out, "<section id=f%zu>\n", function->number);
-	put_header(out, chapter, function, sheet, columns.hottest);
+	put_header(out, ranking, function, annotation, columns.hottest);
 	output_printf(out, "<div><table>\n<tr>%s%s<th><th></tr>\n",
 		      columns.samples ? "<th>share<th>samples" : "",
 		      columns.runs ? "<th>runs" : "");
-	vec_each(row, &sheet->rows) {
+	vec_each(row, &annotation->rows) {
 		if (row->kind != ROW_NOTE)
-			put_row(out, chapter, &columns, function, row);
+			put_row(out, ranking, &columns, function, row);
 	}
 	PUT(out, "</table></div>\n</section>\n");
 }
@@ -284,7 +288,7 @@ static void html_end(const struct report *report)
 
 const struct layout layout_html = {
 	.begin = html_begin,
-	.chapter = html_chapter,
+	.ranking = html_ranking,
 	.function = html_function,
 	.end = html_end,
 };

@@ -3,52 +3,54 @@
 
 enum {
 	/* Addresses with no code to show are added up if each has less than this share. */
-	STRAY_PERCENT = 1,
+	UNPLACED_PERCENT = 1,
 };
 
-/* *@quoted is the cell whose line was quoted last. */
-static void add_slot(struct sheet *sheet, const struct slot *slot, bool quote, uint32_t *quoted)
+/* *@headed is the location of the last line heading. */
+static void add_range(struct annotation *annotation, const struct code_range *range,
+		      bool with_lines, uint32_t *headed)
 {
-	struct row row = row_at(&sheet->body, ROW_QUOTE, slot->cell);
+	struct row row = row_at(&annotation->body, ROW_LINE_HEADING, range->location);
 
-	if (quote && row.line && slot->cell != *quoted) {
+	if (with_lines && row.line && range->location != *headed) {
 		struct row line = row;
 
-		line.text = str_trim(sheet_line(sheet, sheet_source(sheet, row.file), row.line));
-		sheet_add(sheet, line);
-		*quoted = slot->cell;
+		line.text = str_trim(annotation_line(
+			annotation, annotation_source(annotation, row.file), row.line));
+		annotation_add(annotation, line);
+		*headed = range->location;
 	}
-	row.kind = slot->address_kind ? ROW_INSTRUCTION : ROW_REST;
-	row.figures = slot->figures;
-	row.text = slot->address_kind ? slot->text : STR("no address");
-	row.slot = slot;
-	sheet_add(sheet, row);
+	row.kind = range->address_kind ? ROW_INSTRUCTION : ROW_OTHER;
+	row.metrics = range->metrics;
+	row.text = range->address_kind ? range->text : STR("no address");
+	row.range = range;
+	annotation_add(annotation, row);
 }
 
-void sheet_add_instructions(struct sheet *sheet, bool quote)
+void annotation_add_instructions(struct annotation *annotation, bool with_lines)
 {
-	const struct body *body = &sheet->body;
-	struct row rest = { .kind = ROW_REST };
-	uint32_t quoted = NO_ID;
+	const struct body *body = &annotation->body;
+	struct row rest = { .kind = ROW_OTHER };
+	uint32_t headed = NO_ID;
 	size_t others = 0;
 
-	vec_each(slot, &body->slots) {
-		if (slot > body->slots.v && slot[-1].end != slot->address)
-			sheet_add(sheet, (struct row){ .kind = ROW_GAP });
-		add_slot(sheet, slot, quote, &quoted);
+	vec_each(range, &body->ranges) {
+		if (range > body->ranges.v && range[-1].end != range->address)
+			annotation_add(annotation, (struct row){ .kind = ROW_GAP });
+		add_range(annotation, range, with_lines, &headed);
 	}
-	vec_each(stray, &body->strays) {
-		if (sheet->options->format == ANNOTATE_TSV || stray->figures.run_kind ||
-		    stray->figures.amount * 100 >=
-			    body->scopes.v[0].figures.amount * STRAY_PERCENT) {
-			add_slot(sheet, stray, quote, &quoted);
+	vec_each(hit, &body->unplaced) {
+		if (annotation->options->format == ANNOTATE_TSV || hit->metrics.run_kind ||
+		    hit->metrics.amount * 100 >=
+			    body->scopes.v[0].metrics.amount * UNPLACED_PERCENT) {
+			add_range(annotation, hit, with_lines, &headed);
 		} else {
-			figures_add(&rest.figures, &stray->figures);
+			metrics_add(&rest.metrics, &hit->metrics);
 			others++;
 		}
 	}
-	rest.text =
-		arena_printf(&sheet->arena, "%zu other address%s", others, others == 1 ? "" : "es");
+	rest.text = arena_printf(&annotation->arena, "%zu other address%s", others,
+				 others == 1 ? "" : "es");
 	if (others)
-		sheet_add(sheet, rest);
+		annotation_add(annotation, rest);
 }

@@ -4,16 +4,16 @@ enum {
 	GUIDES_MAX = 12,
 };
 
-static u128 row_weight(const struct chapter *chapter, const struct row *row)
+static u128 row_weight(const struct ranking *ranking, const struct row *row)
 {
 	if (!row)
 		return 0;
-	return chapter->measure->samples ? row->figures.amount : row->figures.runs;
+	return ranking->measure->samples ? row->metrics.amount : row->metrics.runs;
 }
 
 uint32_t row_guides(const struct row *row)
 {
-	return row->kind == ROW_QUOTE || row->slot ? 0 : MIN(row->depth, GUIDES_MAX);
+	return row->kind == ROW_LINE_HEADING || row->range ? 0 : MIN(row->depth, GUIDES_MAX);
 }
 
 struct str row_place(const struct row *row, char *text)
@@ -22,38 +22,38 @@ struct str row_place(const struct row *row, char *text)
 
 	if (row->kind == ROW_LINE)
 		to = put_decimal(to, row->line);
-	if (row->kind == ROW_INSTRUCTION && row->slot->address_kind == ADDRESS_OFFSET)
+	if (row->kind == ROW_INSTRUCTION && row->range->address_kind == ADDRESS_OFFSET)
 		*to++ = '+';
 	if (row->kind == ROW_INSTRUCTION)
-		to = put_hex(to, row->slot->address);
+		to = put_hex(to, row->range->address);
 	return str_between(text, to);
 }
 
-struct columns columns_of(const struct chapter *chapter, const struct sheet *sheet)
+struct columns columns_of(const struct ranking *ranking, const struct annotation *annotation)
 {
 	struct columns columns = { 0 };
 	count_t most = 0;
 	char text[NUMBER_MAX];
 
-	vec_each(row, &sheet->rows) {
-		most = MAX(most, row->figures.samples);
-		if (row_weight(chapter, row) > row_weight(chapter, columns.hottest))
+	vec_each(row, &annotation->rows) {
+		most = MAX(most, row->metrics.samples);
+		if (row_weight(ranking, row) > row_weight(ranking, columns.hottest))
 			columns.hottest = row;
 		columns.place = MAX(columns.place, row_place(row, text).len);
-		if (!count_is_whole(row->figures.samples))
+		if (!count_is_whole(row->metrics.samples))
 			columns.decimals = 2;
-		if (row->figures.run_kind)
-			columns.runs = MAX(columns.runs, count_width(row->figures.runs));
+		if (row->metrics.run_kind)
+			columns.runs = MAX(columns.runs, count_width(row->metrics.runs));
 	}
 	columns.samples = most ? number_width(count_value(most), columns.decimals) : 0;
 	return columns;
 }
 
-unsigned row_heat(const struct chapter *chapter, const struct columns *columns,
+unsigned row_heat(const struct ranking *ranking, const struct columns *columns,
 		  const struct row *row)
 {
 	double percent =
-		percent_of(row_weight(chapter, row), row_weight(chapter, columns->hottest));
+		percent_of(row_weight(ranking, row), row_weight(ranking, columns->hottest));
 
 	return percent >= 60 ? 4 : percent >= 25 ? 3 : percent >= 8 ? 2 : percent > 0;
 }
@@ -71,10 +71,10 @@ static void print_counted(struct output *out, count_t count, const char *noun)
 }
 
 /* "1.25 seconds in 125 samples" */
-static void print_cost(struct output *out, const struct chapter *chapter, amount_t amount,
+static void print_cost(struct output *out, const struct ranking *ranking, amount_t amount,
 		       count_t samples)
 {
-	const struct display *display = &chapter->display;
+	const struct display *display = &ranking->display;
 	double value = displayed(display, amount);
 
 	if (!str_eq(display->name, STR("samples"))) {
@@ -84,16 +84,17 @@ static void print_cost(struct output *out, const struct chapter *chapter, amount
 	print_counted(out, samples, "sample");
 }
 
-void print_totals(struct output *out, const struct chapter *chapter, const struct chosen *function)
+void print_totals(struct output *out, const struct ranking *ranking,
+		  const struct shown_function *function)
 {
 	const struct node *node = function->node;
 	bool called = node->calls || node->recursive_calls;
 
-	if (chapter->measure->samples)
-		print_cost(out, chapter, function->cost.self, function->cost.samples);
+	if (ranking->measure->samples)
+		print_cost(out, ranking, function->cost.self, function->cost.samples);
 	else if (function->runs)
 		print_counted(out, function->weight, "block run");
-	if (called && (chapter->measure->samples || function->runs))
+	if (called && (ranking->measure->samples || function->runs))
 		output_str(out, STR(", "));
 	if (called)
 		print_counted(out, node->calls, "call");
@@ -104,23 +105,23 @@ void print_totals(struct output *out, const struct chapter *chapter, const struc
 	}
 }
 
-void print_summary(struct output *out, const struct report *report, const struct chapter *chapter)
+void print_summary(struct output *out, const struct report *report, const struct ranking *ranking)
 {
-	size_t n = chapter->functions.n;
+	size_t n = ranking->functions.n;
 	u128 shown = 0;
 
-	vec_each(function, &chapter->functions)
+	vec_each(function, &ranking->functions)
 		shown += function->weight;
-	if (report->chapters.n > 1)
-		output_printf(out, "%.*s: ", STR_FMT(chapter->measure->unit.name));
+	if (report->rankings.n > 1)
+		output_printf(out, "%.*s: ", STR_FMT(ranking->measure->unit.name));
 	output_printf(out, "%zu function%s with ", n, n == 1 ? "" : "s");
-	print_percent(out, shown, chapter->weight, 0);
+	print_percent(out, shown, ranking->weight, 0);
 	output_str(out, STR(" of "));
-	if (chapter->measure->samples) {
-		print_cost(out, chapter, chapter->measure->sum, chapter->measure->samples);
+	if (ranking->measure->samples) {
+		print_cost(out, ranking, ranking->measure->sum, ranking->measure->samples);
 		output_str(out, STR(". A row's percentage is of its function."));
 	} else {
-		column_count(out, chapter->weight, 0);
-		output_printf(out, " %s.", chapter->ranked_by);
+		column_count(out, ranking->weight, 0);
+		output_printf(out, " %s.", ranking->ranked_by);
 	}
 }

@@ -1,11 +1,11 @@
 /* The ways to print annotated functions. */
 #ifndef PROF_REPORT_ANNOTATE_LAYOUT_H
 #define PROF_REPORT_ANNOTATE_LAYOUT_H
-#include "report/annotate/sheet.h"
+#include "report/annotate/annotation.h"
 #include "report/figures.h"
 
-struct chosen {
-	u128 weight; /* what orders the functions: see chapter.ranked_by */
+struct shown_function {
+	u128 weight; /* what orders the functions: see ranking.ranked_by */
 	struct cost cost;
 	count_t runs;
 	const struct node *node;
@@ -15,48 +15,49 @@ struct chosen {
 };
 
 /* The functions that are shown for one unit, hottest first. */
-struct chapter {
+struct ranking {
 	const struct measure *measure;
 	struct display display;
-	const char *ranked_by; /* "samples"; for want of those "block runs", and then "calls" */
+	const char *ranked_by; /* "samples"; or without those "block runs", or else "calls" */
 	u128 weight;	       /* of all functions, shown or not */
-	VEC(struct chosen) functions;
+	VEC(struct shown_function) functions;
 };
 
 struct report {
 	const struct profile *profile;
 	const struct annotate_options *options;
-	VEC(struct chapter) chapters;
+	VEC(struct ranking) rankings;
 	struct output *out;
 };
 
 /* Only `function` is required. */
 struct layout {
 	void (*begin)(const struct report *report);
-	void (*chapter)(const struct report *report, const struct chapter *chapter);
-	void (*function)(const struct report *report, const struct chapter *chapter,
-			 const struct chosen *function, const struct sheet *sheet);
+	void (*ranking)(const struct report *report, const struct ranking *ranking);
+	void (*function)(const struct report *report, const struct ranking *ranking,
+			 const struct shown_function *function,
+			 const struct annotation *annotation);
 	void (*end)(const struct report *report);
 };
 
 extern const struct layout layout_text, layout_tsv, layout_html;
 
-/* What the layouts for people have in common. */
+/* What the text and HTML layouts have in common. */
 
 #define HEAT_LEVELS 4
 
-/* The widest entries among a sheet's rows; 0 for a column that is empty. */
+/* The widest entries among an annotation's rows; 0 for a column that is empty. */
 struct columns {
 	size_t samples, runs, place;
 	unsigned decimals;	   /* of the samples */
 	const struct row *hottest; /* NULL if none has any heat */
 };
 
-struct columns columns_of(const struct chapter *chapter, const struct sheet *sheet);
+struct columns columns_of(const struct ranking *ranking, const struct annotation *annotation);
 /* From 0 for a row without samples to HEAT_LEVELS for those near the function's hottest. */
-unsigned row_heat(const struct chapter *chapter, const struct columns *columns,
+unsigned row_heat(const struct ranking *ranking, const struct columns *columns,
 		  const struct row *row);
-/* How many rules stand before its text, to show the inlined calls that it lies in. */
+/* How many vertical bars stand before the row's text: one for each inlined call around it. */
 uint32_t row_guides(const struct row *row);
 /* Its line number or address, written at @text, which has NUMBER_MAX bytes; or empty. */
 struct str row_place(const struct row *row, char *text);
@@ -64,8 +65,9 @@ struct str row_place(const struct row *row, char *text);
 /* "12.50%", with the number in @width columns. */
 void print_percent(struct output *out, u128 part, u128 whole, size_t width);
 /* "1.25 seconds in 125 samples, 20 calls" */
-void print_totals(struct output *out, const struct chapter *chapter, const struct chosen *function);
-/* What the whole chapter holds, and how much of it is shown. */
-void print_summary(struct output *out, const struct report *report, const struct chapter *chapter);
+void print_totals(struct output *out, const struct ranking *ranking,
+		  const struct shown_function *function);
+/* What the whole ranking holds, and how much of it is shown. */
+void print_summary(struct output *out, const struct report *report, const struct ranking *ranking);
 
 #endif

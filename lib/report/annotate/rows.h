@@ -1,26 +1,27 @@
-/* The steps of sheet_init(), and what they have in common. */
+/* The steps of annotation_init(), and what they have in common. */
 #ifndef PROF_REPORT_ANNOTATE_ROWS_H
 #define PROF_REPORT_ANNOTATE_ROWS_H
-#include "report/annotate/sheet.h"
+#include "report/annotate/annotation.h"
 
 /* The function's lines in order, and under each the lines of the hot calls inlined there. */
-void sheet_add_source(struct sheet *sheet);
-/* Its instructions and stray addresses. With @quote, each run of them is under its line. */
-void sheet_add_instructions(struct sheet *sheet, bool quote);
+void annotation_add_source(struct annotation *annotation);
+/* Its instructions and unplaced addresses. @with_lines puts a heading over those of each line. */
+void annotation_add_instructions(struct annotation *annotation, bool with_lines);
 
-/* Leave out the rows that are far from any hot one. @nested: depths tell scopes apart. */
-void sheet_thin_out(struct sheet *sheet, bool nested);
-/* Give inlined and called functions their brief names. */
-void sheet_shorten_names(struct sheet *sheet);
+/* Leave out the rows that are far from any hot one. @nested is for source, which has inlined calls.
+ */
+void annotation_thin_out(struct annotation *annotation, bool nested);
+/* Give inlined and called functions their bare names. */
+void annotation_shorten_names(struct annotation *annotation);
 /* Move the lines of each inlined call from their own indentation to that of the calling line. */
-void sheet_align_inlined(struct sheet *sheet);
+void annotation_align_inlined(struct annotation *annotation);
 
-void sheet_add(struct sheet *sheet, struct row row);
-bool sheet_is_hot(const struct sheet *sheet, const struct figures *figures);
-struct source *sheet_source(const struct sheet *sheet, struct str file);
-/* The text of a row for that @line, which is said to have code. */
-struct str sheet_line(struct sheet *sheet, struct source *source, uint32_t line);
-/* A row that has the place of the cell @id, which may be NO_ID. */
+void annotation_add(struct annotation *annotation, struct row row);
+bool annotation_is_hot(const struct annotation *annotation, const struct metrics *metrics);
+struct source *annotation_source(const struct annotation *annotation, struct str file);
+/* The text of @line, for a row. A file that has no such line is warned of later. */
+struct str annotation_line(struct annotation *annotation, struct source *source, uint32_t line);
+/* A row with the file, line and scope of the location @id, which may be NO_ID. */
 struct row row_at(const struct body *body, enum row_kind kind, uint32_t id);
 
 #endif

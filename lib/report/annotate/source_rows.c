@@ -2,35 +2,36 @@
 #include "report/annotate/rows.h"
 
 enum {
-	/* More lines than this without code are not the function's, or not worth reading. */
+	/* A longer stretch of lines without code is left out. */
 	CODELESS_MAX = 24,
 	/* Lines around those with records, where the function's extent is not known. */
 	BARE_CONTEXT = 4,
+	INDENT_MAX = 40,
 };
 
-/* A cell or a scope, in the order of the listing. */
+/* A location or a scope, in the order of the listing. */
 struct item {
-	uint64_t parent; /* a cell's scope, a scope's cell */
-	struct str name; /* a cell's file, a scope's function */
+	uint64_t parent; /* a location's scope, a scope's location */
+	struct str name; /* a location's file, a scope's function */
 	uint32_t line, id;
-	bool away; /* in another file than the function */
+	bool in_other_file; /* than the function's */
 };
 
 /* A scope that is being listed. */
 struct level {
 	uint32_t scope;
-	size_t next_cell, next_scope; /* positions in the sorted lists */
-	uint32_t cell;		      /* the last one listed, or NO_ID */
+	size_t next_location, next_scope; /* positions in the sorted lists */
+	uint32_t location;		  /* the last one listed, or NO_ID */
 	struct str file;
 	struct source *source;
-	uint32_t printed; /* the last line of `file` that has a row */
-	uint32_t trail;	  /* lines up to this one are still owed */
+	uint32_t printed;     /* the last line of `file` that has a row */
+	uint32_t context_end; /* the context of the last location goes up to this line */
 };
 
 struct builder {
-	struct sheet *sheet;
+	struct annotation *annotation;
 	const struct body *body;
-	VEC(struct item) cells, scopes;
+	VEC(struct item) locations, scopes;
 	VEC(struct level) levels;
 };
 
@@ -42,8 +43,8 @@ static int by_listing_order(const void *left, const void *right)
 		return COMPARE(a->parent, b->parent);
 	if (!a->line != !b->line)
 		return a->line ? -1 : 1;
-	if (a->away != b->away)
-		return COMPARE(a->away, b->away);
+	if (a->in_other_file != b->in_other_file)
+		return COMPARE(a->in_other_file, b->in_other_file);
 	return str_eq(a->name, b->name) ? COMPARE(a->line, b->line) : str_cmp(a->name, b->name);
 }
 
@@ -51,21 +52,21 @@ static void sort_items(struct builder *builder)
 {
 	const struct body *body = builder->body;
 
-	for (uint32_t i = 0; i < body->cells.n; i++) {
-		const struct cell *cell = &body->cells.v[i];
+	for (uint32_t i = 0; i < body->locations.n; i++) {
+		const struct location *location = &body->locations.v[i];
 
-		vec_add(&builder->cells,
-			(struct item){ cell->scope, cell->file, cell->line, i,
-				       !str_eq(cell->file, builder->sheet->file) });
+		vec_add(&builder->locations,
+			(struct item){ location->scope, location->file, location->line, i,
+				       !str_eq(location->file, builder->annotation->file) });
 	}
 	for (uint32_t i = 1; i < body->scopes.n; i++) {
 		const struct scope *scope = &body->scopes.v[i];
 
-		if (sheet_is_hot(builder->sheet, &scope->figures))
+		if (annotation_is_hot(builder->annotation, &scope->metrics))
 			vec_add(&builder->scopes,
-				(struct item){ scope->cell, scope->name, 0, i, false });
+				(struct item){ scope->location, scope->name, 0, i, false });
 	}
-	vec_sort(&builder->cells, by_listing_order);
+	vec_sort(&builder->locations, by_listing_order);
 	vec_sort(&builder->scopes, by_listing_order);
 }
 
@@ -80,76 +81,80 @@ static void add_plain_lines(struct builder *builder, struct level *level, uint64
 {
 	while (level->source && level->printed < MIN(last, level->source->lines.n)) {
 		level->printed++;
-		sheet_add(builder->sheet,
-			  (struct row){ .kind = ROW_LINE,
-					.depth = builder->body->scopes.v[level->scope].depth,
-					.scope = level->scope,
-					.no_code = builder->body->slots.n,
-					.line = level->printed,
-					.file = level->file,
-					.text = sheet_line(builder->sheet, level->source,
-							   level->printed) });
+		annotation_add(
+			builder->annotation,
+			(struct row){ .kind = ROW_LINE,
+				      .depth = builder->body->scopes.v[level->scope].depth,
+				      .scope = level->scope,
+				      .no_code = builder->body->ranges.n,
+				      .line = level->printed,
+				      .file = level->file,
+				      .text = annotation_line(builder->annotation, level->source,
+							      level->printed) });
 	}
 }
 
 static void enter_file(struct builder *builder, struct level *level, struct row row)
 {
-	bool announced = level->scope ? !level->source : str_eq(row.file, builder->sheet->file);
+	bool announced =
+		level->scope ? !level->source : str_eq(row.file, builder->annotation->file);
 
-	add_plain_lines(builder, level, level->trail);
+	add_plain_lines(builder, level, level->context_end);
 	level->file = row.file;
-	level->source = sheet_source(builder->sheet, row.file);
-	level->printed = level->trail = 0;
+	level->source = annotation_source(builder->annotation, row.file);
+	level->printed = level->context_end = 0;
 	if (level->scope && announced)
-		vec_last(&builder->sheet->rows)->file = row.file;
+		vec_last(&builder->annotation->rows)->file = row.file;
 	if (!announced)
-		sheet_add(builder->sheet,
-			  (struct row){ .kind = ROW_FILE, .depth = row.depth, .file = row.file });
+		annotation_add(
+			builder->annotation,
+			(struct row){ .kind = ROW_FILE, .depth = row.depth, .file = row.file });
 }
 
-/* List what leads up to the line of @row. */
-static void approach(struct builder *builder, struct level *level, struct row row)
+/* List the lines without code that come before the line of @row. */
+static void add_lines_before(struct builder *builder, struct level *level, struct row row)
 {
-	const struct sheet *sheet = builder->sheet;
-	uint32_t context = builder->body->slots.n ? 0 : BARE_CONTEXT;
+	const struct annotation *annotation = builder->annotation;
+	uint32_t context = builder->body->ranges.n ? 0 : BARE_CONTEXT;
 
 	if (!level->source || !str_eq(level->file, row.file))
 		enter_file(builder, level, row);
 
 	uint32_t from = row.line - MIN(row.line - 1, context);
-	bool at_home = !level->scope && str_eq(row.file, sheet->file);
+	bool in_own_file = !level->scope && str_eq(row.file, annotation->file);
 
-	if (at_home && builder->body->slots.n && level->printed < sheet->line &&
-	    sheet->line <= row.line) {
-		from = sheet->line;
+	if (in_own_file && builder->body->ranges.n && level->printed < annotation->line &&
+	    annotation->line <= row.line) {
+		from = annotation->line;
 	} else if (level->printed && row.line - level->printed <= CODELESS_MAX) {
 		from = level->printed + 1;
 	}
-	add_plain_lines(builder, level, MIN(level->trail, row.line - 1));
+	add_plain_lines(builder, level, MIN(level->context_end, row.line - 1));
 	if (level->printed && level->printed + 1 < from)
-		sheet_add(builder->sheet, (struct row){ .kind = ROW_GAP, .depth = row.depth });
+		annotation_add(builder->annotation,
+			       (struct row){ .kind = ROW_GAP, .depth = row.depth });
 	level->printed = MAX(level->printed, from - 1);
 	add_plain_lines(builder, level, row.line - 1);
 	level->printed = row.line;
-	level->trail = row.line + MIN(context, ~row.line);
+	level->context_end = row.line + MIN(context, ~row.line);
 }
 
-static void add_cell(struct builder *builder, struct level *level, uint32_t id)
+static void add_location(struct builder *builder, struct level *level, uint32_t id)
 {
 	struct row row = row_at(builder->body, ROW_LINE, id);
 
-	row.figures = builder->body->cells.v[id].figures;
-	level->cell = id;
+	row.metrics = builder->body->locations.v[id].metrics;
+	level->location = id;
 	level->next_scope = first_child(builder->scopes.v, builder->scopes.n, id);
 	if (row.line) {
-		approach(builder, level, row);
-		row.text = sheet_line(builder->sheet, level->source, row.line);
-		sheet_add(builder->sheet, row);
-	} else if (sheet_is_hot(builder->sheet, &row.figures)) {
-		add_plain_lines(builder, level, level->trail);
-		row.kind = ROW_REST;
+		add_lines_before(builder, level, row);
+		row.text = annotation_line(builder->annotation, level->source, row.line);
+		annotation_add(builder->annotation, row);
+	} else if (annotation_is_hot(builder->annotation, &row.metrics)) {
+		add_plain_lines(builder, level, level->context_end);
+		row.kind = ROW_OTHER;
 		row.text = STR("code that has no line");
-		sheet_add(builder->sheet, row);
+		annotation_add(builder->annotation, row);
 	}
 }
 
@@ -158,45 +163,77 @@ static void enter_scope(struct builder *builder, uint32_t id)
 	const struct scope *scope = &builder->body->scopes.v[id];
 
 	if (id)
-		sheet_add(builder->sheet, (struct row){ .kind = ROW_INLINED,
-							.inlined_amount = scope->figures.amount,
-							.depth = scope->depth,
-							.inlined = scope->name });
+		annotation_add(builder->annotation,
+			       (struct row){ .kind = ROW_INLINED,
+					     .inlined_amount = scope->metrics.amount,
+					     .depth = scope->depth,
+					     .inlined = scope->name });
 	vec_add(&builder->levels,
 		(struct level){ .scope = id,
-				.next_cell = first_child(builder->cells.v, builder->cells.n, id),
-				.cell = NO_ID });
+				.next_location =
+					first_child(builder->locations.v, builder->locations.n, id),
+				.location = NO_ID });
 }
 
 /* Optimized code seldom has a line for the brace that closes the function. */
 static void leave_scope(struct builder *builder, struct level *level)
 {
-	add_plain_lines(builder, level, level->trail);
+	add_plain_lines(builder, level, level->context_end);
 	if (!level->scope && level->source &&
 	    str_eq(source_raw_line(level->source, (uint64_t)level->printed + 1), STR("}")))
 		add_plain_lines(builder, level, (uint64_t)level->printed + 1);
 	builder->levels.n--;
 }
 
-void sheet_add_source(struct sheet *sheet)
+void annotation_add_source(struct annotation *annotation)
 {
-	struct builder builder = { .sheet = sheet, .body = &sheet->body };
+	struct builder builder = { .annotation = annotation, .body = &annotation->body };
 
 	sort_items(&builder);
 	enter_scope(&builder, 0);
 	while (builder.levels.n) {
 		struct level *level = vec_last(&builder.levels);
 
-		if (level->cell != NO_ID && level->next_scope < builder.scopes.n &&
-		    builder.scopes.v[level->next_scope].parent == level->cell)
+		if (level->location != NO_ID && level->next_scope < builder.scopes.n &&
+		    builder.scopes.v[level->next_scope].parent == level->location)
 			enter_scope(&builder, builder.scopes.v[level->next_scope++].id);
-		else if (level->next_cell < builder.cells.n &&
-			 builder.cells.v[level->next_cell].parent == level->scope)
-			add_cell(&builder, level, builder.cells.v[level->next_cell++].id);
+		else if (level->next_location < builder.locations.n &&
+			 builder.locations.v[level->next_location].parent == level->scope)
+			add_location(&builder, level,
+				     builder.locations.v[level->next_location++].id);
 		else
 			leave_scope(&builder, level);
 	}
-	vec_free(&builder.cells);
+	vec_free(&builder.locations);
 	vec_free(&builder.scopes);
 	vec_free(&builder.levels);
+}
+
+static uint32_t indent_of(struct str text)
+{
+	uint32_t indent = 0;
+
+	while (indent < text.len && text.p[indent] == ' ')
+		indent++;
+	return indent;
+}
+
+void annotation_align_inlined(struct annotation *annotation)
+{
+	uint32_t *least = mem_resize(NULL, annotation->body.scopes.n, sizeof(*least)), outer = 0;
+
+	memset(least, 0xff, annotation->body.scopes.n * sizeof(*least));
+	vec_each(row, &annotation->rows) {
+		if (row->kind == ROW_LINE && indent_of(row->text) < row->text.len)
+			least[row->scope] = MIN(least[row->scope], indent_of(row->text));
+	}
+	vec_each(row, &annotation->rows) {
+		if (!row->depth)
+			outer = MIN(indent_of(row->text), INDENT_MAX);
+		else
+			row->indent = outer;
+		if (row->depth && row->kind == ROW_LINE)
+			row->text = str_from(row->text, MIN(least[row->scope], row->text.len));
+	}
+	free(least);
 }

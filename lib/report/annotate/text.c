@@ -13,9 +13,9 @@ static const char *const heat_styles[HEAT_LEVELS + 1] = { NULL, "32", "33", "31"
 
 struct printer {
 	const struct report *report;
-	const struct chapter *chapter;
-	const struct chosen *function;
-	const struct sheet *sheet;
+	const struct ranking *ranking;
+	const struct shown_function *function;
+	const struct annotation *annotation;
 	struct columns columns;
 };
 
@@ -40,20 +40,20 @@ static void print_line_name(struct output *out, struct str file, uint32_t line)
 	output_decimal(out, line);
 }
 
-static void print_figures(const struct printer *printer, const struct figures *figures)
+static void print_metrics(const struct printer *printer, const struct metrics *metrics)
 {
 	const struct columns *columns = &printer->columns;
 	struct output *out = printer->report->out;
 
-	if (figures->samples) {
-		print_percent(out, figures->amount, printer->function->cost.self, PERCENT_WIDTH);
-		column_number(out, count_value(figures->samples), columns->samples + 2,
+	if (metrics->samples) {
+		print_percent(out, metrics->amount, printer->function->cost.self, PERCENT_WIDTH);
+		column_number(out, count_value(metrics->samples), columns->samples + 2,
 			      columns->decimals);
 	} else if (columns->samples) {
 		output_repeat(out, ' ', PERCENT_WIDTH + columns->samples + 3);
 	}
-	if (figures->run_kind)
-		column_count(out, figures->runs, columns->runs + 2);
+	if (metrics->run_kind)
+		column_count(out, metrics->runs, columns->runs + 2);
 	else if (columns->runs)
 		output_repeat(out, ' ', columns->runs + 2);
 }
@@ -64,7 +64,7 @@ static void print_inlined(const struct printer *printer, const struct row *row)
 
 	output_str(out, row->inlined);
 	output_str(out, STR(", inlined"));
-	if (row->file.len && !str_eq(row->file, printer->sheet->file)) {
+	if (row->file.len && !str_eq(row->file, printer->annotation->file)) {
 		output_str(out, STR(" from "));
 		output_str(out, row->file);
 	}
@@ -74,7 +74,7 @@ static void print_inlined(const struct printer *printer, const struct row *row)
 	}
 }
 
-static void print_quote(struct output *out, const struct row *row)
+static void print_line_heading(struct output *out, const struct row *row)
 {
 	print_line_name(out, str_basename(row->file), row->line);
 	if (row->inlined.len) {
@@ -85,11 +85,11 @@ static void print_quote(struct output *out, const struct row *row)
 	output_str(out, row->text);
 }
 
-static struct str jump_mark(const struct slot *slot)
+static struct str jump_mark(const struct code_range *range)
 {
-	if (!slot->jumps)
+	if (!range->jumps)
 		return STR("  ");
-	return slot->target > slot->address ? STR("v ") : STR("^ ");
+	return range->target > range->address ? STR("v ") : STR("^ ");
 }
 
 static void print_content(const struct printer *printer, const struct row *row)
@@ -98,11 +98,11 @@ static void print_content(const struct printer *printer, const struct row *row)
 
 	switch (row->kind) {
 	case ROW_INSTRUCTION:
-		output_str(out, jump_mark(row->slot));
+		output_str(out, jump_mark(row->range));
 		output_str(out, row->text);
 		break;
-	case ROW_QUOTE:
-		print_quote(out, row);
+	case ROW_LINE_HEADING:
+		print_line_heading(out, row);
 		break;
 	case ROW_FILE:
 		output_printf(out, "in %.*s:", STR_FMT(row->file));
@@ -113,7 +113,7 @@ static void print_content(const struct printer *printer, const struct row *row)
 	case ROW_GAP:
 		output_str(out, STR("..."));
 		break;
-	case ROW_REST:
+	case ROW_OTHER:
 		output_printf(out, "(%.*s)", STR_FMT(row->text));
 		break;
 	default:
@@ -125,13 +125,13 @@ static void print_row(const struct printer *printer, const struct row *row)
 {
 	const struct report *report = printer->report;
 	struct output *out = report->out;
-	const char *heat = heat_styles[row_heat(printer->chapter, &printer->columns, row)];
-	bool code = row->kind == ROW_LINE || row->kind == ROW_INSTRUCTION || row->kind == ROW_REST;
+	const char *heat = heat_styles[row_heat(printer->ranking, &printer->columns, row)];
+	bool code = row->kind == ROW_LINE || row->kind == ROW_INSTRUCTION || row->kind == ROW_OTHER;
 	const char *style = code ? heat : row->kind == ROW_GAP ? FAINT : CYAN;
 	char text[NUMBER_MAX];
 
 	start_style(report, heat);
-	print_figures(printer, &row->figures);
+	print_metrics(printer, &row->metrics);
 	end_style(report, heat);
 	start_style(report, FAINT);
 	column_text(out, row_place(row, text), printer->columns.place + 2);
@@ -152,27 +152,27 @@ static void print_row(const struct printer *printer, const struct row *row)
 
 static void print_heading(const struct printer *printer)
 {
-	const struct sheet *sheet = printer->sheet;
-	const struct chosen *function = printer->function;
+	const struct annotation *annotation = printer->annotation;
+	const struct shown_function *function = printer->function;
 	struct output *out = printer->report->out;
 
 	output_char(out, '\n');
 	start_style(printer->report, BOLD);
 	output_str(out, function->node->name);
 	output_str(out, STR("  ["));
-	print_percent(out, function->weight, printer->chapter->weight, 0);
+	print_percent(out, function->weight, printer->ranking->weight, 0);
 	output_char(out, ']');
 	end_style(printer->report, BOLD);
 	output_str(out, STR("\n  "));
-	if (sheet->line) {
-		print_line_name(out, sheet->file, sheet->line);
+	if (annotation->line) {
+		print_line_name(out, annotation->file, annotation->line);
 		output_str(out, function->module.len ? STR(" in ") : STR(""));
 	}
 	output_str(out, function->module);
-	output_str(out, sheet->line || function->module.len ? STR(": ") : STR(""));
-	print_totals(out, printer->chapter, function);
+	output_str(out, annotation->line || function->module.len ? STR(": ") : STR(""));
+	print_totals(out, printer->ranking, function);
 	output_char(out, '\n');
-	vec_each(row, &sheet->rows) {
+	vec_each(row, &annotation->rows) {
 		if (row->kind == ROW_NOTE)
 			output_printf(out, "  %.*s\n", STR_FMT(row->text));
 	}
@@ -199,25 +199,27 @@ static void print_titles(struct printer *printer)
 	output_char(out, '\n');
 }
 
-static void text_function(const struct report *report, const struct chapter *chapter,
-			  const struct chosen *function, const struct sheet *sheet)
+static void text_function(const struct report *report, const struct ranking *ranking,
+			  const struct shown_function *function,
+			  const struct annotation *annotation)
 {
-	struct printer printer = { report, chapter, function, sheet, columns_of(chapter, sheet) };
+	struct printer printer = { report, ranking, function, annotation,
+				   columns_of(ranking, annotation) };
 
 	print_heading(&printer);
 	print_titles(&printer);
-	vec_each(row, &sheet->rows) {
+	vec_each(row, &annotation->rows) {
 		if (row->kind != ROW_NOTE)
 			print_row(&printer, row);
 	}
 }
 
-static void text_chapter(const struct report *report, const struct chapter *chapter)
+static void text_ranking(const struct report *report, const struct ranking *ranking)
 {
-	if (chapter > report->chapters.v)
+	if (ranking > report->rankings.v)
 		output_char(report->out, '\n');
-	print_summary(report->out, report, chapter);
+	print_summary(report->out, report, ranking);
 	output_char(report->out, '\n');
 }
 
-const struct layout layout_text = { .chapter = text_chapter, .function = text_function };
+const struct layout layout_text = { .ranking = text_ranking, .function = text_function };

@@ -24,30 +24,30 @@ static void field_known(struct output *out, count_t count, bool known)
 		output_str(out, STR("-\t"));
 }
 
-static void tsv_function(const struct report *report, const struct chapter *chapter,
-			 const struct chosen *function, const struct sheet *sheet)
+static void tsv_function(const struct report *report, const struct ranking *ranking,
+			 const struct shown_function *function, const struct annotation *annotation)
 {
 	struct output *out = report->out;
 	char text[NUMBER_MAX];
 
-	vec_each(row, &sheet->rows) {
-		const struct figures *figures = &row->figures;
+	vec_each(row, &annotation->rows) {
+		const struct metrics *metrics = &row->metrics;
 
-		if (!figures->samples && !figures->run_kind)
+		if (!metrics->samples && !metrics->run_kind)
 			continue;
-		field_percent(out, figures->amount, chapter->measure->sum, '\t');
-		field_amount(out, figures->amount, '\t');
-		field_count(out, figures->samples, '\t');
+		field_percent(out, metrics->amount, ranking->measure->sum, '\t');
+		field_amount(out, metrics->amount, '\t');
+		field_count(out, metrics->samples, '\t');
 		field_known(out, function->node->calls, report->profile->has_arcs);
-		field_known(out, figures->runs, figures->run_kind);
-		field_text(out, chapter->measure->unit.name, '\t');
+		field_known(out, metrics->runs, metrics->run_kind);
+		field_text(out, ranking->measure->unit.name, '\t');
 		field_text(out, function->node->name, '\t');
 		field_text(out, function->module, '\t');
 		field_text(out, row->inlined, '\t');
 		field_text(out, row->file, '\t');
 		field_known(out, count_of(row->line), row->line);
-		field_text(out, row->slot ? row_place(row, text) : STR(""), '\t');
-		field_code(out, row->kind == ROW_REST ? STR("") : row->text);
+		field_text(out, row->range ? row_place(row, text) : STR(""), '\t');
+		field_code(out, row->kind == ROW_OTHER ? STR("") : row->text);
 	}
 }
 

@@ -1,22 +1,22 @@
 /* A function's body as the rows that every layout prints. Each sample is in exactly one row. */
-#ifndef PROF_REPORT_ANNOTATE_SHEET_H
-#define PROF_REPORT_ANNOTATE_SHEET_H
+#ifndef PROF_REPORT_ANNOTATE_ANNOTATION_H
+#define PROF_REPORT_ANNOTATE_ANNOTATION_H
 #include "report/annotate/annotate.h"
 #include "report/annotate/body.h"
 
 enum row_kind {
-	ROW_LINE,	 /* of source, with the figures of its code */
-	ROW_INSTRUCTION, /* or an address whose instruction is not known */
-	ROW_REST,	 /* samples that have no better place */
-	ROW_QUOTE,	 /* the line that the instructions below are of */
-	ROW_FILE,	 /* the lines below are of this file */
-	ROW_INLINED,	 /* heads the lines of an inlined call */
-	ROW_GAP,	 /* rows were left out */
+	ROW_LINE,	  /* of source, with the metrics of its code */
+	ROW_INSTRUCTION,  /* or an address whose instruction is not known */
+	ROW_OTHER,	  /* samples that have no better place */
+	ROW_LINE_HEADING, /* the line that the instructions below are of */
+	ROW_FILE,	  /* the lines below are of this file */
+	ROW_INLINED,	  /* heads the lines of an inlined call */
+	ROW_GAP,	  /* rows were left out */
 	ROW_NOTE,
 };
 
 struct row {
-	struct figures figures;
+	struct metrics metrics;
 	amount_t inlined_amount; /* of a ROW_INLINED: all that lies under it */
 	enum row_kind kind;
 	uint32_t depth;	    /* of inlining */
@@ -24,29 +24,29 @@ struct row {
 	struct str file;    /* escaped */
 	struct str inlined; /* the innermost inlined function, or empty */
 	struct str text;    /* fit for a terminal */
-	const struct slot *slot;
+	const struct code_range *range;
 	uint32_t scope;	 /* in the body, of a source row */
 	uint32_t indent; /* of an inlined row: that of the function's line that it stands under */
 	bool no_code;
 };
 
 /* One function, ready to print. Its strings live as long as it does. */
-struct sheet {
+struct annotation {
 	struct body body;
 	VEC(struct row) rows;
 	struct str file; /* where the function is defined, if that is known */
 	uint32_t line;
 
-	struct subject *subject;
+	struct annotate_input *input;
 	const struct annotate_options *options;
 	bool by_runs; /* there are no samples, so what ran is hot */
 	struct arena arena;
 };
 
-/* Free @sheet in any case. */
-int sheet_init(struct sheet *sheet, struct subject *subject, size_t node,
-	       const struct measure *measure, const struct annotate_options *options,
-	       struct error *err);
-void sheet_free(struct sheet *sheet);
+/* Free @annotation in any case. */
+int annotation_init(struct annotation *annotation, struct annotate_input *input, size_t node,
+		    const struct measure *measure, const struct annotate_options *options,
+		    struct error *err);
+void annotation_free(struct annotation *annotation);
 
 #endif

@@ -1,5 +1,5 @@
 /* gprof's listings of execution counts. Scripts read them, so the layout is gprof's. */
-#include "report/annotate/marks.h"
+#include "report/annotate/exec_counts.h"
 #include "report/annotate/visible.h"
 #include "report/figures.h"
 
@@ -10,13 +10,13 @@ enum {
 	TOP_LINES = 10,
 };
 
-/* What the marks of one line come to. */
+/* The counts of one line, taken together. */
 struct counted_line {
 	count_t count;
-	const struct mark *first, *end;
+	const struct exec_count *first, *end;
 	uint32_t line;
-	enum mark_kind kind; /* the best among them */
-	bool one_copy;
+	enum count_origin kind; /* the most telling among them */
+	bool one_copy;		/* it has code in only one function or inlined call */
 };
 
 struct listing {
@@ -26,48 +26,49 @@ struct listing {
 	struct output margin;
 };
 
-int annotate_counts(struct subject *subject, const struct annotate_options *options,
+int annotate_counts(struct annotate_input *input, const struct annotate_options *options,
 		    struct output *out, struct error *err)
 {
-	struct marks marks = { 0 };
-	int rc = marks_gather(&marks, subject, options->filter, !options->min_count, err);
+	struct exec_counts counts = { 0 };
+	int rc = exec_counts_gather(&counts, input, options->selection, !options->min_count, err);
 
-	vec_each(mark, &marks.list) {
-		if (rc < 0 || mark->kind < MARK_CALLS || mark->count < count_of(options->min_count))
+	vec_each(item, &counts.list) {
+		if (rc < 0 || item->kind < FROM_CALLS || item->count < count_of(options->min_count))
 			continue;
-		output_str(out, mark->path.len ? mark->path : STR("<unknown>"));
+		output_str(out, item->path.len ? item->path : STR("<unknown>"));
 		output_char(out, ':');
-		output_decimal(out, mark->line);
+		output_decimal(out, item->line);
 		output_str(out, STR(": ("));
-		output_str(out, mark->function);
+		output_str(out, item->function);
 		output_char(out, ':');
-		output_hex(out, mark->address);
+		output_hex(out, item->address);
 		output_str(out, STR(") "));
-		column_count(out, mark->count, 0);
+		column_count(out, item->count, 0);
 		output_str(out, STR(" executions\n"));
 	}
-	marks_free(&marks);
+	exec_counts_free(&counts);
 	return rc;
 }
 
-static bool says_more(const struct mark *a, const struct mark *b)
+static bool says_more(const struct exec_count *a, const struct exec_count *b)
 {
 	return a->kind != b->kind ? a->kind > b->kind : a->count > b->count;
 }
 
 /* A line ran as often as its most-run block, added up over the copies of its code. */
-static struct counted_line count_line(const struct mark *first, const struct mark *limit)
+static struct counted_line count_line(const struct exec_count *first,
+				      const struct exec_count *limit)
 {
 	struct counted_line line = { .first = first, .end = first, .line = first->line };
 
 	while (line.end < limit && line.end->line == line.line)
 		line.end++;
 	line.one_copy = line.end[-1].copy == first->copy;
-	for (const struct mark *mark = first; mark < line.end;) {
-		const struct mark *best = mark;
+	for (const struct exec_count *item = first; item < line.end;) {
+		const struct exec_count *best = item;
 
-		for (; mark < line.end && mark->copy == best->copy; mark++)
-			best = says_more(mark, best) ? mark : best;
+		for (; item < line.end && item->copy == best->copy; item++)
+			best = says_more(item, best) ? item : best;
 		line.count += best->count;
 		line.kind = MAX(line.kind, best->kind);
 	}
@@ -76,22 +77,23 @@ static struct counted_line count_line(const struct mark *first, const struct mar
 
 static bool was_run(const struct listing *listing, const struct counted_line *line)
 {
-	return line->kind == MARK_ENTERED || line->count >= count_of(listing->options->min_count);
+	return line->kind == FROM_ENTRY || line->count >= count_of(listing->options->min_count);
 }
 
 /* The counts of the line's blocks with commas between, if they differ and fit. */
 static void print_margin(struct listing *listing, const struct counted_line *line)
 {
 	struct output *margin = &listing->margin;
-	const struct mark *last = NULL;
+	const struct exec_count *last = NULL;
 
 	margin->buffer.n = 0;
-	for (const struct mark *mark = line->first; line->one_copy && mark < line->end; mark++) {
-		if (mark->kind != MARK_BLOCK || (last && last->count == mark->count))
+	for (const struct exec_count *item = line->first; line->one_copy && item < line->end;
+	     item++) {
+		if (item->kind != FROM_BLOCK || (last && last->count == item->count))
 			continue;
 		output_str(margin, last ? STR(",") : STR(""));
-		column_count(margin, mark->count, 0);
-		last = mark;
+		column_count(margin, item->count, 0);
+		last = item;
 	}
 	if (!was_run(listing, line))
 		column_text(listing->out, STR("#####"), COUNT_WIDTH);
@@ -109,7 +111,7 @@ static void print_source(struct listing *listing, const struct source *source)
 	for (uint64_t number = 1; number <= source->lines.n; number++) {
 		bool counted = line < end && line->line == number;
 
-		if (counted && line->kind != MARK_ENTERED)
+		if (counted && line->kind != FROM_ENTRY)
 			print_margin(listing, line);
 		else
 			column_text(listing->out, STR(""), COUNT_WIDTH + ARROW.len);
@@ -119,7 +121,7 @@ static void print_source(struct listing *listing, const struct source *source)
 	}
 	/* The file is missing, or shorter than it was. */
 	for (; line < end; line++) {
-		if (line->kind == MARK_ENTERED)
+		if (line->kind == FROM_ENTRY)
 			continue;
 		print_margin(listing, line);
 		output_printf(listing->out, "(line %u)\n", line->line);
@@ -164,51 +166,53 @@ static void print_summary(struct listing *listing)
 }
 
 /* Count the lines of one file. False if nothing in it ran. */
-static bool count_file(struct listing *listing, const struct mark *mark, const struct mark *end)
+static bool count_file(struct listing *listing, const struct exec_count *item,
+		       const struct exec_count *end)
 {
 	bool ran = false;
 
 	listing->lines.n = 0;
-	while (mark < end) {
-		struct counted_line line = count_line(mark, end);
+	while (item < end) {
+		struct counted_line line = count_line(item, end);
 
-		if (line.kind != MARK_CARRIED || listing->options->all_lines)
+		if (line.kind != FROM_EARLIER_BLOCK || listing->options->all_lines)
 			vec_add(&listing->lines, line);
 		ran |= line.count > 0;
-		mark = line.end;
+		item = line.end;
 	}
 	return ran && listing->lines.n;
 }
 
-int annotate_listing(struct subject *subject, const struct annotate_options *options,
+int annotate_listing(struct annotate_input *input, const struct annotate_options *options,
 		     struct output *out, struct error *err)
 {
 	struct listing listing = { .options = options, .out = out };
-	struct marks marks = { 0 };
-	int rc = marks_gather(&marks, subject, options->filter, true, err);
+	struct exec_counts counts = { 0 };
+	int rc = exec_counts_gather(&counts, input, options->selection, true, err);
 	size_t files = 0;
 
-	for (size_t i = 0, end = 0; !rc && i < marks.list.n; i = end) {
-		const struct mark *first = &marks.list.v[i];
+	for (size_t i = 0, end = 0; !rc && i < counts.list.n; i = end) {
+		const struct exec_count *first = &counts.list.v[i];
 
-		while (end < marks.list.n && marks.list.v[end].path.p == first->path.p)
+		while (end < counts.list.n && counts.list.v[end].path.p == first->path.p)
 			end++;
-		if (!first->line || !count_file(&listing, first, marks.list.v + end))
+		if (!first->line || !count_file(&listing, first, counts.list.v + end))
 			continue;
 		output_printf(out, "%s*** File %.*s:\n", files++ ? "\f\n" : "",
 			      STR_FMT(first->path));
 
-		struct source *source = image_source(subject, first->image, first->file);
+		struct source *source =
+			binaries_source(input->binaries, first->module, first->file);
 
-		source_expect(source, marks.list.v[end - 1].line);
+		source_expect(source, counts.list.v[end - 1].line);
 		print_source(&listing, source);
 		print_summary(&listing);
 		rc = output_check(out, err);
 	}
-	if (!rc && marks.list.n && !vec_last(&marks.list)->line)
+	if (!rc && counts.list.n && !vec_last(&counts.list)->line)
 		error_warn(err, "there are no lines to list; compile the program with -g");
 	vec_free(&listing.lines);
 	output_free(&listing.margin);
-	marks_free(&marks);
+	exec_counts_free(&counts);
 	return rc;
 }

@@ -1,0 +1,194 @@
+#include "report/annotate/exec_counts.h"
+
+#include "binary/function_names.h"
+#include "report/annotate/body.h"
+
+struct gatherer {
+	struct exec_counts *counts;
+	struct annotate_input *input;
+	struct selection *selection;
+	struct pairs seen;	  /* modules and symbols that have records */
+	struct names callers;	  /* functions that are known only by the calls they made */
+	struct pairs called_from; /* modules, and numbers in `callers` */
+	uint64_t copies;	  /* the scopes of the bodies so far */
+	struct output scratch;
+};
+
+/* Here a function's pattern may also name a file. */
+static bool is_selected(struct gatherer *gatherer, const struct exec_count *item)
+{
+	struct frame frame = { .module = item->module->facts.path,
+			       .function = item->function,
+			       .file = item->file };
+
+	return !selection_has_frames(gatherer->selection) ||
+	       selection_admits_frame(gatherer->selection, &frame,
+				      item->file.len ? item->file : item->function,
+				      &gatherer->input->profile->whole_names);
+}
+
+static void add_count(struct gatherer *gatherer, const struct body *body, uint32_t location,
+		      struct exec_count item)
+{
+	struct exec_counts *counts = gatherer->counts;
+
+	if (location != NO_ID && body->locations.v[location].line) {
+		const struct location *at = &body->locations.v[location];
+		struct str path =
+			source_path(body->module->facts.source, at->file, &gatherer->scratch);
+
+		item.path = names_keep(&counts->strings, path);
+		item.file = names_keep(&counts->strings, at->file);
+		item.line = at->line;
+		item.copy = gatherer->copies + at->scope;
+	}
+	item.module = body->module;
+	if (is_selected(gatherer, &item))
+		vec_add(&counts->list, item);
+}
+
+/* @entry says what is known of the function's calls. */
+static void add_body(struct gatherer *gatherer, const struct body *body, struct exec_count entry)
+{
+	uint32_t location = body->entry;
+
+	while (location != NO_ID && body->locations.v[location].scope)
+		location = body->scopes.v[body->locations.v[location].scope].location;
+	entry.address = body->entry_address;
+	if (entry.kind == FROM_CALLS || location != NO_ID)
+		add_count(gatherer, body, location, entry);
+	vec_each(block, &body->blocks)
+		add_count(gatherer, body, block->location,
+			  (struct exec_count){ .count = block->metrics.runs,
+					       .function = entry.function,
+					       .address = block->address,
+					       .kind = FROM_BLOCK });
+	for (uint32_t i = 0; i < body->locations.n; i++) {
+		if (body->locations.v[i].metrics.run_kind == RUNS_INFERRED)
+			add_count(gatherer, body, i,
+				  (struct exec_count){ .count = body->locations.v[i].metrics.runs,
+						       .function = entry.function,
+						       .kind = FROM_EARLIER_BLOCK });
+	}
+	gatherer->copies += body->scopes.n;
+}
+
+/* A function that ran but has no calls, such as main, has no count: it is not said to have 0. */
+static struct exec_count entry_count(const struct profile *profile, size_t id)
+{
+	const struct node *node = &profile->nodes.v[id];
+	bool ran = node->made_calls || node_runs(profile, node);
+
+	vec_each(measure, &profile->measures)
+		ran |= measure_cost(measure, id).samples > 0;
+	return (struct exec_count){ .count = node->calls,
+				    .function = node->name,
+				    .kind = node->calls || !ran ? FROM_CALLS : FROM_ENTRY };
+}
+
+static int add_node(struct gatherer *gatherer, size_t id, struct error *err)
+{
+	struct annotate_input *input = gatherer->input;
+	struct body body;
+	int rc = body_of_node(&body, input, id, &(struct body_options){ .lines = true }, err);
+	const struct node *node = &input->profile->nodes.v[id];
+
+	if (!rc && !body.symbol && node->made_calls)
+		pairs_add(&gatherer->called_from, (uintptr_t)body.module,
+			  names_add(&gatherer->callers, node->name));
+	if (!rc) {
+		pairs_add(&gatherer->seen, (uintptr_t)body.module, (uintptr_t)body.symbol);
+		add_body(gatherer, &body, entry_count(input->profile, id));
+	}
+	body_free(&body);
+	return rc;
+}
+
+static void add_unrun(struct gatherer *gatherer, struct module_code *module)
+{
+	struct symtab *tab = &module->binary->symtab;
+
+	vec_each(symbol, &tab->symbols) {
+		struct body body;
+
+		if (!symtab_is_function(tab, symbol) ||
+		    pairs_find(&gatherer->seen, (uintptr_t)module, (uintptr_t)symbol) != NO_ID ||
+		    !lines_at(module_code_lines(module), symbol->address).line)
+			continue;
+
+		struct str name = symtab_name(tab, symbol);
+		bool ran = pairs_find(&gatherer->called_from, (uintptr_t)module,
+				      names_find(&gatherer->callers, name)) != NO_ID;
+		struct exec_count entry = { .function = name,
+					    .kind = ran ? FROM_ENTRY : FROM_CALLS };
+
+		body_of_symbol(&body, gatherer->input, module, symbol);
+		add_body(gatherer, &body, entry);
+		body_free(&body);
+	}
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct exec_count *a = left, *b = right;
+
+	if (a->path.p != b->path.p)
+		return str_cmp(a->path, b->path);
+	if (a->line != b->line)
+		return COMPARE(a->line, b->line);
+	if (a->copy != b->copy)
+		return COMPARE(a->copy, b->copy);
+	if (a->address != b->address)
+		return COMPARE(a->address, b->address);
+	return a->kind != b->kind ? COMPARE(a->kind, b->kind) : str_cmp(a->function, b->function);
+}
+
+/* Open the modules that have calls or blocks, and read the lines of their functions. */
+static int prepare(struct annotate_input *input, struct error *err)
+{
+	vec_each(node, &input->profile->nodes) {
+		if ((node->calls || node_runs(input->profile, node)) &&
+		    !binaries_open(input->binaries, node->module, err))
+			return -1;
+	}
+	for (size_t i = 0; i < input->profile->nodes.n; i++) {
+		struct module_code *module =
+			&input->binaries->modules.v[input->profile->nodes.v[i].module];
+
+		if (module->opened)
+			body_want(input, module, i);
+	}
+	binaries_load_lines(input->binaries);
+	return 0;
+}
+
+int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
+		       struct selection *selection, bool unrun, struct error *err)
+{
+	struct gatherer gatherer = { .counts = counts, .input = input, .selection = selection };
+	const struct profile *profile = input->profile;
+	int rc = prepare(input, err);
+
+	if (!profile->has_arcs && !profile->has_blocks)
+		error_warn(err, "no calls or block counts to list; see prof-bb(7) and gcc's -pg");
+	for (size_t i = 0; !rc && i < profile->nodes.n; i++) {
+		if (input->binaries->modules.v[profile->nodes.v[i].module].opened)
+			rc = add_node(&gatherer, i, err);
+	}
+	vec_each(module, &input->binaries->modules) {
+		if (!rc && unrun && module->opened && module_code_lines(module))
+			add_unrun(&gatherer, module);
+	}
+	vec_sort(&counts->list, by_place);
+	pairs_free(&gatherer.seen);
+	pairs_free(&gatherer.called_from);
+	names_free(&gatherer.callers);
+	output_free(&gatherer.scratch);
+	return rc;
+}
+
+void exec_counts_free(struct exec_counts *counts)
+{
+	vec_free(&counts->list);
+	names_free(&counts->strings);
+}

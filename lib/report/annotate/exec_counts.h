@@ -1,0 +1,37 @@
+/* The execution counts of a whole program by file and line, for gprof's two listings. */
+#ifndef PROF_REPORT_ANNOTATE_EXEC_COUNTS_H
+#define PROF_REPORT_ANNOTATE_EXEC_COUNTS_H
+#include "report/annotate/annotate.h"
+
+/* Where a count comes from. Of those on one line, a later kind is the more telling. */
+enum count_origin {
+	FROM_ENTRY,	    /* the first line of a function that ran, nobody knows how often */
+	FROM_EARLIER_BLOCK, /* code of a block that starts on another line */
+	FROM_CALLS,	    /* the first line of a function */
+	FROM_BLOCK,
+};
+
+struct exec_count {
+	count_t count;
+	struct str path, file; /* as in struct source; empty if unknown */
+	struct str function;
+	const struct module_code *module;
+	uint64_t address;
+	uint64_t copy; /* tells apart the functions and inlined calls that share a line */
+	uint32_t line;
+	enum count_origin kind;
+};
+
+/* Empty when zeroed. */
+struct exec_counts {
+	VEC(struct exec_count) list; /* by path, line, copy and address */
+	struct names strings;
+};
+
+/* Gather the counts of the functions that @selection admits. With @unrun, also those that have no
+ * record. */
+int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
+		       struct selection *selection, bool unrun, struct error *err);
+void exec_counts_free(struct exec_counts *counts);
+
+#endif
