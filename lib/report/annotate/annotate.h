@@ -6,6 +6,7 @@
  *	intake.c, records.c	keep the records by function
  *	binaries.c, source.c	open the binaries and the source files
  *	body.c, ranges.c	lay one function's records over its code
+ *	flow.c			infers how often each instruction ran
  *	annotation.c		turns that into rows
  *	text.c, html.c, tsv.c	print the rows
  *
@@ -48,6 +49,8 @@ struct annotate_options {
 	uint64_t min_count; /* in gprof's listings, less than this is "never" */
 	bool all_lines;	    /* a block's count on all its lines, not just the first */
 	bool color;
+	bool full_names;
+	size_t columns; /* of text; 0 for no limit */
 };
 
 /* The hot functions of @input, for each unit. */

@@ -1,5 +1,6 @@
 #include "report/annotate/body.h"
 
+#include "report/annotate/flow.h"
 #include "report/annotate/ranges.h"
 #include "stream/clocks.h"
 
@@ -7,11 +8,8 @@ void metrics_add(struct metrics *sum, const struct metrics *more)
 {
 	sum->amount += more->amount;
 	sum->samples += more->samples;
-	if (more->run_kind > sum->run_kind ||
-	    (more->run_kind == sum->run_kind && more->runs > sum->runs)) {
-		sum->run_kind = more->run_kind;
-		sum->runs = more->runs;
-	}
+	sum->runs = MAX(sum->runs, more->runs);
+	sum->run_kind = MAX(sum->run_kind, more->run_kind);
 }
 
 /* The position of the first range that ends after @address. */
@@ -150,40 +148,10 @@ static int add_record(struct body *body, const struct record *rec,
 	return 0;
 }
 
-/*
- * A block that never ran has no record, but its call to the hook shows where it is. With every
- * block known, each count holds up to the next one's call.
- */
-static void carry_runs(struct body *body)
-{
-	struct metrics carried = { 0 };
-
-	vec_each(range, &body->ranges) {
-		struct code_range *call =
-			range > body->ranges.v && range[-1].calls_hook ? range - 1 : NULL;
-		bool first = !carried.run_kind;
-
-		if (call && call->end == range->address && !range->metrics.run_kind) {
-			range->metrics.run_kind = RUNS_COUNTED;
-			vec_add(&body->blocks, *range);
-		}
-		if (range->metrics.run_kind != RUNS_COUNTED) {
-			metrics_add(&range->metrics, &carried);
-			continue;
-		}
-		carried =
-			(struct metrics){ .runs = range->metrics.runs, .run_kind = RUNS_INFERRED };
-		if (call && call->metrics.run_kind != RUNS_COUNTED)
-			call->metrics.runs = carried.runs;
-		/* The prologue runs as often as the first block. */
-		for (struct code_range *before = body->ranges.v; first && before < range; before++)
-			metrics_add(&before->metrics, &carried);
-	}
-}
-
 static void add_up(struct body *body, bool binary_has_lines)
 {
-	carry_runs(body);
+	if (body->module->block_hook && body->symbol && body->has_instructions)
+		body_infer_runs(body);
 	for (size_t i = 0; binary_has_lines && i < body->ranges.n; i++)
 		credit(body, &body->ranges.v[i]);
 	vec_each(location, &body->locations)

@@ -30,7 +30,7 @@ struct code_range {
 	uint64_t target;   /* of a jump within the function, if `jumps` */
 	struct str named;  /* the function that its text names, or empty */
 	uint32_t location; /* NO_ID if it is not known */
-	bool jumps, calls_hook;
+	bool jumps, names_hook;
 	uint8_t address_kind;
 };
 
@@ -85,8 +85,7 @@ void body_of_symbol(struct body *body, struct annotate_input *input, struct modu
 		    const struct symbol *symbol);
 void body_free(struct body *body); /* accepts a zeroed one */
 
-/* Add the samples. Runs do not add up: a counted number beats an inferred one, or else the greater
- * wins. */
+/* Add the samples. Runs do not add up: code ran as often as its most-run instruction. */
 void metrics_add(struct metrics *sum, const struct metrics *more);
 
 #endif

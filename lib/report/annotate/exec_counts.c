@@ -10,7 +10,9 @@ struct gatherer {
 	struct pairs seen;	  /* modules and symbols that have records */
 	struct names callers;	  /* functions that are known only by the calls they made */
 	struct pairs called_from; /* modules, and numbers in `callers` */
-	uint64_t copies;	  /* the scopes of the bodies so far */
+	/* The linker names of functions whose code also runs elsewhere: inlined, or in a clone. */
+	struct names copied;
+	uint64_t copies; /* the scopes of the bodies so far */
 	struct output scratch;
 };
 
@@ -47,14 +49,50 @@ static void add_count(struct gatherer *gatherer, const struct body *body, uint32
 		vec_add(&counts->list, item);
 }
 
+/* A clone's linker name is its function's, with a suffix such as ".isra.0". */
+static struct str without_suffix(const struct symbol *symbol)
+{
+	struct str rest = str_of(symbol->raw);
+
+	return str_cut(&rest, '.');
+}
+
+/* Whether the source of @symbol may have run, even if the symbol's own code did not. */
+static bool has_copies(const struct gatherer *gatherer, const struct symbol *symbol)
+{
+	return strchr(symbol->raw, '.') ||
+	       names_find(&gatherer->copied, str_of(symbol->raw)) != NO_ID;
+}
+
+/* Note the lines that must not be said never to have run. */
+static void add_doubts(struct gatherer *gatherer, const struct body *body, struct str function)
+{
+	struct exec_count doubt = { .function = function, .kind = FROM_NOTHING };
+
+	vec_each(range, &body->ranges) {
+		if (!range->metrics.run_kind)
+			add_count(gatherer, body, range->location, doubt);
+	}
+	/* A line ran if the call that was inlined at it did. */
+	vec_each(scope, &body->scopes) {
+		if (scope->metrics.runs && scope->location != NO_ID)
+			add_count(gatherer, body, scope->location, doubt);
+	}
+}
+
 /* @entry says what is known of the function's calls. */
 static void add_body(struct gatherer *gatherer, const struct body *body, struct exec_count entry)
 {
 	uint32_t location = body->entry;
+	bool is_unrun = entry.kind == FROM_CALLS && !entry.count;
 
 	while (location != NO_ID && body->locations.v[location].scope)
 		location = body->scopes.v[body->locations.v[location].scope].location;
 	entry.address = body->entry_address;
+	if (is_unrun && body->symbol && has_copies(gatherer, body->symbol))
+		entry.kind = FROM_NOTHING;
+	if (!is_unrun || (!body->blocks.n && !gatherer->input->profile->has_arcs))
+		add_doubts(gatherer, body, entry.function);
 	if (entry.kind == FROM_CALLS || location != NO_ID)
 		add_count(gatherer, body, location, entry);
 	vec_each(block, &body->blocks)
@@ -64,11 +102,11 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 					       .address = block->address,
 					       .kind = FROM_BLOCK });
 	for (uint32_t i = 0; i < body->locations.n; i++) {
-		if (body->locations.v[i].metrics.run_kind == RUNS_INFERRED)
+		if (body->locations.v[i].metrics.run_kind)
 			add_count(gatherer, body, i,
 				  (struct exec_count){ .count = body->locations.v[i].metrics.runs,
 						       .function = entry.function,
-						       .kind = FROM_EARLIER_BLOCK });
+						       .kind = FROM_FLOW });
 	}
 	gatherer->copies += body->scopes.n;
 }
@@ -96,6 +134,8 @@ static int add_node(struct gatherer *gatherer, size_t id, struct error *err)
 	if (!rc && !body.symbol && node->made_calls)
 		pairs_add(&gatherer->called_from, (uintptr_t)body.module,
 			  names_add(&gatherer->callers, node->name));
+	if (!rc && body.symbol && strchr(body.symbol->raw, '.'))
+		names_add(&gatherer->copied, without_suffix(body.symbol));
 	if (!rc) {
 		pairs_add(&gatherer->seen, (uintptr_t)body.module, (uintptr_t)body.symbol);
 		add_body(gatherer, &body, entry_count(input->profile, id));
@@ -171,6 +211,10 @@ int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
 
 	if (!profile->has_arcs && !profile->has_blocks)
 		error_warn(err, "no calls or block counts to list; see prof-bb(7) and gcc's -pg");
+	vec_each(module, &input->binaries->modules) {
+		if (!rc && unrun && module->opened && module_code_lines(module))
+			lines_inlined_functions(module->lines, &gatherer.copied);
+	}
 	for (size_t i = 0; !rc && i < profile->nodes.n; i++) {
 		if (input->binaries->modules.v[profile->nodes.v[i].module].opened)
 			rc = add_node(&gatherer, i, err);
@@ -183,6 +227,7 @@ int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
 	pairs_free(&gatherer.seen);
 	pairs_free(&gatherer.called_from);
 	names_free(&gatherer.callers);
+	names_free(&gatherer.copied);
 	output_free(&gatherer.scratch);
 	return rc;
 }

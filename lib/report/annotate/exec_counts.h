@@ -5,9 +5,10 @@
 
 /* Where a count comes from. Of those on one line, a later kind is the more telling. */
 enum count_origin {
-	FROM_ENTRY,	    /* the first line of a function that ran, nobody knows how often */
-	FROM_EARLIER_BLOCK, /* code of a block that starts on another line */
-	FROM_CALLS,	    /* the first line of a function */
+	FROM_NOTHING, /* code that may have run, though nothing counts it */
+	FROM_ENTRY,   /* the first line of a function that ran, nobody knows how often */
+	FROM_FLOW,    /* code whose count follows from those of the blocks */
+	FROM_CALLS,   /* the first line of a function */
 	FROM_BLOCK,
 };
 

@@ -50,28 +50,30 @@ int annotate_counts(struct annotate_input *input, const struct annotate_options 
 	return rc;
 }
 
-static bool says_more(const struct exec_count *a, const struct exec_count *b)
-{
-	return a->kind != b->kind ? a->kind > b->kind : a->count > b->count;
-}
-
-/* A line ran as often as its most-run block, added up over the copies of its code. */
+/* A line ran as often as its most-run code, added up over the copies of its code. */
 static struct counted_line count_line(const struct exec_count *first,
 				      const struct exec_count *limit)
 {
 	struct counted_line line = { .first = first, .end = first, .line = first->line };
+	bool is_entered = false, is_in_doubt = false;
 
 	while (line.end < limit && line.end->line == line.line)
 		line.end++;
 	line.one_copy = line.end[-1].copy == first->copy;
 	for (const struct exec_count *item = first; item < line.end;) {
-		const struct exec_count *best = item;
+		uint64_t copy = item->copy;
+		count_t most = 0;
 
-		for (; item < line.end && item->copy == best->copy; item++)
-			best = says_more(item, best) ? item : best;
-		line.count += best->count;
-		line.kind = MAX(line.kind, best->kind);
+		for (; item < line.end && item->copy == copy; item++) {
+			most = MAX(most, item->count);
+			line.kind = MAX(line.kind, item->kind);
+			is_entered |= item->kind == FROM_ENTRY;
+			is_in_doubt |= item->kind == FROM_NOTHING;
+		}
+		line.count += most;
 	}
+	if (!line.count && (is_entered || is_in_doubt))
+		line.kind = is_entered ? FROM_ENTRY : FROM_NOTHING;
 	return line;
 }
 
@@ -80,24 +82,36 @@ static bool was_run(const struct listing *listing, const struct counted_line *li
 	return line->kind == FROM_ENTRY || line->count >= count_of(listing->options->min_count);
 }
 
-/* The counts of the line's blocks with commas between, if they differ and fit. */
+static void add_to_margin(struct output *margin, count_t count)
+{
+	output_str(margin, margin->buffer.n ? STR(",") : STR(""));
+	column_count(margin, count, 0);
+}
+
+/*
+ * The counts of the line's blocks with commas between, if they differ and fit. In "if (x) return;"
+ * only the return starts a block, so the line's own count comes first unless a block has it too.
+ */
 static void print_margin(struct listing *listing, const struct counted_line *line)
 {
 	struct output *margin = &listing->margin;
-	const struct exec_count *last = NULL;
+	const struct exec_count *last = NULL, *end = line->one_copy ? line->end : line->first;
+	bool is_of_a_block = false;
 
 	margin->buffer.n = 0;
-	for (const struct exec_count *item = line->first; line->one_copy && item < line->end;
-	     item++) {
+	for (const struct exec_count *item = line->first; item < end; item++)
+		is_of_a_block |= item->kind == FROM_BLOCK && item->count == line->count;
+	if (!is_of_a_block)
+		add_to_margin(margin, line->count);
+	for (const struct exec_count *item = line->first; item < end; item++) {
 		if (item->kind != FROM_BLOCK || (last && last->count == item->count))
 			continue;
-		output_str(margin, last ? STR(",") : STR(""));
-		column_count(margin, item->count, 0);
+		add_to_margin(margin, item->count);
 		last = item;
 	}
 	if (!was_run(listing, line))
 		column_text(listing->out, STR("#####"), COUNT_WIDTH);
-	else if (last && margin->buffer.n <= COUNT_WIDTH)
+	else if (margin->buffer.n <= COUNT_WIDTH)
 		column_text(listing->out, output_bytes(margin), COUNT_WIDTH);
 	else
 		column_count(listing->out, line->count, COUNT_WIDTH);
@@ -175,7 +189,8 @@ static bool count_file(struct listing *listing, const struct exec_count *item,
 	while (item < end) {
 		struct counted_line line = count_line(item, end);
 
-		if (line.kind != FROM_EARLIER_BLOCK || listing->options->all_lines)
+		if (line.kind != FROM_NOTHING &&
+		    (line.kind != FROM_FLOW || listing->options->all_lines))
 			vec_add(&listing->lines, line);
 		ran |= line.count > 0;
 		item = line.end;

@@ -62,7 +62,7 @@ static void describe(struct body *body, struct code_range *range, const struct i
 	range->named = target ? target->name : STR("");
 	range->jumps = target && !insn->indirect && target == body->symbol &&
 		       insn->target != target->address;
-	range->calls_hook = target && target == body->module->block_hook;
+	range->names_hook = target && target == body->module->block_hook;
 	body->has_instructions = true;
 }
 
