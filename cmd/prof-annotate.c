@@ -20,9 +20,9 @@ enum {
 
 static const struct cli_program program = {
 	.name = "prof-annotate",
-	.operands = "[FILE...]",
+	.operands = "[FILE...] [BINARY...]",
 	.summary =
-		"Print the source or instructions of a stream's hot functions, with their samples.",
+		"Print the source or instructions of a profile's hot functions, with their samples.",
 	.options =
 		(const struct cli_option[]){
 			{ 'a', "instructions", NULL, "show instructions in place of source" },
@@ -39,17 +39,20 @@ static const struct cli_program program = {
 			{ OPT_SUBSTITUTE, "substitute", "OLD=NEW",
 			  "find source that was under OLD under NEW; may be repeated" },
 			OPTION_COLOR,
+			OPTION_COLUMNS,
+			OPTION_FULL_NAMES,
 			OPTION_TSV,
 			{ OPT_HTML, "html", NULL, "print one web page with an index" },
 			{ OPT_COUNTS, "counts", NULL,
 			  "list how often each function and block ran" },
 			{ OPT_LISTING, "listing", NULL, "list whole files with execution counts" },
 			{ OPT_ALL_LINES, "all-lines", NULL,
-			  "repeat a block's count on all its lines" },
+			  "count every line, not only a block's first" },
 			{ OPT_MIN_COUNT, "min-count", "N",
 			  "in those lists, take less than N as never" },
 			SEARCH_OPTIONS,
 			NO_DEMANGLE_OPTION,
+			INPUT_DECODER_OPTIONS,
 			{ 0 },
 		},
 };
@@ -108,6 +111,7 @@ static void take_option(struct command *command, struct cli *cli, int key)
 	}
 	reporting_option(&command->reporting, cli, key == 'l' ? OPT_MIN : key);
 	search_option(&command->search, cli, key);
+	inputs_option(&command->inputs, cli, key);
 }
 
 static void settle_options(struct command *command, struct cli *cli)
@@ -126,6 +130,8 @@ static void settle_options(struct command *command, struct cli *cli)
 					  : ANNOTATE_TEXT;
 	options->selection = &command->reporting.selection;
 	options->top = reporting->top;
+	options->full_names = reporting->profile.full_names;
+	options->columns = options->format == ANNOTATE_TEXT ? reporting->columns : 0;
 	options->color = terminal_color(cli, command->color);
 	options->min_percent = reporting->min_percent;
 	if (options->min_percent < 0)
@@ -133,14 +139,26 @@ static void settle_options(struct command *command, struct cli *cli)
 			reporting->tsv || reporting->selection.only.list.n ? 0 : DEFAULT_PERCENT;
 }
 
-static int read_records(struct command *command, struct cli *cli, struct sink *sink)
+/* Sample files are only decoded. The intake names the few frames that are needed. */
+static void take_binaries(struct command *command, struct cli *cli)
 {
-	struct intake intake;
+	struct inputs *inputs = &command->inputs;
 
-	intake_init(&intake, &command->search, command->options.selection,
-		    command->reporting.profile.keep_files, sink);
+	inputs_take_binaries(inputs, cli);
+	vec_each(path, &inputs->binaries)
+		vec_add(&command->search.binaries, *path);
+	inputs->binaries.n = 0;
+	inputs->lines = false;
+	inputs->unsymbolized_ok = true;
+}
 
-	int rc = cli_read_streams(cli, &intake.sink);
+static int read_records(struct command *command, struct annotate_input *input, struct cli *cli)
+{
+	struct intake intake = { .selection = command->options.selection,
+				 .options.lines = command->reporting.profile.keep_files,
+				 .caller_modules = command->html ? &input->caller_modules : NULL };
+	struct sink *sink = intake_start(&intake, &command->search, &input->records->tally.sink);
+	int rc = inputs_read(&command->inputs, cli, sink);
 
 	if (!rc)
 		rc = intake_finish(&intake, &cli->err);
@@ -151,14 +169,12 @@ static int read_records(struct command *command, struct cli *cli, struct sink *s
 static int run(struct command *command, struct annotate_input *input, struct cli *cli)
 {
 	const struct annotate_options *options = &command->options;
-	struct tally *tally = &input->records->tally;
 	struct error *err = &cli->err;
 
-	if (search_check(&command->search, err) < 0 ||
-	    read_records(command, cli, &tally->sink) < 0 ||
+	if (search_check(&command->search, err) < 0 || read_records(command, input, cli) < 0 ||
 	    records_finish(input->records, input->profile, err) < 0)
 		return -1;
-	binaries_add_modules(input->binaries, input->profile, &tally->facts);
+	binaries_add_modules(input->binaries, input->profile, &input->records->tally.facts);
 	if (command->counts && annotate_counts(input, options, &cli->out, err) < 0)
 		return -1;
 	if (command->listing && annotate_listing(input, options, &cli->out, err) < 0)
@@ -170,6 +186,7 @@ static int run(struct command *command, struct annotate_input *input, struct cli
 	}
 	binaries_explain(input->binaries, err);
 	selection_warn_unmatched(options->selection, err);
+	whole_names_warn_missing(&input->profile->whole_names, err);
 	return search_check_unchanged(&command->search, err);
 }
 
@@ -180,12 +197,16 @@ int main(int argc, char **argv)
 	struct binaries binaries = { .search = &command.search, .sources.paths = &command.paths };
 	struct function_records records = { 0 };
 	struct profile profile;
+	struct annotate_input input = { .profile = &profile,
+					.records = &records,
+					.binaries = &binaries };
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
 	for (int key; (key = cli_next(&cli));)
 		take_option(&command, &cli, key);
 	settle_options(&command, &cli);
+	take_binaries(&command, &cli);
 	tally_init(&records.tally);
 	profile_init(&profile, &(struct profile_options){
 				       .unit = command.reporting.profile.unit,
@@ -194,8 +215,9 @@ int main(int argc, char **argv)
 				       .keep_whole_names = true,
 				       .keep_files = true });
 
-	int rc = run(&command, &(struct annotate_input){ &profile, &records, &binaries }, &cli);
+	int rc = run(&command, &input, &cli);
 
+	names_free(&input.caller_modules);
 	binaries_free(&binaries);
 	profile_free(&profile);
 	records_free(&records);

@@ -275,18 +275,67 @@ finds_loop() {
 	same "$(prof-annotate stream | grep -c 'g, inlined')" 100000
 }
 
-@test "the web page has an index, and a browser takes names and source as text" {
-	local attack='</td><script>document.title="run"</script><img src=x>'
-	printf '%s\n' "$attack" >'<b>.c'
-	printf 'sample|3|samples|gone|-|-|%s|<b>.c|1\nsample|1|samples|gone|-|-|g\n' "$attack" | tabs |
-		prof-annotate --html >page.html
-	chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
-		--user-data-dir="$PWD/browser" --dump-dom "file://$PWD/page.html" >dom 2>browser.log
-	contains "$(cat dom)" "<title>Profile of gone</title>"
-	run ! grep -E '<script|<img|<link|url\(' <(sed 's/ title="[^"]*"//' dom)
-	same "$(grep -o 'href="#f[0-9]*"' dom | tr -dc '0-9')" 12
-	same "$(grep -o '<section id="f[0-9]*"' dom | tr -dc '0-9')" 12
-	grep -E '<td>100.00%</td><td>3</td><td id="hot1">1</td><td>&lt;/td&gt;&lt;script&gt;' dom
+@test "in a browser the index shows own names, text stays text, and every link has a target" {
+	local lexer
+	lexer="ns::lexer<$(printf 'std::vector<long>, %.0s' {1..20})char>"
+	echo '<script>alert(1)</script>' >'<b>.c'
+	tabs <<-END | prof-annotate --html >names.html
+		sample|5|samples|/lib/libjson.so.1|-|-|$lexer::get_token(int)|-|-|/bin/app|-|-|main
+		sample|3|samples|/lib/libjson.so.1|-|-|$lexer::scan_string(int)
+		sample|1|samples|[kernel]|-|-|</td><img src=x>|<b>.c|1
+	END
+	build
+	loop
+	sample 1 "$JUMP" | prof-annotate --html --interleave --context 0 >some.html
+	{ sample 3 "$TOP" && sample 1 "$JUMP"; } | prof-annotate --html -a >whole.html
+	python3 -S "$FIXTURES/annotate/drive.py"
+}
+
+@test "among instructions, a source line has its total" {
+	build
+	loop
+	{ sample 2 "$TOP" && sample 1 "$JUMP" && sample 1 "$(code spin | sed -n '$s/ .*//p')"; } >stream
+	prof-annotate --interleave stream | grep -E '^\( 75.00%\) +\| loop.c:13:'
+}
+
+@test "--columns fits every line and keeps the own name, and --full-names keeps all" {
+	local name width
+	name="ns::lexer<$(printf 'std::vector<long>, %.0s' {1..20})char>::get_token(int)"
+	printf 'x = 1; /* %s */\n' "$name" >f.c
+	echo "sample|1|samples|gone|-|inline|$name|f.c|1|gone|-|-|$name|f.c|1" | tabs >stream
+	for width in 50 80 120; do
+		prof-annotate --columns "$width" stream >report
+		same "$(awk -v width="$width" 'length > width' report)" ""
+		same "$(grep -c get_token report)" 2
+	done
+	contains "$(prof-annotate --full-names stream)" "$name  [100.00%]"
+	contains "$(prof-annotate --full-names stream)" "+ $name, inlined"
+}
+
+@test "patterns choose by file, module and label, and one that matches nothing is reported" {
+	build
+	loop
+	tabs >stream <<-END
+		sample|2|samples|-|$TOP|1|-|-|-|thread|-|label|1
+		sample|3|samples|-|$(code main | sed -n '1s/ .*//p')|1|-|-|-|thread|-|label|2
+	END
+	same "$(prof-annotate --tsv --only label:thread=2 stream | columns function)" main
+	same "$(prof-annotate --tsv --only 'file=loop.?' --exclude main stream | columns function)" spin
+	same "$(prof-annotate --tsv --only module=a.out stream | columns function)" $'main\nspin'
+	contains "$(prof-annotate --exclude absent stream 2>&1)" "--exclude 'absent' matches nothing"
+}
+
+@test "the names of CPU time add up on a line" {
+	printf 'sample|%s|%s|gone|-|-|f|f.c|%s\n' 75 seconds/100 1 250000000 nanoseconds@5 2 | tabs >stream
+	same "$(prof-annotate --tsv stream | columns line percent samples)" $'1 75 75\n2 25 5'
+}
+
+@test "a sample file and a binary may be operands" {
+	build "" -O0 -pg
+	./a.out 5
+	mv a.out prog
+	same "$(prof-annotate --counts gmon.out prog)" "$(prof-decode gmon.out | prof-annotate --counts -b prog)"
+	contains "$(prof-annotate --counts gmon.out prog)" "7 executions"
 }
 
 @test "--counts lists calls as gprof -C does" {
@@ -322,6 +371,30 @@ finds_loop() {
 	contains "$(cat listing)" "$(printf '%9d   Lines executed' "$(grep -vc '#' got)")"
 	same "$(prof-annotate --tsv --only main stream | columns line runs | grep -E '^3[24] ')" \
 		$'32 7\n34 0'
+}
+
+@test "--all-lines has gcov's count for a break, a continue and a one-line if" {
+	cp "$FIXTURES/annotate/branches.c" .
+	gcc --coverage branches.c && ./a.out
+	gcov -t a-branches.gcda | awk -F: '/; \/\* ran/ { print $2 + 0, $1 + 0 }' >expected
+	grep -x '22 600' expected
+	gcc -g -fsanitize-coverage=trace-pc branches.c -L"$BUILD/lib" -lprof-bb && ./a.out
+	same "$(prof-annotate --listing --all-lines gmon.cnt a.out |
+		awk '/; \/\* ran/ { print NR - 1, $1 + 0 }')" "$(cat expected)"
+}
+
+@test "at -O2, --listing marks the code that never ran, and no line that did" {
+	cp "$FIXTURES/annotate/branches.c" .
+	gcc -O2 -g -pg branches.c && ./a.out
+	prof-annotate --listing gmon.out a.out >calls
+	gcc -O2 -g -fsanitize-coverage=trace-pc branches.c -L"$BUILD/lib" -lprof-bb && ./a.out
+	prof-annotate --listing --all-lines gmon.cnt a.out >blocks
+	local listing
+	for listing in calls blocks; do
+		sed -n '/ dead \*/,/}/p' "$listing" | grep '#####'
+		same "$(sed '/ dead \*/,/}/d; /skipped/d' "$listing" | awk '/#####/')" ""
+	done
+	grep '#####.*skipped' blocks
 }
 
 @test "misuse is refused" {

@@ -113,11 +113,51 @@ static int print_ranking(struct annotate_input *input, const struct report *repo
 	return 0;
 }
 
+static bool is_program(struct str module)
+{
+	struct str name = str_basename(module);
+
+	return name.len && name.p[0] != '[' && !str_ends(name, STR(".so")) &&
+	       !memmem(name.p, name.len, ".so.", strlen(".so.")) &&
+	       !str_ends(name, STR(".dylib")) && !str_ends(name, STR(".dll")) &&
+	       !str_ends(name, STR(".ko"));
+}
+
+/*
+ * The hottest module that is no library. A program that spends all its time in libraries is only
+ * among the callers.
+ */
+static struct str program_name(struct annotate_input *input)
+{
+	const struct profile *profile = input->profile;
+	u128 *weights = mem_zero(profile->modules.keys.n, sizeof(*weights)), most = 0;
+	struct str program = STR("");
+
+	for (size_t i = 0; i < profile->nodes.n; i++)
+		weights[profile->nodes.v[i].module] +=
+			weight_of(input, profile_default_measure(profile), i);
+	for (size_t i = 0; i < profile->modules.keys.n; i++) {
+		if (weights[i] > most && is_program(profile->modules.keys.v[i])) {
+			program = profile->modules.keys.v[i];
+			most = weights[i];
+		}
+	}
+	vec_each(module, &input->caller_modules.keys) {
+		if (!most && is_program(*module) && (!program.len || str_cmp(*module, program) < 0))
+			program = *module;
+	}
+	free(weights);
+	return str_basename(program);
+}
+
 int annotate_functions(struct annotate_input *input, const struct annotate_options *options,
 		       struct output *out, struct error *err)
 {
 	const struct layout *layout = layouts[options->format];
-	struct report report = { .profile = input->profile, .options = options, .out = out };
+	struct report report = { .profile = input->profile,
+				 .program = program_name(input),
+				 .options = options,
+				 .out = out };
 
 	profile_select(input->profile, options->selection);
 	vec_each(measure, &input->profile->measures)

@@ -95,10 +95,9 @@ int annotation_init(struct annotation *annotation, struct annotate_input *input,
 		annotation_add_source(annotation);
 	else
 		annotation_add_instructions(annotation, source);
-	if (!tsv) {
+	if (!tsv)
 		annotation_thin_out(annotation, as_lines);
-		annotation_shorten_names(annotation);
-	}
+	annotation_shorten_names(annotation);
 	if (as_lines)
 		annotation_align_inlined(annotation);
 	return 0;

@@ -17,7 +17,7 @@ enum row_kind {
 
 struct row {
 	struct metrics metrics;
-	amount_t inlined_amount; /* of a ROW_INLINED: all that lies under it */
+	amount_t subtotal; /* of a heading: all the samples of its inlined call, or of its line */
 	enum row_kind kind;
 	uint32_t depth;	    /* of inlining */
 	uint32_t line;	    /* 0 if it has none */

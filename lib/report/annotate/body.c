@@ -152,8 +152,17 @@ static void add_up(struct body *body, bool binary_has_lines)
 {
 	if (body->module->block_hook && body->symbol && body->has_instructions)
 		body_infer_runs(body);
-	for (size_t i = 0; binary_has_lines && i < body->ranges.n; i++)
-		credit(body, &body->ranges.v[i]);
+	for (size_t i = 0; binary_has_lines && i < body->ranges.n; i++) {
+		struct code_range range = body->ranges.v[i];
+
+		/* A call to the hook that has no line of its own takes that of the code before it.
+		 */
+		if (range.names_hook && range.metrics.run_kind == RUNS_INFERRED && i &&
+		    body->ranges.v[i - 1].location == range.location)
+			range.metrics = (struct metrics){ .amount = range.metrics.amount,
+							  .samples = range.metrics.samples };
+		credit(body, &range);
+	}
 	vec_each(location, &body->locations)
 		metrics_add(&body->scopes.v[location->scope].metrics, &location->metrics);
 	/* An inlined call has a higher number than its caller, so go backwards. */

@@ -90,7 +90,7 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 		location = body->scopes.v[body->locations.v[location].scope].location;
 	entry.address = body->entry_address;
 	if (is_unrun && body->symbol && has_copies(gatherer, body->symbol))
-		entry.kind = FROM_NOTHING;
+		return;
 	if (!is_unrun || (!body->blocks.n && !gatherer->input->profile->has_arcs))
 		add_doubts(gatherer, body, entry.function);
 	if (entry.kind == FROM_CALLS || location != NO_ID)

@@ -1,9 +1,15 @@
 /* The layout for a browser: one page that needs no script and no other file. */
+#include "name/parts.h"
 #include "name/shorten.h"
 #include "report/annotate/layout.h"
 #include "report/markup.h"
 
 #define PUT(out, literal) output_str(out, STR(literal))
+
+enum {
+	/* In characters. The index wraps them onto about two lines. */
+	INDEX_NAME_WIDTH = 60,
+};
 
 static const char page_style[] =
 	":root{color-scheme:light dark;--paper:#fff;--side:#f6f7f9;--ink:#1f2328;--dim:#656d76;"
@@ -13,16 +19,16 @@ static const char page_style[] =
 	"*{box-sizing:border-box}\n"
 	"body{margin:0;background:var(--paper);color:var(--ink);font:14px/1.45 system-ui,sans-serif}\n"
 	"a{color:var(--link);text-decoration:none}a:hover{text-decoration:underline}\n"
-	"nav{position:fixed;inset:0 auto 0 0;width:20rem;padding:1rem .6rem;overflow:auto;"
+	"nav{position:fixed;inset:0 auto 0 0;width:22rem;padding:1rem .6rem;overflow:auto;"
 	"background:var(--side);border-right:1px solid var(--rule)}\n"
 	"h1{font-size:17px;margin:0 .4rem}nav p{margin:.5rem .4rem .7rem;color:var(--dim);"
 	"font-size:12.5px}\n"
 	"nav a{display:flex;gap:.7rem;margin:1px 0;padding:.15rem .4rem;border-radius:4px;"
 	"color:inherit;background:linear-gradient(90deg,rgba(var(--heat),.24) var(--w),#0000 0)}\n"
 	"nav b{flex:0 0 3.6em;text-align:right;font-weight:400;color:var(--dim)}\n"
-	"nav span{overflow:hidden;text-overflow:ellipsis;white-space:nowrap}\n"
+	"nav span{overflow-wrap:anywhere;color:var(--dim)}nav strong{color:var(--ink)}\n"
 	"nav a,h2,table{font:12.5px/1.5 ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace}\n"
-	"main{margin-left:20rem;padding:0 1.5rem 60vh}\n"
+	"main{margin-left:22rem;padding:0 1.5rem 60vh}\n"
 	"main>p{margin:2rem 0 0;font-size:17px;font-weight:600}\n"
 	"section{margin-bottom:1.2rem}\n"
 	"header{position:sticky;top:0;z-index:1;padding:.9rem 0 .5rem;background:var(--paper);"
@@ -42,7 +48,7 @@ static const char page_style[] =
 	"border-left:2px solid var(--link);opacity:.4}\n"
 	"td u{display:inline-block;width:2ch;text-decoration:none}td small{color:var(--dim);"
 	"font-size:inherit}\n"
-	".aside td:last-child{color:var(--link)}.idle td{color:var(--dim)}\n"
+	".total,.aside td:last-child{color:var(--link)}.idle td{color:var(--dim)}\n"
 	".h1{background:rgba(var(--heat),.06)}.h2{background:rgba(var(--heat),.15)}\n"
 	".h3{background:rgba(var(--heat),.28)}.h4{background:rgba(var(--heat),.45)}\n"
 	".h3 td:first-child,.h4 td:first-child{font-weight:700}\n"
@@ -56,6 +62,28 @@ static void put_collected(struct output *out, struct output *text)
 	output_free(text);
 }
 
+/* C++ names often start alike, so the function's own name stands out. */
+static void put_index_name(struct output *out, struct str name, struct output *scratch)
+{
+	name = name_fit(name, INDEX_NAME_WIDTH, scratch);
+
+	struct str own = name_parse(name).own;
+
+	markup_text(out, str_between(name.p, own.p));
+	PUT(out, "<wbr><strong>");
+	markup_text(out, own);
+	PUT(out, "</strong><wbr>");
+	markup_text(out, str_between(own.p + own.len, name.p + name.len));
+}
+
+static void put_tooltip(const struct report *report, const struct shown_function *function)
+{
+	PUT(report->out, " title=\"");
+	markup_text(report->out,
+		    whole_names_find(&report->profile->whole_names, function->node->name));
+	PUT(report->out, "\"");
+}
+
 static void put_index(const struct report *report, const struct ranking *ranking)
 {
 	struct output *out = report->out, text = { 0 }, scratch = { 0 };
@@ -67,28 +95,21 @@ static void put_index(const struct report *report, const struct ranking *ranking
 	vec_each(function, &ranking->functions) {
 		output_printf(out, "<a href=\"#f%zu\" style=\"--w:", function->number);
 		print_percent(out, function->weight, ranking->functions.v->weight, 0);
-		PUT(out, "\" title=\"");
-		markup_text(out, function->node->name);
-		PUT(out, "\"><b>");
+		PUT(out, "\"");
+		put_tooltip(report, function);
+		PUT(out, "><b>");
 		print_percent(out, function->weight, ranking->weight, 0);
 		PUT(out, "</b><span>");
-		markup_text(out, name_bare(function->node->name, &scratch));
+		put_index_name(out, function->node->name, &scratch);
 		PUT(out, "</span></a>\n");
 	}
 	output_free(&scratch);
 }
 
-/* The page is named for the module of the hottest function. */
 static void put_title(const struct report *report)
 {
-	const struct ranking *first = report->rankings.v;
-	bool named = report->rankings.n && first->functions.n && first->functions.v->module.len;
-
-	PUT(report->out, "Profile");
-	if (named) {
-		PUT(report->out, " of ");
-		markup_text(report->out, str_basename(first->functions.v->module));
-	}
+	output_str(report->out, report->program.len ? STR("Profile of ") : STR("Profile"));
+	markup_text(report->out, report->program);
 }
 
 static void html_begin(const struct report *report)
@@ -123,30 +144,32 @@ static void put_anchor(struct output *out, const struct shown_function *function
 	output_hex(out, address);
 }
 
+/* @shown holds the addresses that have a row. A jump to any other is no link. */
 static void put_instruction(struct output *out, const struct shown_function *function,
-			    const struct row *row)
+			    const struct pairs *shown, const struct row *row)
 {
 	const struct code_range *range = row->range;
+	bool is_link = range->jumps && pairs_find(shown, range->target, 0) != NO_ID;
 
-	if (!range->jumps) {
-		PUT(out, "<u></u>");
-		markup_text(out, row->text);
-		return;
+	if (is_link) {
+		PUT(out, "<a href=\"#");
+		put_anchor(out, function, range->target);
+		PUT(out, "\">");
 	}
-	PUT(out, "<a href=\"#");
-	put_anchor(out, function, range->target);
-	output_str(out, range->target > range->address ? STR("\"><u>&darr;</u>")
-						       : STR("\"><u>&uarr;</u>"));
+	PUT(out, "<u>");
+	if (range->jumps)
+		output_str(out, range->target > range->address ? STR("&darr;") : STR("&uarr;"));
+	PUT(out, "</u>");
 	markup_text(out, row->text);
-	PUT(out, "</a>");
+	output_str(out, is_link ? STR("</a>") : STR(""));
 }
 
 static void put_content(struct output *out, const struct shown_function *function,
-			const struct row *row)
+			const struct pairs *shown, const struct row *row)
 {
 	switch (row->kind) {
 	case ROW_INSTRUCTION:
-		put_instruction(out, function, row);
+		put_instruction(out, function, shown, row);
 		break;
 	case ROW_LINE_HEADING:
 		markup_text(out, row->text);
@@ -162,8 +185,8 @@ static void put_content(struct output *out, const struct shown_function *functio
 		PUT(out, "<b>");
 		markup_text(out, row->inlined);
 		PUT(out, "</b> ");
-		if (row->inlined_amount)
-			print_percent(out, row->inlined_amount, function->cost.self, 0);
+		if (row->subtotal)
+			print_percent(out, row->subtotal, function->cost.self, 0);
 		output_str(out,
 			   row->file.len ? STR(" <small>inlined from ") : STR(" <small>inlined"));
 		markup_text(out, row->file);
@@ -181,9 +204,15 @@ static void put_content(struct output *out, const struct shown_function *functio
 }
 
 static void put_metrics(struct output *out, const struct columns *columns,
-			const struct shown_function *function, const struct metrics *metrics)
+			const struct shown_function *function, const struct row *row)
 {
-	if (metrics->samples) {
+	const struct metrics *metrics = &row->metrics;
+
+	if (row->kind == ROW_LINE_HEADING && row->subtotal) {
+		PUT(out, "<td class=total title=\"All the instructions of this line\">(");
+		print_percent(out, row->subtotal, function->cost.self, 0);
+		PUT(out, ")<td>");
+	} else if (metrics->samples) {
 		PUT(out, "<td>");
 		print_percent(out, metrics->amount, function->cost.self, 0);
 		PUT(out, "<td>");
@@ -199,7 +228,7 @@ static void put_metrics(struct output *out, const struct columns *columns,
 
 static void put_row(struct output *out, const struct ranking *ranking,
 		    const struct columns *columns, const struct shown_function *function,
-		    const struct row *row)
+		    const struct pairs *shown, const struct row *row)
 {
 	unsigned heat = row_heat(ranking, columns, row);
 	char text[NUMBER_MAX];
@@ -218,7 +247,7 @@ static void put_row(struct output *out, const struct ranking *ranking,
 		put_anchor(out, function, row->range->address);
 	}
 	output_char(out, '>');
-	put_metrics(out, columns, function, &row->metrics);
+	put_metrics(out, columns, function, row);
 	if (row == columns->hottest)
 		output_printf(out, "<td id=hot%zu>", function->number);
 	else
@@ -228,17 +257,19 @@ static void put_row(struct output *out, const struct ranking *ranking,
 	output_repeat(out, ' ', row->indent);
 	for (uint32_t i = 0; i < row_guides(row); i++)
 		PUT(out, "<i></i>");
-	put_content(out, function, row);
+	put_content(out, function, shown, row);
 	PUT(out, "</tr>\n");
 }
 
-static void put_header(struct output *out, const struct ranking *ranking,
+static void put_header(const struct report *report, const struct ranking *ranking,
 		       const struct shown_function *function, const struct annotation *annotation,
 		       bool has_hottest)
 {
-	struct output text = { 0 };
+	struct output *out = report->out, text = { 0 };
 
-	PUT(out, "<header><h2><b>");
+	PUT(out, "<header><h2");
+	put_tooltip(report, function);
+	PUT(out, "><b>");
 	print_percent(out, function->weight, ranking->weight, 0);
 	PUT(out, "</b>");
 	markup_text(out, function->node->name);
@@ -268,16 +299,22 @@ static void html_function(const struct report *report, const struct ranking *ran
 {
 	struct columns columns = columns_of(ranking, annotation);
 	struct output *out = report->out;
+	struct pairs shown = { 0 };
 
+	vec_each(row, &annotation->rows) {
+		if (row->kind == ROW_INSTRUCTION)
+			pairs_add(&shown, row->range->address, 0);
+	}
 	output_printf(out, "<section id=f%zu>\n", function->number);
-	put_header(out, ranking, function, annotation, columns.hottest);
+	put_header(report, ranking, function, annotation, columns.hottest);
 	output_printf(out, "<div><table>\n<tr>%s%s<th><th></tr>\n",
 		      columns.samples ? "<th>share<th>samples" : "",
 		      columns.runs ? "<th>runs" : "");
 	vec_each(row, &annotation->rows) {
 		if (row->kind != ROW_NOTE)
-			put_row(out, ranking, &columns, function, row);
+			put_row(out, ranking, &columns, function, &shown, row);
 	}
+	pairs_free(&shown);
 	PUT(out, "</table></div>\n</section>\n");
 }
 

@@ -17,6 +17,7 @@ static void add_range(struct annotation *annotation, const struct code_range *ra
 
 		line.text = str_trim(annotation_line(
 			annotation, annotation_source(annotation, row.file), row.line));
+		line.subtotal = annotation->body.locations.v[range->location].metrics.amount;
 		annotation_add(annotation, line);
 		*headed = range->location;
 	}

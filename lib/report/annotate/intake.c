@@ -22,6 +22,10 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 		return 0;
 	if (last)
 		cut.depth = (size_t)(last - rec->frames) + 1;
+	for (size_t i = cut.depth; intake->caller_modules && i < record_code_depth(rec); i++) {
+		if (!str_eq(rec->frames[i].module, rec->frames[i - 1].module))
+			names_add(intake->caller_modules, rec->frames[i].module);
+	}
 	if (!real || !needs_symbolizing(intake, real))
 		return sink_record(sink->next, &cut, err);
 	if (real->module.len || intake->has_program)
@@ -42,16 +46,12 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 	return sink_fact(symbolizer_sink(intake->symbolizer), fact, err);
 }
 
-void intake_init(struct intake *intake, struct search *search, struct selection *selection,
-		 bool lines, struct sink *next)
+struct sink *intake_start(struct intake *intake, struct search *search, struct sink *next)
 {
-	*intake = (struct intake){
-		.sink = { .record = take_record, .fact = take_fact, .next = next },
-		.options.lines = lines,
-		.selection = selection,
-		.has_program = search_has_program(search),
-	};
+	intake->sink = (struct sink){ .record = take_record, .fact = take_fact, .next = next };
 	intake->symbolizer = symbolizer_create(search, &intake->options, next);
+	intake->has_program = search_has_program(search);
+	return &intake->sink;
 }
 
 int intake_finish(struct intake *intake, struct error *err)

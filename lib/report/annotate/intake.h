@@ -8,20 +8,20 @@
 #include "analysis/selection.h"
 #include "symbolize/symbolize.h"
 
+/* Zero it, and fill in the first part. */
 struct intake {
-	struct sink sink;
+	struct selection *selection; /* records whose labels it rejects are dropped */
 	struct symbolize_options options;
+	struct names
+		*caller_modules; /* receives those of the frames that are cut off, if not NULL */
+
+	struct sink sink;
 	struct symbolizer *symbolizer;
-	struct selection *selection;
 	bool has_program; /* there is a binary for the main program */
 };
 
-/*
- * It feeds @next the records whose labels @selection admits, with @lines if they need them. The
- * pointers must outlive it.
- */
-void intake_init(struct intake *intake, struct search *search, struct selection *selection,
-		 bool lines, struct sink *next);
+/* Returns the sink to feed. @search and @next must outlive it. */
+struct sink *intake_start(struct intake *intake, struct search *search, struct sink *next);
 /* Call it after the last record. */
 int intake_finish(struct intake *intake, struct error *err);
 void intake_free(struct intake *intake);

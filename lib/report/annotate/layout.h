@@ -24,7 +24,8 @@ struct ranking {
 };
 
 struct report {
-	const struct profile *profile;
+	struct profile *profile;
+	struct str program; /* its base name; empty if it is not known */
 	const struct annotate_options *options;
 	VEC(struct ranking) rankings;
 	struct output *out;

@@ -11,7 +11,7 @@ void annotation_add_instructions(struct annotation *annotation, bool with_lines)
 /* Leave out the rows that are far from any hot one. @nested is for source, which has inlined calls.
  */
 void annotation_thin_out(struct annotation *annotation, bool nested);
-/* Give inlined and called functions their bare names. */
+/* Shorten the names of inlined and called functions, as far as the layout wants. */
 void annotation_shorten_names(struct annotation *annotation);
 /* Move the lines of each inlined call from their own indentation to that of the calling line. */
 void annotation_align_inlined(struct annotation *annotation);

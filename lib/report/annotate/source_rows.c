@@ -163,11 +163,10 @@ static void enter_scope(struct builder *builder, uint32_t id)
 	const struct scope *scope = &builder->body->scopes.v[id];
 
 	if (id)
-		annotation_add(builder->annotation,
-			       (struct row){ .kind = ROW_INLINED,
-					     .inlined_amount = scope->metrics.amount,
-					     .depth = scope->depth,
-					     .inlined = scope->name });
+		annotation_add(builder->annotation, (struct row){ .kind = ROW_INLINED,
+								  .subtotal = scope->metrics.amount,
+								  .depth = scope->depth,
+								  .inlined = scope->name });
 	vec_add(&builder->levels,
 		(struct level){ .scope = id,
 				.next_location =

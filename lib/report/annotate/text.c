@@ -1,12 +1,18 @@
 /* The layout for a terminal or a pager. */
 #include "report/annotate/layout.h"
+#include "report/clip.h"
+#include "report/columns.h"
 
 #define BOLD "1"
 #define FAINT "2"
 #define CYAN "36"
+#define ELLIPSIS STR("...")
 
 enum {
 	PERCENT_WIDTH = 7,
+	GUIDE_WIDTH = 4,
+	/* Indentation gives way, to leave this many columns for the text of a row. */
+	LEAST_TEXT = 40,
 };
 
 static const char *const heat_styles[HEAT_LEVELS + 1] = { NULL, "32", "33", "31", "1;31" };
@@ -17,6 +23,8 @@ struct printer {
 	const struct shown_function *function;
 	const struct annotation *annotation;
 	struct columns columns;
+	size_t room;	    /* for what follows the bar of a row */
+	struct output text; /* a line is put together here, to be cut or wrapped */
 };
 
 static void start_style(const struct report *report, const char *style)
@@ -33,6 +41,36 @@ static void end_style(const struct report *report, const char *style)
 	start_style(report, style ? "0" : NULL);
 }
 
+/* Print @text in lines of at most @columns, each after @indent spaces, and empty it. */
+static void print_wrapped(struct output *out, struct output *text, size_t indent, size_t columns)
+{
+	size_t width = MAX(columns_left(columns, indent), 1);
+
+	for (struct str rest = output_bytes(text); rest.len;) {
+		struct str line = text_head(rest, width);
+		const char *space = line.len < rest.len ? memrchr(line.p, ' ', line.len + 1) : NULL;
+
+		if (space)
+			line = str_between(line.p, space);
+		output_repeat(out, ' ', indent);
+		output_str(out, line);
+		output_char(out, '\n');
+		rest = str_from(rest, line.len + (space != NULL));
+	}
+	text->buffer.n = 0;
+}
+
+/* Print @text in at most @width columns, with "..." for its end if need be, and empty it. */
+static void print_cut(struct output *out, struct output *text, size_t width)
+{
+	struct str all = output_bytes(text);
+	bool is_cut = text_head(all, width).len < all.len && width > ELLIPSIS.len;
+
+	output_str(out, text_head(all, is_cut ? width - ELLIPSIS.len : width));
+	output_str(out, is_cut ? ELLIPSIS : STR(""));
+	text->buffer.n = 0;
+}
+
 static void print_line_name(struct output *out, struct str file, uint32_t line)
 {
 	output_str(out, file);
@@ -40,12 +78,18 @@ static void print_line_name(struct output *out, struct str file, uint32_t line)
 	output_decimal(out, line);
 }
 
-static void print_metrics(const struct printer *printer, const struct metrics *metrics)
+static void print_metrics(const struct printer *printer, const struct row *row)
 {
 	const struct columns *columns = &printer->columns;
+	const struct metrics *metrics = &row->metrics;
 	struct output *out = printer->report->out;
 
-	if (metrics->samples) {
+	if (row->kind == ROW_LINE_HEADING && row->subtotal) {
+		output_char(out, '(');
+		print_percent(out, row->subtotal, printer->function->cost.self, PERCENT_WIDTH - 1);
+		output_char(out, ')');
+		output_repeat(out, ' ', columns->samples + 1);
+	} else if (metrics->samples) {
 		print_percent(out, metrics->amount, printer->function->cost.self, PERCENT_WIDTH);
 		column_number(out, count_value(metrics->samples), columns->samples + 2,
 			      columns->decimals);
@@ -58,19 +102,21 @@ static void print_metrics(const struct printer *printer, const struct metrics *m
 		output_repeat(out, ' ', columns->runs + 2);
 }
 
-static void print_inlined(const struct printer *printer, const struct row *row)
+/* The file is left out if it would push the share out of @room. */
+static void print_inlined(struct printer *printer, const struct row *row, size_t room)
 {
-	struct output *out = printer->report->out;
+	struct output *out = &printer->text;
 
 	output_str(out, row->inlined);
 	output_str(out, STR(", inlined"));
-	if (row->file.len && !str_eq(row->file, printer->annotation->file)) {
+	if (row->file.len && !str_eq(row->file, printer->annotation->file) &&
+	    out->buffer.n + strlen(" from ") + row->file.len + strlen(": 100.00%") <= room) {
 		output_str(out, STR(" from "));
 		output_str(out, row->file);
 	}
-	if (row->inlined_amount) {
+	if (row->subtotal) {
 		output_str(out, STR(": "));
-		print_percent(out, row->inlined_amount, printer->function->cost.self, 0);
+		print_percent(out, row->subtotal, printer->function->cost.self, 0);
 	}
 }
 
@@ -92,9 +138,10 @@ static struct str jump_mark(const struct code_range *range)
 	return range->target > range->address ? STR("v ") : STR("^ ");
 }
 
-static void print_content(const struct printer *printer, const struct row *row)
+/* Put the text of @row in printer->text. */
+static void print_content(struct printer *printer, const struct row *row, size_t room)
 {
-	struct output *out = printer->report->out;
+	struct output *out = &printer->text;
 
 	switch (row->kind) {
 	case ROW_INSTRUCTION:
@@ -108,7 +155,7 @@ static void print_content(const struct printer *printer, const struct row *row)
 		output_printf(out, "in %.*s:", STR_FMT(row->file));
 		break;
 	case ROW_INLINED:
-		print_inlined(printer, row);
+		print_inlined(printer, row, room);
 		break;
 	case ROW_GAP:
 		output_str(out, STR("..."));
@@ -121,80 +168,92 @@ static void print_content(const struct printer *printer, const struct row *row)
 	}
 }
 
-static void print_row(const struct printer *printer, const struct row *row)
+static void print_row(struct printer *printer, const struct row *row)
 {
 	const struct report *report = printer->report;
 	struct output *out = report->out;
 	const char *heat = heat_styles[row_heat(printer->ranking, &printer->columns, row)];
 	bool code = row->kind == ROW_LINE || row->kind == ROW_INSTRUCTION || row->kind == ROW_OTHER;
 	const char *style = code ? heat : row->kind == ROW_GAP ? FAINT : CYAN;
+	size_t spare = printer->room > LEAST_TEXT ? printer->room - LEAST_TEXT : 0;
+	size_t indent = MIN(row->indent, spare / 4);
+	size_t guides = MIN(row_guides(row), MAX((spare - indent) / GUIDE_WIDTH, 1));
+	size_t room = printer->room - indent - guides * GUIDE_WIDTH;
 	char text[NUMBER_MAX];
 
 	start_style(report, heat);
-	print_metrics(printer, &row->metrics);
+	print_metrics(printer, row);
 	end_style(report, heat);
 	start_style(report, FAINT);
 	column_text(out, row_place(row, text), printer->columns.place + 2);
 	output_str(out, STR(" |"));
-	output_repeat(out, ' ', row->indent);
-	for (uint32_t i = 1; i <= row_guides(row); i++)
-		output_str(out, i == row_guides(row) && row->kind == ROW_INLINED ? STR("   +")
-										 : STR("   |"));
+	output_repeat(out, ' ', indent);
+	for (size_t i = 1; i <= guides; i++)
+		output_str(out,
+			   i == guides && row->kind == ROW_INLINED ? STR("   +") : STR("   |"));
 	end_style(report, FAINT);
 	if (row->text.len || !code) {
 		output_char(out, ' ');
 		start_style(report, style);
-		print_content(printer, row);
+		print_content(printer, row, room - 1);
+		print_cut(out, &printer->text, room - 1);
 		end_style(report, style);
 	}
 	output_char(out, '\n');
 }
 
-static void print_heading(const struct printer *printer)
+static void print_heading(struct printer *printer)
 {
 	const struct annotation *annotation = printer->annotation;
 	const struct shown_function *function = printer->function;
-	struct output *out = printer->report->out;
+	struct output *out = printer->report->out, *text = &printer->text;
+	size_t columns = printer->report->options->columns;
 
 	output_char(out, '\n');
 	start_style(printer->report, BOLD);
-	output_str(out, function->node->name);
+	print_function_name(out, function->node->name,
+			    columns_left(columns, strlen("  [100.00%]")));
 	output_str(out, STR("  ["));
 	print_percent(out, function->weight, printer->ranking->weight, 0);
 	output_char(out, ']');
 	end_style(printer->report, BOLD);
-	output_str(out, STR("\n  "));
-	if (annotation->line) {
-		print_line_name(out, annotation->file, annotation->line);
-		output_str(out, function->module.len ? STR(" in ") : STR(""));
-	}
-	output_str(out, function->module);
-	output_str(out, annotation->line || function->module.len ? STR(": ") : STR(""));
-	print_totals(out, printer->ranking, function);
 	output_char(out, '\n');
+	if (annotation->line) {
+		print_line_name(text, annotation->file, annotation->line);
+		output_str(text, function->module.len ? STR(" in ") : STR(""));
+	}
+	output_str(text, function->module);
+	output_str(text, annotation->line || function->module.len ? STR(": ") : STR(""));
+	print_totals(text, printer->ranking, function);
+	print_wrapped(out, text, 2, columns);
 	vec_each(row, &annotation->rows) {
-		if (row->kind == ROW_NOTE)
-			output_printf(out, "  %.*s\n", STR_FMT(row->text));
+		if (row->kind == ROW_NOTE) {
+			output_str(text, row->text);
+			print_wrapped(out, text, 2, columns);
+		}
 	}
 	output_char(out, '\n');
 }
 
+/* This also settles the widths of the columns. */
 static void print_titles(struct printer *printer)
 {
 	struct columns *columns = &printer->columns;
-	struct output *out = printer->report->out;
+	struct output *out = printer->report->out, *text = &printer->text;
 
-	start_style(printer->report, FAINT);
 	if (columns->samples) {
 		columns->samples = MAX(columns->samples, strlen("samples"));
-		column_text(out, STR("share"), PERCENT_WIDTH + 1);
-		column_text(out, STR("samples"), columns->samples + 2);
+		column_text(text, STR("share"), PERCENT_WIDTH + 1);
+		column_text(text, STR("samples"), columns->samples + 2);
 	}
 	if (columns->runs) {
 		columns->runs = MAX(columns->runs, strlen("runs"));
-		column_text(out, STR("runs"), columns->runs + 2);
+		column_text(text, STR("runs"), columns->runs + 2);
 	}
-	column_text(out, STR("|"), columns->place + 4);
+	column_text(text, STR("|"), columns->place + 4);
+	printer->room = columns_left(printer->report->options->columns, text->buffer.n);
+	start_style(printer->report, FAINT);
+	print_cut(out, text, SIZE_MAX);
 	end_style(printer->report, FAINT);
 	output_char(out, '\n');
 }
@@ -204,7 +263,7 @@ static void text_function(const struct report *report, const struct ranking *ran
 			  const struct annotation *annotation)
 {
 	struct printer printer = { report, ranking, function, annotation,
-				   columns_of(ranking, annotation) };
+				   .columns = columns_of(ranking, annotation) };
 
 	print_heading(&printer);
 	print_titles(&printer);
@@ -212,14 +271,18 @@ static void text_function(const struct report *report, const struct ranking *ran
 		if (row->kind != ROW_NOTE)
 			print_row(&printer, row);
 	}
+	output_free(&printer.text);
 }
 
 static void text_ranking(const struct report *report, const struct ranking *ranking)
 {
+	struct output text = { 0 };
+
 	if (ranking > report->rankings.v)
 		output_char(report->out, '\n');
-	print_summary(report->out, report, ranking);
-	output_char(report->out, '\n');
+	print_summary(&text, report, ranking);
+	print_wrapped(report->out, &text, 0, report->options->columns);
+	output_free(&text);
 }
 
 const struct layout layout_text = { .ranking = text_ranking, .function = text_function };
