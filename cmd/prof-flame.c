@@ -1,5 +1,4 @@
 #include "cli/reporting.h"
-#include "pipeline/inputs.h"
 #include "report/flame/svg.h"
 
 enum {
@@ -7,7 +6,6 @@ enum {
 	OPT_SHARES,
 	OPT_TITLE,
 	OPT_ICICLE,
-	OPT_FULL_NAMES,
 };
 
 #define DEFAULT_MIN_PERCENT 0.01
@@ -21,14 +19,19 @@ static const struct cli_program program = {
 			{ OPT_BASE, "base", "FILE",
 			  "colour by the change from this older profile" },
 			{ OPT_SHARES, "shares", NULL, "compare shares of each profile, not times" },
-			{ OPT_BY, "by", "function|line|file|module", "what one frame stands for" },
+			{ OPT_BY, "by", "function|line|file|module|label=KEY",
+			  "what one frame stands for" },
 			{ OPT_TITLE, "title", "TEXT", "the graph's heading" },
 			{ OPT_ICICLE, "icicle", NULL, "put the root at the top" },
 			OPTION_MIN,
 			{ OPT_TOP, "top", "N", "draw only the N widest frames" },
+			{ OPT_ONLY, "only", "PATTERN",
+			  "draw only the stacks that have a match; may be repeated" },
+			{ OPT_EXCLUDE, "exclude", "PATTERN",
+			  "leave out the stacks that have a match; may be repeated" },
 			OPTION_UNIT,
 			OPTION_FOLD_TEMPLATES,
-			{ OPT_FULL_NAMES, "full-names", NULL, "put whole names in all tooltips" },
+			{ OPT_WHOLE_NAMES, "full-names", NULL, "put whole names in all tooltips" },
 			INPUT_OPTIONS,
 			{ 0 },
 		},
@@ -66,7 +69,6 @@ int main(int argc, char **argv)
 	for (int key; (key = cli_next(&cli));) {
 		options.shares |= key == OPT_SHARES;
 		options.icicle |= key == OPT_ICICLE;
-		options.full_names |= key == OPT_FULL_NAMES;
 		if (key == OPT_BASE)
 			base = cli.arg;
 		if (key == OPT_TITLE)
@@ -80,7 +82,8 @@ int main(int argc, char **argv)
 		cli_misuse(&cli, "only one of the streams can be standard input");
 	options.min_percent = reporting.min_percent;
 	options.top = reporting.top;
-	inputs.lines = reporting.profile.by == BY_LINE || reporting.profile.by == BY_FILE;
+	options.full_names = reporting.profile.full_names;
+	reporting_prepare(&reporting, &cli, &inputs);
 	flame_tree_init(&tree, &reporting.profile, base);
 
 	int rc = read_tree(&inputs, &cli, base, &tree);
@@ -89,5 +92,6 @@ int main(int argc, char **argv)
 		flame_svg(&tree, &options, &cli.out);
 	flame_tree_free(&tree);
 	inputs_free(&inputs);
+	reporting_free(&reporting);
 	return cli_finish(&cli, rc);
 }

@@ -57,7 +57,17 @@ all;rank0;b;leaf|75|25"
 @test "labels that were asked for are roots, except in a comparison, and tags are not" {
 	echo 'sample|1|samples|-|-|-|f|-|-|thread|-|label|7|-|-|region|-|label|eu|tag|-|file|-|label|a' | tabs >in
 	same "$(prof-flame in | frames | tail -1)" "all;a;7;f|0|100"
+	same "$(prof-flame --by label=region in | frames | tail -1)" "all;eu;f|0|100"
+	fails 1 "no sample has the label 'rank'" prof-flame --by label=rank in
 	same "$(prof-flame --base in in | frames | tail -1)" "all;f|0|100"
+}
+
+@test "--only and --exclude choose whole stacks" {
+	stacks 'main;ns::parse(int);lex 30' 'main;ns::parse(int);malloc 10' 'main;emit 60' >in
+	prof-flame --only parse --exclude malloc in >out.svg
+	same "$(frames <out.svg | tail -1)" "all;main;ns::parse(int);lex|0|100"
+	grep '70.0% of the profile is left out' out.svg
+	contains "$(prof-flame --only absent in 2>&1)" "--only 'absent' matches nothing"
 }
 
 @test "an incomplete stack stands on [truncated] in every grouping" {

@@ -255,6 +255,10 @@ static void print_summary(const struct painter *painter)
 	amount_t gone = vanished(tree);
 
 	print_figures(painter, tree->paths.v);
+	if (tree->left_out)
+		output_printf(out, DOT "%.1f%% of the profile is left out",
+			      percent_of(tree->left_out,
+					 tree->left_out + tree->paths.v->cost[NEW].total));
 	if (gone) {
 		output_str(out, STR(DOT));
 		print_share(painter, gone, OLD, 1);

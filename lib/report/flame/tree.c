@@ -100,9 +100,11 @@ static enum flame_kind kind_of(const struct flame_tree *tree, const struct frame
 	return frame->role == FRAME_INLINE && !tree->compared ? FLAME_INLINED : FLAME_CODE;
 }
 
-/* Two runs share no thread ids or file names, so a comparison has no labels. */
+/* Two runs share no thread ids or file names, so a comparison has no labels unless one is named. */
 static bool is_root(const struct flame_tree *tree, const struct frame *label)
 {
+	if (tree->options.by_key.len)
+		return str_eq(label->module, tree->options.by_key);
 	return !label_is_tag(label) && !tree->compared;
 }
 
@@ -131,6 +133,25 @@ static uint32_t path_of(struct flame_tree *tree, const struct record *rec)
 	return path;
 }
 
+static bool stack_matches(struct selector *selector, const struct record *rec)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < rec->depth; i++)
+		any |= selector_matches(selector, &rec->frames[i]);
+	return any;
+}
+
+static bool is_selected(struct flame_tree *tree, const struct record *rec)
+{
+	if (!tree->has_patterns)
+		return true;
+
+	bool included = !tree->has_only || stack_matches(&tree->only, rec);
+
+	return !stack_matches(&tree->exclude, rec) && included;
+}
+
 static int add_sample(struct sink *sink, const struct record *rec, struct error *err)
 {
 	struct flame_tree *tree = container_of(sink, struct flame_tree, adder);
@@ -143,6 +164,11 @@ static int add_sample(struct sink *sink, const struct record *rec, struct error 
 
 	if (unit_amount(&rec->unit, rec->count, &amount, err) < 0)
 		return -1;
+	tree->has_root_label |= tree->options.by_key.len && record_label(rec, tree->options.by_key);
+	if (!is_selected(tree, rec)) {
+		tree->left_out += tree->side == NEW ? amount : 0;
+		return tree->left_out >> 120 ? count_overflow(err) : 0;
+	}
 	if ((*sum += amount) >> 120)
 		return count_overflow(err);
 	if (count_add(&tree->paths.v[0].samples, samples, err) < 0)
@@ -180,7 +206,13 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	whole_names_add(&container_of(sink, struct flame_tree, sink)->whole_names, fact);
+	struct flame_tree *tree = container_of(sink, struct flame_tree, sink);
+
+	whole_names_add(&tree->whole_names, fact);
+	if (tree->has_patterns) {
+		selector_take_fact(&tree->only, fact);
+		selector_take_fact(&tree->exclude, fact);
+	}
 	return sink_fact(sink->next, fact, err);
 }
 
@@ -206,6 +238,22 @@ static void free_input(struct flame_input *input)
 	tally_free(&input->stackless);
 }
 
+static void add_patterns(struct selector *selector, const struct patterns *patterns)
+{
+	vec_each(pattern, &patterns->list)
+		selector_add(selector, pattern->text);
+}
+
+static void take_selection(struct flame_tree *tree, const struct selection *selection)
+{
+	add_patterns(&tree->only, &selection->only);
+	add_patterns(&tree->only, &selection->only_labels);
+	add_patterns(&tree->exclude, &selection->exclude);
+	add_patterns(&tree->exclude, &selection->exclude_labels);
+	tree->has_patterns = true;
+	tree->has_only = selection->only.list.n || selection->only_labels.list.n;
+}
+
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
 {
 	*tree = (struct flame_tree){ .sink = { .record = take_record, .fact = take_fact },
@@ -214,6 +262,12 @@ void flame_tree_init(struct flame_tree *tree, const struct profile_options *opti
 				     .compared = compared,
 				     .samples_known = true,
 				     .side = compared ? OLD : NEW };
+	if (options->by == BY_LABEL)
+		tree->options.by = BY_FUNCTION;
+	else
+		tree->options.by_key = STR("");
+	if (options->selection)
+		take_selection(tree, options->selection);
 	start_input(tree);
 	child_of(tree, NO_ID, names_add(&tree->names, ROOT), FLAME_OTHER);
 }
@@ -221,6 +275,8 @@ void flame_tree_init(struct flame_tree *tree, const struct profile_options *opti
 void flame_tree_free(struct flame_tree *tree)
 {
 	free_input(&tree->input);
+	selector_free(&tree->only);
+	selector_free(&tree->exclude);
 	vec_free(&tree->paths);
 	vec_free(&tree->functions);
 	whole_names_free(&tree->whole_names);
@@ -274,6 +330,11 @@ int flame_tree_finish(struct flame_tree *tree, struct error *err)
 	}
 	if (units[OLD].len && units[NEW].len && !units_comparable(units[OLD], units[NEW]))
 		return units_differ(units[OLD], units[NEW], err);
+	if (units[NEW].len && tree->options.by_key.len && !tree->has_root_label)
+		return error_set(err, "no sample has the label '%.*s'",
+				 STR_BRIEF(tree->options.by_key));
+	selector_warn(&tree->only, "--only", err);
+	selector_warn(&tree->exclude, "--exclude", err);
 	if (!units[NEW].len)
 		error_warn(err, "no samples, so the graph is empty");
 	else if (!tree->has_functions && tree->options.by != BY_MODULE)

@@ -2,8 +2,8 @@
 #ifndef PROF_REPORT_FLAME_TREE_H
 #define PROF_REPORT_FLAME_TREE_H
 #include "analysis/match.h"
+#include "sink/selector.h"
 #include "sink/unit_filter.h"
-#include "stream/whole_names.h"
 
 /* Frames further than this from the root become one. */
 #define FLAME_DEPTH 1000
@@ -46,6 +46,7 @@ struct flame_tree {
 	 * empty. */
 	VEC(struct str) functions;
 	struct str units[SIDES]; /* empty if there were no samples */
+	amount_t left_out;	 /* of the new profile, by --only and --exclude */
 	bool estimated;
 	bool compared;	    /* there is an old profile */
 	bool samples_known; /* see unit_has_sample_count() */
@@ -53,6 +54,8 @@ struct flame_tree {
 	struct profile_options options;
 	enum side side; /* that is being read */
 	struct flame_input input;
+	struct selector only, exclude;
+	bool has_patterns, has_only, has_root_label;
 	struct sink adder; /* adds samples to the tree */
 	struct whole_names whole_names;
 	struct names unfolded;	    /* functions as the stream has them, if names are folded */
@@ -63,7 +66,10 @@ struct flame_tree {
 	struct arena arena;
 };
 
-/* With @compared, clones and inlined calls go by their function, so that two builds agree. */
+/*
+ * With @compared, clones and inlined calls go by their function, so that two builds agree. BY_LABEL
+ * draws functions, with that label as their root. The selection chooses whole stacks.
+ */
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared);
 void flame_tree_free(struct flame_tree *tree);
 
