@@ -95,7 +95,8 @@ struct str name_identity(struct str name, struct output *scratch)
 
 	put_without_crate_hashes(name, &stable);
 	scratch->buffer.n = 0;
-	marks_remove(name_bound(output_bytes(&stable), &bounded), MARK_CLONE | MARK_RUST_HASH, scratch);
+	marks_remove(name_bound(output_bytes(&stable), &bounded), MARK_CLONE | MARK_RUST_HASH,
+		     scratch);
 	output_free(&bounded);
 	output_free(&stable);
 	return output_bytes(scratch);
