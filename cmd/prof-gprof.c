@@ -6,14 +6,19 @@ static int print_reports(struct request *request, struct cli *cli)
 {
 	struct dataset data;
 	unsigned reports = request->reports;
-	int rc = dataset_load(&data, request, cli);
+	struct view whole = { &data, request, .options.stack_edges = reports != REPORT_FLAT };
+
+	view_init(&whole);
+
+	int rc = dataset_load(&data, request,
+			      dataset_can_bypass(request) ? &whole.profile.sink : NULL, cli);
 
 	if (!rc && !reports)
-		reports = dataset_default_reports(&data) & ~request->suppressed;
+		reports = data.default_reports & ~request->suppressed;
 	if (!rc && request->debug)
 		rc = dataset_write(&data, request, false, STDERR_FILENO, &cli->err);
 	if (!rc && reports & (REPORT_FLAT | REPORT_GRAPH))
-		rc = print_timed(&data, request, reports, cli);
+		rc = print_timed(&whole, reports, cli);
 	if (!rc && reports & REPORT_COUNTS)
 		rc = print_counts(&data, request, cli);
 	if (!rc && reports & REPORT_SOURCE)
@@ -22,6 +27,7 @@ static int print_reports(struct request *request, struct cli *cli)
 		rc = print_function_order(&data, request, cli);
 	if (!rc && reports & REPORT_FILE_ORDER)
 		rc = print_file_order(&data, request, cli);
+	view_free(&whole);
 	dataset_free(&data);
 	return rc;
 }

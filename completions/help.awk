@@ -1,5 +1,5 @@
 # Reads a program's --help, for the script that follows this one on awk's command line.
-# Sets `program`, and for each i up to `count`:
+# Sets `program`, `runs_command` (whether the operands are a command to run), and for each i up to `count`:
 #   name[i], letter[i]  the option without its dashes; the letter may be empty
 #   arg[i]              its argument as --help shows it, or empty
 #   optional[i]         whether the argument may be left out
@@ -26,14 +26,22 @@ function escaped(text, special,    i, c, result) {
 	return result
 }
 
-# Too many for --help to list. A test compares them with those that prof-decode accepts.
+# The list `words`, with `prefix` before each.
+function prefixed(prefix, words) {
+	gsub(/[^ ]+/, prefix "&", words)
+	return words
+}
+
+# --help does not list these. Tests compare them with what prof-decode accepts.
 BEGIN {
-	formats = "apple bsd folded gmon gperftools hwpmc ld-profile minix old-bsd perf perf-script " \
+	label_keys = "comm file process thread time"
+	formats = "addresses apple bsd folded gmon gperftools hwpmc ld-profile minix old-bsd perf perf-script " \
 		"pmcstat pprof stream"
 }
 
 NR == 1 {
 	program = $2
+	runs_command = $4 == "COMMAND"
 }
 
 /^  (-.,|   ) --/ {
@@ -50,6 +58,10 @@ NR == 1 {
 	if (takes[count] == "choice") {
 		choices[count] = arg[count]
 		gsub(/\|/, " ", choices[count])
+		sub(/label=KEY/, prefixed("label=", label_keys), choices[count])
+	} else if (arg[count] == "KEY") {
+		takes[count] = "choice"
+		choices[count] = label_keys
 	} else if (arg[count] == "FORMAT") {
 		takes[count] = "choice"
 		choices[count] = formats

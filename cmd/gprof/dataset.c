@@ -39,6 +39,48 @@ static void add_naming_options(arguments *args, const struct request *request)
 	}
 }
 
+bool dataset_can_bypass(const struct request *request)
+{
+	const unsigned others = REPORT_FLAT | REPORT_GRAPH | REPORT_FILE_INFO | REPORT_SUM;
+
+	return !(request->reports & ~others) && !needs_lines(request) && !request->choices.n &&
+	       !request->zeros && !request->static_calls && !request->debug;
+}
+
+static int take_records(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
+{
+	struct dataset *data = container_of(sink, struct dataset, sink);
+
+	for (const struct record *rec = records; rec < records + n; rec++) {
+		if (rec->kind == RECORD_SAMPLE)
+			data->default_reports |= REPORT_FLAT;
+		if (rec->kind == RECORD_ARC ||
+		    (rec->kind == RECORD_SAMPLE && record_has_stack(rec)))
+			data->default_reports |= REPORT_GRAPH;
+		/* If blocks turn out to be all there is, the report is of execution counts. */
+		if (rec->kind == RECORD_BLOCK && data->bypass &&
+		    sink_record(&data->tally.sink, rec, err) < 0)
+			return -1;
+	}
+	return sink_records(data->bypass ? data->bypass : &data->tally.sink, records, n, err);
+}
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	return take_records(sink, rec, 1, err);
+}
+
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
+{
+	struct dataset *data = container_of(sink, struct dataset, sink);
+
+	if (fact->kind == FACT_HISTOGRAM)
+		data->default_reports |= REPORT_FLAT;
+	return sink_fact(data->bypass, fact, err) < 0 ? -1
+						      : sink_fact(&data->tally.sink, fact, err);
+}
+
 static int read_profiles(struct dataset *data, struct request *request, struct cli *cli)
 {
 	struct inputs inputs = { .lines = needs_lines(request),
@@ -54,7 +96,7 @@ static int read_profiles(struct dataset *data, struct request *request, struct c
 		vec_add(&inputs.symbolizer_options, "--full-paths");
 	add_naming_options(&inputs.symbolizer_options, request);
 
-	int rc = inputs_read(&inputs, cli, &data->tally.sink);
+	int rc = inputs_read(&inputs, cli, &data->sink);
 
 	inputs_free(&inputs);
 	return rc;
@@ -138,13 +180,19 @@ static bool match_symspec(const struct dataset *data, struct symspec *spec)
 	return any;
 }
 
-int dataset_load(struct dataset *data, struct request *request, struct cli *cli)
+int dataset_load(struct dataset *data, struct request *request, struct sink *bypass,
+		 struct cli *cli)
 {
-	*data = (struct dataset){ 0 };
+	*data = (struct dataset){
+		.sink = { .record = take_record, .records = take_records, .fact = take_fact },
+		.bypass = bypass
+	};
 	tally_init(&data->tally);
 	if (read_profiles(data, request, cli) < 0 ||
 	    (request->static_calls && read_code(data, request, RECORD_ARC, cli) < 0))
 		return -1;
+	if (!data->default_reports)
+		data->default_reports = REPORT_COUNTS;
 	data->first_listed = data->tally.entries.n;
 	if (needs_all_functions(request) && read_code(data, request, RECORD_BLOCK, cli) < 0)
 		return -1;
@@ -167,24 +215,6 @@ void dataset_free(struct dataset *data)
 	free(data->function_of);
 	names_free(&data->functions);
 	tally_free(&data->tally);
-}
-
-unsigned dataset_default_reports(struct dataset *data)
-{
-	const unsigned both = REPORT_FLAT | REPORT_GRAPH;
-	unsigned reports = 0;
-
-	vec_each(fact, &data->tally.facts.list)
-		reports |= fact->kind == FACT_HISTOGRAM ? REPORT_FLAT : 0;
-	for (size_t i = 0; reports != both && i < data->first_listed; i++) {
-		struct record rec = tally_record(&data->tally, i);
-
-		if (rec.kind == RECORD_SAMPLE)
-			reports |= REPORT_FLAT;
-		if (rec.kind == RECORD_ARC || record_has_stack(&rec))
-			reports |= REPORT_GRAPH;
-	}
-	return reports ? reports : REPORT_COUNTS;
 }
 
 bool *dataset_matches(const struct dataset *data, const struct request *request,

@@ -9,6 +9,9 @@
 #include "stream/tally.h"
 
 struct dataset {
+	struct sink sink;	  /* takes the profiles */
+	unsigned default_reports; /* those that gprof prints for such records, if none is named */
+	struct sink *bypass;	  /* see dataset_load() */
 	struct tally tally;
 	/* The entries from here on are prof-calls' blocks of count 0, which only list functions. */
 	size_t first_listed;
@@ -16,12 +19,18 @@ struct dataset {
 	uint32_t *function_of;	/* by frame of the tally; NO_ID for a frame with no function */
 };
 
-/* Read the profiles, and match the symspecs of @request. Free @data even after a failure. */
-int dataset_load(struct dataset *data, struct request *request, struct cli *cli);
-void dataset_free(struct dataset *data);
+/* Whether @request only needs each record once, for a plain flat profile and call graph. */
+bool dataset_can_bypass(const struct request *request);
 
-/* The reports that gprof prints if none is named. They depend on the kinds of record. */
-unsigned dataset_default_reports(struct dataset *data);
+/*
+ * Read the profiles, and match the symspecs of @request. Free @data even after a failure.
+ *
+ * If @bypass is given, it is fed the profiles, and @data keeps no samples or arcs. That saves half
+ * the time on a large program.
+ */
+int dataset_load(struct dataset *data, struct request *request, struct sink *bypass,
+		 struct cli *cli);
+void dataset_free(struct dataset *data);
 
 /* By function: whether a symspec for @purpose excludes it or, without @excludes, includes it. */
 bool *dataset_matches(const struct dataset *data, const struct request *request,

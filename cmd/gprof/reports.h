@@ -1,7 +1,7 @@
 /* The outputs of prof-gprof. Each appends to cli->out. */
 #ifndef PROF_GPROF_REPORTS_H
 #define PROF_GPROF_REPORTS_H
-#include "gprof/dataset.h"
+#include "gprof/view.h"
 
 /* Print the form feed that gprof puts between two reports, unless this is the first. */
 static inline void start_report(struct output *out)
@@ -10,9 +10,11 @@ static inline void start_report(struct output *out)
 		output_str(out, STR("\f\n"));
 }
 
-/* The flat profile and the call graph, as far as @reports has them. In timed.c. */
-int print_timed(struct dataset *data, const struct request *request, unsigned reports,
-		struct cli *cli);
+/*
+ * The flat profile and the call graph, as far as @reports has them. @whole is a view by function
+ * that has not been filled. In timed.c.
+ */
+int print_timed(struct view *whole, unsigned reports, struct cli *cli);
 
 /* -C and -A, through prof-annotate. In counted.c. */
 int print_counts(struct dataset *data, struct request *request, struct cli *cli);

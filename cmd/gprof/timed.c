@@ -41,7 +41,8 @@ static int print_flat(struct view *whole, struct cli *cli)
 				      .options = { .by = BY_LINE, .callees_only = !request->zeros },
 				      .kept = selection };
 
-		rc = view_build(&lines, &cli->err);
+		view_init(&lines);
+		rc = view_fill(&lines, &cli->err);
 		if (!rc)
 			print_flat_view(&lines, selection, cli);
 		view_free(&lines);
@@ -122,7 +123,10 @@ static int print_graph(struct view *whole, bool flat_inside, struct cli *cli)
 	struct view scaled = { whole->data,	      request,
 			       whole->options,	      .scales = time.scales,
 			       .needed = time.needed, .barred = time.barred };
-	int rc = view_build(&scaled, &cli->err);
+
+	view_init(&scaled);
+
+	int rc = view_fill(&scaled, &cli->err);
 
 	if (!rc)
 		rc = print_graph_view(&scaled, flat_inside ? whole : NULL, cli);
@@ -131,20 +135,16 @@ static int print_graph(struct view *whole, bool flat_inside, struct cli *cli)
 	return rc;
 }
 
-int print_timed(struct dataset *data, const struct request *request, unsigned reports,
-		struct cli *cli)
+int print_timed(struct view *whole, unsigned reports, struct cli *cli)
 {
 	bool flat = reports & REPORT_FLAT, graph = reports & REPORT_GRAPH;
-	bool flat_inside = flat && graph && request->bsd;
-	struct view whole = { data, request, .options.stack_edges = graph };
-	int rc = view_build(&whole, &cli->err);
+	bool flat_inside = flat && graph && whole->request->bsd;
 
-	if (!rc)
-		explain_profile(&whole.profile, &cli->err);
-	if (!rc && flat && !flat_inside)
-		rc = print_flat(&whole, cli);
-	if (!rc && graph)
-		rc = print_graph(&whole, flat_inside, cli);
-	view_free(&whole);
-	return rc;
+	if (view_fill(whole, &cli->err) < 0)
+		return -1;
+	explain_profile(&whole->profile, &cli->err);
+	explain_patterns(&whole->profile, &cli->err);
+	if (flat && !flat_inside && print_flat(whole, cli) < 0)
+		return -1;
+	return graph ? print_graph(whole, flat_inside, cli) : 0;
 }

@@ -111,13 +111,22 @@ static int add_records(struct view *view, struct error *err)
 	return rc;
 }
 
-int view_build(struct view *view, struct error *err)
+void view_init(struct view *view)
 {
+	view->options.full_names = dataset_can_bypass(view->request);
 	profile_init(&view->profile, &view->options);
+}
+
+int view_fill(struct view *view, struct error *err)
+{
+	struct sink *sink = &view->profile.sink;
+
 	if (view->request->inline_file_names && view->options.by == BY_FUNCTION)
 		add_places(view);
-	if (facts_emit(&view->data->tally.facts, &view->profile.sink, err) < 0 ||
-	    add_records(view, err) < 0 || profile_finish(&view->profile, err) < 0)
+	if (view->data->bypass != sink &&
+	    (facts_emit(&view->data->tally.facts, sink, err) < 0 || add_records(view, err) < 0))
+		return -1;
+	if (profile_finish(&view->profile, err) < 0)
 		return -1;
 	profile_seal(&view->profile);
 	return 0;

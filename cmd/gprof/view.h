@@ -18,8 +18,11 @@ struct view {
 	struct names printed; /* the functions' names in the report, numbered as in the dataset */
 };
 
-/* Fill view->profile. Free @view even after a failure. */
-int view_build(struct view *view, struct error *err);
+/* Make view->profile, which is empty. Free @view in any case. */
+void view_init(struct view *view);
+/* Add the dataset's records, unless they have bypassed it into this view, and finish the profile.
+ */
+int view_fill(struct view *view, struct error *err);
 void view_free(struct view *view);
 
 /* The function that a node of the profile is or lies in, or NO_ID. */

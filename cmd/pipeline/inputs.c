@@ -4,17 +4,21 @@
 
 #include "base/file.h"
 #include "base/paths.h"
+#include "cli/search_options.h"
 #include "pipeline/probe.h"
 #include "stream/reader.h"
 
+#define FILE_LABEL_OPTION "--label=file"
+
 /* One profile to read, and what is known of it. */
 struct source {
-	arguments operands;   /* as the user gave them */
-	struct paths files;   /* the same, with directories expanded */
-	arguments binaries;   /* borrowed */
-	bool symbolize;	      /* even if all the files are streams */
-	bool has_samples;     /* some file is not a stream */
-	bool has_file_labels; /* some stream has them already */
+	arguments operands;    /* as the user gave them */
+	struct paths files;    /* the same, with directories expanded */
+	arguments binaries;    /* borrowed */
+	bool symbolize;	       /* even if all the files are streams */
+	bool has_samples;      /* some file is not a stream */
+	bool starts_with_gmon; /* the first such file is a gmon file */
+	bool has_file_labels;  /* some stream has them already */
 };
 
 static const char *current_option(struct inputs *inputs, const struct cli *cli)
@@ -24,19 +28,29 @@ static const char *current_option(struct inputs *inputs, const struct cli *cli)
 		.p;
 }
 
-void inputs_share_option(struct inputs *inputs, struct cli *cli)
+static bool is_search_option(const struct cli_option *option)
 {
-	vec_add(&inputs->symbolizer_options, current_option(inputs, cli));
+	static const struct cli_option options[] = { SEARCH_OPTIONS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (!strcmp(options[i].name, option->name))
+			return true;
+	}
+	return false;
 }
 
 void inputs_option(struct inputs *inputs, struct cli *cli, int key)
 {
-	if (key >= OPT_FOR_DECODER && key < OPT_FOR_SYMBOLIZER)
+	bool for_symbolizer =
+		key == 'i' || key == 'S' || (key >= OPT_FOR_SYMBOLIZER && key < OPT_AFTER_INPUTS);
+
+	if (is_search_option(cli->option))
+		vec_add(&inputs->search_options, current_option(inputs, cli));
+	else if (for_symbolizer)
+		vec_add(&inputs->symbolizer_options, current_option(inputs, cli));
+	else if (key >= OPT_FOR_DECODER && key < OPT_FOR_SYMBOLIZER)
 		vec_add(&inputs->decoder_options, current_option(inputs, cli));
-	if (key == 'i' || key == 'S' || (key >= OPT_FOR_SYMBOLIZER && key < OPT_AFTER_INPUTS)) {
-		inputs_share_option(inputs, cli);
-		inputs->wants_symbolizer = true;
-	}
+	inputs->wants_symbolizer |= for_symbolizer;
 	if (key == 'S')
 		inputs->symbols = cli->arg;
 	if (!strcmp(cli->option->name, "debug-dir"))
@@ -55,7 +69,8 @@ static bool has_argument(const arguments *args, const char *wanted)
 void inputs_need_label(struct inputs *inputs, struct str key)
 {
 	static const char *const options[] = {
-		"--label=file", "--label=process", "--label=thread", "--label=comm", "--label=time",
+		FILE_LABEL_OPTION, "--label=process", "--label=thread",
+		"--label=comm",	   "--label=time",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
@@ -86,7 +101,6 @@ static bool is_pipe(const char *path)
 /* Look at the regular files. A pipe can be read only once, so it is probed when its turn comes. */
 static int probe_files(struct source *source, struct error *err)
 {
-	struct input in = { 0 };
 	int rc = 0;
 
 	for (size_t i = 0; !rc && !source->has_samples && i < source->files.list.n; i++) {
@@ -95,57 +109,84 @@ static int probe_files(struct source *source, struct error *err)
 
 		if (is_pipe(path))
 			continue;
-		rc = input_open(&in, path, err) < 0 ? -1 : probe_content(&in, &content, err);
-		input_close(&in);
+		source->starts_with_gmon = probe_is_gmon(path);
+		if (source->starts_with_gmon)
+			content = CONTENT_SAMPLES;
+		else
+			rc = probe_file(path, &content, err);
 		source->has_samples |= content == CONTENT_SAMPLES;
 		source->has_file_labels |= content == CONTENT_STREAM_BY_FILE;
 	}
-	input_free(&in);
 	return rc;
 }
 
 /* Several stored streams, such as those of MPI ranks, can still be told apart by file. */
 static bool lacks_file_labels(const struct inputs *inputs, const struct source *source)
 {
-	return has_argument(&inputs->labels, "--label=file") && source->files.list.n > 1 &&
+	return has_argument(&inputs->labels, FILE_LABEL_OPTION) && source->files.list.n > 1 &&
 	       !source->has_file_labels;
 }
 
 static bool needs_stages(const struct inputs *inputs, const struct source *source)
 {
-	return source->has_samples || source->symbolize || inputs->decoder_options.n ||
-	       lacks_file_labels(inputs, source);
+	return source->has_samples || (source->symbolize && !inputs->symbolizes_itself) ||
+	       inputs->decoder_options.n || lacks_file_labels(inputs, source);
+}
+
+static void add_labels(struct pipeline *pipeline, const struct inputs *inputs,
+		       const struct source *source)
+{
+	vec_each(label, &inputs->labels) {
+		bool needed = source->has_samples || (!strcmp(*label, FILE_LABEL_OPTION) &&
+						      lacks_file_labels(inputs, source));
+
+		pipeline_flag(pipeline, needed && !has_argument(&inputs->decoder_options, *label),
+			      *label);
+	}
+}
+
+static void add_decoder(struct pipeline *pipeline, const struct inputs *inputs,
+			const struct source *source)
+{
+	if (inputs->merge && source->starts_with_gmon && source->files.list.n > 1) {
+		pipeline_add(pipeline, "prof-merge");
+	} else {
+		pipeline_add(pipeline, "prof-decode");
+		vec_each(binary, &source->binaries)
+			pipeline_option(pipeline, "--binary", *binary);
+		pipeline_args(pipeline, &inputs->search_options);
+	}
+	pipeline_args(pipeline, &inputs->decoder_options);
+	add_labels(pipeline, inputs, source);
+	pipeline_arg(pipeline, "--");
+}
+
+static void add_symbolizer(struct pipeline *pipeline, const struct inputs *inputs,
+			   const struct source *source)
+{
+	pipeline_add(pipeline, "prof-symbolize");
+	pipeline_flag(pipeline, inputs->lines, "--lines");
+	pipeline_args(pipeline, &inputs->search_options);
+	pipeline_args(pipeline, &inputs->symbolizer_options);
+	pipeline_arg(pipeline, "--");
+	pipeline_args(pipeline, &source->binaries);
 }
 
 /* Read @source through prof-decode and prof-symbolize. If @opened is given, they read that. */
 static int read_through_stages(struct inputs *inputs, struct cli *cli, const struct source *source,
 			       struct input *opened, struct sink *sink)
 {
-	bool samples = source->has_samples;
+	bool needs_names = !inputs->unsymbolized_ok || source->binaries.n;
 	struct pipeline pipeline = { .warnings = inputs->warnings };
 
 	if (opened)
 		pipeline_add_source(&pipeline, opened);
-	pipeline_add(&pipeline,
-		     inputs->merge && source->files.list.n > 1 ? "prof-merge" : "prof-decode");
-	pipeline_args(&pipeline, &inputs->decoder_options);
-	vec_each(label, &inputs->labels) {
-		bool needed = samples || (!strcmp(*label, "--label=file") &&
-					  lacks_file_labels(inputs, source));
-
-		pipeline_flag(&pipeline, needed && !has_argument(&inputs->decoder_options, *label),
-			      *label);
-	}
-	pipeline_arg(&pipeline, "--");
+	add_decoder(&pipeline, inputs, source);
 	if (!opened)
 		pipeline_args(&pipeline, &source->operands);
-	if (source->symbolize || (samples && (!inputs->unsymbolized_ok || source->binaries.n))) {
-		pipeline_add(&pipeline, "prof-symbolize");
-		pipeline_flag(&pipeline, inputs->lines, "--lines");
-		pipeline_args(&pipeline, &inputs->symbolizer_options);
-		pipeline_arg(&pipeline, "--");
-		pipeline_args(&pipeline, &source->binaries);
-	}
+	if (!inputs->symbolizes_itself &&
+	    (source->symbolize || (source->has_samples && needs_names)))
+		add_symbolizer(&pipeline, inputs, source);
 	return pipeline_read(&pipeline, cli, STDIN_FILENO, sink);
 }
 
@@ -239,6 +280,7 @@ void inputs_free(struct inputs *inputs)
 	vec_free(&inputs->binaries);
 	vec_free(&inputs->decoder_options);
 	vec_free(&inputs->symbolizer_options);
+	vec_free(&inputs->search_options);
 	vec_free(&inputs->labels);
 	arena_free(&inputs->arena);
 }

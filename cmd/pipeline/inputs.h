@@ -45,25 +45,24 @@ enum {
 
 /* Zero it, and free it with inputs_free(). */
 struct inputs {
-	/* The program may set these four. They leave stored streams as they are. */
-	bool lines;	      /* its options need source files or lines */
-	bool unsymbolized_ok; /* it needs no names, so symbolize only if the user asks for it */
-	bool merge; /* add up several files with prof-merge, so that each address is named once */
+	/* The program may set these. */
+	bool lines;		/* if prof-symbolize runs, it must add source files and lines */
+	bool unsymbolized_ok;	/* run prof-symbolize only for a binary or one of its options */
+	bool symbolizes_itself; /* never run it */
+	bool merge; /* add up gmon files with prof-merge, so that each address is named once */
 	struct names *warnings; /* as in struct pipeline */
 
 	arguments binaries;		 /* the operands that are binaries */
 	const char *symbols, *debug_dir; /* the arguments of those options, or NULL */
 	arguments decoder_options, symbolizer_options;
-	arguments labels;      /* the --label options that the program needs */
-	bool wants_symbolizer; /* the user gave one of its options */
+	arguments search_options; /* for both: prof-decode opens binaries to unwind stacks */
+	arguments labels;	  /* the --label options that the program needs */
+	bool wants_symbolizer;	  /* the user gave one of its options */
 	struct arena arena;
 };
 
-/* Take the current option, if @key is one of INPUT_OPTIONS. */
+/* Take the current option, if it is one of INPUT_OPTIONS or of SEARCH_OPTIONS. */
 void inputs_option(struct inputs *inputs, struct cli *cli, int key);
-
-/* Give the current option to prof-symbolize too, if it runs. For programs that open binaries. */
-void inputs_share_option(struct inputs *inputs, struct cli *cli);
 
 /* Have sample files labelled by @key. A key that prof-decode does not add is ignored. */
 void inputs_need_label(struct inputs *inputs, struct str key);

@@ -26,6 +26,13 @@ bool probe_is_binary(const char *path)
 	       str_starts(head, STR("\xce\xfa\xed\xfe"));
 }
 
+bool probe_is_gmon(const char *path)
+{
+	char bytes[MAGIC_SIZE];
+
+	return str_starts(file_head(path, bytes, sizeof(bytes)), STR("gmon"));
+}
+
 /*
  * Whether @head is best taken for a damaged stream, so that the stream's reader says what is wrong
  * with it. That is so if it has only "#" lines, or if its first other line is shaped like a record.
@@ -63,4 +70,16 @@ int probe_content(struct input *in, enum content *content, struct error *err)
 	else
 		*content = CONTENT_STREAM;
 	return 0;
+}
+
+int probe_file(const char *path, enum content *content, struct error *err)
+{
+	struct input in = { 0 };
+	int rc = input_open(&in, path, err);
+
+	if (!rc)
+		rc = probe_content(&in, content, err);
+	input_close(&in);
+	input_free(&in);
+	return rc;
 }

@@ -11,8 +11,12 @@ enum content {
 
 /* Whether @path is a regular file that holds an ELF, PE or Mach-O binary. */
 bool probe_is_binary(const char *path);
+/* Whether it is an uncompressed gmon file of GNU's. This is far quicker than probe_file(). */
+bool probe_is_gmon(const char *path);
 
 /* Find what the open input @in holds. It consumes nothing. */
 int probe_content(struct input *in, enum content *content, struct error *err);
+/* The same for the regular file @path. */
+int probe_file(const char *path, enum content *content, struct error *err);
 
 #endif

@@ -205,3 +205,19 @@ landmarks() {
 	(ulimit -f 1000 && prof-gprof -b -p -q -C a.out "${ranks[@]}" | cat >report)
 	contains "$(grep '(heavy:' report)" " $((20 * 5000 * copies)) executions"
 }
+
+@test "long names stay whole, with and without a symspec" {
+	local name options
+	name=$(printf 'long%.0s' {1..40})
+	g++ -g -pg -x c++ - <<<"struct $name {}; void f($name, $name *) {} int main() { f({}, 0); }"
+	env -u GMON_OUT_PREFIX ./a.out
+	for options in -p -q -pf -qmain -C -Cf; do
+		contains "$(prof-gprof -b $options)" "f($name, $name*)"
+	done
+}
+
+@test "a profile of blocks alone gives execution counts" {
+	known
+	printf 'block\t7\truns\t-\t0x%s\t1\n' "$(nm a.out | awk '$3 == "heavy" { print $1 }')" >blocks.prof
+	contains "$(prof-gprof -b a.out blocks.prof)" ") 7 executions"
+}
