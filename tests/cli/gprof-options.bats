@@ -9,7 +9,7 @@ SAMPLES='main 20 left 60 middle 90 right 150 own 40 local 110 shared 300'
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	mkdir src
-	cp "$FIXTURES/known/tree.c" src
+	cp "$FIXTURES/tree.c" src
 	gcc -O0 -g -pg "$PWD/src/tree.c"
 	env -u GMON_OUT_PREFIX ./a.out
 	prof-decode gmon.out | grep -v '^sample' >placed.prof
