@@ -62,10 +62,18 @@ bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *a
 	return false;
 }
 
-void binary_release(const struct binary *binary, const uint8_t *bytes, size_t size)
+void binary_release(const struct binary *binary, uint64_t address, uint64_t *released)
 {
-	size_t into_page = (uintptr_t)bytes % (uintptr_t)getpagesize();
+	const struct section *section = binary_section_at(binary, address);
 
-	if (binary->file.mapped)
-		madvise((void *)(bytes - into_page), size, MADV_DONTNEED);
+	if (!binary->file.mapped || !section || !section->bytes)
+		return;
+
+	uint64_t from = MAX(*released, section->address), to = address - RELEASE_STEP / 4;
+	const uint8_t *bytes = section->bytes + (from - section->address);
+
+	if (from < to)
+		madvise((void *)(bytes - (uintptr_t)bytes % (uintptr_t)getpagesize()), to - from,
+			MADV_DONTNEED);
+	*released = to;
 }

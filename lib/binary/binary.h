@@ -82,8 +82,20 @@ static inline bool binary_is_debug_file(const struct binary *binary)
 	return binary->sections.n && !binary->sections.v->bytes;
 }
 
-/* Let the kernel drop @size of a section's bytes from memory. They can still be read. */
-void binary_release(const struct binary *binary, const uint8_t *bytes, size_t size);
+#define RELEASE_STEP ((uint64_t)1 << 20)
+
+void binary_release(const struct binary *binary, uint64_t address, uint64_t *released);
+
+/*
+ * For a sweep through the code that has reached @address: let the kernel drop what is behind it
+ * from memory, or all the code would end up resident. It can still be read. *@released starts at 0.
+ */
+static inline void binary_release_before(const struct binary *binary, uint64_t address,
+					 uint64_t *released)
+{
+	if (address >= *released + RELEASE_STEP)
+		binary_release(binary, address, released);
+}
 
 /* Fail if its file or its debug file was written to since it was opened. */
 int binary_check_unchanged(const struct binary *binary, struct error *err);

@@ -14,8 +14,6 @@ struct decoded {
 	size_t first_call, end_call, first_jump, end_jump;
 };
 
-#define RELEASE_STEP ((uint64_t)1 << 20)
-
 struct callsites {
 	struct binary *binary;
 	uint64_t released; /* the code below this address was released */
@@ -77,18 +75,6 @@ static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t siz
 	return from && span.start == from ? from - 1 : from;
 }
 
-/* Arcs come in order of address. Release the code behind them, or all of it would stay resident. */
-static void release_passed_code(struct callsites *sites, uint64_t address)
-{
-	const struct region *code = &sites->code;
-	uint64_t from = MAX(sites->released, code->address), to = address - RELEASE_STEP / 4;
-
-	if (address < from + RELEASE_STEP)
-		return;
-	binary_release(sites->binary, code->bytes + (from - code->address), to - from);
-	sites->released = to;
-}
-
 /* Make sites->code the section that holds @first, or else @last. False if there is none to read. */
 static bool enter_section(struct callsites *sites, uint64_t first, uint64_t last)
 {
@@ -121,7 +107,7 @@ static uint64_t find_direct(struct callsites *sites, const struct symbol *callee
 
 	if (!enter_section(sites, first - 1, last - 1))
 		return 0;
-	release_passed_code(sites, first);
+	binary_release_before(sites->binary, first, &sites->released);
 
 	bool compact = callee->flags & SYMBOL_THUMB;
 	uint64_t end =
@@ -319,6 +305,17 @@ static struct callsite resolve_by_decoding(struct callsites *sites, const struct
 	if (indirect)
 		return (struct callsite){ .call = indirect };
 	return resolve_by_jumps(sites, callee, calls, n);
+}
+
+void callsites_prefetch(const struct callsites *sites, uint64_t from)
+{
+	/* The call may begin in the cache line before. */
+	const uint8_t *bytes = region_at(&sites->code, from - 8, 9);
+
+	if (bytes) {
+		prefetch(bytes);
+		prefetch(bytes + 8);
+	}
 }
 
 /* Whether the code of a call site can be looked at. */

@@ -33,6 +33,9 @@ void callsites_destroy(struct callsites *sites); /* accepts NULL */
 struct callsite callsites_resolve(struct callsites *sites, const struct symbol *callee,
 				  uint64_t from, uint64_t size);
 
+/* Start to fetch the code of the call site at @from, which comes soon. */
+void callsites_prefetch(const struct callsites *sites, uint64_t from);
+
 /* Copy to @calls all the calls that return to that range, and count them. */
 size_t callsites_list(struct callsites *sites, uint64_t from, uint64_t size,
 		      struct call calls[static CALLSITE_WIDEST]);

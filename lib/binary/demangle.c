@@ -5,14 +5,11 @@
 #include "base/escape.h"
 #include "base/output.h"
 #include "base/table.h"
-#include "binary/watchdog.h"
 
 enum {
 	/* The demangler works on the stack, and a short name can stand for an enormous one. */
 	MANGLED_MAX = 8 << 10,
 	DEMANGLED_MAX = 1 << 20,
-	/* A C++ name this short cannot keep the demangler busy for long. */
-	HARMLESS_MAX = 64,
 	D_OUTPUT_MAX = 64 << 20,
 	RUST_HASH_SIZE = 17, /* "h" and 16 digits */
 	OPTIONS = DMGL_PARAMS | DMGL_ANSI,
@@ -31,7 +28,7 @@ void naming_observe(struct naming *naming, const char *raw)
 struct job {
 	const char *raw;
 	struct output text;
-	struct watchdog watchdog;
+	struct watchdog *watchdog;
 	bool demangled;
 };
 
@@ -40,10 +37,10 @@ static void collect(const char *piece, size_t len, void *context)
 	struct job *job = context;
 
 	if (job->text.buffer.n + len > DEMANGLED_MAX)
-		watchdog_abandon(&job->watchdog);
-	job->watchdog.paused = true; /* the buffer may grow */
+		watchdog_abandon(job->watchdog);
+	job->watchdog->paused = true; /* the buffer may grow */
 	output_str(&job->text, (struct str){ piece, len });
-	job->watchdog.paused = false;
+	job->watchdog->paused = false;
 }
 
 /* The hash that ends a legacy Rust name, before any suffix such as ".cold"; or empty. */
@@ -79,13 +76,15 @@ static void run_demangler(void *context)
 }
 
 /* A crafted name can make either demangler take exponential time without printing anything. */
-static struct str cxx_or_rust(struct str raw, struct arena *arena)
+static struct str cxx_or_rust(const struct naming *naming, struct str raw, struct arena *arena)
 {
 	char terminated[MANGLED_MAX + 1];
-	struct job job = { .raw = terminated };
+	struct watchdog own = { 0 };
+	struct job job = { terminated, .watchdog = naming->watchdog ? naming->watchdog : &own };
 
 	*put_str(terminated, raw) = '\0';
-	watchdog_run(&job.watchdog, raw.len > HARMLESS_MAX || raw.p[1] == 'R', run_demangler, &job);
+	watchdog_run(job.watchdog, run_demangler, &job);
+	watchdog_free(&own);
 	if (job.demangled)
 		raw = arena_copy(arena, output_bytes(&job.text));
 	output_free(&job.text);
@@ -142,7 +141,7 @@ static struct str fortran(const struct naming *naming, struct str raw, struct ar
 {
 	struct str name = STR("");
 
-	if (str_starts(raw, STR("__")))
+	if (str_starts(raw, STR("__")) && memchr(raw.p, 'M', raw.len))
 		name = module_procedure(str_from(raw, 2), STR("_MOD_"), arena);
 	else if (str_starts(raw, STR("_QM")))
 		name = module_procedure(str_from(raw, 3), STR("P"), arena);
@@ -171,7 +170,7 @@ static struct str decode(const struct naming *naming, struct str raw, struct are
 	struct str rest = raw, stem = str_cut(&rest, '@'), name;
 
 	if (str_starts(stem, STR("_Z")) || str_starts(stem, STR("_R")))
-		name = cxx_or_rust(stem, arena);
+		name = cxx_or_rust(naming, stem, arena);
 	else if (str_starts(stem, STR("_D")))
 		name = d_is_safe(stem) ? through(dlang_demangle, stem, arena) : stem;
 	else if (naming->ada)

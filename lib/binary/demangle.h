@@ -2,12 +2,14 @@
 #ifndef PROF_BINARY_DEMANGLE_H
 #define PROF_BINARY_DEMANGLE_H
 #include "base/mem.h"
+#include "binary/watchdog.h"
 
 /* Fortran and Ada names look like C's, so they are only decoded in programs that use them. */
 struct naming {
 	bool raw; /* decode nothing */
 	bool fortran;
 	bool ada;
+	struct watchdog *watchdog; /* optional: one that is kept is quicker for many names */
 };
 
 /* Note in @naming what the symbol @raw, defined or not, says of the program's languages. */

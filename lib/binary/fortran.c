@@ -29,21 +29,28 @@ static void qualify(struct binary *binary, struct symbol *symbol, Dwarf_Die *die
 		dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &origin);
 
 	int n = dwarf_getscopes_die(&origin, &scopes);
-	const char *name = NULL;
+	const char *host = NULL;
 
-	for (int i = 0; i < n; i++) {
+	for (int i = 1; i < n; i++) {
 		int tag = dwarf_tag(&scopes[i]);
 		const char *own = dwarf_diename(&scopes[i]);
 
-		if (own && (tag == DW_TAG_subprogram || tag == DW_TAG_module))
-			name = arena_printf(&binary->arena, "%s%s%s", own, name ? "::" : "",
-					    name ? name : after_serial_number(symbol->raw))
-				       .p;
+		if (own && (tag == DW_TAG_subprogram || (host && tag == DW_TAG_module)))
+			host = host ? arena_printf(&binary->arena, "%s::%s", own, host).p : own;
 	}
 	if (n > 0)
 		free(scopes);
-	if (name && strstr(name, "::"))
-		symbol->raw = name;
+	if (!host)
+		return;
+
+	/* ".cold" must stay last, for the part to be joined to its function. */
+	const char *suffix = after_serial_number(symbol->raw);
+	const char *cold = strstr(suffix, ".cold") ? strstr(suffix, ".cold") : strchr(suffix, '\0');
+
+	symbol->raw =
+		arena_printf(&binary->arena, "%.*s%.*s [%s]%s", (int)strcspn(symbol->raw, "."),
+			     symbol->raw, (int)(cold - suffix), suffix, host, cold)
+			.p;
 }
 
 static int visit_function(Dwarf_Die *die, void *context)

@@ -161,8 +161,11 @@ static inline void add_row(struct line_table *table, size_t first, struct line_r
 {
 	if (table->rows.n > first && vec_last(&table->rows)->address > row.address)
 		row.address = vec_last(&table->rows)->address;
-	if (table->rows.n > first && vec_last(&table->rows)->address == row.address)
+	if (table->rows.n > first && vec_last(&table->rows)->address == row.address) {
+		if (table->keeps_codeless)
+			vec_add(&table->codeless, *vec_last(&table->rows));
 		table->rows.n--;
+	}
 	if (table->rows.n == first || vec_last(&table->rows)->line != row.line ||
 	    vec_last(&table->rows)->file != row.file)
 		vec_add(&table->rows, row);
@@ -251,6 +254,14 @@ static void sort_sequences(struct line_table *table, struct keyed *sequences, si
 	table->rows = sorted.rows;
 }
 
+static int by_address(const void *left, const void *right)
+{
+	const struct line_row *a = left, *b = right;
+
+	return a->address != b->address ? COMPARE(a->address, b->address)
+					: COMPARE(a->line, b->line);
+}
+
 bool line_table_read(struct line_table *table, const struct dwarf_file *dwarf, uint64_t offset,
 		     const struct binary *binary)
 {
@@ -262,16 +273,20 @@ bool line_table_read(struct line_table *table, const struct dwarf_file *dwarf, u
 
 	bool valid = read_header(&cur, &header, table);
 
-	for (size_t first = 0; valid && run_sequence(&cur, &header, table); first = table->rows.n) {
+	for (size_t first = 0, codeless = 0; valid && run_sequence(&cur, &header, table);
+	     first = table->rows.n, codeless = table->codeless.n) {
 		uint64_t start = table->rows.v[first].address;
 
-		if (is_linked_code(binary, start, vec_last(&table->rows)->address))
+		if (is_linked_code(binary, start, vec_last(&table->rows)->address)) {
 			vec_add(&sequences, (struct keyed){ start, first });
-		else
+		} else {
 			table->rows.n = first;
+			table->codeless.n = codeless;
+		}
 	}
 	if (sequences.n > 1)
 		sort_sequences(table, sequences.v, sequences.n);
+	vec_sort(&table->codeless, by_address);
 	vec_trim(&table->rows);
 	vec_free(&sequences);
 	vec_free(&header.directories);
@@ -282,6 +297,7 @@ void line_table_free(struct line_table *table)
 {
 	vec_free(&table->rows);
 	vec_free(&table->files);
+	vec_free(&table->codeless);
 }
 
 bool is_linked_code(const struct binary *binary, uint64_t start, uint64_t end)

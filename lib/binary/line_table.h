@@ -24,6 +24,10 @@ struct source_file {
 struct line_table {
 	VEC(struct line_row) rows; /* by address */
 	VEC(struct source_file) files;
+	/* If `keeps_codeless` is set first: by address, the rows that the next row leaves no code.
+	 */
+	bool keeps_codeless;
+	VEC(struct line_row) codeless;
 };
 
 /* Decode the table at @offset in .debug_line. False if it is damaged. */

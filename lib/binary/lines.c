@@ -204,6 +204,29 @@ struct place lines_at(struct lines *lines, uint64_t address)
 	return place;
 }
 
+void lines_keep_codeless(struct lines *lines)
+{
+	vec_each(unit, &lines->units)
+		unit->table.keeps_codeless = true;
+}
+
+bool lines_codeless_at(struct lines *lines, uint64_t from, uint64_t to, size_t index,
+		       struct place *place)
+{
+	*place = lines_at(lines, from);
+	if (!place->unit)
+		return false;
+
+	const struct line_table *table = &place->unit->table;
+
+	index += from ? vec_count_up_to(&table->codeless, from - 1) : 0;
+	if (index >= table->codeless.n || table->codeless.v[index].address > to)
+		return false;
+	place->file = file_name(lines, place->unit, table->codeless.v[index].file);
+	place->line = table->codeless.v[index].line;
+	return true;
+}
+
 struct place lines_declaration(struct lines *lines, uint64_t address)
 {
 	struct place place = { .unit = lines_at(lines, address).unit, .call = NO_ID };

@@ -43,6 +43,15 @@ static inline struct place place_of(struct lines *lines, uint64_t address)
 		     : (struct place){ .end = UINT64_MAX, .call = NO_ID };
 }
 
+/*
+ * An optimizer leaves a row with no code for a statement whose code it moved or merged. Call this
+ * right after lines_open() to keep such rows.
+ */
+void lines_keep_codeless(struct lines *lines);
+/* The file and line of number @index of those from @from to @to inclusive. False past the last. */
+bool lines_codeless_at(struct lines *lines, uint64_t from, uint64_t to, size_t index,
+		       struct place *place);
+
 /* Where the function at @address is defined, if that is known. It needs `inlines`. */
 struct place lines_declaration(struct lines *lines, uint64_t address);
 

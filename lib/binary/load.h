@@ -8,18 +8,19 @@ void load_elf_headers(struct binary *binary);
 int load_elf_symbols(struct binary *binary, struct error *err);
 /* Add a name@plt symbol for each stub through which an ELF binary calls another. */
 void load_plt(struct binary *binary);
-/* Rename each contained Fortran procedure, such as "fill.0", to "host::fill". It needs DWARF. */
+/* Rename each contained Fortran procedure, such as "fill.0", to "fill [host]". It needs DWARF. */
 void load_fortran_hosts(struct binary *binary);
 
 /* Everything, from a format that libbfd reads. */
 int load_with_bfd(struct binary *binary, struct error *err);
 
+/* Symbols from @text, which nm printed to the file @path. */
+int load_nm(struct binary *binary, const char *path, struct str text, struct error *err);
 /*
- * Symbols from @text, which was read from @path. If @tag is given, the text is kallsyms, and only
- * the lines with that tag count: "[xfs]" for a module, or "" for the kernel itself.
+ * Symbols from the @text of kallsyms. Only the lines with @tag count: "[xfs]" for a module, whose
+ * addresses are then counted from its start, or "" for the kernel itself.
  */
-int load_nm(struct binary *binary, const char *path, struct str text, const char *tag,
-	    struct error *err);
+int load_kallsyms(struct binary *binary, struct str text, const char *tag, struct error *err);
 /* False if @text is not the map file of GNU ld, gold or lld. */
 bool load_linker_map(struct binary *binary, const char *path, struct str text,
 		     const struct error *err);

@@ -1,11 +1,10 @@
-/* Symbols from text: what nm prints, in its BSD or POSIX form, and the kernel's kallsyms. */
+/* Symbols from text: what nm prints, in its BSD or POSIX form. kallsyms has the first form. */
 #include "base/input.h"
 #include "base/number.h"
 #include "binary/load.h"
 
 /* How far a symbol reaches when the text gives neither its size nor a symbol after it. */
 #define LAST_SYMBOL_SIZE ((uint64_t)1 << 20)
-#define PAGE 4096
 #define EXPECTED "what nm prints, or a linker's map"
 
 struct entry {
@@ -129,37 +128,13 @@ static int normalize_symbols(struct binary *binary, const char *path, struct err
 	return 0;
 }
 
-/* Count a kernel module's symbols from its start, the page that its first function is in. */
-static void rebase_kernel_module(struct binary *binary)
-{
-	uint64_t base = UINT64_MAX;
-
-	vec_each(symbol, &binary->symtab.symbols) {
-		if (!(symbol->flags & SYMBOL_BOUNDARY))
-			base = MIN(base, symbol->address / PAGE * PAGE);
-	}
-	vec_each(symbol, &binary->symtab.symbols) {
-		symbol->address -= base;
-		symbol->end -= base;
-	}
-	vec_add(&binary->segments, (struct segment){ .align = 1, .executable = true });
-}
-
-static bool has_tag(struct str line, struct str tag)
-{
-	return tag.len ? str_ends(line, tag) : !str_ends(line, STR("]"));
-}
-
-int load_nm(struct binary *binary, const char *path, struct str text, const char *tag,
-	    struct error *err)
+int load_nm(struct binary *binary, const char *path, struct str text, struct error *err)
 {
 	struct entry entry;
 
 	for (uint64_t number = 1; text.len; number++) {
 		struct str line = line_trim(str_cut(&text, '\n')), rest = line;
 
-		if (tag && !has_tag(line, str_of(tag)))
-			continue;
 		if (memchr(line.p, '\0', line.len))
 			return error_line(err, path, number, "not text; it should be " EXPECTED);
 
@@ -175,11 +150,5 @@ int load_nm(struct binary *binary, const char *path, struct str text, const char
 				"'%.*s' is not ADDRESS [SIZE] TYPE NAME; it should be " EXPECTED,
 				STR_BRIEF(line));
 	}
-	if (tag && *tag && !binary->symtab.symbols.n)
-		return error_set(err, "%s does not list %s", path, tag);
-	if (normalize_symbols(binary, path, err) < 0)
-		return -1;
-	if (tag && *tag)
-		rebase_kernel_module(binary);
-	return 0;
+	return normalize_symbols(binary, path, err);
 }

@@ -82,7 +82,7 @@ static int load_text_file(struct binary *binary, const char *path, bool is_jit_m
 	if (rc >= 0 && is_jit_map)
 		load_jit_map(binary, text);
 	else if (rc >= 0 && !load_linker_map(binary, path, text, err))
-		rc = load_nm(binary, path, text, NULL, err);
+		rc = load_nm(binary, path, text, err);
 	input_close(&in);
 	input_free(&in);
 	return rc;
@@ -169,8 +169,9 @@ struct binary *binary_open_kallsyms(const char *path, struct str text, const cha
 				    const struct binary_options *options, struct error *err)
 {
 	struct binary *binary = binary_create(path, options);
+	int rc = tag ? load_kallsyms(binary, text, tag, err) : load_nm(binary, path, text, err);
 
-	return unless_failed(binary, index_symbols(binary, load_nm(binary, path, text, tag, err)));
+	return unless_failed(binary, index_symbols(binary, rc));
 }
 
 struct binary *binary_open_jit_map(const char *path, struct error *err)

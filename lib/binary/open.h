@@ -19,7 +19,8 @@ struct binary *binary_open_vdso(const struct binary_options *options, struct err
 /* Symbols alone, from nm's output or a linker map. @path may be a pipe. */
 struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
 				   struct error *err);
-/* Symbols alone, from the @text of kallsyms. load_nm() describes @tag. */
+/* Symbols alone, from the @text of kallsyms. load_kallsyms() describes @tag; NULL takes every line.
+ */
 struct binary *binary_open_kallsyms(const char *path, struct str text, const char *tag,
 				    const struct binary_options *options, struct error *err);
 /* Symbols alone, from a /tmp/perf-PID.map. */

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+#define MANY_SPANS 2048 /* more than the nearer caches hold */
+
 /*
  * Which of two names for one address programmers know. Prefer a function to a label, then an
  * exported name, no version, few underscores, a strong name, and a short one: logl, not logf64x.
@@ -163,6 +165,7 @@ static void join_cold_parts(struct symtab *tab)
 
 void symtab_build(struct symtab *tab)
 {
+	tab->naming.watchdog = &tab->watchdog;
 	lay_out(tab);
 	if (tab->namesakes_are_one)
 		return;
@@ -175,13 +178,44 @@ void symtab_free(struct symtab *tab)
 	vec_free(&tab->symbols);
 	spans_free(&tab->spans);
 	pairs_free(&tab->aliases);
+	watchdog_free(&tab->watchdog);
 	arena_free(&tab->arena);
+}
+
+void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids)
+{
+	for (size_t i = 0; i < n && tab->spans.list.n >= MANY_SPANS; i++) {
+		const struct span *near = spans_near(&tab->spans, addresses[i]);
+
+		prefetch(near);
+		prefetch(near + 2);
+	}
+	for (size_t i = 0; i < n; i++)
+		ids[i] = spans_find(&tab->spans, addresses[i]).id;
+}
+
+void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n)
+{
+	if (tab->spans.list.n < MANY_SPANS)
+		return;
+	for (size_t i = 0; i < n; i++) {
+		if (ids[i] != NO_ID) {
+			prefetch(&tab->symbols.v[ids[i]]);
+			prefetch(&tab->symbols.v[ids[i]].name.len);
+		}
+	}
+	for (size_t i = 0; i < n; i++) {
+		const struct symbol *function = symtab_function(tab, ids[i]);
+
+		if (function)
+			prefetch(function->name.p ? function->name.p : function->raw);
+	}
 }
 
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw)
 {
 	vec_each(symbol, &tab->symbols) {
-		if (str_eq(str_of(symbol->raw), raw))
+		if (!strncmp(symbol->raw, raw.p, raw.len) && !symbol->raw[raw.len])
 			return symbol;
 	}
 	return NULL;

@@ -25,6 +25,7 @@ struct symbol {
 	const char *raw;  /* must outlive the table */
 	const char *file; /* the source of a local symbol, or NULL */
 	uint8_t flags;
+	uint16_t mcount_end; /* for the symbolizer: the offset at which arcs enter it, or 0 */
 
 	/* The rest is the table's. Numbers are positions in `symbols`. */
 	uint32_t function;   /* itself, unless it is an alias or a cold part */
@@ -38,6 +39,7 @@ struct symtab {
 	VEC(struct symbol) symbols;
 	struct spans spans; /* each piece of code, and the symbol or cold part that it belongs to */
 	struct naming naming;
+	struct watchdog watchdog;
 	bool namesakes_are_one; /* do not tell functions of one name apart */
 	struct pairs
 		aliases; /* hashes of raw names, with their functions; filled when first needed */
@@ -63,6 +65,11 @@ static inline struct symbol *symtab_function_at(const struct symtab *tab, uint64
 {
 	return symtab_function(tab, spans_find(&tab->spans, address).id);
 }
+
+/* These two wait for memory once for a whole batch. The first finds the spans of @n addresses. */
+void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids);
+/* Start to fetch the functions of @n spans, and their names. */
+void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n);
 
 /* Whether @symbol is a function in its own right: not an alias, a cold part or a label. */
 static inline bool symtab_is_function(const struct symtab *tab, const struct symbol *symbol)

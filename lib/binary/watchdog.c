@@ -1,60 +1,72 @@
+/* A system call for each job would cost too much, so one timer ticks for as long as jobs come. */
 #include "binary/watchdog.h"
 
-#include <time.h>
 #include <unistd.h>
 
 #define WATCHDOG_SIGNAL (SIGRTMIN + 1)
-#define TIME_LIMIT_NS 100000000
+#define TICK_NS 100000000
 
 void watchdog_abandon(struct watchdog *watchdog)
 {
 	siglongjmp(watchdog->escape, 1);
 }
 
-static void on_timeout(int signal, siginfo_t *info, void *context)
+static void set_armed(struct watchdog *watchdog, bool armed)
+{
+	struct timespec tick = { 0, armed ? TICK_NS : 0 };
+
+	watchdog->armed = armed;
+	timer_settime(watchdog->timer, 0, &(struct itimerspec){ tick, tick }, NULL);
+}
+
+static void on_tick(int signal, siginfo_t *info, void *context)
 {
 	struct watchdog *watchdog = info->si_value.sival_ptr;
 
 	(void)signal;
 	(void)context;
-	if (info->si_code == SI_TIMER && !watchdog->paused)
+	if (info->si_code != SI_TIMER)
+		return;
+	if (!watchdog->running)
+		set_armed(watchdog, false);
+	else if (watchdog->ticks++ && !watchdog->paused)
 		watchdog_abandon(watchdog);
 }
 
-static bool start_timer(struct watchdog *watchdog, timer_t *timer)
+void watchdog_free(struct watchdog *watchdog)
+{
+	if (watchdog->has_timer)
+		timer_delete(watchdog->timer);
+	watchdog->has_timer = false;
+	watchdog->armed = false;
+}
+
+static void create_timer(struct watchdog *watchdog)
 {
 	/* SA_NODEFER, because the jump out of the handler does not restore the signal mask. */
-	struct sigaction action = { .sa_sigaction = on_timeout,
-				    .sa_flags = SA_SIGINFO | SA_NODEFER };
+	struct sigaction action = { .sa_sigaction = on_tick,
+				    .sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART };
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
 				  .sigev_signo = WATCHDOG_SIGNAL,
 				  .sigev_value.sival_ptr = watchdog,
 				  ._sigev_un._tid = gettid() };
-	struct timespec limit = { 0, TIME_LIMIT_NS };
 
-	if (sigaction(WATCHDOG_SIGNAL, &action, NULL) ||
-	    timer_create(CLOCK_THREAD_CPUTIME_ID, &event, timer))
-		return false;
-	timer_settime(*timer, 0, &(struct itimerspec){ limit, limit }, NULL);
-	return true;
+	watchdog_free(watchdog);
+	watchdog->thread = pthread_self();
+	watchdog->has_timer = !sigaction(WATCHDOG_SIGNAL, &action, NULL) &&
+			      !timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &watchdog->timer);
 }
 
-static void run_until_abandoned(struct watchdog *watchdog, void (*job)(void *), void *context)
+void watchdog_run(struct watchdog *watchdog, void (*job)(void *), void *context)
 {
+	if (!watchdog->has_timer || !pthread_equal(watchdog->thread, pthread_self()))
+		create_timer(watchdog);
 	if (!sigsetjmp(watchdog->escape, 0)) {
-		watchdog->paused = false;
+		watchdog->ticks = 0;
+		watchdog->running = true;
+		if (watchdog->has_timer && !watchdog->armed)
+			set_armed(watchdog, true);
 		job(context);
 	}
-	watchdog->paused = true;
-}
-
-void watchdog_run(struct watchdog *watchdog, bool timed, void (*job)(void *), void *context)
-{
-	timer_t timer = NULL;
-
-	watchdog->paused = true;
-	timed = timed && start_timer(watchdog, &timer);
-	run_until_abandoned(watchdog, job, context);
-	if (timed)
-		timer_delete(timer);
+	watchdog->running = false;
 }

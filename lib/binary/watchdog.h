@@ -1,21 +1,29 @@
-/* Running a function of another library that may never return, with a limit on its CPU time. */
+/* Running functions of another library that may never return, with a limit on their CPU time. */
 #ifndef PROF_BINARY_WATCHDOG_H
 #define PROF_BINARY_WATCHDOG_H
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <time.h>
 
-/* Zero it before each run. */
+/* Ready when zeroed. It keeps its timer between jobs, so do not move it. */
 struct watchdog {
+	volatile sig_atomic_t paused; /* a job sets it while it must not be stopped, as in malloc */
+
 	sigjmp_buf escape;
-	volatile sig_atomic_t
-		paused; /* the job sets it while it must not be stopped, as in malloc */
+	bool has_timer;
+	timer_t timer;
+	pthread_t thread; /* whose CPU time the timer counts */
+	volatile sig_atomic_t armed, running, ticks;
 };
 
-/* Call @job. If @timed, abandon it after a tenth of a second of this thread's CPU time. */
-void watchdog_run(struct watchdog *watchdog, bool timed, void (*job)(void *), void *context);
+/* Call @job, and abandon it if it takes between one and two tenths of a second. */
+void watchdog_run(struct watchdog *watchdog, void (*job)(void *), void *context);
 
 /* From inside the job: make watchdog_run() return now. */
 _Noreturn void watchdog_abandon(struct watchdog *watchdog);
+
+void watchdog_free(struct watchdog *watchdog);
 
 #endif

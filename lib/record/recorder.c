@@ -179,7 +179,9 @@ static int warn_of_truncation(struct recorder *recorder, struct error *err)
 int recorder_finish(struct recorder *recorder, uint64_t cpu_time, struct sink *sink,
 		    struct error *err)
 {
-	const struct symbolize_options options = { .lines = true, .inlines = true };
+	const struct symbolize_options options = { .lines = true,
+						   .inlines = true,
+						   .no_system_lines = true };
 	struct symbolizer *symbolizer = symbolizer_create(&recorder->search, &options, sink);
 	int rc = warn_of_truncation(recorder, err);
 

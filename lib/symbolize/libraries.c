@@ -99,8 +99,18 @@ static void mark_provider(const struct imports *imports, struct str import, bool
 		called[i] |= provider == NO_ID ? !imports->needed.v[i].versioned : i == provider;
 }
 
+static bool are_all_marked(const struct imports *imports, const bool *called)
+{
+	for (size_t i = 0; i < imports->needed.n; i++) {
+		if (!called[i] && !is_runtime(imports->needed.v[i].soname))
+			return false;
+	}
+	return true;
+}
+
 static void mark_called(struct libraries *libraries, bool *called)
 {
+	const struct imports *imports = &libraries->imports;
 	const struct symtab *tab = &libraries->program->symtab;
 	struct calls calls = { 0 };
 	struct got got;
@@ -109,13 +119,14 @@ static void mark_called(struct libraries *libraries, bool *called)
 	vec_each(span, &tab->spans.list) {
 		const struct symbol *function = symtab_function(tab, span->id);
 
-		if (!libraries->sampled[function->function])
+		if (!libraries->sampled[function->function] || are_all_marked(imports, called))
 			continue;
-		mark_provider(&libraries->imports, import_of_stub(function), called);
+		mark_provider(imports, import_of_stub(function), called);
+		calls.list.n = 0;
 		calls_find(libraries->program, &got, *span, &calls);
+		vec_each(call, &calls.list)
+			mark_provider(imports, import_of(call), called);
 	}
-	vec_each(call, &calls.list)
-		mark_provider(&libraries->imports, import_of(call), called);
 	vec_free(&calls.list);
 	got_free(&got);
 }

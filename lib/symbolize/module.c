@@ -1,9 +1,11 @@
 #include "symbolize/module.h"
 
 #include "base/escape.h"
+#include "binary/build_id_cache.h"
 #include "binary/dwarf_file.h"
 #include "binary/open.h"
 #include "symbolize/load_bias.h"
+#include "symbolize/mcount_check.h"
 
 struct module *modules_find(struct modules *modules, struct str name)
 {
@@ -51,6 +53,14 @@ static bool may_be_another_build(const struct modules *modules, const struct mod
 	       str_starts(path, STR("/sbin/"));
 }
 
+static bool wants_lines(const struct modules *modules, const struct binary *binary)
+{
+	const char *holder = binary->debug.elf ? binary->debug.path : binary->path;
+
+	return modules->options->lines && !(modules->options->no_system_lines &&
+					    str_starts(str_of(holder), STR(SYSTEM_DEBUG_DIR "/")));
+}
+
 int module_open(struct modules *modules, struct module *module, struct error *err)
 {
 	struct found found;
@@ -73,6 +83,7 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	struct binary *binary = module->binary = found.binary;
 
 	module->given = found.given;
+	module->stands_in = found.stands_in;
 	module->verified =
 		modules->search->force || (binary->build_id.len && module->facts.build_id.len);
 	module->keeps_offsets =
@@ -81,7 +92,7 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	if (!str_starts(module->name, STR("[")) && binary->machine && !found.stands_in)
 		module->name = escape(&modules->arena, str_without_dot(str_of(binary->path)));
 	module->callsites = callsites_create(binary);
-	if (modules->options->lines)
+	if (wants_lines(modules, binary))
 		module->lines = lines_open(binary, modules->options->inlines);
 	return emit_facts(modules, module, err);
 }
@@ -257,8 +268,8 @@ static void explain(const struct modules *modules, const struct module *module, 
 	if (binary->debug_problem || damage)
 		error_warn(err, "%s: some debug information is missing: %s", binary->path,
 			   binary->debug_problem ? binary->debug_problem : damage);
-	else if (modules->options->lines && !module->lines &&
-		 (module->given || modules->list.n == 1))
+	else if (wants_lines(modules, binary) && !module->lines &&
+		 (module->given || (modules->list.n == 1 && !module->stands_in)))
 		error_warn(err, "%s has no line information; %s", binary->path,
 			   dwarf_file_why_none(binary));
 	if (module->libraries)
@@ -268,6 +279,8 @@ static void explain(const struct modules *modules, const struct module *module, 
 int modules_finish(struct modules *modules, struct error *err)
 {
 	vec_each(module, &modules->list) {
+		if ((*module)->checks_mcount && mcount_check_finish((*module)->binary, err) < 0)
+			return -1;
 		if (!(*module)->searched && emit_facts(modules, *module, err) < 0)
 			return -1;
 		explain(modules, *module, err);

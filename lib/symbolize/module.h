@@ -14,6 +14,7 @@ struct module {
 
 	bool searched;
 	bool given;	     /* the user named its binary */
+	bool stands_in;	     /* its binary is a copy of its file */
 	bool verified;	     /* a build id or a histogram shows that the binary is the right one */
 	bool came_named;     /* its first frame already had a function */
 	bool keeps_offsets;  /* its binary is a kallsyms that the user did not name */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "binary/function_names.h"
+#include "symbolize/mcount_check.h"
 
 enum {
 	WIDE_BIN = 16,
@@ -188,27 +189,17 @@ static void put_unchanged(struct namer *namer, const struct site *site, const st
 	}
 }
 
-/*
- * glibc records where a callee's call of mcount returns to. Other programs that write gmon files
- * give the function's first address.
- */
-static int check_callee(const struct site *site, struct error *err)
+void namer_note_calls(struct namer *namer, const struct binary *binary)
 {
-	const struct binary *binary = site->module->binary;
-
-	if (may_follow_call(binary, site->address) ||
-	    spans_find(&binary->symtab.spans, site->address).start == site->address)
-		return 0;
-	return error_set(err,
-			 "%s: not the program that was profiled: a call was counted at 0x%" PRIx64
-			 ", where it has no call of mcount; --force overrides",
-			 binary->path, site->address);
+	if (binary->threads && binary->glibc_profiling)
+		namer->threaded = binary;
+	if (binary_is_debug_file(binary))
+		namer->codeless = binary;
 }
 
 /* Append an arc's callee. Calls count on the line that their function starts at. */
 static struct symbol *put_callee(struct namer *namer, const struct site *site)
 {
-	const struct binary *binary = site->module->binary;
 	struct symbol *callee = function_at(site->module, site->address);
 	struct place place =
 		place_of(site->module->lines, callee ? callee->address : site->address);
@@ -216,10 +207,7 @@ static struct symbol *put_callee(struct namer *namer, const struct site *site)
 	while (place.call != NO_ID)
 		lines_step_out(site->module->lines, &place);
 	put_named(namer, site, callee, &place);
-	if (binary->threads && binary->glibc_profiling)
-		namer->threaded = binary;
-	if (binary_is_debug_file(binary))
-		namer->codeless = binary;
+	namer_note_calls(namer, site->module->binary);
 	return callee;
 }
 
@@ -397,16 +385,16 @@ static int put_arc(struct namer *namer, const struct record *rec, const struct s
 		   uint64_t bias, struct error *err)
 {
 	const struct frame *next = first->frame + 1;
-	const struct symbol *callee = NULL;
+	struct symbol *callee = NULL;
 	struct site caller;
 
-	if (first->module && first->module->checks_mcount && rec->count &&
-	    check_callee(first, err) < 0)
-		return -1;
 	if (first->module)
 		callee = put_callee(namer, first);
 	else
 		put_unchanged(namer, first, rec->frames);
+	if (first->module && first->module->checks_mcount && rec->count &&
+	    mcount_check(first->module->binary, callee, first->address, err) < 0)
+		return -1;
 	if (next == rec->frames + rec->depth)
 		return finish_record(namer, rec, next, rec, bias, err);
 	if (locate_next(namer, rec, next, bias, &caller, err) < 0)

@@ -44,6 +44,9 @@ int namer_flush(struct namer *namer, struct error *err);
 int namer_want_lines(struct namer *namer, const struct record *rec, size_t n, uint64_t bias,
 		     struct error *err);
 
+/* Note that calls of @binary's functions were counted. */
+void namer_note_calls(struct namer *namer, const struct binary *binary);
+
 /* Warn of what made the records doubtful. */
 void namer_explain(const struct namer *namer, const struct error *err);
 

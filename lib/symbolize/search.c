@@ -201,7 +201,7 @@ static struct binary *open_by_path(const struct query *query)
 	return right;
 }
 
-/* load_nm() describes @tag. */
+/* binary_open_kallsyms() describes @tag. */
 static struct binary *open_kallsyms(const struct query *query, const char *path, const char *tag)
 {
 	struct search *search = query->search;
@@ -367,10 +367,11 @@ static struct binary *with_debug_operand(struct search *search, struct binary *b
 
 void search_adopt(struct search *search, struct str module, struct binary *binary)
 {
-	if (names_add(&search->adopted_names, module) == search->adopted.n)
-		vec_add(&search->adopted, binary);
-	else
-		binary_close(binary);
+	uint32_t id = names_add(&search->adopted_names, module);
+
+	vec_extend(&search->adopted, id + 1);
+	binary_close(search->adopted.v[id]);
+	search->adopted.v[id] = binary;
 }
 
 int search_find(struct search *search, const struct module_facts *module, struct found *found,

@@ -44,7 +44,8 @@ int search_find(struct search *search, const struct module_facts *module, struct
 
 /*
  * Make @binary, which the search then owns, the answer for the escaped name @module. It is for a
- * file that was opened while it ran. If @binary is NULL, the module is not to be looked for.
+ * file that was opened while it ran. If @binary is NULL, the module is not to be looked for. This
+ * closes any binary that was adopted for the module before.
  */
 void search_adopt(struct search *search, struct str module, struct binary *binary);
 

@@ -25,8 +25,8 @@ struct str stream_name_demangled(struct stream_names *names, struct str name)
 	uint32_t id = names_add(&names->mangled, name);
 
 	if (id == names->demangled.n) {
-		struct str whole = demangle(&(struct naming){ 0 }, unescape(&names->arena, name),
-					    &names->arena);
+		struct str whole = demangle(&(struct naming){ .watchdog = &names->watchdog },
+					    unescape(&names->arena, name), &names->arena);
 
 		vec_add(&names->demangled, stream_name(names, whole));
 	}
@@ -50,6 +50,7 @@ void stream_names_free(struct stream_names *names)
 {
 	pairs_free(&names->long_names);
 	vec_free(&names->bounded);
+	watchdog_free(&names->watchdog);
 	names_free(&names->mangled);
 	vec_free(&names->demangled);
 	output_free(&names->scratch);

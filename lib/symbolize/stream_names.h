@@ -1,6 +1,7 @@
 /* Functions' names as the stream has them: bounded, with a fact that gives each whole name. */
 #ifndef PROF_SYMBOLIZE_STREAM_NAMES_H
 #define PROF_SYMBOLIZE_STREAM_NAMES_H
+#include "binary/watchdog.h"
 #include "name/shorten.h"
 #include "stream/facts.h"
 
@@ -10,6 +11,7 @@ struct stream_names {
 	VEC(struct str) bounded;
 	size_t sent; /* how many of the long names have had their facts sent */
 
+	struct watchdog watchdog;
 	struct names mangled;
 	VEC(struct str) demangled;
 	struct output scratch;

@@ -9,7 +9,7 @@
 #include "symbolize/symbolize.h"
 
 #include "stream/tally.h"
-#include "symbolize/namer.h"
+#include "symbolize/gmon_batch.h"
 #include "symbolize/record_queue.h"
 
 #define QUEUE_FRAMES 16384
@@ -126,14 +126,36 @@ static int route(struct symbolizer *sym, const struct record *rec, struct error 
 	return put_or_queue(sym, rec, range ? range->bias : 0, err);
 }
 
+/* How many of the @n records, from the first, the short cut for gmon files has passed on; or -1. */
+static int try_gmon_batch(struct symbolizer *sym, const struct record *records, size_t n,
+			  struct error *err)
+{
+	struct modules *modules = &sym->namer.modules;
+	bool has_program_frame;
+
+	if (modules->options->lines || !modules->ranges.list.n)
+		return 0;
+
+	const struct loaded_range *range =
+		ranges_find(&modules->ranges, records, &has_program_frame);
+	struct module *program = modules_get(modules, STR(""));
+
+	return range && program->binary
+		       ? gmon_batch_put(&sym->namer, program, *range, records, n, err)
+		       : 0;
+}
+
 static int take_records(struct sink *sink, const struct record *records, size_t n,
 			struct error *err)
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
 
-	for (size_t i = 0; i < n; i++) {
-		if (route(sym, &records[i], err) < 0)
+	for (size_t i = 0; i < n;) {
+		int done = try_gmon_batch(sym, records + i, n - i, err);
+
+		if (done < 0 || (!done && route(sym, &records[i], err) < 0))
 			return -1;
+		i += (size_t)MAX(done, 1);
 	}
 	return namer_flush(&sym->namer, err);
 }

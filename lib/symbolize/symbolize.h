@@ -6,8 +6,10 @@
 
 struct symbolize_options {
 	bool lines;
-	bool inlines; /* needs `lines` */
-	bool force;   /* no longer read; see struct search */
+	bool inlines;	      /* needs `lines` */
+	bool no_system_lines; /* read no lines from /usr/lib/debug, whose files are slow to inflate
+			       */
+	bool force;	      /* no longer read; see struct search */
 };
 
 struct symbolizer;

@@ -183,3 +183,17 @@ callers_at() {
 	same "$(echo "sample|8|x|-|$(address_of site_gap)|48" | tabs | prof-symbolize sites |
 		awk -F'\t' '!/^#/ { print $2, $7 }')" $'2 padded\n6 [unknown]'
 }
+
+@test "--functions does not offer a function that was inlined as one that never ran" {
+	echo 'int puts(const char *); volatile int s;
+	      int kernel(int x) { return x * 3; } void chatty(void) { puts("x"); } int dead(int x) { return x + s; }
+	      int main(void) { s = kernel(s); chatty(); }' >a.c
+	cc -O2 -g a.c
+	blocks() {
+		prof-calls "$@" | awk -F'\t' '$1 == "block" && $7 ~ /^(kernel|chatty|dead|main)$/ { print $7 ($10 ? ":" $10 : "") }' | sort | xargs
+	}
+	same "$(blocks --functions a.out)" 'chatty:inlined dead'
+	same "$(blocks --functions=all a.out)" 'chatty dead kernel main'
+	nm a.out >nm.txt && rm a.out
+	same "$(blocks --functions -S nm.txt)" 'chatty dead kernel main'
+}

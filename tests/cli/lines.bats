@@ -88,7 +88,6 @@ agrees() {
 	cc -O2 -g -pg "$FIXTURES/demo/demo.c" -lm
 	./a.out >/dev/null
 	prof-decode gmon.out >decoded
-	# Without lines most records take a short cut, which this holds against the long way.
 	for option in '' -l; do
 		prof-symbolize $option <decoded |
 			awk -F'\t' '!/^#/ { sum[$1 " " $7 " " $11 " " $12 " " $13 " " $19] += $2 } END { for (key in sum) printf "%s %.3f\n", key, sum[key] }' |
@@ -137,4 +136,20 @@ agrees() {
 	objcopy --only-keep-debug a.out a.debug
 	contains "$(prof-decode gmon.out | prof-symbolize a.debug 2>&1 >/dev/null)" 'a.debug holds no code'
 	same "$(prof-decode gmon.out | prof-symbolize a.out 2>&1 >/dev/null)" ''
+}
+
+@test "code that the linker dropped lends no lines and no inlined calls, even to firmware at 0" {
+	{
+		echo 'volatile long total; static inline void step(int n) { total += n; total ^= 5; }'
+		echo '__attribute__((noinline)) void hot(void) { for (long i = 0; i < 1000; i++) total += i; }'
+		echo 'int main(void) { hot(); } void dropped(void) {'
+		seq -f 'step(%g);' 600
+		echo '}'
+	} >app.c
+	local build offset
+	for build in 'cc -fuse-ld='{bfd,gold,lld} 'cc -gdwarf-4' 'cc -nostdlib -static -Wl,-e,main,-Ttext=0,--build-id=none'; do
+		$build -O1 -g -ffunction-sections -Wl,--gc-sections app.c -o app
+		for offset in {0..24}; do sample "$(address_of app hot "$offset")"; done >in
+		same "$build $(prof-symbolize -i app <in | cut -s -f7,9 | sort -u | records)" "$build hot|2"
+	done
 }

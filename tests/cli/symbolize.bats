@@ -255,3 +255,158 @@ a::f [h2222222222234567]'
 	printf 'sample\t1\tsamples\t[kernel]\t%s\t1\n' "$(address_of known checksum)" | prof-symbolize -k known >in
 	same "$(prof-symbolize -l <in | cut -s -f4,7,8 | records)" "[kernel]|checksum|$FIXTURES/known/checksum.c"
 }
+
+@test "a rebuild that keeps etext is refused where its arcs prove it" {
+	local f='void f(void) { s++; s++; s++; s++; s++; }' g='void g(void) { s--; }'
+	echo "volatile int s; $f $g int main(void) { f(); g(); }" | cc -pg -xc - -o first
+	echo "volatile int s; $g $f int main(void) { f(); g(); }" | cc -pg -xc - -o swapped
+	same "$(address_of swapped etext)" "$(address_of first etext)"
+	./first
+	prof-decode gmon.out >in
+	run -1 prof-symbolize swapped <in
+	contains "$output" 'swapped: not the program that was profiled'
+	run -1 prof-symbolize -l swapped <in
+	prof-symbolize --force swapped <in
+	gprof -s first gmon.out
+	same "$(prof-decode gmon.sum | prof-symbolize first | calls | xargs)" 'f 1 g 1'
+}
+
+@test "local classes of one name stay apart" {
+	echo 'void f() { { struct A { static void g() {} }; A::g(); } { struct A { static void g() {} }; A::g(); } }
+	      int main() { f(); }' >a.cc
+	c++ a.cc
+	same "$(sample_symbols a.out '^_ZZ' | prof-symbolize | functions)" $'f()::A::g() [a.cc #2]\nf()::A::g() [a.cc]'
+}
+
+@test "a versioned function has the name that programmers call" {
+	echo 'void new_pow(void) {} void old_pow(void) {} void logl(void) {} void log(void) {}
+	      __asm__(".symver new_pow, pow@@V2, remove; .symver old_pow, pow@V1, remove");
+	      __asm__(".weak powf64; .set powf64, new_pow; .globl logf64x; .set logf64x, logl");' >m.c
+	echo 'V1 { global: *; }; V2 { } V1;' >versions
+	cc -shared -fPIC -fno-builtin -Wl,--version-script=versions m.c -o m.so
+	sample_symbols m.so '^(pow@@|logl)' >in
+	same "$(prof-symbolize m.so <in | functions | xargs)" 'logl pow'
+	strip m.so
+	same "$(prof-symbolize m.so <in | functions | xargs)" 'logl pow'
+}
+
+@test "names that would hang the demangler stay as they are" {
+	local nested
+	nested=$(printf 'T_I%.0s' {1..60})
+	printf '%016x T %s\n' 16 "_ZN1acv${nested}E" 32 _RINvC1a1fNvMINvC1a1gFGzzzzzzzzzz_EuEu1hE 48 _ZN1n1fEi >nm.txt
+	timeout 20 prof-symbolize -S nm.txt <<<"$(sample 0x10; sample 0x20; sample 0x30)" >out
+	same "$(cut -s -f7 out)" "$(awk 'NR < 3 { print $3 }' nm.txt)"$'\nn::f(int)'
+}
+
+@test "a long name is bounded, and is given whole once, before its first use" {
+	local name
+	name=$(printf 'Argument%s' {1..30})
+	printf '%016x T %s\n' 16 "_Z4workI${#name}${name}Evv" >nm.txt
+	{ sample 0x10; sample 0x11; } | prof-symbolize -S nm.txt >out
+	same "$(grep -oE '^(#name|sample)' out | xargs)" '#name sample sample'
+	contains "$(grep '^#name' out)" "void work<$name>()"
+	[[ $(functions <out) == *'work<...>() {'*'}' ]]
+}
+
+@test "a stream with no # lines is not held back" {
+	known
+	mkfifo hold
+	exec 5<>hold
+	# The input stays open until a record has come out.
+	{ sample "$(address_of known heavy)" | awk '{ for (i = 0; i < 100000; i++) print }'; read -rt 60 <&5; } |
+		prof-symbolize known | { grep -m 1 heavy >first; echo >&5; cat >/dev/null; }
+	exec 5>&-
+	same "$(functions <first)" heavy
+}
+
+@test "the short cut for gmon files gives what the general path gives" {
+	cc -O2 -pg "$FIXTURES"/known/*.c
+	./a.out 1000
+	{
+		prof-decode gmon.out | grep -v '^#prof\|^#end'
+		awk -v end="$(($(address_of a.out etext)))" 'BEGIN {
+			srand(1)
+			for (i = 0; i < 3000; i++) printf "sample\t3\tsamples\t-\t0x%x\t%d\n", end - rand() * 1500, 1 + rand() * 8
+			for (i = 0; i < 3000; i++) printf "arc\t0\tcalls\t-\t0x%x\t1\t-\t-\t-\t-\t0x%x\t16\t-\t-\t-\n", end - rand() * 1500, end - rand() * 1500
+		}' | sed '/^sample/s/$/\t-\t-\t-/'
+	} >in
+	prof-symbolize <in >short
+	# A label turns the short cut down.
+	sed '/^#/!s/$/\tkey\t-\tlabel\tvalue\t-\t-/' in | prof-symbolize | sed 's/\tkey\t-\tlabel\tvalue\t-\t-$//' >general
+	grep -q tail short
+	diff short general
+}
+
+@test "a stack is named alike, whichever stack comes before it" {
+	known
+	awk -v start="$(($(address_of known checksum)))" 'BEGIN {
+		srand(2)
+		for (i = 0; i < 400; i++) {
+			line = "sample\t1\tsamples"
+			for (depth = 1 + int(rand() * 7); depth; depth--) {
+				kind = rand()
+				if (kind < 0.15) line = line "\t-\t-\tinline\tadded\t-\t-"
+				line = line sprintf("\t%s\t0x%x\t1\t-\t-\t-", kind > 0.9 ? "[none]" : "-", start + 24 * int(rand() * 2))
+			}
+			print line
+		}
+	}' | rev | sort | rev >in
+	prof-symbolize -i known <in | records >together
+	sed "a $(sample 0x1)" in | sed 's/^sample\t1\(\tsamples\t-\t0x1\t\)/sample\t7\1/' | prof-symbolize -i known | grep -v $'^sample\t7' | records >apart
+	grep -q scramble together
+	diff <(sort together) <(sort apart)
+}
+
+@test "the maps of GNU ld, gold and lld name what the binary names" {
+	local linker
+	for linker in bfd gold lld; do
+		cc -O2 -pg -ffunction-sections -fuse-ld=$linker -Wl,--gc-sections,-Map=map -o known "$FIXTURES"/known/*.c
+		sample_symbols known '^(by_pointer|checksum|countdown|heavy|light|main|p[io]ng)$' >in
+		same "$linker $(prof-symbolize -S map <in 2>&1 | cut -f7 | grep -v '^#')" "$linker $(prof-symbolize known <in | cut -s -f7)"
+		same "$(sed 's/$/\r/' map | prof-symbolize -S /dev/fd/3 3<&0 <in | functions | wc -l)" 8
+	done
+}
+
+@test "a firmware's map has Thumb code at address 0, and dropped code that is not there" {
+	echo 'static __attribute__((noinline)) int helper(int x) { return x * 3; }
+	      int dropped(int x) { return x * x * x + 77; } int reset(int x) { return helper(x) + 1; }' >a.c
+	local build=(clang --target=thumbv7m-none-eabi -O1 -c a.c) linker
+	"${build[@]}" -ffunction-sections
+	for linker in arm-linux-gnueabihf-ld ld.lld; do
+		$linker -e reset -Ttext=0 --gc-sections -Map=map a.o -o fw
+		readelf -sW fw | awk '$4 == "FUNC" { print "0x" $2, $8 }' | sort >listed
+		while read -r address _; do sample "$(printf 0x%x $((address - 1)))"; done <listed >in
+		same "$linker $(prof-symbolize -S map <in | cut -s -f7)" "$linker $(cut -d' ' -f2 listed)"
+	done
+	"${build[@]}" && arm-linux-gnueabihf-ld -e reset -Map=map a.o -o fw
+	contains "$(prof-symbolize -S map <in 2>&1)" 'lists no static functions'
+}
+
+@test "a contained Fortran procedure is marked with its host" {
+	printf '%s\n' 'module m' contains 'subroutine solve' 'call fill' contains 'subroutine fill' end end end \
+		'program p' 'call fill' contains 'subroutine fill' end end >a.f90
+	gfortran -g a.f90
+	same "$(sample_symbols a.out '^fill' | prof-symbolize | functions)" $'fill [m::solve]\nfill [p]'
+}
+
+@test "libraries that sampled functions call are named, and so are calls into a -pg library" {
+	echo 'void one(void) {} void two(void) {}' | cc -pg -shared -fPIC -xc - -o libw.so
+	echo 'void one(void), two(void); double cbrt(double); volatile double d;
+	      void idle(void) { d = cbrt(d); }
+	      void work(void) { for (int i = 0; i < 5; i++) { one(); two(); one(); d++; } }
+	      int main(void) { work(); }' | cc -pg -xc - -L. -lw -lm -Wl,-rpath,"$PWD"
+	./a.out
+	prof-decode gmon.out | grep -v '^#prof\|^#end\|^sample' >in
+	same "$(prof-symbolize <in 2>err | calls | xargs)" 'one@plt 10 two@plt 5 work 1'
+	same "$(cat err)" ''
+	sample "$(address_of a.out work)" 4 >>in
+	contains "$(prof-symbolize <in 2>&1)" 'spent in libw.so is missing'
+	sample "$(address_of a.out idle)" 4 >>in
+	contains "$(prof-symbolize <in 2>&1)" 'spent in libw.so, libm.so.6 is missing'
+}
+
+@test "--no-static gives a static function's code to the global function before it" {
+	echo 'void a(void) {} static void helper(void) {} int main(void) { helper(); }' >a.c
+	cc -g a.c
+	same "$(sample_symbols a.out helper | prof-symbolize -l --no-static --full-paths | cut -s -f7,8 | records)" "a|$(pwd -P)/a.c"
+}
