@@ -196,7 +196,7 @@ Ljava/lang/String;::hashCode'
 @test "an LD_PROFILE file goes to the library whose code it covers" {
 	echo 'int libwork(int n) { return n + 1; }' | cc -shared -fPIC -Wl,-soname,libw.so -xc - -o libw.so
 	echo 'int libwork(int); int main(void) { return libwork(-1); }' | cc -xc - -o app -L. -lw -Wl,-rpath,"$PWD"
-	LD_PROFILE=libw.so LD_PROFILE_OUTPUT=. ./app
+	LD_PROFILE=libw.so LD_PROFILE_OUTPUT=$PWD ./app
 	prof-decode libw.so.profile >in
 	same "$(prof-symbolize app libw.so <in | grep ^arc | cut -f2,4,7 | records)" '1|libw.so|libwork'
 	same "$(sort -r in | prof-symbolize app libw.so | grep ^arc | cut -f2,4,7 | records)" '1|libw.so|libwork'

@@ -339,14 +339,17 @@ a::f [h2222222222234567]'
 
 @test "a stack is named alike, whichever stack comes before it" {
 	known
-	awk -v start="$(($(address_of known checksum)))" 'BEGIN {
+	local offset inlined
+	for offset in {0..99}; do sample "$(address_of known checksum "$offset")"; done | prof-symbolize -i known >all
+	inlined=$(awk -F'\t' '$7 == "scramble" && !n++ { print $5 }' all)
+	awk -v start="$((inlined + 1))" 'BEGIN {
 		srand(2)
 		for (i = 0; i < 400; i++) {
 			line = "sample\t1\tsamples"
 			for (depth = 1 + int(rand() * 7); depth; depth--) {
 				kind = rand()
 				if (kind < 0.15) line = line "\t-\t-\tinline\tadded\t-\t-"
-				line = line sprintf("\t%s\t0x%x\t1\t-\t-\t-", kind > 0.9 ? "[none]" : "-", start + 24 * int(rand() * 2))
+				line = line sprintf("\t%s\t0x%x\t1\t-\t-\t-", kind > 0.9 ? "[none]" : "-", start - 24 * int(rand() * 2))
 			}
 			print line
 		}
