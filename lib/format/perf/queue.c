@@ -18,6 +18,11 @@ static char *bytes_of(struct keyed queued)
 	return (char *)queued.item; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static size_t size_of(const struct perf *perf, const char *bytes)
+{
+	return load_uint(bytes + 6, 2, perf->big_endian);
+}
+
 /* NULL if the record is in the mapped file. */
 static struct copied_record *copy_of(const struct perf *perf, char *bytes)
 {
@@ -69,7 +74,7 @@ void perf_enqueue(struct perf *perf, const struct perf_record *record, const cha
 /* Returns what is wrong with the record, or NULL. */
 static const char *handle(struct perf *perf, const char *bytes)
 {
-	struct str whole = { bytes, load_uint(bytes + 6, 2, perf->big_endian) };
+	struct str whole = { bytes, size_of(perf, bytes) };
 	struct cursor cur = cursor_over(NULL, whole, perf->big_endian);
 	struct perf_record record;
 	const char *cause = NULL;
@@ -81,6 +86,18 @@ static const char *handle(struct perf *perf, const char *bytes)
 	else
 		perf_read_sideband(perf, &record);
 	return record.body.overrun ? "a record is too short for its fields" : cause;
+}
+
+/* While a sample with a copy of its stack is unwound, fetch the start of the @next record. */
+static void prefetch_stack(const struct perf *perf, const char *bytes, const char *next)
+{
+	enum {
+		FETCHED = 1024,
+		CACHE_LINE = 64
+	};
+
+	for (size_t at = 0; size_of(perf, bytes) > FETCHED && at < FETCHED; at += CACHE_LINE)
+		prefetch(next + at);
 }
 
 static size_t end_of_run(const struct keyed *items, size_t start, size_t n)
@@ -126,6 +143,10 @@ int perf_flush(struct perf *perf, uint64_t limit, struct error *err)
 	for (; done < perf->queue.n && perf->queue.v[done].key <= limit; done++) {
 		char *bytes = bytes_of(perf->queue.v[done]);
 		struct copied_record *copy = copy_of(perf, bytes);
+
+		if (done + 1 < perf->queue.n)
+			prefetch_stack(perf, bytes, bytes_of(perf->queue.v[done + 1]));
+
 		const char *cause = handle(perf, bytes);
 
 		if (cause && !rc)
