@@ -8,6 +8,19 @@ function action(i) {
 	return takes[i] == "file" ? "compopt -o default" : "compopt -o dirnames"
 }
 
+# Once the command has been named, the words are its own, and complete as files.
+function print_command_search(    i, pattern) {
+	for (i = 1; i <= count; i++) {
+		if (takes[i] != "" && !optional[i])
+			pattern = pattern " | --" name[i] (letter[i] == "" ? "" : " | -" letter[i])
+	}
+	print "\tlocal i"
+	print "\tfor ((i = 1; i < COMP_CWORD; i++)); do"
+	print "\t\tcase ${COMP_WORDS[i - 1]} in =" pattern ") continue ;; esac"
+	print "\t\t[[ ${COMP_WORDS[i]} == [-=]* ]] || { compopt -o default; return; }"
+	print "\tdone"
+}
+
 END {
 	handler = "_" program
 	gsub(/-/, "_", handler)
@@ -20,6 +33,8 @@ END {
 	print "\telif [[ $option == = ]]; then"
 	print "\t\toption=${COMP_WORDS[COMP_CWORD - 2]}="
 	print "\tfi"
+	if (runs_command)
+		print_command_search()
 	print "\tcase $option in"
 	for (i = 1; i <= count; i++) {
 		words = words " --" name[i] (letter[i] == "" ? "" : " -" letter[i])
@@ -30,8 +45,14 @@ END {
 			pattern = pattern " | --" name[i] (letter[i] == "" ? "" : " | -" letter[i])
 		print "\t" pattern ") " action(i) " ;;"
 	}
+	# In "--by label=thread", the word before the "=" is not the option.
+	if (has_label_choice)
+		print "\tlabel=) words='" label_keys "' ;;"
 	print "\t*)"
-	print "\t\t[[ $word == -* ]] || { compopt -o default; return; }"
+	if (runs_command)
+		print "\t\t[[ $word == -* ]] || { mapfile -t COMPREPLY < <(compgen -c -- \"$word\"); compopt -o default; return; }"
+	else
+		print "\t\t[[ $word == -* ]] || { compopt -o default; return; }"
 	print "\t\twords='" substr(words, 2) "' ;;"
 	print "\tesac"
 	print "\tmapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")"

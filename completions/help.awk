@@ -1,5 +1,6 @@
 # Reads a program's --help, for the script that follows this one on awk's command line.
-# Sets `program`, `runs_command` (whether the operands are a command to run), and for each i up to `count`:
+# Sets `program`, `runs_command` (its operands are a command to run), `has_label_choice` (some
+# option takes label=KEY), and for each i up to `count`:
 #   name[i], letter[i]  the option without its dashes; the letter may be empty
 #   arg[i]              its argument as --help shows it, or empty
 #   optional[i]         whether the argument may be left out
@@ -58,7 +59,7 @@ NR == 1 {
 	if (takes[count] == "choice") {
 		choices[count] = arg[count]
 		gsub(/\|/, " ", choices[count])
-		sub(/label=KEY/, prefixed("label=", label_keys), choices[count])
+		has_label_choice += sub(/label=KEY/, prefixed("label=", label_keys), choices[count])
 	} else if (arg[count] == "KEY") {
 		takes[count] = "choice"
 		choices[count] = label_keys

@@ -25,5 +25,5 @@ END {
 		if (letter[i] != "")
 			print_spec(i, "-" letter[i], optional[i] ? "-" : "+")
 	}
-	print "\t'*:file:_files'"
+	print runs_command ? "\t'(-)1:command:_command_names -e' '*::argument:_normal'" : "\t'*:file:_files'"
 }

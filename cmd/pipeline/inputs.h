@@ -25,7 +25,7 @@ enum {
 	{ OPT_FOR_DECODER + 1, "pid", "PID", "keep only the samples of these processes" }, \
 	{ OPT_FOR_DECODER + 2, "comm", "PATTERN", "keep only the samples of these threads" }, \
 	{ OPT_FOR_DECODER + 3, "time", "FROM-TO", "keep only the samples of these seconds" }, \
-	{ OPT_FOR_DECODER + 4, "label", "KEY", "label records by file, process, thread, comm or time" }, \
+	{ OPT_FOR_DECODER + 4, "label", "file|process|thread|comm|time", "label each record; may be repeated" }, \
 	{ OPT_FOR_DECODER + 5, "rate", "HZ", "samples in a second, whatever the file says" }, \
 	{ OPT_FOR_DECODER + 6, "salvage", NULL, "keep the whole records before any damage" }
 #define INPUT_NAME_OPTIONS \

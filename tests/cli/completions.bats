@@ -68,3 +68,24 @@ completes_arguments() {
 		same "$("$FIXTURES/complete" "$shell" "$BUILD/completions" <<<'prof-decode --format=')" "$formats"
 	done
 }
+
+@test "each shell offers the keys of labels" {
+	local shell keys
+	keys=$(prof-decode --help | sed -n 's/.*--label=//p' | tr '|' '\n' | sort | paste -sd' ')
+	for shell in bash zsh fish; do
+		printf '%s\n' 'prof-sum --spread=' 'prof-sum --by label=' 'prof-sum --by=label=th' |
+			"$FIXTURES/complete" "$shell" "$BUILD/completions" >offered
+		same "$(sed 's/label=//g' offered | xargs -n1 | sort | xargs)" \
+			"$(xargs -n1 <<<"$keys $keys thread" | sort | xargs)"
+	done
+}
+
+@test "each shell offers prof-record a command, and then files" {
+	local shell
+	touch prof-symbols.txt
+	for shell in bash zsh fish; do
+		printf '%s\n' 'prof-record --rate 99 prof-symboli' 'prof-record cat prof-symbol' |
+			"$FIXTURES/complete" "$shell" "$BUILD/completions" >offered
+		same "$(cat offered)" $'prof-symbolize\nprof-symbols.txt'
+	done
+}
