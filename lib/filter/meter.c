@@ -1,22 +1,33 @@
 #include "filter/meter.h"
 
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+static int take_records(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
 {
 	struct meter *meter = container_of(sink, struct meter, sink);
 
-	if (rec->kind == RECORD_SAMPLE && rec->count) {
+	for (const struct record *rec = records; rec < records + n; rec++) {
+		if (rec->kind != RECORD_SAMPLE || !rec->count)
+			continue;
+
 		uint32_t id = names_add(&meter->units, rec->unit.name);
 
 		vec_extend(&meter->sums, (size_t)id + 1);
 		meter->sums.v[id] +=
 			to_double(rec->count) * (double)rec->unit.mul / (double)rec->unit.div;
 	}
-	return sink_record(sink->next, rec, err);
+	return sink_records(sink->next, records, n, err);
+}
+
+static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+{
+	return take_records(sink, rec, 1, err);
 }
 
 struct sink *meter_init(struct meter *meter, struct sink *next)
 {
-	*meter = (struct meter){ .sink = { .record = take_record, .next = next } };
+	*meter = (struct meter){
+		.sink = { .record = take_record, .records = take_records, .next = next }
+	};
 	return &meter->sink;
 }
 

@@ -287,12 +287,12 @@ runs() {
 	prof-diff --fail-above 0 old new | grep 'No changes'
 }
 
+# shellcheck disable=SC2016
 @test "--markdown is short, and names stay text" {
 	profile old samples 'operator|(a, b)=1000' '`x`<img src=y>@me=500' same=100
 	profile new samples 'operator|(a, b)=2000' '`x`<img src=y>@me=510' same=100
 	sed -i 's/operator\t(/operator|(/' old new
 	run -3 --separate-stderr prof-diff --markdown --fail-above 5 old new
-	# shellcheck disable=SC2016
 	same "$output" '**Regression:** `operator|(a, b)` grew by 62.5% of all the old `samples`.
 
 All `samples`: 1600.00 to 2610.00, a change of **+1010.00 (+63.1%)**.
@@ -353,4 +353,12 @@ Changes in bold are beyond noise.'
 	profile new bytes f=3670016
 	prof-diff old new | grep -E '1.0 MiB +3.5 MiB +\+2.5 MiB~'
 	same "$(prof-diff --tsv old new | cell f self_change)" 2621440
+}
+
+@test "by line, the gate passes over a caller that --only hides" {
+	echo 'sample|100|samples|p|-|-|gone|g.c|1' | tabs >old
+	echo 'sample|1000|samples|p|-|-|f|a.c|1|p|-|-|main|m.c|7' | tabs >>old
+	echo 'sample|2000|samples|p|-|-|f|a.c|1|p|-|-|main|m.c|7' | tabs >new
+	run -3 prof-diff --by line --only f --only gone --fail-above 5 old new
+	contains "$output" "a.c:1 grew by 90.9% of all the old samples"$'\n'
 }

@@ -55,6 +55,16 @@ struct edge_growth {
 	VEC(double) growth; /* by edge */
 };
 
+/* The caller frees them. */
+static uint32_t *no_ids(size_t n)
+{
+	uint32_t *ids = mem_resize(NULL, n, sizeof(*ids));
+
+	for (size_t i = 0; i < n; i++)
+		ids[i] = NO_ID;
+	return ids;
+}
+
 /* Add the time through each edge of @side, counting the old as negative. */
 static void add_edges(struct edge_growth *all, const struct diff *diff,
 		      const struct diff_table *table, enum side side)
@@ -63,7 +73,7 @@ static void add_edges(struct edge_growth *all, const struct diff *diff,
 	const struct measure *measure = table->measures[side];
 	double whole = to_double(diff->options.shares ? AMOUNT_ONE : table->sum.value[side]);
 	double scale = (side == OLD ? -whole : whole) / to_double(MAX(measure->sum, 1));
-	uint32_t *match_of = mem_zero(profile->nodes.n, sizeof(*match_of));
+	uint32_t *match_of = no_ids(profile->nodes.n);
 	struct call_graph graph;
 
 	for (uint32_t i = 0; i < diff->matches.n; i++) {
@@ -73,6 +83,10 @@ static void add_edges(struct edge_growth *all, const struct diff *diff,
 	call_graph_init(&graph, profile);
 	call_graph_propagate(&graph, measure);
 	vec_each(edge, &profile->edges) {
+		/* The part of a line that the patterns reject is in no match. */
+		if (match_of[edge->callee] == NO_ID || match_of[edge->caller] == NO_ID)
+			continue;
+
 		struct edge_cost measured =
 			measure_edge_cost(measure, (size_t)(edge - profile->edges.v));
 		struct edge_cost estimated = call_graph_share(&graph, edge);
@@ -91,12 +105,10 @@ static void add_edges(struct edge_growth *all, const struct diff *diff,
 /* By node: the caller that passes on most of its growth, or NO_ID. The caller frees them. */
 static uint32_t *main_callers(const struct diff *diff, const struct diff_table *table)
 {
-	uint32_t *callers = mem_resize(NULL, diff->matches.n, sizeof(*callers));
+	uint32_t *callers = no_ids(diff->matches.n);
 	double *greatest = mem_zero(diff->matches.n, sizeof(*greatest));
 	struct edge_growth all = { 0 };
 
-	for (size_t i = 0; i < diff->matches.n; i++)
-		callers[i] = NO_ID;
 	for (enum side side = OLD; side < SIDES; side++)
 		add_edges(&all, diff, table, side);
 	for (size_t i = 0; i < all.growth.n; i++) {
