@@ -25,17 +25,17 @@ static struct symbol *entered_at(const struct finder *finder, uint64_t address)
 	return function;
 }
 
-static void through_slot(const struct finder *finder, uint64_t address, struct call *call)
+static void through_got(const struct finder *finder, uint64_t address, struct call *call)
 {
-	struct got_entry slot = got_entry_at(finder->got, address);
-	struct symbol *function = slot.function ? entered_at(finder, slot.function) : NULL;
+	struct got_entry entry = got_entry_at(finder->got, address);
+	struct symbol *function = entry.function ? entered_at(finder, entry.function) : NULL;
 
 	if (function) {
 		call->kind = CALLEE_FUNCTION;
 		call->function = function;
-	} else if (slot.name) {
+	} else if (entry.name) {
 		call->kind = CALLEE_IMPORT;
-		call->import = slot.name;
+		call->import = entry.name;
 	}
 }
 
@@ -54,10 +54,11 @@ static void through_unnamed(struct finder *finder, const struct section *section
 	while (decoder_next(decoder, &insn) && insn.flow <= FLOW_FILL)
 		continue;
 	if (insn.flow == FLOW_JUMP && insn.to.kind == VALUE_LOADED)
-		through_slot(finder, insn.to.address, call);
+		through_got(finder, insn.to.address, call);
 }
 
-/* False if no function is entered: a branch within one, or a call that only reads the pc. */
+/* Fill in the callee at @address. False for a branch within a function, or a call that reads the
+ * pc. */
 static bool to_address(struct finder *finder, uint64_t address, struct call *call)
 {
 	const struct region *own = &finder->decoder.code;
@@ -88,7 +89,7 @@ static void add_call(struct finder *finder, const struct insn *insn)
 	if (insn->to.kind == VALUE_CONSTANT && !to_address(finder, insn->to.address, &call))
 		return;
 	if (insn->to.kind == VALUE_LOADED)
-		through_slot(finder, insn->to.address, &call);
+		through_got(finder, insn->to.address, &call);
 	if (insn->to.kind == VALUE_UNKNOWN && call.tail)
 		call.kind = CALLEE_COMPUTED;
 	/* PE's stub for an import goes by the import's own name. */

@@ -12,7 +12,7 @@ enum callee_kind {
 };
 
 struct call {
-	uint64_t end; /* of the instruction: the return address */
+	uint64_t end; /* the end of the instruction, which is the return address */
 	union {
 		struct symbol *function;
 		const char *import; /* raw */
@@ -29,7 +29,7 @@ struct calls {
 
 /*
  * Append to @calls, in order, those of the code in @span, less the compiler's calls to mcount.
- * @slots must be of a machine that we decode. Threads may share all but @calls.
+ * The machine must be one that we decode. Threads may share every argument but @calls.
  */
 void calls_find(const struct binary *binary, const struct got *got, struct span span,
 		struct calls *calls);

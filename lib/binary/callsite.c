@@ -34,7 +34,8 @@ struct callsites {
 struct route {
 	struct callsite site; /* `call` is 0 until a way is found */
 	bool doubtful;	      /* there may be another way, through another function */
-	/* The last call that was followed leads to a jump through a pointer, or to too many. */
+	/* The last call that was followed leads to a jump through a pointer, or to too many jumps.
+	 */
 	bool open;
 };
 
@@ -247,7 +248,7 @@ static size_t calls_between(struct callsites *sites, uint64_t first, uint64_t la
 	return n;
 }
 
-/* Stubs and some machines' mcount() end in a jump through a register, but are nobody's caller. */
+/* PLT stubs and some machines' mcount() end in a jump through a register. That is no tail call. */
 static bool is_trampoline(const struct symbol *function)
 {
 	return function->flags & SYMBOL_PLT || str_ends(str_of(function->raw), STR("mcount")) ||

@@ -91,8 +91,8 @@ static struct str cxx_or_rust(const struct naming *naming, struct str raw, struc
 	return raw;
 }
 
-static struct str through(char *(*demangler)(const char *, int), struct str raw,
-			  struct arena *arena)
+static struct str demangle_with(char *(*demangler)(const char *, int), struct str raw,
+				struct arena *arena)
 {
 	char *text = demangler(arena_copy(arena, raw).p, OPTIONS);
 
@@ -113,7 +113,7 @@ static bool d_is_safe(struct str raw)
 	return most <= D_OUTPUT_MAX;
 }
 
-/* Ada's overruns its buffer if more names follow a stream attribute, as in "aSO__bSO". */
+/* Ada's demangler overruns its buffer if more names follow a stream attribute, as in "aSO__bSO". */
 static bool ada_is_safe(struct str raw)
 {
 	bool after_attribute = false;
@@ -136,7 +136,7 @@ static struct str module_procedure(struct str raw, struct str joint, struct aren
 			    STR_FMT(str_between(at + joint.len, raw.p + raw.len)));
 }
 
-/* gfortran's __m_MOD_f, flang's _QMmPf, Intel's m_mp_f_, and everyone's f_. */
+/* gfortran's __m_MOD_f, flang's _QMmPf, Intel's m_mp_f_, and the trailing underscore of f_. */
 static struct str fortran(const struct naming *naming, struct str raw, struct arena *arena)
 {
 	struct str name = STR("");
@@ -172,9 +172,9 @@ static struct str decode(const struct naming *naming, struct str raw, struct are
 	if (str_starts(stem, STR("_Z")) || str_starts(stem, STR("_R")))
 		name = cxx_or_rust(naming, stem, arena);
 	else if (str_starts(stem, STR("_D")))
-		name = d_is_safe(stem) ? through(dlang_demangle, stem, arena) : stem;
+		name = d_is_safe(stem) ? demangle_with(dlang_demangle, stem, arena) : stem;
 	else if (naming->ada)
-		name = ada_is_safe(stem) ? through(ada_demangle, stem, arena) : stem;
+		name = ada_is_safe(stem) ? demangle_with(ada_demangle, stem, arena) : stem;
 	else
 		name = fortran(naming, stem, arena);
 	if (stem.len == raw.len)

@@ -197,7 +197,8 @@ static void enter_section(struct disassembly *dis, const struct section *section
 		info->section = info->section->next;
 }
 
-/* What a mapping symbol would call the bytes at @address. *@end is cut to where that stops. */
+/* The kind of the bytes at @address, as in struct mapping_symbol. *@end is cut to where it changes.
+ */
 static char kind_at(const struct disassembly *dis, uint64_t address, uint64_t *end)
 {
 	const struct binary *binary = dis->binary;

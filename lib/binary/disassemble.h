@@ -8,7 +8,8 @@ struct instruction {
 	struct str text; /* fit for a terminal; it lasts until the next call */
 	uint64_t target; /* the last address that it names, if `has_target` */
 	bool has_target;
-	bool indirect; /* the target is no operand, but is computed or loaded from */
+	bool indirect; /* the instruction computes the target or loads from it, and does not go
+			  there */
 };
 
 struct disassembly;

@@ -18,7 +18,7 @@ static int by_name_and_mark(const void *left, const void *right)
 	return order ? order : COMPARE(a->function->address, b->function->address);
 }
 
-/* What marks out @function, which shares its name with @other at least. It may be empty. */
+/* The mark that tells @function from @other, which has the same name. It may be empty. */
 static struct str mark_of(struct symtab *tab, const struct symbol *function,
 			  const struct symbol *other)
 {
@@ -30,7 +30,7 @@ static struct str mark_of(struct symtab *tab, const struct symbol *function,
 	return escape(&tab->arena, str_basename(str_of(function->file)));
 }
 
-/* Name the @n functions that share a name. Those whose marks are equal too are numbered. */
+/* Add marks to the @n functions that share a name. If the marks are equal too, number them. */
 static void tell_apart(struct symtab *tab, struct namesake *same, size_t n)
 {
 	for (size_t i = 0; i < n; i++)

@@ -6,7 +6,7 @@
 /* Whether @function is called @name, demangled or not, or has an alias that is. */
 bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name);
 
-/* Give a name to @function and those that may share it. */
+/* For symtab_name(): name @function, and all the functions that may have the same name. */
 void symtab_name_alike(struct symtab *tab, struct symbol *function);
 
 /* Escaped, unique within the table, and alive as long as it is. "[unknown]" for NULL. */

@@ -3,7 +3,7 @@
 #include "binary/elf_file.h"
 #include "binary/libbfd.h"
 
-/* The sections that hold slots. PowerPC's .plt is one. */
+/* The sections that hold entries. On PowerPC, .plt holds pointers and not code. */
 static const char *const table_names[] = { ".got", ".got.plt", ".igot.plt", ".plt", ".iplt" };
 
 struct loader {
@@ -12,10 +12,10 @@ struct loader {
 	struct region tables[ARRAY_SIZE(table_names)];
 };
 
-static void add_slot(struct got *got, uint64_t address, struct got_entry slot)
+static void add_entry(struct got *got, uint64_t address, struct got_entry entry)
 {
 	if (pairs_add(&got->addresses, address, 0) == got->list.n)
-		vec_add(&got->list, slot);
+		vec_add(&got->list, entry);
 }
 
 static uint64_t pointer_at(const struct target *target, const struct region *table,
@@ -54,8 +54,8 @@ static const struct region *table_at(const struct loader *loader, uint64_t addre
 	return NULL;
 }
 
-/* The slot of symbol number @index in @symbols. False if there is none. */
-static bool symbol_slot(Elf *elf, Elf_Scn *symbols, uint64_t index, struct got_entry *slot)
+/* The entry for symbol number @index in @symbols. False if there is none. */
+static bool symbol_entry(Elf *elf, Elf_Scn *symbols, uint64_t index, struct got_entry *entry)
 {
 	GElf_Shdr header;
 	GElf_Sym sym;
@@ -63,9 +63,9 @@ static bool symbol_slot(Elf *elf, Elf_Scn *symbols, uint64_t index, struct got_e
 	if (index > INT32_MAX || !gelf_getshdr(symbols, &header) ||
 	    !gelf_getsym(elf_getdata(symbols, NULL), (int)index, &sym))
 		return false;
-	slot->name = elf_strptr(elf, header.sh_link, sym.st_name);
-	slot->function = sym.st_shndx == SHN_UNDEF ? 0 : sym.st_value;
-	return slot->name && slot->name[0];
+	entry->name = elf_strptr(elf, header.sh_link, sym.st_name);
+	entry->function = sym.st_shndx == SHN_UNDEF ? 0 : sym.st_value;
+	return entry->name && entry->name[0];
 }
 
 static bool get_relocation(Elf_Data *data, int index, GElf_Rela *rela)
@@ -88,15 +88,15 @@ static void add_relocations(const struct loader *loader, Elf_Scn *scn, const GEl
 
 	for (int i = 0; data && get_relocation(data, i, &rela); i++) {
 		const struct region *table = table_at(loader, rela.r_offset);
-		struct got_entry slot = { .function = (uint64_t)rela.r_addend };
+		struct got_entry entry = { .function = (uint64_t)rela.r_addend };
 
 		if (!table)
 			continue;
 		if (header->sh_type == SHT_REL)
-			slot.function = pointer_at(&loader->got->target, table, rela.r_offset);
+			entry.function = pointer_at(&loader->got->target, table, rela.r_offset);
 		if (!GELF_R_SYM(rela.r_info) ||
-		    symbol_slot(loader->elf, symbols, GELF_R_SYM(rela.r_info), &slot))
-			add_slot(loader->got, rela.r_offset, slot);
+		    symbol_entry(loader->elf, symbols, GELF_R_SYM(rela.r_info), &entry))
+			add_entry(loader->got, rela.r_offset, entry);
 	}
 }
 
@@ -112,7 +112,8 @@ static uint64_t dynamic_value(Elf *elf, int64_t tag)
 	return 0;
 }
 
-/* MIPS has no relocations for these: the end of its GOT runs parallel to the end of its symbols. */
+/* MIPS has no relocations for its GOT. The last entries match the last dynamic symbols, in order.
+ */
 static void add_mips_globals(const struct loader *loader)
 {
 	const struct target *target = &loader->got->target;
@@ -121,12 +122,12 @@ static void add_mips_globals(const struct loader *loader)
 	uint64_t address = target->got.address +
 			   dynamic_value(loader->elf, DT_MIPS_LOCAL_GOTNO) * target->pointer;
 
-	for (struct got_entry slot; symbol_slot(loader->elf, symbols, index++, &slot);
+	for (struct got_entry entry; symbol_entry(loader->elf, symbols, index++, &entry);
 	     address += target->pointer)
-		add_slot(loader->got, address, slot);
+		add_entry(loader->got, address, entry);
 }
 
-static void load_elf_slots(struct got *got, Elf *elf)
+static void load_elf_got(struct got *got, Elf *elf)
 {
 	struct loader loader = { .got = got, .elf = elf };
 	struct target *target = &got->target;
@@ -164,8 +165,8 @@ static void add_imports(struct got *got, struct binary *binary, bfd *file)
 			continue;
 		name = str_from(name, STR("__imp_").len);
 		name = str_from(name, name.len && name.p[0] == file->xvec->symbol_leading_char);
-		add_slot(got, bfd_asymbol_value(symbols[i]),
-			 (struct got_entry){ .name = arena_copy(&binary->arena, name).p });
+		add_entry(got, bfd_asymbol_value(symbols[i]),
+			  (struct got_entry){ .name = arena_copy(&binary->arena, name).p });
 	}
 	free(symbols);
 }
@@ -189,7 +190,7 @@ void got_load(struct got *got, struct binary *binary)
 	if (!got->target.machine)
 		return;
 	if (binary->is_elf)
-		load_elf_slots(got, binary->file.elf);
+		load_elf_got(got, binary->file.elf);
 	else
 		load_imports(got, binary);
 }

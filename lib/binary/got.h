@@ -1,16 +1,18 @@
-/* The pointers that a loader fills in with functions' addresses: ELF's GOT, and PE's imports. */
+/* The table of pointers that the dynamic loader fills in: ELF's GOT, or PE's import address table.
+ */
 #ifndef PROF_BINARY_GOT_H
 #define PROF_BINARY_GOT_H
 #include "binary/target.h"
 
 struct got_entry {
 	const char *name;  /* raw, and alive as long as the binary; or NULL */
-	uint64_t function; /* its address, or its resolver's, if it is in this binary; or 0 */
+	uint64_t function; /* the address of the function or of its ifunc resolver; 0 if it is
+			      elsewhere */
 };
 
 struct got {
 	struct target target; /* complete with its GOT */
-	bool imports;	      /* they are PE's */
+	bool imports;	      /* it is PE's import table */
 	struct pairs addresses;
 	VEC(struct got_entry) list;
 };
@@ -19,7 +21,7 @@ struct got {
 void got_load(struct got *got, struct binary *binary);
 void got_free(struct got *got);
 
-/* Zeroed if @address is no slot: a variable, say, which the program may change. */
+/* Zeroed if @address is not in the table. It may be a variable, which the program can change. */
 struct got_entry got_entry_at(const struct got *got, uint64_t address);
 
 #endif

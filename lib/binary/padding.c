@@ -4,7 +4,7 @@
 
 enum {
 	FUNCTION_ALIGNMENT = 16,
-	/* No more of a gap is read, so that asking again for each of its bins stays cheap. */
+	/* Each bin in a gap asks about it again, so only this much of the gap is decoded. */
 	LONGEST_PADDING = 4096,
 };
 
@@ -42,7 +42,7 @@ static uint64_t fill_end(const struct target *target, struct region gap, bool co
 	return at;
 }
 
-/* Where the data ends that a mapping symbol puts at @address. */
+/* If a mapping symbol marks data at @address, the end of that data; otherwise @address. */
 static uint64_t data_end(const struct binary *binary, uint64_t address, uint64_t end)
 {
 	size_t n = vec_count_up_to(&binary->mappings, address);

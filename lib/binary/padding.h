@@ -4,8 +4,8 @@
 #include "binary/binary.h"
 
 /*
- * No symbol covers @section from @start to @end, which are the whole of that gap. Returns where
- * the padding at its start ends: @end if it holds no code.
+ * Where the padding ends in a gap between symbols, which runs from @start to @end in @section.
+ * Returns @end if the gap holds no code.
  */
 uint64_t padding_end(const struct binary *binary, const struct section *section, uint64_t start,
 		     uint64_t end);

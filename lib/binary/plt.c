@@ -1,13 +1,13 @@
 /*
- * A stub is a run of instructions that ends by jumping through a slot, and takes that slot's name.
- * Decoding them, in place of counting entries, serves every linker's layout.
+ * Naming the stubs of the PLT. A stub is a run of instructions that ends by jumping through a GOT
+ * entry, and is named after that entry. Decoding the stubs works for every linker's layout.
  */
 #include "binary/got.h"
 #include "binary/load.h"
 
 struct stub {
 	uint64_t address, end;
-	struct got_entry slot;
+	struct got_entry entry;
 };
 
 struct loader {
@@ -46,7 +46,7 @@ static void find_stubs(struct loader *loader, const struct section *section)
 			struct stub *before = vec_last(&loader->stubs);
 
 			before->end = start;
-			if (before->slot.name)
+			if (before->entry.name)
 				stub.end = MIN(end, MAX(insn.end, 2 * start - before->address));
 		}
 		vec_add(&loader->stubs, stub);
@@ -54,8 +54,8 @@ static void find_stubs(struct loader *loader, const struct section *section)
 	decoder_free(&decoder);
 }
 
-/* An indirect function's symbol is at its resolver, among aliases: take the callers' one. */
-static bool is_plainer(const struct symbol *a, const struct symbol *b)
+/* An ifunc's symbol shares the address of its resolver. Prefer the name that callers use. */
+static bool is_more_public(const struct symbol *a, const struct symbol *b)
 {
 	int order = COMPARE(strspn(b->raw, "_"), strspn(a->raw, "_"));
 
@@ -70,9 +70,9 @@ static void name_indirect_stubs(struct loader *loader)
 	struct pairs resolvers = { 0 };
 
 	vec_each(stub, &loader->stubs) {
-		stub->slot.function &= ~mode_bit;
-		if (!stub->slot.name && stub->slot.function)
-			pairs_add(&resolvers, stub->slot.function, 0);
+		stub->entry.function &= ~mode_bit;
+		if (!stub->entry.name && stub->entry.function)
+			pairs_add(&resolvers, stub->entry.function, 0);
 	}
 	if (!resolvers.keys.n)
 		return;
@@ -83,14 +83,14 @@ static void name_indirect_stubs(struct loader *loader)
 		uint32_t id = pairs_find(&resolvers, symbol->address, 0);
 
 		if (id != NO_ID && symbol->flags & SYMBOL_TYPED &&
-		    (!best[id] || is_plainer(symbol, best[id])))
+		    (!best[id] || is_more_public(symbol, best[id])))
 			best[id] = symbol;
 	}
 	vec_each(stub, &loader->stubs) {
-		uint32_t id = pairs_find(&resolvers, stub->slot.function, 0);
+		uint32_t id = pairs_find(&resolvers, stub->entry.function, 0);
 
-		if (!stub->slot.name && id != NO_ID && best[id])
-			stub->slot.name = best[id]->raw;
+		if (!stub->entry.name && id != NO_ID && best[id])
+			stub->entry.name = best[id]->raw;
 	}
 	free(best);
 	pairs_free(&resolvers);
@@ -125,7 +125,7 @@ static void add_symbol(struct binary *binary, const struct stub *stub)
 {
 	symtab_add(&binary->symtab, (struct symbol){ .address = stub->address,
 						     .end = stub->end,
-						     .raw = stub_name(binary, stub->slot.name),
+						     .raw = stub_name(binary, stub->entry.name),
 						     .flags = SYMBOL_TYPED | SYMBOL_GLOBAL |
 							      SYMBOL_SIZED | SYMBOL_PLT });
 }
@@ -147,7 +147,7 @@ void load_plt(struct binary *binary)
 	}
 	name_indirect_stubs(&loader);
 	vec_each(stub, &loader.stubs) {
-		if (stub->slot.name)
+		if (stub->entry.name)
 			add_symbol(binary, stub);
 	}
 	vec_free(&loader.stubs);

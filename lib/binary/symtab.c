@@ -45,7 +45,7 @@ static struct symbol *choose_alias(struct symtab *tab, const struct keyed *alias
 	return best;
 }
 
-static void lay_out(struct symtab *tab)
+static void build_spans(struct symtab *tab)
 {
 	size_t n = tab->symbols.n;
 	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
@@ -64,7 +64,7 @@ static void lay_out(struct symtab *tab)
 
 		if (!sized && next < n)
 			best->end = MIN(best->end, order[next].key);
-		/* A label inside a function is no function. */
+		/* An assembler label inside a function does not start a new one. */
 		if (best->flags & SYMBOL_BOUNDARY || best->end <= best->address ||
 		    (!sized && best->address < sized_until)) {
 			for (size_t i = first; i < next; i++)
@@ -95,7 +95,10 @@ static struct str without_cold(struct str raw)
 	return raw;
 }
 
-/* Put the symbols whose names may demangle alike into rings. A cold part joins its function's. */
+/*
+ * Link the symbols whose names may be equal once demangled into a circular list. That finds the
+ * namesakes of a function without demangling every name. "f.cold" joins the list of "f".
+ */
 static void link_alike(struct symtab *tab)
 {
 	struct symbol *symbols = tab->symbols.v;
@@ -123,7 +126,8 @@ static void link_alike(struct symtab *tab)
 	table_free(&table);
 }
 
-/* What @cold was split from: the symbol of its own file, else a global one, else the only one. */
+/* The function that @cold was split from: one in its source file, or a global one, or the only one.
+ */
 static const struct symbol *hot_part(const struct symtab *tab, const struct symbol *cold)
 {
 	const struct symbol *symbols = tab->symbols.v, *global = NULL, *local = NULL;
@@ -166,7 +170,7 @@ static void join_cold_parts(struct symtab *tab)
 void symtab_build(struct symtab *tab)
 {
 	tab->naming.watchdog = &tab->watchdog;
-	lay_out(tab);
+	build_spans(tab);
 	if (tab->namesakes_are_one)
 		return;
 	link_alike(tab);

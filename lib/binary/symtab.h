@@ -1,8 +1,9 @@
 /*
  * Which function holds an address.
  *
- * A loader adds what its file says with symtab_add(); symtab_build() then settles aliases, missing
- * sizes and cold parts. function_names.h names the functions.
+ * A loader adds what its file says with symtab_add(); symtab_build() then chooses among aliases,
+ * fills in missing sizes and joins cold parts to their functions. function_names.h names the
+ * functions.
  */
 #ifndef PROF_BINARY_SYMTAB_H
 #define PROF_BINARY_SYMTAB_H
@@ -27,10 +28,10 @@ struct symbol {
 	uint8_t flags;
 	uint16_t mcount_end; /* for the symbolizer: the offset at which arcs enter it, or 0 */
 
-	/* The rest is the table's. Numbers are positions in `symbols`. */
+	/* The table fills in the rest. Numbers are positions in `symbols`. */
 	uint32_t function;   /* itself, unless it is an alias or a cold part */
 	uint32_t next_part;  /* a function's cold parts, ended by NO_ID */
-	uint32_t next_alike; /* a ring of the symbols whose names may be equal */
+	uint32_t next_alike; /* a circular list of those whose names may be equal */
 	struct str name;
 };
 
@@ -41,8 +42,8 @@ struct symtab {
 	struct naming naming;
 	struct watchdog watchdog;
 	bool namesakes_are_one; /* do not tell functions of one name apart */
-	struct pairs
-		aliases; /* hashes of raw names, with their functions; filled when first needed */
+	/* The hash of each raw name, with its function. It is filled when first needed. */
+	struct pairs aliases;
 	struct arena arena;
 };
 

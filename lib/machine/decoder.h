@@ -17,7 +17,7 @@ struct target {
 	unsigned pointer;
 	bool big_endian;
 	struct region got;
-	uint64_t got_pointer; /* what the register that finds the GOT holds, or 0 */
+	uint64_t got_pointer; /* the value of the GOT register, or 0 */
 };
 
 enum value_kind {

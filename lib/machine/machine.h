@@ -11,7 +11,7 @@
 struct decoder;
 struct insn;
 
-/* Some bytes of a program, and where it has them. */
+/* Some bytes of a program, and their address in it. */
 struct region {
 	uint64_t address, size;
 	const uint8_t *bytes;
@@ -22,13 +22,13 @@ struct machine {
 	uint8_t alignment;   /* of instructions */
 	uint8_t call_size;   /* of the longest direct call */
 	uint8_t entry_mask;  /* bytes at the start of a function that are not instructions */
-	uint8_t local_entry; /* how far into a function its second way in may be, or 0 */
-	uint16_t got_bias;   /* how far into the GOT the register that finds it points */
-	uint32_t lasting;    /* a bit for each register whose value is kept past calls and jumps */
+	uint8_t local_entry; /* the offset of a function's local entry point, or 0 */
+	uint16_t got_bias;   /* the offset into the GOT that the GOT register points to */
+	uint32_t lasting;    /* a bit for each register whose value survives calls and jumps */
 
 	/*
 	 * Fill in @insn, which is zeroed but for its address, from the bytes at decoder->at.
-	 * Return its size, or 0 if it is invalid. A size that runs past the end is caught for you.
+	 * Return its size, or 0 if it is invalid. The caller checks that it fits.
 	 */
 	unsigned (*decode)(struct decoder *decoder, struct insn *insn);
 	/* Optional: move decoder->at past instructions that neither call nor leave the code. */

@@ -42,7 +42,7 @@ static struct value get(const struct decoder *decoder, unsigned number)
 	return number ? register_get(decoder, number) : constant(decoder, 0);
 }
 
-/* A large program has several GOTs, so a function's own idea of gp comes first. */
+/* A large program has several GOTs, so prefer the gp that the function computes itself. */
 static void set(struct decoder *decoder, unsigned number, struct value value)
 {
 	if (number == GP && value.kind == VALUE_CONSTANT)

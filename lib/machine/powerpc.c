@@ -4,7 +4,8 @@
 #include "machine/decoder.h"
 
 enum {
-	CTR = 1, /* kept in the place of the stack pointer, which is never followed */
+	CTR = 1, /* the count register takes the number of the stack pointer, which we never track
+		  */
 	TOC = 2,
 
 	OP_PREFIX = 1,
@@ -99,7 +100,7 @@ const struct machine machine_powerpc = {
 	.decode = decode,
 };
 
-/* Under the second ABI, callers that share a TOC skip the two instructions that find it. */
+/* Under ELFv2, callers that share a TOC skip the two instructions that find it. */
 const struct machine machine_powerpc64 = {
 	.number = EM_PPC64,
 	.alignment = 4,

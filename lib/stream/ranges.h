@@ -1,4 +1,7 @@
-/* Where runs of the main program were loaded, to find a record's run by its address. */
+/*
+ * The addresses at which the main program was loaded in each run. A stream may hold several runs,
+ * and a record's address tells which it is of.
+ */
 #ifndef PROF_STREAM_RANGES_H
 #define PROF_STREAM_RANGES_H
 #include "base/mem.h"
@@ -7,7 +10,7 @@
 
 struct loaded_range {
 	uint64_t low, high;
-	uint64_t bias; /* what to take off the addresses of the run */
+	uint64_t bias; /* the run's addresses less their link-time addresses */
 	void *owner;
 };
 
@@ -24,13 +27,14 @@ static inline bool range_holds(const struct loaded_range *range, uint64_t addres
 	return address >= range->low && address <= range->high; /* a return address may end it */
 }
 
-/* Whether a load address could be in @frame. */
+/* Whether @frame's address may still include the load bias of the main program. */
 static inline bool frame_may_be_loaded(const struct frame *frame)
 {
 	return !frame->module.len && frame->address_kind == ADDRESS_LINKED;
 }
 
-/* The range that some frame of @rec lies in, or NULL. *@wanted: it has a frame that might. */
+/* The range that some frame of @rec lies in, or NULL. *@wanted is set if it has a frame of the
+ * program. */
 static inline const struct loaded_range *ranges_find(const struct loaded_ranges *ranges,
 						     const struct record *rec, bool *wanted)
 {

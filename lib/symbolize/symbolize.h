@@ -9,7 +9,6 @@ struct symbolize_options {
 	bool inlines;	      /* needs `lines` */
 	bool no_system_lines; /* read no lines from /usr/lib/debug, whose files are slow to inflate
 			       */
-	bool force;	      /* no longer read; see struct search */
 };
 
 struct symbolizer;
