@@ -75,7 +75,7 @@ rebuild() {
 @test "a path that ends in (deleted) needs a build id or an operand" {
 	recorded
 	at "$PWD/prog (deleted)" "$OFFSET" >bare
-	{ echo "#module path=$PWD/prog\\x20(deleted) build-id=$ID"; cat bare; } >in
+	{ printf '#module path=%s build-id=%s\n' "$PWD/prog\x20(deleted)" "$ID"; cat bare; } >in
 	same "$(prof-symbolize <in | functions)" grind
 	same "$(prof-symbolize prog <bare | functions)" grind
 	fails 1 'changed during the recording' prof-symbolize <bare
@@ -194,7 +194,8 @@ Ljava/lang/String;::hashCode'
 }
 
 @test "an LD_PROFILE file goes to the library whose code it covers" {
-	echo 'int libwork(int n) { return n + 1; }' | cc -shared -fPIC -Wl,-soname,libw.so -xc - -o libw.so
+	# glibc profiles only a library that has a PLT.
+	echo 'int rand(void); int libwork(int n) { rand(); return n + 1; }' | cc -shared -fPIC -Wl,-soname,libw.so -xc - -o libw.so
 	echo 'int libwork(int); int main(void) { return libwork(-1); }' | cc -xc - -o app -L. -lw -Wl,-rpath,"$PWD"
 	LD_PROFILE=libw.so LD_PROFILE_OUTPUT=$PWD ./app
 	prof-decode libw.so.profile >in

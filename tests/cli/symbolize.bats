@@ -355,7 +355,7 @@ a::f [h2222222222234567]'
 		}
 	}' | rev | sort | rev >in
 	prof-symbolize -i known <in | records >together
-	sed "a $(sample 0x1)" in | sed 's/^sample\t1\(\tsamples\t-\t0x1\t\)/sample\t7\1/' | prof-symbolize -i known | grep -v $'^sample\t7' | records >apart
+	sed 'a sample\t7\tsamples\t[none]\t0x1' in | prof-symbolize -i known | grep -v $'^sample\t7' | records >apart
 	grep -q scramble together
 	diff <(sort together) <(sort apart)
 }
