@@ -77,11 +77,11 @@ static void memory_exhausted(int signal)
 	_exit(1);
 }
 
-/* Binaries are mapped, and a page that a file has lost raises SIGBUS. */
+/* Binaries and perf recordings are mapped, and a page that a file has lost raises SIGBUS. */
 static void mapped_file_shrank(int signal)
 {
 	(void)signal;
-	diagnose_failure(&(struct error){ .text = "a binary was cut short while it was read" });
+	diagnose_failure(&(struct error){ .text = "a file was cut short while it was read" });
 	_exit(1);
 }
 

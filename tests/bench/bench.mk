@@ -2,13 +2,13 @@
 
 BENCH ?= $(BUILD)/bench
 PACKAGES += $(call needs,bench growth,python3 time g++ llvm valgrind libstb-dev nlohmann-json3-dev $(PERF_PACKAGE))
-PACKAGES += $(call needs,bench,rustc duktape-dev binutils-$(subst _,-,$(shell uname -m))-linux-gnu-dbg)
+PACKAGES += $(call needs,bench,clang rustc duktape-dev binutils-$(subst _,-,$(shell uname -m))-linux-gnu-dbg)
 
 .PHONY: bench growth
 
 # RACES is a regular expression that picks rows by name.
 bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog logs/prog duktape/prog systems/minix \
-	$(addsuffix /perf.data,perf perf-duktape perf-json perf-logs perf-trees gold))
+	$(addsuffix /perf.data,perf perf-duktape perf-json perf-logs perf-trees gold dwarf dwarf-large dwarf-clang))
 	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
 
 growth: all
@@ -71,6 +71,20 @@ $(BENCH)/gold/perf.data: | $(AFTER_DEPS)
 	mkdir -p $(@D) && cp "$$(command -v ld.gold)" $(@D)/prog
 	cd $(@D) && { $(RECORD) timeout 19 sh -c 'while ./prog -shared -o linked.so --icf=all --defsym __dso_handle=0 --whole-archive "$$0"; do :; done' \
 		"$$(g++ -print-file-name=libstdc++.a)" || test -s perf.data; }
+
+# As programs are usually built, with no frame pointers. Each sample has 8 KB of stack.
+RECORD_DWARF = perf record -o perf.data -q -N -m 16M -e cpu-clock --call-graph dwarf
+
+# 5 seconds at 4 kHz are 160 MB, and 8 seconds at 20 kHz 1.3 GB.
+$(BENCH)/dwarf/perf.data: RUN = -c 250000 sh -c 'ulimit -t 5; ./prog 1000000; true'
+$(BENCH)/dwarf-large/perf.data: RUN = -c 50000 sh -c 'ulimit -t 8; ./prog 1000000; true'
+$(BENCH)/dwarf/perf.data $(BENCH)/dwarf-large/perf.data: tests/fixtures/demo/duktape_main.c | $(AFTER_DEPS)
+	mkdir -p $(@D) && gcc -o $(@D)/prog $(DUKTAPE)
+	cd $(@D) && $(RECORD_DWARF) $(RUN)
+
+# Very large binaries: clang's libraries have 160 MB.
+$(BENCH)/dwarf-clang/perf.data: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
+	mkdir -p $(@D) && cd $(@D) && $(RECORD_DWARF) -c 400000 clang++ -O2 -c $(abspath $<) -o json.o
 
 $(BENCH)/systems/minix: tests/bench/make-traces $(BENCH)/M/prog
 	mkdir -p $(@D) && $^ $(@D)
