@@ -20,6 +20,11 @@ struct recorder {
 	struct recorder_options options;
 	const char *path;
 	uint64_t periods, stacks, truncated;
+	/*
+	 * By chance a run has a period too few or too many. That must not count as unsampled time,
+	 * or the sum of many short runs would have too much of it.
+	 */
+	int64_t rounding_error;
 
 	struct decode_options labelling;
 	struct collector collector;
@@ -141,12 +146,18 @@ static int take_sample(void *context, const struct sample *sample, struct str st
 
 int recorder_read(struct recorder *recorder, struct error *err)
 {
+	int64_t limit = 2 * (int64_t)(NANOSECONDS / recorder->options.rate);
+	int64_t error = recorder->rings->session->rounding_error;
+
+	recorder->rounding_error = MAX(MIN(error, limit), -limit);
 	return rings_read(recorder->rings, take_sample, recorder, err);
 }
 
 uint64_t recorder_sampled_time(const struct recorder *recorder)
 {
-	return recorder->periods * (NANOSECONDS / recorder->options.rate);
+	uint64_t counted = recorder->periods * (NANOSECONDS / recorder->options.rate);
+
+	return (uint64_t)MAX((int64_t)counted + recorder->rounding_error, 0);
 }
 
 static int add_unsampled(struct recorder *recorder, uint64_t cpu_time, struct sink *sink,

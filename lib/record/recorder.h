@@ -28,7 +28,7 @@ void recorder_destroy(struct recorder *recorder);
 /* Take the samples that are waiting. */
 int recorder_read(struct recorder *recorder, struct error *err);
 
-/* The CPU time that the samples so far stand for, in nanoseconds. */
+/* The CPU time so far in which sampling was going on, in nanoseconds. */
 uint64_t recorder_sampled_time(const struct recorder *recorder);
 
 /* Feed @sink the symbolized profile. What the samples lack of @cpu_time becomes [unsampled]. */
