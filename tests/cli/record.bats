@@ -156,7 +156,7 @@ status_of() {
 @test "sleeps, signals, descriptors, small stacks and locks are not disturbed" {
 	enter_stage
 	local scenario
-	for scenario in sleeps:150 sigprof:200 handlers:170 descriptors:50 small-stacks:100 locks:300; do
+	for scenario in sleeps:150 sigprof:200 handlers:170 descriptors:50 small-stacks:120 locks:300; do
 		# Python closes the descriptors that bats leaves open.
 		python3 -S -c 'import subprocess, sys; subprocess.run(sys.argv[1:], check=True)' \
 			../confined ../bin/prof-record ./manners "${scenario%:*}" 2>err

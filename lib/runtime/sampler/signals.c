@@ -17,7 +17,9 @@
 #define NEVER_BLOCKED (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33))
 /* What our handler needs besides the kernel's signal frame. */
 #define HANDLER_STACK_SIZE 1024
-/* The size of that frame where the kernel does not say. */
+/* What we leave for one of the program's handlers. */
+#define PROGRAM_HANDLER_STACK_SIZE 16384
+/* The size of the signal frame where the kernel does not say. */
 #define USUAL_SIGNAL_FRAME 5120
 
 /* ThreadSanitizer would put off a handler that was installed under the usual name. */
@@ -27,7 +29,9 @@ int libc_sigaction(int number, const struct sigaction *action,
 static struct sigaction program_action;
 /* The other signals whose sa_mask we have changed, by adding or removing ours. */
 static _Atomic uint64_t changed_masks;
-static size_t smallest_stack;
+static size_t smallest_stack; /* that our handler can run on */
+/* The program has set a signal stack that may have no room for our frame on top of its own. */
+static _Atomic bool has_tight_stack;
 
 static uint64_t *bits_of(const sigset_t *set)
 {
@@ -183,10 +187,7 @@ static int swap_program_action(const struct sigaction *action, struct sigaction 
 	return 0;
 }
 
-/*
- * Other handlers are sampled, whatever their masks say. The exception is a handler on a signal
- * stack, which may have no room for a second signal frame.
- */
+/* Other handlers are sampled whatever their masks say, unless they may run on a tight stack. */
 WRAPPER int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
 	if (!process.session || number < 1 || number > 64)
@@ -200,7 +201,7 @@ WRAPPER int sigaction(int number, const struct sigaction *action, struct sigacti
 	if (action) {
 		ours = *action;
 		if (has_handler(action))
-			set_signal(&ours.sa_mask, action->sa_flags & SA_ONSTACK);
+			set_signal(&ours.sa_mask, action->sa_flags & SA_ONSTACK && has_tight_stack);
 		changes = has_signal(&ours.sa_mask) != has_signal(&action->sa_mask);
 	}
 	if (next()->sigaction(number, action ? &ours : NULL, old) < 0)
@@ -289,6 +290,19 @@ WRAPPER int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 	return failure ? -1 : 0;
 }
 
+/* Install the handlers again, so that those which may run on a tight stack block our signal. */
+static void note_tight_stack(void)
+{
+	struct sigaction action;
+
+	if (atomic_exchange(&has_tight_stack, true))
+		return;
+	for (int number = 1; number <= SIGRTMAX; number++) {
+		if (!sigaction(number, NULL, &action) && action.sa_flags & SA_ONSTACK)
+			sigaction(number, &action, NULL);
+	}
+}
+
 /* The program's signal stack serves us too, unless it is too small to take a signal at all. */
 WRAPPER int sigaltstack(const stack_t *stack, stack_t *old)
 {
@@ -305,6 +319,8 @@ WRAPPER int sigaltstack(const stack_t *stack, stack_t *old)
 		thread.program_stack = *stack;
 		if (stack->ss_flags & SS_DISABLE || stack->ss_size < smallest_stack)
 			syscall(SYS_sigaltstack, &thread.signal_stack, NULL);
+		else if (stack->ss_size < 2 * smallest_stack + PROGRAM_HANDLER_STACK_SIZE)
+			note_tight_stack();
 	}
 	if (!result && old)
 		*old = previous;
