@@ -31,7 +31,7 @@ SONAMES = $(eval SONAMES := -DLIBBFD='"$(LIBBFD)"' -DLIBOPCODES='"$(LIBOPCODES)"
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' $(SONAMES) -Ilib -Icmd $(CPPFLAGS)
-ALL_CFLAGS = -std=c17 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
+ALL_CFLAGS = -std=c17 -pthread -ffunction-sections -fdata-sections -fno-math-errno $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -pthread $(CFLAGS) -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LIBS = $(call link_$(LINK),$(SMALL_LIBS)) -liberty -lZydis -lm $(LDLIBS)
 
