@@ -108,7 +108,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	(void)argc;
 	next();
 	if (setting && strlen(setting) < sizeof(kept) && join_session(setting)) {
-		process.setting = memcpy(kept, setting, strlen(setting));
+		process.setting = memcpy(kept, setting, strlen(setting) + 1);
 		process.pid = getpid();
 		new_address_space();
 		signals_init();
