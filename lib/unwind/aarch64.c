@@ -22,10 +22,10 @@ enum {
 #define SIGNAL_REGISTERS_OFFSET (128 + 176 + 8)
 #define PLT_HEADER_SIZE 32
 
-/* The kernel's trampoline has no table, or in old kernels one that skips the interrupted frame. */
-static bool trampoline_rule(struct binary *binary, uint64_t pc, struct rule *rule)
+/* A signal handler returns to code that calls rt_sigreturn. */
+static bool trampoline_rule(struct code *code, uint64_t pc, struct rule *rule)
 {
-	if (!code_matches(binary, pc, SIGRETURN) && !code_matches(binary, pc - 4, SIGRETURN))
+	if (!code_matches(code, pc, SIGRETURN) && !code_matches(code, pc - 4, SIGRETURN))
 		return false;
 	*rule = (struct rule){ .kind = RULE_SIGCONTEXT,
 			       .signal = true,
@@ -34,18 +34,18 @@ static bool trampoline_rule(struct binary *binary, uint64_t pc, struct rule *rul
 	return true;
 }
 
-static struct rule untabled_rule(struct binary *binary, uint64_t pc, bool exact)
+static struct rule untabled_rule(struct code *code, uint64_t pc, bool exact)
 {
 	const struct rule frameless = { .kind = RULE_OFFSETS,
 					.cfa_register = SP,
 					.return_in_link = true };
-	const uint8_t *next = exact ? code_bytes(binary, pc, 4) : NULL;
+	const uint8_t *next = exact ? code_bytes(code, pc, 4) : NULL;
 	bool only_hints = true;
 	struct str before;
 
-	if (next && (load_uint(next, 4, false) == RET || code_is_stub(binary, pc, PLT_HEADER_SIZE)))
+	if (next && (load_uint(next, 4, false) == RET || code_is_stub(code, pc, PLT_HEADER_SIZE)))
 		return frameless;
-	if (!code_before(binary, pc - !exact, pc, &before))
+	if (!code_before(code, pc - !exact, pc, &before))
 		return frame_pointer_rule(&abi_aarch64);
 	for (size_t at = 0; at + 4 <= before.len; at += 4) {
 		uint64_t word = load_uint(before.p + at, 4, false);

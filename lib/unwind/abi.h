@@ -3,7 +3,7 @@
 #define PROF_UNWIND_ABI_H
 #include "unwind/rule.h"
 
-struct binary;
+struct code;
 
 struct abi {
 	uint16_t machine;
@@ -13,10 +13,11 @@ struct abi {
 	uint32_t general, callee_saved; /* sets of registers */
 	/* The possible widths of an address, if a signature may fill the bits above. Ended by 0. */
 	const uint8_t *address_bits;
-	/* Whether @pc is in a trampoline that no table describes well. If so, it sets @rule. */
-	bool (*trampoline_rule)(struct binary *binary, uint64_t pc, struct rule *rule);
+	/* Whether @pc is in a trampoline that the kernel or the C library returns to. If so, it
+	 * sets @rule. */
+	bool (*trampoline_rule)(struct code *code, uint64_t pc, struct rule *rule);
 	/* The rule for @pc where no table covers it. @exact is false for a return address. */
-	struct rule (*untabled_rule)(struct binary *binary, uint64_t pc, bool exact);
+	struct rule (*untabled_rule)(struct code *code, uint64_t pc, bool exact);
 };
 
 extern const struct abi abi_x86_64, abi_aarch64;

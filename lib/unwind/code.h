@@ -3,19 +3,29 @@
 #define PROF_UNWIND_CODE_H
 #include "binary/binary.h"
 
-/* The @size bytes at @address, or NULL if they are not all code. */
-const uint8_t *code_bytes(const struct binary *binary, uint64_t address, uint64_t size);
+/* Zero it, and set `binary`. */
+struct code {
+	struct binary *binary;
+	/* The functions in each megabyte of addresses that was asked about. */
+	struct pairs windows;
+	VEC(struct spans) functions;
+};
 
-/* Whether the bytes at @address are @code. */
-bool code_matches(const struct binary *binary, uint64_t address, struct str code);
+void code_free(struct code *code);
+
+/* The @size bytes at @address, or NULL if they are not all code. */
+const uint8_t *code_bytes(const struct code *code, uint64_t address, uint64_t size);
+
+/* Whether the code at @address is @bytes. */
+bool code_matches(const struct code *code, uint64_t address, struct str bytes);
 
 /* Whether @address is in a PLT stub, and not in the @header_size bytes that start the PLT. */
-bool code_is_stub(const struct binary *binary, uint64_t address, uint64_t header_size);
+bool code_is_stub(const struct code *code, uint64_t address, uint64_t header_size);
 
 /*
- * The code of the function at @address, from its start up to @pc. False if there is no symbol for
+ * The @bytes of the function at @address, from its start up to @pc. False if there is no symbol for
  * it, or if it was generated and so need not have a prologue of its own.
  */
-bool code_before(struct binary *binary, uint64_t address, uint64_t pc, struct str *code);
+bool code_before(struct code *code, uint64_t address, uint64_t pc, struct str *bytes);
 
 #endif

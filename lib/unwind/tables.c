@@ -3,12 +3,13 @@
 #include <dwarf.h>
 
 #include "binary/debug_file.h"
+#include "unwind/code.h"
 
 /* The entry point of the dynamic loader has no table, and makes its calls within this distance. */
 #define ENTRY_CODE_SIZE 96
 
 struct unwind_tables {
-	struct binary *binary;
+	struct code code;
 	const struct abi *abi;
 	Dwarf_CFI *eh_frame;
 	Dwarf *dwarf; /* for .debug_frame, which is opened when .eh_frame first lacks an address */
@@ -41,7 +42,7 @@ struct unwind_tables *unwind_tables_open(struct binary *binary, const struct abi
 {
 	struct unwind_tables *tables = mem_zero(1, sizeof(*tables));
 
-	tables->binary = binary;
+	tables->code.binary = binary;
 	tables->abi = abi;
 	tables->eh_frame = open_eh_frame(binary->file.elf);
 	return tables;
@@ -53,6 +54,7 @@ void unwind_tables_close(struct unwind_tables *tables)
 		return;
 	dwarf_cfi_end(tables->eh_frame);
 	dwarf_end(tables->dwarf);
+	code_free(&tables->code);
 	free(tables);
 }
 
@@ -65,9 +67,10 @@ static bool has_debug_frame(Elf *elf)
 static Dwarf_CFI *debug_frame(struct unwind_tables *tables)
 {
 	if (!tables->dwarf_tried) {
-		Elf *elf = tables->binary->file.elf;
+		Elf *elf = tables->code.binary->file.elf;
 
-		if (has_debug_frame(elf) || has_debug_frame(elf = binary_debug_elf(tables->binary)))
+		if (has_debug_frame(elf) ||
+		    has_debug_frame(elf = binary_debug_elf(tables->code.binary)))
 			tables->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 		tables->dwarf_tried = true;
 	}
@@ -159,20 +162,24 @@ static struct rule rule_from(Dwarf_Frame *frame, const struct abi *abi)
 
 struct rule unwind_tables_rule(struct unwind_tables *tables, uint64_t pc, bool exact)
 {
-	struct binary *binary = tables->binary;
+	struct binary *binary = tables->code.binary;
 	const struct abi *abi = tables->abi;
 	/* A call may be the last instruction of a function, so look inside it. */
 	uint64_t address = pc - !exact;
 	Dwarf_Frame *frame;
 	struct rule rule;
 
-	if (abi->trampoline_rule(binary, pc, &rule))
+	/* Old AArch64 kernels give the signal trampoline a rule that skips the interrupted frame.
+	 */
+	if (binary->options.is_vdso && abi->trampoline_rule(&tables->code, pc, &rule))
 		return rule;
 	if (!dwarf_cfi_addrframe(tables->eh_frame, address, &frame) ||
 	    !dwarf_cfi_addrframe(debug_frame(tables), address, &frame))
 		return rule_from(frame, abi);
+	if (abi->trampoline_rule(&tables->code, pc, &rule))
+		return rule;
 	if (binary->entry && address - binary->entry < ENTRY_CODE_SIZE &&
 	    str_starts(str_basename(str_of(binary->path)), STR("ld-")))
 		return (struct rule){ .kind = RULE_OUTERMOST };
-	return abi->untabled_rule(binary, pc, exact);
+	return abi->untabled_rule(&tables->code, pc, exact);
 }

@@ -6,6 +6,8 @@
 
 /* How far below the stack pointer a function may keep data on x86-64. */
 #define RED_ZONE 128
+#define CACHE_LINE 64
+#define FETCH_AHEAD 1024
 
 void walk_start(struct walk *walk, const struct abi *abi, const struct thread_state *thread)
 {
@@ -16,6 +18,21 @@ void walk_start(struct walk *walk, const struct abi *abi, const struct thread_st
 	walk->known = thread->known;
 	walk->stack = thread->stack;
 	walk->floor = walk->stack_address = thread->registers[abi->sp];
+	walk->fetched = 0;
+}
+
+/*
+ * The copy is seldom in the cache, and the place of each return address depends on the one before.
+ * Without this the walk would wait for memory at every frame.
+ */
+static void fetch_ahead(struct walk *walk)
+{
+	size_t here = MIN(walk->floor - walk->stack_address, walk->stack.len);
+	size_t end = MIN(here + FETCH_AHEAD, walk->stack.len), at = MAX(walk->fetched, here);
+
+	for (; at < end; at += CACHE_LINE)
+		prefetch(walk->stack.p + at);
+	walk->fetched = at;
 }
 
 static void set_register(struct walk *walk, unsigned number, uint64_t value)
@@ -177,6 +194,7 @@ static enum walk_status step_by_sigcontext(struct walk *walk, const struct rule 
 
 enum walk_status walk_step(struct walk *walk, const struct rule *rule)
 {
+	fetch_ahead(walk);
 	walk->exact = rule->signal;
 	switch (rule->kind) {
 	case RULE_OFFSETS:

@@ -24,6 +24,7 @@ struct walk {
 	uint32_t known;
 	struct str stack;
 	uint64_t stack_address;
+	size_t fetched; /* how much of the copy has been prefetched */
 	uint64_t floor; /* no frame that is still to come lies below this address */
 };
 

@@ -28,32 +28,32 @@ static struct rule frameless_rule(int32_t words)
 			      .return_offset = -8 };
 }
 
-/* Whether @code has "mov %rsp,%rbp", in either of its encodings. */
-static bool sets_frame_pointer(struct str code)
+/* Whether @bytes have "mov %rsp,%rbp", in either of its encodings. */
+static bool sets_frame_pointer(struct str bytes)
 {
-	return memmem(code.p, code.len, "\x48\x89\xe5", 3) ||
-	       memmem(code.p, code.len, "\x48\x8b\xec", 3);
+	return memmem(bytes.p, bytes.len, "\x48\x89\xe5", 3) ||
+	       memmem(bytes.p, bytes.len, "\x48\x8b\xec", 3);
 }
 
 /* makecontext() has a coroutine return to the first byte of a function, where its stack ends. */
-static bool trampoline_rule(struct binary *binary, uint64_t pc, struct rule *rule)
+static bool trampoline_rule(struct code *code, uint64_t pc, struct rule *rule)
 {
 	*rule = (struct rule){ .kind = RULE_OUTERMOST, .signal = true };
-	return code_matches(binary, pc + (code_matches(binary, pc, ENDBR64) ? ENDBR64.len : 0),
+	return code_matches(code, pc + (code_matches(code, pc, ENDBR64) ? ENDBR64.len : 0),
 			    START_CONTEXT);
 }
 
-static struct rule untabled_rule(struct binary *binary, uint64_t pc, bool exact)
+static struct rule untabled_rule(struct code *code, uint64_t pc, bool exact)
 {
-	const uint8_t *next = exact ? code_bytes(binary, pc, 1) : NULL;
+	const uint8_t *next = exact ? code_bytes(code, pc, 1) : NULL;
 	struct str before;
 
 	if (next && *next == RET)
 		return frameless_rule(0);
 	/* A stub pushes one word just before its direct jump to the header of the PLT. */
-	if (next && code_bytes(binary, pc, 2) && code_is_stub(binary, pc, PLT_HEADER_SIZE))
+	if (next && code_bytes(code, pc, 2) && code_is_stub(code, pc, PLT_HEADER_SIZE))
 		return frameless_rule(next[next[0] == BND_PREFIX] == JMP);
-	if (!code_before(binary, pc - !exact, pc, &before) || sets_frame_pointer(before))
+	if (!code_before(code, pc - !exact, pc, &before) || sets_frame_pointer(before))
 		return frame_pointer_rule(&abi_x86_64);
 	if (str_starts(before, ENDBR64))
 		before = str_from(before, ENDBR64.len);
