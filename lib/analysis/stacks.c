@@ -10,7 +10,7 @@
 struct entry_arc {
 	count_t calls_so_far; /* its calls, and those of the component's entry_arcs before it */
 	uint32_t caller, callee;
-	struct frame caller_frame, callee_frame;
+	uint32_t caller_frame, callee_frame; /* their numbers in the tally */
 };
 
 /* The entry arcs of one component. */
@@ -28,12 +28,21 @@ struct partial {
 };
 
 struct estimator {
+	struct tally *tally;
+	/* Takes each estimated stack. It goes to `sink`, or is kept in `stacks`. */
+	int (*take)(struct estimator *est, const struct tally_entry *stack, struct error *err);
+	struct sink *sink;
+	VEC(struct frame) expanded;
+	VEC(struct tally_entry) stacks;
+
 	struct profile profile;
 	struct call_graph graph;
-	struct entry_arc *entry_arcs; /* those of one component stand together */
-	struct callers *callers;      /* by component */
-	count_t detail;		      /* the smallest part that is split further */
-	VEC(struct frame) frames;
+	struct entry_arc *entry_arcs;  /* those of one component stand together */
+	struct callers *callers;       /* by component */
+	count_t detail;		       /* the smallest part that is split further */
+	const struct frame *last_leaf; /* of the sample before, and its node */
+	uint32_t last_node;
+	VEC(uint32_t) frames;
 	VEC(struct partial) pending;
 };
 
@@ -51,17 +60,22 @@ bool stacks_need_estimate(struct tally *tally)
 	return stackless;
 }
 
-/* Fill *@arc from @rec. False unless @rec is an arc into a component from outside it. */
-static bool entry_arc_of(struct estimator *est, const struct record *rec, struct entry_arc *arc)
+/* Fill *@arc from entry @index. False unless that is an arc into a component from outside it. */
+static bool entry_arc_of(struct estimator *est, size_t index, struct entry_arc *arc)
 {
-	if (rec->kind != RECORD_ARC || !rec->count)
+	const struct tally_entry *entry = &est->tally->entries.v[index];
+
+	if (tally_kind(est->tally, entry) != RECORD_ARC || !entry->count)
 		return false;
-	*arc = (struct entry_arc){ .calls_so_far = rec->count,
-				   .callee_frame = rec->frames[0],
-				   .caller_frame = *record_real_frame(rec, 1) };
-	arc->caller = profile_node(&est->profile, &arc->caller_frame);
-	arc->callee = profile_node(&est->profile, &arc->callee_frame);
-	arc->caller_frame.role = FRAME_RECORDED;
+
+	struct record rec = tally_record(est->tally, index);
+	const struct frame *caller = record_real_frame(&rec, 1);
+
+	*arc = (struct entry_arc){ .calls_so_far = rec.count,
+				   .callee_frame = entry->frames[0],
+				   .caller_frame = entry->frames[caller - rec.frames] };
+	arc->caller = profile_node(&est->profile, caller);
+	arc->callee = profile_node(&est->profile, rec.frames);
 	return est->graph.component_of[arc->caller] != est->graph.component_of[arc->callee];
 }
 
@@ -71,10 +85,9 @@ static void index_entry_arcs(struct estimator *est, struct tally *tally)
 	VEC(struct keyed) order = { 0 };
 
 	for (size_t i = 0; i < tally->entries.n; i++) {
-		struct record rec = tally_record(tally, i);
 		struct entry_arc arc;
 
-		if (!entry_arc_of(est, &rec, &arc))
+		if (!entry_arc_of(est, i, &arc))
 			continue;
 		vec_add(&order, (struct keyed){ est->graph.component_of[arc.callee], found.n });
 		vec_add(&found, arc);
@@ -146,19 +159,29 @@ static bool split(struct estimator *est, struct partial part, uint64_t *draw)
 	return given;
 }
 
-static int estimate_one(struct estimator *est, const struct record *rec, uint64_t draw,
-			struct sink *sink, struct error *err)
+/* Samples of one function are neighbours in a sorted tally. */
+static uint32_t node_of_leaf(struct estimator *est, const struct frame *leaf)
+{
+	if (!est->last_leaf || !frames_share_function(leaf, est->last_leaf))
+		est->last_node = profile_node(&est->profile, leaf);
+	est->last_leaf = leaf;
+	return est->last_node;
+}
+
+static int estimate_one(struct estimator *est, const struct tally_entry *entry,
+			const struct record *rec, uint64_t draw, struct error *err)
 {
 	const struct frame *real = record_real_frame(rec, 0);
+	uint32_t leaf = entry->frames[real ? real - rec->frames : 0];
 	size_t own = record_code_depth(rec);
 	count_t given = 0;
 
 	est->frames.n = est->pending.n = 0;
 	for (size_t i = 0; i < own; i++)
-		vec_add(&est->frames, rec->frames[i]);
+		vec_add(&est->frames, entry->frames[i]);
 	vec_add(&est->pending,
-		(struct partial){ rec->count, NULL,
-				  profile_node(&est->profile, real ? real : rec->frames), own });
+		(struct partial){ rec->count, NULL, node_of_leaf(est, &est->tally->frames.v[leaf]),
+				  own });
 	while (est->pending.n) {
 		struct partial part = est->pending.v[--est->pending.n];
 
@@ -172,48 +195,131 @@ static int estimate_one(struct estimator *est, const struct record *rec, uint64_
 		if (est->frames.n < own + STACKS_DEPTH && split(est, part, &draw))
 			continue;
 		for (size_t i = own; i < rec->depth; i++)
-			vec_add(&est->frames, rec->frames[i]);
+			vec_add(&est->frames, entry->frames[i]);
 
-		struct record out = record_part(rec, part.count, &given);
+		struct record share = record_part(rec, part.count, &given);
+		struct tally_entry stack = { .count = share.count,
+					     .samples = record_samples(&share),
+					     .frames = est->frames.v,
+					     .depth = (uint32_t)est->frames.n,
+					     .class = entry->class };
 
-		out.frames = est->frames.v;
-		out.depth = est->frames.n;
-		if (sink_record(sink, &out, err) < 0)
+		if (est->take(est, &stack, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err)
+/* Whether @next is a lone sample of the same function and unit as the lone sample @entry. */
+static bool continues(const struct tally *tally, const struct tally_entry *entry,
+		      const struct tally_entry *next)
 {
-	struct estimator est = { 0 };
+	return tally_kind(tally, entry) == RECORD_SAMPLE && entry->depth == 1 && next->depth == 1 &&
+	       entry->class == next->class &&
+	       frames_share_function(&tally->frames.v[*entry->frames],
+				     &tally->frames.v[*next->frames]);
+}
+
+int stacks_emit_by_function(struct tally *tally, struct sink *sink, struct error *err)
+{
+	int rc = facts_emit(&tally->facts, sink, err);
+
+	for (size_t i = 0; !rc && i < tally->entries.n;) {
+		const struct tally_entry *first = &tally->entries.v[i];
+		struct record rec = tally_record(tally, i++);
+
+		for (; i < tally->entries.n && continues(tally, first, &tally->entries.v[i]); i++) {
+			rec.count += tally->entries.v[i].count;
+			rec.samples += tally->entries.v[i].samples;
+		}
+		rc = rec.count > COUNT_MAX ? count_overflow(err) : sink_record(sink, &rec, err);
+	}
+	return rc;
+}
+
+static int estimate_all(struct estimator *est, struct error *err)
+{
+	struct tally *tally = est->tally;
 	count_t samples = 0;
 
-	profile_init(&est.profile, &(struct profile_options){ 0 });
+	profile_init(&est->profile, &(struct profile_options){ 0 });
 
-	int rc = tally_emit(tally, &est.profile.sink, err);
+	int rc = stacks_emit_by_function(tally, &est->profile.sink, err);
 
 	vec_each(entry, &tally->entries)
 		samples += tally_kind(tally, entry) == RECORD_SAMPLE ? entry->count : 0;
-	est.detail = samples / STACKS_DETAIL + 1;
-	call_graph_init(&est.graph, &est.profile);
+	est->detail = samples / STACKS_DETAIL + 1;
+	call_graph_init(&est->graph, &est->profile);
 	if (!rc)
-		index_entry_arcs(&est, tally);
+		index_entry_arcs(est, tally);
 	for (size_t i = 0; !rc && i < tally->entries.n; i++) {
+		const struct tally_entry *entry = &tally->entries.v[i];
 		struct record rec = tally_record(tally, i);
 
 		if (rec.kind != RECORD_SAMPLE)
 			continue;
 		if (record_has_stack(&rec))
-			rc = sink_record(sink, &rec, err);
+			rc = est->take(est, entry, err);
 		else
-			rc = estimate_one(&est, &rec, hash_pair(i, 0) << 32, sink, err);
+			rc = estimate_one(est, entry, &rec, hash_pair(i, 0) << 32, err);
 	}
-	free(est.callers);
-	free(est.entry_arcs);
-	vec_free(&est.frames);
-	vec_free(&est.pending);
-	call_graph_free(&est.graph);
-	profile_free(&est.profile);
+	free(est->callers);
+	free(est->entry_arcs);
+	vec_free(&est->frames);
+	vec_free(&est->expanded);
+	vec_free(&est->pending);
+	call_graph_free(&est->graph);
+	profile_free(&est->profile);
+	return rc;
+}
+
+static int send_stack(struct estimator *est, const struct tally_entry *stack, struct error *err)
+{
+	vec_reserve(&est->expanded, stack->depth);
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct frame *frame = &est->expanded.v[i];
+
+		*frame = est->tally->frames.v[stack->frames[i]];
+		frame->role = frame->role == FRAME_TAIL ? FRAME_RECORDED : frame->role;
+	}
+
+	struct record rec = { .count = stack->count,
+			      .samples = stack->samples,
+			      .unit = tally_unit(est->tally, stack),
+			      .frames = est->expanded.v,
+			      .depth = stack->depth };
+
+	return sink_record(est->sink, &rec, err);
+}
+
+int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err)
+{
+	return estimate_all(&(struct estimator){ .tally = tally, .take = send_stack, .sink = sink },
+			    err);
+}
+
+static int keep_stack(struct estimator *est, const struct tally_entry *stack, struct error *err)
+{
+	size_t size = stack->depth * sizeof(*stack->frames);
+
+	(void)err;
+	vec_add(&est->stacks, *stack);
+	vec_last(&est->stacks)->frames =
+		memcpy(arena_alloc(&est->tally->arena, size), stack->frames, size);
+	return 0;
+}
+
+int stacks_estimate_in_place(struct tally *tally, struct error *err)
+{
+	struct estimator est = { .tally = tally, .take = keep_stack };
+
+	vec_reserve(&est.stacks, tally->entries.n + STACKS_DETAIL);
+
+	int rc = estimate_all(&est, err);
+
+	free(tally->entries.v);
+	tally->entries.v = est.stacks.v;
+	tally->entries.n = est.stacks.n;
+	tally->entries.cap = est.stacks.cap;
 	return rc;
 }

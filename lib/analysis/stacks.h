@@ -15,6 +15,14 @@ bool stacks_need_estimate(struct tally *tally);
  * up one path, and a path is cut after STACKS_DEPTH callers.
  */
 int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err);
+/* The same, but the stacks replace the entries of @tally, and equal ones are not added. */
+int stacks_estimate_in_place(struct tally *tally, struct error *err);
+
+/*
+ * As tally_emit(), for a sink that adds up by function. It is quicker, because the neighbouring
+ * samples of one function that have no stack come as one record.
+ */
+int stacks_emit_by_function(struct tally *tally, struct sink *sink, struct error *err);
 
 #define STACKS_DETAIL 20000
 #define STACKS_DEPTH 128

@@ -7,34 +7,68 @@
 #include <zstd.h>
 
 #include "base/decompress.h"
+#include "base/parallel.h"
 
 enum {
-	GZIP_LEVEL = 3, /* three times as fast as the default, and a tenth larger */
+	GZIP_LEVEL = 1, /* on pprof's data, twice as fast as level 3 and 3% larger */
 	GZIP_MEMORY_LEVEL = 8,
+	GZIP_PIECE = 512 << 10,
 	XZ_PRESET = 3, /* the last of the fast presets */
 	BZIP2_LEVEL = 9,
-	MAX_STEP = 1 << 30, /* zlib and libbz2 count in 32 bits */
+	BZIP2_PIECE = 1 << 30, /* libbz2 counts in 32 bits */
 };
 
 /* Each library is given room for its worst case, so it can fail only for lack of memory. */
 
-void compress_gzip(struct output *out, struct str bytes)
-{
-	z_stream z = { .next_in = (const unsigned char *)bytes.p };
+struct gzip_piece {
+	struct str bytes;
+	bool is_last;
+	struct output packed;
+	uLong crc;
+};
 
-	if (deflateInit2(&z, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
+static void deflate_piece(void *pieces, unsigned worker, size_t index)
+{
+	struct gzip_piece *piece = (struct gzip_piece *)pieces + index;
+	z_stream z = { .next_in = (const Bytef *)piece->bytes.p,
+		       .avail_in = (uInt)piece->bytes.len };
+
+	(void)worker;
+	piece->crc = crc32(0, z.next_in, z.avail_in);
+	if (deflateInit2(&z, GZIP_LEVEL, Z_DEFLATED, -MAX_WBITS, GZIP_MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY))
 		out_of_memory();
-
-	size_t room = deflateBound(&z, bytes.len);
-
-	z.next_out = (unsigned char *)output_reserve(out, room);
-	do {
-		z.avail_in = (unsigned)MIN(bytes.len - z.total_in, MAX_STEP);
-		z.avail_out = (unsigned)MIN(room - z.total_out, MAX_STEP);
-	} while (deflate(&z, z.total_in + z.avail_in == bytes.len ? Z_FINISH : Z_NO_FLUSH) == Z_OK);
-	output_commit(out, (char *)z.next_out);
+	z.avail_out = (uInt)deflateBound(&z, z.avail_in) + 16; /* and room for the flush */
+	z.next_out = (Bytef *)output_reserve(&piece->packed, z.avail_out);
+	deflate(&z, piece->is_last ? Z_FINISH : Z_SYNC_FLUSH);
+	output_commit(&piece->packed, (char *)z.next_out);
 	deflateEnd(&z);
+}
+
+/* As in pigz, pieces are deflated side by side. Each ends on a whole byte, so they can be joined.
+ */
+void compress_gzip(struct output *out, struct str bytes)
+{
+	size_t n = bytes.len / GZIP_PIECE + 1;
+	struct gzip_piece *pieces = mem_zero(n, sizeof(*pieces));
+	uLong crc = 0;
+
+	for (size_t i = 0; i < n; i++) {
+		pieces[i].bytes = str_from(bytes, i * GZIP_PIECE);
+		pieces[i].bytes.len = MIN(pieces[i].bytes.len, GZIP_PIECE);
+	}
+	pieces[n - 1].is_last = true;
+	parallel_for(n, parallel_processors(), deflate_piece, pieces);
+	output_str(out, GZIP_MAGIC);
+	output_str(out, STR("\0\0\0\0\0\0\3")); /* no flags, no time, made on Unix */
+	for (size_t i = 0; i < n; i++) {
+		output_str(out, output_bytes(&pieces[i].packed));
+		output_free(&pieces[i].packed);
+		crc = crc32_combine(crc, pieces[i].crc, (z_off_t)pieces[i].bytes.len);
+	}
+	output_uint(out, crc, 4, false);
+	output_uint(out, (uint32_t)bytes.len, 4, false);
+	free(pieces);
 }
 
 static void compress_xz(struct output *out, struct str bytes)
@@ -70,7 +104,7 @@ static void compress_zstd(struct output *out, struct str bytes)
 static void compress_bzip2(struct output *out, struct str bytes)
 {
 	do {
-		unsigned taken = (unsigned)MIN(bytes.len, MAX_STEP);
+		unsigned taken = (unsigned)MIN(bytes.len, BZIP2_PIECE);
 		unsigned size = taken + taken / 100 + 600; /* the bound in libbz2's manual */
 		char *to = output_reserve(out, size);
 

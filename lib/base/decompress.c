@@ -10,7 +10,8 @@
 #include "base/mem.h"
 
 enum {
-	MAX_STEP = 256 << 10, /* bytes in and out of one call of a library */
+	GZIP_WINDOW = 16 + MAX_WBITS, /* the 16 asks zlib for a gzip header */
+	MAX_STEP = 256 << 10,	      /* bytes in and out of one call of a library */
 };
 
 /* One call of a library. The codec lowers `in_left` and `out_left`, and sets one of the results. */

@@ -7,8 +7,6 @@
 #include "base/str.h"
 
 #define GZIP_MAGIC STR("\x1f\x8b\x08")
-/* zlib's windowBits for a gzip header and the largest window. */
-#define GZIP_WINDOW (16 + 15)
 
 /* How many bytes decompressor_create() needs to see. */
 #define COMPRESSION_MAGIC_SIZE 10

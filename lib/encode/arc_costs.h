@@ -4,9 +4,9 @@
 #include "stream/tally.h"
 
 /*
- * For each arc in @tally and each unit of its samples, feed @sink an arc in that unit: the arc's
- * share of its callee's total, as the call graph has it.
+ * For each arc in the sorted @tally and each unit of its samples, append an arc in that unit. Its
+ * count is the arc's share of its callee's total, as the call graph has it.
  */
-int arc_costs_emit(struct tally *tally, struct sink *sink, struct error *err);
+int arc_costs_append(struct tally *tally, struct error *err);
 
 #endif

@@ -10,7 +10,7 @@
 /* A step that makes one tally from another. */
 typedef int conversion(struct tally *from, struct sink *to, struct error *err);
 
-/* Replace @tally by the sorted result of @step. */
+/* Replace @tally by the result of @step. */
 static int convert(struct tally *tally, conversion *step, struct error *err)
 {
 	struct tally old = *tally;
@@ -20,7 +20,6 @@ static int convert(struct tally *tally, conversion *step, struct error *err)
 	int rc = step(&old, &tally->sink, err);
 
 	tally_free(&old);
-	tally_sort(tally);
 	return rc;
 }
 
@@ -44,16 +43,6 @@ static int add_by_function(struct tally *from, struct sink *to, struct error *er
 	return rc;
 }
 
-static int estimate_stacks(struct tally *from, struct sink *to, struct error *err)
-{
-	return facts_emit(&from->facts, to, err) < 0 ? -1 : stacks_estimate(from, to, err);
-}
-
-static int add_arc_costs(struct tally *from, struct sink *to, struct error *err)
-{
-	return tally_emit(from, to, err) < 0 ? -1 : arc_costs_emit(from, to, err);
-}
-
 /* How many names the units of the samples have: 0, 1, or 2 for any more. */
 static unsigned count_units(const struct tally *tally)
 {
@@ -74,31 +63,42 @@ static int prepare_export(struct tally *tally, const struct format *format, stru
 {
 	if (tally_unify_cpu_time(tally, err) < 0)
 		return -1;
-	tally_sort(tally);
 	if (format->arcs == ARCS_AS_STACKS && !count_units(tally))
 		error_warn(err, "the profile has no samples, and %s holds nothing else",
 			   format->name);
 	if (format->names_only && count_units(tally) > 1 &&
 	    convert(tally, keep_default_unit, err) < 0)
 		return -1;
-	if (!stacks_need_estimate(tally))
-		return 0;
+
+	bool estimate = stacks_need_estimate(tally);
+
 	/* Adding a function's samples first means that its share of a path is rounded only once. */
-	if (format->names_only && convert(tally, add_by_function, err) < 0)
+	if (estimate && format->names_only && convert(tally, add_by_function, err) < 0)
 		return -1;
-	return convert(tally, format->arcs == ARCS_WITH_COSTS ? add_arc_costs : estimate_stacks,
-		       err);
+	/* Folded stacks have an order of their own. */
+	if (estimate || !format->names_only)
+		tally_sort(tally);
+	if (!estimate)
+		return 0;
+	return format->arcs == ARCS_WITH_COSTS ? arc_costs_append(tally, err)
+					       : stacks_estimate_in_place(tally, err);
 }
 
 static int write_with_whole_names(struct tally *tally, const struct format *format,
 				  struct output *out, struct error *err)
 {
 	struct whole_names names = { 0 };
+	struct str bounded = STR(""), whole = bounded; /* of the frame before */
 
 	whole_names_add_all(&names, &tally->facts);
 	vec_each(frame, &tally->frames) {
-		if (frame->role != FRAME_LABEL)
-			frame->function = whole_names_find(&names, frame->function);
+		if (frame->role == FRAME_LABEL)
+			continue;
+		if (!str_eq(frame->function, bounded)) {
+			bounded = frame->function;
+			whole = whole_names_find(&names, bounded);
+		}
+		frame->function = whole;
 	}
 	whole_names_warn_missing(&names, err);
 

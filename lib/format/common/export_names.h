@@ -7,6 +7,15 @@
 /* Whether @module is named like a shared library or a kernel module, and so is no program. */
 bool is_library_path(struct str module);
 
+/*
+ * Whether two frames of one tally have the same function, file and role. Neighbours in a sorted
+ * tally mostly do, so a writer need not look their names up again.
+ */
+static inline bool frames_share_names(const struct frame *a, const struct frame *b)
+{
+	return a->role == b->role && frames_share_function(a, b) && str_eq(a->file, b->file);
+}
+
 /* Append the escaped @name for a format that has no escapes. Only control bytes stay escaped. */
 void output_name(struct output *out, struct str name);
 

@@ -1,71 +1,87 @@
 #include "format/common/integer_counts.h"
 
 #include "base/limits.h"
+#include "stream/clocks.h"
 
-#define NANOSECONDS 1000000000
-
-/* Rounds a running total, so that the errors of its parts do not add up. */
-struct running {
-	u128 exact, rounded;
-};
-
-static uint64_t advance(struct running *running, u128 more, u128 one)
-{
-	u128 before = running->rounded;
-
-	running->exact += more;
-	running->rounded = (running->exact + one / 2) / one;
-	return (uint64_t)(running->rounded - before);
-}
-
-static bool is_seconds(struct unit unit)
-{
-	return str_eq(unit.name, STR("seconds"));
-}
-
-struct column_state {
-	struct running count, amount;
+struct column_totals {
+	struct running_total count, amount;
 	struct unit first;
 };
 
-static int weigh(struct weight *weight, struct column *column, struct column_state *state,
-		 struct unit unit, const struct tally_entry *entry, struct error *err)
+/* What the entries of one class of the tally have in common. */
+struct class_column {
+	bool known;
+	uint32_t column;
+	struct unit unit;
+};
+
+struct rounder {
+	struct weights *weights;
+	struct names column_names;
+	struct column_totals *totals; /* by column */
+};
+
+static int find_column(struct rounder *rounder, const struct tally_class *class,
+		       struct class_column *found, struct error *err)
 {
-	bool seconds = is_seconds(unit);
-	count_t count = entry->samples;
+	struct unit unit = class->unit;
+
+	/* Whole seconds would be too coarse. */
+	if (str_eq(unit.name, STR("seconds")) && unit_to_nanoseconds(&unit, err) < 0)
+		return -1;
+
+	uint32_t id = class->kind == RECORD_SAMPLE ? names_add(&rounder->column_names, unit.name)
+						   : names_find(&rounder->column_names, unit.name);
+
+	*found = (struct class_column){ true, id, unit };
+	if (id == NO_ID)
+		return 0;
+	if (id == LIMIT_UNITS)
+		return error_set(err, "there are more than %d units; choose one with --unit",
+				 LIMIT_UNITS);
+	if (id == rounder->weights->columns.n) {
+		vec_add(&rounder->weights->columns,
+			(struct column){
+				.name = unit.name,
+				.plain = true,
+				.uniform = true,
+				.period = (uint64_t)(((u128)unit.mul + unit.div / 2) / unit.div) });
+		rounder->totals[id].first = unit;
+	}
+
+	struct column *column = &rounder->weights->columns.v[id];
+	const struct unit *first = &rounder->totals[id].first;
+
+	column->plain &= unit.mul == unit.div;
+	column->uniform &=
+		!unit.varying && (u128)unit.mul * first->div == (u128)first->mul * unit.div;
+	return 0;
+}
+
+static int round_entry(struct rounder *rounder, const struct tally_entry *entry,
+		       const struct class_column *class, struct weight *weight, struct error *err)
+{
+	struct column *column = &rounder->weights->columns.v[class->column];
+	struct column_totals *totals = &rounder->totals[class->column];
 	amount_t amount;
 
-	if (unit_amount(&unit, entry->count, &amount, err) < 0)
+	if (unit_amount(&class->unit, entry->count, &amount, err) < 0)
 		return -1;
-	/* What is cut here is still large enough to fail below. */
-	if (seconds)
-		amount = MIN(amount, AMOUNT_ONE << 40) * NANOSECONDS;
-	column->plain &= !seconds && unit.mul == unit.div && entry->count == count;
-	column->uniform &= !unit.varying && str_eq(unit.name, state->first.name) &&
-			   (u128)unit.mul * state->first.div == (u128)state->first.mul * unit.div;
-	weight->count = advance(&state->count, count, COUNT_ONE);
-	weight->amount = advance(&state->amount, amount, AMOUNT_ONE);
-	column->fractions |= !count_is_whole(count);
-	if (MAX(state->count.rounded, state->amount.rounded) > INT64_MAX)
+	*weight = (struct weight){ class->column,
+				   running_add(&totals->count, entry->samples, COUNT_ONE),
+				   running_add(&totals->amount, amount, AMOUNT_ONE) };
+	column->plain &= entry->count == entry->samples;
+	column->fractions |= !count_is_whole(entry->samples);
+	if (MAX(totals->count.whole, totals->amount.whole) > INT64_MAX)
 		return error_set(err, "overflow: this format holds no number beyond 2^63-1");
 	return 0;
 }
 
-/* A column called @name, whose first sample has @unit. */
-static struct column column_for(struct str name, struct unit unit)
-{
-	u128 worth = (u128)unit.mul * (is_seconds(unit) ? NANOSECONDS : 1);
-
-	return (struct column){ .name = name,
-				.plain = true,
-				.uniform = true,
-				.period = (uint64_t)((worth + unit.div / 2) / unit.div) };
-}
-
 int weights_init(struct weights *weights, const struct tally *sorted, bool arcs, struct error *err)
 {
-	struct column_state *states = mem_zero(sorted->classes.n, sizeof(*states));
-	struct names names = { 0 };
+	struct rounder rounder = { .weights = weights,
+				   .totals = mem_zero(sorted->classes.n, sizeof(*rounder.totals)) };
+	struct class_column *classes = mem_zero(sorted->classes.n, sizeof(*classes));
 	int rc = 0;
 
 	*weights =
@@ -73,28 +89,20 @@ int weights_init(struct weights *weights, const struct tally *sorted, bool arcs,
 	for (size_t i = 0; !rc && i < sorted->entries.n; i++) {
 		const struct tally_entry *entry = &sorted->entries.v[i];
 		enum record_kind kind = tally_kind(sorted, entry);
-		struct unit unit = tally_unit(sorted, entry);
-		struct str name = is_seconds(unit) ? STR("nanoseconds") : unit.name;
-		uint32_t column = NO_ID;
+		struct class_column *class = &classes[entry->class];
 
-		if (kind == RECORD_ARC && arcs)
-			column = names_find(&names, name);
-		else if (kind == RECORD_SAMPLE && (entry->count || entry->samples))
-			column = names_add(&names, name);
-		if (column == weights->columns.n) {
-			vec_add(&weights->columns, column_for(name, unit));
-			states[column].first = unit;
-		}
-		weights->entries[i].column = column;
-		if (column == LIMIT_UNITS)
-			rc = error_set(err, "there are more than %d units; choose one with --unit",
-				       LIMIT_UNITS);
-		else if (column != NO_ID)
-			rc = weigh(&weights->entries[i], &weights->columns.v[column],
-				   &states[column], unit, entry, err);
+		weights->entries[i].column = NO_ID;
+		if (kind == RECORD_SAMPLE ? !entry->count && !entry->samples
+					  : kind != RECORD_ARC || !arcs)
+			continue;
+		if (!class->known)
+			rc = find_column(&rounder, &sorted->classes.v[entry->class], class, err);
+		if (!rc && class->column != NO_ID)
+			rc = round_entry(&rounder, entry, class, &weights->entries[i], err);
 	}
-	names_free(&names);
-	free(states);
+	names_free(&rounder.column_names);
+	free(rounder.totals);
+	free(classes);
 	return rc;
 }
 

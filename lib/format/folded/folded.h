@@ -12,6 +12,7 @@
 /* The module of the functions that end in FOLDED_JIT. */
 #define JIT_MODULE STR("[jit]")
 
+/* The tally need not be sorted, but its samples must have units of one name. */
 int folded_write(struct tally *tally, struct output *out, struct error *err);
 
 #endif

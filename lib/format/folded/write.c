@@ -4,6 +4,7 @@
 #include "format/common/export_names.h"
 #include "format/common/integer_counts.h"
 #include "format/folded/folded.h"
+#include "stream/clocks.h"
 
 static void write_frame(struct output *out, const struct frame *frame)
 {
@@ -37,7 +38,7 @@ struct words {
 
 struct folded_line {
 	struct str ranks; /* big-endian, so that they compare as bytes */
-	count_t weight;
+	u128 weight;	  /* a count_t if all samples have one period, or else an amount_t */
 };
 
 /* For words and lines, which both start with a string. */
@@ -86,67 +87,102 @@ static void words_free(struct words *words)
 }
 
 static void write_line(struct output *out, const struct words *words,
-		       const struct folded_line *line)
+		       const struct folded_line *line, count_t count)
 {
 	for (size_t at = 0; at < line->ranks.len; at += sizeof(uint32_t))
 		output_str(out, words->sorted.v[load_uint(line->ranks.p + at, 4, true)].text);
 	output_char(out, ' ');
-	output_commit(out, put_count(output_reserve(out, NUMBER_MAX), line->weight));
+	output_commit(out, put_count(output_reserve(out, NUMBER_MAX), count));
 	output_char(out, '\n');
 }
 
-/* Samples weigh by their number where all are worth the same, and otherwise by their worth. */
-static void write_lines(const struct tally *tally, const struct weights *weights,
-			struct output *out)
+/* Whether all samples have one period. Their number is written then, and otherwise their total. */
+static bool has_one_period(const struct tally *tally)
 {
-	struct words words;
-	struct names stacks = { 0 };
-	VEC(struct folded_line) lines = { 0 };
-	VEC(uint32_t) ranks = { 0 };
+	const struct unit *first = NULL;
 
-	words_init(&words, tally);
-	for (size_t i = 0; i < tally->entries.n; i++) {
-		const struct tally_entry *entry = &tally->entries.v[i];
+	vec_each(class, &tally->classes) {
+		const struct unit *unit = &class->unit;
 
-		if (weights->entries[i].column == NO_ID)
+		if (class->kind != RECORD_SAMPLE)
 			continue;
-		ranks.n = 0;
-		for (size_t level = entry->depth; level--;) {
-			if (words.name_of[entry->frames[level]] == NO_ID)
-				continue;
-
-			uint32_t key = 2 * words.name_of[entry->frames[level]] + !level;
-
-			vec_add(&ranks, htobe32(words.rank_of[key]));
-		}
-
-		uint32_t id = names_add(
-			&stacks, (struct str){ (char *)ranks.v, ranks.n * sizeof(*ranks.v) });
-
-		if (id == lines.n)
-			vec_add(&lines, (struct folded_line){ stacks.keys.v[id], 0 });
-		lines.v[id].weight += weights->columns.v->uniform
-					      ? entry->count
-					      : count_of(weights->entries[i].amount);
+		first = first ? first : unit;
+		if (unit->varying || (u128)unit->mul * first->div != (u128)first->mul * unit->div)
+			return false;
 	}
-	vec_sort(&lines, by_leading_str);
-	vec_each(line, &lines)
-		write_line(out, &words, line);
-	vec_free(&ranks);
-	vec_free(&lines);
-	names_free(&stacks);
-	words_free(&words);
+	return true;
+}
+
+struct folded_lines {
+	struct words words;
+	struct names stacks;
+	VEC(struct folded_line) list; /* by stack */
+	VEC(uint32_t) ranks;
+};
+
+static struct folded_line *line_of(struct folded_lines *lines, const struct tally_entry *entry)
+{
+	const struct words *words = &lines->words;
+	size_t n = 0;
+
+	vec_reserve(&lines->ranks, entry->depth);
+	for (size_t level = entry->depth; level--;) {
+		uint32_t name = words->name_of[entry->frames[level]];
+
+		if (name != NO_ID)
+			lines->ranks.v[n++] = htobe32(words->rank_of[2 * name + !level]);
+	}
+
+	uint32_t id = names_add(&lines->stacks,
+				(struct str){ (char *)lines->ranks.v, n * sizeof(uint32_t) });
+
+	if (id == lines->list.n)
+		vec_add(&lines->list, (struct folded_line){ lines->stacks.keys.v[id], 0 });
+	return &lines->list.v[id];
+}
+
+static int add_entry(struct folded_lines *lines, const struct tally *tally,
+		     const struct tally_entry *entry, bool by_number, struct error *err)
+{
+	struct unit unit = tally_unit(tally, entry);
+	amount_t weight = entry->count;
+
+	/* A total of seconds would round to nothing. */
+	if (!by_number &&
+	    ((str_eq(unit.name, STR("seconds")) && unit_to_nanoseconds(&unit, err) < 0) ||
+	     unit_amount(&unit, entry->count, &weight, err) < 0))
+		return -1;
+
+	struct folded_line *line = line_of(lines, entry);
+
+	line->weight += weight;
+	return line->weight > (by_number ? COUNT_MAX : UINT64_MAX * AMOUNT_ONE)
+		       ? count_overflow(err)
+		       : 0;
 }
 
 int folded_write(struct tally *tally, struct output *out, struct error *err)
 {
-	struct weights weights;
-	int rc = weights_init(&weights, tally, false, err);
+	struct folded_lines lines = { 0 };
+	struct running_total total = { 0 };
+	bool by_number = has_one_period(tally);
+	int rc = 0;
 
-	if (!rc && weights.columns.n > 1)
-		rc = error_set(err, "folded stacks hold only one unit");
-	if (!rc)
-		write_lines(tally, &weights, out);
-	weights_free(&weights);
+	words_init(&lines.words, tally);
+	vec_each(entry, &tally->entries) {
+		if (!rc && entry->count && tally_kind(tally, entry) == RECORD_SAMPLE)
+			rc = add_entry(&lines, tally, entry, by_number, err);
+	}
+	vec_sort(&lines.list, by_leading_str);
+	for (size_t i = 0; !rc && i < lines.list.n; i++) {
+		u128 weight = lines.list.v[i].weight;
+
+		write_line(out, &lines.words, &lines.list.v[i],
+			   by_number ? weight : count_of(running_add(&total, weight, AMOUNT_ONE)));
+	}
+	words_free(&lines.words);
+	names_free(&lines.stacks);
+	vec_free(&lines.list);
+	vec_free(&lines.ranks);
 	return rc;
 }

@@ -28,7 +28,9 @@ struct writer {
 	struct arena arena;
 	struct names strings;
 	struct names label_keys;
-	struct pairs functions;	   /* a name and a file */
+	struct pairs functions;		/* a name and a file */
+	const struct frame *last_frame; /* the one whose function was looked up last */
+	uint64_t last_function;
 	struct pairs mapping_keys; /* a path, and whether its addresses are offsets */
 	VEC(struct written_mapping) mappings;
 
@@ -98,6 +100,9 @@ static void write_types(struct writer *writer)
 
 static uint64_t function_of(struct writer *writer, const struct frame *frame)
 {
+	if (writer->last_frame && frames_share_names(frame, writer->last_frame))
+		return writer->last_function;
+
 	size_t seen = writer->functions.keys.n;
 	uint32_t name = string_of(writer, frame->function), file = string_of(writer, frame->file);
 	uint64_t id = pairs_add(&writer->functions, name, file) + 1;
@@ -108,6 +113,8 @@ static uint64_t function_of(struct writer *writer, const struct frame *frame)
 		put_integer(&writer->inner, FUNCTION_FILE, file);
 		put_message(&writer->profile, PROFILE_FUNCTION, &writer->inner);
 	}
+	writer->last_frame = frame;
+	writer->last_function = id;
 	return id;
 }
 
