@@ -2,12 +2,12 @@
 
 BENCH ?= $(BUILD)/bench
 PACKAGES += $(call needs,bench growth,python3 time g++ llvm valgrind libstb-dev nlohmann-json3-dev $(PERF_PACKAGE))
-PACKAGES += $(call needs,bench,clang rustc duktape-dev binutils-$(subst _,-,$(shell uname -m))-linux-gnu-dbg)
+PACKAGES += $(call needs,bench,libgoogle-perftools4 clang rustc duktape-dev binutils-$(subst _,-,$(shell uname -m))-linux-gnu-dbg)
 
 .PHONY: bench growth
 
 # RACES is a regular expression that picks rows by name.
-bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog logs/prog duktape/prog systems/minix \
+bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog logs/prog duktape/prog duktape/plain systems/minix \
 	$(addsuffix /perf.data,perf perf-duktape perf-json perf-logs perf-trees gold dwarf dwarf-large dwarf-clang))
 	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
 
@@ -33,6 +33,9 @@ DUKTAPE = -O2 -g -I/usr/share/duktape tests/fixtures/demo/duktape_main.c /usr/sh
 
 $(BENCH)/duktape/prog: tests/fixtures/demo/duktape_main.c | $(AFTER_DEPS)
 	mkdir -p $(@D) && gcc -pg -o $@ $(DUKTAPE) && cd $(@D) && ./prog 1000
+
+$(BENCH)/duktape/plain: tests/fixtures/demo/duktape_main.c | $(AFTER_DEPS)
+	mkdir -p $(@D) && gcc -o $@ $(DUKTAPE)
 
 # Without inlining it has thousands of functions, whose names average over 1 KB.
 $(BENCH)/json/prog: tests/fixtures/demo/json.cc | $(AFTER_DEPS)
