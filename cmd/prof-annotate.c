@@ -147,9 +147,7 @@ static void take_binaries(struct command *command, struct cli *cli)
 	inputs_take_binaries(inputs, cli);
 	vec_each(path, &inputs->binaries)
 		vec_add(&command->search.binaries, *path);
-	inputs->binaries.n = 0;
-	inputs->lines = false;
-	inputs->unsymbolized_ok = true;
+	inputs->symbolizes_itself = true;
 }
 
 static int read_records(struct command *command, struct annotate_input *input, struct cli *cli)

@@ -79,11 +79,15 @@ struct module_code *binaries_open(struct binaries *binaries, uint32_t number, st
 
 struct lines *module_code_lines(struct module_code *module)
 {
-	if (!module->lines_opened && module->binary)
-		module->lines = lines_open(module->binary, true);
+	if (module->lines_opened || !module->binary)
+		return module->lines;
 	module->lines_opened = true;
-	if (module->lines)
-		module->facts.source = lines_root(module->lines);
+	module->lines = lines_open(module->binary, true);
+	if (!module->lines)
+		return NULL;
+	if (module->block_hook)
+		lines_keep_codeless(module->lines);
+	module->facts.source = lines_root(module->lines);
 	return module->lines;
 }
 

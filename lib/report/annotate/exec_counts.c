@@ -29,24 +29,32 @@ static bool is_selected(struct gatherer *gatherer, const struct exec_count *item
 				      &gatherer->input->profile->whole_names);
 }
 
-static void add_count(struct gatherer *gatherer, const struct body *body, uint32_t location,
-		      struct exec_count item)
+/* @file and @line are empty and 0 if they are not known. */
+static void add_at_line(struct gatherer *gatherer, const struct body *body, struct str file,
+			uint32_t line, struct exec_count item)
 {
 	struct exec_counts *counts = gatherer->counts;
 
-	if (location != NO_ID && body->locations.v[location].line) {
-		const struct location *at = &body->locations.v[location];
-		struct str path =
-			source_path(body->module->facts.source, at->file, &gatherer->scratch);
+	if (line) {
+		struct str path = source_path(body->module->facts.source, file, &gatherer->scratch);
 
 		item.path = names_keep(&counts->strings, path);
-		item.file = names_keep(&counts->strings, at->file);
-		item.line = at->line;
-		item.copy = gatherer->copies + at->scope;
+		item.file = names_keep(&counts->strings, file);
+		item.line = line;
 	}
 	item.module = body->module;
 	if (is_selected(gatherer, &item))
 		vec_add(&counts->list, item);
+}
+
+static void add_count(struct gatherer *gatherer, const struct body *body, uint32_t location,
+		      struct exec_count item)
+{
+	struct location at =
+		location != NO_ID ? body->locations.v[location] : (struct location){ 0 };
+
+	item.copy = at.line && item.kind != FROM_NOTHING ? gatherer->copies + at.scope : 0;
+	add_at_line(gatherer, body, at.file, at.line, item);
 }
 
 /* A clone's linker name is its function's, with a suffix such as ".isra.0". */
@@ -68,10 +76,19 @@ static bool has_copies(const struct gatherer *gatherer, const struct symbol *sym
 static void add_doubts(struct gatherer *gatherer, const struct body *body, struct str function)
 {
 	struct exec_count doubt = { .function = function, .kind = FROM_NOTHING };
+	struct lines *lines = body->module->lines;
+	struct place place;
 
 	vec_each(range, &body->ranges) {
 		if (!range->metrics.run_kind)
 			add_count(gatherer, body, range->location, doubt);
+		if (!lines || (range->metrics.run_kind && !range->metrics.runs))
+			continue;
+		/* These statements ran here, though the optimizer moved their code elsewhere. */
+		for (size_t i = 0;
+		     lines_codeless_at(lines, range->address, range->end - 1, i, &place); i++)
+			add_at_line(gatherer, body, place.file, place.file.len ? place.line : 0,
+				    doubt);
 	}
 	/* A line ran if the call that was inlined at it did. */
 	vec_each(scope, &body->scopes) {
@@ -205,7 +222,9 @@ static int prepare(struct annotate_input *input, struct error *err)
 int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
 		       struct selection *selection, bool unrun, struct error *err)
 {
-	struct gatherer gatherer = { .counts = counts, .input = input, .selection = selection };
+	struct gatherer gatherer = {
+		.counts = counts, .input = input, .selection = selection, .copies = 1
+	};
 	const struct profile *profile = input->profile;
 	int rc = prepare(input, err);
 

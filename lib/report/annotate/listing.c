@@ -59,7 +59,10 @@ static struct counted_line count_line(const struct exec_count *first,
 
 	while (line.end < limit && line.end->line == line.line)
 		line.end++;
-	line.one_copy = line.end[-1].copy == first->copy;
+	/* The items that only express a doubt have no copy, and so come first. */
+	while (line.first + 1 < line.end && line.first->kind == FROM_NOTHING)
+		line.first++;
+	line.one_copy = line.end[-1].copy == line.first->copy;
 	for (const struct exec_count *item = first; item < line.end;) {
 		uint64_t copy = item->copy;
 		count_t most = 0;
