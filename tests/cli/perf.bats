@@ -147,6 +147,8 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 		done
 		same "$(prof-decode <(cat file))" "$(prof-decode file)"
 	done
+	rm threads/data.0
+	fails 1 "threads/data.0: No such file" prof-decode threads
 	mv threads/data header
 	fails 1 "name the directory" prof-decode header
 }

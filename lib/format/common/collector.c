@@ -49,22 +49,33 @@ uint32_t collector_module(struct collector *collector, struct str path, struct s
 	return id;
 }
 
+/* The tally keeps its own copies of the strings, so the escaped ones can go at once. */
+static uint32_t add_frame(struct collector *collector, struct frame frame)
+{
+	struct arena escaped = { 0 };
+
+	if (frame.role == FRAME_LABEL)
+		frame.module = escape(&escaped, frame.module);
+	frame.function = escape(&escaped, frame.function);
+	frame.file = escape(&escaped, frame.file);
+
+	uint32_t id = tally_frame(&collector->tally, &frame);
+
+	arena_free(&escaped);
+	return id;
+}
+
 uint32_t collector_frame(struct collector *collector, uint32_t module, struct frame frame)
 {
 	frame.module = collector->modules.v[module].path;
 	frame.anchor = collector->modules.v[module].base;
-	frame.function = escape(&collector->arena, frame.function);
-	frame.file = escape(&collector->arena, frame.file);
 	frame.size = frame.address_kind != ADDRESS_NONE && frame.role == FRAME_RECORDED;
-	return tally_frame(&collector->tally, &frame);
+	return add_frame(collector, frame);
 }
 
 void collector_add_label(struct collector *collector, struct frame label)
 {
-	label.module = escape(&collector->arena, label.module);
-	label.function = escape(&collector->arena, label.function);
-	label.file = escape(&collector->arena, label.file);
-	vec_add(&collector->labels, tally_frame(&collector->tally, &label));
+	vec_add(&collector->labels, add_frame(collector, label));
 }
 
 static void push_placeholder(struct collector *collector, struct str function)

@@ -51,7 +51,7 @@ static void read_event_names(struct perf *perf, struct cursor *cur)
 
 static void read_capabilities(struct perf *perf, struct cursor *cur)
 {
-	for (uint32_t n = cursor_left(cur) ? cursor_u32(cur) : 0; n && !cur->overrun; n--) {
+	for (uint32_t n = cursor_u32(cur); n && !cur->overrun; n--) {
 		struct str name = take_string(cur), value = take_string(cur);
 
 		if (str_eq(name, STR("branches")))
@@ -64,6 +64,8 @@ void perf_read_feature(struct perf *perf, uint64_t feature, struct cursor *cur)
 	struct arena *arena = &perf->collector.arena;
 	struct perf_record entry;
 
+	if (!cursor_left(cur))
+		return;
 	switch (feature) {
 	case FEATURE_BUILD_ID:
 		while (perf_take_record(cur, &entry) > 0)

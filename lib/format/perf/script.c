@@ -23,7 +23,9 @@ struct script {
 	VEC(struct frame_line) frame_lines; /* one for each of `lines` */
 	struct pairs pids;
 	VEC(struct str) processes; /* the name of each of `pids` */
-	struct names strings;	   /* keeps the names of processes, events and source files */
+	struct names strings;	   /* keeps the names of processes and source files */
+	struct names event_names;  /* as in the text */
+	VEC(uint32_t) events;	   /* the collector's number for each */
 	uint64_t trace_errors;
 
 	/* The last sample that was kept. */
@@ -32,7 +34,7 @@ struct script {
 
 	/* The sample being read. */
 	bool open, wanted;
-	struct str event_name; /* as in the text; its pointer is NULL before the first sample */
+	bool has_event; /* its heading names one */
 	uint32_t event;
 	uint64_t period;
 	VEC(struct script_frame) chain;
@@ -187,7 +189,7 @@ static bool is_cut_short(const struct script *script)
 		return has_object(script, 2);
 	/* A tracepoint has no frame where other events have one. */
 	return script->last_had_object &&
-	       (lines || !script->event_name.len || script->event == script->last_event);
+	       (lines || !script->has_event || script->event == script->last_event);
 }
 
 static int close_sample(struct script *script, struct error *err)
@@ -215,6 +217,15 @@ static struct str process_name(struct script *script, const struct task *task)
 	return script->processes.v[id];
 }
 
+static uint32_t event_of(struct script *script, struct str name)
+{
+	uint32_t id = names_add(&script->event_names, name);
+
+	if (id == script->events.n)
+		vec_add(&script->events, collector_event(&script->collector, name, name));
+	return script->events.v[id];
+}
+
 static void open_sample(struct script *script, struct heading *heading)
 {
 	struct collector *collector = &script->collector;
@@ -230,10 +241,8 @@ static void open_sample(struct script *script, struct heading *heading)
 	if (!script->wanted)
 		return;
 	collector_begin(collector, &heading->task);
-	if (!script->event_name.p || !str_eq(heading->event, script->event_name)) {
-		script->event_name = names_keep(&script->strings, heading->event);
-		script->event = collector_event(collector, heading->event, heading->event);
-	}
+	script->has_event = heading->event.len;
+	script->event = event_of(script, heading->event);
 	script->period = heading->period;
 	script->chain_is_heading = add_frame(script, heading->rest);
 }
@@ -304,6 +313,8 @@ static int read_script(struct input *in, const struct decode_options *options, s
 	pairs_free(&script.pids);
 	vec_free(&script.processes);
 	names_free(&script.strings);
+	names_free(&script.event_names);
+	vec_free(&script.events);
 	vec_free(&script.chain);
 	return rc;
 }

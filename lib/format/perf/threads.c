@@ -5,8 +5,13 @@
  * These files have no rounds, which would say when no earlier record can come. So a first pass
  * finds how far out of order each file is, and a second merges them by time.
  */
+#include <dirent.h>
+
 #include "base/file.h"
 #include "format/perf/source.h"
+
+/* There is at most one file for each processor. A greater number is not perf's. */
+#define FILES_MAX 65536
 
 struct thread_file {
 	struct perf_source source;
@@ -73,6 +78,8 @@ static uint64_t horizon(const struct thread_file *file)
 
 static int merge(struct perf *perf, struct thread_file *files, size_t n, struct error *err)
 {
+	const struct decode_options *options = perf->collector.options;
+
 	for (size_t kept = 0;;) {
 		struct thread_file *behind = NULL;
 
@@ -84,46 +91,60 @@ static int merge(struct perf *perf, struct thread_file *files, size_t n, struct 
 			return 0;
 		/* A flush sorts the whole queue, so it waits until half of that is new. */
 		if (perf->queue.n > 2 * kept) {
-			if (perf_flush(perf, horizon(behind), err) < 0)
+			if (perf_flush(perf, horizon(behind), err) < 0 &&
+			    format_salvage(options, err) < 0)
 				return -1;
 			kept = perf->queue.n;
 		}
 
 		int rc = perf_source_read(&behind->source, err);
 
-		if (rc < 0 && format_salvage(perf->collector.options, err) < 0)
+		if (rc < 0 && format_salvage(options, err) < 0)
 			return -1;
 		behind->ended = rc <= 0;
 	}
 }
 
+/* One more than the greatest N for which there is a file data.N beside @path. */
+static uint64_t count_files(const char *path)
+{
+	char *folder = file_beside(path, ".");
+	DIR *directory = opendir(folder);
+	uint64_t count = 0, number;
+
+	for (struct dirent *entry; directory && (entry = readdir(directory));) {
+		struct str name = str_of(entry->d_name);
+
+		if (str_eq(str_cut(&name, '.'), STR("data")) && parse_decimal(name, &number) &&
+		    number < FILES_MAX)
+			count = MAX(count, number + 1);
+	}
+	if (directory)
+		closedir(directory);
+	free(folder);
+	return count;
+}
+
 int perf_read_threads(struct perf *perf, const char *path, struct error *err)
 {
-	VEC(const char *) paths = { 0 };
+	size_t n = str_eq(str_basename(str_of(path)), STR("data")) ? count_files(path) : 0,
+	       opened = 0;
 
-	for (;;) {
-		const char *next = arena_printf(&perf->collector.arena, "%s.%zu", path, paths.n).p;
-
-		if (!file_is_regular(next))
-			break;
-		vec_add(&paths, next);
-	}
-	if (!paths.n)
+	if (!n)
 		return error_set(err,
 				 "%s: this is only the header of a recording of 'perf record "
 				 "--threads'; name the directory that has data.0 too",
 				 path);
 
-	struct thread_file *files = mem_zero(paths.n, sizeof(*files));
-	size_t opened = 0;
+	struct thread_file *files = mem_zero(n, sizeof(*files));
 	int rc = 0;
 
-	for (; !rc && opened < paths.n; opened++)
-		rc = survey(&files[opened], perf, paths.v[opened], err);
-	rc = rc ? rc : merge(perf, files, opened, err);
+	for (; !rc && opened < n; opened++)
+		rc = survey(&files[opened], perf,
+			    arena_printf(&perf->collector.arena, "%s.%zu", path, opened).p, err);
+	rc = rc ? rc : merge(perf, files, n, err);
 	while (opened)
 		close_file(&files[--opened]);
 	free(files);
-	vec_free(&paths);
 	return rc;
 }
