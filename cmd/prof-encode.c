@@ -56,6 +56,19 @@ static void parse_options(struct cli *cli, struct request *request)
 		cli_misuse(cli, "give a format with -t, or a file with -o");
 }
 
+static int check_output(struct cli *cli)
+{
+	struct paths paths = { 0 };
+	int rc = 0;
+
+	for (char **operand = cli->operands; !rc && cli->output_path && *operand; operand++)
+		rc = paths_add(&paths, *operand, &cli->err);
+	if (!rc)
+		rc = encoding_check_inputs(cli, &paths);
+	paths_free(&paths);
+	return rc;
+}
+
 static int read_inputs(struct cli *cli, struct request *request, struct sink *sink)
 {
 	struct unit_filter filter;
@@ -127,9 +140,11 @@ int main(int argc, char **argv)
 	parse_options(&cli, &request);
 	request.format = encoding_start(&cli, request.format);
 
-	int rc = request.format == format_by_name("gmon") ? write_gmon(&cli, &request)
-							  : write_other(&cli, &request);
+	bool is_gmon = request.format == format_by_name("gmon");
+	int rc = check_output(&cli);
 
+	if (!rc)
+		rc = is_gmon ? write_gmon(&cli, &request) : write_other(&cli, &request);
 	inputs_free(&request.inputs);
 	return cli_finish(&cli, rc);
 }

@@ -63,69 +63,18 @@ static void parse_options(struct cli *cli, struct request *request)
 		cli_misuse(cli, "no files to merge");
 }
 
-/*
- * Whether @path is a name of the sum, whose real path is @sum. Inodes cannot tell, because other
- * jobs may replace the sum at any time.
- */
-static bool leads_to(const char *path, const char *sum)
-{
-	char target;
-
-	if (!str_eq(str_basename(str_of(path)), str_basename(str_of(sum))) &&
-	    readlink(path, &target, 1) < 0)
-		return false;
-
-	char *real = file_real_path(path);
-	bool same = !strcmp(real, sum);
-
-	free(real);
-	return same;
-}
-
 /* --into reads its file under the lock, so that file must not be an input as well. */
-static void drop_input(struct paths *paths, const char *sum)
+static void drop_input(struct paths *paths, const char *into)
 {
+	char *real = file_real_path(into);
 	size_t kept = 0;
 
 	vec_each(path, &paths->list) {
-		if (!leads_to(*path, sum))
+		if (!file_leads_to(*path, real))
 			paths->list.v[kept++] = *path;
 	}
 	paths->list.n = kept;
-}
-
-/* The file of -o may be an input, but only as an operand: not through a directory or a list. */
-static int check_output_as_input(struct cli *cli, const struct request *request, const char *sum)
-{
-	size_t named = 0, found = 0;
-
-	for (char **operand = cli->operands; *operand; operand++)
-		named += leads_to(*operand, sum);
-	vec_each(path, &request->decoding.paths.list) {
-		if (leads_to(*path, sum) && ++found > named)
-			return error_set(&cli->err,
-					 "%s is in a directory or list that is being merged; "
-					 "remove it, or add to it with --into",
-					 *path);
-	}
-	return found ? merger_check_replaceable(cli->output_path, &cli->err) : 0;
-}
-
-/* An earlier sum that lies among its own inputs must not be counted twice. */
-static int keep_sum_apart(struct cli *cli, struct request *request)
-{
-	if (!request->into && !cli->output_path)
-		return 0;
-
-	char *sum = file_real_path(request->into ? request->into : cli->output_path);
-	int rc = 0;
-
-	if (request->into)
-		drop_input(&request->decoding.paths, sum);
-	else
-		rc = check_output_as_input(cli, request, sum);
-	free(sum);
-	return rc;
+	free(real);
 }
 
 int main(int argc, char **argv)
@@ -146,8 +95,10 @@ int main(int argc, char **argv)
 	struct merger *merger = merger_create(&request.options);
 	int rc = decoding_gather(&request.decoding, &cli, "-");
 
-	if (!rc)
-		rc = keep_sum_apart(&cli, &request);
+	if (request.into)
+		drop_input(&request.decoding.paths, request.into);
+	else if (!rc)
+		rc = encoding_check_inputs(&cli, paths);
 	if (!rc)
 		rc = merger_add(merger, paths->list.v, paths->list.n, &request.decoding.options,
 				&cli.err);

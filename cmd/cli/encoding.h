@@ -1,6 +1,7 @@
-/* What prof-encode and prof-merge share: the choice of the format to write. */
+/* What prof-encode and prof-merge share: choosing the format to write, and guarding the inputs. */
 #ifndef PROF_CLI_ENCODING_H
 #define PROF_CLI_ENCODING_H
+#include "base/paths.h"
 #include "cli/cli.h"
 #include "format/format.h"
 
@@ -16,5 +17,11 @@
  * the stream. A binary format on a terminal is misuse. Call it before any input is read.
  */
 const struct format *encoding_start(struct cli *cli, const struct format *chosen);
+
+/*
+ * Fail if the file of -o is among the input files @paths through a directory or a list, where an
+ * earlier result would be counted again. As an operand it may be, unless it is a recording.
+ */
+int encoding_check_inputs(struct cli *cli, const struct paths *paths);
 
 #endif

@@ -130,3 +130,18 @@ int file_descriptor_named(const char *real)
 		return -1;
 	return (int)MIN(fd, INT_MAX);
 }
+
+bool file_leads_to(const char *path, const char *real)
+{
+	char target;
+
+	if (!str_eq(str_basename(str_of(path)), str_basename(str_of(real))) &&
+	    readlink(path, &target, 1) < 0)
+		return false;
+
+	char *found = file_real_path(path);
+	bool same = !strcmp(found, real);
+
+	free(found);
+	return same;
+}

@@ -33,6 +33,11 @@ int file_write(int fd, struct str bytes);
  * name for one of our descriptors, so /dev/stdout gives /proc/PID/fd/1. The caller frees it.
  */
 char *file_real_path(const char *path);
+/*
+ * Whether file_real_path() of @path is @real; quick where it is not. Inodes would not tell, since
+ * another job may replace the file at any time.
+ */
+bool file_leads_to(const char *path, const char *real);
 /* The descriptor that @real, a result of file_real_path(), stands for; -1 for an ordinary file. */
 int file_descriptor_named(const char *real);
 

@@ -76,11 +76,18 @@ static const struct format *present_format(const char *path)
 	return format;
 }
 
-int merger_check_replaceable(const char *path, struct error *err)
+int store_check_replaceable(const char *path, struct error *err)
 {
-	const struct format *format = file_is_regular(path) ? present_format(path) : NULL;
+	struct stat status;
 
-	if (!format || format->write)
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !status.st_size)
+		return 0;
+
+	const struct format *format = present_format(path);
+
+	if (!format)
+		return error_set(err, "%s is not a profile, so it is not replaced by one", path);
+	if (format->write)
 		return 0;
 	return error_set(err,
 			 "%s is a recording in the %s format, which cannot be written back; "
@@ -95,7 +102,7 @@ static int add_and_store(struct merger *merger, const char *path, const struct f
 
 	if (stat(path, &status) < 0 && errno != ENOENT)
 		return error_errno(err, path, errno);
-	if (merger_check_replaceable(path, err) < 0)
+	if (store_check_replaceable(path, err) < 0)
 		return -1;
 	if (!format && status.st_size)
 		format = present_format(path);

@@ -194,7 +194,7 @@ sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty
 @test "gzip accepts a file that was deflated in several pieces, of any last size" {
 	local size
 	for size in 524287 524288 1200000; do
-		python3 -S -c "print('f' * ($size - 3), 1)" >in.folded
+		python3 -S -c "print('m;' + 'f' * ($size - 5), 1)" >in.folded
 		prof-encode --full-names -o out.folded.gz in.folded
 		gzip -dc out.folded.gz | cmp - in.folded
 	done

@@ -185,6 +185,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	find ranks -type f >list
 	fails 1 'or list that is being merged' prof-merge --files-from list -o ranks/gmon.sum
 	fails 1 'or list that is being merged' prof-merge -o ranks/gmon.sum ranks/gmon.sum ranks
+	fails 1 'or list that is being merged' prof-encode -o ranks/gmon.sum ranks
 	prof-merge --files-from list --into ranks/gmon.sum
 	same "$(prof-decode ranks/gmon.sum | total arc)" 2
 }
@@ -193,6 +194,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	gmon 'bsd(0x1000, 0x1040, 16, {1: 5})' >kept && cp kept before && run_at 0x1000 1 >a
 	fails 1 'kept is a recording in the bsd format' prof-merge --into kept a
 	fails 1 'kept is a recording in the bsd format' prof-merge -t stream -o kept kept
+	fails 1 'kept is a recording in the bsd format' prof-encode -t gmon -o kept kept
 	cmp kept before
 	prof-merge --into gmon.sum a && cp gmon.sum before
 	: | fails 1 'empty' prof-merge --into gmon.sum
