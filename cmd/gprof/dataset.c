@@ -17,15 +17,6 @@ static bool needs_lines(const struct request *request)
 	return lines;
 }
 
-/* Whether the request is about functions that left no record, or about where functions start. */
-static bool needs_all_functions(const struct request *request)
-{
-	return request->zeros || request->inline_file_names ||
-	       request->reports & REPORT_FUNCTION_ORDER ||
-	       request_has_choice(request, FOR_SOURCE, false) ||
-	       request_has_choice(request, FOR_SOURCE, true);
-}
-
 /* The options that prof-symbolize and prof-calls both take. */
 static void add_naming_options(arguments *args, const struct request *request)
 {
@@ -194,7 +185,7 @@ int dataset_load(struct dataset *data, struct request *request, struct sink *byp
 	if (!data->default_reports)
 		data->default_reports = REPORT_COUNTS;
 	data->first_listed = data->tally.entries.n;
-	if (needs_all_functions(request) && read_code(data, request, RECORD_BLOCK, cli) < 0)
+	if (request_needs_all_functions(request) && read_code(data, request, RECORD_BLOCK, cli) < 0)
 		return -1;
 	number_functions(data, &cli->err);
 

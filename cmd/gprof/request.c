@@ -226,32 +226,37 @@ static void take_option(struct request *request, struct cli *cli, int key)
 	}
 }
 
-/*
- * Take the binary from the first of @operands, and return the rest. With -S no binary is needed,
- * so that operand may be a profile. Scripts for gprof name a binary all the same, and if it is
- * missing or empty it is passed over.
- */
-static char **take_binary(struct request *request, struct cli *cli, char **operands)
+/* Whether @path stands where a script for gprof must name a binary, though it has none. */
+static bool is_placeholder(const char *path)
 {
-	const char *first = *operands ? *operands : "a.out";
 	struct stat status;
 
-	if (!request->symbols || probe_is_binary(first)) {
-		request->binary =
-			request->symbols && !*operands && !request->static_calls ? NULL : first;
-		return operands + (*operands != NULL);
-	}
-	if (!*operands || !strcmp(first, "-"))
-		return operands;
-	if (stat(first, &status) < 0) {
-		if (!operands[1])
-			error_warn(&cli->err,
-				   "%s is missing; taking it for the binary, "
-				   "and gmon.out for the profile",
-				   first);
+	if (stat(path, &status) < 0)
+		return strcmp(path, "-") != 0;
+	return S_ISCHR(status.st_mode) || (S_ISREG(status.st_mode) && !status.st_size);
+}
+
+/* Take the binary from the first of @operands, and return the rest. With -S there may be none. */
+static char **take_binary(struct request *request, struct cli *cli, char **operands)
+{
+	const char *first = *operands;
+
+	if (first && (!request->symbols || probe_is_binary(first))) {
+		request->binary = first;
 		return operands + 1;
 	}
-	return operands + (S_ISCHR(status.st_mode) || (S_ISREG(status.st_mode) && !status.st_size));
+	/* prof-calls reads a.out if it is there, so then every stage has to. */
+	if (!request->symbols || request->static_calls ||
+	    (request_needs_all_functions(request) && probe_is_binary("a.out")))
+		request->binary = "a.out";
+	if (!first || !is_placeholder(first))
+		return operands;
+	if (!operands[1])
+		error_warn(&cli->err,
+			   "%s is missing or empty; taking it for the binary, "
+			   "and gmon.out for the profile",
+			   first);
+	return operands + 1;
 }
 
 void request_parse(struct request *request, struct cli *cli, int argc, char **argv)
@@ -295,4 +300,12 @@ bool request_has_choice(const struct request *request, enum purpose purpose, boo
 			return true;
 	}
 	return false;
+}
+
+bool request_needs_all_functions(const struct request *request)
+{
+	return request->zeros || request->inline_file_names ||
+	       request->reports & REPORT_FUNCTION_ORDER ||
+	       request_has_choice(request, FOR_SOURCE, false) ||
+	       request_has_choice(request, FOR_SOURCE, true);
 }

@@ -246,6 +246,14 @@ static int read_source(struct inputs *inputs, struct cli *cli, struct source *so
 	return rc;
 }
 
+/* False for a terminal, and for /dev/null as in a batch job. */
+static bool has_standard_input(void)
+{
+	struct stat status;
+
+	return !fstat(STDIN_FILENO, &status) && !S_ISCHR(status.st_mode);
+}
+
 int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink)
 {
 	inputs_take_binaries(inputs, cli);
@@ -255,10 +263,10 @@ int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink)
 
 	for (char **operand = cli->operands; *operand; operand++)
 		vec_add(&source.operands, *operand);
-	/* At a terminal, a binary alone stands for its gmon.out. */
+	/* If nothing is piped in, a binary alone stands for itself and gmon.out. */
 	if (!source.operands.n)
 		vec_add(&source.operands,
-			inputs->binaries.n && isatty(STDIN_FILENO) ? "gmon.out" : "-");
+			inputs->binaries.n && !has_standard_input() ? "gmon.out" : "-");
 	return read_source(inputs, cli, &source, sink);
 }
 

@@ -203,7 +203,8 @@ entry() {
 	tree
 	nm -S a.out >symbols
 	prof-gprof -b >expected
-	prof-gprof -r | head -7 >expected-order
+	prof-gprof -r | sed 7q >expected-order
+	same "$(prof-gprof -b -p -z -S symbols | grep -c ' shared$')" 1
 	rm a.out
 	touch empty
 	for operands in '' gmon.out 'a.out gmon.out' 'empty gmon.out' '/dev/null gmon.out'; do

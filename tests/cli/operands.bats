@@ -59,6 +59,7 @@ pipeline() {
 @test "samples may come on standard input or through other pipes" {
 	home
 	pipeline gmon.out prog prof-sum >expected
+	prof-sum prog </dev/null | cmp - expected
 	prof-sum prog <gmon.out | cmp - expected
 	gzip <gmon.out | prof-sum prog - | cmp - expected
 	prof-sum prog <(cat gmon.out) | cmp - expected
@@ -163,4 +164,15 @@ pipeline() {
 	mv -- prog '-a; b'
 	mv -- gmon.out '-$(c)'
 	prof-sum --tsv -- '-a; b' '-$(c)' | cut -f1-4 | cmp - expected
+}
+
+@test "prof-decode gets the binary that it needs to unwind stacks" {
+	home
+	gcc -O2 -g -o recorded main.c checksum.c
+	perf record -q -N -e cpu-clock:u --call-graph dwarf ./recorded 300000 2>/dev/null ||
+		skip 'perf cannot record here'
+	mv recorded moved
+	contains "$(prof-encode -t folded moved perf.data)" ";main;heavy "
+	prof-annotate moved perf.data >report 2>messages
+	run ! grep truncated messages
 }
