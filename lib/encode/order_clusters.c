@@ -47,8 +47,7 @@ static void append_if_worthwhile(struct cluster *clusters, uint32_t caller, uint
 				.head = front->head,
 				.last = back->last };
 
-	if (front == back || MAX(front->size, back->size) > CLUSTER_MAX_SIZE ||
-	    both.size > CLUSTER_MAX_SIZE ||
+	if (front == back || both.size > CLUSTER_MAX_SIZE ||
 	    density(&both) * MAX_DILUTION < MAX(density(front), density(back)))
 		return;
 	clusters[front->last].next = back->head;
