@@ -76,6 +76,15 @@ void column_left(struct output *out, struct str text, size_t width)
 	output_repeat(out, ' ', width - MIN(text_length(text), width));
 }
 
+void column_module(struct output *out, struct str name, size_t width)
+{
+	bool is_cut = text_length(name) > width && width > ELLIPSIS.len;
+
+	width -= is_cut ? ELLIPSIS.len : 0;
+	column_left(out, text_head(name, width), width);
+	output_str(out, is_cut ? ELLIPSIS : STR(""));
+}
+
 struct str node_module_name(const struct profile *profile, const struct node *node)
 {
 	struct str module = node_module(profile, node);

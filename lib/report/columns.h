@@ -18,6 +18,8 @@ void print_node_name(struct output *out, const struct profile *profile, const st
 
 /* Two spaces, and then @text at the left of exactly @width characters. */
 void column_left(struct output *out, struct str text, size_t width);
+/* The same for the base name of a module, which loses its end: that is mostly a version. */
+void column_module(struct output *out, struct str name, size_t width);
 
 /* The base name of @node's module, or "-" for the main program. */
 struct str node_module_name(const struct profile *profile, const struct node *node);

@@ -138,7 +138,7 @@ static void print_row_end(const struct printer *printer, struct flat_row row, st
 	print_per_call(printer, COLUMN_TOTAL_PER_CALL, row.total, row.node->calls, out);
 	print_count(printer, COLUMN_RUNS, node_runs(profile, row.node), out);
 	if (module_width)
-		column_left(out, node_module_name(profile, row.node), module_width - 2);
+		column_module(out, node_module_name(profile, row.node), module_width - 2);
 	output_str(out, STR("  "));
 	print_name(printer, row.node, out);
 	output_char(out, '\n');

@@ -210,7 +210,7 @@ static void print_report(struct report *report)
 
 	report->remainder = options->top ? STR("others") : cut_off_text(report);
 	if (by == BY_LABEL)
-		output_printf(report->style.out, "Showing each %.*s",
+		output_printf(report->style.out, "Showing the values of the label %.*s",
 			      STR_BRIEF(report->profile->options.by_key));
 	else
 		output_printf(report->style.out, "Showing %s%s",
