@@ -37,6 +37,20 @@ static const struct cli_program program = {
 		},
 };
 
+static enum arc_use arc_use_of(const struct reporting *reporting,
+			       const struct flat_options *options)
+{
+	const struct profile_options *profile = &reporting->profile;
+
+	if (options->zeros)
+		return USE_EDGES;
+	/* The table of the spread of self time shows no calls and no totals. */
+	if (profile->breakdown == BREAKDOWN_BY_LABEL && !reporting->tsv &&
+	    options->order != ORDER_CALLS && options->layout == FLAT_PLAIN && !profile->selection)
+		return USE_LABELS;
+	return is_by_place(profile->by) ? USE_CALLS : USE_EDGES;
+}
+
 static void take_options(struct cli *cli, struct reporting *reporting, struct inputs *inputs,
 			 struct flat_options *options)
 {
@@ -58,7 +72,7 @@ static void take_options(struct cli *cli, struct reporting *reporting, struct in
 	if (profile->breakdown_key.len)
 		profile->breakdown = options->order == ORDER_TOTAL ? BREAKDOWN_TOTALS_BY_LABEL
 								   : BREAKDOWN_BY_LABEL;
-	profile->callees_only = is_by_place(profile->by) && !options->zeros;
+	profile->arcs = arc_use_of(reporting, options);
 	profile->full_names |= options->layout != FLAT_PLAIN;
 	reporting_prepare(reporting, cli, inputs);
 	options->top = reporting->top;

@@ -136,7 +136,8 @@ void profile_prefetch_callees(struct profile *profile, const struct record *reco
 {
 	uint64_t hashes[RECORD_BATCH];
 
-	if (profile->nodes.n < CACHED_NODES || records->kind != RECORD_ARC)
+	if (profile->nodes.n < CACHED_NODES || records->kind != RECORD_ARC ||
+	    profile->options.arcs == USE_LABELS)
 		return;
 	for (size_t i = 0; i < n; i++) {
 		struct str name =

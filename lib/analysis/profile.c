@@ -59,6 +59,8 @@ static int add_arc(struct profile *profile, const struct record *arc, struct err
 		return 0;
 	profile->has_arcs = true;
 	profile->has_calls |= arc->count > 0;
+	if (profile->options.arcs == USE_LABELS)
+		return 0;
 
 	uint32_t callee = profile_node(profile, arc->frames);
 	struct node *node = &profile->nodes.v[callee];
@@ -66,7 +68,7 @@ static int add_arc(struct profile *profile, const struct record *arc, struct err
 	if (count_add(is_recursion(from, arc->frames) ? &node->recursive_calls : &node->calls,
 		      arc->count, err) < 0)
 		return -1;
-	if (profile->options.callees_only)
+	if (profile->options.arcs == USE_CALLS)
 		return 0;
 
 	uint32_t caller = profile->last_caller = node_or_guess(profile, from, profile->last_caller);

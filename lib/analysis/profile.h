@@ -23,6 +23,13 @@ enum breakdown {
 	BREAKDOWN_TOTALS_BY_LABEL, /* the others are of self time */
 };
 
+/* A report that needs less of the arcs saves time by saying so. */
+enum arc_use {
+	USE_EDGES,
+	USE_CALLS,  /* count the callee's calls, but make no edge; only for lines and addresses */
+	USE_LABELS, /* note only their labels */
+};
+
 struct profile_options {
 	enum grouping by;
 	enum breakdown breakdown;
@@ -42,7 +49,7 @@ struct profile_options {
 	bool keep_whole_names; /* for the caller's use; the options above need not set it */
 	bool keep_files;       /* remember each node's source files, for profile_match() */
 	bool stack_edges;      /* make edges of stacks and inlined calls too, and measure them */
-	bool callees_only; /* count an arc's calls but make no edge; only for lines and addresses */
+	enum arc_use arcs;
 };
 
 static inline bool has_hidden_twins(enum grouping by)

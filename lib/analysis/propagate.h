@@ -50,7 +50,7 @@ static inline amount_t call_graph_total(const struct call_graph *graph,
 {
 	struct cost cost = measure_cost(measure, node);
 
-	return cost.seen + cost.stackless + graph->children[node];
+	return cost.seen + cost.stackless + (graph->has_estimates ? graph->children[node] : 0);
 }
 
 #endif

@@ -192,13 +192,15 @@ static void print_table(const struct flat_table *table, const struct flat_option
 void flat_report(const struct profile *profile, const struct flat_options *options,
 		 struct output *out)
 {
-	struct call_graph graph;
+	struct call_graph graph = { .profile = profile };
 
 	if (options->tsv)
 		output_printf(out,
 			      "percent\tself\ttotal\tsamples\tcalls\truns\tunit\tname\tmodule%s\n",
 			      profile->options.breakdown ? "\tleast\tmean\tgreatest\tslowest" : "");
-	call_graph_init(&graph, profile);
+	/* Without arcs there is nothing to propagate, and only these two need the components. */
+	if (profile->edges.n || profile->options.breakdown || options->layout == FLAT_BSD)
+		call_graph_init(&graph, profile);
 	if (options->caller_weights)
 		call_graph_weigh(&graph, options->caller_weights);
 	vec_each(measure, &profile->measures) {

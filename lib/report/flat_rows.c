@@ -132,11 +132,17 @@ void flat_table_init(struct flat_table *table, const struct call_graph *graph,
 	struct sorter sorter =
 		sorter_for(table, options->order == ORDER_NAME ? ORDER_SELF : options->order);
 
+	bool all = kept == table->rows.n;
+
+	/* This is quicker before sorting, while the rows are in the order of memory. */
+	if (all)
+		find_greatest(table);
 	sort_by_levels(table->rows.v, table->rows.n, kept, row_level, &sorter);
 	table->rows.n = kept;
 	if (options->order == ORDER_NAME && kept)
 		qsort_r(table->rows.v, kept, sizeof(*table->rows.v), by_name, (void *)profile);
-	find_greatest(table);
+	if (!all)
+		find_greatest(table);
 }
 
 void flat_table_free(struct flat_table *table)

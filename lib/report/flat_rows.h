@@ -28,9 +28,29 @@ ALWAYS_INLINE struct flat_row flat_node_row(const struct flat_table *table, size
 				  &table->profile->nodes.v[id], id };
 }
 
-static inline struct flat_row flat_row(const struct flat_table *table, size_t position)
+/* The row at @position. Sorted rows lie all over memory, so this starts to fetch later ones. */
+ALWAYS_INLINE struct flat_row flat_row(const struct flat_table *table, size_t position)
 {
-	return flat_node_row(table, table->rows.v[position].item);
+	enum {
+		AHEAD = 8
+	};
+	const struct profile *profile = table->profile;
+	const struct keyed *row = &table->rows.v[position];
+
+	if (table->rows.n - position > 2 * (size_t)AHEAD) {
+		size_t far = row[2 * (size_t)AHEAD].item, near = row[AHEAD].item;
+
+		prefetch(&profile->nodes.v[far].calls);
+		prefetch(&profile->nodes.v[far].module);
+		prefetch(profile->nodes.v[near].name.p);
+		if (far < table->measure->costs.n)
+			prefetch(&table->measure->costs.v[far].stackless);
+		if (profile->places.n) {
+			prefetch(&profile->places.v[far]);
+			prefetch(profile->places.v[near].function.p);
+		}
+	}
+	return flat_node_row(table, row->item);
 }
 
 /* The label under which the node @id has the most time; empty if it has none. */
