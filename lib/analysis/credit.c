@@ -55,7 +55,7 @@ static void find_stack(struct profile *profile, const struct record *rec, size_t
 	for (size_t i = MAX(shared, labels) - labels; i < depth; i++)
 		profile->stack.v[i] =
 			node_or_guess(profile, &rec->frames[depth - 1 - i], profile->stack.v[i]);
-	profile->stack_record = rec;
+	profile->stack_record = depth >= FRAMES_WORTH_SHARING ? rec : NULL;
 }
 
 /* Credit each node of the stack once, however often it occurs. */

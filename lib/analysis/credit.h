@@ -14,6 +14,12 @@ void credit_stack(struct profile *profile, const struct sample *sample);
 /* Credit it to @node alone, whatever its frames are. */
 void credit_node(struct profile *profile, const struct sample *sample, uint32_t node);
 
+/* Whether frames of one function and module are all the same to @profile. */
+static inline bool needs_only_functions(const struct profile *profile)
+{
+	return profile->options.by == BY_FUNCTION && !profile->options.keep_files;
+}
+
 /*
  * profile_node(), for a frame that is likely to be of the node @guess, which may be NO_ID. A
  * function's bins come together, as do its arcs, and stacks share most of their callers.
@@ -21,7 +27,7 @@ void credit_node(struct profile *profile, const struct sample *sample, uint32_t 
 ALWAYS_INLINE uint32_t node_or_guess(struct profile *profile, const struct frame *frame,
 				     uint32_t guess)
 {
-	if (guess != NO_ID && profile->options.by == BY_FUNCTION && !profile->options.keep_files) {
+	if (guess != NO_ID && needs_only_functions(profile)) {
 		const struct node *node = &profile->nodes.v[guess];
 
 		if (str_eq(node->name, frame->function) &&

@@ -2,11 +2,10 @@
 
 static struct module_path *path_entry(struct module_ids *ids, struct str path)
 {
-	if (!ids->by_path.n || !str_eq(ids->paths.keys.v[ids->last_path], path)) {
-		ids->last_path = names_add(&ids->paths, path);
-		vec_extend(&ids->by_path, ids->paths.keys.n);
-	}
-	return &ids->by_path.v[ids->last_path];
+	uint32_t id = names_add(&ids->paths, path);
+
+	vec_extend(&ids->by_path, ids->paths.keys.n);
+	return &ids->by_path.v[id];
 }
 
 void module_ids_add_facts(struct module_ids *ids, const struct module_facts *facts)
@@ -23,7 +22,7 @@ void module_ids_add_facts(struct module_ids *ids, const struct module_facts *fac
 		ids->by_build.v[build] = entry->module;
 }
 
-uint32_t module_ids_find(struct module_ids *ids, struct names *modules, struct str path)
+void module_ids_look_up(struct module_ids *ids, struct names *modules, struct str path)
 {
 	struct module_path *entry = path_entry(ids, path);
 
@@ -35,7 +34,8 @@ uint32_t module_ids_find(struct module_ids *ids, struct names *modules, struct s
 			*of_build = names_add(modules, path) + 1;
 		entry->module = *of_build;
 	}
-	return entry->module - 1;
+	ids->last_path = ids->paths.keys.v[entry - ids->by_path.v];
+	ids->last_module = entry->module - 1;
 }
 
 void module_ids_settle_names(const struct module_ids *ids, struct names *modules)

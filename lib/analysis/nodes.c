@@ -32,10 +32,9 @@ static bool is_rejected(struct profile *profile, const struct frame *frame, stru
 	       !selection_admits_frame(selection, frame, name, &profile->whole_names);
 }
 
-static uint32_t module_number(struct profile *profile, struct str module)
+ALWAYS_INLINE uint32_t module_number(struct profile *profile, struct str module)
 {
-	profile->last_module = module_ids_find(&profile->module_ids, &profile->modules, module);
-	return profile->last_module;
+	return module_ids_find(&profile->module_ids, &profile->modules, module);
 }
 
 /* The node with this name, module and visibility, which is added if it is new. */
@@ -143,7 +142,7 @@ void profile_prefetch_callees(struct profile *profile, const struct record *reco
 		struct str name =
 			group_name(records[i].frames, profile->options.by, &profile->name);
 
-		hashes[i] = hash_bytes(name.p, name.len, profile->last_module);
+		hashes[i] = hash_bytes(name.p, name.len, profile->module_ids.last_module);
 		table_prefetch(&profile->node_index, hashes[i]);
 	}
 	for (size_t i = 0; i < n; i++) {

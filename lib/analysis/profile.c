@@ -172,14 +172,44 @@ static int add_one(struct profile *profile, const struct record *rec, struct err
 	return 0;
 }
 
+/* Whether @next is one more bin of the function of the sample @bin, and can be added to it first.
+ */
+ALWAYS_INLINE bool is_next_bin(const struct record *bin, const struct record *next)
+{
+	return next->kind == RECORD_SAMPLE && next->depth == 1 && !next->unit.varying &&
+	       next->unit.mul == bin->unit.mul && next->unit.div == bin->unit.div &&
+	       next->frames->size <= bin->frames->size &&
+	       frames_share_function(next->frames, bin->frames) &&
+	       str_eq(next->unit.name, bin->unit.name);
+}
+
+/* Add the first of the @n @records, and any bins that go with it. Sets *@taken to their number. */
+static int add_first(struct profile *profile, const struct record *records, size_t n, size_t *taken,
+		     struct error *err)
+{
+	*taken = 1;
+	if (records->kind != RECORD_SAMPLE || records->depth > 1 || records->unit.varying ||
+	    !needs_only_functions(profile) || !unit_is_exact(&records->unit))
+		return add_one(profile, records, err);
+
+	struct record sum = *records;
+
+	for (; *taken < n && is_next_bin(records, &records[*taken]); ++*taken) {
+		profile->has_lines |= records[*taken].frames->line > 0;
+		if (count_add(&sum.count, records[*taken].count, err) < 0)
+			return -1;
+	}
+	return add_one(profile, &sum, err);
+}
+
 static int add_records(struct sink *sink, const struct record *records, size_t n, struct error *err)
 {
 	struct profile *profile = container_of(sink, struct profile, adder);
 
 	profile->stack_record = NULL;
 	profile_prefetch_callees(profile, records, n);
-	for (size_t i = 0; i < n; i++) {
-		if (add_one(profile, &records[i], err) < 0)
+	for (size_t taken; n; records += taken, n -= taken) {
+		if (add_first(profile, records, n, &taken, err) < 0)
 			return -1;
 	}
 	return 0;

@@ -133,7 +133,7 @@ struct profile {
 	/* Samples with several frames are numbered, to credit a node or an edge once for each. */
 	uint64_t sample_number;
 	VEC(uint64_t) node_credited, edge_credited;
-	uint32_t last_module, last_measure, last_part;
+	uint32_t last_measure, last_part;
 	struct output name, scratch;
 	struct arena arena;
 };

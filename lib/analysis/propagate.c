@@ -94,6 +94,7 @@ static void find_components(struct call_graph *graph, const struct profile *prof
 		.profile = profile,
 		.component_of = mem_zero(n, sizeof(*graph->component_of)),
 		.members = mem_zero(n, sizeof(*graph->members)),
+		.has_time = mem_zero(n, sizeof(*graph->has_time)),
 		.children = mem_zero(n, sizeof(*graph->children)),
 	};
 	index_edges(graph, all_edges);
@@ -130,6 +131,7 @@ void call_graph_free(struct call_graph *graph)
 	free(graph->callees);
 	free(graph->component_of);
 	free(graph->members);
+	free(graph->has_time);
 	free(graph->children);
 	free(graph->weighted_calls);
 	vec_free(&graph->components);
@@ -159,7 +161,7 @@ struct edge_cost call_graph_share(const struct call_graph *graph, const struct e
 	count_t calls = graph->weights ? weighted_calls(graph, edge) : edge->calls;
 	count_t all = graph->weights ? graph->weighted_calls[id] : callee->calls;
 
-	if (id == graph->component_of[edge->caller] || !calls)
+	if (!graph->has_time[id] || id == graph->component_of[edge->caller] || !calls)
 		return (struct edge_cost){ 0 };
 	return (struct edge_cost){ part_of(callee->self, calls, all),
 				   part_of(callee->children, calls, all) };
@@ -173,31 +175,41 @@ const char *call_graph_totals_are(const struct call_graph *graph, const struct m
 										     : NULL;
 }
 
+/* What @node gets from its callees, whose times are known already. */
+static amount_t callees_time(const struct call_graph *graph, uint32_t node)
+{
+	amount_t sum = 0;
+
+	for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1]; e++) {
+		/* Most functions of a large program have no time, and their edges need not be read.
+		 */
+		if (!graph->has_time[graph->component_of[graph->callees[e]]])
+			continue;
+
+		struct edge_cost share =
+			call_graph_share(graph, &graph->profile->edges.v[graph->edges[e]]);
+
+		sum += share.self + share.children;
+	}
+	return sum;
+}
+
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure)
 {
 	bool estimate = !is_by_place(graph->profile->options.by);
 
 	graph->has_estimates = false;
 	vec_each(component, &graph->components) {
+		const uint32_t *members = graph->members + component->first;
+
 		component->self = component->children = 0;
-		for (uint32_t i = 0; estimate && i < component->size; i++)
-			component->self +=
-				measure_cost(measure, graph->members[component->first + i])
-					.stackless;
-		for (uint32_t i = 0; i < component->size; i++) {
-			uint32_t node = graph->members[component->first + i];
-			amount_t children = 0;
-
-			for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1];
-			     e++) {
-				struct edge_cost share = call_graph_share(
-					graph, &graph->profile->edges.v[graph->edges[e]]);
-
-				children += share.self + share.children;
-			}
-			graph->children[node] = children;
-			component->children += children;
-			graph->has_estimates |= children > 0;
+		for (uint32_t i = 0; estimate && i < component->size; i++) {
+			graph->children[members[i]] = callees_time(graph, members[i]);
+			component->children += graph->children[members[i]];
+			component->self += measure_cost(measure, members[i]).stackless;
 		}
+		graph->has_time[component - graph->components.v] =
+			component->self || component->children;
+		graph->has_estimates |= component->children > 0;
 	}
 }

@@ -45,14 +45,17 @@ static void print_place(struct output *out, struct str name, struct node_place p
 {
 	struct str end = place.several_functions ? STR(", ...)") : STR(")");
 	size_t marks = strlen(" (") + end.len;
+	size_t used = name.len + marks;
 
-	if (name.len + marks + place.function.len > width)
+	if (used + place.function.len > width) {
 		name = str_basename(name);
+		used = text_length(name) + marks;
+	}
 	print_text_end(out, name, width);
-	if (text_length(name) + marks + MIN(place.function.len, NARROWEST_NAME) > width)
+	if (used + MIN(place.function.len, NARROWEST_NAME) > width)
 		return;
 	output_str(out, STR(" ("));
-	print_function_name(out, place.function, width - text_length(name) - marks);
+	print_function_name(out, place.function, width - used);
 	output_str(out, end);
 }
 

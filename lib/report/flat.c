@@ -10,7 +10,8 @@ struct printer {
 	const struct flat_options *options;
 	struct flat_columns columns;
 	const struct graph_view *view; /* for BSD's layout, which cites the call graph */
-	amount_t cumulative;
+	amount_t cumulative, last_self;
+	struct output percent, sum, self; /* the first three columns of the last row */
 };
 
 static void print_tsv_row(struct output *out, const struct flat_table *table, struct flat_row row)
@@ -57,16 +58,16 @@ static void print_name(const struct printer *printer, const struct node *node, s
 	}
 }
 
-static void print_time(const struct printer *printer, enum flat_column column, amount_t amount,
-		       struct output *out)
+ALWAYS_INLINE void print_time(const struct printer *printer, enum flat_column column,
+			      amount_t amount, struct output *out)
 {
 	if (printer->columns.widths[column])
 		column_amount(out, &printer->columns.display, amount,
 			      printer->columns.widths[column]);
 }
 
-static void print_percent(const struct printer *printer, enum flat_column column, amount_t amount,
-			  struct output *out)
+ALWAYS_INLINE void print_percent(const struct printer *printer, enum flat_column column,
+				 amount_t amount, struct output *out)
 {
 	size_t width = printer->columns.widths[column];
 
@@ -117,11 +118,23 @@ static void print_spread(const struct printer *printer, size_t id, struct output
 	column_left(out, flat_slowest(table, id), printer->columns.widths[COLUMN_SLOWEST] - 2);
 }
 
-static void print_row_start(struct printer *printer, amount_t self, struct output *out)
+/* Rows with equal self time come together, and most have none. Their columns are formatted once. */
+static void print_row_start(struct printer *printer, amount_t self, bool is_first,
+			    struct output *out)
 {
-	print_percent(printer, COLUMN_PERCENT, self, out);
-	print_time(printer, COLUMN_CUMULATIVE, printer->cumulative += self, out);
-	print_time(printer, COLUMN_SELF, self, out);
+	if (is_first || self != printer->last_self) {
+		printer->percent.buffer.n = printer->self.buffer.n = 0;
+		print_percent(printer, COLUMN_PERCENT, self, &printer->percent);
+		print_time(printer, COLUMN_SELF, self, &printer->self);
+	}
+	if (is_first || self) {
+		printer->sum.buffer.n = 0;
+		print_time(printer, COLUMN_CUMULATIVE, printer->cumulative += self, &printer->sum);
+	}
+	printer->last_self = self;
+	output_str(out, output_bytes(&printer->percent));
+	output_str(out, output_bytes(&printer->sum));
+	output_str(out, output_bytes(&printer->self));
 }
 
 static void print_row_end(const struct printer *printer, struct flat_row row, struct output *out)
@@ -146,22 +159,15 @@ static void print_row_end(const struct printer *printer, struct flat_row row, st
 
 static void print_rows(struct printer *printer, struct output *out)
 {
-	/* Most rows have no time of their own, and so start as the one before does. */
-	struct output start = { 0 };
-	bool had_time = true;
-
 	for (size_t i = 0; i < printer->table->rows.n; i++) {
 		struct flat_row row = flat_row(printer->table, i);
 
-		if (row.self || had_time) {
-			start.buffer.n = 0;
-			print_row_start(printer, row.self, &start);
-		}
-		had_time = row.self;
-		output_str(out, output_bytes(&start));
+		print_row_start(printer, row.self, i == 0, out);
 		print_row_end(printer, row, out);
 	}
-	output_free(&start);
+	output_free(&printer->percent);
+	output_free(&printer->sum);
+	output_free(&printer->self);
 }
 
 static void print_table(const struct flat_table *table, const struct flat_options *options,
