@@ -41,10 +41,6 @@ void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 		break;
 	case OPT_ONLY:
 	case OPT_EXCLUDE:
-		if (key == OPT_ONLY)
-			vec_add(&reporting->filter.only, cli->arg);
-		else
-			vec_add(&reporting->filter.exclude, cli->arg);
 		profile->selection = &reporting->selection;
 		selection_add(profile->selection, cli->arg, key == OPT_EXCLUDE);
 		break;
@@ -120,6 +116,5 @@ int reporting_finish(struct profile *profile, struct error *err)
 void reporting_free(struct reporting *reporting)
 {
 	selection_free(&reporting->selection);
-	name_filter_free(&reporting->filter);
 	arc_filter_free(&reporting->dropped);
 }

@@ -40,7 +40,6 @@ enum {
 struct reporting {
 	struct profile_options profile;
 	struct selection selection;
-	struct name_filter filter;
 	struct arc_filter dropped;
 	size_t top;
 	double min_percent;

@@ -13,7 +13,6 @@ struct job {
 	struct trial *trial;
 	struct str text;
 	struct profile_options options;
-	struct name_filter everything;
 	struct output out;
 	struct error err;
 };
@@ -115,11 +114,13 @@ static void flame(struct job *job)
 
 static void diff(struct job *job)
 {
-	struct diff_options options = { .filter = &job->everything };
+	struct diff_options options = { 0 };
 	struct diff_layout layout = { .tsv = roll(job->trial, 2) };
 	struct profile profiles[SIDES];
 	struct diff changes = { 0 };
 
+	layout.markdown = !layout.tsv && roll(job->trial, 2);
+	layout.columns = roll(job->trial, 120);
 	options.order = roll(job->trial, FIGURES);
 	options.shares = roll(job->trial, 2);
 	profile_init(&profiles[OLD], &job->options);

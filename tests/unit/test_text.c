@@ -2,7 +2,6 @@
 #include "report/annotate/visible.h"
 #include "report/clip.h"
 #include "report/markup.h"
-#include "report/shorten.h"
 #include "support.h"
 
 enum {
@@ -82,37 +81,11 @@ static void tabs_stop_at_every_eighth_character(void **state)
 	arena_free(&arena);
 }
 
-static void names_lose_arguments_and_parameters(void **state)
-{
-	static const struct {
-		const char *name, *abridged, *brief;
-	} cases[] = {
-		{ "main", "main", "main" },
-		{ "v<int>::at(long) const", "v<>::at", "v<>::at" },
-		{ "void f<int>(int (*)(int))", "void f<>", "f<>" },
-		{ "f(int) [clone .isra.0]", "f(int) [clone .isra.0]", "f" },
-		{ "s::operator()(int)", "s::operator()", "s::operator()" },
-		{ "(anonymous namespace)::x", "(anonymous namespace)::x",
-		  "(anonymous namespace)::x" },
-		{ "main.(*T).Run", "main.(*T).Run", "main.(*T).Run" },
-		{ "odd)", "odd)", "odd)" },
-	};
-	struct output scratch = { 0 };
-
-	(void)state;
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_str_equal(name_abridged(str_of(cases[i].name), &scratch), cases[i].abridged);
-		assert_str_equal(name_brief(str_of(cases[i].name), &scratch), cases[i].brief);
-	}
-	output_free(&scratch);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(characters_are_found_at_any_offset),
 		cmocka_unit_test(tabs_stop_at_every_eighth_character),
-		cmocka_unit_test(names_lose_arguments_and_parameters),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

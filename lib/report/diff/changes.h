@@ -13,7 +13,6 @@ enum figure {
 };
 
 struct diff_options {
-	const void *filter; /* unused */
 	enum figure order;
 	bool shares; /* times are percentages of their profile */
 	/* The runs that each side's profile adds up. NULL, or empty, for a single run. */
