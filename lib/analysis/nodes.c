@@ -17,7 +17,8 @@ static struct str changed_name(struct profile *profile, struct str name)
 		return profile->changed_names.v[id];
 	name = profile->original_names.keys.v[id];
 	if (profile->options.strip_clones)
-		name = name_identity(name, &profile->scratch);
+		name = name_identity(whole_names_find(&profile->whole_names, name),
+				     &profile->scratch);
 	if (profile->options.fold_templates)
 		name = name_fold_templates(name, &profile->name);
 	vec_add(&profile->changed_names, arena_copy(&profile->arena, name));

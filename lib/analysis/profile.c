@@ -226,8 +226,8 @@ static int add_fact(struct sink *sink, const struct fact *fact, struct error *er
 	const struct profile_options *options = &profile->options;
 
 	(void)err;
-	if (options->keep_whole_names || options->full_names || options->selection ||
-	    options->dropped)
+	if (options->keep_whole_names || options->strip_clones || options->full_names ||
+	    options->selection || options->dropped)
 		whole_names_add(&profile->whole_names, fact);
 	if (fact->kind == FACT_MODULE && options->join_builds)
 		module_ids_add_facts(&profile->module_ids, &fact->module);

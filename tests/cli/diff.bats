@@ -362,3 +362,11 @@ Changes in bold are beyond noise.'
 	run -3 prof-diff --by line --only f --only gone --fail-above 5 old new
 	contains "$output" "a.c:1 grew by 90.9% of all the old samples"$'\n'
 }
+
+@test "a long Rust name is the same function in another build" {
+	local name
+	name="<core[HASH]::iter::Map<$(printf 'app[HASH]::model::Type%s, ' 1 2 3 4 5)u8> as core[HASH]::iter::Iterator>::fold"
+	profile old samples "${name//HASH/1111111111111111}=5000"
+	profile new samples "${name//HASH/2222222222222222}=5000"
+	prof-diff --fail-above 0 old new | grep 'No changes'
+}
