@@ -38,7 +38,8 @@ static int print_flat(struct view *whole, struct cli *cli)
 
 	if (request->lines) {
 		struct view lines = { whole->data, request,
-				      .options = { .by = BY_LINE, .callees_only = !request->zeros },
+				      .options = { .by = BY_LINE,
+						   .arcs = request->zeros ? USE_EDGES : USE_CALLS },
 				      .kept = selection };
 
 		view_init(&lines);

@@ -1,4 +1,4 @@
-/* Measuring, escaping and shortening the text of reports. */
+/* Measuring and escaping the text of reports. */
 #include "report/annotate/visible.h"
 #include "report/clip.h"
 #include "report/markup.h"
