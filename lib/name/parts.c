@@ -73,6 +73,13 @@ static bool starts_with_qualifier(struct str text)
 	return false;
 }
 
+/* A "::" ends an operator's name, unless it is that of a type, as in "operator std::string". */
+static bool ends_operator(struct str component, struct str rest)
+{
+	return str_starts(rest, STR("::{")) ||
+	       (str_starts(rest, STR("::")) && !str_starts(component, STR("operator ")));
+}
+
 static void start_scope(struct syntax *syntax, const char *start)
 {
 	syntax->components.n = 0;
@@ -85,7 +92,7 @@ static void start_scope(struct syntax *syntax, const char *start)
  */
 static bool split_at_colons(struct syntax *syntax, struct walk walk, bool has_parameters)
 {
-	bool in_operator = false; /* "operator std::string" is one name */
+	bool in_operator = false;
 	bool dotted = true;
 
 	start_scope(syntax, walk.at);
@@ -99,7 +106,7 @@ static bool split_at_colons(struct syntax *syntax, struct walk walk, bool has_pa
 		struct str rest = rest_of(&walk);
 		const struct bracket *pair = pair_here(&walk);
 
-		if (pair && pair->is_list && *pair->open == '(')
+		if ((pair && pair->is_list && *pair->open == '(') || ends_operator(component, rest))
 			in_operator = false;
 		else if (!is_word_byte(*walk.at) && str_eq(component, STR("operator")))
 			in_operator = true;

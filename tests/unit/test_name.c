@@ -52,6 +52,7 @@ static void names_divide_into_their_parts(void **state)
 		"bool ||operator<| <int>|(a<int>, b)||",
 		"|p<t>::|operator->||()| const|",
 		"|A::|operator std::vector|<int>|()| const|",
+		"|A::operator()::{lambda#1}::|operator/||||",
 		"||operator new[]||(unsigned long)||",
 		"|(anonymous namespace)::|f[abi:cxx11]||()||",
 		"auto |A::f(int) const::{lambda(auto:1)#1}::|operator()|<int>|(int)| const|",
