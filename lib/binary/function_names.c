@@ -2,6 +2,7 @@
 #include "binary/function_names.h"
 
 #include "base/escape.h"
+#include "base/parallel.h"
 
 struct namesake {
 	struct symbol *function;
@@ -75,6 +76,44 @@ void symtab_name_alike(struct symtab *tab, struct symbol *function)
 			tell_apart(tab, alike.v + first, next - first);
 	}
 	vec_free(&alike);
+}
+
+static bool may_have_namesake(const struct symtab *tab, const struct symbol *function)
+{
+	const struct symbol *other = &tab->symbols.v[function->next_alike];
+
+	while (other != function && !symtab_is_function(tab, other))
+		other = &tab->symbols.v[other->next_alike];
+	return other != function;
+}
+
+struct naming_work {
+	struct symtab *tab;
+	struct symbol *const *functions;
+	struct watchdog watchdogs[NAMING_WORKERS];
+};
+
+static void name_one(void *context, unsigned worker, size_t index)
+{
+	struct naming_work *work = context;
+	struct symbol *function = work->functions[index];
+	struct naming naming = work->tab->naming;
+
+	naming.watchdog = &work->watchdogs[worker];
+	if (!function->name.p && !may_have_namesake(work->tab, function))
+		function->name =
+			demangle(&naming, str_of(function->raw), &work->tab->worker_arenas[worker]);
+}
+
+void symtab_name_all(struct symtab *tab, struct symbol *const *functions, size_t n)
+{
+	struct naming_work work = { .tab = tab, .functions = functions };
+
+	parallel_for(n, MIN(parallel_processors(), NAMING_WORKERS), name_one, &work);
+	for (size_t i = 0; i < NAMING_WORKERS; i++)
+		watchdog_free(&work.watchdogs[i]);
+	for (size_t i = 0; i < n; i++)
+		symtab_name(tab, functions[i]);
 }
 
 bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name)

@@ -114,6 +114,8 @@ static void link_alike(struct symtab *tab)
 		struct table_probe probe = table_probe(hash);
 		uint32_t first = table_next(&table, &probe);
 
+		if (str_starts(raw, STR("_Z")) || str_starts(raw, STR("_R")))
+			tab->mangled_bytes += raw.len;
 		if (stem.len < raw.len)
 			symbols[id].flags |= SYMBOL_COLD;
 		if (first == NO_ID) {
@@ -184,6 +186,8 @@ void symtab_free(struct symtab *tab)
 	pairs_free(&tab->aliases);
 	watchdog_free(&tab->watchdog);
 	arena_free(&tab->arena);
+	for (size_t i = 0; i < NAMING_WORKERS; i++)
+		arena_free(&tab->worker_arenas[i]);
 }
 
 void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids)

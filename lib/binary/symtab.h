@@ -35,6 +35,8 @@ struct symbol {
 	struct str name;
 };
 
+#define NAMING_WORKERS 4
+
 /* Empty when zeroed. */
 struct symtab {
 	VEC(struct symbol) symbols;
@@ -44,7 +46,8 @@ struct symtab {
 	bool namesakes_are_one; /* do not tell functions of one name apart */
 	/* The hash of each raw name, with its function. It is filled when first needed. */
 	struct pairs aliases;
-	struct arena arena;
+	size_t mangled_bytes; /* in the names that look mangled */
+	struct arena arena, worker_arenas[NAMING_WORKERS];
 };
 
 static inline void symtab_add(struct symtab *tab, struct symbol symbol)

@@ -1,7 +1,7 @@
 /* Functions' names as the stream has them: bounded, with a fact that gives each whole name. */
 #ifndef PROF_SYMBOLIZE_STREAM_NAMES_H
 #define PROF_SYMBOLIZE_STREAM_NAMES_H
-#include "binary/watchdog.h"
+#include "binary/function_names.h"
 #include "name/shorten.h"
 #include "stream/facts.h"
 
@@ -14,8 +14,7 @@ struct stream_names {
 	struct watchdog watchdog;
 	struct names mangled;
 	VEC(struct str) demangled;
-	struct output scratch;
-	struct arena arena;
+	struct arena arenas[NAMING_WORKERS];
 };
 
 struct str stream_names_add(struct stream_names *names, struct str whole);
@@ -25,6 +24,10 @@ static inline struct str stream_name(struct stream_names *names, struct str whol
 {
 	return whole.len <= NAME_LIMIT ? whole : stream_names_add(names, whole);
 }
+
+/* Optional: name the @n distinct @functions of @tab, and bound their names, on all processors. */
+void stream_names_prepare(struct stream_names *names, struct symtab *tab,
+			  struct symbol *const *functions, size_t n);
 
 /* The demangled and bounded form of a name that a profile came with; or else @name itself. */
 struct str stream_name_demangled(struct stream_names *names, struct str name);

@@ -3,8 +3,8 @@
  *
  * - After sort, a '#' line may come behind the records that need it. A record that cannot be read
  *   without such a line waits until the end, added up with its equals.
- * - With lines, records wait in a short queue, so that the compilation units they need can be read
- *   in parallel.
+ * - Records wait in a short queue while the slow work that they need is gathered, to be done in
+ *   parallel: reading compilation units, and demangling the names in a large C++ gmon file.
  */
 #include "symbolize/symbolize.h"
 
@@ -13,13 +13,15 @@
 #include "symbolize/record_queue.h"
 
 #define QUEUE_FRAMES 16384
+/* A program with fewer bytes of mangled names is not worth starting threads for. */
+#define MANY_MANGLED_BYTES (128 << 10)
 
 struct symbolizer {
 	struct sink intake;
 	struct sink ready; /* takes records that need no more facts */
 	struct namer namer;
 	struct tally awaiting_facts;
-	struct record_queue awaiting_lines;
+	struct record_queue queue;
 	/* The least and greatest address of the main program that went on with no histogram. */
 	uint64_t unbiased_low, unbiased_high;
 };
@@ -33,34 +35,67 @@ static uint64_t bias_of(const struct symbolizer *sym, const struct record *rec)
 	return range ? range->bias : 0;
 }
 
+/* The program of a gmon file if demangling will be much of the work; otherwise NULL. */
+static struct binary *heavily_mangled_program(struct symbolizer *sym)
+{
+	struct modules *modules = &sym->namer.modules;
+	struct binary *binary =
+		modules->ranges.list.n ? modules_get(modules, STR(""))->binary : NULL;
+
+	return binary && binary->symtab.mangled_bytes >= MANY_MANGLED_BYTES ? binary : NULL;
+}
+
+/* Name the functions of @program that the queued records start with. */
+static void prepare_names(struct symbolizer *sym, struct binary *program)
+{
+	VEC(struct symbol *) functions = { 0 };
+	struct pairs seen = { 0 };
+
+	vec_each(rec, &sym->queue.records) {
+		struct symbol *function = symtab_function_at(
+			&program->symtab, rec->frames->address - bias_of(sym, rec));
+
+		if (function && !function->name.p && frame_may_be_loaded(rec->frames) &&
+		    pairs_add(&seen, function->function, 0) == functions.n)
+			vec_add(&functions, function);
+	}
+	stream_names_prepare(&sym->namer.names, &program->symtab, functions.v, functions.n);
+	vec_free(&functions);
+	pairs_free(&seen);
+}
+
 static int drain_queue(struct symbolizer *sym, struct error *err)
 {
-	record_queue_seal(&sym->awaiting_lines);
-	vec_each(rec, &sym->awaiting_lines.records) {
+	struct binary *program = heavily_mangled_program(sym);
+
+	record_queue_seal(&sym->queue);
+	if (program)
+		prepare_names(sym, program);
+	vec_each(rec, &sym->queue.records) {
 		if (namer_put(&sym->namer, rec, bias_of(sym, rec), err) < 0)
 			return -1;
 	}
 	if (namer_flush(&sym->namer, err) < 0)
 		return -1;
-	record_queue_clear(&sym->awaiting_lines);
+	record_queue_clear(&sym->queue);
 	return 0;
 }
 
 static int put_or_queue(struct symbolizer *sym, const struct record *rec, uint64_t bias,
 			struct error *err)
 {
-	struct record_queue *queue = &sym->awaiting_lines;
+	struct record_queue *queue = &sym->queue;
 	struct namer *namer = &sym->namer;
+	int waits = 0;
 
-	if (!namer->modules.options->lines)
-		return namer_put(namer, rec, bias, err);
+	if (namer->modules.options->lines) {
+		size_t known = namer->last ? record_shared_frames(rec, namer->last) : 0;
 
-	size_t known = namer->last ? record_shared_frames(rec, namer->last) : 0;
-	int waits = namer_want_lines(namer, rec, rec->depth - known, bias, err);
-
+		waits = namer_want_lines(namer, rec, rec->depth - known, bias, err);
+	}
 	if (waits < 0)
 		return -1;
-	if (!waits && !queue->records.n)
+	if (!waits && !queue->records.n && !heavily_mangled_program(sym))
 		return namer_put(namer, rec, bias, err);
 	record_queue_add(queue, rec);
 	return queue->frames.n < QUEUE_FRAMES ? 0 : drain_queue(sym, err);
@@ -133,7 +168,7 @@ static int try_gmon_batch(struct symbolizer *sym, const struct record *records, 
 	struct modules *modules = &sym->namer.modules;
 	bool has_program_frame;
 
-	if (modules->options->lines || !modules->ranges.list.n)
+	if (modules->options->lines || !modules->ranges.list.n || heavily_mangled_program(sym))
 		return 0;
 
 	const struct loaded_range *range =
@@ -215,6 +250,6 @@ void symbolizer_destroy(struct symbolizer *sym)
 {
 	namer_free(&sym->namer);
 	tally_free(&sym->awaiting_facts);
-	record_queue_free(&sym->awaiting_lines);
+	record_queue_free(&sym->queue);
 	free(sym);
 }
