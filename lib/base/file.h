@@ -1,4 +1,4 @@
-/* Whole files: opening those that input names, and replacing one in a single step. */
+/* Files by path: safely opening those that a profile names, and replacing one in a single step. */
 #ifndef PROF_BASE_FILE_H
 #define PROF_BASE_FILE_H
 #include <sys/stat.h>

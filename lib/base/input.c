@@ -55,8 +55,8 @@ static ssize_t read_compressed(struct input *in, char *to, size_t room, struct e
 	}
 }
 
-/* Read once more, with room for @room bytes at least. */
-static int fill(struct input *in, size_t room, struct error *err)
+/* Read more into the buffer, after dropping what has been consumed. */
+static int fill(struct input *in, struct error *err)
 {
 	if (in->start) {
 		in->buffer.n -= in->start;
@@ -66,7 +66,7 @@ static int fill(struct input *in, size_t room, struct error *err)
 	if (in->compressed && in->buffer.n > LIMIT_INFLATED)
 		return error_set(err, "%s: inflates to more than the limit of %zu MiB", in->path,
 				 LIMIT_INFLATED >> 20);
-	vec_reserve(&in->buffer, in->buffer.n + room + SLACK);
+	vec_reserve(&in->buffer, in->buffer.n + CHUNK + SLACK);
 
 	char *to = in->buffer.v + in->buffer.n;
 	size_t space = in->buffer.cap - in->buffer.n - SLACK;
@@ -87,7 +87,7 @@ int input_peek(struct input *in, size_t wanted, struct str *bytes, struct error 
 	if (wanted > CHUNK && S_ISREG(in->opened.st_mode) && !in->at_end)
 		vec_reserve(&in->buffer, MIN(wanted, (size_t)in->opened.st_size) + CHUNK + SLACK);
 	while (unread(in).len < wanted && !in->at_end) {
-		if (fill(in, CHUNK, err) < 0)
+		if (fill(in, err) < 0)
 			return -1;
 	}
 	*bytes = unread(in);
@@ -139,7 +139,7 @@ static int decompress_again(struct input *in, struct error *err)
 	return input_peek(in, COMPRESSION_MAGIC_SIZE, &all, err);
 }
 
-/* A byte-order mark and then two ASCII characters, which no sample file starts with. */
+/* UTF-16 is known by a byte-order mark and two ASCII characters. No sample file starts so. */
 static bool is_utf16(struct str head)
 {
 	size_t low = str_starts(head, STR("\xfe\xff"));
@@ -259,7 +259,7 @@ static int take_lines(struct input *in, void *(*find)(const void *, int, size_t)
 		in->added_newline = in->at_end;
 		if (in->at_end)
 			in->buffer.v[in->buffer.n++] = '\n';
-		else if (fill(in, CHUNK, err) < 0)
+		else if (fill(in, err) < 0)
 			return -1;
 	}
 }

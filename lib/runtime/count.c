@@ -33,9 +33,9 @@ struct counter {
 #endif
 };
 
-/* One thread's counters. They outlive it, and a later thread adds to them. */
-struct sheet {
-	struct sheet *next;
+/* They outlive their thread, and a later thread takes them over and adds to them. */
+struct thread_counters {
+	struct thread_counters *next;
 	atomic_uint taken;
 	struct counter counters[]; /* by number */
 };
@@ -44,15 +44,16 @@ static _Atomic(void *) numbers; /* atomic_uint by offset / SITE_SPACING; 0 until
 static _Atomic(void *) offsets; /* atomic_size_t by number */
 static atomic_size_t code_size; /* 0 until those two exist */
 static atomic_uint last_number;
-static _Atomic(struct sheet *) sheets;
+static _Atomic(struct thread_counters *) all_threads;
 static atomic_bool out_of_memory;
 
-static pthread_key_t sheet_key;
+static pthread_key_t thread_key;
 static atomic_bool have_key;
 static pid_t process;
 static bool forked;
 
-static _Thread_local struct sheet *own_sheet __attribute__((tls_model("initial-exec")));
+static _Thread_local struct thread_counters *own_counters
+	__attribute__((tls_model("initial-exec")));
 
 /*
  * An ifunc resolver may run before there is thread-local storage or a working libc. So the first
@@ -62,7 +63,7 @@ static atomic_size_t early_offsets[MAX_EARLY];
 static atomic_uint early_runs;
 static atomic_bool started;
 
-/* Only this thread writes the counter, but its signal handlers must not come between two steps. */
+/* Only this thread writes the counter, but a signal handler could interrupt a load and a store. */
 static inline void increment(struct counter *counter)
 {
 #if __SIZEOF_LONG__ < 8
@@ -117,21 +118,21 @@ static bool reserve_once(_Atomic(void *) *table, size_t size)
 	return *table;
 }
 
-static struct sheet *take_sheet(void)
+static struct thread_counters *take_counters(void)
 {
-	struct sheet *sheet;
+	struct thread_counters *thread;
 
-	for (sheet = sheets; sheet; sheet = sheet->next) {
-		if (!sheet->taken && !atomic_exchange(&sheet->taken, true))
-			return sheet;
+	for (thread = all_threads; thread; thread = thread->next) {
+		if (!thread->taken && !atomic_exchange(&thread->taken, true))
+			return thread;
 	}
-	sheet = reserve(sizeof(*sheet) + max_sites() * sizeof(struct counter));
-	if (!sheet)
+	thread = reserve(sizeof(*thread) + max_sites() * sizeof(struct counter));
+	if (!thread)
 		return NULL;
-	sheet->taken = true;
-	while (!atomic_compare_exchange_weak(&sheets, &sheet->next, sheet))
+	thread->taken = true;
+	while (!atomic_compare_exchange_weak(&all_threads, &thread->next, thread))
 		;
-	return sheet;
+	return thread;
 }
 
 static bool enter_thread(void)
@@ -142,22 +143,22 @@ static bool enter_thread(void)
 	if (reserve_once(&numbers, (size / SITE_SPACING + 1) * sizeof(atomic_uint)) &&
 	    reserve_once(&offsets, max_sites() * sizeof(atomic_size_t))) {
 		code_size = size;
-		own_sheet = take_sheet();
+		own_counters = take_counters();
 	}
-	if (own_sheet && have_key)
-		pthread_setspecific(sheet_key, own_sheet);
+	if (own_counters && have_key)
+		pthread_setspecific(thread_key, own_counters);
 	errno = saved_errno;
-	return own_sheet;
+	return own_counters;
 }
 
-/* Code that runs in the thread after this, as other keys' destructors do, enters it again. */
-static void leave_thread(void *sheet)
+/* Runs when a thread ends. If counted code runs after this, the thread takes counters again. */
+static void leave_thread(void *thread)
 {
-	own_sheet = NULL;
-	((struct sheet *)sheet)->taken = false;
+	own_counters = NULL;
+	((struct thread_counters *)thread)->taken = false;
 }
 
-static inline atomic_uint *slot_of(size_t offset)
+static inline atomic_uint *number_entry(size_t offset)
 {
 	return (atomic_uint *)atomic_load_explicit(&numbers, memory_order_relaxed) +
 	       offset / SITE_SPACING;
@@ -166,8 +167,8 @@ static inline atomic_uint *slot_of(size_t offset)
 /* Of two threads that race to number a site, one wins. The other's number is never counted. */
 static unsigned number_of(size_t offset)
 {
-	atomic_uint *slot = slot_of(offset);
-	unsigned known = *slot;
+	atomic_uint *entry = number_entry(offset);
+	unsigned known = *entry;
 
 	if (known)
 		return known;
@@ -179,15 +180,15 @@ static unsigned number_of(size_t offset)
 		return STRAY;
 	}
 	((atomic_size_t *)offsets)[fresh] = offset;
-	return atomic_compare_exchange_strong(slot, &known, fresh) ? fresh : known;
+	return atomic_compare_exchange_strong(entry, &known, fresh) ? fresh : known;
 }
 
 static __attribute__((noinline)) void count_now(size_t offset)
 {
 	if (out_of_memory)
 		return;
-	if (own_sheet || enter_thread())
-		increment(&own_sheet->counters[offset < code_size ? number_of(offset) : STRAY]);
+	if (own_counters || enter_thread())
+		increment(&own_counters->counters[offset < code_size ? number_of(offset) : STRAY]);
 	else
 		out_of_memory = true;
 }
@@ -209,25 +210,25 @@ __attribute__((aligned(64))) void prof_bb_hook(void)
 			(uintptr_t)prof_bb_module;
 
 	if (offset < atomic_load_explicit(&code_size, memory_order_acquire)) {
-		struct sheet *sheet = own_sheet;
-		unsigned number = atomic_load_explicit(slot_of(offset), memory_order_relaxed);
+		struct thread_counters *thread = own_counters;
+		unsigned number = atomic_load_explicit(number_entry(offset), memory_order_relaxed);
 
-		if (sheet && number) {
-			increment(&sheet->counters[number]);
+		if (thread && number) {
+			increment(&thread->counters[number]);
 			return;
 		}
 	}
 	count_slowly(offset);
 }
 
-/* What ran before the fork is the parent's to report, and the other threads are gone. */
+/* After fork(), the child starts from zero. Only the thread that forked exists in it. */
 static void enter_child(void)
 {
 	size_t n = sites_so_far();
 
-	for (struct sheet *sheet = sheets; sheet; sheet = sheet->next) {
-		memset(sheet->counters, 0, n * sizeof(struct counter));
-		sheet->taken = sheet == own_sheet;
+	for (struct thread_counters *thread = all_threads; thread; thread = thread->next) {
+		memset(thread->counters, 0, n * sizeof(struct counter));
+		thread->taken = thread == own_counters;
 	}
 	early_runs = 0;
 	process = getpid();
@@ -237,7 +238,7 @@ static void enter_child(void)
 static __attribute__((constructor(CONSTRUCT_FIRST))) void start(void)
 {
 	process = getpid();
-	have_key = !pthread_key_create(&sheet_key, leave_thread);
+	have_key = !pthread_key_create(&thread_key, leave_thread);
 	pthread_atfork(NULL, NULL, enter_child);
 	started = true;
 }
@@ -251,7 +252,7 @@ static __attribute__((destructor(CONSTRUCT_FIRST))) void finish(void)
 	}
 	/* After dlclose(), leave_thread() is no longer there to be called. */
 	if (have_key)
-		pthread_key_delete(sheet_key);
+		pthread_key_delete(thread_key);
 	have_key = false;
 	for (unsigned run = 0; run < early_runs && run < MAX_EARLY; run++) {
 		if (early_offsets[run])
@@ -265,9 +266,9 @@ static __attribute__((destructor(CONSTRUCT_FIRST))) void finish(void)
 		prof_bb_complain("no counts written: out of memory");
 		return;
 	}
-	for (struct sheet *sheet = sheets; sheet; sheet = sheet->next) {
+	for (struct thread_counters *thread = all_threads; thread; thread = thread->next) {
 		for (size_t i = 0; i < n; i++)
-			sites[i].runs += value_of(&sheet->counters[i]);
+			sites[i].runs += value_of(&thread->counters[i]);
 	}
 	for (size_t i = 1; i < n; i++)
 		sites[i].offset = ((atomic_size_t *)offsets)[i];

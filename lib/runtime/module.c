@@ -36,8 +36,8 @@ size_t prof_bb_code_size(void)
 }
 
 /*
- * A block goes by the hook's return address, its first instruction. The call would be the worse
- * choice: where gcc gives it no line, it has that of the block which happens to lie before it.
+ * A block's address is the hook's return address, not that of the call to the hook. gcc often gives
+ * the call no source line, and it would then get the line of whatever block lies before it.
  */
 uintptr_t prof_bb_block_address(size_t offset)
 {

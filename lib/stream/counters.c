@@ -156,7 +156,7 @@ int bins_emit(const struct bins *bins, struct sink *sink, struct error *err)
 	return batch_flush(&batch, err);
 }
 
-/* Move @frame into the module whose histogram covers it. Only Apple's files name any. */
+/* Move @frame into the library whose histogram covers it. Only Apple's files name libraries. */
 static void find_module(const struct counters *counters, struct frame *frame)
 {
 	frame->module = STR("");

@@ -22,8 +22,8 @@ static void write_frame(struct output *out, const struct frame *frame)
 }
 
 /*
- * Lines are made of words: a frame's name with a semicolon or, for the leaf, without. Words are
- * numbered in bytewise order, so lines can be added and sorted as short strings of numbers.
+ * "main;f 3" is made of the words "main;" and "f". Each word gets its rank in bytewise order, so
+ * lines can be added and sorted as short strings of ranks, however long the names are.
  */
 struct words {
 	struct names names; /* with their semicolons */

@@ -55,7 +55,7 @@ static void take_images(struct cursor *section, uint32_t type, struct images *im
 		images->list.n = 0;
 }
 
-/* The image that holds @shape, which is the @nth range apart from the main program's. */
+/* The library that holds @shape. That is the @nth histogram, not counting the main program's. */
 static const struct image *image_of(const struct images *images, const struct histogram *shape,
 				    size_t nth)
 {

@@ -7,7 +7,8 @@
 enum {
 	VERSION = 0x00051879,
 	SITE_SIZE = 4,
-	OLD_MAX_SIZE = 0x09000000, /* a size whose top byte could be text is no size */
+	OLD_MAX_SIZE =
+		0x09000000, /* above this, the size's top byte could be a character of text */
 	OLD_MAX_BIN = 256,
 };
 
@@ -123,7 +124,7 @@ static bool has_dirty_padding(const struct counters *counters)
 		if (arc->count >> 32 != counters->arcs.v->count >> 32)
 			return false;
 	}
-	/* One arc shows no pattern, so ask also for text that starts where a PE image's does. */
+	/* A single arc proves little, so then the text must also start where a PE image's does. */
 	return counters->arcs.n > 1 || counters->histograms.v->shape.low % 0x10000 / 0x1000 == 1;
 }
 

@@ -131,8 +131,9 @@ void gmon_mark_origin(struct counters *counters, enum histogram_origin origin)
 	}
 
 	/*
-	 * A debugger can pick the same layout for a window of its own. It records no arcs, though,
-	 * and samples no 64-bit process from its link base or its load address.
+	 * A C library's histogram spans the whole text, in bins of about 4 bytes. A debugger may
+	 * use that layout for part of a program, too. But a debugger records no arcs, and its range
+	 * does not start at the link or load address of a 64-bit process.
 	 */
 	bool libc_layout = first->scale || first->high - first->low == 4 * first->bins;
 	bool hosted = first->low >> 32 || (counters->pointer == 8 && first->unit.div == 100 &&

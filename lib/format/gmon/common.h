@@ -13,7 +13,7 @@ typedef int gmon_parser(struct cursor *cur, const struct decode_options *options
 int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options *options,
 	      struct sink *sink, struct error *err);
 
-/* 1/@rate of @dimension, or plain samples if the rate is 0 and no option gives one. */
+/* The unit of a bin, such as seconds/100. It is plain samples if no rate is known. */
 struct unit gmon_unit(struct str dimension, uint64_t rate, const struct decode_options *options);
 
 /* Check the range in @bins, take its counts from @cur and add it. Its record began at @start. */
@@ -37,7 +37,7 @@ static inline int gmon_add_arc(struct cursor *cur, unsigned count_size, unsigned
 	return 0;
 }
 
-/* If @counters has one range, note in it who chose that. */
+/* If all histograms of @counters have one range, set their `origin` and `whole_text`. */
 void gmon_mark_origin(struct counters *counters, enum histogram_origin origin);
 
 #endif

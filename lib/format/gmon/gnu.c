@@ -11,6 +11,7 @@ enum {
 	OPENOCD_MAX_BINS = 131072,
 };
 
+/* One way to read the records. */
 struct reading {
 	unsigned pointer;
 	bool big_endian;
@@ -24,7 +25,7 @@ uint32_t gnu_scale(const struct histogram *shape, unsigned pointer)
 
 	if (shape->low % 4 || shape->high % 4 || shape->bins != bytes / 2 || 2 * bytes == range)
 		return 0;
-	/* In single precision, as in glibc: the rounding moves bins. */
+	/* glibc works in single precision, and its rounding decides where the bins lie. */
 	return bytes >= range ? 65536 : (uint32_t)((float)bytes / (float)range * 65536);
 }
 
@@ -134,7 +135,7 @@ static bool at_header(const struct cursor *cur)
 			  GNU_MAGIC);
 }
 
-/* The run of arcs that starts here. */
+/* Take all the consecutive arcs at @cur. They stay in the file's bytes. */
 static int add_arcs(struct cursor *cur, struct counters *counters, struct error *err)
 {
 	struct packed_arcs run = { cur->data + cur->at + 1, 0, 1 + 2 * counters->pointer + 4 };
@@ -236,7 +237,10 @@ bool gnu_order_is_open(const struct counters *counters, const struct histogram *
 	       shape->bins == MIN((shape->high - shape->low) / 2, OPENOCD_MAX_BINS);
 }
 
-/* OpenOCD writes little-endian bins even for a big-endian target. Swapped counts are larger. */
+/*
+ * OpenOCD writes little-endian bins even for a big-endian target. Real counts are small, so the
+ * right order is the one that gives the smaller sum.
+ */
 static void settle_openocd_order(struct bins *bins)
 {
 	uint64_t first_bytes = 0, second_bytes = 0;
@@ -306,7 +310,7 @@ static int parse_file(struct cursor *cur, const struct decode_options *options,
 	return rc;
 }
 
-/* Undo a write in Windows' text mode, in a copy. False unless every LF of the rest follows a CR. */
+/* Point @cur at a copy in which each CR LF is LF again. False if some LF has no CR before it. */
 static bool drop_carriage_returns(struct cursor *cur, struct arena *arena)
 {
 	uint8_t *copy = arena_alloc(arena, cur->end);

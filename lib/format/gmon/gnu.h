@@ -33,7 +33,7 @@ enum gnu_tag {
 	GNU_TAG_BLOCKS,
 };
 
-/* The scale that glibc sampled with, if @shape has its bins and they are uneven; else 0. */
+/* If glibc made @shape and its bins are uneven, the scale that it sampled with; otherwise 0. */
 uint32_t gnu_scale(const struct histogram *shape, unsigned pointer);
 
 /* A histogram record after its tag. */

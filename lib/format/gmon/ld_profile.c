@@ -31,7 +31,7 @@ static int add_arcs(struct cursor *cur, struct counters *counters, struct error 
 		return -1;
 	if (tag != GNU_TAG_ARC)
 		return error_at(err, cur->path, start, "unknown record tag %u", tag);
-	/* The number goes on rising once the table is full. */
+	/* glibc goes on counting arcs after its table is full. */
 	if (n > slots) {
 		error_warn(err, "%s: the table of arcs filled up, so some calls are missing",
 			   cur->path);

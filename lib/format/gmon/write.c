@@ -4,8 +4,8 @@
  */
 #include "base/escape.h"
 #include "base/limits.h"
-#include "format/gmon/contents.h"
 #include "format/gmon/doubts.h"
+#include "format/gmon/gather.h"
 #include "format/gmon/gnu.h"
 
 /* With 64-bit addresses, and with their tags. */
@@ -47,7 +47,7 @@ static bool has_room(const struct writer *writer, uint64_t times, uint64_t size)
 	return writer->bytes.buffer.n + (u128)times * size <= LIMIT_GMON_SIZE;
 }
 
-/* Take from each of @counts as much as a bin holds. */
+/* Write one bin for each of @counts, and take from that count as much as the bin holds. */
 static void put_bins(struct writer *writer, uint64_t *counts, uint64_t n)
 {
 	char *to = output_reserve(&writer->bytes, 2 * n);
@@ -93,7 +93,7 @@ static int by_site(const void *left, const void *right)
 	return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->self, b->self);
 }
 
-/* Records that differ only in what gmon leaves out become one, so that the bytes are the same. */
+/* Arcs with equal addresses are added, so a symbolized stream gives the same bytes as a raw one. */
 static bool put_arcs(struct writer *writer, struct counters *calls)
 {
 	vec_sort(&calls->arcs, by_site);
@@ -160,32 +160,32 @@ static bool put_blocks(struct writer *writer, struct counters *calls)
 }
 
 /* What the spare bytes must say, so that the file is read back as it was meant. */
-static struct str header_mark(const struct contents *file)
+static struct str header_mark(const struct gmon_output *file)
 {
 	bool chosen = true, of_library = true, order_is_open = false;
 	uint64_t fullest = 0;
 
-	if (!file->grid.histograms.n)
+	if (!file->binning.histograms.n)
 		return STR("");
-	vec_each(hist, &file->grid.histograms) {
+	vec_each(hist, &file->binning.histograms) {
 		chosen &= hist->shape.origin == ORIGIN_CHOSEN && !hist->shape.scale;
 		of_library &= hist->shape.origin == ORIGIN_LD_PROFILE;
-		order_is_open |= gnu_order_is_open(&file->calls, &hist->shape);
+		order_is_open |= gnu_order_is_open(&file->tables, &hist->shape);
 	}
 	if (chosen || of_library)
 		return chosen ? GNU_CHOSEN_RANGES : GNU_LD_PROFILE;
-	vec_each(count, &file->grid.counts)
+	vec_each(count, &file->binning.counts)
 		fullest = MAX(fullest, *count);
 	if (order_is_open && fullest > UINT8_MAX)
 		return GNU_BIG_BINS;
 	return fullest >= FULL_BIN ? GNU_EXACT_BINS : STR("");
 }
 
-static int write_contents(struct contents *file, struct output *out, struct error *err)
+static int write_output(struct gmon_output *file, struct output *out, struct error *err)
 {
-	struct writer writer = { .target = &file->calls,
+	struct writer writer = { .target = &file->tables,
 				 .address_max =
-					 file->calls.pointer == 4 ? UINT32_MAX : UINT64_MAX };
+					 file->tables.pointer == 4 ? UINT32_MAX : UINT64_MAX };
 	bool fits = true;
 	int rc = 0;
 
@@ -193,10 +193,10 @@ static int write_contents(struct contents *file, struct output *out, struct erro
 	put(&writer, 1, 4);
 	output_str(&writer.bytes, header_mark(file));
 	output_repeat(&writer.bytes, 0, GNU_HEADER_SIZE - writer.bytes.buffer.n);
-	vec_each(hist, &file->grid.histograms)
+	vec_each(hist, &file->binning.histograms)
 		fits = fits && put_histogram(&writer, &hist->shape, file->unit,
-					     file->grid.counts.v + hist->first);
-	if (!fits || !put_arcs(&writer, &file->calls) || !put_blocks(&writer, &file->calls))
+					     file->binning.counts.v + hist->first);
+	if (!fits || !put_arcs(&writer, &file->tables) || !put_blocks(&writer, &file->tables))
 		rc = error_set(err,
 			       "gmon cannot hold counts this large within the limit of %zu MiB",
 			       LIMIT_GMON_SIZE >> 20);
@@ -210,19 +210,19 @@ static int write_contents(struct contents *file, struct output *out, struct erro
 
 int gnu_write(struct tally *tally, struct output *out, struct error *err)
 {
-	struct contents file;
-	int rc = contents_of_tally(&file, tally, err) < 0 ? -1 : write_contents(&file, out, err);
+	struct gmon_output file;
+	int rc = gmon_gather_tally(&file, tally, err) < 0 ? -1 : write_output(&file, out, err);
 
-	contents_free(&file);
+	gmon_output_free(&file);
 	return rc;
 }
 
 int gnu_write_counters(const struct counters *counters, struct output *out, struct error *err)
 {
-	struct contents file;
-	int rc = contents_of_counters(&file, counters, err) < 0 ? -1
-								: write_contents(&file, out, err);
+	struct gmon_output file;
+	int rc =
+		gmon_gather_counters(&file, counters, err) < 0 ? -1 : write_output(&file, out, err);
 
-	contents_free(&file);
+	gmon_output_free(&file);
 	return rc;
 }

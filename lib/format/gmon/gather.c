@@ -1,4 +1,4 @@
-#include "format/gmon/contents.h"
+#include "format/gmon/gather.h"
 
 #include <elf.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include "format/common/export_names.h"
 #include "format/gmon/gnu.h"
 
-static int take_module(struct contents *file, struct str module, struct error *err)
+static int take_module(struct gmon_output *file, struct str module, struct error *err)
 {
 	if (file->has_module && !str_eq(module, file->module))
 		return error_set(err, "gmon cannot hold several modules: '%.*s' and '%.*s'",
@@ -19,7 +19,7 @@ static int take_module(struct contents *file, struct str module, struct error *e
 	return 0;
 }
 
-static int take_unit(struct contents *file, struct unit unit, struct error *err)
+static int take_unit(struct gmon_output *file, struct unit unit, struct error *err)
 {
 	if (unit.mul != 1 || unit.div > UINT32_MAX || !gnu_is_dimension(unit.name))
 		return error_set(err,
@@ -37,7 +37,7 @@ static int take_unit(struct contents *file, struct unit unit, struct error *err)
 }
 
 /* Find the @wanted recorded frames of @rec. Refuse it if it has more, or they lack addresses. */
-static int take_frames(struct contents *file, const struct record *rec, size_t wanted,
+static int take_frames(struct gmon_output *file, const struct record *rec, size_t wanted,
 		       const struct frame **recorded, struct error *err)
 {
 	size_t n = 0;
@@ -64,20 +64,21 @@ static int take_frames(struct contents *file, const struct record *rec, size_t w
 	return n == wanted ? 0 : error_set(err, "gmon cannot hold a record with no address");
 }
 
-static int take_record(struct contents *file, const struct record *rec, struct error *err)
+static int take_record(struct gmon_output *file, const struct record *rec, struct error *err)
 {
 	const struct frame *frames[2];
 
-	/* An indirect call that was found in the code has no address, and no count to lose. */
+	/* prof-calls gives an indirect call no address. Its count is 0, so nothing is lost. */
 	if (!rec->count &&
 	    (rec->kind == RECORD_SAMPLE || rec->frames->address_kind == ADDRESS_NONE))
 		return 0;
 	if (take_frames(file, rec, rec->kind == RECORD_ARC ? 2 : 1, frames, err) < 0)
 		return -1;
 	if (rec->kind == RECORD_SAMPLE) {
-		vec_add(&file->grid.samples, (struct grid_sample){ .address = frames[0]->address,
-								   .size = MAX(frames[0]->size, 1),
-								   .count = rec->count });
+		vec_add(&file->binning.samples,
+			(struct binned_sample){ .address = frames[0]->address,
+						.size = MAX(frames[0]->size, 1),
+						.count = rec->count });
 		return take_unit(file, rec->unit, err);
 	}
 	if (!count_is_whole(rec->count))
@@ -87,28 +88,28 @@ static int take_record(struct contents *file, const struct record *rec, struct e
 	if (rec->kind == RECORD_BLOCK) {
 		/* The program is named once it is symbolized, but must be read back unnamed. */
 		if (!frames[0]->function.len || is_library_path(file->module))
-			file->calls.block_module = file->module;
-		vec_add(&file->calls.blocks,
+			file->tables.block_module = file->module;
+		vec_add(&file->tables.blocks,
 			(struct raw_block){ frames[0]->address, count_whole(rec->count) });
 		return 0;
 	}
-	vec_add(&file->calls.arcs, (struct raw_arc){ frames[1]->address, frames[0]->address,
-						     count_whole(rec->count) });
-	file->calls.site_size = MAX(file->calls.site_size, frames[1]->size);
+	vec_add(&file->tables.arcs, (struct raw_arc){ frames[1]->address, frames[0]->address,
+						      count_whole(rec->count) });
+	file->tables.site_size = MAX(file->tables.site_size, frames[1]->size);
 	return 0;
 }
 
-static int take_histogram(struct contents *file, struct histogram hist, struct error *err)
+static int take_histogram(struct gmon_output *file, struct histogram hist, struct error *err)
 {
 	if (file->has_module && !str_eq(hist.module, file->module))
 		return 0;
-	vec_add(&file->grid.declared, hist);
+	vec_add(&file->binning.declared, hist);
 	return file->unit.name.len ? 0 : take_unit(file, hist.unit, err);
 }
 
-static int take_target(struct contents *file, struct module_facts facts, struct error *err)
+static int take_target(struct gmon_output *file, struct module_facts facts, struct error *err)
 {
-	struct counters *target = &file->calls;
+	struct counters *target = &file->tables;
 
 	if (facts.build_id.len && str_eq(facts.path, file->module))
 		target->build_id = facts.build_id;
@@ -124,10 +125,13 @@ static int take_target(struct contents *file, struct module_facts facts, struct 
 	return 0;
 }
 
-/* With no "#module" line: as the module's ELF header says, or as glibc's rounding of call sites. */
-static void find_target(struct contents *file)
+/*
+ * Find the pointer width and byte order where no fact gives them. The module's ELF header has both.
+ * Failing that, glibc rounds call sites to twice the pointer width.
+ */
+static void find_target(struct gmon_output *file)
 {
-	struct counters *target = &file->calls;
+	struct counters *target = &file->tables;
 	char ident[EI_NIDENT];
 	struct str head = file_head(unescape(&target->arena, file->module).p, ident, sizeof(ident));
 
@@ -138,9 +142,9 @@ static void find_target(struct contents *file)
 	}
 }
 
-int contents_of_tally(struct contents *file, struct tally *tally, struct error *err)
+int gmon_gather_tally(struct gmon_output *file, struct tally *tally, struct error *err)
 {
-	*file = (struct contents){ 0 };
+	*file = (struct gmon_output){ 0 };
 	for (size_t i = 0; i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
 
@@ -154,33 +158,34 @@ int contents_of_tally(struct contents *file, struct tally *tally, struct error *
 			return -1;
 	}
 	/* Samples and arcs are read back with no module, and the blocks must stay with them. */
-	if (file->grid.samples.n || file->calls.arcs.n)
-		file->calls.block_module = STR("");
-	if (!file->calls.pointer)
+	if (file->binning.samples.n || file->tables.arcs.n)
+		file->tables.block_module = STR("");
+	if (!file->tables.pointer)
 		find_target(file);
-	return grid_fill(&file->grid, err);
+	return binning_fill(&file->binning, err);
 }
 
-int contents_of_counters(struct contents *file, const struct counters *counters, struct error *err)
+int gmon_gather_counters(struct gmon_output *file, const struct counters *counters,
+			 struct error *err)
 {
 	const struct bins *bins = counters->histograms.v;
 
-	*file = (struct contents){ .calls = { .pointer = counters->pointer,
-					      .big_endian = counters->big_endian } };
-	vec_add(&file->grid.histograms, (struct grid_histogram){ .shape = bins->shape });
-	vec_extend(&file->grid.counts, bins->shape.bins);
+	*file = (struct gmon_output){ .tables = { .pointer = counters->pointer,
+						  .big_endian = counters->big_endian } };
+	vec_add(&file->binning.histograms, (struct binned_histogram){ .shape = bins->shape });
+	vec_extend(&file->binning.counts, bins->shape.bins);
 	for (size_t i = 0; i < bins->shape.bins; i++)
-		file->grid.counts.v[i] = load_uint(bins->counts + i * bins->count_size,
-						   bins->count_size, bins->big_endian);
+		file->binning.counts.v[i] = load_uint(bins->counts + i * bins->count_size,
+						      bins->count_size, bins->big_endian);
 	for (struct arc_chunk arcs = { 0 }; counters_arcs(counters, &arcs);) {
 		vec_each(arc, &arcs)
-			vec_add(&file->calls.arcs, *arc);
+			vec_add(&file->tables.arcs, *arc);
 	}
 	return take_unit(file, bins->shape.unit, err);
 }
 
-void contents_free(struct contents *file)
+void gmon_output_free(struct gmon_output *file)
 {
-	grid_free(&file->grid);
-	counters_free(&file->calls);
+	binning_free(&file->binning);
+	counters_free(&file->tables);
 }
