@@ -330,6 +330,12 @@ finds_loop() {
 	same "$(prof-annotate --tsv stream | columns line percent samples)" $'1 75 75\n2 25 5'
 }
 
+@test "bytes are scaled, and are not called samples" {
+	echo 'sample|1572864|bytes|gone|-|-|f|f.c|1' | tabs | prof-annotate >report
+	grep 'f.c:1 in gone: 1.5 MiB$' report
+	run ! grep samples report
+}
+
 @test "a sample file and a binary may be operands" {
 	build "" -O0 -pg
 	./a.out 5

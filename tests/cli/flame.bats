@@ -85,6 +85,10 @@ all;rank0;b;leaf|75|25"
 	grep -F '305 samples' out.svg
 }
 
+@test "bytes are scaled, and are not called samples" {
+	echo 'sample|1572864|bytes|-|-|-|f' | tabs | prof-flame | grep -F 'self 100.00% · 1.5 MiB</title>'
+}
+
 @test "frames go by line or module, and unknown code names its module" {
 	echo 'sample|1|samples|/lib/c.so|0x1|1|[unknown]|-|-|app|0x2|1|f|s/f.c|3|app|0x3|1|main|m.c|9' | tabs >in
 	same "$(prof-flame --by line in | frames | tail -1)" "all;m.c:9;f.c:3;[unknown] in c.so|0|100"

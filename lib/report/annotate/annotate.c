@@ -40,7 +40,7 @@ static struct ranking choose(struct annotate_input *input, const struct measure 
 {
 	const struct profile *profile = input->profile;
 	struct ranking ranking = { .measure = measure,
-				   .display = display_of(measure->unit.name),
+				   .display = display_of_measure(measure, true),
 				   .ranked_by = measure->samples      ? "samples"
 						: profile->has_blocks ? "block runs"
 								      : "calls" };

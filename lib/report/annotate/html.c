@@ -307,9 +307,10 @@ static void html_function(const struct report *report, const struct ranking *ran
 	}
 	output_printf(out, "<section id=f%zu>\n", function->number);
 	put_header(report, ranking, function, annotation, columns.hottest);
-	output_printf(out, "<div><table>\n<tr>%s%s<th><th></tr>\n",
-		      columns.samples ? "<th>share<th>samples" : "",
-		      columns.runs ? "<th>runs" : "");
+	PUT(out, "<div><table>\n<tr>");
+	if (columns.samples)
+		output_printf(out, "<th>share<th>%s", count_title(ranking));
+	output_printf(out, "%s<th><th></tr>\n", columns.runs ? "<th>runs" : "");
 	vec_each(row, &annotation->rows) {
 		if (row->kind != ROW_NOTE)
 			put_row(out, ranking, &columns, function, &shown, row);

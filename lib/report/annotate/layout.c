@@ -70,6 +70,17 @@ static void print_counted(struct output *out, count_t count, const char *noun)
 	output_printf(out, " %s%s", noun, count == COUNT_ONE ? "" : "s");
 }
 
+/* A profile of the heap, for one, counts bytes and does not say how many samples they were. */
+static bool counts_samples(const struct ranking *ranking)
+{
+	return !ranking->measure->one_rate || unit_has_sample_count(&ranking->measure->unit);
+}
+
+const char *count_title(const struct ranking *ranking)
+{
+	return counts_samples(ranking) ? "samples" : "amount";
+}
+
 /* "1.25 seconds in 125 samples" */
 static void print_cost(struct output *out, const struct ranking *ranking, amount_t amount,
 		       count_t samples)
@@ -77,11 +88,20 @@ static void print_cost(struct output *out, const struct ranking *ranking, amount
 	const struct display *display = &ranking->display;
 	double value = displayed(display, amount);
 
-	if (!str_eq(display->name, STR("samples"))) {
-		column_number(out, value, 0, !display->is_time ? 0 : value < 0.1 ? 4 : 2);
-		output_printf(out, " %.*s in ", STR_FMT(display->name));
+	if (str_eq(display->name, STR("samples"))) {
+		print_counted(out, samples, "sample");
+		return;
 	}
-	print_counted(out, samples, "sample");
+	if (display->scale) {
+		column_amount(out, display, amount, 0);
+	} else {
+		column_number(out, value, 0, !display->is_time ? 0 : value < 0.1 ? 4 : 2);
+		output_printf(out, " %.*s", STR_FMT(display->name));
+	}
+	if (counts_samples(ranking)) {
+		output_str(out, STR(" in "));
+		print_counted(out, samples, "sample");
+	}
 }
 
 void print_totals(struct output *out, const struct ranking *ranking,

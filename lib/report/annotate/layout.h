@@ -63,6 +63,8 @@ uint32_t row_guides(const struct row *row);
 /* Its line number or address, written at @text, which has NUMBER_MAX bytes; or empty. */
 struct str row_place(const struct row *row, char *text);
 
+/* The title of the column of samples. */
+const char *count_title(const struct ranking *ranking);
 /* "12.50%", with the number in @width columns. */
 void print_percent(struct output *out, u128 part, u128 whole, size_t width);
 /* "1.25 seconds in 125 samples, 20 calls" */

@@ -244,7 +244,7 @@ static void print_titles(struct printer *printer)
 	if (columns->samples) {
 		columns->samples = MAX(columns->samples, strlen("samples"));
 		column_text(text, STR("share"), PERCENT_WIDTH + 1);
-		column_text(text, STR("samples"), columns->samples + 2);
+		column_text(text, str_of(count_title(printer->ranking)), columns->samples + 2);
 	}
 	if (columns->runs) {
 		columns->runs = MAX(columns->runs, strlen("runs"));

@@ -36,9 +36,8 @@ struct painter {
 	const struct flame_options *options;
 	struct output *out;
 	struct flame_layout layout;
-	struct display display;
-	double scale[SIDES];  /* turns an amount into the unit that is displayed */
-	double weight[SIDES]; /* turns it into what is compared: that unit, or a share */
+	struct display displays[SIDES];
+	double weight[SIDES]; /* turns an amount into what is compared: a time, or a share */
 	struct output scratch[2];
 };
 
@@ -116,9 +115,15 @@ static void print_value(struct output *out, double value)
 
 static void print_amount(const struct painter *painter, amount_t amount, enum side side)
 {
-	print_value(painter->out, to_double(amount) * painter->scale[side]);
+	const struct display *display = &painter->displays[side];
+
+	if (display->scale) {
+		column_amount(painter->out, display, amount, 0);
+		return;
+	}
+	print_value(painter->out, displayed(display, amount));
 	output_char(painter->out, ' ');
-	markup_text(painter->out, text_head(painter->display.name, LONGEST_UNIT));
+	markup_text(painter->out, text_head(display->name, LONGEST_UNIT));
 }
 
 static void print_share(const struct painter *painter, amount_t amount, enum side side,
@@ -152,7 +157,7 @@ static void print_figures(const struct painter *painter, const struct flame_path
 	struct output *out = painter->out;
 
 	print_amount(painter, path->cost[NEW].total, NEW);
-	if (painter->tree->samples_known && !str_eq(painter->display.name, STR("samples"))) {
+	if (painter->tree->samples_known && !str_eq(painter->displays[NEW].name, STR("samples"))) {
 		output_str(out, STR(DOT));
 		print_value(out, count_value(path->samples));
 		output_str(out, path->samples == COUNT_ONE ? STR(" sample") : STR(" samples"));
@@ -293,19 +298,20 @@ static void print_header(const struct painter *painter)
 void flame_svg(const struct flame_tree *tree, const struct flame_options *options,
 	       struct output *out)
 {
-	struct str unit = tree->units[NEW].len ? tree->units[NEW] : tree->units[OLD];
 	size_t most = options->top ? options->top : FLAME_BOXES;
 	struct painter painter = { tree, options, out,
-				   flame_lay_out(tree, options->min_percent, most),
-				   .display = display_of(unit.len ? unit : STR("samples")) };
+				   .layout = flame_lay_out(tree, options->min_percent, most) };
 	unsigned height = HEADER + painter.layout.rows * ROW + MARGIN;
 
 	for (enum side side = OLD; side < SIDES; side++) {
 		amount_t all = tree->paths.v->cost[side].total;
+		struct str unit = tree->units[side].len ? tree->units[side] : STR("samples");
+		struct display display = display_of_measure(
+			&(struct measure){ .unit.name = unit, .sum = all }, true);
 
-		painter.scale[side] = display_of(tree->units[side]).per_amount;
+		painter.displays[side] = display;
 		painter.weight[side] =
-			options->shares && all ? 1 / to_double(all) : painter.scale[side];
+			options->shares && all ? 1 / to_double(all) : display.per_amount;
 	}
 	output_printf(out,
 		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
