@@ -27,6 +27,8 @@ void fuzz_binary(struct trial *trial);
 void fuzz_nm(struct trial *trial);
 void fuzz_machine(struct trial *trial);
 void fuzz_unwind(struct trial *trial);
+void fuzz_name(struct trial *trial);
+void fuzz_annotate(struct trial *trial);
 
 /* Choose among @n options. It goes by the input's length, which most mutations keep. */
 unsigned roll(struct trial *trial, unsigned n);

@@ -37,6 +37,10 @@ TEXTS = {
         b"   a b 7 1.5: 250 cpu-clock: 4010 main+0x4 (/bin/prog)\n",
         b" instruction trace error type 1 time 1.4 cpu 0 pid 7 tid 7 ip 0 code 8: Lost trace data\n"
         b"p 7 1.5: 1 cpu_core/cycles/u:\n\t4010 f\n  f.h:3 (inlined)\n\t4010 main (/bin/p)\n  p[4010]\n\n"],
+    "name": [
+        b"void (*a::b<c<%s>::f(int) const::{lambda()#1}::operator<< <d>(e))(g) [clone .cold]\nb::*" % (b"int, " * 30 + b"x>"),
+        b"<a::V<T> as b::D>::f::<fn(u8) -> u8>::h0123456789abcdef.llvm.1\nV::f(...)",
+        b"a.com/b.(*T[int]).F.isra.0@plt [a.c]\nlabel:key=*"],
     "nm": [
         b"0000000000001000 T main\n0000000000001040 t f.cold\n0000000000001080 W _ZN1aIiED0Ev\n"
         b"00000000000010c0 t f\n                 U puts\n0000000000001100 T etext\n",
@@ -123,6 +127,11 @@ def program_seeds():
             seed("unwind", program.read_bytes())
         if "mingw" not in compiler:
             machine_seed(program.read_bytes())
+    subprocess.run(["gcc", "-O1", "-g", "-fsanitize-coverage=trace-pc", "-static", "-nostdlib", "-DWHOLE",
+                    "-Wl,-e,top,--defsym,__sanitizer_cov_trace_pc=outside,-z,max-page-size=16",
+                    f"-ffile-prefix-map={source.parent}=/src", f"-ffile-prefix-map={pathlib.Path.cwd()}=/src",
+                    source, "-o", program], check=True)
+    seed("annotate", program.read_bytes())
     program.unlink()
 
 
@@ -141,6 +150,7 @@ for pointer, big in (8, False), (4, True):
 seed("minix", sampled.Minix().old([(b"kernel", 32), (b"vfs", 5)], 30, 20),
      sampled.Minix().new([(-2, b"kernel", 32), (0, b"vfs", 5), (0, b"vfs", 6)], 30, 20))
 seed("stream", *(text.replace(b"|", b"\t") for text in (GMON_STREAM, STACK_STREAM)))
+seed("annotate", *(text.replace(b"|", b"\t") + b"\fint f()\r\n{\n\tg();\xe9\n}\n" for text in (GMON_STREAM, STACK_STREAM)))
 for name, texts in TEXTS.items():
     seed(name, *texts)
 program_seeds()

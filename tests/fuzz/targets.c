@@ -6,10 +6,9 @@
 #include "fuzz.h"
 
 static const struct fuzz_target others[] = {
-	{ .name = "binary", .run = fuzz_binary },
-	{ .name = "nm", .run = fuzz_nm },
-	{ .name = "machine", .run = fuzz_machine },
-	{ .name = "unwind", .run = fuzz_unwind },
+	{ .name = "binary", .run = fuzz_binary },   { .name = "nm", .run = fuzz_nm },
+	{ .name = "machine", .run = fuzz_machine }, { .name = "unwind", .run = fuzz_unwind },
+	{ .name = "name", .run = fuzz_name },	    { .name = "annotate", .run = fuzz_annotate },
 };
 
 struct fuzz_target fuzz_target_at(size_t index)
