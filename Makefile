@@ -1,6 +1,6 @@
 # `make` builds the programs in build/bin. README.md lists the other targets.
 
-VERSION = 0.1.0
+VERSION = 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 # Vectorising the copies of small structs makes them wait for the stores that filled them.

@@ -143,12 +143,4 @@ static inline uint64_t simd_nonzero(const uint8_t *block)
 	return ~bits;
 }
 
-static inline bool simd_all_zero(const uint8_t *block)
-{
-	bytes16 any = simd_load(block) | simd_load(block + 16) | simd_load(block + 32) |
-		      simd_load(block + 48);
-
-	return simd_bits((bytes16)(any == 0)) == UINT16_MAX;
-}
-
 #endif

@@ -50,10 +50,10 @@ setup_file() {
 		sample(50 $second, 7, $malloc, $(returns main malloc), $each) * 32)" >perf.data
 }
 
-# ask WORD: run the one command under "Everyday questions" that has the word.
+# ask WORD: run the one command under "Where does one part" that has the word.
 ask() {
 	local command
-	command=$(sed -n '/^\.Ss Everyday questions/,/^\.S[sh] [^E]/{s/^\.Dl //p;s/^\$ //p}' "$ROOT/man/proftools.7" |
+	command=$(sed -n '/^\.Ss Where does one part/,/^\.S[sh] [^E]/{s/^\.Dl //p;s/^\$ //p}' "$ROOT/man/proftools.7" |
 		grep -F -- "$1")
 	same "$(wc -l <<<"$command")" 1
 	cp "$BATS_FILE_TMPDIR/perf.data" .
