@@ -227,20 +227,43 @@ bool lines_codeless_at(struct lines *lines, uint64_t from, uint64_t to, size_t i
 	return true;
 }
 
+/* The entry of the function at @address in @unit, which may be NULL; or NULL. */
+static Dwarf_Die *function_die(struct lines *lines, struct compile_unit *unit, uint64_t address)
+{
+	uint32_t id = unit ? spans_find(&unit->function_at, address).id : NO_ID;
+
+	finish_loading(lines); /* the entry belongs to some thread's handle */
+	return id == NO_ID ? NULL : &unit->functions.v[id];
+}
+
+bool lines_is_optimized(struct lines *lines, uint64_t address)
+{
+	Dwarf_Die unit, *die = function_die(lines, lines_at(lines, address).unit, address);
+
+	if (!die || !dwarf_diecu(die, &unit, NULL, NULL))
+		return false;
+
+	const char *producer = die_own_string(&unit, DW_AT_producer), *level = NULL;
+
+	/* clang describes call sites only when it optimizes. gcc lists its options. */
+	if (!str_starts(str_of(producer), STR("GNU")))
+		return dwarf_hasattr(die, DW_AT_call_all_calls) ||
+		       dwarf_hasattr(die, DW_AT_GNU_all_call_sites);
+	for (const char *at = producer; (at = strstr(at, " -O")); at++)
+		level = at + strlen(" -O");
+	return level && *level != '0';
+}
+
 struct place lines_declaration(struct lines *lines, uint64_t address)
 {
 	struct place place = { .unit = lines_at(lines, address).unit, .call = NO_ID };
-	uint32_t id = place.unit ? spans_find(&place.unit->function_at, address).id : NO_ID;
+	Dwarf_Die *die = function_die(lines, place.unit, address);
 	Dwarf_Attribute attribute;
 	Dwarf_Word file;
 	int line;
 
-	if (id == NO_ID)
+	if (!die)
 		return place;
-	finish_loading(lines); /* the entry belongs to some thread's handle */
-
-	Dwarf_Die *die = &place.unit->functions.v[id];
-
 	/* A file's number means nothing outside the unit that gives it. */
 	if (!dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) &&
 	    attribute.cu == die->cu && !dwarf_decl_line(die, &line)) {

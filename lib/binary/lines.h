@@ -55,6 +55,9 @@ bool lines_codeless_at(struct lines *lines, uint64_t from, uint64_t to, size_t i
 /* Where the function at @address is defined, if that is known. It needs `inlines`. */
 struct place lines_declaration(struct lines *lines, uint64_t address);
 
+/* Whether the function at @address is known to have been optimized. It needs `inlines`. */
+bool lines_is_optimized(struct lines *lines, uint64_t address);
+
 /* Return the name of the inlined function that @place is in, and move @place out to its call. */
 struct str lines_step_out(struct lines *lines, struct place *place);
 

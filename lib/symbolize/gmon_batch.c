@@ -53,6 +53,8 @@ static int name_bins(struct batch *batch, const struct record *records, size_t n
 			break;
 		spans[bins] = span.id;
 	}
+	if (!bins)
+		return 0;
 	symtab_prefetch(batch->tab, spans, bins);
 	for (size_t i = 0; i < bins; i++) {
 		put_frame(batch, &batch->frames[i], records[i].frames->address - bias,
@@ -84,6 +86,8 @@ static int name_arcs(struct batch *batch, const struct record *records, size_t n
 		sites[arcs] = frames[1].address - batch->range.bias;
 		callsites_prefetch(program->callsites, sites[arcs]);
 	}
+	if (!arcs)
+		return 0;
 	symtab_spans_at(batch->tab, entries, arcs, callees);
 	symtab_prefetch(batch->tab, callees, arcs);
 	for (size_t i = 0; i < arcs; i++) {
@@ -107,8 +111,7 @@ static int name_arcs(struct batch *batch, const struct record *records, size_t n
 		put_frame(batch, to++, sites[i], frames[1].size,
 			  spans_find_again(&batch->tab->spans, &caller, call.call).id);
 	}
-	if (arcs)
-		namer_note_calls(batch->namer, program->binary);
+	namer_note_calls(batch->namer, program->binary);
 	return (int)arcs;
 }
 

@@ -329,19 +329,17 @@ static int open_given(const struct query *query)
 	struct search *search = query->search;
 	struct found *found = query->found;
 	const char *path = operand_by_name(query);
+	bool is_kernel = str_eq(query->path, STR("[kernel]")) || str_eq(query->path, STR("kernel"));
 
-	if (search->kernel &&
-	    (str_eq(query->path, STR("[kernel]")) || str_eq(query->path, STR("kernel"))))
-		found->binary = is_elf(search->kernel)
-					? search_open(search, search->kernel, query->err)
-					: open_kallsyms(query, search->kernel, NULL);
-	else if (query->path.len &&
-		 (found->binary = operand_with_id(search, query->facts->build_id, false)))
+	if (search->kernel && is_kernel)
+		path = search->kernel;
+	else if (query->path.len)
+		found->binary = operand_with_id(search, query->facts->build_id, false);
+	if (found->binary || !path)
 		return 0;
-	else if (path)
-		found->binary = search_open(search, path, query->err);
-	else
-		return 0;
+	found->binary = path == search->kernel && !is_elf(path)
+				? open_kallsyms(query, path, NULL)
+				: search_open(search, path, query->err);
 	if (!found->binary && query->err->code == ENOENT && !query->path.len && !search->binaries.n)
 		return error_set(query->err, "%s; name the profiled program as an operand",
 				 query->err->text);

@@ -413,3 +413,14 @@ a::f [h2222222222234567]'
 	cc -g a.c
 	same "$(sample_symbols a.out helper | prof-symbolize -l --no-static --full-paths | cut -s -f7,8 | records)" "a|$(pwd -P)/a.c"
 }
+
+@test "names that are demangled in parallel are those that are demangled one by one" {
+	awk 'BEGIN { for (i = 0; i < 1000; i++) printf "%016x T _ZN150%0150dILi%dEE%sEv\n", 4096 + 16 * i, 0, i / 2, i % 2 ? "D0" : "D1" }' |
+		sed 's/_ZN1500/_ZN150x/' >nm.txt
+	awk '{ print "sample\t1\tseconds/100\t-\t0x" $1 "\t4" }' nm.txt >in
+	{ echo '#histogram low=0x1000 high=0x5000 bins=4096 unit=seconds/100 origin=chosen'; cat in; } |
+		prof-symbolize -S nm.txt | grep -v '^#histogram' | sort >parallel
+	same "$(grep -c '^#name' parallel)" 500
+	same "$(functions <parallel | wc -l)" 1000
+	prof-symbolize -S nm.txt <in | sort | diff - parallel
+}

@@ -121,13 +121,35 @@ void fuzz_binary(struct trial *trial)
 	search_free(&search);
 }
 
+/* The lists that only a search for a module reads. */
+static void open_other_lists(struct trial *trial, const char *path)
+{
+	const struct binary_options options = { 0 };
+	struct error err = { 0 };
+
+	binary_close(binary_open_jit_map(path, &err));
+	binary_close(binary_open_kallsyms(path, trial->bytes, roll(trial, 2) ? "" : "[m]", &options,
+					  &err));
+}
+
 void fuzz_nm(struct trial *trial)
 {
-	const char *path = file_holding(trial->bytes);
+	static const char *const headings[] = {
+		"", "", "Linker script and memory map\n .text.f 0x0 0x40 a.o\n",
+		" VMA LMA Size Align Out In Symbol\n0 0 40 1         a.o:(.text)\n"
+	};
+	struct output text = { 0 };
+
+	output_str(&text, str_of(headings[roll(trial, ARRAY_SIZE(headings))]));
+	output_str(&text, trial->bytes);
+
+	const char *path = file_holding(output_bytes(&text));
 	struct search search = { .options = { .symbols = path, .raw_names = !roll(trial, 4) } };
 	struct binary *binary = binary_open_symbols(path, &search.options, &(struct error){ 0 });
 
 	if (binary)
 		symbolize_all(trial, binary, &search);
+	open_other_lists(trial, path);
 	search_free(&search);
+	output_free(&text);
 }
