@@ -4,10 +4,6 @@
 
 #define NO_LABEL STR("[no label]")
 
-enum {
-	CACHED_NODES = 8192, /* about as many as stay in the processor's cache */
-};
-
 /* @name with its templates folded or its clone suffixes removed. The result is remembered. */
 static struct str changed_name(struct profile *profile, struct str name)
 {
@@ -149,8 +145,14 @@ void profile_prefetch_callees(struct profile *profile, const struct record *reco
 	for (size_t i = 0; i < n; i++) {
 		uint32_t id = table_guess(&profile->node_index, hashes[i]);
 
-		if (id != NO_ID)
-			prefetch(profile->nodes.v[id].name.p);
+		if (id == NO_ID)
+			continue;
+		prefetch(&profile->nodes.v[id].calls);
+		if (id < profile->edge_index.nodes.n)
+			prefetch(&profile->edge_index.nodes.v[id]);
+		if (id < profile->places.n)
+			prefetch(profile->places.v[id].function.p);
+		prefetch(profile->nodes.v[id].name.p);
 	}
 }
 

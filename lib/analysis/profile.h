@@ -94,6 +94,9 @@ struct edge_index {
 	struct table table;
 };
 
+/* About as many nodes as stay in the processor's cache. Only larger profiles prefetch. */
+#define CACHED_NODES 2048
+
 struct profile {
 	struct sink sink;
 	struct profile_options options;

@@ -94,7 +94,6 @@ static void find_components(struct call_graph *graph, const struct profile *prof
 		.profile = profile,
 		.component_of = mem_zero(n, sizeof(*graph->component_of)),
 		.members = mem_zero(n, sizeof(*graph->members)),
-		.has_time = mem_zero(n, sizeof(*graph->has_time)),
 		.children = mem_zero(n, sizeof(*graph->children)),
 	};
 	index_edges(graph, all_edges);
@@ -131,7 +130,6 @@ void call_graph_free(struct call_graph *graph)
 	free(graph->callees);
 	free(graph->component_of);
 	free(graph->members);
-	free(graph->has_time);
 	free(graph->children);
 	free(graph->weighted_calls);
 	vec_free(&graph->components);
@@ -161,7 +159,7 @@ struct edge_cost call_graph_share(const struct call_graph *graph, const struct e
 	count_t calls = graph->weights ? weighted_calls(graph, edge) : edge->calls;
 	count_t all = graph->weights ? graph->weighted_calls[id] : callee->calls;
 
-	if (!graph->has_time[id] || id == graph->component_of[edge->caller] || !calls)
+	if (id == graph->component_of[edge->caller] || !calls)
 		return (struct edge_cost){ 0 };
 	return (struct edge_cost){ part_of(callee->self, calls, all),
 				   part_of(callee->children, calls, all) };
@@ -181,17 +179,36 @@ static amount_t callees_time(const struct call_graph *graph, uint32_t node)
 	amount_t sum = 0;
 
 	for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1]; e++) {
-		/* Most functions of a large program have no time, and their edges need not be read.
-		 */
-		if (!graph->has_time[graph->component_of[graph->callees[e]]])
-			continue;
-
 		struct edge_cost share =
 			call_graph_share(graph, &graph->profile->edges.v[graph->edges[e]]);
 
 		sum += share.self + share.children;
 	}
 	return sum;
+}
+
+/* Nodes are visited in an order that is random in memory. Fetch what those after members[@at] need.
+ */
+ALWAYS_INLINE void prefetch_member(const struct call_graph *graph, const struct measure *measure,
+				   size_t at)
+{
+	const size_t ahead = 6;
+
+	if (graph->profile->nodes.n < CACHED_NODES || at + 3 * ahead >= graph->profile->nodes.n)
+		return;
+
+	uint32_t far = graph->first_edge[graph->members[at + 2 * ahead]];
+	uint32_t node = graph->members[at + ahead];
+
+	prefetch(&graph->first_edge[graph->members[at + 3 * ahead]]);
+	prefetch(&graph->edges[far]);
+	prefetch(&graph->callees[far]);
+	if (node < measure->costs.n)
+		prefetch(&measure->costs.v[node].stackless);
+	for (uint32_t e = graph->first_edge[node]; e < graph->first_edge[node + 1]; e++) {
+		prefetch(&graph->profile->edges.v[graph->edges[e]]);
+		prefetch(&graph->components.v[graph->component_of[graph->callees[e]]].self);
+	}
 }
 
 void call_graph_propagate(struct call_graph *graph, const struct measure *measure)
@@ -204,12 +221,11 @@ void call_graph_propagate(struct call_graph *graph, const struct measure *measur
 
 		component->self = component->children = 0;
 		for (uint32_t i = 0; estimate && i < component->size; i++) {
+			prefetch_member(graph, measure, component->first + i);
 			graph->children[members[i]] = callees_time(graph, members[i]);
 			component->children += graph->children[members[i]];
 			component->self += measure_cost(measure, members[i]).stackless;
 		}
-		graph->has_time[component - graph->components.v] =
-			component->self || component->children;
 		graph->has_estimates |= component->children > 0;
 	}
 }

@@ -20,7 +20,6 @@ struct call_graph {
 	uint32_t *callees;		  /* the callee of each of `edges` */
 	VEC(struct component) components; /* callees before their callers */
 	uint32_t *component_of, *members;
-	bool *has_time;	    /* by component */
 	amount_t *children; /* by node: what it gets from callees outside its component */
 	bool has_estimates; /* some node gets any */
 	const double *weights;
