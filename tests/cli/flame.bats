@@ -89,6 +89,14 @@ all;rank0;b;leaf|75|25"
 	echo 'sample|1572864|bytes|-|-|-|f' | tabs | prof-flame | grep -F 'self 100.00% · 1.5 MiB</title>'
 }
 
+@test "functions of one name in two modules stay apart, and a renamed build still compares" {
+	printf 'sample|%s|samples|%s|-|-|init|-|-|old/app|-|-|main\n' 3 /lib/b.so.1 1 /lib/a.so.1 | tabs >old
+	same "$(prof-flame old | frames | tail -2)" $'all;main;init|0|25\nall;main;init|25|75'
+	prof-flame old | grep -F '3 samples · /lib/b.so.1</title>'
+	sed 's,old/app,new/app2,; s,so.1,so.2,' old | prof-flame --base old | frames colors >out
+	same "$(cut -d'|' -f2 out | xargs)" "grey grey grey grey"
+}
+
 @test "frames go by line or module, and unknown code names its module" {
 	echo 'sample|1|samples|/lib/c.so|0x1|1|[unknown]|-|-|app|0x2|1|f|s/f.c|3|app|0x3|1|main|m.c|9' | tabs >in
 	same "$(prof-flame --by line in | frames | tail -1)" "all;m.c:9;f.c:3;[unknown] in c.so|0|100"

@@ -22,7 +22,7 @@ void flame_print_names(const struct flame_tree *tree, const struct flame_layout 
 	struct output scratch = { 0 };
 
 	output_str(out, STR("<metadata id=\"names\">"));
-	vec_each(id, &layout->names) {
+	vec_each(id, &layout->names.ids) {
 		struct flame_label label = flame_label_of(tree, *id, &scratch);
 		struct str name = tree->names.keys.v[*id], whole = flame_whole_name(tree, *id);
 
@@ -83,7 +83,7 @@ void flame_print_tree(const struct flame_tree *tree, const struct flame_layout *
 		if (open == step->depth)
 			output_char(out, ' ');
 		open = step->depth + 1;
-		output_decimal(out, layout->name_ranks.v[path->name]);
+		output_decimal(out, layout->names.ranks.v[path->name]);
 		if (cost[NEW].self || cost[OLD].self)
 			print_multiple(out, cost[NEW].self, divisors[NEW]);
 		if (cost[OLD].self)

@@ -10,14 +10,23 @@ static int by_text(const void *left, const void *right, void *names)
 	return str_cmp(texts[*(const uint32_t *)left], texts[*(const uint32_t *)right]);
 }
 
-static void sort_names(struct flame_layout *layout, const struct names *names)
+static struct name_order sort_names(const struct names *names)
 {
+	struct name_order order = { 0 };
+
 	for (uint32_t id = 0; id < names->keys.n; id++)
-		vec_add(&layout->names, id);
-	qsort_r(layout->names.v, layout->names.n, sizeof(*layout->names.v), by_text, names->keys.v);
-	vec_extend(&layout->name_ranks, layout->names.n);
-	for (uint32_t rank = 0; rank < layout->names.n; rank++)
-		layout->name_ranks.v[layout->names.v[rank]] = rank;
+		vec_add(&order.ids, id);
+	qsort_r(order.ids.v, order.ids.n, sizeof(*order.ids.v), by_text, names->keys.v);
+	vec_extend(&order.ranks, order.ids.n);
+	for (uint32_t rank = 0; rank < order.ids.n; rank++)
+		order.ranks.v[order.ids.v[rank]] = rank;
+	return order;
+}
+
+static void name_order_free(struct name_order *order)
+{
+	vec_free(&order->ids);
+	vec_free(&order->ranks);
 }
 
 /* Fill layout->steps. */
@@ -30,9 +39,11 @@ static void order_paths(struct flame_layout *layout, const struct flame_tree *tr
 	uint32_t *last_callee = mem_zero(n, sizeof(*last_callee));
 	uint32_t *previous_sibling = mem_zero(n, sizeof(*previous_sibling));
 	VEC(struct flame_step) pending = { 0 };
+	struct name_order origins = sort_names(&tree->origins);
 
 	for (size_t id = 1; id < n; id++) {
-		uint64_t rank = layout->name_ranks.v[paths[id].name];
+		uint64_t rank = (uint64_t)layout->names.ranks.v[paths[id].name] * origins.ids.n +
+				origins.ranks.v[paths[id].origin];
 
 		by_name[id - 1] = (struct keyed){ rank * FLAME_KINDS + paths[id].kind, id };
 	}
@@ -51,6 +62,7 @@ static void order_paths(struct flame_layout *layout, const struct flame_tree *tr
 		for (uint32_t id = last_callee[step.path]; id; id = previous_sibling[id])
 			vec_add(&pending, (struct flame_step){ id, step.depth + 1 });
 	}
+	name_order_free(&origins);
 	vec_free(&pending);
 	free(previous_sibling);
 	free(last_callee);
@@ -104,9 +116,8 @@ static int by_width(const void *left, const void *right)
 
 struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_percent, size_t most)
 {
-	struct flame_layout layout = { 0 };
+	struct flame_layout layout = { .names = sort_names(&tree->names) };
 
-	sort_names(&layout, &tree->names);
 	order_paths(&layout, tree);
 	place_boxes(&layout, tree, min_percent);
 	if (layout.boxes.n - 1 > most) {
@@ -121,8 +132,7 @@ struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_perc
 
 void flame_layout_free(struct flame_layout *layout)
 {
-	vec_free(&layout->names);
-	vec_free(&layout->name_ranks);
+	name_order_free(&layout->names);
 	vec_free(&layout->steps);
 	vec_free(&layout->boxes);
 }

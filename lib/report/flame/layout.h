@@ -20,9 +20,14 @@ struct flame_box {
 	uint32_t depth;
 };
 
+/* The texts of a table in bytewise order. */
+struct name_order {
+	VEC(uint32_t) ids;
+	VEC(uint32_t) ranks; /* by number: the position in `ids` */
+};
+
 struct flame_layout {
-	VEC(uint32_t) names;	      /* the numbers of the tree's names, in bytewise order */
-	VEC(uint32_t) name_ranks;     /* by a name's number: its position in `names` */
+	struct name_order names;
 	VEC(struct flame_step) steps; /* all paths */
 	VEC(struct flame_box) boxes;  /* in the same order */
 	uint32_t rows;

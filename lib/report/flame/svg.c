@@ -21,7 +21,7 @@ enum {
 
 /* In characters. */
 enum {
-	LONGEST_UNIT = 100,
+	LONGEST_TEXT = 200, /* of a unit or a path, which many frames repeat */
 	SHORTEST_LABEL = 3,
 };
 
@@ -123,7 +123,7 @@ static void print_amount(const struct painter *painter, amount_t amount, enum si
 	}
 	print_value(painter->out, displayed(display, amount));
 	output_char(painter->out, ' ');
-	markup_text(painter->out, text_head(display->name, LONGEST_UNIT));
+	markup_text(painter->out, text_head(display->name, LONGEST_TEXT));
 }
 
 static void print_share(const struct painter *painter, amount_t amount, enum side side,
@@ -197,7 +197,10 @@ static void print_tooltip(const struct painter *painter, const struct flame_path
 	print_share(painter, path->cost[NEW].self, NEW, 2);
 	output_str(out, STR(DOT));
 	print_figures(painter, path);
-	output_str(out, path->kind == FLAME_INLINED ? STR(DOT "inlined</title>") : STR("</title>"));
+	output_str(out, path->kind == FLAME_INLINED ? STR(DOT "inlined") : STR(""));
+	output_str(out, path->origin ? STR(DOT) : STR(""));
+	markup_text(out, text_head(tree->origins.keys.v[path->origin], LONGEST_TEXT));
+	output_str(out, STR("</title>"));
 }
 
 static void print_box(struct painter *painter, const struct flame_box *box)

@@ -8,15 +8,23 @@
 #define ROOT STR("all")
 #define DEEPER STR("[deeper frames]")
 
-static uint32_t child_of(struct flame_tree *tree, uint32_t parent, uint32_t name,
-			 enum flame_kind kind)
+/* The number of the path that has the parent, name, origin and kind of @key. */
+static uint32_t find_path(struct flame_tree *tree, const struct flame_path *key)
 {
-	uint32_t id = pairs_add(&tree->path_index, parent, (uint64_t)name * FLAME_KINDS + kind);
+	uint32_t id = pairs_add(&tree->path_index, (uint64_t)key->origin << 32 | key->parent,
+				(uint64_t)key->name * FLAME_KINDS + key->kind);
 
 	if (id == tree->paths.n)
-		vec_add(&tree->paths,
-			(struct flame_path){ .parent = parent, .name = name, .kind = kind });
+		vec_add(&tree->paths, *key);
 	return id;
+}
+
+/* The same for a frame that stands for no code. */
+static uint32_t find_marker(struct flame_tree *tree, uint32_t parent, struct str name)
+{
+	return find_path(tree, &(struct flame_path){ .parent = parent,
+						     .name = names_add(&tree->names, name),
+						     .kind = FLAME_OTHER });
 }
 
 static bool is_nameless(const struct frame *frame)
@@ -69,7 +77,7 @@ static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 	struct str name = group_name(frame, tree->options.by, &tree->scratch[0]);
 	struct output *text = &tree->scratch[1];
 
-	/* Directories differ between builds and machines. */
+	/* The directories are in the origin. */
 	if (groups_whole_files(tree) ||
 	    (tree->options.by == BY_LINE && frame->file.len && frame->line))
 		return names_add(&tree->names, str_basename(name));
@@ -85,6 +93,31 @@ static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 		output_str(text, module);
 	}
 	return names_add(&tree->names, output_bytes(text));
+}
+
+/* Between builds, directories, versions and the program's own name change. "libc" stays. */
+static struct str library_stem(struct str module)
+{
+	struct str name = str_basename(module);
+	const char *suffix = name.len ? memmem(name.p, name.len, ".so", strlen(".so")) : NULL;
+
+	return suffix ? str_between(name.p, suffix) : STR("");
+}
+
+static uint32_t origin_of(struct flame_tree *tree, const struct frame *frame)
+{
+	enum grouping by = tree->options.by;
+	struct str origin = frame->module;
+
+	if (is_marker(frame))
+		return 0;
+	if (tree->compared)
+		origin = library_stem(origin);
+	else if ((by == BY_FILE || by == BY_LINE) && frame->file.len)
+		origin = frame->file;
+	if (!str_eq(origin, tree->origins.keys.v[tree->last_origin]))
+		tree->last_origin = names_add(&tree->origins, origin);
+	return tree->last_origin;
 }
 
 static enum flame_kind kind_of(const struct flame_tree *tree, const struct frame *frame)
@@ -118,17 +151,20 @@ static uint32_t path_of(struct flame_tree *tree, const struct record *rec)
 		if (frame->role == FRAME_LABEL && !is_root(tree, frame))
 			continue;
 
-		uint32_t name = name_frame(tree, frame);
-		enum flame_kind kind = kind_of(tree, frame);
+		struct flame_path key = { .parent = path,
+					  .name = name_frame(tree, frame),
+					  .origin = origin_of(tree, frame),
+					  .kind = kind_of(tree, frame) };
 		const struct flame_path *caller = &tree->paths.v[path];
 
 		/* A call within one file or module adds no frame. */
-		if (groups_whole_files(tree) && kind != FLAME_OTHER && caller->name == name &&
-		    caller->kind == kind)
+		if (groups_whole_files(tree) && caller->kind != FLAME_OTHER &&
+		    caller->name == key.name && caller->origin == key.origin &&
+		    caller->kind == key.kind)
 			continue;
 		if (++depth > FLAME_DEPTH)
-			return child_of(tree, path, names_add(&tree->names, DEEPER), FLAME_OTHER);
-		path = child_of(tree, path, name, kind);
+			return find_marker(tree, path, DEEPER);
+		path = find_path(tree, &key);
 	}
 	return path;
 }
@@ -269,7 +305,8 @@ void flame_tree_init(struct flame_tree *tree, const struct profile_options *opti
 	if (options->selection)
 		take_selection(tree, options->selection);
 	start_input(tree);
-	child_of(tree, NO_ID, names_add(&tree->names, ROOT), FLAME_OTHER);
+	names_add(&tree->origins, STR(""));
+	find_marker(tree, NO_ID, ROOT);
 }
 
 void flame_tree_free(struct flame_tree *tree)
@@ -282,6 +319,7 @@ void flame_tree_free(struct flame_tree *tree)
 	whole_names_free(&tree->whole_names);
 	vec_free(&tree->folded_names);
 	names_free(&tree->names);
+	names_free(&tree->origins);
 	names_free(&tree->unfolded);
 	pairs_free(&tree->path_index);
 	output_free(&tree->scratch[0]);

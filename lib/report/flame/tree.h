@@ -26,6 +26,7 @@ struct flame_path {
 	count_t samples; /* in the new profile's total */
 	uint32_t parent; /* a smaller number, except at the root, which is path 0 */
 	uint32_t name;	 /* in `names` */
+	uint32_t origin; /* in `origins`; it tells apart functions or files of one name */
 	enum flame_kind kind;
 };
 
@@ -42,6 +43,7 @@ struct flame_tree {
 	struct sink sink;
 	VEC(struct flame_path) paths;
 	struct names names;
+	struct names origins; /* the paths of modules and source files */
 	/* By name, after flame_tree_finish(): a function's whole name, and for any other name
 	 * empty. */
 	VEC(struct str) functions;
@@ -61,6 +63,7 @@ struct flame_tree {
 	struct names unfolded;	    /* functions as the stream has them, if names are folded */
 	VEC(uint32_t) folded_names; /* by number in `unfolded`: the number in `names` */
 	struct pairs path_index;
+	uint32_t last_origin;
 	bool has_functions;
 	struct output scratch[2];
 	struct arena arena;
