@@ -4,14 +4,6 @@
 #include "report/annotate/ranges.h"
 #include "stream/clocks.h"
 
-void metrics_add(struct metrics *sum, const struct metrics *more)
-{
-	sum->amount += more->amount;
-	sum->samples += more->samples;
-	sum->runs = MAX(sum->runs, more->runs);
-	sum->run_kind = MAX(sum->run_kind, more->run_kind);
-}
-
 /* The position of the first range that ends after @address. */
 static size_t range_from(const struct body *body, uint64_t address)
 {

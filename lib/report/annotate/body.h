@@ -9,19 +9,7 @@
 #ifndef PROF_REPORT_ANNOTATE_BODY_H
 #define PROF_REPORT_ANNOTATE_BODY_H
 #include "report/annotate/annotate.h"
-
-enum run_kind {
-	RUNS_UNKNOWN,
-	RUNS_INFERRED, /* from the counts of other blocks */
-	RUNS_COUNTED,  /* a counted block starts here */
-};
-
-/* What was measured of some code. */
-struct metrics {
-	amount_t amount;
-	count_t samples, runs;
-	enum run_kind run_kind;
-};
+#include "report/annotate/metrics.h"
 
 struct code_range {
 	uint64_t address, end;
@@ -84,8 +72,5 @@ int body_of_node(struct body *body, struct annotate_input *input, size_t node,
 void body_of_symbol(struct body *body, struct annotate_input *input, struct module_code *module,
 		    const struct symbol *symbol);
 void body_free(struct body *body); /* accepts a zeroed one */
-
-/* Add the samples. Runs do not add up: code ran as often as its most-run instruction. */
-void metrics_add(struct metrics *sum, const struct metrics *more);
 
 #endif

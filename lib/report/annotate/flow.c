@@ -86,6 +86,22 @@ static bool is_indirect_jump(const struct code_range *range)
 	       (str_starts(mnemonic, STR("jmp")) && memchr(range->text.p, '*', range->text.len));
 }
 
+bool range_has_effect(const struct code_range *range)
+{
+	struct str mnemonic = mnemonic_of(range), rest = range->text;
+	struct str code = str_trim(str_cut(&rest, '#'));
+
+	if (range->names_hook || range->jumps)
+		return false;
+	if (str_starts(mnemonic, STR("call")) || str_starts(mnemonic, STR("st")) ||
+	    is_one_of(mnemonic, "jmp bl blr b"))
+		return true;
+	/* x86 writes to its last operand. What is addressed by the stack pointer is a local. */
+	return str_ends(code, STR(")")) && !str_ends(code, STR("sp)")) &&
+	       !str_starts(mnemonic, STR("cmp")) && !str_starts(mnemonic, STR("test")) &&
+	       !str_starts(mnemonic, STR("nop"));
+}
+
 /* A jump to the hook is not counted, as the hook cannot tell where it came from. */
 static bool calls_hook(const struct flow *flow, const struct code_range *range)
 {

@@ -14,4 +14,7 @@
  */
 void body_infer_runs(struct body *body);
 
+/* Whether the instruction @range calls a function or writes memory, as far as its text shows. */
+bool range_has_effect(const struct code_range *range);
+
 #endif
