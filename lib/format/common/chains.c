@@ -54,7 +54,7 @@ bool chains_select(struct chains *chains, uint32_t pid, uint32_t tid, uint64_t t
 
 	owner->task = NO_ID;
 	owner->user = pid == KERNEL_PID ? ADDRESS_SPACE_EMPTY : process.space;
-	owner->kernel = processes->kernel.space;
+	owner->kernel = processes_get(processes, KERNEL_PID).space;
 	if (!decode_needs_tasks(options))
 		return true;
 

@@ -22,7 +22,6 @@ struct processes {
 	VEC(struct module_mapping) mappings; /* the address spaces hold indexes into this */
 	struct pairs ids;		     /* of processes and threads, which share one range */
 	VEC(struct process) by_id;
-	struct process kernel;
 	struct names names;
 };
 
@@ -44,9 +43,6 @@ void processes_set_name(struct processes *processes, uint32_t tid, struct str na
 /* The present state of a process or a thread. One that is not known has no mappings and no name. */
 static inline struct process processes_get(const struct processes *processes, uint32_t id)
 {
-	if (id == KERNEL_PID)
-		return processes->kernel;
-
 	uint32_t index = pairs_find(&processes->ids, id, 0);
 
 	return index == NO_ID ? (struct process){ 0 } : processes->by_id.v[index];
