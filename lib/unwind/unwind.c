@@ -1,6 +1,7 @@
 #include "unwind/unwind.h"
 
 #include "unwind/rules.h"
+#include "unwind/step.h"
 #include "unwind/truncations.h"
 
 struct table_unwinder {

@@ -1,4 +1,4 @@
-/* A walk up a copy of a stack: the registers of the current frame, and the step to its caller. */
+/* A walk up a copy of a stack: the registers of the current frame, and the memory it may read. */
 #ifndef PROF_UNWIND_WALK_H
 #define PROF_UNWIND_WALK_H
 #include "base/cursor.h"
@@ -28,10 +28,18 @@ struct walk {
 	uint64_t floor; /* no frame that is still to come lies below this address */
 };
 
-void walk_start(struct walk *walk, const struct abi *abi, const struct thread_state *thread);
-
-/* Move to the caller of the current frame, by the frame's @rule. */
-enum walk_status walk_step(struct walk *walk, const struct rule *rule);
+static inline void walk_start(struct walk *walk, const struct abi *abi,
+			      const struct thread_state *thread)
+{
+	walk->abi = abi;
+	walk->pc = thread->pc;
+	walk->exact = true;
+	memcpy(walk->registers, thread->registers, sizeof(walk->registers));
+	walk->known = thread->known;
+	walk->stack = thread->stack;
+	walk->floor = walk->stack_address = thread->registers[abi->sp];
+	walk->fetched = 0;
+}
 
 /* These two return WALK_GOING if they have found the @value. */
 static inline enum walk_status walk_register(const struct walk *walk, uint64_t number,

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "environment.h"
-#include "sampler.h"
+#include "sample.h"
+#include "signals.h"
 
 enum call_kind {
 	EXECVE,
@@ -61,7 +62,7 @@ static int run(struct call call, char *const *environment)
 	environment_build(room, environment, process.setting, can_preload(&call));
 	if (call.kind >= SPAWN)
 		return call_next(&call, room);
-	process_flush();
+	samples_flush();
 	if (!signals_blocked_by_program() || !process_is_sampled())
 		return call_next(&call, room);
 

@@ -8,30 +8,12 @@
 #include <sys/mman.h>
 
 #include "environment.h"
-#include "sampler.h"
+#include "sample.h"
+#include "signals.h"
+#include "thread_life.h"
+#include "timer.h"
 
 #define MEMFD_PREFIX "/memfd:"
-
-struct process process;
-
-const struct next_functions *next(void)
-{
-	static struct next_functions functions;
-	static _Atomic bool found;
-
-	if (!found) {
-#define FIND(name) functions.name = dlsym(RTLD_NEXT, #name);
-		NEXT_FUNCTIONS(FIND)
-#undef FIND
-		found = true;
-	}
-	return &functions;
-}
-
-bool process_is_sampled(void)
-{
-	return process.session && process.pid == getpid();
-}
 
 static void new_address_space(void)
 {
@@ -118,26 +100,14 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	errno = saved_errno;
 }
 
-static void wait_until_read(void)
+__attribute__((destructor)) static void finish(void)
 {
-	int saved_errno = errno;
-
-	if (atomic_exchange(&process.has_unread, false))
-		recorder_wait();
-	errno = saved_errno;
-}
-
-__attribute__((destructor)) void process_flush(void)
-{
-	if (!process_is_sampled())
-		return;
-	thread_settle();
-	wait_until_read();
+	samples_flush();
 }
 
 WRAPPER void _exit(int status)
 {
-	process_flush();
+	samples_flush();
 	next()->_exit(status);
 	__builtin_unreachable();
 }
@@ -157,7 +127,7 @@ WRAPPER int dlclose(void *handle)
 	if (!process_is_sampled())
 		return next()->dlclose(handle);
 	process.unloading++;
-	wait_until_read();
+	samples_wait_until_read();
 
 	int result = next()->dlclose(handle);
 

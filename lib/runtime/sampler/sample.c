@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: 0BSD */
-/* Taking a sample. All of this runs in the signal handler. */
+#include "sample.h"
+
 #include <errno.h>
 #include <sys/prctl.h>
 #include <sys/uio.h>
 
-#include "sampler.h"
+#include "timer.h"
 
 #define LONGEST_WAIT (NANOSECONDS / 2)
 /* Such a stack is usually in the heap, so this much is copied at every sample. */
@@ -75,7 +76,7 @@ static uint32_t wake_recorder(void)
 	return request;
 }
 
-void recorder_wait(void)
+static void recorder_wait(void)
 {
 	struct session *session = process.session;
 	uint32_t request = wake_recorder(), served;
@@ -110,19 +111,6 @@ static struct ring *lock_ring(uint32_t tid)
 	return NULL;
 }
 
-/*
- * A short thread gets too few or too many periods by chance. So that this does not add up over many
- * threads, a thread's first sample takes one period more or less when the error has grown.
- */
-static unsigned correct_rounding(unsigned periods)
-{
-	int64_t period = (int64_t)process.session->period, error = process.session->rounding_error;
-	int correction = (error > 2 * period) - (error < -2 * period);
-
-	process.session->rounding_error -= correction * period;
-	return (unsigned)((int)periods + correction);
-}
-
 static void append_sample(struct ring *ring, uint32_t tid, uint64_t address_space,
 			  const ucontext_t *context, unsigned periods)
 {
@@ -149,10 +137,7 @@ void sample_take(const ucontext_t *context, unsigned periods)
 		thread_run_timer(false);
 		return;
 	}
-	thread.accounted += (int64_t)(periods * process.session->period);
-	if (!thread.has_sample)
-		periods = correct_rounding(periods);
-	thread.has_sample = true;
+	periods = thread_count_periods(periods);
 
 	uint32_t tid = (uint32_t)syscall(SYS_gettid);
 	uint64_t address_space = process.address_space;
@@ -172,4 +157,21 @@ void sample_take(const ucontext_t *context, unsigned periods)
 		recorder_wait();
 	else if (ring->head - ring->tail > RING_SIZE / 2)
 		wake_recorder();
+}
+
+void samples_wait_until_read(void)
+{
+	int saved_errno = errno;
+
+	if (atomic_exchange(&process.has_unread, false))
+		recorder_wait();
+	errno = saved_errno;
+}
+
+void samples_flush(void)
+{
+	if (!process_is_sampled())
+		return;
+	thread_settle();
+	samples_wait_until_read();
 }

@@ -9,6 +9,9 @@
  *
  * The signal handler takes no lock, allocates nothing and calls only syscall(), so it is safe at
  * any instruction and sanitizers do not see it.
+ *
+ * This header has the state that all parts share. Each of these uses only those before it: timer,
+ * sample, signals, thread_life, and then process.c, which starts it all, and exec.c.
  */
 #ifndef PROF_RUNTIME_SAMPLER_H
 #define PROF_RUNTIME_SAMPLER_H
@@ -69,41 +72,8 @@ struct thread {
 extern struct process process;
 extern THREAD_LOCAL struct thread thread;
 
-/* process.c */
-
 const struct next_functions *next(void);
 /* False also in a child of vfork(), which shares our variables and must leave them alone. */
 bool process_is_sampled(void);
-/* Call it before the process ends or execs, while the recorder can still read its mappings. */
-void process_flush(void);
-
-/* threads.c */
-
-/* Start to sample the main thread, whose stack ends near @stack_high. */
-void threads_init(uintptr_t stack_high);
-/* Give the calling thread its timer. */
-void thread_start_timer(void);
-/* Stop or restart that timer. */
-void thread_run_timer(bool running);
-/* Add what the calling thread's samples got wrong to the session's rounding error. */
-void thread_settle(void);
-
-/* signals.c */
-
-void signals_init(void);
-/* Make the calling thread ready to take the signal, on @thread.signal_stack. */
-void signals_enter_thread(bool blocks_signal);
-void signals_leave_thread(void);
-/* Really block or unblock the signal. Returns whether it was blocked. */
-bool signals_block(bool block);
-/* Whether the program believes that the calling thread blocks it. */
-bool signals_blocked_by_program(void);
-
-/* sample.c */
-
-/* Record the interrupted @context as @periods of CPU time. */
-void sample_take(const ucontext_t *context, unsigned periods);
-/* Have the recorder read all samples now, and wait a short while at most. */
-void recorder_wait(void);
 
 #endif

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: 0BSD */
-/*
- * Sharing the signal with the program. The kernel has our handler for it, and our signal stack, and
- * does not block it. The program is shown its own action, stack and mask, and its handler gets
- * every such signal that did not come from our timers.
- */
+#include "signals.h"
+
 #include <errno.h>
 #include <sys/auxv.h>
 
-#include "sampler.h"
+#include "sample.h"
+#include "timer.h"
 
 /* The kernel's set of signals is the first word of a sigset_t. */
 #define KERNEL_SET_SIZE 8

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: 0BSD */
-/* Giving each thread a timer and a signal stack, and taking them back when it ends. */
+#include "thread_life.h"
+
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "sampler.h"
+#include "signals.h"
+#include "timer.h"
 
 /* It is large because the program's own SA_ONSTACK handlers may run on it. Little is touched. */
 #define SIGNAL_STACK_SIZE ((size_t)256 << 10)
@@ -15,70 +16,8 @@
 /* How far the main stack is taken to reach if it has no limit. */
 #define LARGEST_MAIN_STACK ((rlim_t)1 << 30)
 
-THREAD_LOCAL struct thread thread;
-
 /* Its destructor runs however a thread ends. */
 static pthread_key_t exit_key;
-
-static int64_t cpu_time(void)
-{
-	struct timespec now;
-
-	syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * NANOSECONDS + now.tv_nsec;
-}
-
-static struct timespec timespec_of(uint64_t nanoseconds)
-{
-	return (struct timespec){ (time_t)(nanoseconds / NANOSECONDS),
-				  (long)(nanoseconds % NANOSECONDS) };
-}
-
-/*
- * The kernel fires a timer at the first tick after it is due. If a period is N ticks, the timer is
- * set for one of the first N at random. Every moment of a thread then has the same chance of being
- * sampled, even if the thread is shorter than a period.
- */
-void thread_run_timer(bool running)
-{
-	const struct session *session = process.session;
-	struct itimerspec times = { 0 };
-
-	if (!thread.has_timer)
-		return;
-	if (running) {
-		thread.accounted = cpu_time();
-
-		uint64_t random = (uint64_t)thread.accounted * 0x9e3779b97f4a7c15 >> 32;
-		uint64_t first = random % session->period / session->tick * session->tick + 1;
-
-		times = (struct itimerspec){ timespec_of(session->period), timespec_of(first) };
-	}
-	syscall(SYS_timer_settime, thread.timer, 0, &times, NULL);
-}
-
-void thread_start_timer(void)
-{
-	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
-				  .sigev_signo = SAMPLE_SIGNAL,
-				  .sigev_value.sival_ptr = &process };
-
-	event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
-	thread.has_sample = false;
-	thread.has_timer =
-		!syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer);
-	thread_run_timer(!thread.paused);
-}
-
-void thread_settle(void)
-{
-	int64_t error = cpu_time() - thread.accounted;
-
-	/* A larger error is not from rounding. That time was really not sampled. */
-	if (thread.has_timer && llabs(error) < 2 * (int64_t)process.session->period)
-		process.session->rounding_error += error;
-	thread.accounted += error;
-}
 
 static void *map_signal_stack(void)
 {
@@ -103,11 +42,7 @@ static void leave_thread(void *value)
 		pthread_setspecific(exit_key, value);
 		return;
 	}
-	if (thread.has_timer && process_is_sampled()) {
-		syscall(SYS_timer_delete, thread.timer);
-		thread_settle();
-	}
-	thread.has_timer = false;
+	thread_delete_timer();
 	signals_leave_thread();
 	munmap(thread.signal_stack.ss_sp, SIGNAL_STACK_SIZE);
 	thread.signal_stack.ss_sp = NULL;

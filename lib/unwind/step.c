@@ -1,4 +1,4 @@
-#include "unwind/walk.h"
+#include "unwind/step.h"
 
 #include <dwarf.h>
 
@@ -8,18 +8,6 @@
 #define RED_ZONE 128
 #define CACHE_LINE 64
 #define FETCH_AHEAD 1024
-
-void walk_start(struct walk *walk, const struct abi *abi, const struct thread_state *thread)
-{
-	walk->abi = abi;
-	walk->pc = thread->pc;
-	walk->exact = true;
-	memcpy(walk->registers, thread->registers, sizeof(walk->registers));
-	walk->known = thread->known;
-	walk->stack = thread->stack;
-	walk->floor = walk->stack_address = thread->registers[abi->sp];
-	walk->fetched = 0;
-}
 
 /*
  * The copy is seldom in the cache, and the place of each return address depends on the one before.
