@@ -16,9 +16,6 @@ enum {
 };
 
 #define USUAL_RATE 250
-/* In a shorter run, start-up alone may be most of the time. */
-#define SHORTEST_RUN_TO_JUDGE (NANOSECONDS / 10)
-#define PERF_LINE "perf record --call-graph dwarf -- %s"
 
 static const struct cli_program program = {
 	.name = "prof-record",
@@ -60,7 +57,7 @@ static void parse_options(struct job *job)
 		else if (key == OPT_RATE)
 			job->options.rate = cli_number(cli, 1, NANOSECONDS);
 		else
-			job->options.labels |= LABEL_PROCESS << cli_choice(cli);
+			job->options.labels |= (unsigned)LABEL_PROCESS << cli_choice(cli);
 	}
 	if (!*cli->operands)
 		cli_misuse(cli, "no command was given");
@@ -86,14 +83,15 @@ static int check_output(struct job *job)
 	return rc;
 }
 
-/* Warn that the command @problem, and say what to use instead. */
-static void suggest_perf(struct job *job, const char *problem)
+/* Warn of a @problem, which is freed, and say what to use instead. */
+static void suggest_perf(struct job *job, char *problem)
 {
 	char *line = program_quote(job->cli.operands);
 
-	error_warn(&job->cli.err, "%s %s; use: " PERF_LINE, *job->cli.operands, problem, line);
+	error_warn(&job->cli.err, "%s; use: perf record --call-graph dwarf -- %s", problem, line);
 	job->warned = true;
 	free(line);
+	free(problem);
 }
 
 static int start_command(struct job *job, const char *sampler)
@@ -102,12 +100,9 @@ static int start_command(struct job *job, const char *sampler)
 	     *path = program_find(*job->cli.operands);
 	const char *obstacle = path ? program_obstacle(path) : NULL;
 
-	if (obstacle) {
-		char *problem = mem_printf("%s, so it cannot be sampled", obstacle);
-
-		suggest_perf(job, problem);
-		free(problem);
-	}
+	if (obstacle)
+		suggest_perf(job, mem_printf("%s %s, so it cannot be sampled", *job->cli.operands,
+					     obstacle));
 	unsetenv(SESSION_VARIABLE);
 
 	char **environment = mem_zero(environment_room(environ, setting), sizeof(char *));
@@ -126,13 +121,12 @@ static int start_command(struct job *job, const char *sampler)
 static int write_profile(struct job *job, struct recorder *recorder, const char *path)
 {
 	uint64_t cpu_time = job->command.cpu_time;
+	const char *shortfall = recorder_shortfall(recorder, cpu_time);
 	struct output text = { 0 };
 	struct writer writer;
 
-	if (!job->warned && cpu_time > SHORTEST_RUN_TO_JUDGE &&
-	    recorder_sampled_time(recorder) < cpu_time / 2)
-		suggest_perf(job, "spent most of its time where it could not be sampled, as in "
-				  "static programs or in starting processes");
+	if (shortfall && !job->warned)
+		suggest_perf(job, mem_printf("most of the time was not sampled: %s", shortfall));
 	writer_init(&writer, &text);
 
 	int rc = writer_close(&writer,

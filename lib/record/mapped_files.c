@@ -112,7 +112,7 @@ static struct known_file open_file(struct mapped_files *files, const struct maps
 	struct binary *binary = NULL;
 
 	if (str_eq(line->path, VDSO))
-		binary = binary_open_vdso(options, &ignored);
+		binary = binary_open_vdso(&(struct binary_options){ .is_vdso = true }, &ignored);
 	else if (line->inode)
 		binary = open_mapped(line, tid, options);
 	if (!binary && is_anonymous(line->path))

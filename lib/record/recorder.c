@@ -10,6 +10,8 @@
  * the tags of further threads have no ids.
  */
 #define MOST_TAGGED_THREADS 1024
+/* In a shorter run, start-up alone may be most of the time. */
+#define SHORTEST_RUN_TO_JUDGE (NANOSECONDS / 20)
 #define TAGS (LABEL_PROCESS | LABEL_THREAD | LABEL_COMM)
 /* Truncated stacks are in the profile for all to see. Fewer than this are not worth a warning. */
 #define TRUNCATED_PERCENT_TO_WARN 5
@@ -25,6 +27,7 @@ struct recorder {
 	 * or the sum of many short runs would have too much of it.
 	 */
 	int64_t rounding_error;
+	unsigned obstacles;
 
 	struct decode_options labelling;
 	struct collector collector;
@@ -127,6 +130,10 @@ static int take_sample(void *context, const struct sample *sample, struct str st
 		.machine = HOST_MACHINE, .pc = sample->pc, .known = UINT32_MAX, .stack = stack
 	};
 
+	if (!process->ranges.n) {
+		recorder->obstacles |= OBSTACLE_HIDDEN_MAPPINGS;
+		return 0;
+	}
 	memcpy(thread.registers, sample->registers, sizeof(thread.registers));
 
 	struct unwound_stack unwound = unwinder->unwind(unwinder, &thread, &process->map);
@@ -149,21 +156,45 @@ int recorder_read(struct recorder *recorder, struct error *err)
 	int64_t limit = 2 * (int64_t)(NANOSECONDS / recorder->options.rate);
 	int64_t error = recorder->rings->session->rounding_error;
 
+	recorder->obstacles |= recorder->rings->session->obstacles;
 	recorder->rounding_error = MAX(MIN(error, limit), -limit);
 	return rings_read(recorder->rings, take_sample, recorder, err);
 }
 
-uint64_t recorder_sampled_time(const struct recorder *recorder)
+/* The CPU time in which sampling was going on. */
+static uint64_t sampled_time(const struct recorder *recorder)
 {
 	uint64_t counted = recorder->periods * (NANOSECONDS / recorder->options.rate);
 
 	return (uint64_t)MAX((int64_t)counted + recorder->rounding_error, 0);
 }
 
+const char *recorder_shortfall(const struct recorder *recorder, uint64_t cpu_time)
+{
+	/* In the order of enum obstacle. */
+	static const char *const causes[] = {
+		"a process changed its user or its /proc",
+		"a thread could get no timer (see ulimit -i)",
+		"a thread kept a SIGURG of its own blocked and pending",
+		"a process locked its memory, and ulimit -l left no room for samples",
+		"a process made itself undumpable or mounted another /proc",
+	};
+
+	if (cpu_time < SHORTEST_RUN_TO_JUDGE)
+		return NULL;
+	if (sampled_time(recorder) >= cpu_time / 2)
+		return recorder->stacks ? NULL : "the run was too short for this --rate";
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++) {
+		if (recorder->obstacles >> i & 1)
+			return causes[i];
+	}
+	return "it went to starting processes, or to programs without the preloaded library, such as static ones";
+}
+
 static int add_unsampled(struct recorder *recorder, uint64_t cpu_time, struct sink *sink,
 			 struct error *err)
 {
-	uint64_t sampled = recorder_sampled_time(recorder), rate = recorder->options.rate;
+	uint64_t sampled = sampled_time(recorder), rate = recorder->options.rate;
 	struct frame frame = { .module = UNSAMPLED_FUNCTION, .function = UNSAMPLED_FUNCTION };
 
 	if (cpu_time <= sampled)

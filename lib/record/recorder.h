@@ -28,8 +28,8 @@ void recorder_destroy(struct recorder *recorder);
 /* Take the samples that are waiting. */
 int recorder_read(struct recorder *recorder, struct error *err);
 
-/* The CPU time so far in which sampling was going on, in nanoseconds. */
-uint64_t recorder_sampled_time(const struct recorder *recorder);
+/* Why most of @cpu_time, which is in nanoseconds, has no samples. NULL if most of it has. */
+const char *recorder_shortfall(const struct recorder *recorder, uint64_t cpu_time);
 
 /* Feed @sink the symbolized profile. What the samples lack of @cpu_time becomes [unsampled]. */
 int recorder_finish(struct recorder *recorder, uint64_t cpu_time, struct sink *sink,

@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 
 #define POLL_INTERVAL (NANOSECONDS / 50)
-/* Besides one for each processor. They serve while a thread is preempted with a ring locked. */
+/* More than one, as a thread may be preempted with a ring locked, and deep stacks soon fill one. */
+#define RINGS_PER_PROCESSOR 2
 #define SPARE_RINGS 2
 #define SHORTEST_TICK (NANOSECONDS / 1000)
 
@@ -34,7 +35,8 @@ static size_t rings_needed(void)
 
 	if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0)
 		return SESSION_MAX_RINGS;
-	return (size_t)MIN(CPU_COUNT(&allowed) + SPARE_RINGS, SESSION_MAX_RINGS);
+	return (size_t)MIN(RINGS_PER_PROCESSOR * CPU_COUNT(&allowed) + SPARE_RINGS,
+			   SESSION_MAX_RINGS);
 }
 
 /*
@@ -71,7 +73,9 @@ int rings_create(struct rings *rings, uint64_t rate, struct error *err)
 	if (!create_memfd(rings))
 		session = mmap(NULL, rings->size, PROT_READ | PROT_WRITE, MAP_SHARED, rings->fd, 0);
 	if (session == MAP_FAILED)
-		return error_errno(err, "the shared memory for samples", errno);
+		return error_set(err, "cannot make a file of %zu MB in memory for the samples: %s",
+				 (rings->size >> 20) + 1,
+				 errno == EFBIG ? "ulimit -f is too low" : strerror(errno));
 	session->version = SESSION_VERSION;
 	session->period = NANOSECONDS / rate;
 	session->tick = tick_length();

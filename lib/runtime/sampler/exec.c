@@ -52,6 +52,17 @@ static bool can_preload(const struct call *call)
 	       !(call->path && program_is_foreign(call->path));
 }
 
+/* A process that has changed its user or its /proc cannot lead a new program to the session. */
+static void check_access(void)
+{
+	const char *path = strchr(process.setting, ':') + 1;
+	char copy[strcspn(path, ":") + 1];
+
+	*(char *)mempcpy(copy, path, sizeof(copy) - 1) = '\0';
+	if (access(copy, W_OK) < 0)
+		process.session->obstacles |= OBSTACLE_NO_ACCESS;
+}
+
 static int run(struct call call, char *const *environment)
 {
 	if (!process.session)
@@ -59,6 +70,7 @@ static int run(struct call call, char *const *environment)
 
 	char *room[environment_room(environment, process.setting)];
 
+	check_access();
 	environment_build(room, environment, process.setting, can_preload(&call));
 	if (call.kind >= SPAWN)
 		return call_next(&call, room);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: 0BSD */
-/* Joining the session, and the events that change a process's mappings: fork, dlclose and exit. */
+/* Joining the session, and the events that change a process's mappings: fork, dlclose, exit. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -71,11 +72,16 @@ static void after_fork(void)
 
 	process.pid = getpid();
 	process.has_unread = false;
-	process.unloading = 0;
+	process.unloading = process.sampling = 0;
+	thread.tid = 0;
 	new_address_space();
 	thread_start_timer();
 	errno = saved_errno;
 }
+
+/* Null unless the program has ThreadSanitizer. */
+void start_thread_sanitizer(void) __asm__("__tsan_init")
+	__attribute__((weak, visibility("default")));
 
 /*
  * The library is linked to start before all others, so that their constructors are sampled too.
@@ -84,11 +90,16 @@ static void after_fork(void)
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)
 {
 	static char kept[PATH_MAX + 128]; /* some programs write over their environment */
-	const char *setting = environment_value(environment, SESSION_VARIABLE);
 	int saved_errno = errno;
 
 	(void)argc;
+	/* It replaces string functions with its own, which crash until it has started. */
+	if (start_thread_sanitizer)
+		start_thread_sanitizer();
 	next();
+
+	const char *setting = environment_value(environment, SESSION_VARIABLE);
+
 	if (setting && strlen(setting) < sizeof(kept) && join_session(setting)) {
 		process.setting = memcpy(kept, setting, strlen(setting) + 1);
 		process.pid = getpid();
@@ -133,5 +144,30 @@ WRAPPER int dlclose(void *handle)
 
 	new_address_space();
 	process.unloading--;
+	return result;
+}
+
+/* Unmap all the rings but the first @kept. */
+static void give_up_rings(size_t kept)
+{
+	size_t page = (size_t)getpagesize(), had = atomic_exchange(&process.n_rings, kept);
+	char *start = process.session->data[kept], *end = process.session->data[had];
+
+	while (process.sampling)
+		sched_yield();
+	start += -(uintptr_t)start % page;
+	munmap(start, (size_t)(end - start));
+	if (!kept)
+		process.session->obstacles |= OBSTACLE_LOCKED_MEMORY;
+}
+
+/* The rings count toward the limit on locked memory. One of them is enough to go on sampling. */
+WRAPPER int mlockall(int flags)
+{
+	int result;
+
+	while ((result = next()->mlockall(flags)) < 0 && errno == ENOMEM && process_is_sampled() &&
+	       process.n_rings)
+		give_up_rings(process.n_rings > 1);
 	return result;
 }

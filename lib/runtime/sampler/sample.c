@@ -2,6 +2,7 @@
 #include "sample.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/uio.h>
 
@@ -96,13 +97,13 @@ static bool has_room(const struct ring *ring)
 }
 
 /* Lock a ring that has room for any sample. NULL if there is none. */
-static struct ring *lock_ring(uint32_t tid)
+static struct ring *lock_ring(void)
 {
 	for (size_t i = 0; i < process.n_rings; i++) {
 		struct ring *ring = &process.session->rings[i];
 		uint32_t nobody = 0;
 
-		if (!atomic_compare_exchange_strong(&ring->writer, &nobody, tid))
+		if (!atomic_compare_exchange_strong(&ring->writer, &nobody, thread.tid))
 			continue;
 		if (has_room(ring))
 			return ring;
@@ -111,16 +112,16 @@ static struct ring *lock_ring(uint32_t tid)
 	return NULL;
 }
 
-static void append_sample(struct ring *ring, uint32_t tid, uint64_t address_space,
-			  const ucontext_t *context, unsigned periods)
+static void append_sample(struct ring *ring, uint64_t address_space, const ucontext_t *context,
+			  unsigned periods)
 {
 	uint64_t position = ring_sample_position(ring->head);
 	char *data = process.session->data[ring - process.session->rings];
 	struct sample *sample = (struct sample *)(data + position % RING_SIZE);
 
 	sample->periods = periods;
-	sample->pid = (uint32_t)process.pid;
-	sample->tid = tid;
+	sample->pid = thread.pid;
+	sample->tid = thread.tid;
 	sample->address_space = address_space;
 	sample->session_address = (uintptr_t)process.session;
 	syscall(SYS_prctl, PR_GET_NAME, sample->thread_name);
@@ -131,25 +132,65 @@ static void append_sample(struct ring *ring, uint32_t tid, uint64_t address_spac
 	ring->head = position + sizeof(*sample) + size;
 }
 
+/* The digits at *@text, which is moved to the next number. */
+static uint32_t take_number(const char **text)
+{
+	uint32_t number = 0;
+
+	for (; **text >= '0' && **text <= '9'; ++*text)
+		number = 10 * number + (uint32_t)(**text - '0');
+	while (**text && (**text < '0' || **text > '9'))
+		++*text;
+	return number;
+}
+
+/* In a PID namespace the thread has other ids than in /proc, where the recorder will look for it.
+ */
+static void find_ids(void)
+{
+	char link[32] = ""; /* PID/task/TID */
+	const char *text = link;
+
+	syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self", link, sizeof(link) - 1);
+	thread.pid = *link ? take_number(&text) : (uint32_t)process.pid;
+	thread.tid = *link ? take_number(&text) : (uint32_t)syscall(SYS_gettid);
+}
+
+/* Returns the ring that the sample went to, or NULL if it had to be dropped. */
+static const struct ring *store_sample(uint64_t address_space, const ucontext_t *context,
+				       unsigned periods)
+{
+	process.sampling++;
+
+	struct ring *ring = lock_ring();
+
+	if (!ring && process.n_rings) {
+		recorder_wait();
+		ring = lock_ring();
+	}
+	if (ring) {
+		append_sample(ring, address_space, context, periods);
+		ring->writer = 0;
+	}
+	process.sampling--;
+	return ring;
+}
+
 void sample_take(const ucontext_t *context, unsigned periods)
 {
 	if (process.session->closed) {
 		thread_run_timer(false);
 		return;
 	}
-	periods = thread_count_periods(periods);
+	if (!thread.tid)
+		find_ids();
 
-	uint32_t tid = (uint32_t)syscall(SYS_gettid);
 	uint64_t address_space = process.address_space;
-	struct ring *ring = lock_ring(tid);
+	const struct ring *ring =
+		store_sample(address_space, context, thread_count_periods(periods));
 
-	if (!ring) {
-		recorder_wait();
-		if (!(ring = lock_ring(tid)))
-			return;
-	}
-	append_sample(ring, tid, address_space, context, periods);
-	ring->writer = 0;
+	if (!ring)
+		return;
 	process.has_unread = true;
 	/* The recorder must read the mappings before they change, or the process is killed. */
 	if (atomic_exchange(&process.known_space, address_space) != address_space ||

@@ -19,6 +19,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <threads.h>
 
 #include "session.h"
@@ -36,7 +37,7 @@
 #define NEXT_FUNCTIONS(F)                                                                        \
 	F(pthread_create) F(thrd_create) F(sigaction) F(signal) F(sysv_signal) F(sigaltstack)    \
 	F(pthread_sigmask) F(execve) F(execvpe) F(fexecve) F(posix_spawn) F(posix_spawnp)        \
-	F(dlclose) F(_exit)
+	F(dlclose) F(_exit) F(mlockall)
 /* clang-format on */
 
 struct next_functions {
@@ -47,8 +48,9 @@ struct next_functions {
 
 struct process {
 	struct session *session; /* NULL if this process is not being sampled */
-	size_t n_rings;
-	const char *setting; /* the value of SESSION_VARIABLE */
+	_Atomic size_t n_rings;
+	_Atomic unsigned sampling; /* how many threads may be using a ring */
+	const char *setting;	   /* the value of SESSION_VARIABLE */
 	pid_t pid;
 	_Atomic uint64_t address_space;
 	_Atomic uint64_t known_space; /* the last one that the recorder has had a sample of */
@@ -57,6 +59,7 @@ struct process {
 };
 
 struct thread {
+	uint32_t pid, tid; /* as the recorder knows them; 0 before the first sample */
 	bool has_timer;
 	int timer;
 	uintptr_t stack_low, stack_high;

@@ -19,8 +19,8 @@
 /* Change it with the layout of anything here. */
 #define SESSION_VERSION 1
 
-#define SESSION_MAX_RINGS 32
-#define RING_SIZE ((uint64_t)4 << 20)
+#define SESSION_MAX_RINGS 64
+#define RING_SIZE ((uint64_t)2 << 20)
 #define SAMPLE_MAX_STACK ((uint64_t)512 << 10)
 #define SAMPLE_REGISTERS 32
 #define NANOSECONDS 1000000000
@@ -35,6 +35,15 @@ struct sample {
 	char thread_name[16];
 	uint64_t pc;
 	uint64_t registers[SAMPLE_REGISTERS]; /* by DWARF number */
+};
+
+/* What has kept some process from being sampled, as far as that can be seen. */
+enum obstacle {
+	OBSTACLE_NO_ACCESS = 1, /* a new program could not open the session */
+	OBSTACLE_NO_TIMER = 2,
+	OBSTACLE_PENDING_SIGNAL = 4,
+	OBSTACLE_LOCKED_MEMORY = 8,
+	OBSTACLE_HIDDEN_MAPPINGS = 16,
 };
 
 /* `head` and `tail` count the bytes ever written and read. */
@@ -53,6 +62,7 @@ struct session {
 	_Atomic uint64_t address_spaces; /* the last number that was given out */
 	/* The CPU time of the threads that have ended, less what their samples stand for. */
 	_Atomic int64_t rounding_error;
+	_Atomic unsigned obstacles;
 	struct ring rings[SESSION_MAX_RINGS];
 	_Alignas(64) char data[][RING_SIZE]; /* as many as the file has room for */
 };

@@ -90,6 +90,7 @@ static void defer_signal(siginfo_t *info, ucontext_t *context)
 {
 	long pid = syscall(SYS_getpid);
 
+	process.session->obstacles |= OBSTACLE_PENDING_SIGNAL;
 	thread.paused = true;
 	thread_run_timer(false);
 	set_signal(&context->uc_sigmask, true);
@@ -112,21 +113,46 @@ static void call_program_handler(siginfo_t *info, ucontext_t *context)
 	handler(SAMPLE_SIGNAL, info, context);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+static bool take_if_ours(const siginfo_t *info, const ucontext_t *context)
 {
-	const ucontext_t *interrupted = context;
-	int saved_errno = errno;
+	bool ours = info->si_code == SI_TIMER && info->si_value.sival_ptr == &process;
 
-	(void)number;
-	if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &process)
+	if (ours)
 		sample_take(context, 1 + (unsigned)info->si_overrun);
-	/* A paused thread gets the signal only in a call such as sigsuspend(), which asks for it.
-	 */
-	else if (!thread.paused &&
-		 program_blocks(thread.program_mask, *bits_of(&interrupted->uc_sigmask)))
+	return ours;
+}
+
+/*
+ * The timer's signal may be waiting behind the program's. Take it first, because the program's
+ * handler may change the context, as Go's does to preempt a thread. If a second signal of the
+ * program's is waiting instead, the two merge, as standard signals may.
+ */
+static void take_waiting_sample(const ucontext_t *context)
+{
+	const uint64_t set = OUR_BIT;
+	siginfo_t info;
+
+	if (syscall(SYS_rt_sigtimedwait, &set, &info, &(struct timespec){ 0 }, KERNEL_SET_SIZE) > 0)
+		take_if_ours(&info, context);
+}
+
+static void pass_to_program(siginfo_t *info, ucontext_t *context)
+{
+	take_waiting_sample(context);
+	/* A paused thread gets the signal only in a call that asks for it, such as sigsuspend(). */
+	if (!thread.paused && program_blocks(thread.program_mask, *bits_of(&context->uc_sigmask)))
 		defer_signal(info, context);
 	else if (has_handler(&program_action))
 		call_program_handler(info, context);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	int saved_errno = errno;
+
+	(void)number;
+	if (!take_if_ours(info, context))
+		pass_to_program(info, context);
 	errno = saved_errno;
 }
 

@@ -50,6 +50,8 @@ void thread_start_timer(void)
 	thread.has_sample = false;
 	thread.has_timer =
 		!syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer);
+	if (!thread.has_timer)
+		process.session->obstacles |= OBSTACLE_NO_TIMER;
 	thread_run_timer(!thread.paused);
 }
 
