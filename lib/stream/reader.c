@@ -14,6 +14,7 @@ struct reader {
 	bool salvage, has_version_1;
 	uint64_t starts, ends; /* how many START_LINE and END_LINE lines there were */
 	uint64_t printed_on;
+	bool has_text;	    /* some line was not blank */
 	bool was_cut;	    /* a cut has been salvaged */
 	struct output copy; /* of a line that had to be tidied */
 };
@@ -178,6 +179,7 @@ static int read_odd_line(struct reader *reader, struct str line)
 
 	int rc = 0;
 
+	reader->has_text |= line.len > 0;
 	if (line.len && is_joined(reader, line)) {
 		rc = cut_here(reader);
 	} else if (line.len) {
@@ -209,6 +211,7 @@ static int read_lines(struct reader *reader, struct str lines)
 		size_t n = parse_records(&reader->parser, &plain, batch);
 
 		if (n) {
+			reader->has_text = true;
 			rc = take_records(reader, batch, n);
 		} else {
 			struct str rest = str_between(plain.p, end), line = str_cut(&rest, '\n');
@@ -242,7 +245,7 @@ static int check_ended(struct reader *reader)
 				   parser->path);
 		return 0;
 	}
-	if (!parser->line)
+	if (!reader->has_text)
 		return error_set(parser->err,
 				 "%s is empty: the program that was to write it has failed",
 				 parser->path);

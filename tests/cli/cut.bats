@@ -46,6 +46,14 @@ prepare() {
 	cmp kept whole
 }
 
+@test "blank lines alone are as empty as no bytes" {
+	prepare
+	local reader
+	for reader in "${READERS[@]}"; do
+		refused "$reader" <<<$'\xef\xbb\xbf\r\n' || same "$reader took blank lines" refusal
+	done
+}
+
 @test "a cut stream is refused when cat or sort has joined it to whole ones" {
 	prepare
 	local text n

@@ -28,12 +28,12 @@ setup_file() {
 threaded() {
 	(($(nproc) > 1)) || skip 'there is only one processor'
 	cd "$BATS_FILE_TMPDIR" || return
-	local out=$BATS_TEST_TMPDIR
-	"$@" <bare.prof >"$out/many"
+	local out=$BATS_TEST_TMPDIR in=${INPUT:-bare.prof}
+	"$@" <"$in" >"$out/many"
 	[[ -s $out/many ]]
-	taskset -c "$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')" "$@" <bare.prof | cmp - "$out/many"
+	taskset -c "$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')" "$@" <"$in" | cmp - "$out/many"
 	sanitized || {
-		strace -o "$out/trace" -e clone,clone3 "$@" <bare.prof >/dev/null
+		strace -o "$out/trace" -e clone,clone3 "$@" <"$in" >/dev/null
 		grep -q CLONE_THREAD "$out/trace"
 	}
 }
@@ -52,6 +52,17 @@ threaded() {
 
 @test "threads: annotating several modules" {
 	threaded prof-annotate --min 0
+}
+
+@test "threads: compressing" {
+	threaded prof-encode -t pprof graph.prof
+}
+
+@test "threads: demangling" {
+	cd "$BATS_FILE_TMPDIR"
+	seq 4000 | awk '{ printf "%016x T _ZN9namespace5klassIiE8functionILi%dEEEvRKSt6vectorIdSaIdEE\n", 4096 + 16 * $1, $1 }' >nm.txt
+	gmon 'header() + histogram(0x1000, 0x11000, 16384, {i: 1 for i in range(4, 16000, 4)})' | prof-decode >cxx.prof
+	INPUT=cxx.prof threaded prof-symbolize -S nm.txt
 }
 
 @test "threads: printing a call graph" {
