@@ -1,5 +1,7 @@
 #include "analysis/credit.h"
 
+#include "analysis/edges.h"
+
 static bool wants_part_total(const struct profile *profile, const struct sample *sample)
 {
 	return sample->part != NO_ID && profile->options.breakdown == BREAKDOWN_TOTALS_BY_LABEL;

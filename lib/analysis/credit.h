@@ -1,7 +1,7 @@
-/* Crediting a sample to the nodes and edges of its frames. Only profile.c uses this. */
+/* Crediting a sample to the nodes and edges of its frames. */
 #ifndef PROF_ANALYSIS_CREDIT_H
 #define PROF_ANALYSIS_CREDIT_H
-#include "analysis/profile.h"
+#include "analysis/nodes.h"
 
 struct sample {
 	const struct record *record;

@@ -1,11 +1,9 @@
 /*
- * Finding the edge between two nodes.
- *
  * The arcs of one caller usually come together, and then need no hash table. While a caller's edges
  * are the newest of all, it is joined to a callee exactly if the callee's newest incoming edge is
  * one of them. Only a caller that turns up again later has its edges hashed.
  */
-#include "analysis/profile.h"
+#include "analysis/edges.h"
 
 static void hash_edge(struct profile *profile, size_t id)
 {

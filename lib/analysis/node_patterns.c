@@ -1,5 +1,4 @@
-/* Holding patterns against the nodes of a profile, once all its whole names have come. */
-#include "analysis/profile.h"
+#include "analysis/node_patterns.h"
 
 static bool name_matches_node(struct profile *profile, struct patterns *patterns,
 			      const struct node *node)

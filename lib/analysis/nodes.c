@@ -1,5 +1,5 @@
-/* Finding the node of a frame. */
-#include "analysis/profile.h"
+#include "analysis/nodes.h"
+
 #include "name/fold.h"
 
 #define NO_LABEL STR("[no label]")

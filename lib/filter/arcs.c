@@ -1,5 +1,7 @@
 #include "filter/arcs.h"
 
+#include "analysis/edges.h"
+
 size_t holder_index(const struct record *rec)
 {
 	const struct frame *real = record_real_frame(rec, rec->kind == RECORD_ARC);

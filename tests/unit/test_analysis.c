@@ -1,6 +1,7 @@
 /* Totals, propagation and estimated stacks on random profiles. */
 #include "support.h"
 
+#include "analysis/edges.h"
 #include "analysis/propagate.h"
 #include "analysis/stacks.h"
 #include "report/flat.h"
