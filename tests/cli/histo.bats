@@ -246,3 +246,12 @@ sample|7|seconds/100|-|0x1050|16"
 	grep -E 'f \*+ +2.0 KiB 100.0%' report
 	run ! grep samples report
 }
+
+@test "--stream does not hide a load address" {
+	tabs >in <<-'EOF'
+		#histogram low=0x555555554000 high=0x555555554100 bins=64 unit=seconds/100 origin=gnu covers=text
+		sample|1|seconds/100|-|0x555555554044|4
+	EOF
+	fails 1 "load address" prof-histo --stream --width 16 in
+	same "$(prof-histo --stream --by address in | total sample)" 1
+}

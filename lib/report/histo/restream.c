@@ -7,6 +7,8 @@ enum {
 	LONGEST_GAP = 1 << 16,
 	/* An old range of up to this many buckets is kept whole, so that all runs agree. */
 	LONGEST_KEPT = 1 << 24,
+	/* Linkers put programs below this, and loaders put position-independent ones above it. */
+	LOWEST_LOAD_ADDRESS = 0x40000000,
 };
 
 struct ranges {
@@ -85,12 +87,25 @@ struct rebinner {
 	struct ranges ranges;
 };
 
+/*
+ * Some runtimes leave the load address in a gmon file, and only its own range lets prof-symbolize
+ * take it off. That program then names the module, so a named one has no load address.
+ */
+static bool may_have_load_address(const struct histogram *hist)
+{
+	return hist->whole_text && !hist->module.len && hist->low >= LOWEST_LOAD_ADDRESS;
+}
+
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct rebinner *rebinner = container_of(sink, struct rebinner, sink);
 
 	if (fact->kind != FACT_HISTOGRAM)
 		return sink_fact(sink->next, fact, err);
+	if (may_have_load_address(&fact->histogram))
+		return error_set(
+			err, "the addresses include the program's load address, which new buckets "
+			     "would hide; name the binary, or run prof-symbolize first");
 	if (rebinner->ranges.width)
 		add_range(&rebinner->ranges, fact->histogram);
 	return 0;
