@@ -259,7 +259,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 
 @test "many short runs, and a bin that may have wrapped, are each reported once" {
 	run_at 0x1000 2 >short && run_at 0x1000 32767 >long && run_at 0x1000 60000 >full
-	warnings() { prof-merge "$@" 2>&1 >sum; }
+	warnings() { prof-merge -o sum "$@" 2>&1; }
 	same "$(warnings short short short short short long | grep -c '5 of 6 runs are so short.*prof-record')" 1
 	same "$(warnings full long full | grep -c 'may have wrapped.*prof-record')" 1
 	contains "$(prof-decode full 2>&1 >out)" 'may have wrapped'
