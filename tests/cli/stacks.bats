@@ -100,6 +100,7 @@ pprof() {
 	same "$(dropped 'main;f;operator new[](unsigned long);helper;malloc')" 'main;f 1'
 	same "$(dropped 'main;f+g+tc_malloc2+h;i')" 'main;f;g_[i] 1'
 	same "$(dropped 'rt.start;main;rt.keep;xmalloc')" 'rt.start;main;rt.keep;xmalloc 1'
+	same "$(dropped 'main;f;g' '^x$|^[^f]$')" 'main;f 1'
 	same "$(dropped 'main;f' '((f+)+){999}' 2>warning)" 'main;f 1'
 	contains "$(cat warning)" 'too complex'
 }

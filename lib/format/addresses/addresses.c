@@ -32,6 +32,15 @@ static bool probe_addresses(struct str head)
 	return layout_probe(whole_lines(head));
 }
 
+static int add_samples(struct list_reader *reader, uint64_t address, uint64_t count,
+		       struct error *err)
+{
+	size_t id = pairs_add(&reader->addresses, address == UINT64_MAX ? PC_ASLEEP : address, 0);
+
+	vec_extend(&reader->counts, id + 1);
+	return count_add(&reader->counts.v[id], count_of(count), err);
+}
+
 static int read_row(struct list_reader *reader, const struct row *row, struct error *err)
 {
 	const struct list_layout *layout = &reader->layout;
@@ -52,10 +61,22 @@ static int read_row(struct list_reader *reader, const struct row *row, struct er
 	if (row->n > layout->columns && cell_kind(row->cells[layout->columns]) != CELL_TEXT)
 		return error_set(err, "the line has more columns than the first ones");
 
-	size_t id = pairs_add(&reader->addresses, address == UINT64_MAX ? PC_ASLEEP : address, 0);
+	return add_samples(reader, address, count, err);
+}
 
-	vec_extend(&reader->counts, id + 1);
-	return count_add(&reader->counts.v[id], count_of(count), err);
+static int read_line(struct list_reader *reader, struct str line, struct error *err)
+{
+	uint64_t address;
+
+	/* The longest lists have one column, and need no splitting. */
+	if (reader->layout.columns == 1 && parse_hex(line, &address))
+		return add_samples(reader, address, 1, err);
+
+	struct row row = row_split(line);
+
+	if (row_is_ignored(&row) || names_find(&reader->titles, line) != NO_ID)
+		return 0;
+	return read_row(reader, &row, err);
 }
 
 static int read_lines(struct list_reader *reader, struct input *in, struct error *err)
@@ -64,15 +85,9 @@ static int read_lines(struct list_reader *reader, struct input *in, struct error
 	int rc;
 
 	while ((rc = input_line(in, &line, err)) > 0) {
-		if (in->line <= reader->layout.title_lines) {
+		if (in->line <= reader->layout.title_lines)
 			names_add(&reader->titles, line);
-			continue;
-		}
-
-		struct row row = row_split(line);
-
-		if (!row_is_ignored(&row) && read_row(reader, &row, err) < 0 &&
-		    names_find(&reader->titles, line) == NO_ID)
+		else if (read_line(reader, line, err) < 0)
 			return error_line(err, in->path, in->line, "%s", err->text);
 	}
 	return rc;

@@ -8,26 +8,30 @@
 enum {
 	/* regcomp() needs time and stack that grow quickly with these. */
 	MAX_EXPRESSION = 8192,
-	MAX_OPTIONAL_GROUPS = 12,
+	MAX_REPEATS = 48,
 };
 
 /*
  * Append the RE2 expression @from as a POSIX one. False if it has something that POSIX lacks, or
- * that glibc takes exponential time over: a counted or doubled repeat, or a repeated group.
+ * that glibc can take very long over: a counted or doubled repeat, a repeated group, or an anchor
+ * inside an alternative. The whole name must match anyway, so other anchors are left out.
  */
 static bool translate(struct str from, struct output *to)
 {
-	unsigned optional_groups = 0;
-	char last = 0;
+	unsigned repeats = 0;
+	char last = '|';
 
 	for (size_t i = 0; i < from.len; i++) {
 		char c = from.p[i];
-		bool repeats = c == '*' || c == '+';
+		bool is_repeat = c == '*' || c == '+' || c == '?';
 
-		optional_groups += c == '?' && last == ')';
-		if (!c || c == '{' || (repeats && last == ')') ||
-		    ((repeats || c == '?') && last && strchr("*+?", last)))
+		if ((c == '^' && last == '|') ||
+		    (c == '$' && (i + 1 == from.len || from.p[i + 1] == '|')))
+			continue;
+		if (!c || c == '{' || c == '$' || (c == '^' && last != '[') ||
+		    (is_repeat && strchr(c == '?' ? "*+?" : "*+?)", last)))
 			return false;
+		repeats += is_repeat;
 		last = c;
 		if (c == '\\' && i + 1 < from.len) {
 			char escaped = from.p[++i];
@@ -45,7 +49,7 @@ static bool translate(struct str from, struct output *to)
 			i += str_starts(str_from(from, i), STR("(?:")) ? 2 : 0;
 		}
 	}
-	return optional_groups <= MAX_OPTIONAL_GROUPS;
+	return repeats <= MAX_REPEATS;
 }
 
 static bool compile(regex_t *regex, struct str expression)
