@@ -56,6 +56,11 @@ int measure_add(struct measure *measure, const struct record *rec, amount_t *amo
 		return -1;
 	measure->one_rate &=
 		!unit->varying && unit->mul == measure->unit.mul && unit->div == measure->unit.div;
+	if (!measure->one_rate &&
+	    unit_has_sample_count(unit) != unit_has_sample_count(&measure->unit)) {
+		measure->unit = (struct unit){ .name = measure->unit.name, .mul = 1, .div = 1 };
+		measure->mixed_counts = true;
+	}
 	measure->sum += *amount;
 	if (measure->sum > AMOUNT_MAX)
 		return count_overflow(err);

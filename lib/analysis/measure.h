@@ -30,6 +30,8 @@ struct part_total {
 struct measure {
 	struct unit unit; /* its name, and if `one_rate` the period of all samples */
 	bool one_rate;
+	bool mixed_counts; /* `samples` adds numbers of samples to plain quantities, so it means
+			      nothing */
 	bool has_stacks;
 	uint64_t widest_bin;
 	amount_t sum;

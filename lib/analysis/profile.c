@@ -72,7 +72,11 @@ static int no_such_label(const struct profile *profile, struct str key, struct e
 	vec_each(other, &profile->other_keys.keys)
 		output_printf(&list, " %.*s", STR_BRIEF(other->len ? *other : FILE_LABEL));
 	if (list.buffer.n)
-		error_set(err, "no record has the label '%.*s'; the input has:%.*s", STR_BRIEF(key),
+		error_set(err, "no record has the label '%.*s'%s; the input has:%.*s",
+			  STR_BRIEF(key),
+			  str_eq(key, FILE_LABEL)
+				  ? ", which --label file adds as files are decoded or merged"
+				  : "",
 			  STR_FMT(output_bytes(&list)));
 	else
 		error_set(err, "the records have no labels; prof-decode --label %.*s adds them",

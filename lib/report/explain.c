@@ -17,8 +17,8 @@ static void explain_unknown(const struct profile *profile, const struct measure 
 	}
 	if (percent_of(unknown, measure->sum) >= MUCH_UNKNOWN_PERCENT)
 		error_warn(err,
-			   "%.0f%% of the %.*s are in [unknown]: a binary is stripped, missing or "
-			   "not the one that was profiled",
+			   "%.0f%% of the %.*s are in [unknown]: no symbol covers their addresses, "
+			   "as when a binary is stripped or missing",
 			   percent_of(unknown, measure->sum),
 			   STR_FMT(display_of(measure->unit.name).name));
 }
@@ -56,7 +56,9 @@ void explain_profile(const struct profile *profile, const struct error *err)
 	if (!profile->has_functions && by != BY_MODULE && by != BY_ADDRESS)
 		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
 	else if (!profile->has_lines && (by == BY_LINE || by == BY_FILE))
-		error_warn(err, "the records have no lines; pipe them through prof-symbolize -l");
+		error_warn(
+			err,
+			"the records have no lines: those come from prof-symbolize -l, and a binary's debug information");
 	else if (by != BY_FILE)
 		vec_each(measure, &profile->measures)
 			explain_unknown(profile, measure, err);

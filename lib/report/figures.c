@@ -159,6 +159,14 @@ void field_amount(struct output *out, amount_t amount, char after)
 	field_count(out, amount >> 64 ? amount / step : (uint64_t)amount / step, after);
 }
 
+void field_samples(struct output *out, const struct measure *measure, count_t samples, char after)
+{
+	if (measure->mixed_counts)
+		field_text(out, STR(""), after);
+	else
+		field_count(out, samples, after);
+}
+
 void field_percent(struct output *out, u128 part, u128 whole, char after)
 {
 	uint64_t halves = (uint64_t)(percent_of(part, whole) * (double)(2 * COUNT_ONE));

@@ -64,6 +64,8 @@ size_t amount_width(const struct display *display, amount_t greatest);
 /* For --tsv: a field with up to six decimals, or "-" for empty text, and then @after. */
 void field_amount(struct output *out, amount_t amount, char after);
 void field_count(struct output *out, count_t count, char after);
+/* @samples of @measure, or "-" if its number of samples is not known throughout. */
+void field_samples(struct output *out, const struct measure *measure, count_t samples, char after);
 void field_percent(struct output *out, u128 part, u128 whole, char after);
 void field_text(struct output *out, struct str text, char after);
 

@@ -21,7 +21,7 @@ static void print_tsv_row(struct output *out, const struct flat_table *table, st
 	field_percent(out, row.self, measure->sum, '\t');
 	field_amount(out, row.self, '\t');
 	field_amount(out, row.total, '\t');
-	field_count(out, measure_cost(measure, row.id).samples, '\t');
+	field_samples(out, measure, measure_cost(measure, row.id).samples, '\t');
 	field_count(out, row.node->calls, '\t');
 	field_count(out, node_runs(table->profile, row.node), '\t');
 	field_text(out, measure->unit.name, '\t');

@@ -172,6 +172,8 @@ LONG="void fem::Grid<$(printf 'std::vector<double, std::allocator<double> >, %.0
 0|5000000000|task-clock|main'
 	same "$(tac in | prof-sum --tsv)" "$(prof-sum --tsv in)"
 	same "$(prof-sum --tsv --unit seconds in | cell f self)" 1
+	same "$(prof-sum --tsv in | cell g samples)" -
+	same "$(grep -v 'nano\|task' in | prof-sum --tsv | cell f samples)" 103
 }
 
 @test "a stack does not erase the totals that arcs give, and the heading says what totals are" {

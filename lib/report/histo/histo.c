@@ -234,7 +234,7 @@ static void print_tsv_row(const struct report *report, const struct measure *mea
 
 	field_percent(out, row->bar.amount, measure->sum, '\t');
 	field_amount(out, row->bar.amount, '\t');
-	field_count(out, row->bar.samples, '\t');
+	field_samples(out, measure, row->bar.samples, '\t');
 	field_text(out, measure->unit.name, '\t');
 	field_text(out, row->node->name, '\t');
 	field_text(out, node_module(report->profile, row->node), '\n');
