@@ -50,7 +50,7 @@ bool chains_select(struct chains *chains, uint32_t pid, uint32_t tid, uint64_t t
 {
 	const struct processes *processes = &chains->processes;
 	const struct decode_options *options = chains->collector->options;
-	struct process process = processes_get(processes, pid);
+	struct process_state process = processes_get(processes, pid);
 
 	owner->task = NO_ID;
 	owner->user = pid == KERNEL_PID ? ADDRESS_SPACE_EMPTY : process.space;

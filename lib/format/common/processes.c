@@ -9,7 +9,7 @@ void processes_free(struct processes *processes)
 	names_free(&processes->names);
 }
 
-static struct process *process_of(struct processes *processes, uint32_t id)
+static struct process_state *process_of(struct processes *processes, uint32_t id)
 {
 	uint32_t index = pairs_add(&processes->ids, id, 0);
 

@@ -11,7 +11,7 @@
 #define KERNEL_PID UINT32_MAX
 
 /* A process has an address space, and it and each of its threads have a name. */
-struct process {
+struct process_state {
 	uint32_t space;
 	struct str name;
 };
@@ -21,7 +21,7 @@ struct processes {
 	struct address_spaces spaces;
 	VEC(struct module_mapping) mappings; /* the address spaces hold indexes into this */
 	struct pairs ids;		     /* of processes and threads, which share one range */
-	VEC(struct process) by_id;
+	VEC(struct process_state) by_id;
 	struct names names;
 };
 
@@ -41,11 +41,11 @@ void processes_set_space(struct processes *processes, uint32_t pid, uint32_t spa
 void processes_set_name(struct processes *processes, uint32_t tid, struct str name);
 
 /* The present state of a process or a thread. One that is not known has no mappings and no name. */
-static inline struct process processes_get(const struct processes *processes, uint32_t id)
+static inline struct process_state processes_get(const struct processes *processes, uint32_t id)
 {
 	uint32_t index = pairs_find(&processes->ids, id, 0);
 
-	return index == NO_ID ? (struct process){ 0 } : processes->by_id.v[index];
+	return index == NO_ID ? (struct process_state){ 0 } : processes->by_id.v[index];
 }
 
 /* What @space, which may be an old one, has at @address. NULL if nothing. */

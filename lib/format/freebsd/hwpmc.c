@@ -292,7 +292,7 @@ static void read_map_out(struct log *log, struct log_record *record)
 static void read_fork(struct log *log, struct log_record *record)
 {
 	struct processes *processes = &log->chains.processes;
-	struct process parent = processes_get(processes, cursor_u32(&record->body));
+	struct process_state parent = processes_get(processes, cursor_u32(&record->body));
 	uint32_t child = cursor_u32(&record->body);
 
 	processes_set_space(processes, child, parent.space);
