@@ -65,20 +65,28 @@ static int check_options(const struct format *format, const struct decode_option
 		bool given;
 		unsigned needs;
 		const char *option, *what;
+		const char *instead; /* what does the same for a stream that has such labels */
 	} uses[] = {
-		{ options->events.n, KNOWS_EVENT, "--event", "events" },
-		{ options->pids.n, KNOWS_PID, "--pid", "process ids" },
-		{ options->comms.n, KNOWS_COMM, "--comm", "process names" },
+		{ options->events.n, KNOWS_EVENT, "--event", "events", NULL },
+		{ options->pids.n, KNOWS_PID, "--pid", "process ids",
+		  "prof-filter --focus 'label:process=*-PID'" },
+		{ options->comms.n, KNOWS_COMM, "--comm", "process names",
+		  "prof-filter --focus label:comm=NAME" },
 		{ options->labels & (LABEL_PROCESS | LABEL_THREAD | LABEL_COMM), KNOWS_COMM,
-		  "this --label", "processes" },
-		{ options->labels & LABEL_TIME, KNOWS_TIME, "--label time", "times" },
-		{ options->time_to, KNOWS_TIME, "--time", "times" },
+		  "this --label", "processes", NULL },
+		{ options->labels & LABEL_TIME, KNOWS_TIME, "--label time", "times", NULL },
+		{ options->time_to, KNOWS_TIME, "--time", "times",
+		  "prof-filter --focus label:time=SECOND" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
-		if (uses[i].given && !(format->knows & uses[i].needs))
-			return error_set(err, "%s: %s needs %s, which the %s format does not have",
-					 path, uses[i].option, uses[i].what, format->name);
+		if (!uses[i].given || format->knows & uses[i].needs)
+			continue;
+		if (format == format_by_name("stream") && uses[i].instead)
+			return error_set(err, "%s: %s is for sample files; on a stream, use %s",
+					 path, uses[i].option, uses[i].instead);
+		return error_set(err, "%s: %s needs %s, which the %s format does not have", path,
+				 uses[i].option, uses[i].what, format->name);
 	}
 	if (options->rate && format->knows & KNOWS_UNIT)
 		return error_set(

@@ -221,6 +221,9 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 		fails 2 "--time takes a range" prof-decode --time "$range" perf.data
 	done
 	fails 1 "--time needs times, which the folded format" prof-decode --time 1-2 <<<"main 1"
+	prof-decode --label time perf.data >stream
+	fails 1 "use prof-filter --focus label:time=SECOND" prof-decode --time 1-2 stream
+	same "$(prof-filter --focus label:time=1 stream | total sample)" 4
 }
 
 @test "build ids come from the table and from mappings, and only used modules are listed" {

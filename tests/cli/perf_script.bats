@@ -94,6 +94,23 @@ load sampled
 	same "$(prof-decode script | total sample)" 2
 }
 
+@test "a cut at any byte of a line is refused, unless only the newline is lost" {
+	local text=$'p 1 5.1: 1 cycles: \n\t 10 f (/p)\n\t 20 g (/p)\n' length
+	for ((length = 8; length < ${#text}; length++)); do
+		printf %s "${text:0:length}" >script
+		case ${text:length-1:1} in
+		$'\n') ;;
+		')') contains "$(prof-decode script | records)" "|f" ;;
+		*) fails 1 "the last sample is cut short" prof-decode script ;;
+		esac
+	done
+	printf '   p 1 5.1: 1 cycles: 10 f (/p)\n  ' >script
+	fails 1 "the last sample is cut short" prof-decode script
+	decodes --salvage script <<<'1|cycles|/p|f'
+	printf 'p 1 5.2: 1 sched:sched_switch: prev_pid=1' >script
+	same "$(prof-decode script | total sample)" 1
+}
+
 @test "a thread named with #, and the fields of an instruction" {
 	printf '# cmdline : perf record\n#w 1 5.1: 1 cycles:\n\t 10 f (/p)\n insn: 89 07\n' >script
 	printf '#w 1 5.2: 1 cycles:\n\t 10 f (/p)\n ilen: 2 insn: 89 07\n' >>script

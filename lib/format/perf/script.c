@@ -38,6 +38,7 @@ struct script {
 	uint32_t event;
 	uint64_t period;
 	VEC(struct script_frame) chain;
+	bool has_details;      /* its heading goes on after the event, as a tracepoint's does */
 	bool chain_is_heading; /* its one frame is from the heading, and any others replace that */
 };
 
@@ -47,6 +48,7 @@ static bool probe_script(struct str head)
 	struct frame_text frame;
 	unsigned lines = 0;
 	bool after_heading = false;
+	bool unended = !memchr(head.p, '\n', head.len); /* it may be cut before its event */
 
 	if (memchr(head.p, '\0', head.len))
 		return false;
@@ -61,7 +63,8 @@ static bool probe_script(struct str head)
 			return true;
 		after_heading = script_parse_heading(line, &heading);
 		if (after_heading &&
-		    ((heading.has_time && heading.event.len) ||
+		    ((heading.has_time &&
+		      (heading.event.len || (unended && heading.task.pid != NO_ID))) ||
 		     (script_parse_frame(heading.rest, &frame) && frame.object.len)))
 			return true;
 	}
@@ -192,6 +195,16 @@ static bool is_cut_short(const struct script *script)
 	       (lines || !script->has_event || script->event == script->last_event);
 }
 
+/* perf ends every line. Without a newline, only a frame's object or a tracepoint shows an end. */
+static bool is_line_whole(const struct script *script)
+{
+	if (!script->open || !script->wanted)
+		return true;
+	if (!script->chain.n)
+		return script->has_details;
+	return has_object(script, 1) && !vec_last(&script->chain)->source.line;
+}
+
 static int close_sample(struct script *script, struct error *err)
 {
 	bool wanted = script->open && script->wanted;
@@ -242,6 +255,7 @@ static void open_sample(struct script *script, struct heading *heading)
 		return;
 	collector_begin(collector, &heading->task);
 	script->has_event = heading->event.len;
+	script->has_details = heading->event.len && heading->rest.len;
 	script->event = event_of(script, heading->event);
 	script->period = heading->period;
 	script->chain_is_heading = add_frame(script, heading->rest);
@@ -286,20 +300,36 @@ static int read_line(struct script *script, const struct input *in, struct str l
 			  STR_BRIEF(str_trim(line)));
 }
 
+static int read_lines(struct script *script, struct input *in, struct error *err)
+{
+	struct str line;
+	int rc;
+
+	while ((rc = input_line(in, &line, err)) > 0) {
+		/* The text may stop in the blanks that start a frame or a heading. */
+		if (in->added_newline && !line.len && is_blank(line.p[0])) {
+			script->open &= script->chain_is_heading || script->has_details;
+			return error_line(err, in->path, in->line, "the last sample is cut short");
+		}
+		if (read_line(script, in, line, err) < 0)
+			return -1;
+	}
+	if (rc || (!is_cut_short(script) && (!in->added_newline || is_line_whole(script))))
+		return rc;
+	script->open = false;
+	return error_line(err, in->path, in->line, "the last sample is cut short%s",
+			  in->added_newline ? ", or its line lacks a newline" : "");
+}
+
 static int read_script(struct input *in, const struct decode_options *options, struct sink *sink,
 		       struct error *err)
 {
 	struct script script = { 0 };
-	struct str line;
-	int rc;
 
 	collector_init(&script.collector, in->path, options);
-	while ((rc = input_line(in, &line, err)) > 0 && !(rc = read_line(&script, in, line, err)))
-		continue;
-	if (!rc && is_cut_short(&script)) {
-		script.open = false;
-		rc = error_line(err, in->path, in->line, "the last sample is cut short");
-	}
+
+	int rc = read_lines(&script, in, err);
+
 	if (rc && script.collector.events.n)
 		rc = format_salvage(options, err);
 	rc = rc ? rc : close_sample(&script, err);
