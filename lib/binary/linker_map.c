@@ -124,11 +124,18 @@ static bool take_gnu_number(struct str *line, uint64_t *number)
 	return true;
 }
 
+/* Assignments and remarks stand in the same column as symbols. */
+static bool is_symbol_name(struct str text)
+{
+	return text.len && !memmem(text.p, text.len, " = ", 3) &&
+	       !str_starts(text, STR("ASSERT ")) && !str_starts(text, STR("(size before"));
+}
+
 static void read_gnu_symbol(struct map_reader *reader, uint64_t address, struct str name)
 {
 	if (str_eq(name, STR("PROVIDE (etext = .)")))
 		reader->binary->etext = address;
-	else if (is_in_code(reader, address) && name.len && !memmem(name.p, name.len, " = ", 3))
+	else if (is_in_code(reader, address) && is_symbol_name(name))
 		add_symbol(reader, name, address, reader->end, SYMBOL_GLOBAL);
 }
 

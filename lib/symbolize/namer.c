@@ -74,13 +74,11 @@ static int locate(struct namer *namer, const struct record *rec, const struct fr
 		  uint64_t bias, struct site *site, struct error *err)
 {
 	*site = (struct site){ frame, frame->module, .address = frame->address };
-	if (frame->role == FRAME_LABEL)
+	if (frame->role == FRAME_LABEL || frame->address_kind == ADDRESS_NONE)
 		return 0;
 
 	struct module *module = modules_get(&namer->modules, frame->module);
 
-	if (frame->address_kind == ADDRESS_NONE)
-		return 0;
 	if (!module->searched) {
 		module->came_named = has_function(frame);
 		if (module_open(&namer->modules, module, err) < 0)
