@@ -252,6 +252,16 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 	contains "$(cat err)" "did not finish"
 }
 
+@test "a recording that was killed on this boot is of the running kernel" {
+	local now
+	now=$(python3 -Sc 'import time; print(time.monotonic_ns())')
+	sampled perf "file(mmap(0, -1, 0xff00, 64, 0xff00, b'[kernel.kallsyms]_text') +
+		sample($now, 7, KERNEL, 0xff10), finished=False)" >perf.data
+	contains "$(prof-decode perf.data)" "#module path=[kernel] release=$(uname -r)"
+	touch -d '1 hour' perf.data
+	[[ $(prof-decode perf.data) != *release=* ]]
+}
+
 @test "a damaged recording is refused, or salvaged on request" {
 	sampled perf "file($PROGRAM + sample(3, 7, 0x5010) * 2)[:-60]" >perf.data
 	fails 1 "cut short" prof-decode perf.data

@@ -206,7 +206,7 @@ static int read_header(struct reader *reader, struct error *err)
 
 	take_section(&cur);
 	reader->features = take_feature_bits(&cur);
-	perf->has_features = !data.size;
+	perf->has_features = perf->is_unfinished = !data.size;
 	if (data.size)
 		source->end = (uint64_t)MIN((u128)data.offset + data.size, UINT64_MAX - 1);
 	else
@@ -264,6 +264,7 @@ static int read_records(struct reader *reader, struct error *err)
 
 	if (source->mapped.len && !perf->has_features)
 		features = read_features(reader, &in_features);
+	perf->is_unfinished |= features < 0;
 	while ((rc = perf_source_read(source, err)) > 0) {
 		/* Records without times need not wait for a round to end. */
 		if (!perf->latest && perf_flush(perf, 0, err) < 0)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/escape.h"
@@ -117,6 +118,34 @@ void perf_date_module(struct perf *perf, uint32_t module, const struct perf_inod
 	close(fd);
 }
 
+/*
+ * The release of the kernel that was recorded. A recording that was killed does not say. But its
+ * times count from the boot, so it is of this boot if, by the same clock, its file was last written
+ * just after its last record.
+ */
+static struct str kernel_release(struct perf *perf)
+{
+	enum {
+		SECONDS_BEFORE = 2,
+		SECONDS_AFTER = 60
+	};
+	struct timespec now, uptime;
+	struct utsname host;
+
+	if (!perf->is_unfinished || perf->release.len || !S_ISREG(perf->status->st_mode) ||
+	    uname(&host) < 0)
+		return perf->release;
+	clock_gettime(CLOCK_REALTIME, &now);
+	clock_gettime(CLOCK_MONOTONIC, &uptime);
+
+	time_t written = perf->status->st_mtime - (now.tv_sec - uptime.tv_sec);
+	time_t delay = written - (time_t)(perf->latest / NANOSECONDS_PER_SECOND);
+
+	if (-SECONDS_BEFORE <= delay && delay <= SECONDS_AFTER)
+		perf->release = arena_copy(&perf->collector.arena, str_of(host.release));
+	return perf->release;
+}
+
 const struct module_facts *perf_module_facts(struct perf *perf, uint32_t module)
 {
 	struct module_facts *facts = &perf->collector.modules.v[module];
@@ -125,6 +154,6 @@ const struct module_facts *perf_module_facts(struct perf *perf, uint32_t module)
 		facts->mtime = 0;
 	else if (facts->base.len || str_eq(facts->path, KERNEL_MODULE) ||
 		 str_starts(facts->path, STR("[vdso")))
-		facts->release = escape(&perf->collector.arena, perf->release);
+		facts->release = escape(&perf->collector.arena, kernel_release(perf));
 	return facts;
 }

@@ -156,7 +156,8 @@ struct perf {
 	VEC(uint32_t) id_events;
 
 	/* features.c */
-	bool has_features; /* they have been read, or come before the samples */
+	bool has_features;  /* they have been read, or come before the samples */
+	bool is_unfinished; /* perf was killed before it wrote them, or the file was cut */
 	struct str hostname, release, arch;
 	uint64_t lbr_depth;
 
