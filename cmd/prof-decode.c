@@ -37,6 +37,7 @@ int main(int argc, char **argv)
 
 	if (!rc)
 		rc = decoding_gather(&decoding, &cli, isatty(STDIN_FILENO) ? "gmon.out" : "-");
+	overwrite_note_files(&cli.overwrite, cli.output_path, &decoding.paths);
 	for (size_t i = 0; !rc && i < decoding.paths.list.n; i++)
 		rc = decode_file(&in, decoding.paths.list.v[i], &decoding.options, &writer.sink,
 				 &cli.err);

@@ -1,4 +1,3 @@
-#include "cli/decoding.h"
 #include "cli/encoding.h"
 #include "encode/encode.h"
 #include "encode/order.h"
@@ -42,9 +41,7 @@ static void parse_options(struct cli *cli, struct request *request)
 {
 	for (int key; (key = cli_next(cli));) {
 		if (key == 't')
-			request->format = strcmp(cli->arg, link_order.name) != 0
-						  ? cli_format(cli, true)
-						  : &link_order;
+			request->format = encoding_format(cli) ? encoding_format(cli) : &link_order;
 		else if (key == OPT_UNIT)
 			request->unit = cli->arg;
 		else if (key == OPT_FULL_NAMES)
@@ -54,19 +51,6 @@ static void parse_options(struct cli *cli, struct request *request)
 	}
 	if (!request->format && !cli->output_path)
 		cli_misuse(cli, "give a format with -t, or a file with -o");
-}
-
-static int check_output(struct cli *cli)
-{
-	struct paths paths = { 0 };
-	int rc = 0;
-
-	for (char **operand = cli->operands; !rc && cli->output_path && *operand; operand++)
-		rc = paths_add(&paths, *operand, &cli->err);
-	if (!rc)
-		rc = encoding_check_inputs(cli, &paths);
-	paths_free(&paths);
-	return rc;
 }
 
 static int read_inputs(struct cli *cli, struct request *request, struct sink *sink)
@@ -123,6 +107,9 @@ static int write_other(struct cli *cli, struct request *request)
 
 	int rc = read_inputs(cli, request, &tally.sink);
 
+	/* These formats cannot say later that the addresses are of two builds. */
+	if (!rc && format->arcs != ARCS_AS_THEY_ARE)
+		rc = builds_check_unnamed(&tally, "the input", &cli->err);
 	if (!rc)
 		rc = format == &link_order
 			     ? write_order(&tally, &request->inputs, &cli->out, &cli->err)
@@ -141,10 +128,8 @@ int main(int argc, char **argv)
 	request.format = encoding_start(&cli, request.format);
 
 	bool is_gmon = request.format == format_by_name("gmon");
-	int rc = check_output(&cli);
+	int rc = is_gmon ? write_gmon(&cli, &request) : write_other(&cli, &request);
 
-	if (!rc)
-		rc = is_gmon ? write_gmon(&cli, &request) : write_other(&cli, &request);
 	inputs_free(&request.inputs);
 	return cli_finish(&cli, rc);
 }

@@ -53,7 +53,7 @@ static void parse_options(struct cli *cli, struct request *request)
 		else if (key == 'j')
 			request->options.jobs = (unsigned)cli_number(cli, 1, 1024);
 		else if (key == 't')
-			request->format = cli_format(cli, true);
+			request->format = encoding_format(cli);
 		else
 			decoding_option(&request->decoding, cli, key);
 	}
@@ -97,8 +97,7 @@ int main(int argc, char **argv)
 
 	if (request.into)
 		drop_input(&request.decoding.paths, request.into);
-	else if (!rc)
-		rc = encoding_check_inputs(&cli, paths);
+	overwrite_note_files(&cli.overwrite, cli.output_path, paths);
 	if (!rc)
 		rc = merger_add(merger, paths->list.v, paths->list.n, &request.decoding.options,
 				&cli.err);

@@ -114,6 +114,14 @@ void cli_misuse(struct cli *cli, const char *format, ...)
 	_exit(2);
 }
 
+static void prepare_output_file(struct cli *cli)
+{
+	cli->out = (struct output){ .fd = -1 };
+	for (char **operand = cli->operands; *operand; operand++)
+		vec_add(&cli->inputs, *operand);
+	overwrite_note_arguments(&cli->overwrite, cli->output_path, cli->inputs.v, cli->inputs.n);
+}
+
 int cli_next(struct cli *cli)
 {
 	int key = getopt_long(cli->argc, cli->argv, cli->short_options.buffer.v,
@@ -134,14 +142,16 @@ int cli_next(struct cli *cli)
 		return cli_next(cli);
 	}
 	if (key < 0) {
-		if (cli->output_path)
-			cli->out = (struct output){ .fd = -1 };
 		cli->operands = cli->argv + optind;
+		if (cli->output_path)
+			prepare_output_file(cli);
 		return 0;
 	}
 	for (cli->option = cli->program->options; cli->option->key != key;)
 		cli->option++;
 	cli->arg = optarg;
+	if (optarg && str_eq(str_of(cli->option->arg), STR("FILE")))
+		vec_add(&cli->inputs, optarg);
 	return key;
 }
 
@@ -213,8 +223,12 @@ int cli_read_streams(struct cli *cli, struct sink *sink)
 
 static int deliver_output(struct cli *cli)
 {
+	struct str bytes = output_bytes(&cli->out);
+
 	if (cli->output_path)
-		return file_replace(cli->output_path, output_bytes(&cli->out), &cli->err);
+		return overwrite_check(&cli->overwrite, cli->output_path, bytes, &cli->err) < 0
+			       ? -1
+			       : file_replace(cli->output_path, bytes, &cli->err);
 	if (output_flush(&cli->out, &cli->err) < 0)
 		return -1;
 	if (close(cli->out.fd) < 0 && errno != EBADF)
@@ -231,5 +245,6 @@ int cli_finish(struct cli *cli, int rc)
 	output_free(&cli->out);
 	output_free(&cli->short_options);
 	vec_free(&cli->long_options);
+	vec_free(&cli->inputs);
 	return rc < 0;
 }

@@ -9,6 +9,7 @@
 #include <getopt.h>
 
 #include "base/output.h"
+#include "cli/overwrite.h"
 #include "stream/record.h"
 
 /* Keys for options that have no letter. A program numbers its own from OPT_FIRST_OWN. */
@@ -43,7 +44,9 @@ struct cli {
 	const char *output_path; /* of -o, or NULL */
 	const char *arg;	 /* of the option that cli_next() returned */
 	char **operands;	 /* ended by NULL; set once cli_next() has returned 0 */
+	struct overwrite overwrite;
 
+	VEC(const char *) inputs; /* the operands, and the options that name a FILE */
 	int argc;
 	char **argv;
 	const struct cli_option *option;

@@ -1,7 +1,6 @@
-/* What prof-encode and prof-merge share: choosing the format to write, and guarding the inputs. */
+/* What prof-encode and prof-merge share: choosing the format to write. */
 #ifndef PROF_CLI_ENCODING_H
 #define PROF_CLI_ENCODING_H
-#include "base/paths.h"
 #include "cli/cli.h"
 #include "format/format.h"
 
@@ -12,16 +11,13 @@
 	  "write this format, whatever the name of the file implies" }
 /* clang-format on */
 
+/* The format that the current option, -t, names. NULL for one of its @more_formats. */
+const struct format *encoding_format(struct cli *cli);
+
 /*
  * The format for cli->out: @chosen if it is not NULL, or the one that the name after -o implies, or
  * the stream. A binary format on a terminal is misuse. Call it before any input is read.
  */
 const struct format *encoding_start(struct cli *cli, const struct format *chosen);
-
-/*
- * Fail if the file of -o is among the input files @paths through a directory or a list, where an
- * earlier result would be counted again. As an operand it may be, unless it is a recording.
- */
-int encoding_check_inputs(struct cli *cli, const struct paths *paths);
 
 #endif

@@ -32,7 +32,7 @@ union codec_state {
 
 /* A compressed file is a series of members. Each is decoded from a freshly opened state. */
 struct codec {
-	const char *name;
+	const char *name, *suffix;
 	bool (*open)(union codec_state *state);
 	void (*step)(union codec_state *state, struct step *step);
 	void (*close)(union codec_state *state);
@@ -158,10 +158,10 @@ static void bzip2_close(union codec_state *state)
 
 static const struct codec *codec_of(struct str head)
 {
-	static const struct codec gzip = { "gzip", gzip_open, gzip_step, gzip_close },
-				  xz = { "xz", xz_open, xz_step, xz_close },
-				  zstd = { "zstd", zstd_open, zstd_step, zstd_close },
-				  bzip2 = { "bzip2", bzip2_open, bzip2_step, bzip2_close };
+	static const struct codec gzip = { "gzip", ".gz", gzip_open, gzip_step, gzip_close },
+				  xz = { "xz", ".xz", xz_open, xz_step, xz_close },
+				  zstd = { "zstd", ".zst", zstd_open, zstd_step, zstd_close },
+				  bzip2 = { "bzip2", ".bz2", bzip2_open, bzip2_step, bzip2_close };
 
 	if (str_starts(head, GZIP_MAGIC))
 		return &gzip;
@@ -190,6 +190,11 @@ struct decompressor *decompressor_create(struct str head, const char *path)
 	dec->codec = codec;
 	dec->path = path;
 	return dec;
+}
+
+const char *decompressor_suffix(const struct decompressor *dec)
+{
+	return dec->codec->suffix;
 }
 
 static void close_member(struct decompressor *dec)

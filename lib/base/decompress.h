@@ -13,6 +13,8 @@
 
 /* A decompressor for data that starts with @head, or NULL if the data is not compressed. */
 struct decompressor *decompressor_create(struct str head, const char *path);
+/* The usual ending of such a file's name, such as ".xz". */
+const char *decompressor_suffix(const struct decompressor *dec);
 /* Accepts NULL. */
 void decompressor_destroy(struct decompressor *dec);
 

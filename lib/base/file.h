@@ -43,8 +43,9 @@ int file_descriptor_named(const char *real);
 
 /*
  * Give @path the contents @bytes, compressed if its name asks for that (base/compress.h). Whatever
- * fails, a regular file is whole or untouched. It keeps its owner and permissions, and a symbolic
- * link is written through. A name such as /dev/stdout writes to that descriptor, where it stands.
+ * fails, a regular file is whole or untouched. It keeps its owner, mode and hard links, and a
+ * symbolic link is written through. A name such as /dev/stdout writes to that descriptor, where it
+ * stands.
  */
 int file_replace(const char *path, struct str bytes, struct error *err);
 

@@ -1,5 +1,6 @@
 #include "base/input.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -223,6 +224,11 @@ int input_open_memory(struct input *in, const char *name, struct str bytes, stru
 	return unwrap(in, err);
 }
 
+struct str input_compression_suffix(const struct input *in)
+{
+	return str_of(in->compressed ? decompressor_suffix(in->compressed->decompressor) : NULL);
+}
+
 void input_close(struct input *in)
 {
 	stop_decompressing(in);
@@ -282,6 +288,20 @@ int input_line(struct input *in, struct str *line, struct error *err)
 			err, in->path, in->line,
 			"a carriage return inside the line; lines must end in LF or CRLF");
 	return 1;
+}
+
+void input_watch_for_cut(struct input *in, struct str line, const struct error *err)
+{
+	size_t digits = 0;
+
+	while (digits < line.len && isxdigit((unsigned char)line.p[line.len - 1 - digits]))
+		digits++;
+	if (in->added_newline && digits && digits < in->last_number)
+		error_warn(
+			err,
+			"%s: the last line has no newline and ends in a short number, so it may be cut",
+			in->path);
+	in->last_number = digits;
 }
 
 /* 0x1a is the end-of-file mark that DOS tools append. */

@@ -18,6 +18,7 @@ struct input {
 
 	int fd;
 	bool at_end;
+	size_t last_number; /* the length of the number that ended the line before */
 	bool added_newline; /* the last line had none, and has been returned with one */
 	struct stat opened;
 	struct compressed_input *compressed; /* NULL for a plain file */
@@ -38,6 +39,9 @@ static inline bool input_is_plain_file(const struct input *in)
 	return S_ISREG(in->opened.st_mode) && !in->compressed;
 }
 
+/* The usual ending for the input's compression, such as ".xz"; empty if it has none. */
+struct str input_compression_suffix(const struct input *in);
+
 /* Look at the next @wanted bytes or more; fewer only at the end of the file. */
 int input_peek(struct input *in, size_t wanted, struct str *bytes, struct error *err);
 /* Step over @n of the bytes that input_peek() showed. */
@@ -51,6 +55,12 @@ int input_all(struct input *in, struct str *bytes, struct error *err);
 int input_lines(struct input *in, struct str *lines, struct error *err);
 /* Take one line, as line_trim() leaves it. */
 int input_line(struct input *in, struct str *line, struct error *err);
+
+/*
+ * For text that has no mark at its end, and whose lines end in numbers: call this with each @line.
+ * It warns if the last has no newline and a shorter number than the one before, as after a cut.
+ */
+void input_watch_for_cut(struct input *in, struct str line, const struct error *err);
 
 /* @line without a byte-order mark before it, or white space and line ends after it. */
 struct str line_trim(struct str line);

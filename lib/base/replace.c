@@ -84,8 +84,8 @@ static int write_and_rename(const char *temp, const char *path, const struct sta
 	if (fd < 0)
 		return errno;
 
-	/* Only root can give a file away. Others keep the owner by reusing the old file. */
-	bool can_rename = !old || !fchown(fd, old->st_uid, old->st_gid);
+	/* The old file is reused if it has hard links, or an owner that this user cannot set. */
+	bool can_rename = !old || (old->st_nlink == 1 && !fchown(fd, old->st_uid, old->st_gid));
 	int code = write_and_sync(fd, 0, bytes);
 
 	if (!code && old)

@@ -118,3 +118,28 @@ void builds_free(struct builds *builds)
 	names_free(&builds->keys);
 	vec_free(&builds->claims);
 }
+
+int builds_check_unnamed(const struct tally *tally, const char *path, struct error *err)
+{
+	struct names unnamed = { 0 };
+	struct builds builds = { 0 };
+
+	vec_each(frame, &tally->frames) {
+		if (!frame->function.len && frame->address_kind != ADDRESS_NONE)
+			names_add(&unnamed, frame->module);
+	}
+	vec_each(fact, &tally->facts.list) {
+		if (fact->kind == FACT_MODULE && fact->module.build_id.len &&
+		    names_find(&unnamed, fact->module.path) != NO_ID)
+			builds_add_id(&builds, fact->module.path, fact->module.build_id, path);
+		if (fact->kind == FACT_HISTOGRAM && fact->histogram.whole_text &&
+		    names_find(&unnamed, fact->histogram.module) != NO_ID)
+			builds_add_text(&builds, &fact->histogram, path);
+	}
+
+	int rc = builds_check(&builds, err);
+
+	names_free(&unnamed);
+	builds_free(&builds);
+	return rc;
+}

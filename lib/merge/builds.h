@@ -2,7 +2,7 @@
 #ifndef PROF_MERGE_BUILDS_H
 #define PROF_MERGE_BUILDS_H
 #include "base/table.h"
-#include "stream/facts.h"
+#include "stream/tally.h"
 
 /* Load addresses differ by multiples of this. */
 #define LOAD_PAGE 4096
@@ -29,5 +29,8 @@ void builds_add_all(struct builds *builds, const struct builds *more);
 /* Fail, naming two inputs, if they are of different builds. Nothing may be added afterwards. */
 int builds_check(struct builds *builds, struct error *err);
 void builds_free(struct builds *builds);
+
+/* Check only the modules of @tally that have addresses without names. @path is for the message. */
+int builds_check_unnamed(const struct tally *tally, const char *path, struct error *err);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/compress.h"
 #include "base/file.h"
 #include "encode/encode.h"
 
@@ -61,38 +62,30 @@ static int lock(const char *lock_path, const char *path, struct error *err)
 	}
 }
 
-/* The format of what @path holds, or NULL. */
-static const struct format *present_format(const char *path)
+/* What the file at @path holds. Each part is NULL if it is unknown. */
+struct present {
+	const struct format *format;
+	compressor *compress;
+};
+
+static struct present look_at(const char *path)
 {
-	const struct format *format = NULL;
+	struct present present = { 0 };
 	struct input in = { 0 };
 	struct error ignored;
 	struct str head;
 
 	if (!input_open(&in, path, &ignored) && !input_peek(&in, PROBE_SIZE, &head, &ignored))
-		format = format_by_content(head);
+		present = (struct present){ format_by_content(head),
+					    compressor_for(input_compression_suffix(&in)) };
 	input_close(&in);
 	input_free(&in);
-	return format;
+	return present;
 }
 
-int store_check_replaceable(const char *path, struct error *err)
+const struct format *store_present_format(const char *path)
 {
-	struct stat status;
-
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !status.st_size)
-		return 0;
-
-	const struct format *format = present_format(path);
-
-	if (!format)
-		return error_set(err, "%s is not a profile, so it is not replaced by one", path);
-	if (format->write)
-		return 0;
-	return error_set(err,
-			 "%s is a recording in the %s format, which cannot be written back; "
-			 "keep the sum in a new file",
-			 path, format->name);
+	return look_at(path).format;
 }
 
 static int add_and_store(struct merger *merger, const char *path, const struct format *format,
@@ -102,11 +95,16 @@ static int add_and_store(struct merger *merger, const char *path, const struct f
 
 	if (stat(path, &status) < 0 && errno != ENOENT)
 		return error_errno(err, path, errno);
-	if (store_check_replaceable(path, err) < 0)
-		return -1;
-	if (!format && status.st_size)
-		format = present_format(path);
-	format = format ? format : format_by_path(path);
+
+	struct present present = look_at(path);
+
+	if (present.format && !present.format->write)
+		return error_set(
+			err,
+			"%s is a recording in the %s format, which cannot be written back; "
+			"keep the sum in a new file",
+			path, present.format->name);
+	format = format ? format : present.format ? present.format : format_by_path(path);
 	if (format->arcs != ARCS_AS_THEY_ARE)
 		return error_set(err,
 				 "%s: %s loses too much to be added to; keep the sum as gmon or a "
@@ -115,12 +113,17 @@ static int add_and_store(struct merger *merger, const char *path, const struct f
 	if (status.st_size && merger_add(merger, &path, 1, &(struct decode_options){ 0 }, err) < 0)
 		return -1;
 
-	struct output bytes = { 0 };
+	struct output bytes = { 0 }, packed = { 0 };
 	int rc = merger_write(merger, format, &bytes, err);
+	/* The file stays compressed even if its name does not ask for that. */
+	bool pack = !rc && present.compress && !compressor_for(str_of(path));
 
+	if (pack)
+		present.compress(&packed, output_bytes(&bytes));
 	if (!rc)
-		rc = file_replace(path, output_bytes(&bytes), err);
+		rc = file_replace(path, output_bytes(pack ? &packed : &bytes), err);
 	output_free(&bytes);
+	output_free(&packed);
 	return rc;
 }
 

@@ -14,7 +14,7 @@ int merger_write(struct merger *merger, const struct format *format, struct outp
 int merger_store_into(struct merger *merger, const char *path, const struct format *format,
 		      struct error *err);
 
-/* Fail if @path holds something that cannot be written back, such as perf.data or a program. */
-int store_check_replaceable(const char *path, struct error *err);
+/* The format of the file at @path, or NULL. */
+const struct format *store_present_format(const char *path);
 
 #endif

@@ -70,3 +70,14 @@ sample|3|seconds/1000|[idle]|-|-|[sleep]'
 	echo 0x1000 >ranks/a && echo 3f2a9c1 >ranks/REVISION
 	fails 1 'REVISION: not a sample file' prof-merge ranks
 }
+
+@test "a last line that looks cut is reported" {
+	local cut whole
+	for cut in '0x11d6\n0x11f' '0x11d6 900\n0x11f9 12' 'main;a 900\nmain;b 12'; do
+		contains "$(list "$cut" 2>&1)" 'may be cut'
+	done
+	for whole in '0x11d6\n0x11f\n' '0x11d6\n0x11f9' 'main;a 9'; do
+		list "$whole" >out 2>warnings
+		[[ ! -s warnings ]]
+	done
+}

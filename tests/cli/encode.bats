@@ -106,7 +106,7 @@ annotated() {
 	prof-encode -o out in
 	same "$(records <out | sort)" "$(records <in | sort)"
 	fails 2 "give a format" prof-encode in
-	fails 2 "cannot write format 'perf'" prof-encode -t perf in
+	fails 2 "callgrind|stream|order, not 'perf'" prof-encode -t perf in
 }
 
 @test "a file is not replaced after a failure, or by no input at all" {
@@ -189,6 +189,11 @@ sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty
 	prof-decode a other >mixed
 	fails 1 'profiles of different builds' prof-encode -t gmon mixed
 	fails 1 'profiles of different builds' prof-encode -o out.gmon a other
+	fails 1 'profiles of different builds' prof-encode -t pprof mixed
+	fails 1 'profiles of different builds' prof-encode -t folded mixed
+	prof-decode a | prof-encode -o a.pb.gz
+	fails 1 'profiles of different builds' prof-merge a.pb.gz other
+	same "$(awk -F'\t' -v OFS='\t' '$1 == "sample" { $7 = "f" } $1 != "arc"' mixed | prof-encode -t folded)" 'f 2'
 }
 
 @test "gzip accepts a file that was deflated in several pieces, of any last size" {
@@ -198,4 +203,13 @@ sys.exit(subprocess.call(["prof-encode", "-t", "pprof", "in"], stdout=os.openpty
 		prof-encode --full-names -o out.folded.gz in.folded
 		gzip -dc out.folded.gz | cmp - in.folded
 	done
+}
+
+@test "gmon leaves out tags, and pprof keeps what a binary is checked against" {
+	tabs >in <<-'END'
+		#module path=p mtime=1700000000
+		sample|3|seconds/100|p|0x10|4|-|-|-|thread|-|label|t-1|tag
+	END
+	same "$(prof-encode -t gmon in | prof-decode | records)" 'sample|3|seconds/100|-|0x10|4'
+	contains "$(prof-encode -t pprof in | prof-decode)" 'path=p mtime=1700000000'
 }

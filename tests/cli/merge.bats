@@ -105,7 +105,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	same "$(prof-merge --files-from list | total arc)" 3
 	prof-merge -o ranks/gmon.sum ranks
 	prof-merge -o ranks/gmon.sum ranks/gmon.sum ranks/a
-	fails 1 'is in a directory or list that is being merged' prof-merge -o ranks/gmon.sum ranks
+	fails 1 'is in a directory or list that is being read' prof-merge -o ranks/gmon.sum ranks
 	prof-merge --into ranks/gmon.sum ranks
 	same "$(prof-decode ranks/gmon.sum | total arc)" 7
 	prof-merge -o sum.gz ranks/a
@@ -116,7 +116,7 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	mkdir ranks && run_at 0x1000 1 >ranks/a
 	prof-merge -o ranks/gmon.sum ranks
 	ln -s ranks/gmon.sum link.sum
-	fails 1 'is in a directory or list that is being merged' prof-merge -o link.sum ranks
+	fails 1 'is in a directory or list that is being read' prof-merge -o link.sum ranks
 	prof-merge --into link.sum ranks
 	same "$(prof-decode ranks/gmon.sum | total arc)" 2
 	ln -s gmon.sum ranks/latest
@@ -183,9 +183,9 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	mkdir ranks && run_at 0x1000 1 >ranks/a
 	prof-merge -o ranks/gmon.sum ranks
 	find ranks -type f >list
-	fails 1 'or list that is being merged' prof-merge --files-from list -o ranks/gmon.sum
-	fails 1 'or list that is being merged' prof-merge -o ranks/gmon.sum ranks/gmon.sum ranks
-	fails 1 'or list that is being merged' prof-encode -o ranks/gmon.sum ranks
+	fails 1 'or list that is being read' prof-merge --files-from list -o ranks/gmon.sum
+	fails 1 'or list that is being read' prof-merge -o ranks/gmon.sum ranks/gmon.sum ranks
+	fails 1 'or list that is being read' prof-encode -o ranks/gmon.sum ranks
 	prof-merge --files-from list --into ranks/gmon.sum
 	same "$(prof-decode ranks/gmon.sum | total arc)" 2
 }
@@ -193,8 +193,8 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 @test "a sum does not replace a recording, and an empty pipe changes nothing" {
 	gmon 'bsd(0x1000, 0x1040, 16, {1: 5})' >kept && cp kept before && run_at 0x1000 1 >a
 	fails 1 'kept is a recording in the bsd format' prof-merge --into kept a
-	fails 1 'kept is a recording in the bsd format' prof-merge -t stream -o kept kept
-	fails 1 'kept is a recording in the bsd format' prof-encode -t gmon -o kept kept
+	fails 1 'kept is an input' prof-merge -t stream -o kept kept
+	fails 1 'kept is an input' prof-encode -t gmon -o kept kept
 	cmp kept before
 	prof-merge --into gmon.sum a && cp gmon.sum before
 	: | fails 1 'empty' prof-merge --into gmon.sum
@@ -266,4 +266,31 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	same "$(warnings short short long long)" ''
 	prof-merge -o gmon.sum long short
 	same "$(warnings gmon.sum)" ''
+}
+
+@test "no program's -o replaces an input, or counts its own last result" {
+	known
+	mkdir ranks && cp gmon.out ranks
+	local program
+	for program in prof-decode prof-filter 'prof-histo --stream'; do
+		rm -f ranks/all
+		$program -o ranks/all ranks
+		fails 1 'ranks/all is in a directory or list' $program -o ranks/all ranks
+		fails 1 'gmon.out is an input' $program -o gmon.out gmon.out
+	done
+	# shellcheck disable=SC2094 # that is the mistake
+	fails 1 'gmon.out is an input' prof-decode -o gmon.out <gmon.out
+	fails 1 'a.out is an input' prof-sum -o a.out a.out gmon.out
+	prof-decode -o all.prof gmon.out
+	fails 1 'all.prof is an input' prof-sum -o all.prof all.prof
+	prof-filter -o all.prof all.prof all.prof
+	same "$(total arc <all.prof)" $((2 * $(prof-decode gmon.out | total arc)))
+	cmp gmon.out "$BATS_FILE_TMPDIR/gmon.out" && cmp a.out "$BATS_FILE_TMPDIR/a.out"
+}
+
+@test "--into keeps a file's hard links and its compression" {
+	run_at 0x1000 1 >a
+	prof-merge a | xz >sum && ln sum other
+	prof-merge --into sum a
+	same "$(xz -dc other | total arc)" 2
 }

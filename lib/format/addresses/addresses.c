@@ -85,6 +85,7 @@ static int read_lines(struct list_reader *reader, struct input *in, struct error
 	int rc;
 
 	while ((rc = input_line(in, &line, err)) > 0) {
+		input_watch_for_cut(in, line, err);
 		if (in->line <= reader->layout.title_lines)
 			names_add(&reader->titles, line);
 		else if (read_line(reader, line, err) < 0)

@@ -133,7 +133,7 @@ static void read_stack(struct folded_reader *reader, struct str stack)
 	}
 }
 
-static int read_line(struct folded_reader *reader, const struct input *in, struct str line,
+static int read_line(struct folded_reader *reader, struct input *in, struct str line,
 		     struct error *err)
 {
 	struct record rec = { .unit = UNIT("samples") };
@@ -147,6 +147,7 @@ static int read_line(struct folded_reader *reader, const struct input *in, struc
 		return error_line(err, in->path, in->line,
 				  "a folded stack must end in a count from 0 to 2^64-1, not '%.*s'",
 				  STR_BRIEF(str_trim(str_from(line, stack.len))));
+	input_watch_for_cut(in, line, err);
 	if (!reader->one_count)
 		reader->one_count = !fits_folded(str_from(stack, stack.len - MIN(stack.len, 256)));
 	read_stack(reader, str_trim(stack));

@@ -42,8 +42,11 @@ static int take_frames(struct gmon_output *file, const struct record *rec, size_
 {
 	size_t n = 0;
 
-	if (record_code_depth(rec) < rec->depth)
-		return error_set(err, "gmon cannot hold labels");
+	/* Tags, which nobody asked for, are left out. */
+	for (size_t i = record_code_depth(rec); i < rec->depth; i++) {
+		if (!label_is_tag(&rec->frames[i]))
+			return error_set(err, "gmon cannot hold labels");
+	}
 	if (rec->unit.varying)
 		return error_set(err, "gmon cannot hold samples of varying period");
 	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {

@@ -27,6 +27,7 @@ struct reader {
 	/* What the comments of our own writer say. */
 	bool rounded, unique_names;
 	struct names label_keys;
+	struct facts histograms;
 
 	VEC(struct column) columns;
 	VEC(struct module_mapping) mappings;
@@ -150,6 +151,17 @@ static void read_mapping(struct reader *reader, size_t index)
 	vec_add(&reader->mappings, mapping);
 }
 
+static void complete_module(struct collector *collector, const struct module_facts *more)
+{
+	uint32_t id = collector_module(collector, unescape(&collector->arena, more->path), STR(""));
+	struct module_facts *module = &collector->modules.v[id];
+
+	module->base = more->base.len ? more->base : module->base;
+	module->source = more->source.len ? more->source : module->source;
+	module->release = more->release.len ? more->release : module->release;
+	module->mtime = more->mtime ? more->mtime : module->mtime;
+}
+
 /* Our own writer keeps in comments what pprof has no field for. */
 static void read_comment(struct reader *reader, struct str comment)
 {
@@ -166,17 +178,12 @@ static void read_comment(struct reader *reader, struct str comment)
 		if ((unsigned char)comment.p[i] < ' ' || comment.p[i] == 0x7f)
 			return;
 	}
-	if (fact_parse(comment, &collector->arena, &fact, &ignored) < 0 || fact.kind != FACT_MODULE)
+	if (fact_parse(comment, &collector->arena, &fact, &ignored) < 0)
 		return;
-
-	struct module_facts facts = fact.module;
-	uint32_t module =
-		collector_module(collector, unescape(&collector->arena, facts.path), STR(""));
-
-	if (facts.base.len)
-		collector->modules.v[module].base = facts.base;
-	if (facts.source.len)
-		collector->modules.v[module].source = facts.source;
+	if (fact.kind == FACT_HISTOGRAM)
+		facts_add(&reader->histograms, &fact);
+	if (fact.kind == FACT_MODULE)
+		complete_module(collector, &fact.module);
 }
 
 static struct module_mapping mapping_of(struct reader *reader, struct scalars location)
@@ -466,9 +473,12 @@ int pprof_read(struct input *in, const struct decode_options *options, struct si
 	if (!rc)
 		rc = read_profile(&reader, err);
 	if (!rc)
+		rc = facts_emit(&reader.histograms, sink, err);
+	if (!rc)
 		rc = collector_emit(&reader.collector, sink, err);
 	messages_free(&reader.messages);
 	names_free(&reader.label_keys);
+	facts_free(&reader.histograms);
 	vec_free(&reader.columns);
 	vec_free(&reader.mappings);
 	vec_free(&reader.functions);

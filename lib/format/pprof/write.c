@@ -231,14 +231,22 @@ static void write_sample(struct writer *writer, const struct tally_entry *entry,
 	put_message(&writer->profile, PROFILE_SAMPLE, &writer->message);
 }
 
-/* What a mapping has no field for goes in a comment, as a "#module" line. */
-static void write_module_comment(struct writer *writer, struct module_facts module)
+/* What pprof has no field for goes in a comment, as the line that a stream would have. */
+static void write_fact(struct writer *writer, const struct fact *fact)
 {
 	struct output line = { 0 };
 
-	fact_write(&line, &(struct fact){ .kind = FACT_MODULE, .module = module });
+	fact_write(&line, fact);
 	write_comment(writer, output_bytes(&line));
 	output_free(&line);
+}
+
+/* Whether @module has addresses that a binary has yet to name, and so to be checked for. */
+static bool awaits_names(struct writer *writer, struct str module)
+{
+	uint32_t index = pairs_find(&writer->mapping_keys, string_of(writer, module), false);
+
+	return index != NO_ID && writer->mappings.v[index].unnamed;
 }
 
 static void write_mapping(struct writer *writer, size_t index, uint32_t build_id)
@@ -249,8 +257,9 @@ static void write_mapping(struct writer *writer, size_t index, uint32_t build_id
 	struct output *out = &writer->message;
 
 	if (mapping->anchor.len)
-		write_module_comment(writer, (struct module_facts){ .path = mapping->module,
-								    .base = mapping->anchor });
+		write_fact(writer, &(struct fact){ .kind = FACT_MODULE,
+						   .module = { .path = mapping->module,
+							       .base = mapping->anchor } });
 	put_integer(out, MAPPING_ID, index + 1);
 	put_integer(out, MAPPING_START, key.b ? OFFSET_BASE : 0);
 	put_integer(out, MAPPING_LIMIT, key.b ? end : UINT64_MAX);
@@ -268,10 +277,12 @@ static void write_mappings(struct writer *writer)
 	uint32_t *build_ids = mem_zero(writer->mappings.n, sizeof(*build_ids));
 
 	vec_each(fact, &writer->tally->facts.list) {
+		if (fact->kind == FACT_HISTOGRAM && awaits_names(writer, fact->histogram.module))
+			write_fact(writer, fact);
 		if (fact->kind != FACT_MODULE)
 			continue;
-		if (fact->module.source.len)
-			write_module_comment(writer, fact->module);
+		if (fact->module.source.len || fact->module.mtime || fact->module.release.len)
+			write_fact(writer, fact);
 		for (unsigned has_offsets = 0; fact->module.build_id.len && has_offsets < 2;
 		     has_offsets++) {
 			uint32_t index =
