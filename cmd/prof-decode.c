@@ -7,12 +7,24 @@
 #include "stream/writer.h"
 #include "unwind/unwind.h"
 
+enum {
+	OPT_NO_CALLERS = OPT_FIRST_OWN,
+};
+
+static const struct cli_option options[] = {
+	DECODING_OPTIONS,
+	{ OPT_NO_CALLERS, "no-callers", NULL,
+	  "keep only the frame that was sampled; unwind nothing" },
+	SEARCH_OPTIONS,
+	{ 0 },
+};
+
 static const struct cli_program program = {
 	.name = "prof-decode",
 	.may_write_stream = true,
 	.operands = "[FILE...]",
 	.summary = "Turn sample files of any format into the stream.",
-	.options = (const struct cli_option[]){ DECODING_OPTIONS, SEARCH_OPTIONS, { 0 } },
+	.options = options,
 };
 
 int main(int argc, char **argv)
@@ -28,6 +40,7 @@ int main(int argc, char **argv)
 	for (int key; (key = cli_next(&cli));) {
 		decoding_option(&decoding, &cli, key);
 		search_option(&search, &cli, key);
+		decoding.options.no_callers |= key == OPT_NO_CALLERS;
 	}
 	cli_writes_stream(&cli);
 	writer_init(&writer, &cli.out);

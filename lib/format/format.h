@@ -40,6 +40,7 @@ struct decode_options {
 	uint64_t time_from, time_to;
 	struct unwinder *unwinder;	 /* if NULL, stacks that need one are truncated */
 	struct gmon_doubts *gmon_doubts; /* gathers them over all inputs; may be NULL */
+	bool no_callers;		 /* cut each stack down to the frame that was sampled */
 	bool salvage;
 	bool one_of_many; /* there are other inputs, so `salvage` may skip a file altogether */
 	/* Properties that some files do not record, as the user gave them. */

@@ -94,3 +94,11 @@ from_main() {
 	[[ $expected ]] || skip "this perf cannot unwind"
 	same "$(prof-decode perf.data | prof-symbolize | in_program)" "$expected"
 }
+
+@test "--no-callers keeps the sampled frame, with what is inlined in it and its labels" {
+	sample_itself x86_64
+	same "$(recording dwarf file 8 | prof-decode --no-callers 2>err | folded)" $'heavy 2\nleaf 7'
+	same "$(cat err)" ""
+	printf 'p 1 5.1: 1 cycles:\n\t 10 get (inlined)\n\t 10 f (/p)\n\t 20 main (/p)\n\n' >script
+	decodes --no-callers --label comm script <<<'1|cycles|/p|inline|get|/p|f|comm|label|p'
+}

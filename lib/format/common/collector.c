@@ -89,10 +89,28 @@ void collector_truncate(struct collector *collector)
 	push_placeholder(collector, TRUNCATED_FUNCTION);
 }
 
+/* The sampled frame keeps the frames that are inlined in it, and any labels stay. */
+static void drop_callers(struct collector *collector)
+{
+	size_t kept = 0;
+	bool sampled = false;
+
+	vec_each(id, &collector->stack) {
+		uint8_t role = collector->tally.frames.v[*id].role;
+
+		if (!sampled || role == FRAME_LABEL)
+			collector->stack.v[kept++] = *id;
+		sampled |= role == FRAME_RECORDED;
+	}
+	collector->stack.n = kept;
+}
+
 static int add_stack(struct collector *collector, struct record rec, struct error *err)
 {
 	if (!collector->stack.n)
 		push_placeholder(collector, UNKNOWN_FUNCTION);
+	if (collector->options->no_callers)
+		drop_callers(collector);
 	vec_each(label, &collector->labels)
 		collector_push(collector, *label);
 	collector->labels.n = 0;

@@ -236,6 +236,10 @@ void perf_build_chain(struct perf *perf, const struct perf_sample *sample, uint3
 	enum perf_stacks stacks = sample->event->stacks;
 
 	copy_chain(&perf->chain, sample);
+	if (perf->collector.options->no_callers) {
+		perf->chain.words.n = 2; /* the context and the ip */
+		return;
+	}
 	if (stacks == STACKS_DWARF)
 		add_unwound(perf, sample, space);
 	else if (stacks == STACKS_LBR)
