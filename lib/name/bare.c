@@ -2,6 +2,8 @@
 #include "name/shorten.h"
 #include "name/syntax.h"
 
+#define AS STR(" as ")
+
 /* The type of Rust's "<T as Trait>" or "<T>". */
 static struct str self_type(const struct bracket *pair)
 {
@@ -12,7 +14,7 @@ static struct str self_type(const struct bracket *pair)
 		if (inner < bracket_after(pair) && inner->open == at) {
 			at = inner->close;
 			inner = bracket_after(inner);
-		} else if (str_starts(str_between(at, pair->close), STR(" as "))) {
+		} else if (str_starts(str_between(at, pair->close), AS)) {
 			return str_between(inside.p, at);
 		}
 	}
@@ -45,17 +47,31 @@ static void put_without_lists(const struct syntax *syntax, struct str text, stru
 	output_str(out, str_between(at, str_end(text)));
 }
 
-void syntax_put_bare(const struct syntax *syntax, struct output *out)
+static void put_bare(const struct syntax *syntax, bool by_trait, struct output *out)
 {
 	struct str path = syntax_path(syntax);
 	const struct bracket *first = syntax->brackets.pairs.v;
 
 	if (syntax->brackets.pairs.n && first->open == path.p && *path.p == '<' &&
 	    first->close < syntax->parts.own.p) {
-		put_without_lists(syntax, self_type(first), out);
+		struct str owner = self_type(first);
+
+		if (by_trait && str_end(owner) < first->close)
+			owner = str_between(str_end(owner) + AS.len, first->close);
+		put_without_lists(syntax, owner, out);
 		path = str_between(first->close + 1, str_end(path));
 	}
 	put_without_lists(syntax, path, out);
+}
+
+void syntax_put_bare(const struct syntax *syntax, struct output *out)
+{
+	put_bare(syntax, false, out);
+}
+
+void syntax_put_bare_by_trait(const struct syntax *syntax, struct output *out)
+{
+	put_bare(syntax, true, out);
 }
 
 struct str name_bare(struct str name, struct output *scratch)

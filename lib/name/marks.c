@@ -146,6 +146,34 @@ static struct mark version_mark(struct str name)
 			      MARK_OTHER };
 }
 
+struct str v8_prefix(struct str name)
+{
+	static const char *const prefixes[] = { "JS:", "LazyCompile:", "Function:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		size_t len = strlen(prefixes[i]);
+
+		if (name.len > len && name.p[len] != ':' && str_starts(name, str_of(prefixes[i])))
+			return (struct str){ name.p, len + (strchr("~^+*", name.p[len]) != NULL) };
+	}
+	return STR("");
+}
+
+/* The " app.js:3:14" of a JavaScript function. One that has no name goes by this place. */
+static struct mark v8_place_mark(struct str name)
+{
+	struct str line = last_word(name), prefix = v8_prefix(name);
+
+	if (!prefix.len || !consists_of(line, "0123456789") || line.p[-1] != ':')
+		return (struct mark){ 0 };
+
+	const char *path = memmem(name.p, name.len, " /", 2);
+	const char *start = path ? path : memrchr(name.p, ' ', name.len);
+	bool has_name = start && start > name.p + prefix.len;
+
+	return (struct mark){ has_name ? name.len - (size_t)(start - name.p) : 0, MARK_OTHER };
+}
+
 static struct mark last_mark(struct str name)
 {
 	if (str_ends(name, STR("]")) || str_ends(name, STR(")")))
@@ -156,9 +184,10 @@ static struct mark last_mark(struct str name)
 	if (is_rust_hash(word) && name.len > word.len + 2 && !memcmp(word.p - 2, "::", 2))
 		return (struct mark){ word.len + 2, MARK_RUST_HASH };
 
-	struct mark dotted = dotted_mark(name);
+	struct mark mark = dotted_mark(name);
 
-	return dotted.len ? dotted : version_mark(name);
+	mark = mark.len ? mark : version_mark(name);
+	return mark.len ? mark : v8_place_mark(name);
 }
 
 struct str name_marks(struct str name)
@@ -180,7 +209,12 @@ void marks_remove(struct str name, unsigned kinds, struct output *out)
 		if (!(mark.kind & kinds))
 			kept = memcpy(kept - mark.len, name.p + name.len, mark.len);
 	}
-	start = put_str(start, name);
+
+	struct str prefix = kinds & MARK_CLONE ? v8_prefix(name) : STR("");
+	bool has_tier = prefix.len && !str_ends(prefix, STR(":"));
+
+	start = put_str(start, (struct str){ prefix.p, prefix.len - has_tier });
+	start = put_str(start, str_from(name, prefix.len));
 	memmove(start, kept, (size_t)(end - kept));
 	output_commit(out, start + (end - kept));
 }

@@ -8,7 +8,7 @@ enum mark_kind {
 	MARK_CLONE = 1,	    /* ".isra.0", " [clone .cold]" */
 	MARK_OPENMP = 2,    /* "._omp_fn.0" */
 	MARK_RUST_HASH = 4, /* " [h0123456789abcdef]", "::h0123456789abcdef" */
-	MARK_OTHER = 8,	    /* " [a.c]", "@plt" */
+	MARK_OTHER = 8,	    /* " [a.c]", "@plt", " app.js:3:14" */
 };
 
 /* The bytes in " {k3v9q0zt7m}". */
@@ -20,7 +20,10 @@ static inline bool is_word_byte(char c)
 	       ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c & 0x80);
 }
 
-/* Append @name without its marks of the given @kinds. */
+/* The "JS:" that node puts before a JavaScript function, with the sign of its tier; or empty. */
+struct str v8_prefix(struct str name);
+
+/* Append @name without its marks of the given @kinds. The tier in "JS:*f" marks a clone. */
 void marks_remove(struct str name, unsigned kinds, struct output *out);
 
 /* Append the hash of @text. */

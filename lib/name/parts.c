@@ -94,8 +94,13 @@ static bool split_at_colons(struct syntax *syntax, struct walk walk, bool has_pa
 {
 	bool in_operator = false;
 	bool dotted = true;
+	struct str v8 = v8_prefix(rest_of(&walk));
 
 	start_scope(syntax, walk.at);
+	if (v8.len && v8.len < rest_of(&walk).len) {
+		walk.at += v8.len;
+		vec_add(&syntax->components, walk.at);
+	}
 	/* In a bounded name, "..." stands for the start of the scope. */
 	if (walk.end - walk.at > 3 && str_starts(rest_of(&walk), STR("..."))) {
 		walk.at += 3;

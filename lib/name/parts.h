@@ -1,5 +1,5 @@
 /*
- * What a function's name is made of, in C, C++, Rust, Go, Java and Fortran.
+ * What a function's name is made of, in C, C++, Rust, Go, Java, JavaScript and Fortran.
  *
  * Everything in name/ works on escaped text, accepts any bytes, and takes time in proportion to
  * their number. Nothing here recurses.

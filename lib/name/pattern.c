@@ -44,12 +44,19 @@ static bool is_bracketed_name(struct str text)
 	       memchr(text.p, ']', text.len) == str_end(text) - 1;
 }
 
-/* What a report writes for the part of a name that it leaves out, "..." or "<>", is a wildcard. */
+/*
+ * What a report writes for the part of a name that it leaves out, "..." or "<>", is a wildcard. In
+ * such a name a "[" stands for itself, as in "f(...) [clone .cold]".
+ */
 static void put_function_glob(struct str text, struct output *glob)
 {
+	bool is_copied = memmem(text.p, text.len, "...", 3) || memmem(text.p, text.len, "<>", 2);
+
 	while (text.len) {
 		bool is_gap = str_starts(text, STR("..."));
 
+		if (is_copied && text.p[0] == '[')
+			output_char(glob, '\\');
 		output_char(glob, (char)(is_gap ? '*' : text.p[0]));
 		if (str_starts(text, STR("<>")))
 			output_char(glob, '*');
@@ -132,16 +139,60 @@ static struct str required_word(struct str text)
 	return longest;
 }
 
-/* A bounded name that was copied from a report stands for the one function with its hash. */
-static bool hash_matches(struct str bounded, struct str name)
+/* A name that was copied from a report with a hash stands for the one function that has it. */
+static bool hash_matches(struct matcher *matcher, struct str name)
 {
-	struct output scratch = { 0 };
-	struct name_parts wanted = name_parse(bounded),
-			  own = name_parse(name_bound(name, &scratch));
-	bool matches = str_eq(wanted.hash, own.hash) &&
-		       (!wanted.marks.len || str_eq(wanted.marks, own.marks));
+	struct name_parts wanted = name_parse(matcher->literal);
 
-	output_free(&scratch);
+	matcher->form.buffer.n = 0;
+	put_name_hash(name, &matcher->form);
+	return str_eq(wanted.hash, output_bytes(&matcher->form)) &&
+	       (!wanted.marks.len || str_eq(wanted.marks, name_marks(name)));
+}
+
+/* Try the form without lists that @put_bare makes of @whole. */
+static bool bare_matches(struct matcher *matcher, const struct syntax *whole,
+			 void (*put_bare)(const struct syntax *, struct output *))
+{
+	struct output text = { 0 };
+
+	put_bare(whole, &text);
+
+	struct syntax bare = syntax_parse(output_bytes(&text));
+	bool matches = scopes_match(matcher, &bare, str_end(bare.signature), whole);
+
+	syntax_free(&bare);
+	output_free(&text);
+	return matches;
+}
+
+/* Try the own name with its template arguments. Rust's "f::<T>" may be written "f<T>". */
+static bool instance_matches(struct matcher *matcher, const struct syntax *whole)
+{
+	struct str arguments = whole->parts.arguments;
+
+	if (arguments.len && scopes_match(matcher, whole, str_end(arguments), whole))
+		return true;
+	if (!str_starts(arguments, STR("::")))
+		return false;
+
+	struct syntax without_colons = *whole;
+
+	without_colons.parts.parameters = str_from(arguments, strlen("::"));
+	return scopes_match(matcher, whole, arguments.p, &without_colons);
+}
+
+static bool any_form_matches(struct matcher *matcher, struct str name)
+{
+	struct syntax whole = syntax_parse(name);
+	bool matches = bare_matches(matcher, &whole, syntax_put_bare) ||
+		       scopes_match(matcher, &whole, whole.parts.arguments.p, &whole) ||
+		       instance_matches(matcher, &whole);
+
+	/* No wildcard matches a trait, or "core::*" would take the user's own "Display::fmt". */
+	if (!matches && !matcher->glob.buffer.n && str_starts(name, STR("<")))
+		matches = bare_matches(matcher, &whole, syntax_put_bare_by_trait);
+	syntax_free(&whole);
 	return matches;
 }
 
@@ -150,28 +201,26 @@ static bool function_matches(struct matcher *matcher, struct str name)
 	struct str word = required_word(matcher->literal);
 
 	if (name_is_bounded(matcher->literal))
-		return hash_matches(matcher->literal, name);
+		return hash_matches(matcher, name);
 	if (!memmem(name.p, name.len, word.p, word.len))
 		return false;
 	/* A whole name may be given with its return type, but then it has no wildcards. */
 	if (str_eq(matcher->literal, name) ||
-	    str_eq(matcher->literal, (struct str){ name.p, name.len - name_marks(name).len }))
+	    str_eq(matcher->literal, (struct str){ name.p, name.len - name_marks(name).len }) ||
+	    any_form_matches(matcher, name))
 		return true;
+	if (!memchr(matcher->literal.p, '<', matcher->literal.len))
+		return false;
 
-	struct syntax whole = syntax_parse(name);
-	struct output text = { 0 };
+	/* A narrow report leaves out the paths inside angle brackets. */
+	struct output shorter = { 0 };
 
-	syntax_put_bare(&whole, &text);
+	output_str(&shorter, name);
+	drop_inner_paths(&shorter);
 
-	struct syntax bare = syntax_parse(output_bytes(&text));
-	bool matches = scopes_match(matcher, &bare, str_end(bare.signature), &whole) ||
-		       scopes_match(matcher, &whole, whole.parts.arguments.p, &whole) ||
-		       (whole.parts.arguments.len &&
-			scopes_match(matcher, &whole, whole.parts.parameters.p, &whole));
+	bool matches = any_form_matches(matcher, output_bytes(&shorter));
 
-	syntax_free(&bare);
-	syntax_free(&whole);
-	output_free(&text);
+	output_free(&shorter);
 	return matches;
 }
 

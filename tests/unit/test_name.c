@@ -69,6 +69,9 @@ static void names_divide_into_their_parts(void **state)
 		"|java.lang.String.|<init>||||",
 		"|solver::|jacobi||||._omp_fn.0",
 		"||render|||| (views.py:12)",
+		"|JS:*|fib|||| /my app/n.js:1:13",
+		"|LazyCompile:~Module.|load|||| node:internal/loader:12",
+		"|Function::|call||()||",
 	};
 
 	(void)state;
@@ -152,6 +155,7 @@ static void instances_and_clones_fold(void **state)
 	check_change(name_fold_clones, "f._omp_fn.0.constprop.1 [a.c]", "f [a.c]");
 	check_change(name_fold_clones, "f(int) [clone ._omp_fn.0] [clone .cold]", "f(int)");
 	check_change(name_fold_clones, "main.init.0", "main.init.0");
+	check_change(name_fold_clones, "JS:^fib /n.js:1:13", "JS:fib /n.js:1:13");
 	check_change(name_identity, "f._omp_fn.0.isra.3", "f._omp_fn.0");
 	check_change(name_identity, "core[5f3a9c01d2e4b687]::sort.llvm.123 [h0123456789abcdef #2]",
 		     "core::sort");
@@ -182,10 +186,66 @@ static void patterns_match_with_or_without_each_part(void **state)
 		assert_true(matches_function(matching[i], name));
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		assert_false(matches_function(others[i], name));
+	assert_true(matches_function("fib", "JS:*fib /n.js:1:13"));
+	assert_true(matches_function("JS:*", "JS:^fib /n.js:1:13"));
+	assert_true(matches_function("jacobi<u8>", "r::jacobi::<u8>"));
+	assert_false(matches_function("jacobi<u8>", "r::jacobi::<u16>"));
+	assert_true(matches_function("Shape::area", "<r::Sq<u8> as r::Shape>::area"));
+	assert_false(matches_function("core::*", "<r::Sq as core::fmt::Display>::fmt"));
 	assert_true(matches_function("operator[]", "A::operator[](int)"));
 	assert_true(matches_function("a\\*", "a*"));
 	assert_false(matches_function("[unknown]", "A::n()"));
 	assert_false(matches_function("f", "f(int)::{lambda()#1}::operator()() const"));
+}
+
+static void a_name_fitted_to_any_width_matches_its_function(void **state)
+{
+	static const char *const names[] = {
+		"<r::Sq<u8> as r::Shape>::area",
+		"<hashbrown::map::HashMap<u64, u64, std::hash::RandomState>>::insert",
+		"<alloc::raw_vec::RawVecInner>::reserve::<u8> [h0123456789abcdef]",
+		"alloc::btree::search::<impl alloc::btree::NodeRef<K,V,a::Leaf>>::search_tree",
+		"core::cmp::<impl core::cmp::Ord for [T]>::cmp",
+		"int fem::Mesh<std::pair<int, long> >::solve<float>(int) const [clone .cold]",
+		"JS:*fibonacci /home/me/n.js:1:13",
+	};
+	struct output scratch = { 0 };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		for (size_t width = strlen("search_tree"); width <= strlen(names[i]); width++) {
+			struct str fitted = name_fit(str_of(names[i]), width, &scratch);
+			char *pattern = mem_printf("%.*s", STR_FMT(fitted));
+
+			if (!matches_function(pattern, names[i]))
+				fail_msg("%s does not match %s", pattern, names[i]);
+			free(pattern);
+		}
+	}
+	output_free(&scratch);
+}
+
+static void names_that_fit_alike_are_told_apart(void **state)
+{
+	const char *first = "std::_Function_handler<void (), main::{lambda()#1}>::_M_invoke(int)";
+	const char *second = "std::_Function_handler<void (), main::{lambda()#2}>::_M_invoke(int)";
+	const char *plain = "_Function_handler::_M_invoke";
+	struct fitted_names seen = { 0 };
+	struct output scratch = { 0 };
+
+	(void)state;
+	assert_str_equal(name_fit_apart(&seen, str_of(first), 30, &scratch), plain);
+
+	struct str fitted = name_fit_apart(&seen, str_of(second), 30, &scratch);
+	char *pattern = mem_printf("%.*s", STR_FMT(fitted));
+
+	assert_true(fitted.len <= 30 && str_starts(fitted, STR("_M_invoke {")));
+	assert_true(matches_function(pattern, second));
+	assert_false(matches_function(pattern, first));
+	assert_str_equal(name_fit_apart(&seen, str_of(first), 30, &scratch), plain);
+	free(pattern);
+	fitted_names_free(&seen);
+	output_free(&scratch);
 }
 
 static void patterns_choose_modules_files_and_labels(void **state)
@@ -296,6 +356,8 @@ int main(void)
 		cmocka_unit_test(a_fitted_name_loses_the_least_telling_part_first),
 		cmocka_unit_test(instances_and_clones_fold),
 		cmocka_unit_test(patterns_match_with_or_without_each_part),
+		cmocka_unit_test(a_name_fitted_to_any_width_matches_its_function),
+		cmocka_unit_test(names_that_fit_alike_are_told_apart),
 		cmocka_unit_test(patterns_choose_modules_files_and_labels),
 		cmocka_unit_test(deep_nesting_needs_no_stack),
 		cmocka_unit_test(every_function_of_a_library_keeps_its_own_name),
