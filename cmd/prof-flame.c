@@ -6,6 +6,7 @@ enum {
 	OPT_SHARES,
 	OPT_TITLE,
 	OPT_ICICLE,
+	OPT_SORT,
 };
 
 #define DEFAULT_MIN_PERCENT 0.01
@@ -23,6 +24,7 @@ static const struct cli_program program = {
 			  "what one frame stands for" },
 			{ OPT_TITLE, "title", "TEXT", "the graph's heading" },
 			{ OPT_ICICLE, "icicle", NULL, "put the root at the top" },
+			{ OPT_SORT, "sort", "name|total", "what orders a frame's callees" },
 			OPTION_MIN,
 			{ OPT_TOP, "top", "N", "draw only the N widest frames" },
 			{ OPT_ONLY, "only", "PATTERN",
@@ -59,7 +61,7 @@ static int read_tree(struct inputs *inputs, struct cli *cli, const char *base,
 int main(int argc, char **argv)
 {
 	struct reporting reporting = { .min_percent = DEFAULT_MIN_PERCENT };
-	struct flame_options options = { .title = STR("Flame graph") };
+	struct flame_options options = { 0 };
 	struct inputs inputs = { 0 };
 	const char *base = NULL;
 	struct flame_tree tree;
@@ -72,7 +74,9 @@ int main(int argc, char **argv)
 		if (key == OPT_BASE)
 			base = cli.arg;
 		if (key == OPT_TITLE)
-			options.title = str_of(cli.arg);
+			options.title = cli.arg;
+		if (key == OPT_SORT)
+			options.layout.widest_first = cli_choice(&cli);
 		reporting_option(&reporting, &cli, key);
 		inputs_option(&inputs, &cli, key);
 	}
@@ -80,8 +84,8 @@ int main(int argc, char **argv)
 		cli_misuse(&cli, "--shares needs --base");
 	if (base && !strcmp(base, "-") && reads_stdin(cli.operands))
 		cli_misuse(&cli, "only one of the streams can be standard input");
-	options.min_percent = reporting.min_percent;
-	options.top = reporting.top;
+	options.layout.min_percent = reporting.min_percent;
+	options.layout.top = reporting.top;
 	options.full_names = reporting.profile.full_names;
 	reporting_prepare(&reporting, &cli, &inputs);
 	flame_tree_init(&tree, &reporting.profile, base);

@@ -25,6 +25,13 @@ all;other|75|25"
 	same "$(prof-flame --min 26 in | frames | tail -1)" "all;main;a;leaf|0|30"
 }
 
+@test "--sort total puts the widest callee first" {
+	same "$(stacks 'main;a 10' 'main;z 60' 'main;b 30' | prof-flame --sort total | frames | tail -3)" \
+		"all;main;z|0|60
+all;main;b|60|30
+all;main;a|90|10"
+}
+
 @test "the root is at the bottom, or with --icicle at the top" {
 	stacks 'main;f 1' >in
 	prof-flame in | grep '<rect x="0%" y="36"' | grep '>all<'
@@ -177,5 +184,10 @@ all;a�����z|50|50"
 	stacks 'main;slow 100' 'main;slow;callee 100' 'main;rest 100' 'main;gone 50' >old
 	stacks 'main;slow 200' 'main;slow;callee 100' 'main;rest 100' >new
 	prof-flame --base old new >change.svg
+	tabs <<-'EOF' | prof-flame >modules.svg
+		sample|20|samples|[kernel]|-|-|copy|-|-|[kernel]|-|-|read|-|-|/bin/app|-|-|main
+		sample|30|samples|/bin/app|-|-|core::range::<impl core::iter::traits::Iterator for core::ops::Range<A>>::next
+		sample|50|samples|/lib/libc.so.6|-|-|copy|-|-|/bin/app|-|-|main
+	EOF
 	python3 -S "$FIXTURES/flame/drive.py"
 }

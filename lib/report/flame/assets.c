@@ -59,13 +59,15 @@ static const char script_data[] =
 	"  const [label, own, short, whole = short] = line.split('\\t');\n"
 	"  return { label, own, short, whole };\n"
 	"});\n"
+	"const origins = $('origins').textContent.split('\\n');\n"
 	"\n"
 	"// All paths, drawn or not. Those that path i calls are i + 1 up to its `end`.\n"
 	"const paths = [], unclosed = [], worth = $('tree').dataset;\n"
-	"for (const [, name, now = 0, old = 0] of\n"
-	"    $('tree').textContent.matchAll(/(\\d+)(?::(\\d+))?(?::(\\d+))?|[)]/g)) {\n"
+	"for (const [, name, origin, now = 0, old = 0] of\n"
+	"    $('tree').textContent.matchAll(/(\\d+)(?:@(\\d+))?(?::(\\d+))?(?::(\\d+))?|[)]/g)) {\n"
 	"  if (name) {\n"
 	"    const path = { name: names[name], index: paths.length, caller: unclosed.at(-1),\n"
+	"      origin: origins[origin] ?? unclosed.at(-1)?.origin,\n"
 	"      selfNow: now * worth.new, selfOld: old * worth.old, now: 0, old: 0 };\n"
 	"    paths.push(path);\n"
 	"    unclosed.push(path);\n"
@@ -97,10 +99,11 @@ static const char script_drawing[] =
 	"const length = text => [...text].length;\n"
 	"let zoomed = root, selected = null;\n"
 	"\n"
-	"// A label loses its scope first, and then its end.\n"
+	"// A label loses the paths inside Rust's \"<impl a::B>\" first, then its scope, and then its end.\n"
 	"function fit({ label, own }, room) {\n"
 	"  if (room < 3) return '';\n"
 	"  if (length(own) > room) return [...own].slice(0, room - 1).join('') + '\\u2026';\n"
+	"  if (length(label) > room) label = label.replace(/<.*>/, inner => inner.replace(/\\w+::/g, ''));\n"
 	"  const component = label.includes('::') ? /^.*?::/ : /^[^/]*[/]|^.*?[.]/;\n"
 	"  while (length(label) > room && component.test(label)) label = label.replace(component, '');\n"
 	"  return length(label) > room || label.length < own.length ? own : label;\n"
@@ -155,6 +158,38 @@ static const char script_drawing[] =
 	"  return shown.filter(frame => frame.caller == from).sort((a, b) => b.now - a.now)[0] ?? from;\n"
 	"}\n";
 
+/* Fitting the header to the window. */
+static const char script_header[] =
+	"// Put a text of the header at `y`, broken at its dots where the window is too narrow. SVG does not\n"
+	"// wrap text, so the first character of each new line is shifted. Returns the `y` of the next text.\n"
+	"function wrap(text, y) {\n"
+	"  const dx = [], dy = [], pitch = 18;\n"
+	"  let lineStart = margin;\n"
+	"  text.removeAttribute('dx');\n"
+	"  text.removeAttribute('dy');\n"
+	"  text.setAttribute('y', y);\n"
+	"  for (const { index, 0: part } of text.textContent.matchAll(/[^\\u00b7\\u2003]*[^\\u00b7\\s]/g)) {\n"
+	"    const last = Math.min(index + part.length, text.getNumberOfChars()) - 1;\n"
+	"    if (!index || index > last || text.getEndPositionOfChar(last).x - lineStart <= pixels()) continue;\n"
+	"    const start = text.getStartPositionOfChar(index).x;\n"
+	"    [dx[index], dy[index], lineStart] = [lineStart - start, pitch, start];\n"
+	"    y += pitch;\n"
+	"  }\n"
+	"  text.setAttribute('dx', Array.from(dx, shift => shift ?? 0).join(' '));\n"
+	"  text.setAttribute('dy', Array.from(dy, shift => shift ?? 0).join(' '));\n"
+	"  return y + pitch;\n"
+	"}\n"
+	"\n"
+	"// Give the header the lines that it needs, and move the frames to stand below it.\n"
+	"function arrangeHeader() {\n"
+	"  const summary = $('summary'), details = $('details');\n"
+	"  const y = wrap($('matched').parentNode, wrap(summary, +summary.getAttribute('y'))) + 1;\n"
+	"  const growth = y - details.getAttribute('y');\n"
+	"  for (const [element, name] of\n"
+	"      [[details, 'y'], [area, 'y'], [page, 'height'], [$('header').firstChild, 'height']])\n"
+	"    element.setAttribute(name, +element.getAttribute(name) + growth);\n"
+	"}\n";
+
 /* Searching. It goes through all paths, so its figures do not depend on what is drawn. */
 static const char script_search[] =
 	"// The names that hold the text. If there are none, it is taken as a regular expression, unless\n"
@@ -168,12 +203,18 @@ static const char script_search[] =
 	"  return having(text => expression.test(text));\n"
 	"}\n"
 	"\n"
+	"// A test for paths. The name of a library, or one such as [kernel], also finds all of its code.\n"
+	"function testFor(typed) {\n"
+	"  const found = matchingNames(typed), isLibrary = /^\\[|\\.so\\b/.test(typed);\n"
+	"  return path => path != root && (found.has(path.name) || (isLibrary && path.origin == typed));\n"
+	"}\n"
+	"\n"
 	"// A sample counts once, however many of its frames match.\n"
 	"function addUp(matches) {\n"
 	"  const sum = { now: 0, old: 0, selfNow: 0, selfOld: 0, undrawn: 0 };\n"
 	"  let countedUpTo = 0;\n"
 	"  for (const path of paths) {\n"
-	"    if (path == root || !matches.has(path.name)) continue;\n"
+	"    if (!matches(path)) continue;\n"
 	"    sum.selfNow += path.selfNow;\n"
 	"    sum.selfOld += path.selfOld;\n"
 	"    if (path.index < countedUpTo) continue;\n"
@@ -207,18 +248,18 @@ static const char script_search[] =
 	"\n"
 	"function search() {\n"
 	"  const typed = box.value;\n"
-	"  let matches = new Set(), problem = '';\n"
+	"  let matches = () => false, problem = '';\n"
 	"  try {\n"
-	"    if (typed) matches = matchingNames(typed);\n"
+	"    if (typed) matches = testFor(typed);\n"
 	"  } catch (error) {\n"
 	"    problem = 'No name holds this text, and it is not a valid regular expression: ' +\n"
 	"      error.message.split(': ').pop();\n"
 	"  }\n"
-	"  for (const frame of frames)\n"
-	"    frame.g.classList.toggle('match', frame != root && matches.has(frame.name));\n"
+	"  for (const frame of frames) frame.g.classList.toggle('match', matches(frame));\n"
 	"  page.classList.toggle('searching', typed != '' && !problem);\n"
 	"  $('matched').classList.toggle('error', problem != '');\n"
 	"  $('matched').textContent = problem || (typed && describe(addUp(matches)));\n"
+	"  arrangeHeader();\n"
 	"}\n";
 
 /* The page's address, the mouse and the keys. */
@@ -313,6 +354,7 @@ static const char script_events[] =
 	"box.addEventListener('input', searchChanged);\n"
 	"addEventListener('hashchange', () => location.hash == address() || restore());\n"
 	"addEventListener('resize', draw);\n"
+	"addEventListener('resize', arrangeHeader);\n"
 	"addEventListener('scroll', () => $('header').setAttribute('transform', `translate(0 ${scrollY})`));\n"
 	"addEventListener('keydown', event => {\n"
 	"  const action = actionOf(event);\n"
@@ -330,5 +372,5 @@ static const char script_events[] =
 
 /* clang-format on */
 
-const char *const flame_script[] = { script_data, script_drawing, script_search, script_events,
-				     NULL };
+const char *const flame_script[] = { script_data,   script_drawing, script_header,
+				     script_search, script_events,  NULL };

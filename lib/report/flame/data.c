@@ -37,6 +37,11 @@ void flame_print_names(const struct flame_tree *tree, const struct flame_layout 
 		}
 		output_char(out, '\n');
 	}
+	output_str(out, STR("</metadata>\n<metadata id=\"origins\">"));
+	vec_each(id, &layout->origins.ids) {
+		markup_text(out, str_basename(tree->origins.keys.v[*id]));
+		output_char(out, '\n');
+	}
 	output_str(out, STR("</metadata>\n"));
 	output_free(&scratch);
 }
@@ -84,6 +89,10 @@ void flame_print_tree(const struct flame_tree *tree, const struct flame_layout *
 			output_char(out, ' ');
 		open = step->depth + 1;
 		output_decimal(out, layout->names.ranks.v[path->name]);
+		if (step->depth && path->origin != tree->paths.v[path->parent].origin) {
+			output_char(out, '@');
+			output_decimal(out, layout->origins.ranks.v[path->origin]);
+		}
 		if (cost[NEW].self || cost[OLD].self)
 			print_multiple(out, cost[NEW].self, divisors[NEW]);
 		if (cost[OLD].self)

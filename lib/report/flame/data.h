@@ -9,14 +9,16 @@
 /*
  * Write <metadata id="names"> with a line for each name, in the order of layout->names. Its fields
  * are the label, the label's last part, the name in the stream, and the whole name if that differs.
+ * Then write <metadata id="origins"> with a line for each base name of a module or file.
  */
 void flame_print_names(const struct flame_tree *tree, const struct flame_layout *layout,
 		       struct output *out);
 
 /*
- * Write <metadata id="tree">. A path is the line number of its name, then ":NEW" or ":NEW:OLD" if
- * it has self time, then its callees, and last ")". The times are multiples of the attributes
- * data-new and data-old, which are in the unit of data-unit.
+ * Write <metadata id="tree">. A path is the line number of its name, then "@" and that of its
+ * origin if its caller has another, then ":NEW" or ":NEW:OLD" if it has self time, then its
+ * callees, and last ")". The times are multiples of the attributes data-new and data-old, which are
+ * in the unit of data-unit.
  */
 void flame_print_tree(const struct flame_tree *tree, const struct flame_layout *layout,
 		      struct output *out);

@@ -1,7 +1,11 @@
 #include "report/flame/layout.h"
 
-#include "base/sort.h"
 #include "report/figures.h"
+#include "report/row_order.h"
+
+enum {
+	DEFAULT_TOP = 20000,
+};
 
 static int by_text(const void *left, const void *right, void *names)
 {
@@ -29,27 +33,38 @@ static void name_order_free(struct name_order *order)
 	vec_free(&order->ranks);
 }
 
+static amount_t width_of(const struct flame_path *path)
+{
+	return path->cost[NEW].total;
+}
+
 /* Fill layout->steps. */
-static void order_paths(struct flame_layout *layout, const struct flame_tree *tree)
+static void order_paths(struct flame_layout *layout, const struct flame_tree *tree,
+			bool widest_first)
 {
 	const struct flame_path *paths = tree->paths.v;
 	size_t n = tree->paths.n;
-	struct keyed *by_name = mem_resize(NULL, n, sizeof(*by_name));
+	struct keyed *sorted = mem_resize(NULL, n, sizeof(*sorted));
 	/* The root is nobody's callee, so 0 ends these lists. */
 	uint32_t *last_callee = mem_zero(n, sizeof(*last_callee));
 	uint32_t *previous_sibling = mem_zero(n, sizeof(*previous_sibling));
 	VEC(struct flame_step) pending = { 0 };
-	struct name_order origins = sort_names(&tree->origins);
+	const struct name_order *origins = &layout->origins;
 
 	for (size_t id = 1; id < n; id++) {
-		uint64_t rank = (uint64_t)layout->names.ranks.v[paths[id].name] * origins.ids.n +
-				origins.ranks.v[paths[id].origin];
+		uint64_t rank = (uint64_t)layout->names.ranks.v[paths[id].name] * origins->ids.n +
+				origins->ranks.v[paths[id].origin];
 
-		by_name[id - 1] = (struct keyed){ rank * FLAME_KINDS + paths[id].kind, id };
+		sorted[id - 1] = (struct keyed){ rank * FLAME_KINDS + paths[id].kind, id };
 	}
-	sort_keyed(by_name, n - 1);
+	sort_keyed(sorted, n - 1);
+	if (widest_first) {
+		for (size_t i = 0; i < n - 1; i++)
+			sorted[i].key = falling(width_of(&paths[sorted[i].item]));
+		sort_keyed(sorted, n - 1);
+	}
 	for (size_t i = 0; i < n - 1; i++) {
-		uint32_t id = (uint32_t)by_name[i].item;
+		uint32_t id = (uint32_t)sorted[i].item;
 
 		previous_sibling[id] = last_callee[paths[id].parent];
 		last_callee[paths[id].parent] = id;
@@ -62,16 +77,10 @@ static void order_paths(struct flame_layout *layout, const struct flame_tree *tr
 		for (uint32_t id = last_callee[step.path]; id; id = previous_sibling[id])
 			vec_add(&pending, (struct flame_step){ id, step.depth + 1 });
 	}
-	name_order_free(&origins);
 	vec_free(&pending);
 	free(previous_sibling);
 	free(last_callee);
-	free(by_name);
-}
-
-static amount_t width_of(const struct flame_path *path)
-{
-	return path->cost[NEW].total;
+	free(sorted);
 }
 
 /* Make a box of every path that is wide enough. The others leave gaps. */
@@ -114,12 +123,15 @@ static int by_width(const void *left, const void *right)
 	return a->depth != b->depth ? COMPARE(a->depth, b->depth) : by_step(a, b);
 }
 
-struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_percent, size_t most)
+struct flame_layout flame_lay_out(const struct flame_tree *tree,
+				  const struct flame_layout_options *options)
 {
-	struct flame_layout layout = { .names = sort_names(&tree->names) };
+	struct flame_layout layout = { .names = sort_names(&tree->names),
+				       .origins = sort_names(&tree->origins) };
+	size_t most = options->top ? options->top : DEFAULT_TOP;
 
-	order_paths(&layout, tree);
-	place_boxes(&layout, tree, min_percent);
+	order_paths(&layout, tree, options->widest_first);
+	place_boxes(&layout, tree, options->min_percent);
 	if (layout.boxes.n - 1 > most) {
 		vec_sort(&layout.boxes, by_width);
 		layout.boxes.n = most + 1;
@@ -133,6 +145,7 @@ struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_perc
 void flame_layout_free(struct flame_layout *layout)
 {
 	name_order_free(&layout->names);
+	name_order_free(&layout->origins);
 	vec_free(&layout->steps);
 	vec_free(&layout->boxes);
 }

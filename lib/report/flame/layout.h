@@ -3,10 +3,13 @@
 #define PROF_REPORT_FLAME_LAYOUT_H
 #include "report/flame/tree.h"
 
-/* The most frames that are drawn, unless the user asks for another number. */
-#define FLAME_BOXES 20000
+struct flame_layout_options {
+	double min_percent; /* narrower frames are left out */
+	size_t top;	    /* how many frames to draw, the widest; 0 for the default */
+	bool widest_first;  /* callees go by their total time, not by name */
+};
 
-/* A path in the order of drawing: each comes before its callees, and those go by name. */
+/* A path in the order of drawing, in which each comes before its callees. */
 struct flame_step {
 	uint32_t path;
 	uint32_t depth;
@@ -27,14 +30,15 @@ struct name_order {
 };
 
 struct flame_layout {
-	struct name_order names;
+	struct name_order names, origins;
 	VEC(struct flame_step) steps; /* all paths */
 	VEC(struct flame_box) boxes;  /* in the same order */
 	uint32_t rows;
 };
 
-/* Draw the root of the finished @tree, and the @most widest paths that have @min_percent. */
-struct flame_layout flame_lay_out(const struct flame_tree *tree, double min_percent, size_t most);
+/* @tree must be finished. Its root is always drawn. */
+struct flame_layout flame_lay_out(const struct flame_tree *tree,
+				  const struct flame_layout_options *options);
 void flame_layout_free(struct flame_layout *layout);
 
 #endif

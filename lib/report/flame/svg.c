@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "name/module.h"
 #include "name/shorten.h"
 #include "report/clip.h"
 #include "report/figures.h"
@@ -278,6 +279,36 @@ static void print_summary(const struct painter *painter)
 				   "not measured</tspan>"));
 }
 
+/* The module of the widest frame that is in no library; empty if that is not known. */
+static struct str program_of(const struct painter *painter)
+{
+	const struct flame_tree *tree = painter->tree;
+	struct str program = STR("");
+	amount_t widest = 0;
+
+	if (tree->compared || tree->options.by == BY_FILE || tree->options.by == BY_LINE)
+		return program;
+	vec_each(box, &painter->layout.boxes) {
+		struct str module = tree->origins.keys.v[box->path->origin];
+
+		if (box->path->cost[NEW].total > widest && module_is_program(module)) {
+			program = str_basename(module);
+			widest = box->path->cost[NEW].total;
+		}
+	}
+	return program;
+}
+
+static void print_title(const struct painter *painter)
+{
+	const char *title = painter->options->title;
+	struct str program = title ? STR("") : program_of(painter);
+
+	markup_text(painter->out, title ? str_of(title) : STR("Flame graph"));
+	output_str(painter->out, program.len ? STR(" of ") : STR(""));
+	markup_text(painter->out, program);
+}
+
 /* Four lines: the title and the controls, the summary, the legend and the match, and a frame. */
 static void print_header(const struct painter *painter)
 {
@@ -287,7 +318,7 @@ static void print_header(const struct painter *painter)
 		      "<g id=\"header\"><rect class=\"paper\" width=\"100%%\" height=\"%d\"/>\n"
 		      "<text id=\"title\" x=\"%d\" y=\"24\">",
 		      HEADER - 2, MARGIN);
-	markup_text(out, painter->options->title);
+	print_title(painter);
 	output_printf(out, "</text>\n<text id=\"summary\" x=\"%d\" y=\"46\">", MARGIN);
 	print_summary(painter);
 	output_printf(out, "</text>\n<text x=\"%d\" y=\"64\"><tspan id=\"legend\">", MARGIN);
@@ -301,9 +332,8 @@ static void print_header(const struct painter *painter)
 void flame_svg(const struct flame_tree *tree, const struct flame_options *options,
 	       struct output *out)
 {
-	size_t most = options->top ? options->top : FLAME_BOXES;
 	struct painter painter = { tree, options, out,
-				   .layout = flame_lay_out(tree, options->min_percent, most) };
+				   .layout = flame_lay_out(tree, &options->layout) };
 	unsigned height = HEADER + painter.layout.rows * ROW + MARGIN;
 
 	for (enum side side = OLD; side < SIDES; side++) {
@@ -322,7 +352,7 @@ void flame_svg(const struct flame_tree *tree, const struct flame_options *option
 		      "viewBox=\"0 0 %d %u\" class=\"%s%s\">\n<title>",
 		      WIDTH, height, WIDTH, height, tree->compared ? "compared" : "",
 		      options->shares ? " shares" : "");
-	markup_text(out, options->title);
+	print_title(&painter);
 	output_printf(out,
 		      "</title>\n<style>\n%s</style>\n"
 		      "<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"

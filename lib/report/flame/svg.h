@@ -1,15 +1,14 @@
 /* A flame graph as one SVG file. It is complete without its script, which adds zoom and search. */
 #ifndef PROF_REPORT_FLAME_SVG_H
 #define PROF_REPORT_FLAME_SVG_H
-#include "report/flame/tree.h"
+#include "report/flame/layout.h"
 
 struct flame_options {
-	struct str title;
-	double min_percent; /* narrower frames are left out */
-	size_t top;	    /* how many frames to draw, the widest; 0 for the default */
-	bool icicle;	    /* the root is at the top */
-	bool shares;	    /* a comparison is of shares, not of times */
-	bool full_names;    /* also where no script runs, a frame's tooltip has its whole name */
+	const char *title; /* NULL for one that names the program */
+	struct flame_layout_options layout;
+	bool icicle;	 /* the root is at the top */
+	bool shares;	 /* a comparison is of shares, not of times */
+	bool full_names; /* also where no script runs, a frame's tooltip has its whole name */
 };
 
 void flame_svg(const struct flame_tree *tree, const struct flame_options *options,
