@@ -10,6 +10,7 @@
 enum {
 	OPT_INTERLEAVE = OPT_FIRST_OWN,
 	OPT_CONTEXT,
+	OPT_SORT,
 	OPT_HTML,
 	OPT_SUBSTITUTE,
 	OPT_COUNTS,
@@ -29,6 +30,7 @@ static const struct cli_program program = {
 			{ OPT_INTERLEAVE, "interleave", NULL,
 			  "show instructions under their lines" },
 			{ 'l', "min", "PERCENT", "hide functions with less than this share (0.5)" },
+			{ OPT_SORT, "sort", "self|calls|name", "what orders the functions" },
 			OPTION_TOP,
 			OPTION_ONLY,
 			OPTION_EXCLUDE,
@@ -51,7 +53,10 @@ static const struct cli_program program = {
 			{ OPT_MIN_COUNT, "min-count", "N",
 			  "in those lists, take less than N as never" },
 			SEARCH_OPTIONS,
+			{ 'S', "symbols", "FILE",
+			  "take the main program's symbols from this file" },
 			NO_DEMANGLE_OPTION,
+			NO_STATIC_OPTION,
 			INPUT_DECODER_OPTIONS,
 			{ 0 },
 		},
@@ -86,6 +91,12 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		break;
 	case OPT_INTERLEAVE:
 		options->view = VIEW_INTERLEAVED;
+		break;
+	case 'S':
+		command->search.options.symbols = cli->arg;
+		break;
+	case OPT_SORT:
+		options->order = cli_choice(cli);
 		break;
 	case OPT_CONTEXT:
 		options->context = (uint32_t)cli_number(cli, 0, INT32_MAX);

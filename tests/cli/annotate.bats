@@ -403,6 +403,48 @@ finds_loop() {
 	grep '#####.*skipped' blocks
 }
 
+@test "at -O2, a call that never ran gets no count from its hoisted argument" {
+	cat >hoist.c <<-'EOF'
+		#include <stdio.h>
+		volatile int sink;
+		int main(int argc, char **argv) {
+			for (int i = 0; i < 1000; i++) {
+				sink++;
+				if (argc > 3)
+					puts("never");
+			}
+		}
+	EOF
+	gcc -O2 -g -fsanitize-coverage=trace-pc hoist.c -L"$BUILD/lib" -lprof-bb && ./a.out
+	prof-annotate --listing --all-lines gmon.cnt a.out >listing
+	grep -E '1000 ->.*sink\+\+' listing
+	grep -E '^[ #>-]*\s*puts' listing
+}
+
+@test "--sort orders the functions by calls or by name" {
+	tabs >stream <<-'EOF'
+		sample|9|samples|-|-|-|mid
+		sample|5|samples|-|-|-|zed
+		sample|1|samples|-|-|-|abe
+		arc|7|calls|-|-|-|zed|-|-|-|-|-|mid
+	EOF
+	same "$(prof-annotate --tsv stream | columns function | xargs)" "mid zed abe"
+	same "$(prof-annotate --tsv --sort calls stream | columns function | xargs)" "zed mid abe"
+	same "$(prof-annotate --tsv --sort name stream | columns function | xargs)" "abe mid zed"
+}
+
+@test "-S names addresses from a list, and that is why there is no source" {
+	printf '%s\n' '00001000 T first' '00001100 T second' '00001200 T last' >symbols
+	sample 1 0x1104 | prof-annotate -S symbols >report
+	grep '^second ' report
+	grep 'no source: there is only a list of symbols' report
+}
+
+@test "--no-static counts a static function as the global one before it" {
+	printf '%s\n' '00001000 T first' '00001100 t second' '00001200 T last' >symbols
+	sample 1 0x1104 | prof-annotate -S symbols --no-static | grep '^first '
+}
+
 @test "misuse is refused" {
 	fails 2 "choose one of" prof-annotate --tsv --html
 	fails 2 "layout of their own" prof-annotate --listing -a

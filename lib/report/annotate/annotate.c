@@ -1,4 +1,5 @@
 /* Choosing the functions to show, and taking each through a layout. */
+#include "name/module.h"
 #include "report/annotate/layout.h"
 #include "report/ticks.h"
 
@@ -26,14 +27,34 @@ static u128 weight_of(struct annotate_input *input, const struct measure *measur
 	return runs;
 }
 
+static int by_name(const void *left, const void *right)
+{
+	const struct shown_function *a = left, *b = right;
+	int order = str_cmp(a->node->name, b->node->name);
+
+	return order ? order : str_cmp(a->module, b->module);
+}
+
 static int by_heat(const void *left, const void *right)
 {
 	const struct shown_function *a = left, *b = right;
-	int order = COMPARE(b->weight, a->weight);
 
-	order = order ? order : str_cmp(a->node->name, b->node->name);
-	return order ? order : str_cmp(a->module, b->module);
+	return a->weight != b->weight ? COMPARE(b->weight, a->weight) : by_name(a, b);
 }
+
+static int by_calls(const void *left, const void *right)
+{
+	const struct shown_function *a = left, *b = right;
+	int order = COMPARE(b->node->calls, a->node->calls);
+
+	return order ? order : by_heat(a, b);
+}
+
+static int (*const orders[])(const void *, const void *) = {
+	[HOTTEST_FIRST] = by_heat,
+	[MOST_CALLED_FIRST] = by_calls,
+	[IN_ORDER_OF_NAME] = by_name,
+};
 
 static struct ranking choose(struct annotate_input *input, const struct measure *measure,
 			     const struct annotate_options *options)
@@ -64,7 +85,7 @@ static struct ranking choose(struct annotate_input *input, const struct measure 
 		    !node->hidden)
 			vec_add(&ranking.functions, function);
 	}
-	vec_sort(&ranking.functions, by_heat);
+	vec_sort(&ranking.functions, orders[options->order]);
 	if (options->top)
 		ranking.functions.n = MIN(ranking.functions.n, options->top);
 	return ranking;
@@ -113,16 +134,6 @@ static int print_ranking(struct annotate_input *input, const struct report *repo
 	return 0;
 }
 
-static bool is_program(struct str module)
-{
-	struct str name = str_basename(module);
-
-	return name.len && name.p[0] != '[' && !str_ends(name, STR(".so")) &&
-	       !memmem(name.p, name.len, ".so.", strlen(".so.")) &&
-	       !str_ends(name, STR(".dylib")) && !str_ends(name, STR(".dll")) &&
-	       !str_ends(name, STR(".ko"));
-}
-
 /*
  * The hottest module that is no library. A program that spends all its time in libraries is only
  * among the callers.
@@ -137,13 +148,14 @@ static struct str program_name(struct annotate_input *input)
 		weights[profile->nodes.v[i].module] +=
 			weight_of(input, profile_default_measure(profile), i);
 	for (size_t i = 0; i < profile->modules.keys.n; i++) {
-		if (weights[i] > most && is_program(profile->modules.keys.v[i])) {
+		if (weights[i] > most && module_is_program(profile->modules.keys.v[i])) {
 			program = profile->modules.keys.v[i];
 			most = weights[i];
 		}
 	}
 	vec_each(module, &input->caller_modules.keys) {
-		if (!most && is_program(*module) && (!program.len || str_cmp(*module, program) < 0))
+		if (!most && module_is_program(*module) &&
+		    (!program.len || str_cmp(*module, program) < 0))
 			program = *module;
 	}
 	free(weights);

@@ -38,12 +38,20 @@ enum annotate_format {
 	ANNOTATE_HTML,
 };
 
+/* In the order of the choices of --sort. */
+enum annotate_order {
+	HOTTEST_FIRST,
+	MOST_CALLED_FIRST,
+	IN_ORDER_OF_NAME,
+};
+
 #define WHOLE_FUNCTION UINT32_MAX
 
 struct annotate_options {
 	struct selection *selection;
 	enum annotate_view view;
 	enum annotate_format format;
+	enum annotate_order order;
 	double min_percent;
 	size_t top;	    /* functions, or a listing's top lines; 0 for the default */
 	uint32_t context;   /* rows to keep around those that have samples, or WHOLE_FUNCTION */

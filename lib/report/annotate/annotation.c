@@ -47,15 +47,22 @@ static int load_body(struct annotation *annotation, size_t node, const struct bo
 static const char *why_no_source(const struct annotation *annotation)
 {
 	const struct body *body = &annotation->body;
+	const struct binary *binary = body->module->binary;
 
 	if (body->has_lines)
 		return annotation->line ? annotation_source(annotation, annotation->file)->missing
 					: NULL;
 	if (!body->has_addresses)
 		return "the records have no addresses and no lines";
-	if (!body->module->binary)
+	if (!binary)
 		return "the records have no lines";
-	return body->symbol ? "this code was compiled without -g" : "no symbol covers this code";
+	if (!binary->file.path)
+		return "there is only a list of symbols for this code";
+	if (!body->symbol)
+		return "no symbol covers this code";
+	if (str_starts(body->module->facts.path, STR("[")))
+		return "no debug file was found for this part of the kernel";
+	return "this code was compiled without -g, or its debug information was not found";
 }
 
 int annotation_init(struct annotation *annotation, struct annotate_input *input, size_t node,

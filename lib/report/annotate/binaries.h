@@ -12,7 +12,7 @@
 
 static inline bool search_has_program(const struct search *search)
 {
-	return search->binaries.n || file_is_regular("a.out");
+	return search->binaries.n || search->options.symbols || file_is_regular("a.out");
 }
 
 /* The code of one module. */

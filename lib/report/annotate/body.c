@@ -155,6 +155,9 @@ static void add_up(struct body *body, bool binary_has_lines)
 							  .samples = range.metrics.samples };
 		credit(body, &range);
 	}
+	if (binary_has_lines && body->blocks.n && body->ranges.n &&
+	    lines_is_optimized(body->module->lines, body->entry_address))
+		body_doubt_optimized(body);
 	vec_each(location, &body->locations)
 		metrics_add(&body->scopes.v[location->scope].metrics, &location->metrics);
 	/* An inlined call has a higher number than its caller, so go backwards. */

@@ -27,6 +27,7 @@ struct location {
 	struct str file;
 	uint32_t line; /* 0 for code that has none */
 	uint32_t scope;
+	bool is_doubtful; /* it has no runs, but the optimizer may have hidden some */
 };
 
 struct scope {

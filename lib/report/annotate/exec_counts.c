@@ -1,7 +1,7 @@
 #include "report/annotate/exec_counts.h"
 
 #include "binary/function_names.h"
-#include "report/annotate/flow.h"
+#include "report/annotate/body.h"
 
 struct gatherer {
 	struct exec_counts *counts;
@@ -72,25 +72,6 @@ static bool has_copies(const struct gatherer *gatherer, const struct symbol *sym
 	       names_find(&gatherer->copied, str_of(symbol->raw)) != NO_ID;
 }
 
-/*
- * An optimizer can work out a test, a sum or a return in advance on some path, and leaves no trace
- * that the line ran there. It cannot do so with a call or a store, so only lines with those are
- * sure.
- */
-static void doubt_optimized(struct gatherer *gatherer, const struct body *body,
-			    struct exec_count doubt)
-{
-	bool *has_effect = mem_zero(body->locations.n, sizeof(*has_effect));
-
-	vec_each(range, &body->ranges)
-		has_effect[range->location] |= range_has_effect(range);
-	for (uint32_t i = 0; i < body->locations.n; i++) {
-		if (!has_effect[i] && !body->locations.v[i].metrics.runs)
-			add_count(gatherer, body, i, doubt);
-	}
-	free(has_effect);
-}
-
 /* Note the lines that must not be said never to have run. */
 static void add_doubts(struct gatherer *gatherer, const struct body *body, struct str function)
 {
@@ -109,8 +90,10 @@ static void add_doubts(struct gatherer *gatherer, const struct body *body, struc
 			add_at_line(gatherer, body, place.file, place.file.len ? place.line : 0,
 				    doubt);
 	}
-	if (lines && body->ranges.n && lines_is_optimized(lines, body->entry_address))
-		doubt_optimized(gatherer, body, doubt);
+	for (uint32_t i = 0; i < body->locations.n; i++) {
+		if (body->locations.v[i].is_doubtful)
+			add_count(gatherer, body, i, doubt);
+	}
 	/* A line ran if the call that was inlined at it did. */
 	vec_each(scope, &body->scopes) {
 		if (scope->metrics.runs && scope->location != NO_ID)

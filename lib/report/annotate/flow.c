@@ -86,7 +86,8 @@ static bool is_indirect_jump(const struct code_range *range)
 	       (str_starts(mnemonic, STR("jmp")) && memchr(range->text.p, '*', range->text.len));
 }
 
-bool range_has_effect(const struct code_range *range)
+/* Whether @range calls a function or writes memory, as far as its text shows. */
+static bool has_effect(const struct code_range *range)
 {
 	struct str mnemonic = mnemonic_of(range), rest = range->text;
 	struct str code = str_trim(str_cut(&rest, '#'));
@@ -286,4 +287,34 @@ void body_infer_runs(struct body *body)
 	vec_free(&flow.blocks);
 	vec_free(&flow.edges);
 	vec_free(&flow.pending);
+}
+
+void body_doubt_optimized(struct body *body)
+{
+	struct {
+		bool has_effect;
+		bool may_have_run; /* a call, a store or a conditional jump of it */
+	} *lines = mem_zero(body->locations.n, sizeof(*lines));
+
+	vec_each(range, &body->ranges) {
+		bool effect = has_effect(range);
+		bool tests = range->jumps && !is_one_of(mnemonic_of(range), "jmp jmpq b");
+
+		lines[range->location].has_effect |= effect;
+		if (effect || tests)
+			lines[range->location].may_have_run |=
+				range->metrics.runs || !range->metrics.run_kind;
+	}
+	for (size_t i = 0; i < body->locations.n; i++) {
+		struct location *location = &body->locations.v[i];
+		struct metrics *metrics = &location->metrics;
+		bool was_hoisted = lines[i].has_effect && !lines[i].may_have_run && metrics->runs;
+
+		location->is_doubtful = was_hoisted || (!lines[i].has_effect && !metrics->runs);
+		if (was_hoisted) {
+			metrics->runs = 0;
+			metrics->run_kind = RUNS_UNKNOWN;
+		}
+	}
+	free(lines);
 }

@@ -14,7 +14,14 @@
  */
 void body_infer_runs(struct body *body);
 
-/* Whether the instruction @range calls a function or writes memory, as far as its text shows. */
-bool range_has_effect(const struct code_range *range);
+/*
+ * For an optimized function whose locations have their runs: set `is_doubtful` where the code does
+ * not prove whether the line ran.
+ *
+ * An optimizer can work out a test, a sum or a return in advance on some path, and leave no trace
+ * that the line ran there. It can also load a call's argument before the branch that leads to the
+ * call. Only a call or a store runs exactly when its line does.
+ */
+void body_doubt_optimized(struct body *body);
 
 #endif

@@ -62,18 +62,32 @@ static void put_collected(struct output *out, struct output *text)
 	output_free(text);
 }
 
-/* C++ names often start alike, so the function's own name stands out. */
-static void put_index_name(struct output *out, struct str name, struct output *scratch)
+/* Let the browser break @text after each "::", "<" and "(", or it would break inside a word. */
+static void put_breakable(struct output *out, struct str text)
 {
-	name = name_fit(name, INDEX_NAME_WIDTH, scratch);
+	for (size_t n = 1; n <= text.len; n++) {
+		struct str head = { text.p, n };
 
+		if (str_ends(head, STR("::")) || strchr("<(", text.p[n - 1])) {
+			markup_text(out, head);
+			PUT(out, "<wbr>");
+			text = str_from(text, n);
+			n = 0;
+		}
+	}
+	markup_text(out, text);
+}
+
+/* C++ names often start alike, so the function's own name stands out. */
+static void put_index_name(struct output *out, struct str name)
+{
 	struct str own = name_parse(name).own;
 
-	markup_text(out, str_between(name.p, own.p));
+	put_breakable(out, str_between(name.p, own.p));
 	PUT(out, "<wbr><strong>");
 	markup_text(out, own);
 	PUT(out, "</strong><wbr>");
-	markup_text(out, str_between(own.p + own.len, name.p + name.len));
+	put_breakable(out, str_between(own.p + own.len, name.p + name.len));
 }
 
 static void put_tooltip(const struct report *report, const struct shown_function *function)
@@ -87,22 +101,28 @@ static void put_tooltip(const struct report *report, const struct shown_function
 static void put_index(const struct report *report, const struct ranking *ranking)
 {
 	struct output *out = report->out, text = { 0 }, scratch = { 0 };
+	struct fitted_names fitted = { 0 };
+	u128 heaviest = 0;
 
+	vec_each(function, &ranking->functions)
+		heaviest = MAX(heaviest, function->weight);
 	PUT(out, "<p>");
 	print_summary(&text, report, ranking);
 	put_collected(out, &text);
 	PUT(out, "</p>\n");
 	vec_each(function, &ranking->functions) {
 		output_printf(out, "<a href=\"#f%zu\" style=\"--w:", function->number);
-		print_percent(out, function->weight, ranking->functions.v->weight, 0);
+		print_percent(out, function->weight, heaviest, 0);
 		PUT(out, "\"");
 		put_tooltip(report, function);
 		PUT(out, "><b>");
 		print_percent(out, function->weight, ranking->weight, 0);
 		PUT(out, "</b><span>");
-		put_index_name(out, function->node->name, &scratch);
+		put_index_name(out, name_fit_apart(&fitted, function->node->name, INDEX_NAME_WIDTH,
+						   &scratch));
 		PUT(out, "</span></a>\n");
 	}
+	fitted_names_free(&fitted);
 	output_free(&scratch);
 }
 

@@ -14,7 +14,7 @@ struct shown_function {
 	size_t number; /* unique in the report, from 1 */
 };
 
-/* The functions that are shown for one unit, hottest first. */
+/* The functions that are shown for one unit, in their order. */
 struct ranking {
 	const struct measure *measure;
 	struct display display;
