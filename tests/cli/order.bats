@@ -87,8 +87,8 @@ hot_span() {
 	touch checksum.c
 	for linker in lld gold bfd; do
 		command -v "ld.$linker" || skip "ld.$linker is not installed"
-		sed -n "/^\\.Ss Link order/,\$s/^\\.Dl //p" "$ROOT/man/prof-encode.1" |
-			sed -e 's/\\&//g; s/\\(aq/'\''/g; s/\\e/\\/g' | grep -e "-fuse-ld=$linker" -e "> order\\.$linker" >recipe
+		# The commands as a reader sees them, since mdoc changes lone punctuation and quotes.
+		mandoc -T ascii -O width=300 "$ROOT/man/prof-encode.1" | grep -e "-fuse-ld=$linker" -e "> order\\.$linker" >recipe
 		rm -f fast
 		bash -e recipe
 		./fast
