@@ -74,7 +74,7 @@ static int read_side(struct request *request, struct cli *cli, enum side side,
 		rc = inputs_read_side(&request->inputs, cli, *path, request->binaries[side],
 				      &profile->sink);
 		if (!rc && paths.list.n > 1)
-			runs_add(runs, profile);
+			runs_add(runs, profile, *path);
 	}
 	paths_free(&paths);
 	if (rc < 0)

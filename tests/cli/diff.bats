@@ -370,3 +370,27 @@ Changes in bold are beyond noise.'
 	profile new samples "${name//HASH/2222222222222222}=5000"
 	prof-diff --fail-above 0 old new | grep 'No changes'
 }
+
+@test "a run that ended early or hung does not let a regression pass" {
+	runs old 5000 5010 4990 5020 4980
+	runs new 7000 7010 6990 7020 6980
+	run -3 prof-diff --fail-above 5 old new
+	profile new/6 seconds/100 f=120
+	run -0 prof-diff old new
+	contains "$output" "new/6 has 1% of the seconds of the median run"
+	run -1 prof-diff --fail-above 5 old new
+	contains "$output" "cannot judge"
+	profile new/6 seconds/100 f=115100 g=5000
+	run -1 prof-diff --fail-above 5 old new
+	contains "$output" "new/6 has 1000% of"
+	run -1 prof-diff --fail-above 5 new old
+
+	# Shares are for runs of different lengths, and a few samples may differ by chance.
+	run -0 prof-diff --shares old new
+	[[ $output != *median* ]]
+	mkdir few
+	profile few/1 seconds/100 f=1
+	profile few/2 seconds/100 f=5
+	profile few/3 seconds/100 f=6
+	run -0 prof-diff --fail-above 5 few few
+}

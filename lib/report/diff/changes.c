@@ -222,6 +222,10 @@ static void add_table(struct diff *diff, struct diff_side *sides, const struct m
 			sides[side].runs > 1 ? runs_series(diff->options.runs[side], measure)
 					     : NULL;
 
+		/* Beside time, events such as context switches may well vary that much. */
+		if (series && (measures_time(table.unit) || diff->profiles[side].measures.n == 1))
+			diff->has_outliers |=
+				runs_warn_of_outliers(diff->options.runs[side], measure, err);
 		sides[side].measure = measure;
 		sides[side].series = series;
 		call_graph_propagate(&sides[side].graph, measure);
@@ -313,7 +317,7 @@ int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 		const struct runs *runs = options->runs[side];
 
 		diff->has_calls |= profiles[side].has_arcs;
-		diff->runs[side] = sides[side].runs = runs && runs->n ? runs->n : 1;
+		diff->runs[side] = sides[side].runs = runs && runs->paths.n ? runs->paths.n : 1;
 		call_graph_init(&sides[side].graph, &profiles[side]);
 	}
 

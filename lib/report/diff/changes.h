@@ -52,6 +52,7 @@ struct diff {
 	VEC(struct diff_table) tables;
 	struct str uncompared[SIDES]; /* a unit that only this side has, if there is one */
 	bool has_calls;
+	bool has_outliers; /* some run is far shorter or longer than the others of its side */
 };
 
 /* Compare the finished @profiles, which must outlive @diff. Call diff_free() in any case. */

@@ -3,7 +3,7 @@
 #include "name/shorten.h"
 #include "report/columns.h"
 #include "report/diff/callers.h"
-#include "report/figures.h"
+#include "report/diff/units.h"
 
 /* By what percentage of the old profile @delta really grew. */
 static double growth(const struct diff *diff, const struct diff_table *table,
@@ -122,11 +122,6 @@ static int check_selection(const struct diff *diff, struct error *err)
 		    : error_set(err, "--fail-above has nothing to judge: --exclude leaves no row");
 }
 
-static bool measures_time(struct str unit)
-{
-	return display_of(unit).is_time || memmem(unit.p, unit.len, "cycles", strlen("cycles"));
-}
-
 /* Equal page faults must not let a run pass whose time was recorded in another unit. */
 static int check_units(const struct diff *diff, struct error *err)
 {
@@ -176,6 +171,10 @@ int diff_regressed(const struct diff *diff, double percent, struct error *err)
 		}
 		output_free(&text);
 	}
+	if (!regressed && diff->has_outliers)
+		return error_set(err,
+				 "--fail-above cannot judge runs that differ so much in length; "
+				 "remove or repeat the odd run, or use --shares");
 	if (regressed && !diff_has_repeats(diff))
 		error_warn(err, "one pair of runs cannot tell a regression from a busy machine; "
 				"give a directory of repeated runs for each side");

@@ -1,6 +1,13 @@
 #include "report/diff/runs.h"
 
 #include "analysis/propagate.h"
+#include "report/figures.h"
+
+/* The limits of an ordinary run, in medians. A busy machine makes runs longer, not shorter. */
+#define SHORTEST_RUN 0.5
+#define LONGEST_RUN 4
+/* Sampling noise must be at most this likely to explain an outlier. */
+#define OUTLIER_P_VALUE 1e-6
 
 /* The figure is @now after run number @run, counted from 0. Its gain is recorded times @scale. */
 static void series_add(struct series *series, size_t run, amount_t now, double scale)
@@ -25,17 +32,19 @@ static void add_measure(struct runs *runs, const struct call_graph *graph,
 	amount_t whole_run = measure->sum - series->sum.so_far;
 	double scale = runs->shares && whole_run ? 1 / to_double(whole_run) : 1;
 
-	series_add(&series->sum, runs->n, measure->sum, 1);
+	series_add(&series->sum, runs->paths.n, measure->sum, 1);
+	vec_extend(&series->run_sums, runs->paths.n);
+	vec_add(&series->run_sums, to_double(whole_run));
 	vec_extend(&series->nodes, graph->profile->nodes.n);
 	for (size_t i = 0; i < series->nodes.n; i++) {
 		struct node_series *node = &series->nodes.v[i];
 
-		series_add(&node->self, runs->n, measure_cost(measure, i).self, scale);
-		series_add(&node->total, runs->n, call_graph_total(graph, measure, i), scale);
+		series_add(&node->self, runs->paths.n, measure_cost(measure, i).self, scale);
+		series_add(&node->total, runs->paths.n, call_graph_total(graph, measure, i), scale);
 	}
 }
 
-void runs_add(struct runs *runs, const struct profile *profile)
+void runs_add(struct runs *runs, const struct profile *profile, const char *path)
 {
 	struct call_graph graph;
 
@@ -45,7 +54,7 @@ void runs_add(struct runs *runs, const struct profile *profile)
 		add_measure(runs, &graph, measure);
 	}
 	call_graph_free(&graph);
-	runs->n++;
+	vec_add(&runs->paths, arena_printf(&runs->arena, "%s", path).p);
 }
 
 const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure)
@@ -55,10 +64,58 @@ const struct measure_series *runs_series(const struct runs *runs, const struct m
 	return id == NO_ID ? NULL : &runs->measures.v[id];
 }
 
+static int by_value(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static double median_of(const double *values, size_t n)
+{
+	double *sorted = memcpy(mem_resize(NULL, n, sizeof(*values)), values, n * sizeof(*values));
+
+	qsort(sorted, n, sizeof(*sorted), by_value);
+
+	double median = sorted[n / 2];
+
+	free(sorted);
+	return median;
+}
+
+bool runs_warn_of_outliers(const struct runs *runs, const struct measure *measure,
+			   const struct error *err)
+{
+	const struct measure_series *series = runs_series(runs, measure);
+
+	if (!series || runs->shares || !measure->sum || !measure->samples)
+		return false;
+
+	double median = median_of(series->run_sums.v, series->run_sums.n);
+	double period = to_double(measure->sum) / count_value(measure->samples);
+	bool found = false;
+
+	for (size_t i = 0; median > 0 && i < series->run_sums.n; i++) {
+		double sum = series->run_sums.v[i];
+
+		if ((sum >= SHORTEST_RUN * median && sum <= LONGEST_RUN * median) ||
+		    noise_in_time(sum / period, 1, median / period, 1) > OUTLIER_P_VALUE)
+			continue;
+		error_warn(err,
+			   "%s has %.0f%% of the %.*s of the median run, and distorts the means",
+			   runs->paths.v[i], 100 * sum / median,
+			   STR_BRIEF(display_of(measure->unit.name).name));
+		found = true;
+	}
+	return found;
+}
+
 void runs_free(struct runs *runs)
 {
-	vec_each(measure, &runs->measures)
+	vec_each(measure, &runs->measures) {
+		vec_free(&measure->run_sums);
 		vec_free(&measure->nodes);
+	}
+	vec_free(&runs->paths);
+	arena_free(&runs->arena);
 	vec_free(&runs->measures);
 	names_free(&runs->units);
 }

@@ -21,22 +21,32 @@ struct node_series {
 
 /* The figures of one unit. */
 struct measure_series {
-	struct series sum; /* always in amounts */
+	struct series sum;    /* always in amounts */
+	VEC(double) run_sums; /* what `sum` gained in each run */
 	VEC(struct node_series) nodes;
 };
 
 /* Empty when zeroed. Set `shares` before the first run. */
 struct runs {
 	bool shares;
-	size_t n;
+	VEC(const char *) paths; /* one for each run that was added */
+	struct arena arena;
 	struct names units;
 	VEC(struct measure_series) measures; /* by unit */
 };
 
-/* Call this each time that @profile has taken one more run, and before it is finished. */
-void runs_add(struct runs *runs, const struct profile *profile);
+/* Call this each time that @profile has taken one more run, from @path, and before it is finished.
+ */
+void runs_add(struct runs *runs, const struct profile *profile, const char *path);
 /* The figures of @measure. They cover all runs, and all nodes. NULL if it has none. */
 const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure);
+/*
+ * Warn of each run that has far less or far more of @measure than the median run, as after an early
+ * exit or a hang. One such run widens the spread so much that no change seems real. Returns whether
+ * there is one.
+ */
+bool runs_warn_of_outliers(const struct runs *runs, const struct measure *measure,
+			   const struct error *err);
 void runs_free(struct runs *runs);
 
 #endif

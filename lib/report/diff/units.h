@@ -16,4 +16,9 @@ static inline int units_differ(struct str old, struct str new, struct error *err
 			 STR_BRIEF(old), STR_BRIEF(new));
 }
 
+static inline bool measures_time(struct str unit)
+{
+	return display_of(unit).is_time || memmem(unit.p, unit.len, "cycles", strlen("cycles"));
+}
+
 #endif
