@@ -17,19 +17,6 @@ static bool needs_lines(const struct request *request)
 	return lines;
 }
 
-/* The options that prof-symbolize and prof-calls both take. */
-static void add_naming_options(arguments *args, const struct request *request)
-{
-	if (request->raw_names)
-		vec_add(args, "--no-demangle");
-	if (request->no_static)
-		vec_add(args, "--no-static");
-	if (request->symbols) {
-		vec_add(args, "-S");
-		vec_add(args, request->symbols);
-	}
-}
-
 bool dataset_can_bypass(const struct request *request)
 {
 	const unsigned others = REPORT_FLAT | REPORT_GRAPH | REPORT_FILE_INFO | REPORT_SUM;
@@ -72,11 +59,12 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 						      : sink_fact(&data->tally.sink, fact, err);
 }
 
-static int read_profiles(struct dataset *data, struct request *request, struct cli *cli)
+static struct inputs inputs_of(struct request *request)
 {
 	struct inputs inputs = { .lines = needs_lines(request),
 				 .merge = true,
 				 .warnings = &request->warnings,
+				 .symbols = request->symbols,
 				 .wants_symbolizer = true };
 
 	if (request->binary)
@@ -85,12 +73,15 @@ static int read_profiles(struct dataset *data, struct request *request, struct c
 		vec_add(&inputs.decoder_options, request->format_option);
 	if (request->full_paths)
 		vec_add(&inputs.symbolizer_options, "--full-paths");
-	add_naming_options(&inputs.symbolizer_options, request);
-
-	int rc = inputs_read(&inputs, cli, &data->sink);
-
-	inputs_free(&inputs);
-	return rc;
+	if (request->raw_names)
+		vec_add(&inputs.symbolizer_options, "--no-demangle");
+	if (request->no_static)
+		vec_add(&inputs.symbolizer_options, "--no-static");
+	if (request->symbols) {
+		vec_add(&inputs.symbolizer_options, "-S");
+		vec_add(&inputs.symbolizer_options, request->symbols);
+	}
+	return inputs;
 }
 
 /* Passes on the records of one kind. */
@@ -107,27 +98,27 @@ static int filter_kind(struct sink *sink, const struct record *rec, struct error
 }
 
 /* Add what prof-calls finds in the binary: its calls as arcs, or its functions as blocks. */
-static int read_code(struct dataset *data, struct request *request, enum record_kind kind,
+static int read_code(struct dataset *data, struct inputs *inputs, enum record_kind kind,
 		     struct cli *cli)
 {
 	struct kind_filter filter = { { .record = filter_kind, .next = &data->tally.sink }, kind };
-	struct pipeline pipeline = { .warnings = &request->warnings };
-	arguments naming = { 0 };
 
-	add_naming_options(&naming, request);
-	pipeline_add(&pipeline, "prof-calls");
-	pipeline_flag(&pipeline, kind == RECORD_BLOCK, "--functions=all");
-	pipeline_args(&pipeline, &naming);
-	pipeline_option(&pipeline, "--", request->binary);
-	if (needs_lines(request)) {
-		pipeline_add(&pipeline, "prof-symbolize");
-		pipeline_arg(&pipeline, "--lines");
-		pipeline_flag(&pipeline, request->full_paths, "--full-paths");
-		pipeline_args(&pipeline, &naming);
-		pipeline_option(&pipeline, "--", request->binary);
-	}
-	vec_free(&naming);
-	return pipeline_read(&pipeline, cli, STDIN_FILENO, &filter.sink);
+	return inputs_read_code(inputs, cli, kind == RECORD_BLOCK ? "--functions=all" : NULL,
+				&filter.sink);
+}
+
+static int read_records(struct dataset *data, struct request *request, struct cli *cli)
+{
+	struct inputs inputs = inputs_of(request);
+	int rc = inputs_read(&inputs, cli, &data->sink);
+
+	if (!rc && request->static_calls)
+		rc = read_code(data, &inputs, RECORD_ARC, cli);
+	data->first_listed = data->tally.entries.n;
+	if (!rc && request_needs_all_functions(request))
+		rc = read_code(data, &inputs, RECORD_BLOCK, cli);
+	inputs_free(&inputs);
+	return rc;
 }
 
 static void number_functions(struct dataset *data, const struct error *err)
@@ -179,14 +170,10 @@ int dataset_load(struct dataset *data, struct request *request, struct sink *byp
 		.bypass = bypass
 	};
 	tally_init(&data->tally);
-	if (read_profiles(data, request, cli) < 0 ||
-	    (request->static_calls && read_code(data, request, RECORD_ARC, cli) < 0))
+	if (read_records(data, request, cli) < 0)
 		return -1;
 	if (!data->default_reports)
 		data->default_reports = REPORT_COUNTS;
-	data->first_listed = data->tally.entries.n;
-	if (request_needs_all_functions(request) && read_code(data, request, RECORD_BLOCK, cli) < 0)
-		return -1;
 	number_functions(data, &cli->err);
 
 	struct names unmatched = { 0 };

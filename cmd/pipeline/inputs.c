@@ -152,6 +152,7 @@ static void add_decoder(struct pipeline *pipeline, const struct inputs *inputs,
 		pipeline_add(pipeline, "prof-merge");
 	} else {
 		pipeline_add(pipeline, "prof-decode");
+		pipeline_flag(pipeline, inputs->no_callers, "--no-callers");
 		vec_each(binary, &source->binaries)
 			pipeline_option(pipeline, "--binary", *binary);
 		pipeline_args(pipeline, &inputs->search_options);
@@ -162,14 +163,14 @@ static void add_decoder(struct pipeline *pipeline, const struct inputs *inputs,
 }
 
 static void add_symbolizer(struct pipeline *pipeline, const struct inputs *inputs,
-			   const struct source *source)
+			   const arguments *binaries)
 {
 	pipeline_add(pipeline, "prof-symbolize");
 	pipeline_flag(pipeline, inputs->lines, "--lines");
 	pipeline_args(pipeline, &inputs->search_options);
 	pipeline_args(pipeline, &inputs->symbolizer_options);
 	pipeline_arg(pipeline, "--");
-	pipeline_args(pipeline, &source->binaries);
+	pipeline_args(pipeline, binaries);
 }
 
 /* Read @source through prof-decode and prof-symbolize. If @opened is given, they read that. */
@@ -186,7 +187,7 @@ static int read_through_stages(struct inputs *inputs, struct cli *cli, const str
 		pipeline_args(&pipeline, &source->operands);
 	if (!inputs->symbolizes_itself &&
 	    (source->symbolize || (source->has_samples && needs_names)))
-		add_symbolizer(&pipeline, inputs, source);
+		add_symbolizer(&pipeline, inputs, &source->binaries);
 	return pipeline_read(&pipeline, cli, STDIN_FILENO, sink);
 }
 
@@ -267,7 +268,29 @@ int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink)
 	if (!source.operands.n)
 		vec_add(&source.operands,
 			inputs->binaries.n && !has_standard_input() ? "gmon.out" : "-");
-	return read_source(inputs, cli, &source, sink);
+	if (read_source(inputs, cli, &source, sink) < 0)
+		return -1;
+	return inputs->lists_functions && inputs->binaries.n
+		       ? inputs_read_code(inputs, cli, "--functions", sink)
+		       : 0;
+}
+
+int inputs_read_code(struct inputs *inputs, struct cli *cli, const char *option, struct sink *sink)
+{
+	const arguments *naming = &inputs->symbolizer_options;
+	struct pipeline pipeline = { .warnings = inputs->warnings };
+
+	pipeline_add(&pipeline, "prof-calls");
+	pipeline_flag(&pipeline, option, option);
+	pipeline_flag(&pipeline, has_argument(naming, "--no-demangle"), "--no-demangle");
+	pipeline_flag(&pipeline, has_argument(naming, "--no-static"), "--no-static");
+	pipeline_option(&pipeline, "--symbols", inputs->symbols);
+	pipeline_option(&pipeline, "--debug-dir", inputs->debug_dir);
+	pipeline_arg(&pipeline, "--");
+	pipeline_args(&pipeline, &inputs->binaries);
+	if (inputs->lines || has_argument(naming, "--lines") || has_argument(naming, "--inlines"))
+		add_symbolizer(&pipeline, inputs, &inputs->binaries);
+	return pipeline_read(&pipeline, cli, STDIN_FILENO, sink);
 }
 
 int inputs_read_side(struct inputs *inputs, struct cli *cli, const char *path, const char *binary,

@@ -27,7 +27,8 @@ enum {
 	{ OPT_FOR_DECODER + 3, "time", "FROM-TO", "keep only the samples of these seconds" }, \
 	{ OPT_FOR_DECODER + 4, "label", "file|process|thread|comm|time", "label each record; may be repeated" }, \
 	{ OPT_FOR_DECODER + 5, "rate", "HZ", "samples in a second, whatever the file says" }, \
-	{ OPT_FOR_DECODER + 6, "salvage", NULL, "keep the whole records before any damage" }
+	{ OPT_FOR_DECODER + 6, "salvage", NULL, "keep the whole records before any damage" }, \
+	{ OPT_FOR_DECODER + 7, "format", "FORMAT", "read this format, whatever the content" }
 #define INPUT_NAME_OPTIONS \
 	{ 'i', "inlines", NULL, "add lines, and frames for inlined calls" }, \
 	{ 'S', "symbols", "FILE", "take the main program's symbols from this file" }
@@ -49,6 +50,8 @@ struct inputs {
 	bool lines;		/* if prof-symbolize runs, it must add source files and lines */
 	bool unsymbolized_ok;	/* run prof-symbolize only for a binary or one of its options */
 	bool symbolizes_itself; /* never run it */
+	bool lists_functions;	/* add the binaries' calls and functions, with counts of 0 */
+	bool no_callers;	/* only the sampled frames are needed */
 	bool merge; /* add up gmon files with prof-merge, so that each address is named once */
 	struct names *warnings; /* as in struct pipeline */
 
@@ -79,6 +82,12 @@ void inputs_take_binaries(struct inputs *inputs, struct cli *cli);
  */
 int inputs_read_side(struct inputs *inputs, struct cli *cli, const char *path, const char *binary,
 		     struct sink *sink);
+
+/*
+ * Feed @sink what prof-calls finds in inputs->binaries, named as the profile is. @option is an
+ * option for prof-calls, or NULL.
+ */
+int inputs_read_code(struct inputs *inputs, struct cli *cli, const char *option, struct sink *sink);
 
 void inputs_free(struct inputs *inputs);
 

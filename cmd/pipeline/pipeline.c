@@ -214,8 +214,7 @@ static bool lost_reader(int status)
 	return WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE;
 }
 
-/* Print the warnings of a stage that ended with @status. If it failed, put the cause in cli->err.
- */
+/* Print the warnings of a stage that has ended. If it failed, put the cause in cli->err. */
 static int report_stage(struct pipeline *pipeline, const struct stage *stage, int status,
 			struct cli *cli)
 {

@@ -176,3 +176,11 @@ pipeline() {
 	prof-annotate moved perf.data >report 2>messages
 	run ! grep truncated messages
 }
+
+@test "--format reaches prof-decode" {
+	home
+	fails 1 gmon prof-sum --format gmon stacks.txt
+	address_of prog heavy 40 | sed 's/^0x//' >addresses
+	same "$(prof-encode -t folded --format addresses prog addresses)" "heavy 1"
+	fails 2 nonesuch prof-sum --format nonesuch stacks.txt
+}
