@@ -42,6 +42,20 @@ static int read_labelled(const struct format *format, struct input *in,
 	return rc;
 }
 
+/* Whether @head has a heading of GNU ld's map, or of lld's. */
+static bool is_linker_map(struct str head)
+{
+	static const char *const headings[] = { "Linker script and memory map",
+						"Memory Configuration", "Discarded input sections",
+						"Archive member included", "Align Out" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
+		if (memmem(head.p, head.len, headings[i], strlen(headings[i])))
+			return true;
+	}
+	return false;
+}
+
 /* Why a file has no known format. Files that people often give by mistake are named. */
 static const char *why_unknown(struct str head)
 {
@@ -54,6 +68,8 @@ static const char *why_unknown(struct str head)
 		return "this is a MINIX call profile; only those of sprofile can be read";
 	if (str_starts(head, STR("# callgrind format")))
 		return "this is a callgrind file, which is written but not read";
+	if (is_linker_map(head))
+		return "this is a linker map, not a sample file; give it with -S";
 	return "not a sample file of any known format";
 }
 

@@ -117,3 +117,8 @@ load sampled
 	sampled hwpmc,14 "initialize() + sample(3, 5, 0x1000)" >log
 	fails 1 "need times" prof-decode --time 1-2 log
 }
+
+@test "a linker map is named as one" {
+	cc -xc - -Wl,-Map=prog.map -o prog <<<'int main(void) { return 0; }'
+	fails 1 "this is a linker map" prof-decode prog.map
+}
