@@ -43,11 +43,14 @@ static void open_module(struct rules *rules, struct unwind_module *module, const
 	}
 
 	struct binary *binary = found.binary;
+	bool lacks_id = binary && module->facts.build_id.len && !binary->build_id.len &&
+			!rules->search->force;
 
+	module->other_build = found.other_build || lacks_id;
 	if (!binary)
 		module->why_missing = arena_copy(&rules->arena, str_of(err.text)).p;
-	else if (module->facts.build_id.len && !binary->build_id.len && !rules->search->force)
-		module->why_missing = "the file is another build, with no build id";
+	else if (lacks_id)
+		module->why_missing = "it has no build id";
 	else if (binary_is_debug_file(binary))
 		module->why_missing = "there is only its debug file";
 	else if (!binary->is_elf || binary->machine != abi->machine || binary->pointer != 8 ||

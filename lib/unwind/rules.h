@@ -10,6 +10,7 @@ struct unwind_module {
 	const struct binary *binary;
 	struct unwind_tables *tables; /* NULL if the right binary was not found */
 	const char *why_missing;
+	bool other_build; /* a file was there, but it is not the one that ran */
 };
 
 #define RECENT_RULES 8192

@@ -42,11 +42,18 @@ static const char *describe(const struct truncation_cause *cause,
 		return arena_printf(arena, "the copy of the stack is too small (%s)", copy_advice)
 			.p;
 	case WALK_NO_BINARY:
-		return arena_printf(arena, "the binary of %s is missing (%s)", name,
-				    modules[cause->module].why_missing)
+		return arena_printf(arena,
+				    modules[cause->module].other_build
+					    ? "%s is another build (%s)"
+					    : "the binary of %s is missing (%s)",
+				    name, modules[cause->module].why_missing)
 			.p;
 	case WALK_NO_TABLE:
-		return arena_printf(arena, "%s has no unwind table or frame pointer there", name).p;
+		return arena_printf(arena, "%s has no unwind table or frame pointer there%s", name,
+				    cause->module == NO_ID
+					    ? " (Java needs -XX:+PreserveFramePointer)"
+					    : "")
+			.p;
 	case WALK_OTHER_STACK:
 		return "the callers are on another stack";
 	case WALK_BAD_MACHINE:

@@ -325,7 +325,7 @@ static void x86_64_never_guesses(void **state)
 	rig->thread.registers[RBP] = WORD(1);
 	set_stack(rig, LIST(REBUILT + FUNCTION_AT(FRAMED) + 9, 0, AT(START, 5)));
 	expect(rig, AT(LEAF, 0), TRUNCATED, LIST(rig->stack[0]));
-	expect_warning(rig, "build");
+	expect_warning(rig, " is another build (");
 
 	expect(rig, MISSING + FUNCTION_AT(FRAMED) + 9, TRUNCATED, NONE);
 	expect(rig, MISSING, TRUNCATED, NONE);

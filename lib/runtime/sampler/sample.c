@@ -133,7 +133,7 @@ static void append_sample(struct ring *ring, uint64_t address_space, const ucont
 }
 
 /* The digits at *@text, which is moved to the next number. */
-static uint32_t take_number(const char **text)
+static uint32_t next_id(const char **text)
 {
 	uint32_t number = 0;
 
@@ -152,8 +152,8 @@ static void find_ids(void)
 	const char *text = link;
 
 	syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self", link, sizeof(link) - 1);
-	thread.pid = *link ? take_number(&text) : (uint32_t)process.pid;
-	thread.tid = *link ? take_number(&text) : (uint32_t)syscall(SYS_gettid);
+	thread.pid = *link ? next_id(&text) : (uint32_t)process.pid;
+	thread.tid = *link ? next_id(&text) : (uint32_t)syscall(SYS_gettid);
 }
 
 /* Returns the ring that the sample went to, or NULL if it had to be dropped. */
