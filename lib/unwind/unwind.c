@@ -54,6 +54,33 @@ static bool chain_ends(const struct walk *walk, const struct rule *callee, const
 	       walk_register(walk, walk->abi->fp, &fp) == WALK_GOING && !fp;
 }
 
+static bool is_generated(const struct rule *rule)
+{
+	return rule->kind == RULE_FRAME_POINTER && rule->module == NO_ID;
+}
+
+/*
+ * Whether the frame pointer of generated code belongs to a distant caller. By default, Java's
+ * compiled methods save it but do not set it. Each then leaves the same value on the stack, just
+ * below its return address. One such pair may be stale data in a true frame, so it takes two.
+ */
+static bool skips_frames(const struct walk *walk, const struct code_map *map)
+{
+	uint64_t fp, word, address, pairs = 0;
+	struct code_location location;
+
+	if (walk_register(walk, walk->abi->fp, &fp) != WALK_GOING)
+		return false;
+	for (uint64_t at = walk->floor; at + 8 < fp && walk_read(walk, at, &word) == WALK_GOING;
+	     at += 8) {
+		if (word == fp && walk_read(walk, at + 8, &address) == WALK_GOING &&
+		    map->locate(map, address, &location) && location.module == NO_ID &&
+		    ++pairs == 2)
+			return true;
+	}
+	return false;
+}
+
 /* Collect the callers. *@module is left at the module of the last frame. */
 static enum walk_status walk_up(struct table_unwinder *self, struct walk *walk,
 				const struct code_map *map, uint32_t *module)
@@ -63,7 +90,9 @@ static enum walk_status walk_up(struct table_unwinder *self, struct walk *walk,
 	size_t deepest = walk->stack.len / 8 + 2;
 
 	while (self->callers.n < deepest) {
-		enum walk_status status = walk_step(walk, rule);
+		enum walk_status status = is_generated(rule) && skips_frames(walk, map)
+						  ? WALK_NO_TABLE
+						  : walk_step(walk, rule);
 
 		*module = rule->module;
 		if (status != WALK_GOING)

@@ -317,6 +317,20 @@ static void x86_64_frame_pointers_where_there_is_no_table(void **state)
 	expect(rig, GENERATED, TRUNCATED, NONE);
 }
 
+static void x86_64_generated_code_that_sets_no_frame_pointer(void **state)
+{
+	struct rig *rig = *state;
+
+	/* Two frames have pushed rbp and left it as it was, so following it would skip both. */
+	rig->thread.registers[RBP] = WORD(5);
+	set_stack(rig, LIST(WORD(5), GENERATED + 9, 0, WORD(5), GENERATED + 19, 0, AT(START, 5)));
+	expect(rig, GENERATED, TRUNCATED, NONE);
+	expect_warning(rig, "-XX:+PreserveFramePointer");
+
+	rig->stack[0] = 0;
+	expect(rig, GENERATED, WHOLE, LIST(AT(START, 5)));
+}
+
 static void x86_64_never_guesses(void **state)
 {
 	struct rig *rig = *state;
@@ -354,6 +368,7 @@ static void x86_64_random_chains(void **state)
 		size_t depth = 1 + random_below(&seed, 60), top = 0, seen = 0;
 		size_t copied = random_below(&seed, 200);
 
+		memset(rig->stack, 0, sizeof(rig->stack));
 		for (size_t i = 0; i < depth; i++) {
 			if (pc == AT(DEBUG, 9))
 				top += 3;
@@ -465,6 +480,7 @@ int main(void)
 		ON(x86_64, realigned_stack),
 		ON(x86_64, signal_frame),
 		ON(x86_64, frame_pointers_where_there_is_no_table),
+		ON(x86_64, generated_code_that_sets_no_frame_pointer),
 		ON(x86_64, never_guesses),
 		ON(x86_64, random_chains),
 		ON(aarch64, link_register_and_frames),
