@@ -65,25 +65,25 @@ static const struct cli_program program = {
 struct command {
 	struct annotate_options options;
 	struct reporting reporting;
-	struct source_paths paths;
-	struct search search;
+	struct annotate_input input;
 	struct inputs inputs;
 	enum color_choice color;
 	bool html, counts, listing;
 };
 
-static void add_substitution(struct source_paths *paths, struct cli *cli)
+static void add_substitution(struct sources *sources, struct cli *cli)
 {
 	struct str to = str_of(cli->arg), from = str_cut(&to, '=');
 
 	if (!from.len || !strchr(cli->arg, '='))
 		cli_misuse(cli, "--substitute takes OLD=NEW, not '%s'", cli->arg);
-	vec_add(&paths->substitutions, (struct substitution){ from, to.len ? to : STR(".") });
+	vec_add(&sources->substitutions, (struct substitution){ from, to.len ? to : STR(".") });
 }
 
 static void take_option(struct command *command, struct cli *cli, int key)
 {
 	struct annotate_options *options = &command->options;
+	struct binaries *binaries = &command->input.binaries;
 
 	switch (key) {
 	case 'a':
@@ -93,7 +93,7 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		options->view = VIEW_INTERLEAVED;
 		break;
 	case 'S':
-		command->search.options.symbols = cli->arg;
+		binaries->search.options.symbols = cli->arg;
 		break;
 	case OPT_SORT:
 		options->order = cli_choice(cli);
@@ -108,11 +108,11 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		command->color = cli_choice(cli);
 		break;
 	case OPT_SUBSTITUTE:
-		add_substitution(&command->paths, cli);
+		add_substitution(&binaries->sources, cli);
 		break;
 	case 'I':
 		for (struct str list = str_of(cli->arg); list.len;)
-			vec_add(&command->paths.directories, str_cut(&list, ':'));
+			vec_add(&binaries->sources.directories, str_cut(&list, ':'));
 		break;
 	default:
 		command->html |= key == OPT_HTML;
@@ -121,7 +121,7 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		options->all_lines |= key == OPT_ALL_LINES;
 	}
 	reporting_option(&command->reporting, cli, key == 'l' ? OPT_MIN : key);
-	search_option(&command->search, cli, key);
+	search_option(&binaries->search, cli, key);
 	inputs_option(&command->inputs, cli, key);
 }
 
@@ -157,7 +157,7 @@ static void take_binaries(struct command *command, struct cli *cli)
 
 	inputs_take_binaries(inputs, cli);
 	vec_each(path, &inputs->binaries)
-		vec_add(&command->search.binaries, *path);
+		vec_add(&command->input.binaries.search.binaries, *path);
 	inputs->symbolizes_itself = true;
 }
 
@@ -166,7 +166,8 @@ static int read_records(struct command *command, struct annotate_input *input, s
 	struct intake intake = { .selection = command->options.selection,
 				 .options.lines = command->reporting.profile.keep_files,
 				 .caller_modules = command->html ? &input->caller_modules : NULL };
-	struct sink *sink = intake_start(&intake, &command->search, &input->records->tally.sink);
+	struct sink *sink =
+		intake_start(&intake, &input->binaries.search, &input->records.tally.sink);
 	int rc = inputs_read(&command->inputs, cli, sink);
 
 	if (!rc)
@@ -180,35 +181,31 @@ static int run(struct command *command, struct annotate_input *input, struct cli
 	const struct annotate_options *options = &command->options;
 	struct error *err = &cli->err;
 
-	if (search_check(&command->search, err) < 0 || read_records(command, input, cli) < 0 ||
-	    records_finish(input->records, input->profile, err) < 0)
+	if (search_check(&input->binaries.search, err) < 0 ||
+	    read_records(command, input, cli) < 0 ||
+	    records_finish(&input->records, &input->profile, err) < 0)
 		return -1;
-	binaries_add_modules(input->binaries, input->profile, &input->records->tally.facts);
+	binaries_add_modules(&input->binaries, &input->profile, &input->records.tally.facts);
 	if (command->counts && annotate_counts(input, options, &cli->out, err) < 0)
 		return -1;
 	if (command->listing && annotate_listing(input, options, &cli->out, err) < 0)
 		return -1;
 	if (!command->counts && !command->listing) {
-		explain_profile(input->profile, err);
+		explain_profile(&input->profile, err);
 		if (annotate_functions(input, options, &cli->out, err) < 0)
 			return -1;
 	}
-	binaries_explain(input->binaries, err);
+	binaries_explain(&input->binaries, err);
 	selection_warn_unmatched(options->selection, err);
-	whole_names_warn_missing(&input->profile->whole_names, err);
-	return search_check_unchanged(&command->search, err);
+	whole_names_warn_missing(&input->profile.whole_names, err);
+	return search_check_unchanged(&input->binaries.search, err);
 }
 
 int main(int argc, char **argv)
 {
 	struct command command = { .options = { .context = WHOLE_FUNCTION, .min_count = 1 },
 				   .reporting.min_percent = -1 };
-	struct binaries binaries = { .search = &command.search, .sources.paths = &command.paths };
-	struct function_records records = { 0 };
-	struct profile profile;
-	struct annotate_input input = { .profile = &profile,
-					.records = &records,
-					.binaries = &binaries };
+	struct annotate_input *input = &command.input;
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
@@ -216,22 +213,20 @@ int main(int argc, char **argv)
 		take_option(&command, &cli, key);
 	settle_options(&command, &cli);
 	take_binaries(&command, &cli);
-	tally_init(&records.tally);
-	profile_init(&profile, &(struct profile_options){
-				       .unit = command.reporting.profile.unit,
-				       .full_names = command.reporting.profile.full_names ||
-						     command.counts || command.listing,
-				       .keep_whole_names = true,
-				       .keep_files = true });
+	tally_init(&input->records.tally);
+	profile_init(&input->profile, &(struct profile_options){
+					      .unit = command.reporting.profile.unit,
+					      .full_names = command.reporting.profile.full_names ||
+							    command.counts || command.listing,
+					      .keep_whole_names = true,
+					      .keep_files = true });
 
-	int rc = run(&command, &input, &cli);
+	int rc = run(&command, input, &cli);
 
-	names_free(&input.caller_modules);
-	binaries_free(&binaries);
-	profile_free(&profile);
-	records_free(&records);
-	search_free(&command.search);
-	source_paths_free(&command.paths);
+	names_free(&input->caller_modules);
+	binaries_free(&input->binaries);
+	profile_free(&input->profile);
+	records_free(&input->records);
 	inputs_free(&command.inputs);
 	reporting_free(&command.reporting);
 	return cli_finish(&cli, rc);

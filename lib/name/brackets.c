@@ -11,7 +11,7 @@ struct scanner {
 	size_t resume;	       /* the brackets before this offset are part of an operator */
 };
 
-bool ends_with_operator(struct str text)
+static bool ends_with_operator(struct str text)
 {
 	size_t len = strlen("operator");
 

@@ -33,7 +33,4 @@ static inline struct str bracket_inside(const struct bracket *pair)
 	return str_between(pair->open + 1, pair->close);
 }
 
-/* Whether @text ends with the keyword "operator". */
-bool ends_with_operator(struct str text);
-
 #endif

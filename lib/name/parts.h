@@ -29,4 +29,9 @@ struct name_parts name_parse(struct str name);
 /* The marks alone. This is quick, as it reads only the end of @name. */
 struct str name_marks(struct str name);
 
+static inline struct str name_without_marks(struct str name)
+{
+	return (struct str){ name.p, name.len - name_marks(name).len };
+}
+
 #endif

@@ -205,8 +205,7 @@ static bool function_matches(struct matcher *matcher, struct str name)
 	if (!memmem(name.p, name.len, word.p, word.len))
 		return false;
 	/* A whole name may be given with its return type, but then it has no wildcards. */
-	if (str_eq(matcher->literal, name) ||
-	    str_eq(matcher->literal, (struct str){ name.p, name.len - name_marks(name).len }) ||
+	if (str_eq(matcher->literal, name) || str_eq(matcher->literal, name_without_marks(name)) ||
 	    any_form_matches(matcher, name))
 		return true;
 	if (!memchr(matcher->literal.p, '<', matcher->literal.len))

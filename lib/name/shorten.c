@@ -238,7 +238,7 @@ struct str name_bound(struct str name, struct output *scratch)
 	if (name.len <= NAME_LIMIT)
 		return name;
 
-	struct str text = { name.p, name.len - name_marks(name).len };
+	struct str text = name_without_marks(name);
 
 	if (text.len <= NAME_LIMIT || is_mangled(text))
 		return name;
@@ -256,13 +256,13 @@ struct str name_bound(struct str name, struct output *scratch)
 
 bool name_is_bounded(struct str name)
 {
-	name.len -= name_marks(name).len;
+	name = name_without_marks(name);
 	return name.len <= NAME_LIMIT && hash_find(name).len;
 }
 
 void put_name_hash(struct str name, struct output *out)
 {
-	struct str text = { name.p, name.len - name_marks(name).len };
+	struct str text = name_without_marks(name);
 
 	if (name_is_bounded(name))
 		output_str(out, hash_find(text));

@@ -9,18 +9,19 @@ static const struct layout *const layouts[] = {
 	[ANNOTATE_HTML] = &layout_html,
 };
 
+/* How hot @node is: by its samples, or else by the runs of all its blocks, or else by its calls. */
 static u128 weight_of(struct annotate_input *input, const struct measure *measure, size_t node)
 {
 	if (measure->samples)
 		return measure_cost(measure, node).self;
-	if (!input->profile->has_blocks)
-		return input->profile->nodes.v[node].calls;
+	if (!input->profile.has_blocks)
+		return input->profile.nodes.v[node].calls;
 
-	size_t n = records_count(input->records, node);
+	size_t n = records_count(&input->records, node);
 	u128 runs = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		struct record rec = records_get(input->records, node, i);
+		struct record rec = records_get(&input->records, node, i);
 
 		runs += rec.kind == RECORD_BLOCK ? rec.count : 0;
 	}
@@ -59,7 +60,7 @@ static int (*const orders[])(const void *, const void *) = {
 static struct ranking choose(struct annotate_input *input, const struct measure *measure,
 			     const struct annotate_options *options)
 {
-	const struct profile *profile = input->profile;
+	const struct profile *profile = &input->profile;
 	struct ranking ranking = { .measure = measure,
 				   .display = display_of_measure(measure, true),
 				   .ranked_by = measure->samples      ? "samples"
@@ -100,7 +101,7 @@ static int prepare(struct annotate_input *input, struct report *report, struct e
 	vec_each(ranking, &report->rankings) {
 		vec_each(function, &ranking->functions) {
 			struct module_code *module =
-				binaries_open(input->binaries, function->node->module, err);
+				binaries_open(&input->binaries, function->node->module, err);
 
 			if (!module)
 				return -1;
@@ -109,7 +110,7 @@ static int prepare(struct annotate_input *input, struct report *report, struct e
 				body_want(input, module, function->id);
 		}
 	}
-	binaries_load_lines(input->binaries);
+	binaries_load_lines(&input->binaries);
 	return 0;
 }
 
@@ -140,7 +141,7 @@ static int print_ranking(struct annotate_input *input, const struct report *repo
  */
 static struct str program_name(struct annotate_input *input)
 {
-	const struct profile *profile = input->profile;
+	const struct profile *profile = &input->profile;
 	u128 *weights = mem_zero(profile->modules.keys.n, sizeof(*weights)), most = 0;
 	struct str program = STR("");
 
@@ -166,13 +167,13 @@ int annotate_functions(struct annotate_input *input, const struct annotate_optio
 		       struct output *out, struct error *err)
 {
 	const struct layout *layout = layouts[options->format];
-	struct report report = { .profile = input->profile,
+	struct report report = { .profile = &input->profile,
 				 .program = program_name(input),
 				 .options = options,
 				 .out = out };
 
-	profile_select(input->profile, options->selection);
-	vec_each(measure, &input->profile->measures)
+	profile_select(&input->profile, options->selection);
+	vec_each(measure, &input->profile.measures)
 		vec_add(&report.rankings, choose(input, measure, options));
 
 	int rc = prepare(input, &report, err);

@@ -7,7 +7,7 @@
  *	binaries.c, source.c	open the binaries and the source files
  *	body.c, ranges.c	lay one function's records over its code
  *	flow.c			infers how often each instruction ran
- *	annotation.c		turns that into rows
+ *	annotation.c		turns that into rows, with the help of those in rows.h
  *	text.c, html.c, tsv.c	print the rows
  *
  * For gprof's two listings, exec_counts.c gathers counts from the bodies and listing.c prints them.
@@ -20,9 +20,9 @@
 
 /* What is annotated. The nodes of the profile are the real functions. */
 struct annotate_input {
-	struct profile *profile;
-	struct function_records *records;
-	struct binaries *binaries;
+	struct profile profile;
+	struct function_records records;
+	struct binaries binaries;
 	struct names caller_modules; /* only to name the program on a web page */
 };
 

@@ -42,6 +42,7 @@ static bool spread(struct body *body, const struct code_range *hit)
 	return first < last;
 }
 
+/* Add the metrics of @range to its location, or to the function itself if it has none. */
 static void credit(struct body *body, const struct code_range *range)
 {
 	if (range->location != NO_ID)
@@ -63,8 +64,8 @@ static int by_place(const void *left, const void *right)
 
 /*
  * Each record starts in body->unplaced, as a range of its own. Add up those that are equal, and
- * move all that can be to the function's ranges. If @binary_has_lines, the locations of those
- * ranges count, and not the records' own.
+ * spread them over the function's ranges where these hold them. If @binary_has_lines, a record that
+ * is spread counts at the lines of those ranges. Any other counts at the line that it came with.
  */
 static void place_records(struct body *body, bool binary_has_lines)
 {
@@ -147,7 +148,9 @@ static void add_up(struct body *body, bool binary_has_lines)
 	for (size_t i = 0; binary_has_lines && i < body->ranges.n; i++) {
 		struct code_range range = body->ranges.v[i];
 
-		/* A call to the hook that has no line of its own takes that of the code before it.
+		/*
+		 * Compilers often give a call of the hook the line of the code before it. The call
+		 * belongs to the next block, so its runs must not count for that line.
 		 */
 		if (range.names_hook && range.metrics.run_kind == RUNS_INFERRED && i &&
 		    body->ranges.v[i - 1].location == range.location)
@@ -174,10 +177,10 @@ static const struct symbol *symbol_of(struct annotate_input *input,
 				      const struct module_code *module, size_t node)
 {
 	const struct symbol *symbol = NULL;
-	size_t n = module->binary ? records_count(input->records, node) : 0;
+	size_t n = module->binary ? records_count(&input->records, node) : 0;
 
 	for (size_t i = 0; i < n && !symbol; i++) {
-		struct record rec = records_get(input->records, node, i);
+		struct record rec = records_get(&input->records, node, i);
 		const struct frame *frame = outermost_frame(&rec);
 
 		if (frame->address_kind == ADDRESS_LINKED &&
@@ -205,7 +208,7 @@ static void body_init(struct body *body, struct module_code *module, const struc
 static void add_code(struct body *body, const struct annotate_input *input, bool samples,
 		     struct lines *lines, struct disassembly *dis)
 {
-	if (samples || input->profile->has_blocks)
+	if (samples || input->profile.has_blocks)
 		body_add_code(body, lines, dis);
 	body->entry_address = body->symbol->address;
 	if (lines)
@@ -216,7 +219,7 @@ int body_of_node(struct body *body, struct annotate_input *input, size_t node,
 		 const struct body_options *options, struct error *err)
 {
 	struct module_code *module =
-		binaries_open(input->binaries, input->profile->nodes.v[node].module, err);
+		binaries_open(&input->binaries, input->profile.nodes.v[node].module, err);
 
 	body_init(body, module, module ? symbol_of(input, module, node) : NULL);
 	if (!module)
@@ -226,12 +229,12 @@ int body_of_node(struct body *body, struct annotate_input *input, size_t node,
 	struct disassembly *dis = options->instructions || module->block_hook
 					  ? module_code_disassembly(module)
 					  : NULL;
-	size_t n = records_count(input->records, node);
+	size_t n = records_count(&input->records, node);
 
 	if (body->symbol && (lines || dis))
 		add_code(body, input, options->measure, lines, dis);
 	for (size_t i = 0; i < n; i++) {
-		struct record rec = records_get(input->records, node, i);
+		struct record rec = records_get(&input->records, node, i);
 
 		if (add_record(body, &rec, options, lines, err) < 0)
 			return -1;
@@ -259,7 +262,7 @@ void body_free(struct body *body)
 	vec_free(&body->blocks);
 	vec_free(&body->locations);
 	vec_free(&body->scopes);
-	vec_free(&body->path);
+	vec_free(&body->inline_chain);
 	pairs_free(&body->location_keys);
 	pairs_free(&body->scope_keys);
 	names_free(&body->strings);

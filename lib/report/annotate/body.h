@@ -18,7 +18,8 @@ struct code_range {
 	uint64_t target;   /* of a jump within the function, if `jumps` */
 	struct str named;  /* the function that its text names, or empty */
 	uint32_t location; /* NO_ID if it is not known */
-	bool jumps, names_hook;
+	bool jumps;
+	bool names_hook; /* it calls or jumps to the function that counts blocks */
 	uint8_t address_kind;
 };
 
@@ -59,7 +60,7 @@ struct body {
 
 	struct pairs location_keys, scope_keys;
 	struct names strings;
-	VEC(struct frame) path;
+	VEC(struct frame) inline_chain; /* scratch, for ranges.c */
 	struct arena arena;
 };
 

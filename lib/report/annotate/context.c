@@ -45,7 +45,8 @@ static void measure_distances(const struct annotation *annotation, uint32_t *dis
 void annotation_thin_out(struct annotation *annotation, bool nested)
 {
 	uint32_t *distances = mem_resize(NULL, annotation->rows.n + 1, sizeof(*distances));
-	struct row heading = { 0 }; /* the last that was left out; the next instruction needs it */
+	/* The last line heading that was left out. It is put back above the next instruction. */
+	struct row heading = { 0 };
 	size_t kept = 0;
 	uint32_t skipped = UINT32_MAX; /* the least depth of the rows just left out */
 

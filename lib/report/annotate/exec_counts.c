@@ -12,11 +12,11 @@ struct gatherer {
 	struct pairs called_from; /* modules, and numbers in `callers` */
 	/* The linker names of functions whose code also runs elsewhere: inlined, or in a clone. */
 	struct names copied;
-	uint64_t copies; /* the scopes of the bodies so far */
+	uint64_t first_copy; /* the `copy` of the present body; its inlined calls follow */
 	struct output scratch;
 };
 
-/* Here a function's pattern may also name a file. */
+/* As in gprof, a pattern for a function may also name a source file. */
 static bool is_selected(struct gatherer *gatherer, const struct exec_count *item)
 {
 	struct frame frame = { .module = item->module->facts.path,
@@ -26,7 +26,7 @@ static bool is_selected(struct gatherer *gatherer, const struct exec_count *item
 	return !selection_has_frames(gatherer->selection) ||
 	       selection_admits_frame(gatherer->selection, &frame,
 				      item->file.len ? item->file : item->function,
-				      &gatherer->input->profile->whole_names);
+				      &gatherer->input->profile.whole_names);
 }
 
 /* @file and @line are empty and 0 if they are not known. */
@@ -53,7 +53,7 @@ static void add_count(struct gatherer *gatherer, const struct body *body, uint32
 	struct location at =
 		location != NO_ID ? body->locations.v[location] : (struct location){ 0 };
 
-	item.copy = at.line && item.kind != FROM_NOTHING ? gatherer->copies + at.scope : 0;
+	item.copy = at.line && item.kind != FROM_NOTHING ? gatherer->first_copy + at.scope : 0;
 	add_at_line(gatherer, body, at.file, at.line, item);
 }
 
@@ -112,7 +112,7 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 	entry.address = body->entry_address;
 	if (is_unrun && body->symbol && has_copies(gatherer, body->symbol))
 		return;
-	if (!is_unrun || (!body->blocks.n && !gatherer->input->profile->has_arcs))
+	if (!is_unrun || (!body->blocks.n && !gatherer->input->profile.has_arcs))
 		add_doubts(gatherer, body, entry.function);
 	if (entry.kind == FROM_CALLS || location != NO_ID)
 		add_count(gatherer, body, location, entry);
@@ -129,7 +129,7 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 						       .function = entry.function,
 						       .kind = FROM_FLOW });
 	}
-	gatherer->copies += body->scopes.n;
+	gatherer->first_copy += body->scopes.n;
 }
 
 /* A function that ran but has no calls, such as main, has no count: it is not said to have 0. */
@@ -150,7 +150,7 @@ static int add_node(struct gatherer *gatherer, size_t id, struct error *err)
 	struct annotate_input *input = gatherer->input;
 	struct body body;
 	int rc = body_of_node(&body, input, id, &(struct body_options){ .lines = true }, err);
-	const struct node *node = &input->profile->nodes.v[id];
+	const struct node *node = &input->profile.nodes.v[id];
 
 	if (!rc && !body.symbol && node->made_calls)
 		pairs_add(&gatherer->called_from, (uintptr_t)body.module,
@@ -159,7 +159,7 @@ static int add_node(struct gatherer *gatherer, size_t id, struct error *err)
 		names_add(&gatherer->copied, without_suffix(body.symbol));
 	if (!rc) {
 		pairs_add(&gatherer->seen, (uintptr_t)body.module, (uintptr_t)body.symbol);
-		add_body(gatherer, &body, entry_count(input->profile, id));
+		add_body(gatherer, &body, entry_count(&input->profile, id));
 	}
 	body_free(&body);
 	return rc;
@@ -207,19 +207,19 @@ static int by_place(const void *left, const void *right)
 /* Open the modules that have calls or blocks, and read the lines of their functions. */
 static int prepare(struct annotate_input *input, struct error *err)
 {
-	vec_each(node, &input->profile->nodes) {
-		if ((node->calls || node_runs(input->profile, node)) &&
-		    !binaries_open(input->binaries, node->module, err))
+	vec_each(node, &input->profile.nodes) {
+		if ((node->calls || node_runs(&input->profile, node)) &&
+		    !binaries_open(&input->binaries, node->module, err))
 			return -1;
 	}
-	for (size_t i = 0; i < input->profile->nodes.n; i++) {
+	for (size_t i = 0; i < input->profile.nodes.n; i++) {
 		struct module_code *module =
-			&input->binaries->modules.v[input->profile->nodes.v[i].module];
+			&input->binaries.modules.v[input->profile.nodes.v[i].module];
 
 		if (module->opened)
 			body_want(input, module, i);
 	}
-	binaries_load_lines(input->binaries);
+	binaries_load_lines(&input->binaries);
 	return 0;
 }
 
@@ -227,22 +227,22 @@ int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
 		       struct selection *selection, bool unrun, struct error *err)
 {
 	struct gatherer gatherer = {
-		.counts = counts, .input = input, .selection = selection, .copies = 1
+		.counts = counts, .input = input, .selection = selection, .first_copy = 1
 	};
-	const struct profile *profile = input->profile;
+	const struct profile *profile = &input->profile;
 	int rc = prepare(input, err);
 
 	if (!profile->has_arcs && !profile->has_blocks)
 		error_warn(err, "no calls or block counts to list; see prof-bb(7) and gcc's -pg");
-	vec_each(module, &input->binaries->modules) {
+	vec_each(module, &input->binaries.modules) {
 		if (!rc && unrun && module->opened && module_code_lines(module))
 			lines_inlined_functions(module->lines, &gatherer.copied);
 	}
 	for (size_t i = 0; !rc && i < profile->nodes.n; i++) {
-		if (input->binaries->modules.v[profile->nodes.v[i].module].opened)
+		if (input->binaries.modules.v[profile->nodes.v[i].module].opened)
 			rc = add_node(&gatherer, i, err);
 	}
-	vec_each(module, &input->binaries->modules) {
+	vec_each(module, &input->binaries.modules) {
 		if (!rc && unrun && module->opened && module_code_lines(module))
 			add_unrun(&gatherer, module);
 	}

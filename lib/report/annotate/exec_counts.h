@@ -3,7 +3,8 @@
 #define PROF_REPORT_ANNOTATE_EXEC_COUNTS_H
 #include "report/annotate/annotate.h"
 
-/* Where a count comes from. Of those on one line, a later kind is the more telling. */
+/* Where a count comes from. If a line has several kinds, the last in this list decides its margin.
+ */
 enum count_origin {
 	FROM_NOTHING, /* code that may have run, though nothing counts it */
 	FROM_ENTRY,   /* the first line of a function that ran, nobody knows how often */
@@ -29,8 +30,10 @@ struct exec_counts {
 	struct names strings;
 };
 
-/* Gather the counts of the functions that @selection admits. With @unrun, also those that have no
- * record. */
+/*
+ * Gather the counts of the functions that @selection admits. With @unrun, the functions that have
+ * no record are included, with a count of 0.
+ */
 int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
 		       struct selection *selection, bool unrun, struct error *err);
 void exec_counts_free(struct exec_counts *counts);

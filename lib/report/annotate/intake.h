@@ -12,8 +12,8 @@
 struct intake {
 	struct selection *selection; /* records whose labels it rejects are dropped */
 	struct symbolize_options options;
-	struct names
-		*caller_modules; /* receives those of the frames that are cut off, if not NULL */
+	/* If not NULL, it receives the modules of the frames that are cut off. */
+	struct names *caller_modules;
 
 	struct sink sink;
 	struct symbolizer *symbolizer;

@@ -58,6 +58,13 @@ unsigned row_heat(const struct ranking *ranking, const struct columns *columns,
 	return percent >= 60 ? 4 : percent >= 25 ? 3 : percent >= 8 ? 2 : percent > 0;
 }
 
+void print_line_name(struct output *out, struct str file, uint32_t line)
+{
+	output_str(out, file);
+	output_char(out, ':');
+	output_decimal(out, line);
+}
+
 void print_percent(struct output *out, u128 part, u128 whole, size_t width)
 {
 	column_number(out, percent_of(part, whole), width, 2);

@@ -7,7 +7,7 @@
 struct shown_function {
 	u128 weight; /* what orders the functions: see ranking.ranked_by */
 	struct cost cost;
-	count_t runs;
+	count_t runs; /* of its most-run block */
 	const struct node *node;
 	struct str module;
 	size_t id;     /* of the node */
@@ -63,6 +63,8 @@ uint32_t row_guides(const struct row *row);
 /* Its line number or address, written at @text, which has NUMBER_MAX bytes; or empty. */
 struct str row_place(const struct row *row, char *text);
 
+/* "file:line" */
+void print_line_name(struct output *out, struct str file, uint32_t line);
 /* The title of the column of samples. */
 const char *count_title(const struct ranking *ranking);
 /* "12.50%", with the number in @width columns. */

@@ -1,7 +1,7 @@
 /* gprof's listings of execution counts. Scripts read them, so the layout is gprof's. */
 #include "report/annotate/exec_counts.h"
+#include "report/annotate/layout.h"
 #include "report/annotate/visible.h"
-#include "report/figures.h"
 
 #define ARROW STR(" -> ")
 
@@ -35,9 +35,7 @@ int annotate_counts(struct annotate_input *input, const struct annotate_options 
 	vec_each(item, &counts.list) {
 		if (rc < 0 || item->kind < FROM_CALLS || item->count < count_of(options->min_count))
 			continue;
-		output_str(out, item->path.len ? item->path : STR("<unknown>"));
-		output_char(out, ':');
-		output_decimal(out, item->line);
+		print_line_name(out, item->path.len ? item->path : STR("<unknown>"), item->line);
 		output_str(out, STR(": ("));
 		output_str(out, item->function);
 		output_char(out, ':');
@@ -59,7 +57,7 @@ static struct counted_line count_line(const struct exec_count *first,
 
 	while (line.end < limit && line.end->line == line.line)
 		line.end++;
-	/* The items that only express a doubt have no copy, and so come first. */
+	/* Skip the items of kind FROM_NOTHING. Their copy is 0, so they come first. */
 	while (line.first + 1 < line.end && line.first->kind == FROM_NOTHING)
 		line.first++;
 	line.one_copy = line.end[-1].copy == line.first->copy;
@@ -152,7 +150,7 @@ static int by_count(const void *left, const void *right)
 	return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->line, b->line);
 }
 
-static void print_summary(struct listing *listing)
+static void print_file_summary(struct listing *listing)
 {
 	size_t top = listing->options->top ? listing->options->top : TOP_LINES;
 	size_t n = listing->lines.n, executed = 0;
@@ -220,11 +218,11 @@ int annotate_listing(struct annotate_input *input, const struct annotate_options
 			      STR_FMT(first->path));
 
 		struct source *source =
-			binaries_source(input->binaries, first->module, first->file);
+			binaries_source(&input->binaries, first->module, first->file);
 
 		source_expect(source, counts.list.v[end - 1].line);
 		print_source(&listing, source);
-		print_summary(&listing);
+		print_file_summary(&listing);
 		rc = output_check(out, err);
 	}
 	if (!rc && counts.list.n && !vec_last(&counts.list)->line)

@@ -1,12 +1,13 @@
 #include "report/annotate/ranges.h"
 
-/* The innermost location of body->path, which runs from inlined frames out to the real one. */
-static uint32_t location_of_path(struct body *body)
+/* The innermost location of body->inline_chain, which runs from inlined frames out to the real one.
+ */
+static uint32_t location_of_chain(struct body *body)
 {
 	uint32_t location = NO_ID, scope = 0;
 
-	for (size_t i = body->path.n; i--;) {
-		const struct frame *frame = &body->path.v[i];
+	for (size_t i = body->inline_chain.n; i--;) {
+		const struct frame *frame = &body->inline_chain.v[i];
 		uint32_t line = frame->file.len ? frame->line : 0;
 		uint64_t file = names_add(&body->strings, line ? frame->file : STR(""));
 
@@ -17,7 +18,8 @@ static uint32_t location_of_path(struct body *body)
 			vec_add(&body->scopes,
 				(struct scope){ .name = frame->function,
 						.location = location,
-						.depth = (uint32_t)(body->path.n - 1 - i) });
+						.depth =
+							(uint32_t)(body->inline_chain.n - 1 - i) });
 		location = pairs_add(&body->location_keys, file << 32 | scope, line);
 		if (location == body->locations.n)
 			vec_add(&body->locations,
@@ -31,12 +33,13 @@ static uint32_t location_of_path(struct body *body)
 
 uint32_t body_location_at(struct body *body, struct lines *lines, struct place place)
 {
-	body->path.n = 0;
+	body->inline_chain.n = 0;
 	while (true) {
-		vec_add(&body->path, (struct frame){ .file = place.file, .line = place.line });
+		vec_add(&body->inline_chain,
+			(struct frame){ .file = place.file, .line = place.line });
 		if (place.call == NO_ID)
-			return location_of_path(body);
-		vec_last(&body->path)->function = lines_step_out(lines, &place);
+			return location_of_chain(body);
+		vec_last(&body->inline_chain)->function = lines_step_out(lines, &place);
 	}
 }
 
@@ -44,10 +47,10 @@ uint32_t body_location_of_record(struct body *body, const struct record *rec)
 {
 	const struct frame *last = outermost_frame(rec);
 
-	body->path.n = 0;
+	body->inline_chain.n = 0;
 	for (const struct frame *frame = rec->frames; frame <= last; frame++)
-		vec_add(&body->path, *frame);
-	return location_of_path(body);
+		vec_add(&body->inline_chain, *frame);
+	return location_of_chain(body);
 }
 
 static void describe(struct body *body, struct code_range *range, const struct instruction *insn)

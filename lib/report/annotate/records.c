@@ -1,14 +1,5 @@
 #include "report/annotate/records.h"
 
-const struct frame *outermost_frame(const struct record *rec)
-{
-	size_t index = 0;
-
-	while (index + 1 < rec->depth && rec->frames[index].role == FRAME_INLINE)
-		index++;
-	return &rec->frames[index];
-}
-
 int records_finish(struct function_records *records, struct profile *profile, struct error *err)
 {
 	tally_sort(&records->tally);

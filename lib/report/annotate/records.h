@@ -1,5 +1,4 @@
-/* A profile's records, kept by the real function that they fell in. Inlined code is its caller's.
- */
+/* A profile's records by function. Inlined code counts as the function that it is inlined into. */
 #ifndef PROF_REPORT_ANNOTATE_RECORDS_H
 #define PROF_REPORT_ANNOTATE_RECORDS_H
 #include "analysis/profile.h"
@@ -21,7 +20,12 @@ size_t records_count(const struct function_records *records, size_t node);
 /* The record numbered @index among those. Its frames last until the next call. */
 struct record records_get(struct function_records *records, size_t node, size_t index);
 
-/* The first frame that is not inline, or else the last. */
-const struct frame *outermost_frame(const struct record *rec);
+/* The frame of the real function, or the last if all are inline. */
+static inline const struct frame *outermost_frame(const struct record *rec)
+{
+	const struct frame *real = record_real_frame(rec, 0);
+
+	return real ? real : &rec->frames[rec->depth - 1];
+}
 
 #endif

@@ -24,7 +24,7 @@ bool annotation_is_hot(const struct annotation *annotation, const struct metrics
 
 struct source *annotation_source(const struct annotation *annotation, struct str file)
 {
-	return binaries_source(annotation->input->binaries, annotation->body.module, file);
+	return binaries_source(&annotation->input->binaries, annotation->body.module, file);
 }
 
 struct str annotation_line(struct annotation *annotation, struct source *source, uint32_t line)
@@ -64,7 +64,7 @@ static struct str inlined_name(struct annotation *annotation, struct str name,
 			       struct output scratch[static 2])
 {
 	if (annotation->options->full_names)
-		return whole_names_find(&annotation->input->profile->whole_names, name);
+		return whole_names_find(&annotation->input->profile.whole_names, name);
 	return arena_copy(&annotation->arena, annotation->options->format == ANNOTATE_TSV
 						      ? name_bound(name, &scratch[0])
 						      : name_among_code(annotation, name, scratch));

@@ -8,15 +8,16 @@ void annotation_add_source(struct annotation *annotation);
 /* Its instructions and unplaced addresses. @with_lines puts a heading over those of each line. */
 void annotation_add_instructions(struct annotation *annotation, bool with_lines);
 
-/* Leave out the rows that are far from any hot one. @nested is for source, which has inlined calls.
- */
+/* Leave out the rows that are far from any hot one. Source is @nested by inlined calls. */
 void annotation_thin_out(struct annotation *annotation, bool nested);
 /* Shorten the names of inlined and called functions, as far as the layout wants. */
 void annotation_shorten_names(struct annotation *annotation);
 /* Move the lines of each inlined call from their own indentation to that of the calling line. */
 void annotation_align_inlined(struct annotation *annotation);
 
+/* Append @row. Runs that are only inferred are dropped, unless the user wants all lines. */
 void annotation_add(struct annotation *annotation, struct row row);
+/* Whether code with these @metrics is worth showing by itself, and not only as context. */
 bool annotation_is_hot(const struct annotation *annotation, const struct metrics *metrics);
 struct source *annotation_source(const struct annotation *annotation, struct str file);
 /* The text of @line, for a row. A file that has no such line is warned of later. */

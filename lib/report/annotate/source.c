@@ -12,12 +12,6 @@ enum {
 	SOURCE_SIZE_MAX = 256 << 20,
 };
 
-void source_paths_free(struct source_paths *paths)
-{
-	vec_free(&paths->directories);
-	vec_free(&paths->substitutions);
-}
-
 /* Compilers end a line at LF, CRLF or a lone CR. */
 static void split_lines(struct source *source, struct str text)
 {
@@ -92,7 +86,7 @@ static bool try_path(struct sources *sources, struct source *source, struct str 
 
 static bool try_substitutions(struct sources *sources, struct source *source, struct str path)
 {
-	vec_each(rule, &sources->paths->substitutions) {
+	vec_each(rule, &sources->substitutions) {
 		if (!str_starts(path, rule->from))
 			continue;
 
@@ -107,14 +101,14 @@ static bool try_substitutions(struct sources *sources, struct source *source, st
 
 static bool try_directories(struct sources *sources, struct source *source, struct str name)
 {
-	vec_each(directory, &sources->paths->directories) {
+	vec_each(directory, &sources->directories) {
 		if (try_path(sources, source, *directory, name))
 			return true;
 	}
 	return false;
 }
 
-/* The surer a place is to hold this very file, the sooner it is tried. */
+/* Try first the places that are least likely to hold another file of the same name. */
 static bool find_source(struct sources *sources, struct source *source, const char *binary)
 {
 	struct str name = unescape(&sources->arena, source->name);
@@ -175,6 +169,8 @@ void sources_free(struct sources *sources)
 		free(*source);
 	}
 	vec_free(&sources->list);
+	vec_free(&sources->directories);
+	vec_free(&sources->substitutions);
 	names_free(&sources->keys);
 	output_free(&sources->scratch);
 	arena_free(&sources->arena);

@@ -10,14 +10,6 @@ struct substitution {
 	struct str from, to;
 };
 
-/* Where to look besides the place that a file was compiled in. Empty when zeroed. */
-struct source_paths {
-	VEC(struct str) directories;
-	VEC(struct substitution) substitutions;
-};
-
-void source_paths_free(struct source_paths *paths);
-
 struct source {
 	struct str name;     /* escaped, as a stream has it */
 	struct str path;     /* escaped: where it was compiled */
@@ -28,9 +20,12 @@ struct source {
 	VEC(struct str) lines;
 };
 
-/* Zero all but `paths`. */
+/* Empty when zeroed. */
 struct sources {
-	const struct source_paths *paths;
+	/* The user's places to look in, besides the one that a file was compiled in. */
+	VEC(struct str) directories;
+	VEC(struct substitution) substitutions;
+
 	struct names keys;
 	VEC(struct source *) list;
 	struct output scratch;

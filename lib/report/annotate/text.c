@@ -71,13 +71,6 @@ static void print_cut(struct output *out, struct output *text, size_t width)
 	text->buffer.n = 0;
 }
 
-static void print_line_name(struct output *out, struct str file, uint32_t line)
-{
-	output_str(out, file);
-	output_char(out, ':');
-	output_decimal(out, line);
-}
-
 static void print_metrics(const struct printer *printer, const struct row *row)
 {
 	const struct columns *columns = &printer->columns;

@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "report/clip.h"
 
-/* No byte becomes more bytes than a tab does. */
+/* This is also the most bytes that any one byte turns into. */
 enum {
 	TAB_WIDTH = 8,
 };
@@ -11,15 +11,10 @@ enum {
 /* Put the character @code, from U+0080 to U+00FF. Terminals obey the first 32 of those. */
 static char *put_latin1(char *to, unsigned char code)
 {
-	if (code >= 0xa0) {
-		*to++ = (char)(0xc0 | code >> 6);
-		*to++ = (char)(0x80 | (code & 0x3f));
-		return to;
-	}
-	*to++ = '\\';
-	*to++ = 'x';
-	*to++ = (char)('0' + (code >> 4));
-	*to++ = "0123456789abcdef"[code & 15];
+	if (code < 0xa0)
+		return put_visible(to, &(struct str){ (const char *)&code, 1 });
+	*to++ = (char)(0xc0 | code >> 6);
+	*to++ = (char)(0x80 | (code & 0x3f));
 	return to;
 }
 

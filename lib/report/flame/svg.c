@@ -67,6 +67,7 @@ static uint32_t blend(uint32_t from, uint32_t to, double part)
 	return color;
 }
 
+/* @amount as it is compared: a time, or with --shares a share of its profile. */
 static double weighed(const struct painter *painter, amount_t amount, enum side side)
 {
 	return to_double(amount) * painter->weight[side];

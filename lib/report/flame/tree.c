@@ -7,6 +7,8 @@
 
 #define ROOT STR("all")
 #define DEEPER STR("[deeper frames]")
+/* A sum that needs more bits than this has overflowed. */
+#define AMOUNT_BITS 120
 
 /* The number of the path that has the parent, name, origin and kind of @key. */
 static uint32_t find_path(struct flame_tree *tree, const struct flame_path *key)
@@ -77,7 +79,7 @@ static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 	struct str name = group_name(frame, tree->options.by, &tree->scratch[0]);
 	struct output *text = &tree->scratch[1];
 
-	/* The directories are in the origin. */
+	/* A file or module is labelled with its base name. Its whole path is the origin. */
 	if (groups_whole_files(tree) ||
 	    (tree->options.by == BY_LINE && frame->file.len && frame->line))
 		return names_add(&tree->names, str_basename(name));
@@ -95,7 +97,10 @@ static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 	return names_add(&tree->names, output_bytes(text));
 }
 
-/* Between builds, directories, versions and the program's own name change. "libc" stays. */
+/*
+ * What two builds agree on about a module: "libc" for "/lib/libc.so.6", and nothing for the
+ * program, which may have been renamed.
+ */
 static struct str library_stem(struct str module)
 {
 	struct str name = str_basename(module);
@@ -180,10 +185,13 @@ static bool stack_matches(struct selector *selector, const struct record *rec)
 
 static bool is_selected(struct flame_tree *tree, const struct record *rec)
 {
-	if (!tree->has_patterns)
+	const struct selection *selection = tree->options.selection;
+
+	if (!selection)
 		return true;
 
-	bool included = !tree->has_only || stack_matches(&tree->only, rec);
+	bool has_only = selection->only.list.n || selection->only_labels.list.n;
+	bool included = !has_only || stack_matches(&tree->only, rec);
 
 	return !stack_matches(&tree->exclude, rec) && included;
 }
@@ -203,9 +211,9 @@ static int add_sample(struct sink *sink, const struct record *rec, struct error 
 	tree->has_root_label |= tree->options.by_key.len && record_label(rec, tree->options.by_key);
 	if (!is_selected(tree, rec)) {
 		tree->left_out += tree->side == NEW ? amount : 0;
-		return tree->left_out >> 120 ? count_overflow(err) : 0;
+		return tree->left_out >> AMOUNT_BITS ? count_overflow(err) : 0;
 	}
-	if ((*sum += amount) >> 120)
+	if ((*sum += amount) >> AMOUNT_BITS)
 		return count_overflow(err);
 	if (count_add(&tree->paths.v[0].samples, samples, err) < 0)
 		return -1;
@@ -221,9 +229,9 @@ static int add_sample(struct sink *sink, const struct record *rec, struct error 
 	return 0;
 }
 
-static int sort_record(struct sink *sink, const struct record *rec, struct error *err)
+static int route_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct flame_tree *tree = container_of(sink, struct flame_tree, input.sorter);
+	struct flame_tree *tree = container_of(sink, struct flame_tree, input.router);
 	struct sink *stackless = &tree->input.coarsener.sink;
 
 	if (rec->kind == RECORD_ARC)
@@ -245,7 +253,7 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 	struct flame_tree *tree = container_of(sink, struct flame_tree, sink);
 
 	whole_names_add(&tree->whole_names, fact);
-	if (tree->has_patterns) {
+	if (tree->options.selection) {
 		selector_take_fact(&tree->only, fact);
 		selector_take_fact(&tree->exclude, fact);
 	}
@@ -261,8 +269,8 @@ static void start_input(struct flame_tree *tree)
 	coarsener_init(&input->coarsener,
 		       tree->options.by == BY_FUNCTION ? BY_FUNCTION : BY_ADDRESS,
 		       &input->stackless.sink);
-	input->sorter = (struct sink){ .record = sort_record };
-	cpu_time_sink_init(&input->cpu_time, &input->sorter);
+	input->router = (struct sink){ .record = route_record };
+	cpu_time_sink_init(&input->cpu_time, &input->router);
 	tree->sink.next = unit_filter_init(&input->unit_filter, tree->options.unit, DEFAULT_UNIT,
 					   &input->cpu_time);
 }
@@ -286,8 +294,6 @@ static void take_selection(struct flame_tree *tree, const struct selection *sele
 	add_patterns(&tree->only, &selection->only_labels);
 	add_patterns(&tree->exclude, &selection->exclude);
 	add_patterns(&tree->exclude, &selection->exclude_labels);
-	tree->has_patterns = true;
-	tree->has_only = selection->only.list.n || selection->only_labels.list.n;
 }
 
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
@@ -339,7 +345,7 @@ static int add_stackless(struct flame_tree *tree, struct error *err)
 	return stacks_estimate(stackless, &tree->adder, err);
 }
 
-/* Add each path to its callers. The root already has its sums, as they show an overflow first. */
+/* Add each path to its callers. add_sample() keeps the root's sums, to check them for overflow. */
 static void add_up(struct flame_tree *tree)
 {
 	for (size_t i = tree->paths.n; --i;) {

@@ -34,7 +34,7 @@ struct flame_path {
 struct flame_input {
 	struct unit_filter unit_filter;
 	struct sink cpu_time;
-	struct sink sorter; /* sends a sample with a stack to the tree, and the rest on */
+	struct sink router; /* sends a sample with a stack to the tree, and the rest on */
 	struct coarsener coarsener;
 	struct tally stackless; /* samples and calls, from which stacks can be estimated */
 };
@@ -44,21 +44,20 @@ struct flame_tree {
 	VEC(struct flame_path) paths;
 	struct names names;
 	struct names origins; /* the paths of modules and source files */
-	/* By name, after flame_tree_finish(): a function's whole name, and for any other name
-	 * empty. */
+	/* By name, after flame_tree_finish(): a function's whole name. Other names have none. */
 	VEC(struct str) functions;
 	struct str units[SIDES]; /* empty if there were no samples */
 	amount_t left_out;	 /* of the new profile, by --only and --exclude */
-	bool estimated;
-	bool compared;	    /* there is an old profile */
-	bool samples_known; /* see unit_has_sample_count() */
+	bool estimated;		 /* some stacks come from call counts */
+	bool compared;		 /* there is an old profile */
+	bool samples_known;	 /* see unit_has_sample_count() */
 
 	struct profile_options options;
-	enum side side; /* that is being read */
+	enum side side; /* the profile that is being read */
 	struct flame_input input;
 	struct selector only, exclude;
-	bool has_patterns, has_only, has_root_label;
-	struct sink adder; /* adds samples to the tree */
+	bool has_root_label; /* some sample has the label of --by label=KEY */
+	struct sink adder;   /* adds samples to the tree */
 	struct whole_names whole_names;
 	struct names unfolded;	    /* functions as the stream has them, if names are folded */
 	VEC(uint32_t) folded_names; /* by number in `unfolded`: the number in `names` */
