@@ -1,4 +1,5 @@
 #include "cli/reporting.h"
+#include "report/explain.h"
 #include "report/graph/focus.h"
 
 enum {
@@ -125,6 +126,8 @@ static int report(struct request *request, struct cli *cli, struct profile *prof
 	if (inputs_read(&request->inputs, cli, graph_focus_open(focus, &profile->sink)) < 0 ||
 	    graph_focus_finish(focus, &cli->err) < 0 || reporting_finish(profile, &cli->err) < 0)
 		return -1;
+	if (request->options.zeros)
+		explain_zeros(profile, &cli->err);
 	graph_focus_choose(focus, profile, &request->options, &cli->err);
 	graph_report(profile, &request->options, &cli->out, &cli->err);
 	return 0;

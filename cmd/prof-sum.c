@@ -1,4 +1,5 @@
 #include "cli/reporting.h"
+#include "report/explain.h"
 #include "report/flat.h"
 
 enum {
@@ -97,6 +98,8 @@ int main(int argc, char **argv)
 
 	if (!rc)
 		rc = reporting_finish(&profile, &cli.err);
+	if (!rc && options.zeros)
+		explain_zeros(&profile, &cli.err);
 	if (!rc)
 		flat_report(&profile, &options, &cli.out);
 	profile_free(&profile);

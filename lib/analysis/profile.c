@@ -79,8 +79,10 @@ static int no_such_label(const struct profile *profile, struct str key, struct e
 				  : "",
 			  STR_FMT(output_bytes(&list)));
 	else
-		error_set(err, "the records have no labels; prof-decode --label %.*s adds them",
-			  STR_BRIEF(key));
+		error_set(
+			err,
+			"the records have no labels; prof-decode --label file marks each rank, and "
+			"the other keys are process, thread, comm and time");
 	output_free(&list);
 	return -1;
 }

@@ -143,6 +143,9 @@ static int add_sample(struct profile *profile, const struct record *rec, bool is
 		return -1;
 	if (!is_selected)
 		return 0;
+	profile->has_ticks |= rec->frames->address_kind == ADDRESS_NONE &&
+			      rec->frames->module.len &&
+			      str_eq(rec->frames->function, rec->frames->module);
 	sample.part = part_number(profile, rec);
 	if (profile->options.by == BY_LABEL)
 		credit_node(profile, &sample, label_node(profile, rec));
@@ -163,6 +166,7 @@ static int add_one(struct profile *profile, const struct record *rec, struct err
 	profile->has_lines |= rec->frames->line > 0;
 	if (rec->kind == RECORD_SAMPLE)
 		return add_sample(profile, rec, is_selected, err);
+	profile->has_static |= !rec->count;
 	if (!is_selected)
 		return 0;
 	if (profile->options.by != BY_LABEL)

@@ -9,18 +9,33 @@ enum {
 static void explain_unknown(const struct profile *profile, const struct measure *measure,
 			    const struct error *err)
 {
-	amount_t unknown = 0;
+	amount_t *by_module = mem_zero(profile->modules.keys.n, sizeof(*by_module)), unknown = 0;
+	const struct node *worst = NULL;
 
 	for (size_t i = 0; i < measure->costs.n; i++) {
-		if (str_eq(profile->nodes.v[i].name, UNKNOWN_FUNCTION))
-			unknown += measure->costs.v[i].self;
+		const struct node *node = &profile->nodes.v[i];
+
+		if (!str_eq(node->name, UNKNOWN_FUNCTION))
+			continue;
+		unknown += measure->costs.v[i].self;
+		by_module[node->module] += measure->costs.v[i].self;
+		if (!worst || by_module[node->module] > by_module[worst->module] ||
+		    (by_module[node->module] == by_module[worst->module] &&
+		     node_cmp(profile, node, worst) < 0))
+			worst = node;
 	}
-	if (percent_of(unknown, measure->sum) >= MUCH_UNKNOWN_PERCENT)
-		error_warn(err,
-			   "%.0f%% of the %.*s are in [unknown]: no symbol covers their addresses, "
-			   "as when a binary is stripped or missing",
-			   percent_of(unknown, measure->sum),
-			   STR_FMT(display_of(measure->unit.name).name));
+	if (worst && percent_of(unknown, measure->sum) >= MUCH_UNKNOWN_PERCENT) {
+		struct str module = node_module(profile, worst);
+
+		error_warn(
+			err,
+			"%.0f%% of the %.*s are in [unknown]: no symbol covers their addresses, %sin %.*s",
+			percent_of(unknown, measure->sum),
+			STR_FMT(display_of(measure->unit.name).name),
+			by_module[worst->module] == unknown ? "" : "chiefly ",
+			STR_FMT(module.len ? module : STR("the main program")));
+	}
+	free(by_module);
 }
 
 /* A debugger makes histograms too, of firmware for which -pg means nothing. */
@@ -62,6 +77,14 @@ void explain_profile(const struct profile *profile, const struct error *err)
 	else if (by != BY_FILE)
 		vec_each(measure, &profile->measures)
 			explain_unknown(profile, measure, err);
+}
+
+void explain_zeros(const struct profile *profile, const struct error *err)
+{
+	if (!profile->has_static)
+		error_warn(err,
+			   "--zeros knows only the functions in the profile; the output of "
+			   "prof-calls --functions BINARY, as one more input, adds the others");
 }
 
 void explain_patterns(const struct profile *profile, const struct error *err)

@@ -10,4 +10,7 @@ void explain_profile(const struct profile *profile, const struct error *err);
  */
 void explain_patterns(const struct profile *profile, const struct error *err);
 
+/* For --zeros: warn if @profile cannot know of any function that never ran. */
+void explain_zeros(const struct profile *profile, const struct error *err);
+
 #endif

@@ -1,5 +1,6 @@
 #include "report/flat.h"
 
+#include "report/clashes.h"
 #include "report/columns.h"
 #include "report/flat_columns.h"
 #include "report/graph/view.h"
@@ -10,6 +11,8 @@ struct printer {
 	const struct flat_options *options;
 	struct flat_columns columns;
 	const struct graph_view *view; /* for BSD's layout, which cites the call graph */
+	struct clashes clashes;
+	struct output scratch;
 	amount_t cumulative, last_self;
 	struct output percent, sum, self; /* the first three columns of the last row */
 };
@@ -37,7 +40,25 @@ static void print_tsv_row(struct output *out, const struct flat_table *table, st
 	}
 }
 
-static void print_name(const struct printer *printer, const struct node *node, struct output *out)
+/* The texts that tell a row from the others in a table that is fitted. */
+static struct str fitted_texts(struct printer *printer, const struct node *node)
+{
+	const struct profile *profile = printer->table->profile;
+
+	printer->scratch.buffer.n = 0;
+	if (printer->columns.widths[COLUMN_MODULE])
+		column_module(&printer->scratch, node_module_name(profile, node),
+			      printer->columns.widths[COLUMN_MODULE] - 2);
+	print_node_name(&printer->scratch, profile, node, printer->columns.name_width);
+	return output_bytes(&printer->scratch);
+}
+
+static bool is_fitted(const struct printer *printer)
+{
+	return printer->columns.name_width != SIZE_MAX;
+}
+
+static void print_name(struct printer *printer, const struct node *node, struct output *out)
 {
 	const struct profile *profile = printer->table->profile;
 	const struct graph_view *view = printer->view;
@@ -54,7 +75,13 @@ static void print_name(const struct printer *printer, const struct node *node, s
 			   printer->options->full_paths ? node->name : str_basename(node->name));
 		output_str(out, place.several_functions ? STR(", ...)") : STR(")"));
 	} else {
-		print_node_name(out, profile, node, printer->columns.name_width);
+		struct str mark = is_fitted(printer) ? clashes_mark(&printer->clashes,
+								    fitted_texts(printer, node))
+						     : STR("");
+
+		print_node_name(out, profile, node,
+				columns_left(printer->columns.name_width, mark.len));
+		output_str(out, mark);
 	}
 }
 
@@ -137,7 +164,7 @@ static void print_row_start(struct printer *printer, amount_t self, bool is_firs
 	output_str(out, output_bytes(&printer->self));
 }
 
-static void print_row_end(const struct printer *printer, struct flat_row row, struct output *out)
+static void print_row_end(struct printer *printer, struct flat_row row, struct output *out)
 {
 	const struct profile *profile = printer->table->profile;
 	size_t module_width = printer->columns.widths[COLUMN_MODULE];
@@ -159,12 +186,17 @@ static void print_row_end(const struct printer *printer, struct flat_row row, st
 
 static void print_rows(struct printer *printer, struct output *out)
 {
+	for (size_t i = 0; is_fitted(printer) && i < printer->table->rows.n; i++)
+		clashes_add(&printer->clashes,
+			    fitted_texts(printer, flat_row(printer->table, i).node));
 	for (size_t i = 0; i < printer->table->rows.n; i++) {
 		struct flat_row row = flat_row(printer->table, i);
 
 		print_row_start(printer, row.self, i == 0, out);
 		print_row_end(printer, row, out);
 	}
+	clashes_free(&printer->clashes);
+	output_free(&printer->scratch);
 	output_free(&printer->percent);
 	output_free(&printer->sum);
 	output_free(&printer->self);
@@ -191,7 +223,7 @@ static void print_table(const struct flat_table *table, const struct flat_option
 	flat_print_heading(table, &printer.columns, options, out);
 	print_rows(&printer, out);
 	if (options->legend)
-		print_flat_legend(measure, out);
+		print_flat_legend(measure, options->columns, out);
 	graph_view_free(&view);
 }
 

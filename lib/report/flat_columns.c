@@ -105,8 +105,9 @@ static void drop_minor_columns(struct flat_columns *columns, const struct flat_t
 {
 	static const enum flat_column minor[] = { COLUMN_CUMULATIVE,	 COLUMN_SELF_PER_CALL,
 						  COLUMN_LEAST,		 COLUMN_MODULE,
-						  COLUMN_TOTAL_PER_CALL, COLUMN_MEAN };
-	size_t longest = 0;
+						  COLUMN_TOTAL_PER_CALL, COLUMN_MEAN,
+						  COLUMN_TOTAL,		 COLUMN_SELF };
+	size_t longest = strlen("estimated"); /* the heading may need that much */
 
 	vec_each(row, &table->rows) {
 		const struct node *node = &table->profile->nodes.v[row->item];
@@ -212,7 +213,7 @@ static void print_heading_line(const struct flat_columns *columns, const struct 
 void flat_print_heading(const struct flat_table *table, const struct flat_columns *columns,
 			const struct flat_options *options, struct output *out)
 {
-	bool has_total = columns->widths[COLUMN_TOTAL];
+	bool has_total = columns->widths[COLUMN_TOTAL_PERCENT];
 	const struct heading *special = table->spreads ? spread_headings
 					: has_total    ? headings
 						       : gprof_headings;
@@ -220,12 +221,11 @@ void flat_print_heading(const struct flat_table *table, const struct flat_column
 	bool says_so = totals && options->layout == FLAT_PLAIN &&
 		       (has_total || columns->widths[COLUMN_TOTAL_PER_CALL]);
 
-	if (table->spreads) {
+	if (table->spreads)
 		output_printf(out, "%s %.*s over %zu labels", has_total ? "Total" : "Self",
 			      STR_FMT(columns->display.name), table->profile->parts.keys.n);
-	} else {
+	else
 		print_heading_line(columns, special, true, out);
-	}
 	if (says_so && columns->name_width >= strlen("(total is )") + strlen(totals))
 		output_printf(out, "  (total is %s)", totals);
 	else if (says_so)

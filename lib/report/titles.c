@@ -2,6 +2,11 @@
 
 #include "report/figures.h"
 
+enum {
+	LEGEND_COLUMNS = 80,
+	TERM_WIDTH = 13,
+};
+
 void print_unit_title(const struct profile *profile, const struct measure *measure,
 		      const char *separator, struct output *out)
 {
@@ -38,43 +43,88 @@ void print_granularity(const struct measure *measure, const char *if_none, struc
 		output_printf(out, " byte(s) no time %s\n\n", if_none);
 }
 
-void print_flat_legend(const struct measure *measure, struct output *out)
+/* Print @term, and then @text from the column @indent on, broken between words. */
+static void print_definition(const char *term, size_t indent, const char *text, size_t columns,
+			     struct output *out)
 {
-	output_str(out, STR("\n"
-			    " %           The row's share of all samples.\n"
-			    " cumulative  The self time of this row and the rows above it.\n"
-			    " self        The time in the function's own code.\n"));
-	if (measure->has_stacks)
-		output_str(out, STR(" total       The time that it was anywhere on the stack.\n"));
-	else
-		output_str(
-			out,
-			STR(" calls       How often other functions called it, where that was counted.\n"
-			    " self/call   The self time of an average call.\n"
-			    " total/call  The same with its callees' time, estimated from the calls.\n"));
+	size_t width = columns ? MIN(columns, LEGEND_COLUMNS) : LEGEND_COLUMNS, at = indent;
+	struct str rest = str_of(text);
+
+	output_printf(out, " %-*s", (int)indent - 1, term);
+	for (struct str word; (word = str_word(&rest)).len; at += word.len) {
+		if (at > indent && at + 1 + word.len > width) {
+			output_printf(out, "\n%*s", (int)indent, "");
+			at = indent;
+		} else if (at > indent) {
+			output_char(out, ' ');
+			at++;
+		}
+		output_str(out, word);
+	}
+	output_char(out, '\n');
 }
 
-void print_graph_legend(const struct measure *measure, struct output *out)
+/* Each of the @n @entries is a term and its text. */
+static void print_terms(const char *const entries[][2], size_t n, size_t columns,
+			struct output *out)
 {
-	output_str(
-		out,
-		STR("\n"
-		    " Each entry is about the function on the line that starts with an index.\n"
-		    " Its callers are above that line, and its callees are below.\n"
-		    "\n"
-		    " % time    The share of all samples that is in the function or its callees.\n"
-		    " self      The time in its own code. On other lines, the part of the callee's\n"
-		    "           own time that belongs to that caller.\n"
-		    " children  Likewise for the time further down.\n"
-		    " called    Calls from others, and after a \"+\" from itself. On other lines,\n"
-		    "           that caller's calls over all the callee's.\n"
-		    " name      With the number of its entry, in parentheses if that is not shown.\n"
-		    "           <spontaneous> means that no caller is known.\n"));
+	for (size_t i = 0; i < n; i++)
+		print_definition(entries[i][0], TERM_WIDTH, entries[i][1], columns, out);
+}
+
+static void print_paragraph(const char *text, size_t columns, struct output *out)
+{
+	output_char(out, '\n');
+	print_definition("", 1, text, columns, out);
+}
+
+void print_flat_legend(const struct measure *measure, size_t columns, struct output *out)
+{
+	static const char *const common[][2] = {
+		{ "%", "The row's share of all samples." },
+		{ "cumulative", "The self time of this row and the rows above it." },
+		{ "self", "The time in the function's own code." },
+	};
+	static const char *const of_stacks[][2] = {
+		{ "total", "The time that it was anywhere on the stack." },
+	};
+	static const char *const of_arcs[][2] = {
+		{ "calls", "How often other functions called it, where that was counted." },
+		{ "self/call", "The self time of an average call." },
+		{ "total/call", "The same with its callees' time, estimated from the calls." },
+	};
+
+	output_char(out, '\n');
+	print_terms(common, ARRAY_SIZE(common), columns, out);
+	if (measure->has_stacks)
+		print_terms(of_stacks, ARRAY_SIZE(of_stacks), columns, out);
+	else
+		print_terms(of_arcs, ARRAY_SIZE(of_arcs), columns, out);
+}
+
+void print_graph_legend(const struct measure *measure, size_t columns, struct output *out)
+{
+	static const char *const terms[][2] = {
+		{ "% time", "The share of all samples that is in the function or its callees." },
+		{ "self", "The time in its own code. On other lines, the part of the callee's "
+			  "own time that belongs to that caller." },
+		{ "children", "Likewise for the time further down." },
+		{ "called", "Calls from others, and after a \"+\" from itself. On other lines, "
+			    "that caller's calls over all the callee's." },
+		{ "name", "With the number of its entry, in parentheses if that is not shown. "
+			  "<spontaneous> means that no caller is known." },
+	};
+
+	print_paragraph("Each entry is about the function on the line that starts with an index. "
+			"Its callers are above that line, and its callees are below.",
+			columns, out);
+	output_char(out, '\n');
+	print_terms(terms, ARRAY_SIZE(terms), columns, out);
 	if (!measure->has_stacks)
-		output_str(
-			out,
-			STR("\n"
-			    " A caller's part is an estimate, which takes all calls to cost the same.\n"
-			    " Functions that call one another form a cycle, which counts as one callee and\n"
-			    " has an entry that lists its members. Calls inside it show only a count.\n"));
+		print_paragraph(
+			"A caller's part is an estimate, which takes all calls to cost the same. "
+			"Functions that call one another form a cycle, which counts as one "
+			"callee and has an entry that lists its members. Calls inside it show "
+			"only a count.",
+			columns, out);
 }

@@ -12,8 +12,8 @@ void print_flat_title(const struct profile *profile, const struct measure *measu
 /* "granularity: ...", between blank lines. With no samples it ends in "no time @if_none". */
 void print_granularity(const struct measure *measure, const char *if_none, struct output *out);
 
-/* What the columns of each report mean. */
-void print_flat_legend(const struct measure *measure, struct output *out);
-void print_graph_legend(const struct measure *measure, struct output *out);
+/* What the columns of each report mean, in lines of at most @columns unless that is 0. */
+void print_flat_legend(const struct measure *measure, size_t columns, struct output *out);
+void print_graph_legend(const struct measure *measure, size_t columns, struct output *out);
 
 #endif

@@ -91,7 +91,7 @@ system() {
 		echo "sample|900|seconds/1024|$name|0x1|1|$name"
 		echo "sample|900|seconds/1024|m|0x1|1|a_very_long_namespace::and_its_class<int>::method(char*)"
 	} | tabs >in
-	for columns in 50 64 80 133; do
+	for columns in 40 64 80 133; do
 		python3 -S - "$columns" <<-'EOF'
 			import os, pty, subprocess, sys, termios, fcntl, struct
 			columns = int(sys.argv[1])
@@ -254,4 +254,10 @@ sample|7|seconds/100|-|0x1050|16"
 	EOF
 	fails 1 "load address" prof-histo --stream --width 16 in
 	same "$(prof-histo --stream --by address in | total sample)" 1
+}
+
+@test "firmware that sleeps is no whole-system trace" {
+	tabs <<<$'sample|1|samples|fw|0x1|1|f\nsample|1|samples|[idle]|-|-|[sleep]' | prof-histo >report
+	grep -E ' f \*+ +1 +50.0%' report
+	run ! grep -i ticks report
 }

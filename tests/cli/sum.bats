@@ -323,3 +323,27 @@ prof-sum: --exclude 'std::*' matches nothing"
 	same "$(prof-sum in 2>&1 >/dev/null)" ''
 	contains "$(sed '1s/$/ covers=text/' in | prof-sum 2>&1)" -pg
 }
+
+@test "rows whose names become equal can be told apart" {
+	local scope program
+	scope=$(printf 'Closure%.0s' {1..10})
+	stacks >in <<<"1 samples A$scope::work main"$'\n'"1 samples B$scope::work main"
+	for program in prof-sum prof-histo; do
+		same "$($program --columns 60 in | grep -o 'work #[0-9]' | xargs)" 'work #1 work #2'
+	done
+	[[ $(prof-sum --columns 200 in) != *'#'* ]]
+}
+
+@test "narrow tables of stacks, and legends, fit too" {
+	stacks >in <<<'100 seconds/100 operator_of_some_length main'
+	(($(prof-sum --legend --columns 40 in | widest) <= 40))
+	(($(profile | prof-sum --legend --columns 40 | widest) <= 40))
+	(($(profile | prof-graph --legend --columns 60 | widest) <= 60))
+	contains "$(prof-sum --columns 40 in)" operator_of_some_length
+}
+
+@test "--zeros says when it cannot know what never ran, and [unknown] names its module" {
+	contains "$(profile | grep -v never | prof-sum --zeros 2>&1)" 'prof-calls --functions'
+	same "$(profile | prof-sum --zeros 2>&1 >/dev/null)" ''
+	contains "$(profile | sed 's/p\(.0x1..4.\)leaf/libz.so\1[unknown]/' | prof-sum 2>&1)" 'addresses, in libz.so'
+}

@@ -1,6 +1,7 @@
 #include "report/histo/bars.h"
 
 #include "name/shorten.h"
+#include "report/clashes.h"
 #include "report/clip.h"
 
 /* Widths. The first three are sprofalyze's; a column grows at the cost of the bars. */
@@ -11,7 +12,7 @@ enum {
 	PERCENT = sizeof(" 100.0%") - 1,
 	WIDEST_PLACE = sizeof("+0xffffffffffffffff") - 1,
 	SHORTEST_BAR = 10,
-	FEWEST_COLUMNS = 50,
+	FEWEST_COLUMNS = 40,
 };
 
 #define ELLIPSIS STR("...")
@@ -77,16 +78,28 @@ static void print_fitted(struct output *out, struct str text, size_t width, bool
 	output_repeat(out, ' ', at_right ? 0 : width - length);
 }
 
-static void print_name(struct output *out, const struct bar *bar, size_t width,
-		       struct output *scratch)
+static void print_name(struct output *out, const struct bar *bar, size_t width, struct str mark)
 {
-	struct str name = bar->name, mark = bar->and_others ? AND_OTHERS : STR("");
+	struct output scratch = { 0 };
+	struct str name = bar->name;
 
-	width -= mark.len;
+	if (bar->and_others)
+		mark = AND_OTHERS;
+	width -= MIN(mark.len, width - ELLIPSIS.len);
 	if (bar->is_function)
-		name = name_fit(name, width, scratch);
+		name = name_fit(name, width, &scratch);
 	print_fitted(out, name, width, true);
 	output_str(out, mark);
+	output_free(&scratch);
+}
+
+/* The place and name of @bar, as they tell its row from the others. */
+static struct str fitted_texts(const struct bar *bar, size_t width, struct output *scratch)
+{
+	scratch->buffer.n = 0;
+	output_str(scratch, bar->place);
+	print_name(scratch, bar, width, STR(""));
+	return output_bytes(scratch);
 }
 
 static void print_rule(const struct bar_style *style)
@@ -115,10 +128,11 @@ static struct layout layout_of(const struct bar_style *style, const struct bar_t
 		name = MAX(name, text_length(bar->name) + bar->and_others * AND_OTHERS.len);
 	}
 	if (place) {
-		place = MIN(MAX(place, PLACE), MIN(WIDEST_PLACE, room / 2));
+		place = MIN(MAX(place, PLACE), MIN(WIDEST_PLACE, room * 2 / 5));
 		room -= place + 1;
 	}
-	name = MIN(MAX(name, NAME + !place), room - MAX(MIN(SHORTEST_BAR, room / 3), room / 5));
+	name = MIN(MAX(name, NAME + !place),
+		   room - (room < NAME ? 0 : MAX(MIN(SHORTEST_BAR, room / 3), room / 5)));
 	return (struct layout){ place, name, room - name };
 }
 
@@ -133,7 +147,10 @@ void bars_print(const struct bar_style *style, const struct bar_table *table)
 {
 	struct layout layout = layout_of(style, table);
 	struct output *out = style->out, scratch = { 0 };
+	struct clashes clashes = { 0 };
 
+	vec_each(bar, &table->bars)
+		clashes_add(&clashes, fitted_texts(bar, layout.name, &scratch));
 	bars_print_heading(style, table->title, table->remark);
 	vec_each(bar, &table->bars) {
 		size_t stars =
@@ -143,7 +160,8 @@ void bars_print(const struct bar_style *style, const struct bar_table *table)
 			print_fitted(out, bar->place, layout.place, true);
 			output_char(out, ' ');
 		}
-		print_name(out, bar, layout.name, &scratch);
+		print_name(out, bar, layout.name,
+			   clashes_mark(&clashes, fitted_texts(bar, layout.name, &scratch)));
 		output_char(out, ' ');
 		output_repeat(out, '*', stars);
 		output_repeat(out, ' ', layout.bar - stars);
@@ -156,5 +174,6 @@ void bars_print(const struct bar_style *style, const struct bar_table *table)
 	print_fitted(out, table->sum.name, style->columns - style->figure_width - PERCENT, false);
 	print_figures(style, &table->sum, table->sum.amount);
 	output_char(out, '\n');
+	clashes_free(&clashes);
 	output_free(&scratch);
 }

@@ -65,6 +65,11 @@ static void print_table(const struct report *report, struct table_builder *build
 	vec_free(&table->bars);
 }
 
+static bool is_ticks(const struct report *report, const struct histo_module *module)
+{
+	return report->profile->has_ticks && module_is_ticks(module->path);
+}
+
 static void print_ticks_line(const struct report *report, const char *name, const struct bar *ticks,
 			     const char *remark)
 {
@@ -72,7 +77,7 @@ static void print_ticks_line(const struct report *report, const char *name, cons
 	size_t width = MAX(TICKS_WIDTH, report->style.figure_width - 1);
 	struct output *out = report->style.out;
 
-	output_printf(out, "%23s ", name);
+	output_printf(out, "%*s ", report->style.columns < CUT_OFF_COLUMNS ? 21 : 23, name);
 	if (ticks) {
 		bars_print_figure(&report->style, ticks, width);
 		output_printf(out, " (%3.0f%%)", percent_of(ticks->amount, all));
@@ -124,7 +129,7 @@ static void print_overall(const struct report *report)
 		struct bar bar = row->bar;
 
 		bar.place = placed ? module->sum.name : STR("");
-		if (!module_is_ticks(module->path))
+		if (!is_ticks(report, module))
 			add_bar(report, &builder, bar, row->is_top);
 	}
 	print_table(report, &builder);
@@ -186,7 +191,7 @@ static int by_size(const void *left, const void *right)
 static void sort_modules(struct report *report)
 {
 	vec_each(module, &report->rows.modules) {
-		if (module_is_ticks(module->path)) {
+		if (is_ticks(report, module)) {
 			report->has_ticks |= module->sum.samples > 0;
 			bar_add(str_eq(module->path, IDLE_TICKS) ? &report->idle : &report->user,
 				&module->sum);
@@ -210,7 +215,7 @@ static void print_report(struct report *report)
 
 	report->remainder = options->top ? STR("others") : cut_off_text(report);
 	if (by == BY_LABEL)
-		output_printf(report->style.out, "Showing the values of the label %.*s",
+		output_printf(report->style.out, "Showing the label %.*s",
 			      STR_BRIEF(report->profile->options.by_key));
 	else
 		output_printf(report->style.out, "Showing %s%s",

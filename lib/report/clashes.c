@@ -1,0 +1,27 @@
+#include "report/clashes.h"
+
+void clashes_add(struct clashes *clashes, struct str text)
+{
+	uint32_t id = names_add(&clashes->texts, text);
+
+	if (id < clashes->is_repeated.n)
+		clashes->is_repeated.v[id] = true;
+	else
+		vec_add(&clashes->is_repeated, false);
+}
+
+struct str clashes_mark(struct clashes *clashes, struct str text)
+{
+	uint32_t id = names_find(&clashes->texts, text);
+
+	if (id == NO_ID || !clashes->is_repeated.v[id])
+		return STR("");
+	return str_between(clashes->mark,
+			   put_decimal(put_str(clashes->mark, STR(" #")), ++clashes->marks_given));
+}
+
+void clashes_free(struct clashes *clashes)
+{
+	names_free(&clashes->texts);
+	vec_free(&clashes->is_repeated);
+}
