@@ -159,6 +159,8 @@ static void take_binaries(struct command *command, struct cli *cli)
 	vec_each(path, &inputs->binaries)
 		vec_add(&command->input.binaries.search.binaries, *path);
 	inputs->symbolizes_itself = true;
+	/* A web page may need the callers, to name a program that spends its time in libraries. */
+	inputs->no_callers = !command->html;
 }
 
 static int read_records(struct command *command, struct annotate_input *input, struct cli *cli)
