@@ -62,8 +62,18 @@ static uint32_t add_frame(struct tally *tally, const struct frame *frame)
 	return (uint32_t)(tally->frames.n - 1);
 }
 
+/*
+ * The frames of a histogram or a merged stream come in sorted order. While they do, each must be
+ * new, so it is added without hashing. Such a frame enters the index if it is asked for again.
+ */
 uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 {
+	if (tally->sorted_frames == tally->frames.n &&
+	    (!tally->frames.n || tally_frame_cmp(vec_last(&tally->frames), frame) < 0)) {
+		tally->sorted_frames++;
+		return add_frame(tally, frame);
+	}
+
 	uint64_t hash = hash_pair(frame->address, frame->size << 32 ^ frame->line);
 
 	hash = hash_more(hash_more(hash_more(hash, frame->module), frame->function), frame->file);
@@ -75,7 +85,11 @@ uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 		if (frame_eq(&tally->frames.v[id], frame))
 			return id;
 	}
-	id = add_frame(tally, frame);
+
+	const struct frame *known = bsearch(frame, tally->frames.v, tally->sorted_frames,
+					    sizeof(*frame), tally_frame_cmp);
+
+	id = known ? (uint32_t)(known - tally->frames.v) : add_frame(tally, frame);
 	table_insert(&tally->frame_index, hash, id);
 	return id;
 }

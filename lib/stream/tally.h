@@ -31,6 +31,7 @@ struct tally {
 	VEC(struct tally_entry) entries;
 
 	struct table frame_index, class_index, entry_index;
+	size_t sorted_frames;	    /* how many of the first frames came in sorted order */
 	uint32_t *guesses;	    /* a cache of frame numbers, indexed by a hash of the address */
 	VEC(uint32_t) lone_entries; /* by frame: an entry of only that frame, or NO_ID */
 	uint32_t last_class;
