@@ -23,8 +23,9 @@ void arc_graph_init(struct arc_graph *graph, struct tally *tally, const bool *jo
 void arc_graph_free(struct arc_graph *graph);
 
 /*
- * The position of the real frame through which @rec's other callers are found: an arc's caller, or
- * the function that holds a sample. The frames before it, but for an arc's callee, are inline.
+ * The position of @rec's holder: the real function that holds the sampled instruction or, in an
+ * arc, the call. Only the arcs into the holder tell who called it. The frames before it are inline,
+ * except for an arc's callee.
  */
 size_t holder_index(const struct record *rec);
 

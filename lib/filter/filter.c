@@ -12,7 +12,7 @@ static const struct {
 	[FILTER_SHOW] = { "--show", hide_take, hide_finish },
 	[FILTER_REVERSE] = { NULL, reverse_take, reverse_finish },
 	[FILTER_COLLAPSE_RECURSION] = { NULL, recursion_take, NULL },
-	[FILTER_FOLD_CLONES] = { NULL, fold_take, fold_finish },
+	[FILTER_FOLD_CLONES] = { NULL, openmp_take, openmp_finish },
 	[FILTER_FOLD_TEMPLATES] = { NULL, fold_take, NULL },
 };
 

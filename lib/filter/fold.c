@@ -1,4 +1,3 @@
-/* --fold-clones and --fold-templates. */
 #include "filter/fold.h"
 
 #include "name/fold.h"
@@ -9,7 +8,7 @@ static struct folded_name fold_name(struct filter_step *step, struct str name)
 	struct folded_name folded = { 0 };
 
 	if (step->kind == FILTER_FOLD_CLONES) {
-		/* A region is the one kind of clone that has an identity of its own. */
+		/* name_identity() removes every clone suffix but that of an OpenMP region. */
 		struct str identity = name_identity(name, &other);
 
 		folded.is_region = !str_eq(name_fold_clones(identity, &scratch), identity);
@@ -69,7 +68,5 @@ int fold_take(struct filter_step *step, const struct record *rec, struct error *
 	    (folded_name_of(step, rec->frames).is_region ||
 	     enters_own_clone(step, record_real_frame(rec, 1), rec->frames)))
 		return 0;
-	if (step->kind == FILTER_FOLD_CLONES && is_stack_sample(rec))
-		return openmp_take(step, rec, err);
 	return pass_folded(step, rec, err);
 }

@@ -261,7 +261,8 @@ int hide_finish(struct filter_step *step, struct error *err)
 
 		hidden[i] = holder_is_hidden(step, &rec);
 	}
-	/* A cycle that has a visible member ends there, so only hidden callers form one. */
+	/* The search for origins stops at a visible caller, so only hidden callers can form a
+	 * cycle. */
 	arc_graph_init(&joiner.graph, &step->held, hidden);
 	joiner.origins = mem_zero(joiner.graph.components, sizeof(*joiner.origins));
 	tally_init(&joiner.sites);

@@ -1,5 +1,5 @@
 /*
- * The callers of an OpenMP region, for --fold-clones.
+ * --fold-clones. fold.c renames the functions, and this file finds the callers of OpenMP regions.
  *
  * The thread that starts a region has its routine's callers on its stack. A worker thread has only
  * the runtime above the region. So the workers' samples are held, and then get the callers that the
@@ -48,10 +48,10 @@ static struct record region_key(struct filter_step *step, const struct record *r
 
 int openmp_take(struct filter_step *step, const struct record *rec, struct error *err)
 {
-	size_t region = find_region(step, rec);
+	size_t region = is_stack_sample(rec) ? find_region(step, rec) : SIZE_MAX;
 
 	if (region == SIZE_MAX)
-		return pass_folded(step, rec, err);
+		return fold_take(step, rec, err);
 	if (!is_starting_thread(step, rec, region))
 		return step_hold(step, rec, err);
 
@@ -124,7 +124,7 @@ static int pass_worker_sample(struct filter_step *step, struct region_index *ind
 	return 0;
 }
 
-int fold_finish(struct filter_step *step, struct error *err)
+int openmp_finish(struct filter_step *step, struct error *err)
 {
 	struct region_index index = { 0 };
 	int rc = 0;

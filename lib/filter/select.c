@@ -9,17 +9,15 @@
 #include "filter/step.h"
 
 /* What is known of one component of the call graph. */
-struct standing {
+struct component_state {
 	double calls, calls_under; /* from other components: all, and those under a match */
 	bool matches;
 	bool leads_to_match; /* it matches, or calls something that does, directly or not */
 };
 
-static double share_under(const struct standing *standing)
+static double share_under(const struct component_state *state)
 {
-	return standing->matches     ? 1
-	       : standing->calls > 0 ? standing->calls_under / standing->calls
-				     : 0;
+	return state->matches ? 1 : state->calls > 0 ? state->calls_under / state->calls : 0;
 }
 
 /* Where the patterns match in one record. */
@@ -28,7 +26,7 @@ struct hit {
 	bool label;
 };
 
-/* An arc is under its caller, so its callee does not count. */
+/* A call happens under its caller, so a match in an arc's callee does not count here. */
 static struct hit find_hit(const struct record *rec, const bool *matches)
 {
 	size_t code = record_code_depth(rec), first = rec->kind == RECORD_ARC;
@@ -40,7 +38,7 @@ static struct hit find_hit(const struct record *rec, const bool *matches)
 			     .label = memchr(matches + code, true, rec->depth - code) };
 }
 
-/* The same once the input has ended. */
+/* The same for a held record. The input has ended by then, so step_match() cannot return NULL. */
 static struct hit hit_of(struct filter_step *step, const struct record *rec)
 {
 	return find_hit(rec, step_match(step, rec));
@@ -91,35 +89,35 @@ int select_take(struct filter_step *step, const struct record *rec, struct error
 		       : step_hold(step, rec, err);
 }
 
-/* The standing of each component of @graph. The caller frees them. */
-static struct standing *find_standings(struct filter_step *step, const struct arc_graph *graph)
+/* The state of each component of @graph. The caller frees them. */
+static struct component_state *find_states(struct filter_step *step, const struct arc_graph *graph)
 {
-	struct standing *standings = mem_zero(graph->components, sizeof(*standings));
+	struct component_state *states = mem_zero(graph->components, sizeof(*states));
 	bool *has_match = mem_zero(step->held.entries.n, sizeof(*has_match));
 
 	for (size_t i = 0; i < step->held.entries.n; i++) {
 		struct record rec = tally_record(&step->held, i);
-		struct standing *callee = &standings[graph->callee[i]];
+		struct component_state *callee = &states[graph->callee[i]];
 
 		has_match[i] = rec.count && !is_stack_sample(&rec) && hit_of(step, &rec).depth;
-		standings[graph->caller[i]].leads_to_match |= has_match[i];
+		states[graph->caller[i]].leads_to_match |= has_match[i];
 		if (rec.kind == RECORD_ARC && selector_matches(&step->selector, rec.frames))
 			callee->matches = callee->leads_to_match = true;
 	}
 	vec_each(call, &graph->calls)
-		standings[graph->caller[call->item]].leads_to_match |=
-			standings[call->key].leads_to_match;
+		states[graph->caller[call->item]].leads_to_match |=
+			states[call->key].leads_to_match;
 	for (size_t n = graph->calls.n; n--;) {
 		size_t i = graph->calls.v[n].item;
 		double calls = to_double(step->held.entries.v[i].count);
-		struct standing *callee = &standings[graph->callee[i]];
-		double share = has_match[i] ? 1 : share_under(&standings[graph->caller[i]]);
+		struct component_state *callee = &states[graph->callee[i]];
+		double share = has_match[i] ? 1 : share_under(&states[graph->caller[i]]);
 
 		callee->calls += calls;
 		callee->calls_under += calls * share;
 	}
 	free(has_match);
-	return standings;
+	return states;
 }
 
 /*
@@ -139,7 +137,7 @@ static int pass_cut_calls(struct filter_step *step, const struct record *arc, do
 }
 
 static int select_arc(struct filter_step *step, const struct record *arc,
-		      const struct standing *callee, double share, struct error *err)
+		      const struct component_state *callee, double share, struct error *err)
 {
 	struct hit hit = hit_of(step, arc);
 
@@ -160,17 +158,17 @@ int select_finish(struct filter_step *step, struct error *err)
 
 	arc_graph_init(&graph, &step->held, NULL);
 
-	struct standing *standings = find_standings(step, &graph);
+	struct component_state *states = find_states(step, &graph);
 
 	for (size_t i = 0; !rc && i < step->held.entries.n; i++) {
 		struct record rec = tally_record(&step->held, i);
-		double share = is_stack_sample(&rec) ? 0 : share_under(&standings[graph.caller[i]]);
+		double share = is_stack_sample(&rec) ? 0 : share_under(&states[graph.caller[i]]);
 
 		rc = rec.kind == RECORD_ARC
-			     ? select_arc(step, &rec, &standings[graph.callee[i]], share, err)
+			     ? select_arc(step, &rec, &states[graph.callee[i]], share, err)
 			     : select_record(step, &rec, hit_of(step, &rec), share, err);
 	}
-	free(standings);
+	free(states);
 	arc_graph_free(&graph);
 	return rc;
 }

@@ -23,15 +23,16 @@ struct filter_step {
 	struct stack_editor editor;
 	struct tally held; /* records that wait for the end of the input */
 
-	/* Of the batch that is coming in: the record in hand, and the last that was matched. */
+	/* The current record of the incoming batch, and the last one that step_match() saw. */
 	const struct record *current, *matched;
-	/* The batch that is going out. An edited record has no frames until it is sent. */
+	/* The outgoing batch. An edited record has NULL frames until step_flush() sets them. */
 	VEC(struct record) batch;
 	VEC(struct frame) edited_frames;
 
-	struct names names;		/* that were folded */
-	VEC(struct folded_name) folded; /* by name */
-	struct tally region_callers;	/* see openmp.c */
+	/* Only for the steps that fold. */
+	struct names names;		/* numbers the function names met so far */
+	VEC(struct folded_name) folded; /* what each of them folds to */
+	struct tally region_callers;	/* the stacks above each OpenMP region */
 };
 
 /* Queue @rec for the next sink. Its strings must last until step_flush(). */
@@ -55,7 +56,7 @@ static inline bool is_stack_sample(const struct record *rec)
 typedef int step_take(struct filter_step *step, const struct record *rec, struct error *err);
 typedef int step_finish(struct filter_step *step, struct error *err);
 
-step_take select_take, hide_take, reverse_take, recursion_take, fold_take;
-step_finish select_finish, hide_finish, reverse_finish, fold_finish;
+step_take select_take, hide_take, reverse_take, recursion_take, fold_take, openmp_take;
+step_finish select_finish, hide_finish, reverse_finish, openmp_finish;
 
 #endif
