@@ -58,11 +58,8 @@ static double *weights_by_node(const struct view *view)
 {
 	double *weights = mem_zero(view->profile.nodes.n, sizeof(*weights));
 
-	for (size_t i = 0; i < view->profile.nodes.n; i++) {
-		uint32_t function = view_function(view, i);
-
-		weights[i] = function != NO_ID ? view->scales[function] : !view->needed;
-	}
+	for (size_t i = 0; i < view->profile.nodes.n; i++)
+		weights[i] = time_share(view->time, view_function(view, i));
 	return weights;
 }
 
@@ -73,7 +70,7 @@ static void print_graph_part(struct view *view, struct graph_options options, st
 	bool *included = dataset_matches(view->data, request, FOR_GRAPH, false);
 	bool *excluded = dataset_matches(view->data, request, FOR_GRAPH, true);
 	bool *roots = mem_zero(view->profile.nodes.n, sizeof(*roots));
-	double *weights = view->scales ? weights_by_node(view) : NULL;
+	double *weights = view->time ? weights_by_node(view) : NULL;
 
 	for (size_t i = 0; i < view->profile.nodes.n; i++) {
 		struct node *node = &view->profile.nodes.v[i];
@@ -121,9 +118,7 @@ static int print_graph(struct view *whole, bool flat_inside, struct cli *cli)
 		return print_graph_view(whole, flat_inside ? whole : NULL, cli);
 
 	struct time_choice time = time_choice_make(whole);
-	struct view scaled = { whole->data,	      request,
-			       whole->options,	      .scales = time.scales,
-			       .needed = time.needed, .barred = time.barred };
+	struct view scaled = { whole->data, request, whole->options, .time = &time };
 
 	view_init(&scaled);
 

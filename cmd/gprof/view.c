@@ -57,12 +57,12 @@ static bool stack_counts(const struct view *view, const struct tally_entry *entr
 	for (size_t i = 0; i < entry->depth; i++) {
 		uint32_t function = view->data->function_of[entry->frames[i]];
 
-		if (function != NO_ID && view->barred[function])
+		if (function != NO_ID && view->time->barred[function])
 			return false;
-		if (function != NO_ID && view->needed && view->needed[function])
+		if (function != NO_ID && view->time->needed && view->time->needed[function])
 			return true;
 	}
-	return !view->needed;
+	return !view->time->needed;
 }
 
 /* How much of the sample @rec counts, from 0 to 1. */
@@ -71,10 +71,7 @@ static double counted_share(const struct view *view, const struct tally_entry *e
 {
 	if (record_has_stack(rec))
 		return stack_counts(view, entry);
-
-	uint32_t function = dataset_real_function(view->data, entry, 0);
-
-	return function != NO_ID ? view->scales[function] : !view->needed;
+	return time_share(view->time, dataset_real_function(view->data, entry, 0));
 }
 
 static int add_records(struct view *view, struct error *err)
@@ -97,7 +94,7 @@ static int add_records(struct view *view, struct error *err)
 				      frames.v,
 				      frames.n,
 				      entry->samples };
-		double share = view->scales && rec.kind == RECORD_SAMPLE
+		double share = view->time && rec.kind == RECORD_SAMPLE
 				       ? counted_share(view, entry, &rec)
 				       : 1;
 

@@ -4,15 +4,27 @@
 #include "analysis/profile.h"
 #include "gprof/dataset.h"
 
+/* Whose time the call graph counts. The arrays go by function. */
+struct time_choice {
+	bool *needed;	/* count only the time under these; NULL if none was asked for */
+	bool *barred;	/* leave out the time under these */
+	double *scales; /* the share of its own time that counts, as the arcs estimate it */
+};
+
+/* That share for @function, which may be NO_ID. */
+static inline double time_share(const struct time_choice *time, uint32_t function)
+{
+	return function != NO_ID ? time->scales[function] : !time->needed;
+}
+
 struct view {
-	/* Set these first, and zero the rest. The arrays go by function, and may be NULL. */
+	/* Set these first, and zero the rest. */
 	struct dataset *data;
 	const struct request *request;
 	struct profile_options options;
-	const bool *kept;     /* the others become one function with no lines, which is not shown */
-	const double *scales; /* what the samples without stacks are multiplied by */
-	/* With `scales`: these choose among the stacks, as gprof/time_choice.h describes. */
-	const bool *needed, *barred;
+	/* By function, or NULL for all. The others become one hidden function with no lines. */
+	const bool *kept;
+	const struct time_choice *time; /* NULL if all time counts */
 
 	struct profile profile;
 	struct names printed; /* the functions' names in the report, numbered as in the dataset */
@@ -20,8 +32,7 @@ struct view {
 
 /* Make view->profile, which is empty. Free @view in any case. */
 void view_init(struct view *view);
-/* Add the dataset's records, unless they have bypassed it into this view, and finish the profile.
- */
+/* Add the dataset's records, unless the view was fed them directly, and finish the profile. */
 int view_fill(struct view *view, struct error *err);
 void view_free(struct view *view);
 
