@@ -4,7 +4,6 @@
 #include "pipeline/probe.h"
 #include "report/diff/gate.h"
 #include "report/diff/print.h"
-#include "report/diff/run_list.h"
 #include "report/explain.h"
 
 enum {

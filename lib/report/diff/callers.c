@@ -55,7 +55,7 @@ struct edge_growth {
 	VEC(double) growth; /* by edge */
 };
 
-/* The caller frees them. */
+/* An array of @n times NO_ID. The caller frees it. */
 static uint32_t *no_ids(size_t n)
 {
 	uint32_t *ids = mem_resize(NULL, n, sizeof(*ids));
@@ -134,7 +134,8 @@ size_t growing_callers(const struct diff *diff, const struct diff_table *table,
 	bool *visited = mem_zero(diff->matches.n, sizeof(*visited));
 	size_t n = 0;
 
-	while (diff->matches.v[at].node[NEW] != row->nodes.node[NEW])
+	/* The row grew, so its node is that of the new profile. */
+	while (diff->matches.v[at].node[NEW] != (size_t)(row->node - profile->nodes.v))
 		at++;
 	for (visited[at] = true; n < MOST_CALLERS; visited[at] = true) {
 		at = caller_of[at];

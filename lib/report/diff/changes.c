@@ -2,7 +2,6 @@
 
 #include "analysis/propagate.h"
 #include "report/diff/units.h"
-#include "report/figures.h"
 
 #define ALL_PERCENT (100 * AMOUNT_ONE)
 
@@ -21,11 +20,6 @@ struct observation {
 	double period;
 	const struct series *series; /* may be NULL */
 };
-
-static double mean_period(amount_t amount, count_t samples)
-{
-	return samples ? to_double(amount) / count_value(samples) : 0;
-}
 
 /*
  * The sampling period to assume for a row. Where periods vary, it is the greater of the row's mean
@@ -82,6 +76,14 @@ static double test_spread(const struct diff_side *sides, const struct observatio
 	return noise_in_runs(moments[OLD], moments[NEW]);
 }
 
+/* The part of @amount that falls to one run, in the table's unit. */
+static amount_t mean_of_runs(const struct diff_side *side, amount_t amount)
+{
+	amount_t mean = amount / side->runs;
+
+	return side->scale < 1 ? (amount_t)(to_double(mean) * side->scale + 0.5) : mean;
+}
+
 /* A change must pass every test that the data allow, and without any test it is never real. */
 static struct delta compare_times(const struct diff *diff, const struct diff_side *sides,
 				  struct observation *seen, bool shares)
@@ -94,12 +96,8 @@ static struct delta compare_times(const struct diff *diff, const struct diff_sid
 		seen[side].amount = amount;
 		if (shares)
 			delta.value[side] = sum ? part_of(ALL_PERCENT, amount, sum) : 0;
-		else if (sides[side].scale < 1)
-			delta.value[side] = (amount_t)(to_double(amount / sides[side].runs) *
-							       sides[side].scale +
-						       0.5);
 		else
-			delta.value[side] = amount / sides[side].runs;
+			delta.value[side] = mean_of_runs(&sides[side], amount);
 	}
 	if (knows_samples(sides))
 		delta.p_value = test_sampling(sides, seen, shares);
@@ -115,7 +113,7 @@ static void add_row(struct diff *diff, const struct diff_side *sides, struct dif
 		    struct match nodes)
 {
 	struct observation self[SIDES] = { 0 }, total[SIDES] = { 0 };
-	struct diff_row row = { .nodes = nodes, .figures[FIGURE_CALLS].is_real = true };
+	struct diff_row row = { .figures[FIGURE_CALLS].is_real = true };
 	count_t *calls = row.figures[FIGURE_CALLS].value;
 	bool is_empty = true, is_shown = false, is_excluded = false;
 
@@ -317,7 +315,7 @@ int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 		const struct runs *runs = options->runs[side];
 
 		diff->has_calls |= profiles[side].has_arcs;
-		diff->runs[side] = sides[side].runs = runs && runs->paths.n ? runs->paths.n : 1;
+		diff->runs[side] = sides[side].runs = runs ? MAX(runs->paths.list.n, 1) : 1;
 		call_graph_init(&sides[side].graph, &profiles[side]);
 	}
 

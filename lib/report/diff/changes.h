@@ -23,14 +23,13 @@ struct diff_options {
 struct delta {
 	u128 value[SIDES]; /* an amount_t, or for calls a count_t */
 	double p_value;	   /* of the noise tests */
-	bool is_real;	   /* noise cannot explain it. Calls are counted exactly, so always are. */
+	bool is_real;	   /* noise cannot explain it; always so for calls, which are exact */
 };
 
 struct diff_row {
 	struct delta figures[FIGURES];
 	const struct profile *profile; /* the new one, if it has this row */
 	const struct node *node;       /* of that profile */
-	struct match nodes;
 };
 
 /* The comparison of one measure. */
@@ -38,7 +37,7 @@ struct diff_table {
 	struct str unit;
 	const struct measure *measures[SIDES];
 	struct delta sum;	   /* in `unit`, even where the rows are shares */
-	VEC(struct diff_row) rows; /* that are not hidden, largest change first */
+	VEC(struct diff_row) rows; /* those not hidden, largest change first */
 	bool has_totals;	   /* false if only one profile knows callers; totals are then 0 */
 	bool has_callers;	   /* from stacks, arcs or inlined frames */
 	bool knows_noise;	   /* from the numbers of samples, or from repeated runs */

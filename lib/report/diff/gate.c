@@ -5,7 +5,7 @@
 #include "report/diff/callers.h"
 #include "report/diff/units.h"
 
-/* By what percentage of the old profile @delta really grew. */
+/* The growth of @delta as a percentage of the old profile, or 0 if noise can explain it. */
 static double growth(const struct diff *diff, const struct diff_table *table,
 		     const struct delta *delta)
 {

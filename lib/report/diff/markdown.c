@@ -101,10 +101,10 @@ static void print_row(struct diff_view *view, const struct diff_row *row, struct
 	struct str divider = STR(" | ");
 
 	output_str(out, STR("| "));
-	view->scratch.buffer.n = 0;
-	print_node_name(&view->scratch, row->profile, row->node,
+	view->cell.buffer.n = 0;
+	print_node_name(&view->cell, row->profile, row->node,
 			row->profile->options.full_names ? SIZE_MAX : WIDEST_NAME);
-	print_code_span(out, output_bytes(&view->scratch), true);
+	print_code_span(out, output_bytes(&view->cell), true);
 	if (view->has_modules) {
 		output_str(out, divider);
 		print_code_span(out, node_module_name(row->profile, row->node), true);

@@ -1,13 +1,41 @@
 #include "report/diff/runs.h"
 
+#include <dirent.h>
+
 #include "analysis/propagate.h"
-#include "report/figures.h"
+#include "report/diff/units.h"
 
 /* The limits of an ordinary run, in medians. A busy machine makes runs longer, not shorter. */
 #define SHORTEST_RUN 0.5
 #define LONGEST_RUN 4
 /* Sampling noise must be at most this likely to explain an outlier. */
 #define OUTLIER_P_VALUE 1e-6
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+int list_runs(struct paths *runs, const char *path, struct error *err)
+{
+	struct dirent **entries;
+	int n = strcmp(path, "-") ? scandir(path, &entries, is_visible, alphasort) : -1;
+
+	/* If it cannot be read at all, whoever opens it will say why. */
+	if (n < 0) {
+		vec_add(&runs->list, path);
+		return 0;
+	}
+	for (int i = 0; i < n; i++) {
+		vec_add(&runs->list, arena_printf(&runs->arena, "%s%s%s", path,
+						  str_ends(str_of(path), STR("/")) ? "" : "/",
+						  entries[i]->d_name)
+					     .p);
+		free(entries[i]);
+	}
+	free(entries);
+	return n ? 0 : error_set(err, "%s: the directory holds no runs", path);
+}
 
 /* The figure is @now after run number @run, counted from 0. Its gain is recorded times @scale. */
 static void series_add(struct series *series, size_t run, amount_t now, double scale)
@@ -32,15 +60,16 @@ static void add_measure(struct runs *runs, const struct call_graph *graph,
 	amount_t whole_run = measure->sum - series->sum.so_far;
 	double scale = runs->shares && whole_run ? 1 / to_double(whole_run) : 1;
 
-	series_add(&series->sum, runs->paths.n, measure->sum, 1);
-	vec_extend(&series->run_sums, runs->paths.n);
+	series_add(&series->sum, runs->paths.list.n, measure->sum, 1);
+	vec_extend(&series->run_sums, runs->paths.list.n);
 	vec_add(&series->run_sums, to_double(whole_run));
 	vec_extend(&series->nodes, graph->profile->nodes.n);
 	for (size_t i = 0; i < series->nodes.n; i++) {
 		struct node_series *node = &series->nodes.v[i];
 
-		series_add(&node->self, runs->paths.n, measure_cost(measure, i).self, scale);
-		series_add(&node->total, runs->paths.n, call_graph_total(graph, measure, i), scale);
+		series_add(&node->self, runs->paths.list.n, measure_cost(measure, i).self, scale);
+		series_add(&node->total, runs->paths.list.n, call_graph_total(graph, measure, i),
+			   scale);
 	}
 }
 
@@ -54,7 +83,7 @@ void runs_add(struct runs *runs, const struct profile *profile, const char *path
 		add_measure(runs, &graph, measure);
 	}
 	call_graph_free(&graph);
-	vec_add(&runs->paths, arena_printf(&runs->arena, "%s", path).p);
+	vec_add(&runs->paths.list, arena_copy(&runs->paths.arena, str_of(path)).p);
 }
 
 const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure)
@@ -90,7 +119,7 @@ bool runs_warn_of_outliers(const struct runs *runs, const struct measure *measur
 		return false;
 
 	double median = median_of(series->run_sums.v, series->run_sums.n);
-	double period = to_double(measure->sum) / count_value(measure->samples);
+	double period = mean_period(measure->sum, measure->samples);
 	bool found = false;
 
 	for (size_t i = 0; median > 0 && i < series->run_sums.n; i++) {
@@ -101,7 +130,7 @@ bool runs_warn_of_outliers(const struct runs *runs, const struct measure *measur
 			continue;
 		error_warn(err,
 			   "%s has %.0f%% of the %.*s of the median run, and distorts the means",
-			   runs->paths.v[i], 100 * sum / median,
+			   runs->paths.list.v[i], 100 * sum / median,
 			   STR_BRIEF(display_of(measure->unit.name).name));
 		found = true;
 	}
@@ -114,8 +143,7 @@ void runs_free(struct runs *runs)
 		vec_free(&measure->run_sums);
 		vec_free(&measure->nodes);
 	}
-	vec_free(&runs->paths);
-	arena_free(&runs->arena);
+	paths_free(&runs->paths);
 	vec_free(&runs->measures);
 	names_free(&runs->units);
 }

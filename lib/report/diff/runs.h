@@ -1,5 +1,5 @@
 /*
- * How much each figure of a profile varies between repeated runs.
+ * The repeated runs of one side of a comparison, and how much each figure varies between them.
  *
  * All the runs of one side are added to one profile. What a figure has gained since the run before
  * is its value in this run, so memory does not grow with the number of runs.
@@ -8,6 +8,13 @@
 #define PROF_REPORT_DIFF_RUNS_H
 #include "analysis/noise.h"
 #include "analysis/profile.h"
+#include "base/paths.h"
+
+/*
+ * Add to @runs each entry of the directory @path, in bytewise order; a subdirectory is one run.
+ * Names that start with a dot are passed over. Any other @path is itself the only run.
+ */
+int list_runs(struct paths *runs, const char *path, struct error *err);
 
 /* One figure, run by run. */
 struct series {
@@ -29,8 +36,7 @@ struct measure_series {
 /* Empty when zeroed. Set `shares` before the first run. */
 struct runs {
 	bool shares;
-	VEC(const char *) paths; /* one for each run that was added */
-	struct arena arena;
+	struct paths paths; /* one for each run that was added */
 	struct names units;
 	VEC(struct measure_series) measures; /* by unit */
 };

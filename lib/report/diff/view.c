@@ -48,11 +48,10 @@ void diff_view_init(struct diff_view *view, const struct diff *diff, const struc
 	vec_each(row, &table->rows) {
 		if (!is_shown(view, row))
 			continue;
-		if (view->rows.n == top) {
+		if (view->rows.n == top)
 			view->rows_cut++;
-			continue;
-		}
-		vec_add(&view->rows, row);
+		else
+			vec_add(&view->rows, row);
 	}
 }
 
@@ -60,7 +59,6 @@ void diff_view_free(struct diff_view *view)
 {
 	vec_free(&view->rows);
 	output_free(&view->cell);
-	output_free(&view->scratch);
 }
 
 /* Empty the cell, and start it with the sign of @delta unless that is NULL. */

@@ -10,18 +10,18 @@ struct diff_view {
 	const struct diff_table *table;
 	const struct diff_layout *layout;
 	VEC(const struct diff_row *) rows;
-	size_t rows_cut; /* by layout->top */
+	size_t rows_cut; /* how many more there would be without layout->top */
 	struct display sum_display, row_display;
 	bool has_totals;  /* some callers are known, so that totals are not just self times */
 	bool has_modules; /* the rows need a module to tell them apart */
-	struct output cell, scratch;
+	struct output cell;
 };
 
 void diff_view_init(struct diff_view *view, const struct diff *diff, const struct diff_table *table,
 		    const struct diff_layout *layout);
 void diff_view_free(struct diff_view *view);
 
-/* Each of these results lasts until the next. */
+/* These return text in view->cell, which the next call overwrites. */
 
 struct str time_cell(struct diff_view *view, const struct display *display, amount_t amount);
 /* "+1.50" */
