@@ -22,6 +22,8 @@ list() {
 		      3 0x080001a4\n      1 0x08000200\n
 		3 080001a4\n1 08000200\n
 		0x80001a4 3\n0x8000200 1\n
+		0x080001a4: 3\n08000200: 1\n
+		0x0800'01a4\t3\n0x0800'0200\t1\n
 		address,count\n80001a4,3\n8000200,1\n
 		\xef\xbb\xbf"Sample count";"Program counter"\r\n"3";"0x80001a4"\r\n;\r\n"1";"0x8000200"\r\n
 		SWO capture of 3 January 2027\n\nPC samples\n3\t80001a4\n1\t8000200\nTotal\t4\n
@@ -53,9 +55,10 @@ sample|3|seconds/1000|[idle]|-|-|[sleep]'
 	fails 1 "the address could be '0x10' or '0x20'" list '0x10,0x20\n0x14,0x20\n'
 	fails 1 "the count could be '1' or '5'" list '1,0x10,5\n2,0x14,7\n'
 	fails 1 "'134218148' could be decimal or hexadecimal" list 'pc,count\n134218148,3\n'
+	fails 1 'keep rising' list "Sample,PC\n$(seq -f '%g,0x10' 9)\n$(seq -f '%g,0x14' 5)\n"
 	fails 1 'the column of counts is empty' list 'pc,count\n0x10,\n'
 	fails 1 'carriage return' list '0x10\r0x14\r'
-	fails 1 'only rise, like times' list '10 0x10\n20 0x14\n30 0x10\n40 0x10\n'
+	fails 1 'keep rising, like times' list '10 0x10\n20 0x14\n30 0x10\n40 0x10\n'
 	fails 1 "standard input:2: '1.234' is not a count" list '0x10;5\n0x14;1.234\n'
 	fails 1 "standard input:3: '8.00E+07' is not a hexadecimal address" list '80001a4\n80001a8\n8.00E+07\n'
 	same "$(echo 8000200 | prof-decode --format addresses | records)" 'sample|1|samples|-|0x8000200|1'

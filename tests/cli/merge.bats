@@ -53,7 +53,7 @@ run_at() {
 	refuses 'fractions' 'sample|0.5|seconds/100|-|0x10|4'
 	refuses 'call stacks' 'sample|1|samples|-|0x10|1|-|-|-|-|0x20|1'
 	refuses 'several modules' $'sample|1|samples|a|0x10|1\nsample|1|samples|b|0x10|1'
-	refuses 'no address' 'sample|1|samples|-|-|-|f'
+	refuses "no address, such as that of 'f'" 'sample|1|samples|-|-|-|f'
 	refuses 'labels' 'sample|1|samples|-|0x10|1|-|-|-|-|-|label|r0'
 	refuses 'limit' 'sample|10000000000000000|samples|-|0x10|1'
 	same "$(cat out.gmon)" kept

@@ -47,17 +47,17 @@ static int read_row(struct list_reader *reader, const struct row *row, struct er
 	struct str cell = row->cells[layout->address];
 	uint64_t address, count = 1;
 
-	if (!parse_hex(cell, &address)) {
+	if (!cell_address(cell, &address)) {
 		if (cell_kind(cell) != CELL_SLEEP)
 			return error_set(err, "'%.*s' is not a hexadecimal address",
 					 STR_BRIEF(cell));
 		address = PC_ASLEEP;
 	}
 	if (layout->count != NO_COLUMN && !cell_count(row->cells[layout->count], &count))
-		return error_set(err,
-				 "'%.*s' is not a count of samples; write whole numbers with no "
-				 "separators, or name the columns in a header",
-				 STR_BRIEF(row->cells[layout->count]));
+		return error_set(
+			err,
+			"'%.*s' is not a count of samples; counts are whole numbers, with no separator of thousands",
+			STR_BRIEF(row->cells[layout->count]));
 	if (row->n > layout->columns && cell_kind(row->cells[layout->columns]) != CELL_TEXT)
 		return error_set(err, "the line has more columns than the first ones");
 
@@ -136,7 +136,7 @@ static int read_addresses(struct input *in, const struct decode_options *options
 	if (reader.layout.is_lone_id && options->one_of_many && !options->format)
 		return error_set(err,
 				 "%s: not a sample file: it holds one hexadecimal number; "
-				 "if that is a sampled address, give --format=addresses",
+				 "if that is a sampled address, use prof-decode --format=addresses",
 				 in->path);
 
 	int rc = read_lines(&reader, in, err);

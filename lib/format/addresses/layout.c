@@ -20,7 +20,7 @@ struct column_survey {
 	size_t kinds[CELL_FRACTION + 1];
 	struct str example;
 	uint64_t last_value;
-	bool falls; /* some number is no greater than the one above it */
+	size_t rises; /* numbers that are greater than the one above */
 };
 
 struct survey {
@@ -88,7 +88,7 @@ static void survey_row(struct survey *survey, const struct row *row)
 			column->example = row->cells[i];
 		survey->has_prefix |= kind == CELL_HEX && str_starts(row->cells[i], STR("0x"));
 		cell_count(row->cells[i], &value);
-		column->falls |= survey->rows > 1 && value <= column->last_value;
+		column->rises += survey->rows == 1 || value > column->last_value;
 		column->last_value = value;
 	}
 }
@@ -193,8 +193,8 @@ static int find_address(const struct survey *survey, bool is_hex, size_t *found,
 	if (!is_hex && !survey->column[*found].kinds[CELL_HEX])
 		return error_set(
 			err,
-			"ambiguous list of addresses: '%.*s' could be decimal or hexadecimal; "
-			"write them with 0x, or give --format=addresses if they are hexadecimal",
+			"ambiguous list of addresses: '%.*s' could be decimal or hexadecimal; write them with 0x, "
+			"or if they are hexadecimal pipe them through prof-decode --format=addresses",
 			STR_BRIEF(survey->column[*found].example));
 	return 0;
 }
@@ -242,15 +242,18 @@ static int find_count(const struct survey *survey, struct str head, struct list_
 	if (layout->count == NO_COLUMN || scores[layout->count] == 3)
 		return 0;
 
-	/* Sorted counts rise too, but then each address comes once. */
+	/*
+	 * Times and sample numbers rise, though they may wrap or start again. Sorted counts rise
+	 * too, but then each address comes once.
+	 */
 	const struct column_survey *count = &survey->column[layout->count];
 
-	if (!count->falls && survey->rows >= FEWEST_TO_SHOW_A_TREND &&
+	if (4 * count->rises > 3 * survey->rows && survey->rows >= FEWEST_TO_SHOW_A_TREND &&
 	    repeats_an_address(head, layout->address))
 		return error_set(
 			err,
-			"ambiguous list of addresses: the numbers from '%.*s' on only rise, like "
-			"times; name the columns in a header, such as time,address or count,address",
+			"ambiguous list of addresses: the numbers from '%.*s' on keep rising, like times "
+			"or sample numbers; name the columns in a header, such as time,address or count,address",
 			STR_BRIEF(count->example));
 	return 0;
 }

@@ -66,6 +66,21 @@ bool cell_count(struct str cell, uint64_t *count)
 	return parse_decimal(cell, count);
 }
 
+bool cell_address(struct str cell, uint64_t *address)
+{
+	char digits[32];
+	size_t n = 0;
+
+	cell.len -= str_ends(cell, STR(":"));
+	if (!str_starts(cell, STR("0x")) || cell.len > sizeof(digits))
+		return parse_hex(cell, address);
+	for (size_t i = 0; i < cell.len; i++) {
+		if (cell.p[i] != '\'' && cell.p[i] != '_' && cell.p[i] != '`')
+			digits[n++] = cell.p[i];
+	}
+	return parse_hex((struct str){ digits, n }, address);
+}
+
 static size_t count_of_set(struct str text, const char *set)
 {
 	size_t n = 0;
@@ -82,10 +97,11 @@ enum cell_kind cell_kind(struct str cell)
 
 	if (!cell.len)
 		return CELL_EMPTY;
+	cell.len -= digits == cell.len - 1 && digits && str_ends(cell, STR(":"));
 	/* Counts are not padded with zeros. */
 	if (cell_count(cell, &value) && (cell.p[0] != '0' || cell.len < SHORTEST_BARE_HEX))
 		return CELL_DIGITS;
-	if (parse_hex(cell, &value) &&
+	if (cell_address(cell, &value) &&
 	    (count_of_set(cell, "xX") ||
 	     cell.len >= (digits ? SHORTEST_BARE_HEX : SHORTEST_ALL_LETTERS)))
 		return CELL_HEX;

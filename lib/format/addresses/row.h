@@ -27,6 +27,9 @@ enum cell_kind {
 
 enum cell_kind cell_kind(struct str cell);
 
+/* A hexadecimal number, perhaps as debuggers write it: "0x0800'0134" or "08000134:". */
+bool cell_address(struct str cell, uint64_t *address);
+
 /* A whole number, which a spreadsheet may have written as "12.0" or "12,00". */
 bool cell_count(struct str cell, uint64_t *count);
 

@@ -64,7 +64,12 @@ static int take_frames(struct gmon_output *file, const struct record *rec, size_
 			return -1;
 		recorded[n++] = frame;
 	}
-	return n == wanted ? 0 : error_set(err, "gmon cannot hold a record with no address");
+	if (n == wanted)
+		return 0;
+	return error_set(err,
+			 "gmon cannot hold a record with no address, such as that of '%.*s'; "
+			 "leave it out with prof-filter --ignore, or keep the profile as a stream",
+			 STR_BRIEF(rec->frames->function));
 }
 
 static int take_record(struct gmon_output *file, const struct record *rec, struct error *err)
