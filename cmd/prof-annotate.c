@@ -66,6 +66,7 @@ struct command {
 	struct annotate_options options;
 	struct reporting reporting;
 	struct annotate_input input;
+	struct search search;
 	struct inputs inputs;
 	enum color_choice color;
 	bool html, counts, listing;
@@ -83,7 +84,6 @@ static void add_substitution(struct sources *sources, struct cli *cli)
 static void take_option(struct command *command, struct cli *cli, int key)
 {
 	struct annotate_options *options = &command->options;
-	struct binaries *binaries = &command->input.binaries;
 
 	switch (key) {
 	case 'a':
@@ -93,7 +93,7 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		options->view = VIEW_INTERLEAVED;
 		break;
 	case 'S':
-		binaries->search.options.symbols = cli->arg;
+		command->search.options.symbols = cli->arg;
 		break;
 	case OPT_SORT:
 		options->order = cli_choice(cli);
@@ -108,11 +108,11 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		command->color = cli_choice(cli);
 		break;
 	case OPT_SUBSTITUTE:
-		add_substitution(&binaries->sources, cli);
+		add_substitution(&command->input.binaries.sources, cli);
 		break;
 	case 'I':
 		for (struct str list = str_of(cli->arg); list.len;)
-			vec_add(&binaries->sources.directories, str_cut(&list, ':'));
+			vec_add(&command->input.binaries.sources.directories, str_cut(&list, ':'));
 		break;
 	default:
 		command->html |= key == OPT_HTML;
@@ -121,7 +121,7 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		options->all_lines |= key == OPT_ALL_LINES;
 	}
 	reporting_option(&command->reporting, cli, key == 'l' ? OPT_MIN : key);
-	search_option(&binaries->search, cli, key);
+	search_option(&command->search, cli, key);
 	inputs_option(&command->inputs, cli, key);
 }
 
@@ -157,7 +157,7 @@ static void take_binaries(struct command *command, struct cli *cli)
 
 	inputs_take_binaries(inputs, cli);
 	vec_each(path, &inputs->binaries)
-		vec_add(&command->input.binaries.search.binaries, *path);
+		vec_add(&command->search.binaries, *path);
 	inputs->symbolizes_itself = true;
 	/* A web page may need the callers, to name a program that spends its time in libraries. */
 	inputs->no_callers = !command->html;
@@ -168,8 +168,7 @@ static int read_records(struct command *command, struct annotate_input *input, s
 	struct intake intake = { .selection = command->options.selection,
 				 .options.lines = command->reporting.profile.keep_files,
 				 .caller_modules = command->html ? &input->caller_modules : NULL };
-	struct sink *sink =
-		intake_start(&intake, &input->binaries.search, &input->records.tally.sink);
+	struct sink *sink = intake_start(&intake, &command->search, &input->records.tally.sink);
 	int rc = inputs_read(&command->inputs, cli, sink);
 
 	if (!rc)
@@ -183,8 +182,7 @@ static int run(struct command *command, struct annotate_input *input, struct cli
 	const struct annotate_options *options = &command->options;
 	struct error *err = &cli->err;
 
-	if (search_check(&input->binaries.search, err) < 0 ||
-	    read_records(command, input, cli) < 0 ||
+	if (search_check(&command->search, err) < 0 || read_records(command, input, cli) < 0 ||
 	    records_finish(&input->records, &input->profile, err) < 0)
 		return -1;
 	binaries_add_modules(&input->binaries, &input->profile, &input->records.tally.facts);
@@ -200,13 +198,14 @@ static int run(struct command *command, struct annotate_input *input, struct cli
 	binaries_explain(&input->binaries, err);
 	selection_warn_unmatched(options->selection, err);
 	whole_names_warn_missing(&input->profile.whole_names, err);
-	return search_check_unchanged(&input->binaries.search, err);
+	return search_check_unchanged(&command->search, err);
 }
 
 int main(int argc, char **argv)
 {
 	struct command command = { .options = { .context = WHOLE_FUNCTION, .min_count = 1 },
-				   .reporting.min_percent = -1 };
+				   .reporting.min_percent = -1,
+				   .input.binaries.search = &command.search };
 	struct annotate_input *input = &command.input;
 	struct cli cli;
 
@@ -229,6 +228,7 @@ int main(int argc, char **argv)
 	binaries_free(&input->binaries);
 	profile_free(&input->profile);
 	records_free(&input->records);
+	search_free(&command.search);
 	inputs_free(&command.inputs);
 	reporting_free(&command.reporting);
 	return cli_finish(&cli, rc);

@@ -73,43 +73,37 @@ static void report(struct trial *trial, struct annotate_input *input, struct sel
 		out.buffer.n = 0;
 		if (!annotate_functions(input, &options, &out, &err) &&
 		    options.format == ANNOTATE_TSV)
-			require_all_samples(input->profile, output_bytes(&out));
+			require_all_samples(&input->profile, output_bytes(&out));
 	}
 	annotate_counts(input, &options, &out, &err);
 	annotate_listing(input, &options, &out, &err);
-	binaries_explain(input->binaries, &err);
+	binaries_explain(&input->binaries, &err);
 	output_free(&out);
 }
 
 static void annotate(struct trial *trial, struct search *search, struct str stream,
 		     struct str source)
 {
-	struct binaries binaries = { .search = search,
-				     .sources.paths = &(struct source_paths){ 0 } };
-	struct function_records records = { 0 };
+	struct annotate_input input = { .binaries.search = search };
 	struct selection selection = { 0 };
-	struct profile profile;
-	struct annotate_input input = { .profile = &profile,
-					.records = &records,
-					.binaries = &binaries };
 	struct intake intake = { .selection = &selection, .caller_modules = &input.caller_modules };
 	struct redirect redirect = { .sink.record = redirect_record, .file = source };
 	struct error err = { 0 };
 
-	tally_init(&records.tally);
-	profile_init(&profile, &(struct profile_options){ .keep_whole_names = true });
-	redirect.sink.next = intake_start(&intake, search, &records.tally.sink);
+	tally_init(&input.records.tally);
+	profile_init(&input.profile, &(struct profile_options){ .keep_whole_names = true });
+	redirect.sink.next = intake_start(&intake, search, &input.records.tally.sink);
 	if (!feed(stream, &redirect.sink, &err) && !intake_finish(&intake, &err) &&
-	    !records_finish(&records, &profile, &err)) {
-		binaries_add_modules(&binaries, &profile, &records.tally.facts);
+	    !records_finish(&input.records, &input.profile, &err)) {
+		binaries_add_modules(&input.binaries, &input.profile, &input.records.tally.facts);
 		report(trial, &input, &selection);
 	}
 	vec_free(&redirect.frames);
 	intake_free(&intake);
 	names_free(&input.caller_modules);
-	binaries_free(&binaries);
-	profile_free(&profile);
-	records_free(&records);
+	binaries_free(&input.binaries);
+	profile_free(&input.profile);
+	records_free(&input.records);
 	selection_free(&selection);
 }
 

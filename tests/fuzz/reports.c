@@ -95,7 +95,7 @@ static void histo(struct job *job)
 
 static void flame(struct job *job)
 {
-	struct flame_options options = { .title = STR("title") };
+	struct flame_options options = { 0 };
 	bool compared = roll(job->trial, 2);
 	struct flame_tree tree;
 	int rc = 0;

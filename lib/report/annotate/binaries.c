@@ -39,7 +39,6 @@ void binaries_free(struct binaries *binaries)
 	}
 	vec_free(&binaries->modules);
 	sources_free(&binaries->sources);
-	search_free(&binaries->search);
 }
 
 /* If there is no binary, this returns 0 and leaves the reason in @err. */
@@ -67,7 +66,7 @@ struct module_code *binaries_open(struct binaries *binaries, uint32_t number, st
 
 	if (module->opened)
 		return module;
-	if (find_binary(&binaries->search, module, err) < 0)
+	if (find_binary(binaries->search, module, err) < 0)
 		return NULL;
 	if (!module->binary)
 		module->no_instructions = mem_printf("no binary: %s", err->text);

@@ -27,9 +27,9 @@ struct module_code {
 	bool opened, lines_opened;
 };
 
-/* Empty when zeroed. The options of `search` and `sources` may then be set. */
+/* Zero all but `search`, which must outlive it. */
 struct binaries {
-	struct search search;
+	struct search *search;
 	struct sources sources;
 	VEC(struct module_code) modules; /* by their numbers in the profile */
 	bool has_blocks;
