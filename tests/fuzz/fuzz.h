@@ -58,6 +58,8 @@ void require_conserved(struct totals before, struct totals after, unsigned times
 void use_stream(struct trial *trial, struct str text, struct totals totals);
 /* Make each of the reports. */
 void report_stream(struct trial *trial, struct str text);
+/* Filter it. */
+void filter_stream(struct trial *trial, struct str text);
 /* Symbolize the stream @text against a few symbols. */
 void symbolize_stream(struct trial *trial, struct str text);
 

@@ -149,4 +149,5 @@ void report_stream(struct trial *trial, struct str text)
 		reports[i](&job);
 		output_free(&job.out);
 	}
+	filter_stream(trial, text);
 }
