@@ -101,6 +101,7 @@ static int parse_histogram(struct str line, struct arena *arena, struct histogra
 	*hist = (struct histogram){
 		.module = value_of(line, "module", arena),
 		.whole_text = str_eq(value_of(line, "covers", arena), STR("text")),
+		.rebinned = str_eq(value_of(line, "rebinned", arena), STR("yes")),
 	};
 	for (unsigned i = 0; i < ARRAY_SIZE(origin_words); i++) {
 		if (str_eq(origin, str_of(origin_words[i])))
@@ -130,8 +131,9 @@ static void write_histogram(struct output *line, const struct histogram *hist)
 		      hist->high, hist->bins);
 	write_value(line, "unit", str_between(unit, put_unit(unit, &hist->unit)));
 	write_number(line, "scale", hist->scale);
-	output_printf(line, " origin=%s%s", origin_words[hist->origin],
-		      hist->whole_text ? " covers=text" : "");
+	output_printf(line, " origin=%s%s%s", origin_words[hist->origin],
+		      hist->whole_text ? " covers=text" : "",
+		      hist->rebinned ? " rebinned=yes" : "");
 	free(unit);
 }
 

@@ -23,7 +23,7 @@ static struct members members_of(struct fact *fact)
 		return (struct members){ { &hist->module, &hist->unit.name },
 					 { hist->low, hist->high, hist->bins, hist->unit.mul,
 					   hist->unit.div, hist->scale, hist->origin,
-					   hist->whole_text } };
+					   hist->whole_text | (unsigned)hist->rebinned << 1 } };
 	case FACT_NAME:
 		return (struct members){ .strings = { &fact->name.hash, &fact->name.text } };
 	case FACT_DEFAULT_UNIT:

@@ -19,6 +19,8 @@ struct histogram {
 	uint32_t scale; /* glibc's, in 1/65536; 0 if the bins are spread evenly */
 	enum histogram_origin origin;
 	bool whole_text; /* a C library made it, so it spans the program's text exactly */
+	bool rebinned;	 /* the samples are in other bins now, but its range still identifies the
+			    program */
 };
 
 /* 4 if every bin is exactly 4 bytes wide, as is usual, so that no division is needed. Otherwise 0.

@@ -149,13 +149,13 @@ sample|5|seconds/100|-|0x1040|16"
 		sample|1|seconds/100|-|0x1044|4
 		sample|2|seconds/100|-|0x1048|4
 	EOF
-	same "$(prof-histo --stream --width 32 in | grep '^#histogram')" \
+	same "$(prof-histo --stream --width 32 in | grep '^#histogram' | grep -v rebinned)" \
 		"#histogram low=0x1000 high=0x1120 bins=9 unit=seconds/100 origin=chosen"
 	prof-histo --stream --width 2 in >halves
 	same "$(total sample <halves)" 3
 	run -1 prof-encode -t gmon -o out.gmon halves
 	[[ ! -e out.gmon ]]
-	run ! grep '^#histogram' <(prof-histo --stream in)
+	same "$(prof-histo --stream in | awk '/^#histogram/ { print $NF }')" rebinned=yes
 	prof-histo --stream --by address in | grep 'origin=gnu'
 }
 
@@ -260,4 +260,20 @@ sample|7|seconds/100|-|0x1050|16"
 	tabs <<<$'sample|1|samples|fw|0x1|1|f\nsample|1|samples|[idle]|-|-|[sleep]' | prof-histo >report
 	grep -E ' f \*+ +1 +50.0%' report
 	run ! grep -i ticks report
+}
+
+@test "new bins still tell the wrong binary, and two builds" {
+	local build
+	for build in 1 2; do
+		echo "__asm__(\".text; .skip $((build * 256))\");" >pad.c
+		cc -O1 -pg -o "prog$build" pad.c "$FIXTURES"/known/*.c
+		"./prog$build" 1000
+		mv gmon.out "gmon$build"
+	done
+	prof-decode gmon1 | prof-histo --stream --whole --width 16 >one
+	same "$(prof-symbolize prog1 <one | prof-sum --tsv | cell heavy calls)" 20
+	fails 1 "not the program that was profiled" prof-symbolize prog2 <one
+	same "$(prof-encode -t gmon one | prof-decode | grep -c '^#histogram')" 1
+	prof-decode gmon1 gmon2 | prof-histo --stream --whole --width 16 >both
+	run -1 prof-encode -t gmon -o sum both
 }

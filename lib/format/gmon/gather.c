@@ -160,7 +160,7 @@ int gmon_gather_tally(struct gmon_output *file, struct tally *tally, struct erro
 			return -1;
 	}
 	vec_each(fact, &tally->facts.list) {
-		if ((fact->kind == FACT_HISTOGRAM &&
+		if ((fact->kind == FACT_HISTOGRAM && !fact->histogram.rebinned &&
 		     take_histogram(file, fact->histogram, err) < 0) ||
 		    (fact->kind == FACT_MODULE && take_target(file, fact->module, err) < 0))
 			return -1;

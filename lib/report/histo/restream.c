@@ -106,9 +106,14 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 		return error_set(
 			err, "the addresses include the program's load address, which new buckets "
 			     "would hide; name the binary, or run prof-symbolize first");
-	if (rebinner->ranges.width)
-		add_range(&rebinner->ranges, fact->histogram);
-	return 0;
+
+	struct histogram old = fact->histogram;
+
+	if (rebinner->ranges.width && !old.rebinned)
+		add_range(&rebinner->ranges, old);
+	/* A C library's range is what tells the right binary, and one build from another. */
+	old.rebinned = true;
+	return old.whole_text ? sink_histogram(sink->next, &old, err) : 0;
 }
 
 /* The facts come first, so by the first record the ranges are all known. */
