@@ -53,6 +53,7 @@ struct binary {
 
 	/* These are filled in when the symbols are loaded. */
 	bool has_symbols;
+	bool is_stripped; /* only its dynamic symbols are known */
 	struct symtab symtab;
 	VEC(struct mapping_symbol) mappings; /* by address */
 	uint64_t etext;			     /* 0 if there is no such symbol */

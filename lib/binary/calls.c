@@ -93,11 +93,12 @@ static void add_call(struct finder *finder, const struct insn *insn)
 	if (insn->to.kind == VALUE_UNKNOWN && call.tail)
 		call.kind = CALLEE_COMPUTED;
 	/* PE's stub for an import goes by the import's own name. */
-	if (call.kind == CALLEE_IMPORT &&
-	    (is_profiling_hook(call.import) ||
-	     (call.tail && !strcmp(call.import, finder->caller->raw))))
+	if (call.kind == CALLEE_IMPORT && call.tail && !strcmp(call.import, finder->caller->raw))
 		return;
-	if (call.kind != CALLEE_FUNCTION || !is_profiling_hook(call.function->raw))
+	if ((call.kind == CALLEE_IMPORT && is_profiling_hook(call.import)) ||
+	    (call.kind == CALLEE_FUNCTION && is_profiling_hook(call.function->raw)))
+		finder->calls->calls_hook = true;
+	else
 		vec_add(&finder->calls->list, call);
 }
 

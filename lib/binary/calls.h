@@ -25,6 +25,7 @@ struct call {
 
 struct calls {
 	VEC(struct call) list;
+	bool calls_hook; /* calls_find() sets it when it leaves out a call of mcount */
 };
 
 /*

@@ -299,6 +299,7 @@ static int add_best_symbols(struct loader *loader, struct error *err)
 	}
 	if (table)
 		return add_symbols(loader, &binary->file, table, err);
+	binary->is_stripped = !binary->options.symbols && !elf_section_named(elf, ".gnu_debugdata");
 	if (add_minidebug_symbols(loader, err) < 0)
 		binary->debug_problem = arena_copy(&binary->arena, str_of(err->text)).p;
 	return add_symbols(loader, &binary->file, elf_section_of_type(elf, SHT_DYNSYM), err);

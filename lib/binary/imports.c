@@ -25,6 +25,7 @@ void imports_load(struct imports *imports, const struct binary *binary)
 	for (int i = 0; gelf_getdyn(dynamic.data, i, &entry) && entry.d_tag != DT_NULL; i++) {
 		const char *text = elf_strptr(binary->file.elf, dynamic.strings, entry.d_un.d_val);
 
+		imports->has_soname |= entry.d_tag == DT_SONAME;
 		if (entry.d_tag == DT_NEEDED && text)
 			vec_add(&imports->needed, (struct needed_library){ .soname = text });
 		else if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)

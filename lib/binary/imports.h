@@ -10,12 +10,13 @@ struct imports {
 		bool versioned; /* some import is bound to it by a symbol version */
 	})
 	needed;
+	bool has_soname;
 	const char *run_path;	 /* DT_RUNPATH or DT_RPATH, or NULL */
 	struct names versioned;	 /* the imports that have a symbol version */
 	VEC(uint32_t) providers; /* for each of those, a position in `needed` */
 };
 
-/* Fill in `needed` and `run_path`. What cannot be read is left out. */
+/* Fill in `needed`, `has_soname` and `run_path`. What cannot be read is left out. */
 void imports_load(struct imports *imports, const struct binary *binary);
 /* Fill in the rest. */
 void imports_load_versions(struct imports *imports, const struct binary *binary);

@@ -96,7 +96,7 @@ static int name_arcs(struct batch *batch, const struct record *records, size_t n
 		struct callsite call = callsites_resolve(program->callsites, callee, sites[i],
 							 MAX(frames[1].size, 1));
 
-		if (program->checks_mcount && records[i].count &&
+		if (program->checks_mcount && is_glibc_arc(&records[i], program->binary) &&
 		    mcount_check(program->binary, callee, entries[i], err) < 0)
 			return -1;
 		batch->records[i] = records[i];

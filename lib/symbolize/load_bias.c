@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "binary/imports.h"
+
 enum {
 	PAGE = 4096,
 	LARGEST_PAGE = 65536,
@@ -49,7 +51,19 @@ static bool ends_with_a_section(const struct histogram *hist, const struct binar
 	return false;
 }
 
-bool histogram_spans_code_pages(const struct histogram *hist, const struct binary *binary)
+/* A library that can also be run, such as libc, has an interpreter too; but it has a soname. */
+static bool is_library(const struct binary *binary)
+{
+	struct imports imports;
+
+	if (!binary->is_elf)
+		return false;
+	imports_load(&imports, binary);
+	imports_free(&imports);
+	return imports.has_soname || !elf_section_named(binary->file.elf, ".interp");
+}
+
+bool fits_ld_profile(const struct histogram *hist, const struct binary *binary)
 {
 	uint64_t low = UINT64_MAX, high = 0;
 
@@ -61,7 +75,7 @@ bool histogram_spans_code_pages(const struct histogram *hist, const struct binar
 	}
 	for (uint64_t page = PAGE; page <= LARGEST_PAGE; page *= 2) {
 		if (hist->low == low / page * page && hist->high == (high + page - 1) / page * page)
-			return true;
+			return is_library(binary);
 	}
 	return false;
 }
@@ -74,10 +88,10 @@ int load_bias_find(const struct histogram *hist, const struct binary *binary, ui
 	*bias = 0;
 	if (hist->origin == ORIGIN_LD_PROFILE) {
 		if (!binary->is_elf || (hist->low | hist->high) % PAGE ||
-		    histogram_spans_code_pages(hist, binary))
+		    fits_ld_profile(hist, binary))
 			return 0;
 		return error_set(err,
-				 "%s: not the library that was profiled: its code is not in the "
+				 "%s: not the library that was profiled, whose code is in the "
 				 "pages from 0x%" PRIx64 " to 0x%" PRIx64,
 				 binary->path, hist->low, hist->high);
 	}

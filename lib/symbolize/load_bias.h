@@ -11,7 +11,8 @@
 int load_bias_find(const struct histogram *hist, const struct binary *binary, uint64_t *bias,
 		   struct error *err);
 
-/* Whether @hist spans the pages of @binary's code, as the range of an LD_PROFILE file does. */
-bool histogram_spans_code_pages(const struct histogram *hist, const struct binary *binary);
+/* Whether @binary is a library, and @hist spans the pages of its code, as LD_PROFILE's range does.
+ */
+bool fits_ld_profile(const struct histogram *hist, const struct binary *binary);
 
 #endif

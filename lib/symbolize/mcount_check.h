@@ -7,6 +7,14 @@
 #ifndef PROF_SYMBOLIZE_MCOUNT_CHECK_H
 #define PROF_SYMBOLIZE_MCOUNT_CHECK_H
 #include "binary/binary.h"
+#include "stream/record.h"
+
+/* Whether @arc is as glibc recorded it: counted, not yet named, and with a rounded call site. */
+static inline bool is_glibc_arc(const struct record *arc, const struct binary *binary)
+{
+	return arc->count && !arc->frames[0].function.len &&
+	       arc->frames[1].size == 2 * (uint64_t)binary->pointer;
+}
 
 /* Check one callee's @address now. */
 int mcount_check_address(const struct binary *binary, uint64_t address, struct error *err);

@@ -69,7 +69,7 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	if (search_find(modules->search, &module->facts, &found, err) < 0)
 		return -1;
 	if (found.other_build && !may_be_another_build(modules, module))
-		return error_set(err, "%s; --force overrides", err->text);
+		return error_set(err, "%s; name the build that ran as an operand", err->text);
 	if (found.binary && binary_load_symbols(found.binary, err) < 0) {
 		if (found.given)
 			return -1;
@@ -91,10 +91,27 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	/* The module takes the path of its file, unless it is no file or this is not its own. */
 	if (!str_starts(module->name, STR("[")) && binary->machine && !found.stands_in)
 		module->name = escape(&modules->arena, str_without_dot(str_of(binary->path)));
+	module->checks_mcount = !module->facts.path.len && binary->glibc_profiling &&
+				binary->calls_mcount && !modules->search->force;
 	module->callsites = callsites_create(binary);
 	if (wants_lines(modules, binary))
 		module->lines = lines_open(binary, modules->options->inlines);
 	return emit_facts(modules, module, err);
+}
+
+/* Whether the facts that @module has now and had @before are of different builds. */
+static bool are_two_builds(const struct modules *modules, const struct module *module,
+			   const struct module_facts *before)
+{
+	const struct module_facts *now = &module->facts;
+
+	if (modules->search->force)
+		return false;
+	if (!module->searched && build_ids_differ(before->build_id, now->build_id))
+		return true;
+	/* A date is weaker evidence, which a binary that the user named outweighs. */
+	return before->mtime && now->mtime && before->mtime != now->mtime &&
+	       !modules->search->binaries.n;
 }
 
 static int take_facts(struct modules *modules, const struct module_facts *facts, struct error *err)
@@ -104,15 +121,14 @@ static int take_facts(struct modules *modules, const struct module_facts *facts,
 
 	module->facts = *facts;
 	module->has_facts = true;
-	if (!module->searched && build_ids_differ(before.build_id, facts->build_id) &&
-	    !modules->search->force)
+	if (are_two_builds(modules, module, &before))
 		return error_set(
 			err,
 			"the stream holds two builds of %.*s; symbolize each profile by itself",
 			STR_FMT(facts->path));
 	if (!facts->build_id.len)
 		module->facts.build_id = before.build_id;
-	if (before.mtime && (!facts->mtime || before.mtime < facts->mtime))
+	if (!facts->mtime)
 		module->facts.mtime = before.mtime;
 	if (!facts->pointer) {
 		module->facts.pointer = before.pointer;
@@ -126,36 +142,25 @@ static int take_facts(struct modules *modules, const struct module_facts *facts,
 	return emit_facts(modules, module, err);
 }
 
-/*
- * An LD_PROFILE file does not name its library, so make the operand whose code fills its range the
- * main program. A small program may fill the same page, so prefer a file that has no interpreter.
- */
+/* An LD_PROFILE file does not name its library. Make the operand that fits it the main program. */
 static int choose_library(struct modules *modules, const struct module *program,
 			  const struct histogram *hist, struct error *err)
 {
 	struct search *search = modules->search;
-	const char *best = NULL, *rival = NULL;
-	unsigned best_fit = 0;
+	const char *best = NULL;
 
 	vec_each(path, &search->binaries) {
 		struct binary *binary = search_open(search, *path, err);
 
-		if (!binary || !binary->is_elf || binary_is_debug_file(binary) ||
-		    !histogram_spans_code_pages(hist, binary))
+		if (!binary || binary_is_debug_file(binary) || !fits_ld_profile(hist, binary))
 			continue;
-
-		unsigned fit = elf_section_named(binary->file.elf, ".interp") ? 1 : 2;
-
-		if (fit >= best_fit)
-			rival = fit == best_fit ? *path : NULL;
-		if (fit > best_fit)
-			best = *path;
-		best_fit = MAX(best_fit, fit);
+		if (best && strcmp(best, *path) != 0)
+			return error_set(
+				err,
+				"both %s and %s fit the LD_PROFILE file; name only its library",
+				best, *path);
+		best = *path;
 	}
-	if (rival && best != search->binaries.v[0])
-		return error_set(err,
-				 "both %s and %s fit the LD_PROFILE file; name only its library",
-				 best, rival);
 	if (best && program->binary && strcmp(best, program->binary->path) != 0)
 		return error_set(err,
 				 "the stream holds profiles of both %s and %s; "
@@ -163,19 +168,6 @@ static int choose_library(struct modules *modules, const struct module *program,
 				 program->binary->path, best);
 	search->program = best;
 	return 0;
-}
-
-/* Note what it means for @module that a C library made @hist, which spans the text of its binary.
- */
-static void note_whole_text(struct modules *modules, struct module *module,
-			    const struct histogram *hist)
-{
-	struct binary *binary = module->binary;
-
-	module->checks_mcount |= hist->origin == ORIGIN_GNU && binary->glibc_profiling &&
-				 binary->calls_mcount && !modules->search->force;
-	if (!module->libraries && hist->origin != ORIGIN_LD_PROFILE)
-		module->libraries = libraries_create(modules->search, binary);
 }
 
 static int take_histogram(struct modules *modules, struct histogram *hist, struct error *err)
@@ -196,8 +188,10 @@ static int take_histogram(struct modules *modules, struct histogram *hist, struc
 		range.bias = 0;
 	else if (ranges_add(&modules->ranges, range, err) < 0)
 		return -1;
-	if (module->binary && hist->whole_text && !hist->module.len)
-		note_whole_text(modules, module, hist);
+	module->checks_mcount &= hist->origin == ORIGIN_GNU && hist->whole_text;
+	if (module->binary && hist->whole_text && hist->origin != ORIGIN_LD_PROFILE &&
+	    !hist->module.len && !module->libraries)
+		module->libraries = libraries_create(modules->search, module->binary);
 	hist->module = module->name;
 	hist->low -= range.bias;
 	hist->high -= range.bias;

@@ -20,6 +20,7 @@ struct module {
 	bool keeps_offsets;  /* its binary is a kallsyms that the user did not name */
 	bool checks_mcount;  /* each arc's callee must follow a call of mcount */
 	bool lost_names;     /* a frame has no function because there is no binary */
+	count_t unnamed;     /* the samples that no symbol of its binary covers */
 	const char *missing; /* why there is no binary */
 	struct binary *binary;
 	struct lines *lines;

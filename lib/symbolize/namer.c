@@ -127,6 +127,9 @@ static void put_inlined(struct namer *namer, const struct site *site, struct pla
 
 		frame->function =
 			stream_name(&namer->names, lines_step_out(site->module->lines, place));
+		/* If its name is lost, as with a missing dwz file, the caller is the better answer.
+		 */
+		namer->frames.n -= !has_function(frame);
 	}
 }
 
@@ -373,6 +376,7 @@ static int share_bin(struct namer *namer, const struct record *rec, const struct
 		put_inlined(namer, &site, &part->place);
 		put_named(namer, &site, part->function, &part->place)->size = part->size;
 		note_sampled(bin, part->function);
+		bin->module->unnamed += part->function ? 0 : shared.count;
 		if (finish_record(namer, rec, bin->frame + 1, &shared, bias, err) < 0)
 			return -1;
 	}
@@ -390,7 +394,8 @@ static int put_arc(struct namer *namer, const struct record *rec, const struct s
 		callee = put_callee(namer, first);
 	else
 		put_unchanged(namer, first, rec->frames);
-	if (first->module && first->module->checks_mcount && rec->count &&
+	if (first->module && first->module->checks_mcount &&
+	    is_glibc_arc(rec, first->module->binary) &&
 	    mcount_check(first->module->binary, callee, first->address, err) < 0)
 		return -1;
 	if (next == rec->frames + rec->depth)
@@ -418,8 +423,8 @@ int namer_put(struct namer *namer, const struct record *rec, uint64_t bias, stru
 		put_unchanged(namer, &first, rec->frames);
 	else if (rec->kind == RECORD_SAMPLE && first.frame->size > 1)
 		return share_bin(namer, rec, &first, bias, err);
-	else
-		put_site(namer, &first, first.address);
+	else if (!put_site(namer, &first, first.address) && rec->kind == RECORD_SAMPLE)
+		first.module->unnamed += rec->count;
 	return finish_record(namer, rec, first.frame + 1, rec, bias, err);
 }
 
@@ -443,6 +448,16 @@ int namer_want_lines(struct namer *namer, const struct record *rec, size_t n, ui
 
 void namer_explain(const struct namer *namer, const struct error *err)
 {
+	vec_each(module, &namer->modules.list) {
+		const struct binary *binary = (*module)->binary;
+
+		if ((*module)->unnamed * 100 > namer->samples * DOUBTFUL_PERCENT &&
+		    binary->is_stripped && !binary->debug_problem)
+			error_warn(
+				err,
+				"%s is stripped and has no debug file, so some of its samples are [unknown]",
+				binary->path);
+	}
 	if (namer->in_wide_bins * 100 > namer->samples * DOUBTFUL_PERCENT)
 		error_warn(
 			err,

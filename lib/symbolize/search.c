@@ -145,17 +145,18 @@ static struct binary *open_stand_in(const struct query *query)
 	return binary;
 }
 
-/* With no build id to compare, the file at the recorded path may be a later build. */
+/* With no build id to compare, the file at the recorded path may be another build. */
 static int check_not_replaced(const struct query *query, const struct binary *binary)
 {
 	const struct timespec *time = &binary->file.opened.st_mtim;
 	uint64_t modified = (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec;
 
 	if (query->search->force || has_build_id(binary, query->facts->build_id) ||
-	    (!query->deleted && (!query->facts->mtime || modified <= query->facts->mtime)))
+	    (!query->deleted && (!query->facts->mtime || modified == query->facts->mtime)))
 		return 0;
 	return error_set(query->err,
-			 "%s: it changed %s the recording, which has no build id for it",
+			 "%s: it changed %s the recording, which has no build id for it "
+			 "(perf record --buildid-mmap gives one)",
 			 binary->path, query->deleted ? "during" : "after");
 }
 
@@ -222,6 +223,14 @@ static bool is_elf(const char *path)
 	return str_eq(file_head(path, magic, SELFMAG), STR(ELFMAG));
 }
 
+/* kernel_is_running() describes @tag. With no build id, --force takes the running kernel on trust.
+ */
+static bool is_running(const struct query *query, const char *tag)
+{
+	return (query->search->force && !query->facts->build_id.len) ||
+	       kernel_is_running(&query->search->arena, query->facts, tag);
+}
+
 /* vmlinux if it is cached, then perf's copy of kallsyms, and last the running kernel's own. */
 static struct binary *open_kernel(const struct query *query)
 {
@@ -238,7 +247,7 @@ static struct binary *open_kernel(const struct query *query)
 	vec_free(&list.paths);
 	if (binary)
 		return binary;
-	if (kernel_is_running(&search->arena, query->facts, ""))
+	if (is_running(query, ""))
 		return open_kallsyms(query, RUNNING_KALLSYMS, "");
 	error_set(query->err, "it is not known to be the running kernel; -k names a kernel");
 	return NULL;
@@ -250,7 +259,7 @@ static struct binary *open_kernel_module(const struct query *query, const char *
 
 	if (search->kernel && !is_elf(search->kernel))
 		return open_kallsyms(query, search->kernel, tag);
-	if (kernel_is_running(&search->arena, query->facts, tag))
+	if (is_running(query, tag))
 		return open_kallsyms(query, RUNNING_KALLSYMS, tag);
 	return NULL;
 }
@@ -263,11 +272,12 @@ static struct binary *open_vdso(const struct query *query)
 	if (!vdso)
 		vdso = remember(search, "[vdso]", binary_open_vdso(&search->options, query->err));
 	if (query->facts->build_id.len ? has_build_id(vdso, query->facts->build_id)
-				       : kernel_is_running(&search->arena, query->facts, ""))
+				       : is_running(query, ""))
 		return vdso;
-	error_set(query->err, query->facts->build_id.len
-				      ? "the running kernel has another build of it"
-				      : "the profile does not give its build id");
+	error_set(query->err,
+		  query->facts->build_id.len
+			  ? "the running kernel has another build of it"
+			  : "the profile does not say which kernel ran; --force takes this one");
 	return NULL;
 }
 
@@ -333,7 +343,7 @@ static int open_given(const struct query *query)
 
 	if (search->kernel && is_kernel)
 		path = search->kernel;
-	else if (query->path.len)
+	else if (query->path.len || !(search->program || search->options.symbols))
 		found->binary = operand_with_id(search, query->facts->build_id, false);
 	if (found->binary || !path)
 		return 0;

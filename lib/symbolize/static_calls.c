@@ -20,6 +20,7 @@ struct scan {
 	struct got got;
 	struct calls *found; /* by job */
 	size_t jobs;
+	bool *calls_hook; /* by span */
 
 	struct sink *sink;
 	struct str module;
@@ -64,8 +65,12 @@ static void scan_spans(void *context, unsigned worker, size_t job)
 	struct calls calls = { 0 };
 
 	(void)worker;
-	for (size_t i = job * SPANS_PER_JOB; i < MIN((job + 1) * SPANS_PER_JOB, spans->list.n); i++)
+	for (size_t i = job * SPANS_PER_JOB; i < MIN((job + 1) * SPANS_PER_JOB, spans->list.n);
+	     i++) {
+		calls.calls_hook = false;
 		calls_find(scan->binary, &scan->got, spans->list.v[i], &calls);
+		scan->calls_hook[i] = calls.calls_hook;
+	}
 	scan->found[job] = calls;
 }
 
@@ -156,6 +161,8 @@ static int emit_functions(struct scan *scan, enum listed_functions listed, struc
 {
 	const struct symtab *tab = &scan->binary->symtab;
 	bool *inlined = mem_zero(tab->symbols.n, sizeof(*inlined));
+	bool is_instrumented = listed == LIST_UNCALLED && tab->spans.list.n &&
+			       memchr(scan->calls_hook, true, tab->spans.list.n);
 	int rc = 0;
 
 	if (listed == LIST_UNCALLED)
@@ -164,16 +171,18 @@ static int emit_functions(struct scan *scan, enum listed_functions listed, struc
 		struct span span = tab->spans.list.v[i];
 		struct symbol *function = symtab_function(tab, span.id);
 		uint32_t id = function->function;
+		bool uncounted = inlined[id] || (is_instrumented && !scan->calls_hook[i]);
 
 		if (span.start != function->address || function->flags & SYMBOL_PLT ||
-		    (listed == LIST_UNCALLED && scan->in_arc[id] != inlined[id]))
+		    (listed == LIST_UNCALLED && scan->in_arc[id] != uncounted))
 			continue;
 
 		struct frame frames[] = { function_frame(scan, function, function->address),
-					  frame_tag(STR("inlined"), STR("yes")) };
+					  frame_tag(inlined[id] ? STR("inlined") : STR("uncounted"),
+						    STR("yes")) };
 
 		rc = emit(scan,
-			  &(struct record){ 0, UNIT("runs"), RECORD_BLOCK, frames, 1U + inlined[id],
+			  &(struct record){ 0, UNIT("runs"), RECORD_BLOCK, frames, 1U + uncounted,
 					    0 },
 			  err);
 	}
@@ -197,7 +206,10 @@ int static_calls_emit(struct binary *binary, enum listed_functions listed, struc
 
 	if (has_code && check_decodable(binary, err) < 0)
 		return -1;
-	if (!has_functions(&binary->symtab))
+	if (binary->debug_problem)
+		error_warn(err, "%s: some debug information is missing: %s", binary->path,
+			   binary->debug_problem);
+	else if (!has_functions(&binary->symtab))
 		error_warn(err, "%s has no symbols, so no calls can be found", binary->path);
 
 	struct scan scan = { .binary = binary,
@@ -210,6 +222,7 @@ int static_calls_emit(struct binary *binary, enum listed_functions listed, struc
 	if (has_code)
 		facts.path = scan.module =
 			escape(&scan.arena, str_without_dot(str_of(binary->path)));
+	scan.calls_hook = mem_zero(binary->symtab.spans.list.n, sizeof(bool));
 	scan.found = mem_zero(scan.jobs, sizeof(*scan.found));
 	got_load(&scan.got, binary);
 	parallel_for(scan.jobs, parallel_processors(), scan_spans, &scan);
@@ -224,6 +237,7 @@ int static_calls_emit(struct binary *binary, enum listed_functions listed, struc
 		vec_free(&scan.found[job].list);
 	free(scan.found);
 	free(scan.in_arc);
+	free(scan.calls_hook);
 	got_free(&scan.got);
 	stream_names_free(&scan.names);
 	names_free(&scan.imports);

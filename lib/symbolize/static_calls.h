@@ -8,8 +8,9 @@
 enum listed_functions {
 	LIST_NONE,
 	/*
-	 * Those that are in no arc. A function that was inlined may have run inside its callers, so
-	 * it is left out; or if it is in an arc, its block has a tag with the key "inlined".
+	 * Those that are in no arc. A function may have run unseen if it was inlined, or if it
+	 * lacks the call of mcount that others have. It is left out; or if it is in an arc, its
+	 * block has a tag with the key "inlined" or "uncounted".
 	 */
 	LIST_UNCALLED,
 	LIST_ALL,

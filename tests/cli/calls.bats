@@ -197,3 +197,9 @@ callers_at() {
 	nm a.out >nm.txt && rm a.out
 	same "$(blocks --functions -S nm.txt)" 'chatty dead kernel main'
 }
+
+@test "--functions does not offer a function that mcount cannot see" {
+	echo '__attribute__((no_instrument_function)) void unseen(void) {} void dead(void) {} int main(void) { unseen(); }' >a.c
+	cc -pg a.c
+	same "$(prof-calls --functions | awk -F'\t' '$1 == "block" && (!$10 || $7 == "unseen") { print $7 $10 }' | xargs)" 'unseenuncounted dead'
+}

@@ -65,11 +65,20 @@ rebuild() {
 
 @test "without a build id, a file that changed after the recording is used only if it is named" {
 	recorded
-	{ echo "#module path=$PWD/prog mtime=$(($(date +%s) + 5))000000000"; at "$PWD/prog" "$OFFSET"; } >in
+	{ echo "#module path=$PWD/prog mtime=$(date -r prog +%s%N)"; at "$PWD/prog" "$OFFSET"; } >in
 	same "$(prof-symbolize <in | functions)" grind
+	touch -d '1 hour ago' prog
+	fails 1 'changed after the recording' prof-symbolize <in
 	touch -d '1 hour' prog
 	fails 1 'changed after the recording' prof-symbolize <in
 	same "$(prof-symbolize prog <in | functions)" grind
+}
+
+@test "a build id picks the main program among the operands" {
+	recorded
+	cc -shared -xc /dev/null -o lib.so
+	{ echo "#module path=- build-id=$ID"; at - "$(address_of prog grind)"; } >in
+	same "$(prof-symbolize lib.so prog <in | functions)" grind
 }
 
 @test "a path that ends in (deleted) needs a build id or an operand" {
@@ -112,6 +121,9 @@ rebuild() {
 	objcopy --only-keep-debug prog prog.debug && objcopy -S --add-gnu-debuglink=prog.debug prog
 	truncate -s 1000 prog.debug
 	contains "$(prof-symbolize <in 2>&1)" 'prog.debug: damaged ELF file'
+	contains "$(prof-calls prog 2>&1)" 'prog.debug: damaged ELF file'
+	rm prog.debug
+	contains "$(prof-symbolize <in 2>&1)" 'prog is stripped'
 }
 
 @test "a dwz file is found under --debug-dir, or else missed aloud" {
@@ -122,6 +134,7 @@ rebuild() {
 	objdump -d one | awk '/^ +[0-9a-f]+:/ { print "sample\t1\tsamples\t-\t0x" substr($1, 1, length($1) - 1) "\t1" }' >in
 	contains "$(prof-symbolize -i --debug-dir dir one <in | functions)" scramble
 	contains "$(prof-symbolize -i one <in 2>&1 >/dev/null)" 'dwz file /usr/lib/debug/.dwz/common was not found'
+	same "$(prof-symbolize -i one <in | cut -s -f6,7 | grep -c 'inline.*unknown' || true)" 0
 }
 
 @test "a kernel module is laid out without its .init sections, compressed or not" {
@@ -201,6 +214,9 @@ Ljava/lang/String;::hashCode'
 	prof-decode libw.so.profile >in
 	same "$(prof-symbolize app libw.so <in | grep ^arc | cut -f2,4,7 | records)" '1|libw.so|libwork'
 	same "$(sort -r in | prof-symbolize app libw.so | grep ^arc | cut -f2,4,7 | records)" '1|libw.so|libwork'
+	fails 1 'app: not the library that was profiled' prof-symbolize app <in
+	cp libw.so twin.so
+	fails 1 'both twin.so and libw.so fit' prof-symbolize twin.so libw.so <in
 	echo '__asm__(".text; .skip 70000");' | cc -shared -xc - -o large.so
 	fails 1 'not the library that was profiled' prof-symbolize large.so <in
 }

@@ -266,6 +266,7 @@ a::f [h2222222222234567]'
 	run -1 prof-symbolize swapped <in
 	contains "$output" 'swapped: not the program that was profiled'
 	run -1 prof-symbolize -l swapped <in
+	run -1 prof-symbolize swapped < <(grep -v '^#' in)
 	prof-symbolize --force swapped <in
 	gprof -s first gmon.out
 	same "$(prof-decode gmon.sum | prof-symbolize first | calls | xargs)" 'f 1 g 1'
