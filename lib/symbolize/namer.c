@@ -4,101 +4,12 @@
 
 #include "binary/function_names.h"
 #include "symbolize/mcount_check.h"
+#include "symbolize/site.h"
 
 enum {
 	WIDE_BIN = 16,
 	DOUBTFUL_PERCENT = 5,
 };
-
-/* A recorded frame, and where it lies. */
-struct site {
-	const struct frame *frame;
-	struct str module_name;
-	struct module *module; /* NULL if the frame is to keep the function that it came with */
-	uint64_t address;      /* link-time, if `is_linked` */
-	bool is_linked;	       /* write `address` in place of the frame's own */
-};
-
-static bool has_function(const struct frame *frame)
-{
-	return frame->function.len && !str_eq(frame->function, UNKNOWN_FUNCTION);
-}
-
-static struct symbol *function_at(const struct module *module, uint64_t address)
-{
-	return symtab_function_at(&module->binary->symtab, address);
-}
-
-static struct str function_name(struct namer *namer, const struct module *module,
-				struct symbol *function)
-{
-	return stream_name(&namer->names, symtab_name(&module->binary->symtab, function));
-}
-
-/* Whether the binary has a function called @name at @address. */
-static bool binary_agrees(struct namer *namer, const struct module *module, uint64_t address,
-			  struct str name)
-{
-	struct symbol *function = function_at(module, address);
-
-	return symtab_is_called(&module->binary->symtab, function, name) ||
-	       str_eq(function_name(namer, module, function), name);
-}
-
-/*
- * Decide what becomes of a frame that came with a function. Only a binary that is verified, or that
- * agrees with the name, may name it again; and not if the frame would lose its line by that.
- */
-static void weigh_own_name(struct namer *namer, const struct record *rec, struct site *site)
-{
-	const struct frame *frame = site->frame;
-	struct module *module = site->module;
-	bool is_caller = rec->kind == RECORD_SAMPLE && frame != record_real_frame(rec, 0);
-
-	if (module->verified ||
-	    binary_agrees(namer, module, site->address - is_caller, frame->function)) {
-		if (frame->file.len && !module->lines)
-			site->module = NULL;
-		return;
-	}
-	site->module = NULL;
-	site->is_linked &= frame->address_kind == ADDRESS_LINKED;
-	/* A pmcstat map names functions but not programs, so all its programs look like the main
-	 * one. */
-	if (!frame->module.len && rec->kind == RECORD_SAMPLE && frame->size == 1 &&
-	    !frame->file.len && !record_has_stack(rec) && module->binary->machine)
-		site->module_name = STR("[other]");
-}
-
-static int locate(struct namer *namer, const struct record *rec, const struct frame *frame,
-		  uint64_t bias, struct site *site, struct error *err)
-{
-	*site = (struct site){ frame, frame->module, .address = frame->address };
-	if (frame->role == FRAME_LABEL || frame->address_kind == ADDRESS_NONE)
-		return 0;
-
-	struct module *module = modules_get(&namer->modules, frame->module);
-
-	if (!module->searched) {
-		module->came_named = has_function(frame);
-		if (module_open(&namer->modules, module, err) < 0)
-			return -1;
-	}
-	site->module_name = module->name;
-	if (frame->address_kind == ADDRESS_LINKED) {
-		site->address -= !frame->module.len && frame->address >= bias ? bias : 0;
-		site->is_linked = true;
-		/* Run-time addresses in the kernel hold for one boot, which may not be this one. */
-		site->module = module->binary && !module->keeps_offsets ? module : NULL;
-	} else if (module->binary &&
-		   module_resolve_offset(&namer->modules, module, frame, &site->address)) {
-		site->is_linked = !module->keeps_offsets;
-		site->module = module;
-	}
-	if (site->module && has_function(frame))
-		weigh_own_name(namer, rec, site);
-	return 0;
-}
 
 /* Append a copy of @frame that has the module and the address of @site. */
 static struct frame *put_copy(struct namer *namer, const struct site *site,
@@ -141,7 +52,8 @@ static struct frame *put_named(struct namer *namer, const struct site *site,
 	struct frame *frame = put_copy(namer, site, site->frame);
 
 	if (function || !frame->function.len)
-		frame->function = function_name(namer, site->module, function);
+		frame->function = stream_name(&namer->names,
+					      symtab_name(&site->module->binary->symtab, function));
 	if (place->file.len || function) {
 		frame->file = place->file;
 		frame->line = place->line;
@@ -259,7 +171,7 @@ static int locate_next(struct namer *namer, const struct record *rec, const stru
 {
 	while (is_added(rec, from))
 		from++;
-	return locate(namer, rec, from, bias, site, err);
+	return site_locate(&namer->modules, &namer->names, rec, from, bias, site, err);
 }
 
 int namer_flush(struct namer *namer, struct error *err)
@@ -438,7 +350,8 @@ int namer_want_lines(struct namer *namer, const struct record *rec, size_t n, ui
 
 		if (rec->frames[i].role == FRAME_INLINE)
 			continue;
-		if (locate(namer, rec, &rec->frames[i], bias, &site, err) < 0)
+		if (site_locate(&namer->modules, &namer->names, rec, &rec->frames[i], bias, &site,
+				err) < 0)
 			return -1;
 		if (site.module && site.module->lines)
 			waits |= lines_want(site.module->lines, site.address);

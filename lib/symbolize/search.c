@@ -1,7 +1,6 @@
 /*
  * A module is looked for among the files that the user named, then in the user's directories, then
- * at its own path, and last in the caches that go by build id. The kernel, the vDSO and generated
- * code have no file of their own, and fall back on what the running system offers.
+ * at its own path, and last in the caches that go by build id.
  */
 #include "symbolize/search.h"
 
@@ -12,28 +11,18 @@
 #include "base/file.h"
 #include "binary/open.h"
 #include "symbolize/minix.h"
+#include "symbolize/query.h"
 
 #define DELETED STR(" (deleted)")
 
-/* One module that is being looked for. */
-struct query {
-	struct search *search;
-	const struct module_facts *facts;
-	struct str path; /* unescaped, and without " (deleted)" */
-	bool deleted;	 /* its file was removed or replaced while it ran */
-	struct found *found;
-	struct error *err;
-};
-
-static struct binary *opened_before(const struct search *search, const char *name)
+struct binary *search_opened(const struct search *search, const char *name)
 {
 	uint32_t id = names_find(&search->opened_names, str_of(name));
 
 	return id == NO_ID ? NULL : search->opened.v[id];
 }
 
-/* Keep @binary, which may be NULL, under @name. */
-static struct binary *remember(struct search *search, const char *name, struct binary *binary)
+struct binary *search_keep(struct search *search, const char *name, struct binary *binary)
 {
 	if (binary) {
 		names_add(&search->opened_names, str_of(name));
@@ -44,22 +33,16 @@ static struct binary *remember(struct search *search, const char *name, struct b
 
 struct binary *search_open(struct search *search, const char *path, struct error *err)
 {
-	struct binary *binary = opened_before(search, path);
+	struct binary *binary = search_opened(search, path);
 	struct binary_options options = search->options;
 
 	if (binary)
 		return binary;
 	if (path == options.symbols)
-		return remember(search, path, binary_open_symbols(path, &options, err));
+		return search_keep(search, path, binary_open_symbols(path, &options, err));
 	if (!search->binaries.n || path != search->binaries.v[0])
 		options.symbols = NULL;
-	return remember(search, path, binary_open_headers(path, &options, err));
-}
-
-static bool has_build_id(const struct binary *binary, struct str build_id)
-{
-	return binary && binary->build_id.len && build_id.len &&
-	       !build_ids_differ(binary->build_id, build_id);
+	return search_keep(search, path, binary_open_headers(path, &options, err));
 }
 
 int search_check_build_id(const struct search *search, const struct binary *binary,
@@ -79,7 +62,8 @@ static struct binary *operand_with_id(struct search *search, struct str build_id
 		struct binary *binary =
 			search_open(search, search->binaries.v[i], &(struct error){ 0 });
 
-		if (has_build_id(binary, build_id) && binary_is_debug_file(binary) == debug_file)
+		if (binary_has_build_id(binary, build_id) &&
+		    binary_is_debug_file(binary) == debug_file)
 			return binary;
 	}
 	return NULL;
@@ -126,14 +110,13 @@ static struct binary *open_cached(const struct query *query, enum cached_kind ki
 	candidates_add_cached(&list, kind, query->facts->build_id, search->options.debug_dir);
 	for (size_t i = 0; !binary && i < list.paths.n; i++) {
 		binary = search_open(search, list.paths.v[i], &(struct error){ 0 });
-		binary = has_build_id(binary, query->facts->build_id) ? binary : NULL;
+		binary = binary_has_build_id(binary, query->facts->build_id) ? binary : NULL;
 	}
 	vec_free(&list.paths);
 	return binary;
 }
 
-/* A copy of the module's binary, or else its debug file, which has symbols but no code. */
-static struct binary *open_stand_in(const struct query *query)
+struct binary *query_open_stand_in(const struct query *query)
 {
 	struct binary *binary = open_cached(query, CACHED_BINARY);
 
@@ -151,7 +134,7 @@ static int check_not_replaced(const struct query *query, const struct binary *bi
 	const struct timespec *time = &binary->file.opened.st_mtim;
 	uint64_t modified = (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec;
 
-	if (query->search->force || has_build_id(binary, query->facts->build_id) ||
+	if (query->search->force || binary_has_build_id(binary, query->facts->build_id) ||
 	    (!query->deleted && (!query->facts->mtime || modified == query->facts->mtime)))
 		return 0;
 	return error_set(query->err,
@@ -160,7 +143,7 @@ static int check_not_replaced(const struct query *query, const struct binary *bi
 			 binary->path, query->deleted ? "during" : "after");
 }
 
-static void add_candidates(const struct query *query, struct candidates *list)
+void query_add_candidates(const struct query *query, struct candidates *list)
 {
 	const struct search *search = query->search;
 	struct str path = query->path;
@@ -177,13 +160,12 @@ static void add_candidates(const struct query *query, struct candidates *list)
 		vec_add(&list->paths, path.p);
 }
 
-/* The first file of the module's name that nothing proves wrong. */
-static struct binary *open_by_path(const struct query *query)
+struct binary *query_open_by_path(const struct query *query)
 {
 	struct candidates list = { .arena = &query->search->arena };
 	struct binary *right = NULL;
 
-	add_candidates(query, &list);
+	query_add_candidates(query, &list);
 	for (size_t i = 0; !right && i < list.paths.n; i++) {
 		const char *path = list.paths.v[i];
 		struct binary *binary =
@@ -202,137 +184,6 @@ static struct binary *open_by_path(const struct query *query)
 	return right;
 }
 
-/* binary_open_kallsyms() describes @tag. */
-static struct binary *open_kallsyms(const struct query *query, const char *path, const char *tag)
-{
-	struct search *search = query->search;
-	const char *name = arena_printf(&search->arena, "%s %s", path, tag ? tag : "all").p;
-	struct binary *binary = opened_before(search, name);
-	struct str text;
-
-	if (binary || kallsyms_read(&search->kallsyms, path, &text, query->err) < 0)
-		return binary;
-	return remember(search, name,
-			binary_open_kallsyms(path, text, tag, &search->options, query->err));
-}
-
-static bool is_elf(const char *path)
-{
-	char magic[SELFMAG];
-
-	return str_eq(file_head(path, magic, SELFMAG), STR(ELFMAG));
-}
-
-/* kernel_is_running() describes @tag. With no build id, --force takes the running kernel on trust.
- */
-static bool is_running(const struct query *query, const char *tag)
-{
-	return (query->search->force && !query->facts->build_id.len) ||
-	       kernel_is_running(&query->search->arena, query->facts, tag);
-}
-
-/* vmlinux if it is cached, then perf's copy of kallsyms, and last the running kernel's own. */
-static struct binary *open_kernel(const struct query *query)
-{
-	struct search *search = query->search;
-	struct candidates list = { .arena = &search->arena };
-	struct binary *binary = open_stand_in(query);
-
-	candidates_add_cached(&list, CACHED_KALLSYMS, query->facts->build_id,
-			      search->options.debug_dir);
-	for (size_t i = 0; !binary && i < list.paths.n; i++) {
-		if (file_is_regular(list.paths.v[i]))
-			binary = open_kallsyms(query, list.paths.v[i], "");
-	}
-	vec_free(&list.paths);
-	if (binary)
-		return binary;
-	if (is_running(query, ""))
-		return open_kallsyms(query, RUNNING_KALLSYMS, "");
-	error_set(query->err, "it is not known to be the running kernel; -k names a kernel");
-	return NULL;
-}
-
-static struct binary *open_kernel_module(const struct query *query, const char *tag)
-{
-	struct search *search = query->search;
-
-	if (search->kernel && !is_elf(search->kernel))
-		return open_kallsyms(query, search->kernel, tag);
-	if (is_running(query, tag))
-		return open_kallsyms(query, RUNNING_KALLSYMS, tag);
-	return NULL;
-}
-
-static struct binary *open_vdso(const struct query *query)
-{
-	struct search *search = query->search;
-	struct binary *vdso = opened_before(search, "[vdso]");
-
-	if (!vdso)
-		vdso = remember(search, "[vdso]", binary_open_vdso(&search->options, query->err));
-	if (query->facts->build_id.len ? has_build_id(vdso, query->facts->build_id)
-				       : is_running(query, ""))
-		return vdso;
-	error_set(query->err,
-		  query->facts->build_id.len
-			  ? "the running kernel has another build of it"
-			  : "the profile does not say which kernel ran; --force takes this one");
-	return NULL;
-}
-
-/* Anybody can write to /tmp. Like perf, trust only the user's own files and root's. */
-static struct binary *open_jit_map(const struct query *query)
-{
-	struct candidates list = { .arena = &query->search->arena };
-	struct binary *binary = NULL;
-	struct stat status;
-
-	add_candidates(query, &list);
-	for (size_t i = 0; !binary && i < list.paths.n; i++) {
-		const char *path = list.paths.v[i];
-
-		if (lstat(path, &status) < 0)
-			error_errno(query->err, path, errno);
-		else if (!S_ISREG(status.st_mode))
-			error_set(query->err, "%s: not a regular file", path);
-		else if (status.st_uid && status.st_uid != geteuid() && !query->search->force)
-			error_set(query->err, "%s: it belongs to another user; --force overrides",
-				  path);
-		else if (!(binary = opened_before(query->search, path)))
-			binary = remember(query->search, path,
-					  binary_open_jit_map(path, query->err));
-	}
-	vec_free(&list.paths);
-	return binary;
-}
-
-static bool is_jit_map(struct str path)
-{
-	return str_starts(str_basename(path), STR("perf-")) && str_ends(path, STR(".map"));
-}
-
-/* Find a module that the user named no file for. */
-static struct binary *open_unnamed(const struct query *query)
-{
-	const char *tag = kernel_module_tag(&query->search->arena, query->path);
-	struct binary *binary = NULL;
-
-	if (str_eq(query->path, STR("[kernel]")))
-		return open_kernel(query);
-	if (is_jit_map(query->path))
-		return open_jit_map(query);
-	if (str_eq(query->path, STR("[vdso]")))
-		binary = open_vdso(query);
-	else if (query->path.p[0] == '[')
-		error_set(query->err, "it is not a file");
-	else
-		binary = open_by_path(query);
-	if (!binary)
-		binary = open_stand_in(query);
-	return binary || !tag ? binary : open_kernel_module(query, tag);
-}
-
 /* Set found->binary to the file that the user named for the module, if there is one. */
 static int open_given(const struct query *query)
 {
@@ -347,9 +198,8 @@ static int open_given(const struct query *query)
 		found->binary = operand_with_id(search, query->facts->build_id, false);
 	if (found->binary || !path)
 		return 0;
-	found->binary = path == search->kernel && !is_elf(path)
-				? open_kallsyms(query, path, NULL)
-				: search_open(search, path, query->err);
+	found->binary = path == search->kernel ? query_open_given_kernel(query)
+					       : search_open(search, path, query->err);
 	if (!found->binary && query->err->code == ENOENT && !query->path.len && !search->binaries.n)
 		return error_set(query->err, "%s; name the profiled program as an operand",
 				 query->err->text);
@@ -403,7 +253,7 @@ int search_find(struct search *search, const struct module_facts *module, struct
 		return -1;
 	found->given = found->binary;
 	if (!found->given)
-		found->binary = open_unnamed(&query);
+		found->binary = query_open_unnamed(&query);
 	if (found->binary) {
 		found->other_build = false;
 		found->binary = with_debug_operand(search, found->binary);
