@@ -421,6 +421,19 @@ finds_loop() {
 	grep -E '^[ #>-]*\s*puts' listing
 }
 
+@test "a function that was built without -pg is not said never to have run" {
+	cat >mixed.c <<-'EOF'
+		__attribute__((no_instrument_function)) void uncounted(void) {}
+		void counted(void) {}
+		void never(void) {}
+		int main(void) { uncounted(); counted(); }
+	EOF
+	gcc -g -pg mixed.c && ./a.out
+	same "$(prof-annotate --listing a.out gmon.out | grep '#####' | xargs)" "##### -> void never(void) {}"
+	same "$(prof-annotate --counts --min-count 0 a.out gmon.out | sed 's/.*(//; s/:.*)//')" \
+		$'counted 1 executions\nnever 0 executions'
+}
+
 @test "--sort orders the functions by calls or by name" {
 	tabs >stream <<-'EOF'
 		sample|9|samples|-|-|-|mid

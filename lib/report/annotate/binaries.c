@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/parallel.h"
+#include "binary/calls.h"
 #include "binary/open.h"
 
 void binaries_add_modules(struct binaries *binaries, const struct profile *profile,
@@ -34,6 +35,9 @@ void binaries_free(struct binaries *binaries)
 	vec_each(module, &binaries->modules) {
 		disassembly_close(module->disassembly);
 		lines_close(module->lines);
+		if (module->got)
+			got_free(module->got);
+		free(module->got);
 		free(module->no_instructions);
 		vec_free(&module->wanted);
 	}
@@ -131,6 +135,23 @@ struct disassembly *module_code_disassembly(struct module_code *module)
 	if (!module->disassembly)
 		module->no_instructions = mem_printf("%s", err.text);
 	return module->disassembly;
+}
+
+bool module_code_lacks_mcount(struct module_code *module, const struct symbol *function)
+{
+	struct binary *binary = module->binary;
+	struct calls calls = { 0 };
+
+	if (!binary->calls_mcount || !machine_find(binary->machine) || binary_is_debug_file(binary))
+		return false;
+	if (!module->got) {
+		module->got = mem_zero(1, sizeof(*module->got));
+		got_load(module->got, binary);
+	}
+	calls_find(binary, module->got, spans_find(&binary->symtab.spans, function->address),
+		   &calls);
+	vec_free(&calls.list);
+	return !calls.calls_hook;
 }
 
 struct source *binaries_source(struct binaries *binaries, const struct module_code *module,

@@ -24,6 +24,7 @@ struct module_code {
 	char *no_instructions;		 /* why there can be none, once that is known */
 	const struct symbol *block_hook; /* the function that counted blocks call, or NULL */
 	VEC(uint64_t) wanted;		 /* addresses for binaries_load_lines() */
+	struct got *got;		 /* NULL until it is needed */
 	bool opened, lines_opened;
 };
 
@@ -57,5 +58,7 @@ void binaries_explain(const struct binaries *binaries, const struct error *err);
 struct lines *module_code_lines(struct module_code *module);
 /* NULL if there is none, and then module->no_instructions says why. */
 struct disassembly *module_code_disassembly(struct module_code *module);
+/* Whether the binary was built with -pg but @function was not, so that nothing counts its calls. */
+bool module_code_lacks_mcount(struct module_code *module, const struct symbol *function);
 
 #endif

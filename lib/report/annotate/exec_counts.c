@@ -65,11 +65,13 @@ static struct str without_suffix(const struct symbol *symbol)
 	return str_cut(&rest, '.');
 }
 
-/* Whether the source of @symbol may have run, even if the symbol's own code did not. */
-static bool has_copies(const struct gatherer *gatherer, const struct symbol *symbol)
+/* Whether a function that has no calls may still have run: as a copy, or for want of a counter. */
+static bool may_have_run_uncounted(const struct gatherer *gatherer, const struct body *body)
 {
-	return strchr(symbol->raw, '.') ||
-	       names_find(&gatherer->copied, str_of(symbol->raw)) != NO_ID;
+	const char *raw = body->symbol->raw;
+
+	return strchr(raw, '.') || names_find(&gatherer->copied, str_of(raw)) != NO_ID ||
+	       (!body->blocks.n && module_code_lacks_mcount(body->module, body->symbol));
 }
 
 /* Note the lines that must not be said never to have run. */
@@ -110,7 +112,7 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 	while (location != NO_ID && body->locations.v[location].scope)
 		location = body->scopes.v[body->locations.v[location].scope].location;
 	entry.address = body->entry_address;
-	if (is_unrun && body->symbol && has_copies(gatherer, body->symbol))
+	if (is_unrun && body->symbol && may_have_run_uncounted(gatherer, body))
 		return;
 	if (!is_unrun || (!body->blocks.n && !gatherer->input->profile.has_arcs))
 		add_doubts(gatherer, body, entry.function);
