@@ -1,23 +1,19 @@
 #include "cli/decoding.h"
 
-static bool can_do(const struct format *format, bool to_write)
-{
-	return format && (to_write ? format->write != NULL : format->read != NULL);
-}
-
-const struct format *cli_format(struct cli *cli, bool to_write)
+/* The format that the current option names. It must have a reader. */
+static const struct format *readable_format(struct cli *cli)
 {
 	const struct format *format = format_by_name(cli->arg);
 	struct output names = { 0 };
 
-	if (can_do(format, to_write))
+	if (format && format->read)
 		return format;
 	for (const struct format *const *known = formats; *known; known++) {
-		if (can_do(*known, to_write))
+		if ((*known)->read)
 			output_printf(&names, " %s", (*known)->name);
 	}
-	cli_misuse(cli, "cannot %s format '%s'; choose from:%.*s", to_write ? "write" : "read",
-		   cli->arg, STR_FMT(output_bytes(&names)));
+	cli_misuse(cli, "cannot read format '%s'; choose from:%.*s", cli->arg,
+		   STR_FMT(output_bytes(&names)));
 }
 
 /* A name may hold commas itself, so the whole list is added as well as each of its parts. */
@@ -92,7 +88,7 @@ void decoding_option(struct decoding *decoding, struct cli *cli, int key)
 		options->salvage = true;
 		break;
 	case OPT_FORMAT:
-		options->format = cli_format(cli, false);
+		options->format = readable_format(cli);
 		break;
 	case OPT_POINTER:
 		options->pointer = 4U << cli_choice(cli);

@@ -50,7 +50,4 @@ int decoding_gather(struct decoding *decoding, struct cli *cli, const char *fall
 
 void decoding_free(struct decoding *decoding);
 
-/* The format that the current option names. It must have a writer if @to_write, else a reader. */
-const struct format *cli_format(struct cli *cli, bool to_write);
-
 #endif

@@ -80,8 +80,15 @@ setup_file() {
 	contains "$(gprof -b -q a.out gmon.out)" "work ["
 }
 
+# needs_jumps COMPILER: skip the test unless it jumps to the hook. gcc 14 always calls it.
+needs_jumps() {
+	"$1" -O2 -fsanitize-coverage=trace-pc -S "$FIXTURES/blocks/tail.c"
+	grep -qE '(jmp|b).__sanitizer_cov_trace_pc' tail.s || skip "$1 does not jump to the hook"
+}
+
 @test "a jump to the hook is not charged to the caller" {
 	local source=$FIXTURES/blocks/tail.c
+	needs_jumps gcc
 	counted gcc -O2 "$source"
 	run -0 ./a.out
 	contains "$output" "gmon.cnt: 201 runs of blocks that only return are left out"
@@ -190,6 +197,7 @@ setup_file() {
 		"$qemu" a.out
 		same "$(prof-decode gmon.cnt | total block)" 10000000000
 	done
+	needs_jumps aarch64-linux-gnu-gcc
 	LIB=aarch64/lib counted aarch64-linux-gnu-gcc -O2 -static "$FIXTURES/blocks/tail.c"
 	contains "$(qemu-aarch64 a.out 2>&1)" " 201 runs "
 }

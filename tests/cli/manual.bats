@@ -8,7 +8,7 @@ setup_file() {
 	cp "$FIXTURES"/known/*.c .
 	cc -O2 -g -pg main.c checksum.c
 	./a.out 2000000
-	for _ in 1 2 3; do GMON_OUT_PREFIX=ranks/gmon.out ./a.out 300000; done
+	for _ in 1 2 3; do GMON_OUT_PREFIX=ranks/gmon.out ./a.out 2000000; done
 	prof-decode gmon.out | prof-symbolize -l a.out >old.prof
 	cp old.prof new.prof
 	GMON_OUT_PREFIX=../perf perf record -o perf.data -q -N -e cpu-clock:u -g ./a.out 1000000 2>/dev/null || rm -f perf.data
@@ -30,10 +30,10 @@ run_examples() {
 		examples "$page" >../all
 		[[ -s ../all ]]
 		grep "$@" ../all >../commands || continue
-		while read -r command <&3; do
+		while read -r command <&5; do
 			echo "${page##*/}: $command"
 			bash -o pipefail -c "$command" >../output
-		done 3<../commands
+		done 5<../commands
 	done
 }
 

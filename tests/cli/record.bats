@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
-# prof-record. The programs spend known amounts of CPU time, so a busy machine changes nothing.
+# prof-record. The programs spend known amounts of CPU time.
 # They run as an unprivileged user who may not call perf_event_open, from a moved installation.
+# They run after the other tests, as a busy machine puts short programs in step with the kernel's tick.
+# bats file_tags=alone
 load common
 
 setup_file() {
@@ -192,6 +194,7 @@ both_phases_took() {
 
 @test "programs with sanitizers start and are sampled" {
 	enter_stage
+	unset ASAN_OPTIONS TSAN_OPTIONS # this user could not write their log
 	gcc -O1 -fsanitize=address -o checked "$FIXTURES/record/places.c"
 	record ./checked threads
 	took 200 in_thread

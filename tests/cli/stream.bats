@@ -40,7 +40,7 @@ clean() {
 	clean | tr '\n' '\r' >in
 	fails 1 'in:1: a carriage return' prof-sum in
 	gmon 'header() + arc(1, 2, 3)' >gmon.out
-	fails 1 prof-decode prof-sum gmon.out
+	fails 1 prof-decode prof-symbolize <gmon.out
 	clean | gzip | head -c -12 >cut.gz
 	fails 1 'damaged gzip data' prof-sum cut.gz
 	{ clean | gzip && clean; } >mixed.gz
@@ -143,7 +143,7 @@ capped() (
 )
 
 @test "an endless line, a bottomless stack and a gzip bomb are refused within bounds" {
-	fails 1 'longer than the limit of 64 MiB' capped 500000 prof-sum /dev/zero
+	fails 1 'longer than the limit of 64 MiB' capped 500000 prof-symbolize </dev/zero
 	{ printf 'sample\t1\tsamples' && awk 'BEGIN { while (n++ < 6400000) printf "\t-"; print "" }'; } >deep
 	fails 1 'limit of 1048576 frames' capped 500000 prof-sum deep
 	sanitized && return

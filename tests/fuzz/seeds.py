@@ -29,6 +29,8 @@ sample|2|cycles*4001/2|/lib/a b|+0x10|inline|h|h.h|9|/lib/a b|+0x10|1|f\\t|-|-|-
 sample|1|cycles*7|[kernel]|0xFF10|1|k|-|-|p|0x20|1|f|-|-|p|0x20|1|f|-|-|p|0x30|1|main
 """
 TEXTS = {
+    "addresses": (b"0x8000134\n0xffffffff\n", b"     12 8000134\n      3 80001a0\n",
+                  b"PC samples\r\naddress;count\r\n0x8000134;12\r\nsleep;3\r\n"),
     "addresses": [b"0x11d6\n0x11d6\n0x11f9\n", b"0x11d6 900\n0x11f9 12\n", b"pc,count\r\n08000120,3\r\n0800013a,1\r\n"],
     "folded": [b"main;f<int>;g_[i] 3\nmain;h_[k] 2.5\nmain 1\n", b"a;b 1\r\n", "a;b 1\n".encode("utf-16")],
     "pmcstat": [b"0x401010 main 0x401000 0x401020\n0x800601010 a b 0x1000 0x1020\n"],
