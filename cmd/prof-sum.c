@@ -75,6 +75,7 @@ static void take_options(struct cli *cli, struct reporting *reporting, struct in
 								   : BREAKDOWN_BY_LABEL;
 	profile->arcs = arc_use_of(reporting, options);
 	profile->full_names |= options->layout != FLAT_PLAIN;
+	inputs->lists_functions = options->zeros;
 	reporting_prepare(reporting, cli, inputs);
 	options->top = reporting->top;
 	options->min_percent = reporting->min_percent;

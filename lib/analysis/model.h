@@ -63,9 +63,9 @@ struct node {
 	struct str name;	 /* as reports print it; node_place() has the parts */
 	uint32_t module;
 	bool made_calls;
-	bool was_inlined; /* somewhere, so it may have run though it has no samples or calls */
-	bool hidden;	  /* no report shows it */
-	bool excluded;	  /* it is hidden, and a walk through the graph stops at it */
+	bool is_uncounted; /* it may have run, though it has no samples or calls */
+	bool hidden;	   /* no report shows it */
+	bool excluded;	   /* it is hidden, and a walk through the graph stops at it */
 };
 
 /* The parts of a node that is not a function. What its grouping does not keep is empty or 0. */
@@ -156,6 +156,13 @@ static inline count_t node_runs(const struct profile *profile, const struct node
 	size_t id = (size_t)(node - profile->nodes.v);
 
 	return id < profile->node_runs.n ? profile->node_runs.v[id] : 0;
+}
+
+/* Whether having no samples or calls shows that it never ran. Stubs and "(*)" are never counted. */
+static inline bool node_can_be_unused(const struct node *node)
+{
+	return !node->is_uncounted && !str_ends(node->name, STR("@plt")) &&
+	       !str_eq(node->name, STR("(*)"));
 }
 
 static inline struct node_place node_place(const struct profile *profile, const struct node *node)

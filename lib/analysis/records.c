@@ -5,9 +5,6 @@
 #include "base/limits.h"
 #include "stream/clocks.h"
 
-/* prof-calls gives this tag to a function that was inlined somewhere. */
-#define INLINED_TAG STR("inlined")
-
 enum {
 	KEYS_LISTED = 16, /* in a message */
 };
@@ -88,6 +85,12 @@ static int add_arc(struct profile *profile, const struct record *arc, struct err
 	return 0;
 }
 
+/* prof-calls tags a function whose calls cannot be counted: it was inlined, or calls no mcount. */
+static bool is_uncounted(const struct record *block)
+{
+	return record_label(block, STR("inlined")) || record_label(block, STR("uncounted"));
+}
+
 static int add_block(struct profile *profile, const struct record *rec, struct error *err)
 {
 	uint32_t node = profile_node(profile, &rec->frames[0]);
@@ -97,7 +100,7 @@ static int add_block(struct profile *profile, const struct record *rec, struct e
 	if (count_add(&profile->block_runs.v[id], rec->count, err) < 0)
 		return -1;
 	profile->has_blocks |= rec->count > 0;
-	profile->nodes.v[node].was_inlined |= record_label(rec, INLINED_TAG) != NULL;
+	profile->nodes.v[node].is_uncounted |= is_uncounted(rec);
 	vec_extend(&profile->node_runs, (size_t)node + 1);
 	profile->node_runs.v[node] = MAX(profile->node_runs.v[node], profile->block_runs.v[id]);
 	return 0;

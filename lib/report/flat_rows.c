@@ -11,7 +11,7 @@ static bool has_figures(const struct flat_table *table, const struct flat_row *r
 	bool counted = node->calls || node_runs(profile, node),
 	     by_total = options->order == ORDER_TOTAL;
 
-	if ((options->zeros && !node->was_inlined) || row->self ||
+	if ((options->zeros && node_can_be_unused(node)) || row->self ||
 	    measure_cost(table->measure, row->id).samples)
 		return true;
 	if (table->spreads && !options->tsv)

@@ -347,3 +347,11 @@ prof-sum: --exclude 'std::*' matches nothing"
 	same "$(profile | prof-sum --zeros 2>&1 >/dev/null)" ''
 	contains "$(profile | sed 's/p\(.0x1..4.\)leaf/libz.so\1[unknown]/' | prof-sum 2>&1)" 'addresses, in libz.so'
 }
+
+@test "--zeros takes what never ran from a binary, and nothing that cannot be counted" {
+	cc -O2 -pg "$FIXTURES"/known/*.c
+	./a.out 1000
+	names --zeros a.out gmon.out | tr ' ' '\n' >listed
+	grep -x never_run listed
+	run ! grep -E '@plt|^_start$|\(\*\)' listed
+}

@@ -144,7 +144,7 @@ void graph_select(struct graph_view *view, const struct graph_options *options)
 		struct graph_entry *entry = &view->entries.v[view->entry_of[id]];
 
 		entry->shown = entry->in_scope && !nodes[id].hidden &&
-			       ((zeros && !(options->zeros && nodes[id].was_inlined)) ||
+			       ((zeros && !(options->zeros && nodes[id].is_uncounted)) ||
 				has_run(view, id));
 	}
 	if (options->top || options->min_percent > 0)
