@@ -64,10 +64,24 @@ static void put_function_glob(struct str text, struct output *glob)
 	}
 }
 
-static struct matcher matcher_for(const struct pattern *pattern)
+/* A report numbers the rows whose shortened names are equal, as in "f #2". Drop that number. */
+static struct str without_row_number(const char *text)
+{
+	const char *sign = strrchr(text, '#');
+	bool is_number = sign && sign > text && sign[-1] == ' ' && sign[1] &&
+			 !sign[1 + strspn(sign + 1, "0123456789")];
+
+	return is_number ? str_between(text, sign - 1) : str_of(text);
+}
+
+/* @function is the name that the pattern will be held against, if any. */
+static struct matcher matcher_for(const struct pattern *pattern, struct str function)
 {
 	struct matcher matcher = { .literal = str_of(pattern->glob) };
 
+	if (pattern->kind == PATTERN_FUNCTION && function.len &&
+	    !memmem(function.p, function.len, " #", 2))
+		matcher.literal = without_row_number(pattern->glob);
 	if (pattern->kind == PATTERN_FUNCTION)
 		put_function_glob(matcher.literal, &matcher.glob);
 	else
@@ -139,15 +153,14 @@ static struct str required_word(struct str text)
 	return longest;
 }
 
-/* A name that was copied from a report with a hash stands for the one function that has it. */
+/* A bounded name that was copied from a report stands for the one function with its hash. */
 static bool hash_matches(struct matcher *matcher, struct str name)
 {
-	struct name_parts wanted = name_parse(matcher->literal);
+	struct name_parts wanted = name_parse(matcher->literal),
+			  own = name_parse(name_bound(name, &matcher->form));
 
-	matcher->form.buffer.n = 0;
-	put_name_hash(name, &matcher->form);
-	return str_eq(wanted.hash, output_bytes(&matcher->form)) &&
-	       (!wanted.marks.len || str_eq(wanted.marks, name_marks(name)));
+	return str_eq(wanted.hash, own.hash) &&
+	       (!wanted.marks.len || str_eq(wanted.marks, own.marks));
 }
 
 /* Try the form without lists that @put_bare makes of @whole. */
@@ -243,7 +256,7 @@ static bool path_matches(struct matcher *matcher, struct str path)
 
 bool pattern_matches(struct pattern *pattern, const struct pattern_target *target)
 {
-	struct matcher matcher = matcher_for(pattern);
+	struct matcher matcher = matcher_for(pattern, target->function);
 	bool matches = false;
 
 	switch (pattern->kind) {

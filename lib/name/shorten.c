@@ -10,8 +10,6 @@ enum {
 	BOUNDED_ROOM = NAME_LIMIT - HASH_SIZE,
 	/* A shortened name shows no list that is nested deeper. */
 	DEEPEST_LIST = 16,
-	/* A fitted name gains no hash if that would leave it fewer characters. */
-	FEWEST_BEFORE_HASH = 8,
 };
 
 /* The bytes that are saved by writing "..." for the contents of @pair. */
@@ -260,16 +258,6 @@ bool name_is_bounded(struct str name)
 	return name.len <= NAME_LIMIT && hash_find(name).len;
 }
 
-void put_name_hash(struct str name, struct output *out)
-{
-	struct str text = name_without_marks(name);
-
-	if (name_is_bounded(name))
-		output_str(out, hash_find(text));
-	else
-		hash_append(text, out);
-}
-
 /* Append the class, the own name and the three @endings, if they fit in @room. */
 static bool put_if_room(const struct syntax *syntax, const struct str endings[static 3],
 			size_t room, struct output *out)
@@ -333,37 +321,4 @@ struct str name_fit(struct str name, size_t width, struct output *scratch)
 		put_narrow(&syntax, width, scratch);
 	syntax_free(&syntax);
 	return output_bytes(scratch);
-}
-
-struct str name_fit_apart(struct fitted_names *seen, struct str name, size_t width,
-			  struct output *scratch)
-{
-	struct str fitted = name_fit(name, width, scratch);
-
-	if (fitted.p == name.p || width < HASH_SIZE + FEWEST_BEFORE_HASH)
-		return fitted;
-
-	uint64_t user = hash_bytes(name.p, name.len, 0);
-	uint32_t id = names_add(&seen->texts, fitted);
-
-	if (id == seen->first_users.n)
-		vec_add(&seen->first_users, user);
-	if (seen->first_users.v[id] == user)
-		return fitted;
-
-	struct name_parts parts = name_parse(name);
-
-	fitted = name_fit(str_between(name.p, parts.hash.p), width - HASH_SIZE, scratch);
-	if (fitted.p == name.p) {
-		scratch->buffer.n = 0;
-		output_str(scratch, fitted);
-	}
-	put_name_hash(name, scratch);
-	return output_bytes(scratch);
-}
-
-void fitted_names_free(struct fitted_names *seen)
-{
-	names_free(&seen->texts);
-	vec_free(&seen->first_users);
 }

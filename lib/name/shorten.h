@@ -7,7 +7,6 @@
 #ifndef PROF_NAME_SHORTEN_H
 #define PROF_NAME_SHORTEN_H
 #include "base/output.h"
-#include "base/table.h"
 
 /* The most bytes in a name in the stream, apart from its marks. */
 #define NAME_LIMIT 128
@@ -28,17 +27,6 @@ bool name_is_bounded(struct str name);
  * class. The own name is cut only if it is too wide by itself.
  */
 struct str name_fit(struct str name, size_t width, struct output *scratch);
-
-/* The shortened names that one table has shown so far. Empty when zeroed. */
-struct fitted_names {
-	struct names texts;
-	VEC(uint64_t) first_users; /* by text: a hash of the name that it first stood for */
-};
-
-/* Like name_fit(), but a name that would look like an earlier, different one gains its hash. */
-struct str name_fit_apart(struct fitted_names *seen, struct str name, size_t width,
-			  struct output *scratch);
-void fitted_names_free(struct fitted_names *seen);
 
 /*
  * Only the scope and the own name, with no lists: "std::vector::push_back". Rust's

@@ -40,9 +40,6 @@ void syntax_put_bare_by_trait(const struct syntax *syntax, struct output *out);
 /* Turn Rust's "<a::b::T as c::Trait>::f" into "<T as Trait>::f", in place. */
 void drop_inner_paths(struct output *name);
 
-/* Append the hash that tells @name from all others. It is the same for its bounded form. */
-void put_name_hash(struct str name, struct output *out);
-
 /*
  * Append the same text for all instances of a template: the signature with "..." in every list.
  * It is cut further if a bounded name has no room for it.

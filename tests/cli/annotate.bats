@@ -291,6 +291,12 @@ finds_loop() {
 	python3 -S "$FIXTURES/annotate/drive.py"
 }
 
+@test "the index numbers the functions whose shortened names are equal" {
+	printf 'sample|1|samples|-|-|-|std::_Function_handler<void (), some::long_name::{lambda()#%d}>::_M_invoke(int)\n' 1 2 |
+		tabs | prof-annotate --html | sed -n '/^<a href/s/<[^>]*>//gp' >index
+	same "$(grep -o ' #.$' index)" $' #1\n #2'
+}
+
 @test "among instructions, a source line has its total" {
 	build
 	loop

@@ -186,6 +186,8 @@ static void patterns_match_with_or_without_each_part(void **state)
 		assert_true(matches_function(matching[i], name));
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		assert_false(matches_function(others[i], name));
+	assert_true(matches_function("A::f #2", "A<int>::f()"));
+	assert_false(matches_function("job #2", "job #1"));
 	assert_true(matches_function("fib", "JS:*fib /n.js:1:13"));
 	assert_true(matches_function("JS:*", "JS:^fib /n.js:1:13"));
 	assert_true(matches_function("jacobi<u8>", "r::jacobi::<u8>"));
@@ -222,29 +224,6 @@ static void a_name_fitted_to_any_width_matches_its_function(void **state)
 			free(pattern);
 		}
 	}
-	output_free(&scratch);
-}
-
-static void names_that_fit_alike_are_told_apart(void **state)
-{
-	const char *first = "std::_Function_handler<void (), main::{lambda()#1}>::_M_invoke(int)";
-	const char *second = "std::_Function_handler<void (), main::{lambda()#2}>::_M_invoke(int)";
-	const char *plain = "_Function_handler::_M_invoke";
-	struct fitted_names seen = { 0 };
-	struct output scratch = { 0 };
-
-	(void)state;
-	assert_str_equal(name_fit_apart(&seen, str_of(first), 30, &scratch), plain);
-
-	struct str fitted = name_fit_apart(&seen, str_of(second), 30, &scratch);
-	char *pattern = mem_printf("%.*s", STR_FMT(fitted));
-
-	assert_true(fitted.len <= 30 && str_starts(fitted, STR("_M_invoke {")));
-	assert_true(matches_function(pattern, second));
-	assert_false(matches_function(pattern, first));
-	assert_str_equal(name_fit_apart(&seen, str_of(first), 30, &scratch), plain);
-	free(pattern);
-	fitted_names_free(&seen);
 	output_free(&scratch);
 }
 
@@ -357,7 +336,6 @@ int main(void)
 		cmocka_unit_test(instances_and_clones_fold),
 		cmocka_unit_test(patterns_match_with_or_without_each_part),
 		cmocka_unit_test(a_name_fitted_to_any_width_matches_its_function),
-		cmocka_unit_test(names_that_fit_alike_are_told_apart),
 		cmocka_unit_test(patterns_choose_modules_files_and_labels),
 		cmocka_unit_test(deep_nesting_needs_no_stack),
 		cmocka_unit_test(every_function_of_a_library_keeps_its_own_name),

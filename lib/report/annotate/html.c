@@ -2,6 +2,7 @@
 #include "name/parts.h"
 #include "name/shorten.h"
 #include "report/annotate/layout.h"
+#include "report/clashes.h"
 #include "report/markup.h"
 
 #define PUT(out, literal) output_str(out, STR(literal))
@@ -101,16 +102,20 @@ static void put_tooltip(const struct report *report, const struct shown_function
 static void put_index(const struct report *report, const struct ranking *ranking)
 {
 	struct output *out = report->out, text = { 0 }, scratch = { 0 };
-	struct fitted_names fitted = { 0 };
+	struct clashes clashes = { 0 };
 	u128 heaviest = 0;
 
-	vec_each(function, &ranking->functions)
+	vec_each(function, &ranking->functions) {
 		heaviest = MAX(heaviest, function->weight);
+		clashes_add(&clashes, name_fit(function->node->name, INDEX_NAME_WIDTH, &scratch));
+	}
 	PUT(out, "<p>");
 	print_summary(&text, report, ranking);
 	put_collected(out, &text);
 	PUT(out, "</p>\n");
 	vec_each(function, &ranking->functions) {
+		struct str name = name_fit(function->node->name, INDEX_NAME_WIDTH, &scratch);
+
 		output_printf(out, "<a href=\"#f%zu\" style=\"--w:", function->number);
 		print_percent(out, function->weight, heaviest, 0);
 		PUT(out, "\"");
@@ -118,11 +123,11 @@ static void put_index(const struct report *report, const struct ranking *ranking
 		PUT(out, "><b>");
 		print_percent(out, function->weight, ranking->weight, 0);
 		PUT(out, "</b><span>");
-		put_index_name(out, name_fit_apart(&fitted, function->node->name, INDEX_NAME_WIDTH,
-						   &scratch));
+		put_index_name(out, name);
+		output_str(out, clashes_mark(&clashes, name));
 		PUT(out, "</span></a>\n");
 	}
-	fitted_names_free(&fitted);
+	clashes_free(&clashes);
 	output_free(&scratch);
 }
 
