@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "binary/debug_file.h"
 #include "stream/facts.h"
 
@@ -44,6 +45,31 @@ static void hide_unused_sections(Elf *elf)
 			gelf_update_shdr(section, &header);
 		}
 	}
+}
+
+static void inflate_section(void *sections, unsigned worker, size_t index)
+{
+	(void)worker;
+	elf_compress(((Elf_Scn **)sections)[index], 0, 0);
+}
+
+/* libdw would inflate the sections one after another. It tries again any that fail here. */
+static void inflate_sections(Elf *elf, unsigned threads)
+{
+	static const char *const largest_first[] = { ".debug_info",	".debug_str",
+						     ".debug_line",	".debug_abbrev",
+						     ".debug_rnglists", ".debug_ranges" };
+	Elf_Scn *sections[ARRAY_SIZE(largest_first)];
+	GElf_Chdr compression;
+	size_t n = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(largest_first); i++) {
+		sections[n] = elf_section_named(elf, largest_first[i]);
+		if (sections[n] && gelf_getchdr(sections[n], &compression))
+			n++;
+	}
+	if (n)
+		parallel_for(n, threads, inflate_section, sections);
 }
 
 /* The section .debug_@name, once libdw has inflated it. */
@@ -102,8 +128,10 @@ bool dwarf_file_open(struct dwarf_file *file, struct binary *binary, unsigned th
 	/* libdw needs a descriptor to learn the directory in which to look for .dwo files. */
 	int fd = holder->mapped ? elf_file_reopen(holder, &(struct error){ 0 }) : -1;
 
-	if (fd >= 0 && (file->own_elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL)))
+	if (fd >= 0 && (file->own_elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL))) {
 		hide_unused_sections(file->own_elf);
+		inflate_sections(file->own_elf, threads);
+	}
 
 	Elf *elf = file->own_elf ? file->own_elf : holder->elf;
 	bool opened = open_handles(file->handles, MIN(threads, DWARF_HANDLES_MAX), elf);
