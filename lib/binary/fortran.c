@@ -30,12 +30,17 @@ static void qualify(struct binary *binary, struct symbol *symbol, Dwarf_Die *die
 
 	int n = dwarf_getscopes_die(&origin, &scopes);
 	const char *host = NULL;
+	struct str stem = { symbol->raw, strcspn(symbol->raw, ".") };
+	/* An OpenMP region lies inside its procedure, but takes that procedure's host. */
+	bool in_own_procedure = strstr(symbol->raw, "._omp_fn.");
 
 	for (int i = 1; i < n; i++) {
 		int tag = dwarf_tag(&scopes[i]);
 		const char *own = dwarf_diename(&scopes[i]);
 
-		if (own && (tag == DW_TAG_subprogram || (host && tag == DW_TAG_module)))
+		if (in_own_procedure)
+			in_own_procedure = !str_eq(str_of(own), stem);
+		else if (own && (tag == DW_TAG_subprogram || (host && tag == DW_TAG_module)))
 			host = host ? arena_printf(&binary->arena, "%s::%s", own, host).p : own;
 	}
 	if (n > 0)
@@ -47,10 +52,9 @@ static void qualify(struct binary *binary, struct symbol *symbol, Dwarf_Die *die
 	const char *suffix = after_serial_number(symbol->raw);
 	const char *cold = strstr(suffix, ".cold") ? strstr(suffix, ".cold") : strchr(suffix, '\0');
 
-	symbol->raw =
-		arena_printf(&binary->arena, "%.*s%.*s [%s]%s", (int)strcspn(symbol->raw, "."),
-			     symbol->raw, (int)(cold - suffix), suffix, host, cold)
-			.p;
+	symbol->raw = arena_printf(&binary->arena, "%.*s%.*s [%s]%s", STR_FMT(stem),
+				   (int)(cold - suffix), suffix, host, cold)
+			      .p;
 }
 
 static int visit_function(Dwarf_Die *die, void *context)

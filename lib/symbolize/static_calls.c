@@ -165,8 +165,7 @@ static int emit_functions(struct scan *scan, enum listed_functions listed, struc
 			       memchr(scan->calls_hook, true, tab->spans.list.n);
 	int rc = 0;
 
-	if (listed == LIST_UNCALLED)
-		find_inlined(scan->binary, inlined);
+	find_inlined(scan->binary, inlined);
 	for (size_t i = 0; !rc && i < tab->spans.list.n; i++) {
 		struct span span = tab->spans.list.v[i];
 		struct symbol *function = symtab_function(tab, span.id);

@@ -13,7 +13,7 @@ enum listed_functions {
 	 * block has a tag with the key "inlined" or "uncounted".
 	 */
 	LIST_UNCALLED,
-	LIST_ALL,
+	LIST_ALL, /* with the tag "inlined" where it applies */
 };
 
 /*

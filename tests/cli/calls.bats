@@ -193,7 +193,7 @@ callers_at() {
 		prof-calls "$@" | awk -F'\t' '$1 == "block" && $7 ~ /^(kernel|chatty|dead|main)$/ { print $7 ($10 ? ":" $10 : "") }' | sort | xargs
 	}
 	same "$(blocks --functions a.out)" 'chatty:inlined dead'
-	same "$(blocks --functions=all a.out)" 'chatty dead kernel main'
+	same "$(blocks --functions=all a.out)" 'chatty:inlined dead kernel:inlined main'
 	nm a.out >nm.txt && rm a.out
 	same "$(blocks --functions -S nm.txt)" 'chatty dead kernel main'
 }

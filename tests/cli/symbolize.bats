@@ -391,6 +391,9 @@ a::f [h2222222222234567]'
 		'program p' 'call fill' contains 'subroutine fill' end end >a.f90
 	gfortran -g a.f90
 	same "$(sample_symbols a.out '^fill' | prof-symbolize | functions)" $'fill [m::solve]\nfill [p]'
+	printf '%s\n' 'program p' 'call work' contains 'subroutine work' "!\$omp parallel" 'print *, 1' "!\$omp end parallel" end end >a.f90
+	gfortran -g -fopenmp a.f90
+	same "$(sample_symbols a.out '^work' | prof-symbolize | functions)" $'work [p]\nwork._omp_fn.0 [p]'
 }
 
 @test "libraries that sampled functions call are named, and so are calls into a -pg library" {
