@@ -394,3 +394,14 @@ Changes in bold are beyond noise.'
 	profile few/3 seconds/100 f=6
 	run -0 prof-diff --fail-above 5 few few
 }
+
+@test "rows whose fitted names would be equal are numbered" {
+	local name='walk(TreeOfManyKindsOfThings const&, VisitorOfAllTheLeaves&, Closure'
+	profile old seconds/100 "${name}A&)=100" "${name}B&)=100" main=100
+	profile new seconds/100 "${name}A&)=900" "${name}B&)=500" main=200
+	prof-diff --columns 60 old new >out
+	same "$(grep -o ' #[0-9]*$' out | xargs)" "#1 #2"
+	(($(wc -L <out) <= 60))
+	prof-diff --full-names old new >out
+	run ! grep '#' out
+}

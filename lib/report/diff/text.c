@@ -1,4 +1,5 @@
 /* A comparison as a table for a terminal. */
+#include "report/clashes.h"
 #include "report/clip.h"
 #include "report/columns.h"
 #include "report/diff/view.h"
@@ -31,6 +32,7 @@ struct text_table {
 	struct output *out;
 	size_t widths[COLUMNS]; /* without the blanks and marks between them; 0 if left out */
 	size_t name_width;
+	struct clashes clashes; /* of the rows, if their names are fitted to a width */
 	bool has_marks;
 };
 
@@ -149,14 +151,32 @@ static void print_cell(struct text_table *text, const struct diff_row *row, enum
 		column_left(text->out, node_module_name(row->profile, row->node), width);
 }
 
+/* The module and the name of @row, as they fit. The text lasts until the next cell is made. */
+static struct str fitted_texts(struct text_table *text, const struct diff_row *row)
+{
+	struct output *cell = &text->view->cell;
+
+	cell->buffer.n = 0;
+	if (text->widths[COLUMN_MODULE])
+		column_left(cell, node_module_name(row->profile, row->node),
+			    text->widths[COLUMN_MODULE]);
+	print_node_name(cell, row->profile, row->node, text->name_width);
+	return output_bytes(cell);
+}
+
 static void print_row(struct text_table *text, const struct diff_row *row)
 {
 	for (enum diff_column column = COLUMN_OLD; column < COLUMNS; column++) {
 		if (text->widths[column])
 			print_cell(text, row, column);
 	}
+
+	struct str number = clashes_mark(&text->clashes, fitted_texts(text, row));
+
 	output_str(text->out, STR("  "));
-	print_node_name(text->out, row->profile, row->node, text->name_width);
+	print_node_name(text->out, row->profile, row->node,
+			columns_left(text->name_width, number.len));
+	output_str(text->out, number);
 	output_char(text->out, '\n');
 }
 
@@ -244,8 +264,11 @@ void diff_print_text(struct diff_view *view, struct output *out)
 		print_heading(&text);
 	else
 		output_str(out, STR("No changes to show.\n"));
+	for (size_t i = 0; view->layout->columns && i < view->rows.n; i++)
+		clashes_add(&text.clashes, fitted_texts(&text, view->rows.v[i]));
 	vec_each(row, &view->rows)
 		print_row(&text, *row);
+	clashes_free(&text.clashes);
 	if (strlen(note) > columns_left(view->layout->columns, strlen("~ ")))
 		note = "May be noise.";
 	if (text.has_marks)
