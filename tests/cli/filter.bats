@@ -193,3 +193,20 @@ SMALL='main;parse;getc 30, main;parse 10, main;draw;getc 20, main;draw;parse;lex
 	command -v "${pprof[0]}" || skip 'needs pprof or go'
 	python3 "$FIXTURES/random_filters.py" pprof 6 "${pprof[@]}"
 }
+
+@test "the OpenMP region of a contained Fortran procedure folds into it" {
+	cat >a.f90 <<-'END'
+		program p
+		  call work
+		contains
+		  subroutine work
+		    !$omp parallel
+		    print *, 1
+		    !$omp end parallel
+		  end subroutine
+		end
+	END
+	gfortran -g -fopenmp a.f90
+	nm a.out | awk '$3 ~ /^work/ { print "sample|1|samples|-|0x" $1 "|1" }' | tabs >in
+	same "$(prof-filter --fold-clones a.out in | stacks)" "work [p] 2"
+}

@@ -221,3 +221,19 @@ landmarks() {
 	printf 'block\t7\truns\t-\t0x%s\t1\n' "$(nm a.out | awk '$3 == "heavy" { print $1 }')" >blocks.prof
 	contains "$(prof-gprof -b a.out blocks.prof)" ") 7 executions"
 }
+
+@test "a function that was inlined, or is not counted, is not said never to have run" {
+	cat >unseen.c <<-'END'
+		volatile long s;
+		long hot(long x) { return x * x; }
+		__attribute__((noinline, no_instrument_function)) void uncounted(void) { s++; }
+		__attribute__((noinline)) void counted(void) { s--; }
+		__attribute__((noinline)) void never(void) { s = 7; }
+		int main(void) { s = hot(s); uncounted(); counted(); return 0; }
+	END
+	gcc -O2 -g -pg unseen.c
+	env -u GMON_OUT_PREFIX ./a.out
+	same "$(prof-gprof -b -z -p | grep -owE 'hot|never')" never
+	same "$(prof-gprof -C -m0 | grep -owE 'hot|uncounted|never')" never
+	same "$(prof-gprof -b -A | grep '#####' | grep -owE 'hot|uncounted|never')" never
+}
