@@ -224,7 +224,7 @@ int main(int argc, char **argv)
 
 	int rc = run(&command, input, &cli);
 
-	names_free(&input->caller_modules);
+	strings_free(&input->caller_modules);
 	binaries_free(&input->binaries);
 	profile_free(&input->profile);
 	records_free(&input->records);

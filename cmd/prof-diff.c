@@ -151,7 +151,7 @@ static void take_options(struct request *request, struct cli *cli)
 
 int main(int argc, char **argv)
 {
-	struct names warnings = { 0 };
+	struct strings warnings = { 0 };
 	struct request request = { .reporting.profile.strip_clones = true,
 				   .inputs.warnings = &warnings };
 	struct cli cli;
@@ -168,7 +168,7 @@ int main(int argc, char **argv)
 
 	reporting_free(&request.reporting);
 	inputs_free(&request.inputs);
-	names_free(&warnings);
+	strings_free(&warnings);
 
 	int status = cli_finish(&cli, rc);
 

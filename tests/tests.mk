@@ -10,7 +10,7 @@ TEST_PACKAGES = $(CROSS_PACKAGES)
 TEST_PACKAGES += bats libcmocka-dev parallel python3 gawk mandoc
 TEST_PACKAGES += g++ gfortran clang libclang-rt-dev llvm lld libstb-dev nlohmann-json3-dev
 TEST_PACKAGES += chromium graphviz valgrind strace zsh fish bash-completion dpkg-dev git
-TEST_PACKAGES += xz-utils zstd bzip2 util-linux time golang-go dwz binutils-gold
+TEST_PACKAGES += xz-utils zstd bzip2 time golang-go dwz binutils-gold
 PERF_PACKAGE = $(if $(shell grep -s ^ID=ubuntu /etc/os-release),linux-tools-generic,linux-perf)
 TEST_PACKAGES += $(PERF_PACKAGE)
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc

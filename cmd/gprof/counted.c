@@ -52,7 +52,7 @@ int print_counts(struct dataset *data, struct request *request, struct cli *cli)
 
 /* The files that -y writes. */
 struct listings {
-	struct names paths;
+	struct strings paths;
 	VEC(struct output) texts;
 	struct arena arena;
 };
@@ -66,8 +66,8 @@ static struct output *start_listing(struct listings *listings, struct str title)
 	struct str source =
 		str_between(title.p + FILE_TITLE.len, title.p + title.len - strlen(":"));
 	struct str name = str_basename(unescape(&listings->arena, source));
-	uint32_t id = names_add(&listings->paths,
-				arena_printf(&listings->arena, "%.*s-ann", STR_FMT(name)));
+	uint32_t id = strings_add(&listings->paths,
+				  arena_printf(&listings->arena, "%.*s-ann", STR_FMT(name)));
 
 	vec_extend(&listings->texts, listings->paths.keys.n);
 	if (listings->texts.v[id].buffer.n)
@@ -99,7 +99,7 @@ static int write_separate_files(struct str text, struct error *err)
 		output_free(&listings.texts.v[i]);
 	}
 	vec_free(&listings.texts);
-	names_free(&listings.paths);
+	strings_free(&listings.paths);
 	arena_free(&listings.arena);
 	return rc;
 }

@@ -134,8 +134,8 @@ static void number_functions(struct dataset *data, const struct error *err)
 		if (!frame->function.len || frame->role == FRAME_LABEL)
 			data->function_of[i] = NO_ID;
 		else
-			data->function_of[i] = names_add(&data->functions,
-							 whole_names_find(&whole, frame->function));
+			data->function_of[i] = strings_add(
+				&data->functions, whole_names_find(&whole, frame->function));
 	}
 	whole_names_warn_missing(&whole, err);
 	whole_names_free(&whole);
@@ -176,22 +176,22 @@ int dataset_load(struct dataset *data, struct request *request, struct sink *byp
 		data->default_reports = REPORT_COUNTS;
 	number_functions(data, &cli->err);
 
-	struct names unmatched = { 0 };
+	struct strings unmatched = { 0 };
 
 	vec_each(choice, &request->choices) {
 		if (!match_symspec(data, &choice->spec) && *choice->spec.text)
-			names_add(&unmatched, str_of(choice->spec.text));
+			strings_add(&unmatched, str_of(choice->spec.text));
 	}
 	vec_each(text, &unmatched.keys)
 		error_warn(&cli->err, "no function matches '%s'", text->p);
-	names_free(&unmatched);
+	strings_free(&unmatched);
 	return 0;
 }
 
 void dataset_free(struct dataset *data)
 {
 	free(data->function_of);
-	names_free(&data->functions);
+	strings_free(&data->functions);
 	tally_free(&data->tally);
 }
 
@@ -261,7 +261,7 @@ int dataset_write(struct dataset *data, const struct request *request, bool list
 	output_to_fd(&out, fd, "the sum of the profiles");
 	writer_init(&writer, &out);
 
-	int rc = facts_emit(&tally->facts, &writer.sink, err);
+	int rc = sink_facts(&writer.sink, &tally->facts, err);
 
 	for (size_t i = 0; !rc && i < (listed ? tally->entries.n : data->first_listed); i++) {
 		struct record rec = tally_record(tally, i);

@@ -15,8 +15,8 @@ struct dataset {
 	struct tally tally;
 	/* The entries from here on are prof-calls' blocks of count 0, which only list functions. */
 	size_t first_listed;
-	struct names functions; /* numbers them by their whole names */
-	uint32_t *function_of;	/* by frame of the tally; NO_ID for a frame with no function */
+	struct strings functions; /* numbers them by their whole names */
+	uint32_t *function_of;	  /* by frame of the tally; NO_ID for a frame with no function */
 };
 
 /* Whether @request only needs each record once, for a plain flat profile and call graph. */

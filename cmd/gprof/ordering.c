@@ -22,7 +22,7 @@ int print_function_order(struct dataset *data, struct request *request, struct c
 
 /* Which object file defines each function. */
 struct object_map {
-	struct names files, functions;
+	struct strings files, functions;
 	VEC(uint32_t) file_of; /* by function; the first definition counts, as it does in a link */
 };
 
@@ -36,10 +36,10 @@ static bool add_map_line(struct object_map *map, struct str line)
 	if (!file.len || !type.len)
 		return false;
 
-	uint32_t id = names_add(&map->files, file);
+	uint32_t id = strings_add(&map->files, file);
 
 	if (type.len == 1 && strchr("TtWi", *type.p) &&
-	    names_add(&map->functions, name) == map->file_of.n)
+	    strings_add(&map->functions, name) == map->file_of.n)
 		vec_add(&map->file_of, id);
 	return true;
 }
@@ -83,7 +83,7 @@ static void print_files(const struct object_map *map, struct str order, struct o
 	bool *printed = mem_zero(map->files.keys.n, sizeof(*printed));
 
 	while (order.len) {
-		uint32_t function = names_find(&map->functions, str_cut(&order, '\n'));
+		uint32_t function = strings_find(&map->functions, str_cut(&order, '\n'));
 
 		if (function != NO_ID)
 			print_file_once(map, map->file_of.v[function], printed, out);
@@ -105,7 +105,7 @@ int print_file_order(struct dataset *data, struct request *request, struct cli *
 		print_files(&map, output_bytes(&order), &cli->out);
 	output_free(&order);
 	vec_free(&map.file_of);
-	names_free(&map.functions);
-	names_free(&map.files);
+	strings_free(&map.functions);
+	strings_free(&map.files);
 	return rc;
 }

@@ -288,7 +288,7 @@ void request_free(struct request *request)
 	vec_free(&request->choices);
 	vec_free(&request->profiles);
 	vec_free(&request->source_directories);
-	names_free(&request->warnings);
+	strings_free(&request->warnings);
 	freeargv(request->expanded_argv);
 	arena_free(&request->arena);
 }

@@ -26,13 +26,13 @@ static void add_places(struct view *view)
 			file = view->request->full_paths ? file : str_basename(file);
 			output_printf(&text, " (%.*s:%u)", STR_FMT(file), starts[i]->line);
 		}
-		names_add(&view->printed, output_bytes(&text));
+		strings_add(&view->printed, output_bytes(&text));
 	}
 	output_free(&text);
 	free(starts);
 }
 
-static const struct names *printed_names(const struct view *view)
+static const struct strings *printed_names(const struct view *view)
 {
 	return view->printed.keys.n ? &view->printed : &view->data->functions;
 }
@@ -121,7 +121,7 @@ int view_fill(struct view *view, struct error *err)
 	if (view->request->inline_file_names && view->options.by == BY_FUNCTION)
 		add_places(view);
 	if (view->data->bypass != sink &&
-	    (facts_emit(&view->data->tally.facts, sink, err) < 0 || add_records(view, err) < 0))
+	    (sink_facts(sink, &view->data->tally.facts, err) < 0 || add_records(view, err) < 0))
 		return -1;
 	if (profile_finish(&view->profile, err) < 0)
 		return -1;
@@ -132,7 +132,7 @@ int view_fill(struct view *view, struct error *err)
 void view_free(struct view *view)
 {
 	profile_free(&view->profile);
-	names_free(&view->printed);
+	strings_free(&view->printed);
 }
 
 uint32_t view_function(const struct view *view, size_t node)
@@ -140,7 +140,7 @@ uint32_t view_function(const struct view *view, size_t node)
 	const struct node *own = &view->profile.nodes.v[node];
 	struct str function = node_function(&view->profile, own);
 
-	return names_find(printed_names(view), function.len ? function : own->name);
+	return strings_find(printed_names(view), function.len ? function : own->name);
 }
 
 bool view_node_is_in(const struct view *view, size_t node, const bool *functions)

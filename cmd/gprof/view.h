@@ -27,7 +27,7 @@ struct view {
 	const struct time_choice *time; /* NULL if all time counts */
 
 	struct profile profile;
-	struct names printed; /* the functions' names in the report, numbered as in the dataset */
+	struct strings printed; /* the functions' names in the report, numbered as in the dataset */
 };
 
 /* Make view->profile, which is empty. Free @view in any case. */

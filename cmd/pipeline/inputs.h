@@ -53,7 +53,7 @@ struct inputs {
 	bool lists_functions;	/* add the binaries' calls and functions, with counts of 0 */
 	bool no_callers;	/* only the sampled frames are needed */
 	bool merge; /* add up gmon files with prof-merge, so that each address is named once */
-	struct names *warnings; /* as in struct pipeline */
+	struct strings *warnings; /* as in struct pipeline */
 
 	arguments binaries;		 /* the operands that are binaries */
 	const char *symbols, *debug_dir; /* the arguments of those options, or NULL */

@@ -171,17 +171,17 @@ static struct str without_program(const struct stage *stage, struct str message)
 
 static void print_warnings(struct pipeline *pipeline, const struct stage *stage, struct str text)
 {
-	struct names *seen = pipeline->warnings;
+	struct strings *seen = pipeline->warnings;
 
 	while (text.len) {
 		struct str line = str_cut(&text, '\n'), warning = without_program(stage, line);
 		/* Lines from elsewhere, such as a sanitizer's report, may well repeat. */
 		bool ours = seen && warning.len < line.len;
 
-		if (ours && names_find(seen, warning) != NO_ID)
+		if (ours && strings_find(seen, warning) != NO_ID)
 			continue;
 		if (ours)
-			names_add(seen, warning);
+			strings_add(seen, warning);
 		dprintf(STDERR_FILENO, "%.*s\n", STR_FMT(line));
 	}
 }

@@ -27,7 +27,7 @@ struct stage {
 struct pipeline {
 	VEC(struct stage) stages;
 	/* If set, the warnings printed so far. One that is in the set is not printed again. */
-	struct names *warnings;
+	struct strings *warnings;
 };
 
 /* Add a stage that runs @program. */

@@ -25,7 +25,7 @@ static size_t match_end(struct arc_filter *filter, const struct frame *frame,
 	frame_put_names(frame, &filter->key);
 
 	size_t start =
-		names_add(&filter->ends, output_bytes(&filter->key)) * 2 * filter->patterns.n;
+		strings_add(&filter->ends, output_bytes(&filter->key)) * 2 * filter->patterns.n;
 
 	filter->key.buffer.n = 0;
 	if (start < filter->matches.n)
@@ -70,7 +70,7 @@ void arc_filter_warn_unmatched(const struct arc_filter *filter, const struct err
 void arc_filter_free(struct arc_filter *filter)
 {
 	vec_free(&filter->patterns);
-	names_free(&filter->ends);
+	strings_free(&filter->ends);
 	vec_free(&filter->matches);
 	output_free(&filter->key);
 	arena_free(&filter->arena);

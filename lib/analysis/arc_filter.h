@@ -12,8 +12,8 @@ struct arc_pattern {
 /* Empty when zeroed. */
 struct arc_filter {
 	VEC(struct arc_pattern) patterns;
-	struct names ends; /* each distinct module, function and file */
-	VEC(bool) matches; /* for each of those and each pattern: as a caller, and as a callee */
+	struct strings ends; /* each distinct module, function and file */
+	VEC(bool) matches;   /* for each of those and each pattern: as a caller, and as a callee */
 	struct output key;
 	struct arena arena;
 };

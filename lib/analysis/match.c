@@ -7,7 +7,7 @@ enum {
 
 /* A pairing of the paths in two tables. */
 struct pairing {
-	const struct names *paths[SIDES];
+	const struct strings *paths[SIDES];
 	uint32_t *partner[SIDES]; /* by path: its number on the other side, or NO_ID */
 };
 
@@ -18,14 +18,14 @@ struct claim {
 };
 
 struct claims {
-	struct names keys;
+	struct strings keys;
 	VEC(struct claim) list;
 };
 
 /* Record that @item on @side has @key. Returns false if that was known. */
 static bool claim(struct claims *claims, struct str key, enum side side, uint32_t item)
 {
-	uint32_t id = names_add(&claims->keys, key);
+	uint32_t id = strings_add(&claims->keys, key);
 
 	vec_extend(&claims->list, (size_t)id + 1);
 
@@ -45,7 +45,7 @@ static bool is_one_to_one(const struct claim *entry)
 
 static void claims_free(struct claims *claims)
 {
-	names_free(&claims->keys);
+	strings_free(&claims->keys);
 	vec_free(&claims->list);
 }
 
@@ -69,7 +69,7 @@ static void pair_by_components(struct pairing *pairing, size_t components)
 	struct claims claims = { 0 };
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct names *paths = pairing->paths[side];
+		const struct strings *paths = pairing->paths[side];
 
 		for (uint32_t i = 0; i < paths->keys.n; i++) {
 			if (pairing->partner[side][i] == NO_ID)
@@ -84,7 +84,7 @@ static void pair_by_components(struct pairing *pairing, size_t components)
 	claims_free(&claims);
 }
 
-static struct pairing pair_paths(const struct names *old, const struct names *new)
+static struct pairing pair_paths(const struct strings *old, const struct strings *new)
 {
 	struct pairing pairing = { .paths = { old, new } };
 
@@ -171,18 +171,18 @@ static void pair_by_functions(struct pairing *modules, const struct profile *pro
 
 /* What tells @node from the other nodes of its module and source file, as a number. */
 static uint64_t identity_in_file(const struct profile *profile, const struct node *node,
-				 struct names *names)
+				 struct strings *names)
 {
 	struct node_place place = node_place(profile, node);
 
 	if (profile->options.by == BY_MODULE || place.file)
 		return place.line;
-	return (uint64_t)1 << 32 | names_add(names, node->name);
+	return (uint64_t)1 << 32 | strings_add(names, node->name);
 }
 
 struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n)
 {
-	struct names names = { 0 };
+	struct strings names = { 0 };
 	VEC(struct match) matches = { 0 };
 	struct pairs keys = { 0 };
 
@@ -214,7 +214,7 @@ struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n
 		free(modules.partner[side]);
 		free(files.partner[side]);
 	}
-	names_free(&names);
+	strings_free(&names);
 	pairs_free(&keys);
 	*n = matches.n;
 	return matches.v;

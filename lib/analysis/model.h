@@ -105,14 +105,14 @@ struct profile {
 	VEC(struct edge) edges;
 	VEC(bool) is_arc;	      /* by edge: an arc joins the nodes, and not only a stack */
 	VEC(struct measure) measures; /* after profile_finish(), at least one, in order of name */
-	struct names modules, files;
-	struct names parts; /* the labels or functions of the breakdown */
+	struct strings modules, files;
+	struct strings parts; /* the labels or functions of the breakdown */
 	/* For a breakdown of totals: pairs of an edge and a label, and the calls of each. */
 	struct pairs part_arcs;
 	VEC(count_t) part_calls;
 	struct pairs node_files; /* with `keep_files`: pairs of a node and a file */
 	struct whole_names whole_names;
-	struct names default_units;
+	struct strings default_units;
 	uint64_t clock_rate; /* the highest that a histogram gives, or 0 */
 	bool has_records, has_arcs, has_calls, has_blocks, has_functions, has_lines;
 	bool has_histogram;
@@ -129,9 +129,9 @@ struct profile {
 	struct edge_index edge_index;
 	struct pairs block_keys; /* node and address */
 	VEC(count_t) block_runs, node_runs;
-	struct names original_names;
+	struct strings original_names;
 	VEC(struct str) changed_names; /* by original name */
-	struct names other_keys;       /* of the records that lack a wanted label */
+	struct strings other_keys;     /* of the records that lack a wanted label */
 	bool has_by_label, has_selected_records;
 	VEC(uint32_t) stack;		   /* the nodes of the last sample, outermost first */
 	const struct record *stack_record; /* that sample, while its batch lasts */

@@ -2,7 +2,7 @@
 
 static struct module_path *path_entry(struct module_ids *ids, struct str path)
 {
-	uint32_t id = names_add(&ids->paths, path);
+	uint32_t id = strings_add(&ids->paths, path);
 
 	vec_extend(&ids->by_path, ids->paths.keys.n);
 	return &ids->by_path.v[id];
@@ -14,7 +14,7 @@ void module_ids_add_facts(struct module_ids *ids, const struct module_facts *fac
 		return;
 
 	struct module_path *entry = path_entry(ids, facts->path);
-	uint32_t build = names_add(&ids->builds, facts->build_id);
+	uint32_t build = strings_add(&ids->builds, facts->build_id);
 
 	vec_extend(&ids->by_build, ids->builds.keys.n);
 	entry->build = build + 1;
@@ -22,7 +22,7 @@ void module_ids_add_facts(struct module_ids *ids, const struct module_facts *fac
 		ids->by_build.v[build] = entry->module;
 }
 
-void module_ids_look_up(struct module_ids *ids, struct names *modules, struct str path)
+void module_ids_look_up(struct module_ids *ids, struct strings *modules, struct str path)
 {
 	struct module_path *entry = path_entry(ids, path);
 
@@ -31,14 +31,14 @@ void module_ids_look_up(struct module_ids *ids, struct names *modules, struct st
 			entry->build ? &ids->by_build.v[entry->build - 1] : &entry->module;
 
 		if (!*of_build)
-			*of_build = names_add(modules, path) + 1;
+			*of_build = strings_add(modules, path) + 1;
 		entry->module = *of_build;
 	}
 	ids->last_path = ids->paths.keys.v[entry - ids->by_path.v];
 	ids->last_module = entry->module - 1;
 }
 
-void module_ids_settle_names(const struct module_ids *ids, struct names *modules)
+void module_ids_settle_names(const struct module_ids *ids, struct strings *modules)
 {
 	for (size_t i = 0; i < ids->by_path.n; i++) {
 		if (!ids->by_path.v[i].module)
@@ -54,8 +54,8 @@ void module_ids_settle_names(const struct module_ids *ids, struct names *modules
 
 void module_ids_free(struct module_ids *ids)
 {
-	names_free(&ids->paths);
-	names_free(&ids->builds);
+	strings_free(&ids->paths);
+	strings_free(&ids->builds);
 	vec_free(&ids->by_path);
 	vec_free(&ids->by_build);
 }

@@ -4,7 +4,7 @@
  */
 #ifndef PROF_ANALYSIS_MODULE_IDS_H
 #define PROF_ANALYSIS_MODULE_IDS_H
-#include "stream/facts.h"
+#include "stream/record.h"
 
 struct module_path {
 	uint32_t build;	 /* plus one; 0 if unknown */
@@ -13,7 +13,7 @@ struct module_path {
 
 /* Empty when zeroed. */
 struct module_ids {
-	struct names paths, builds;
+	struct strings paths, builds;
 	VEC(struct module_path) by_path;
 	VEC(uint32_t) by_build; /* the module, plus one */
 	struct str last_path; /* of the last call to module_ids_find(), which gave `last_module` */
@@ -23,10 +23,10 @@ struct module_ids {
 /* Take note of the build id in @facts. It counts for a path that no frame has had yet. */
 void module_ids_add_facts(struct module_ids *ids, const struct module_facts *facts);
 
-void module_ids_look_up(struct module_ids *ids, struct names *modules, struct str path);
+void module_ids_look_up(struct module_ids *ids, struct strings *modules, struct str path);
 
 /* The number in @modules of the module at @path, which is added if it is new. */
-static inline uint32_t module_ids_find(struct module_ids *ids, struct names *modules,
+static inline uint32_t module_ids_find(struct module_ids *ids, struct strings *modules,
 				       struct str path)
 {
 	if (!ids->last_path.p || !str_eq(ids->last_path, path))
@@ -35,7 +35,7 @@ static inline uint32_t module_ids_find(struct module_ids *ids, struct names *mod
 }
 
 /* Name each of @modules by its longest path, whichever came first. Add none afterwards. */
-void module_ids_settle_names(const struct module_ids *ids, struct names *modules);
+void module_ids_settle_names(const struct module_ids *ids, struct strings *modules);
 
 void module_ids_free(struct module_ids *ids);
 

@@ -7,7 +7,7 @@
 /* @name with its templates folded or its clone suffixes removed. The result is remembered. */
 static struct str changed_name(struct profile *profile, struct str name)
 {
-	uint32_t id = names_add(&profile->original_names, name);
+	uint32_t id = strings_add(&profile->original_names, name);
 
 	if (id < profile->changed_names.n)
 		return profile->changed_names.v[id];
@@ -62,7 +62,7 @@ static void add_place(struct profile *profile, const struct frame *frame)
 		(struct node_place){
 			.address = group.address,
 			.has_address = group.address_kind != ADDRESS_NONE,
-			.file = by == BY_ADDRESS ? 0 : names_add(&profile->files, group.file),
+			.file = by == BY_ADDRESS ? 0 : strings_add(&profile->files, group.file),
 			.line = by == BY_ADDRESS ? 0 : group.line,
 		});
 }
@@ -115,7 +115,7 @@ uint32_t profile_node(struct profile *profile, const struct frame *frame)
 	uint32_t id = group_node(profile, frame);
 
 	if (profile->options.keep_files && frame->file.len)
-		pairs_add(&profile->node_files, id, names_add(&profile->files, frame->file));
+		pairs_add(&profile->node_files, id, strings_add(&profile->files, frame->file));
 	return id;
 }
 

@@ -25,7 +25,7 @@ static int add_fact(struct sink *sink, const struct fact *fact, struct error *er
 	if (fact->kind == FACT_MODULE && options->join_builds)
 		module_ids_add_facts(&profile->module_ids, &fact->module);
 	if (fact->kind == FACT_DEFAULT_UNIT)
-		names_add(&profile->default_units, fact->default_unit);
+		strings_add(&profile->default_units, fact->default_unit);
 	if (fact->kind != FACT_HISTOGRAM)
 		return 0;
 	profile->has_histogram = true;
@@ -56,7 +56,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
 	};
 	profile->sink.next =
 		unit_filter_init(&profile->units, options->unit, ALL_UNITS, &profile->adder);
-	names_add(&profile->files, STR(""));
+	strings_add(&profile->files, STR(""));
 }
 
 static int by_unit(const void *a, const void *b)
@@ -155,22 +155,22 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->places);
 	vec_free(&profile->edges);
 	vec_free(&profile->is_arc);
-	names_free(&profile->modules);
+	strings_free(&profile->modules);
 	module_ids_free(&profile->module_ids);
-	names_free(&profile->files);
-	names_free(&profile->parts);
+	strings_free(&profile->files);
+	strings_free(&profile->parts);
 	pairs_free(&profile->part_arcs);
 	vec_free(&profile->part_calls);
 	pairs_free(&profile->node_files);
 	whole_names_free(&profile->whole_names);
-	names_free(&profile->default_units);
+	strings_free(&profile->default_units);
 	unit_filter_free(&profile->units);
 	pairs_free(&profile->block_keys);
 	vec_free(&profile->block_runs);
 	vec_free(&profile->node_runs);
-	names_free(&profile->original_names);
+	strings_free(&profile->original_names);
 	vec_free(&profile->changed_names);
-	names_free(&profile->other_keys);
+	strings_free(&profile->other_keys);
 	vec_free(&profile->stack);
 	vec_free(&profile->node_credited);
 	vec_free(&profile->edge_credited);

@@ -26,7 +26,7 @@ static const struct frame *find_label(struct profile *profile, const struct reco
 		label = record_label(rec, STR(""));
 	for (size_t i = record_code_depth(rec);
 	     !label && i < rec->depth && profile->other_keys.keys.n < KEYS_LISTED; i++)
-		names_add(&profile->other_keys, rec->frames[i].module);
+		strings_add(&profile->other_keys, rec->frames[i].module);
 	return label;
 }
 
@@ -43,7 +43,7 @@ static uint32_t part_number(struct profile *profile, const struct record *rec)
 		return NO_ID;
 	if (!profile->parts.keys.n ||
 	    !str_eq(profile->parts.keys.v[profile->last_part], part->function))
-		profile->last_part = names_add(&profile->parts, part->function);
+		profile->last_part = strings_add(&profile->parts, part->function);
 	return profile->last_part;
 }
 

@@ -75,7 +75,7 @@ static uint8_t answer(struct selection *selection, const struct frame *frame, st
 	frame_put_names(frame, &selection->question);
 	output_str(&selection->question, row);
 
-	uint32_t id = names_add(&selection->questions, output_bytes(&selection->question));
+	uint32_t id = strings_add(&selection->questions, output_bytes(&selection->question));
 
 	if (id == selection->answers.n)
 		vec_add(&selection->answers,
@@ -118,7 +118,7 @@ void selection_free(struct selection *selection)
 	patterns_free(&selection->exclude);
 	patterns_free(&selection->only_labels);
 	patterns_free(&selection->exclude_labels);
-	names_free(&selection->questions);
+	strings_free(&selection->questions);
 	vec_free(&selection->answers);
 	output_free(&selection->question);
 }

@@ -3,13 +3,14 @@
 #define PROF_ANALYSIS_SELECTION_H
 #include "base/output.h"
 #include "name/pattern.h"
+#include "stream/record.h"
 #include "stream/whole_names.h"
 
 /* Empty when zeroed. */
 struct selection {
 	struct patterns only, exclude;		     /* for functions, modules and files */
 	struct patterns only_labels, exclude_labels; /* for whole records */
-	struct names questions;			     /* each is answered once */
+	struct strings questions;		     /* each is answered once */
 	VEC(uint8_t) answers;
 	struct output question;
 };

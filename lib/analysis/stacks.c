@@ -222,7 +222,7 @@ static bool continues(const struct tally *tally, const struct tally_entry *entry
 
 int stacks_emit_by_function(struct tally *tally, struct sink *sink, struct error *err)
 {
-	int rc = facts_emit(&tally->facts, sink, err);
+	int rc = sink_facts(sink, &tally->facts, err);
 
 	for (size_t i = 0; !rc && i < tally->entries.n;) {
 		const struct tally_entry *first = &tally->entries.v[i];

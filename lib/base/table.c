@@ -50,47 +50,47 @@ void table_free(struct table *table)
 	*table = (struct table){ 0 };
 }
 
-static uint32_t find_hashed(const struct names *names, struct str key, uint64_t hash)
+static uint32_t find_hashed(const struct strings *strings, struct str key, uint64_t hash)
 {
 	struct table_probe probe = table_probe(hash);
 	uint32_t id;
 
-	while ((id = table_next(&names->table, &probe)) != NO_ID) {
-		if (str_eq(names->keys.v[id], key))
+	while ((id = table_next(&strings->table, &probe)) != NO_ID) {
+		if (str_eq(strings->keys.v[id], key))
 			break;
 	}
 	return id;
 }
 
-uint32_t names_find(const struct names *names, struct str key)
+uint32_t strings_find(const struct strings *strings, struct str key)
 {
-	return find_hashed(names, key, hash_bytes(key.p, key.len, 0));
+	return find_hashed(strings, key, hash_bytes(key.p, key.len, 0));
 }
 
-uint32_t names_add(struct names *names, struct str key)
+uint32_t strings_add(struct strings *strings, struct str key)
 {
 	uint64_t hash = hash_bytes(key.p, key.len, 0);
-	uint32_t id = find_hashed(names, key, hash);
+	uint32_t id = find_hashed(strings, key, hash);
 
 	if (id != NO_ID)
 		return id;
-	table_insert(&names->table, hash, names->keys.n);
-	vec_add(&names->keys, arena_copy(&names->arena, key));
-	return (uint32_t)(names->keys.n - 1);
+	table_insert(&strings->table, hash, strings->keys.n);
+	vec_add(&strings->keys, arena_copy(&strings->arena, key));
+	return (uint32_t)(strings->keys.n - 1);
 }
 
-struct str names_keep(struct names *names, struct str key)
+struct str strings_keep(struct strings *strings, struct str key)
 {
-	uint32_t id = names_add(names, key);
+	uint32_t id = strings_add(strings, key);
 
-	return names->keys.v[id];
+	return strings->keys.v[id];
 }
 
-void names_free(struct names *names)
+void strings_free(struct strings *strings)
 {
-	vec_free(&names->keys);
-	table_free(&names->table);
-	arena_free(&names->arena);
+	vec_free(&strings->keys);
+	table_free(&strings->table);
+	arena_free(&strings->arena);
 }
 
 void pairs_free(struct pairs *pairs)

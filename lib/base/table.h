@@ -67,19 +67,19 @@ static inline uint32_t table_next(const struct table *table, struct table_probe 
 void table_insert(struct table *table, uint64_t hash, size_t id);
 
 /* Keys that are byte strings. The copies in keys.v never move, and each is followed by a NUL. */
-struct names {
+struct strings {
 	VEC(struct str) keys;
 	struct table table;
 	struct arena arena;
 };
 
 /* The number of @key, which is added if it is new. */
-uint32_t names_add(struct names *names, struct str key);
+uint32_t strings_add(struct strings *strings, struct str key);
 /* The number of @key, or NO_ID. */
-uint32_t names_find(const struct names *names, struct str key);
+uint32_t strings_find(const struct strings *strings, struct str key);
 /* The table's own copy of @key, which is added if it is new. */
-struct str names_keep(struct names *names, struct str key);
-void names_free(struct names *names);
+struct str strings_keep(struct strings *strings, struct str key);
+void strings_free(struct strings *strings);
 
 /* Keys that are two integers. */
 struct pair {

@@ -5,7 +5,7 @@
 
 #include "base/parallel.h"
 #include "binary/debug_file.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 static bool has_dwarf(Elf *elf)
 {

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/input.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 /* Sections that share bytes would let a small file cost as much as a huge one. */
 static bool sections_overlap(Elf *elf)

@@ -81,7 +81,7 @@ void imports_load_versions(struct imports *imports, const struct binary *binary)
 		struct str name = str_of(elf_strptr(elf, symbols.strings, sym.st_name));
 
 		if (libraries[version] &&
-		    names_add(&imports->versioned, name) == imports->providers.n)
+		    strings_add(&imports->versioned, name) == imports->providers.n)
 			vec_add(&imports->providers, libraries[version] - 1);
 	}
 	free(libraries);
@@ -90,6 +90,6 @@ void imports_load_versions(struct imports *imports, const struct binary *binary)
 void imports_free(struct imports *imports)
 {
 	vec_free(&imports->needed);
-	names_free(&imports->versioned);
+	strings_free(&imports->versioned);
 	vec_free(&imports->providers);
 }

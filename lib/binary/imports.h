@@ -11,9 +11,9 @@ struct imports {
 	})
 	needed;
 	bool has_soname;
-	const char *run_path;	 /* DT_RUNPATH or DT_RPATH, or NULL */
-	struct names versioned;	 /* the imports that have a symbol version */
-	VEC(uint32_t) providers; /* for each of those, a position in `needed` */
+	const char *run_path;	  /* DT_RUNPATH or DT_RPATH, or NULL */
+	struct strings versioned; /* the imports that have a symbol version */
+	VEC(uint32_t) providers;  /* for each of those, a position in `needed` */
 };
 
 /* Fill in `needed`, `has_soname` and `run_path`. What cannot be read is left out. */
@@ -25,7 +25,7 @@ void imports_free(struct imports *imports);
 /* The position in `needed` of the library that has @raw; NO_ID if no version tells. */
 static inline uint32_t imports_provider(const struct imports *imports, struct str raw)
 {
-	uint32_t id = names_find(&imports->versioned, raw);
+	uint32_t id = strings_find(&imports->versioned, raw);
 
 	return id == NO_ID ? NO_ID : imports->providers.v[id];
 }

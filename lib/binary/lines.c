@@ -19,7 +19,7 @@ struct lines {
 	struct parallel *loading; /* the threads that load `wanted`, or NULL */
 
 	/* The units share most of their inlined functions, so each name is demangled once. */
-	struct names raw_names;
+	struct strings raw_names;
 	VEC(struct str) names;
 	struct arena arena;
 };
@@ -90,7 +90,7 @@ void lines_close(struct lines *lines)
 	vec_free(&lines->wanted);
 	vec_free(&lines->names);
 	spans_free(&lines->unit_at);
-	names_free(&lines->raw_names);
+	strings_free(&lines->raw_names);
 	arena_free(&lines->arena);
 	free(lines);
 }
@@ -278,7 +278,7 @@ static struct str show_function(struct lines *lines, const char *raw)
 	if (!raw || !*raw)
 		return STR("[unknown]");
 
-	uint32_t id = names_add(&lines->raw_names, str_of(raw));
+	uint32_t id = strings_add(&lines->raw_names, str_of(raw));
 
 	if (id == lines->names.n)
 		vec_add(&lines->names, demangle(&lines->binary->symtab.naming,
@@ -299,14 +299,14 @@ struct str lines_step_out(struct lines *lines, struct place *place)
 	return function->shown;
 }
 
-void lines_inlined_functions(struct lines *lines, struct names *raw_names)
+void lines_inlined_functions(struct lines *lines, struct strings *raw_names)
 {
 	vec_each(span, &lines->unit_at.list)
 		lines_want(lines, span->start);
 	lines_load_wanted(lines);
 	vec_each(unit, &lines->units) {
 		vec_each(function, &unit->inlined)
-			names_add(raw_names, str_of(function->raw));
+			strings_add(raw_names, str_of(function->raw));
 	}
 }
 

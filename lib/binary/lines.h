@@ -62,7 +62,7 @@ bool lines_is_optimized(struct lines *lines, uint64_t address);
 struct str lines_step_out(struct lines *lines, struct place *place);
 
 /* Add the linker name of every function that was inlined anywhere. It reads all the units. */
-void lines_inlined_functions(struct lines *lines, struct names *raw_names);
+void lines_inlined_functions(struct lines *lines, struct strings *raw_names);
 
 /* Why some unit that was asked about could not be read, or NULL. */
 const char *lines_damage(struct lines *lines);

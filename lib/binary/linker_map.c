@@ -17,7 +17,7 @@ struct map_reader {
 	struct binary *binary;
 	uint64_t start, end; /* of the current input section; equal if it holds no code */
 	bool hides_statics;  /* a section of the user's may hold functions that are not listed */
-	struct names hot;    /* functions that have a section which is not a cold one */
+	struct strings hot;  /* functions that have a section which is not a cold one */
 	VEC(struct cold_section) cold;
 };
 
@@ -93,7 +93,7 @@ static void enter_gnu_section(struct map_reader *reader, struct str name, uint64
 	} else if (str_starts(name, COLD_PREFIX)) {
 		vec_add(&reader->cold, (struct cold_section){ function, start, reader->end });
 	} else {
-		names_add(&reader->hot, function);
+		strings_add(&reader->hot, function);
 		/* The listed name is demangled already. Let the linker's own name win over it. */
 		add_symbol(reader, function, start, reader->end,
 			   str_starts(function, STR("_Z")) ? SYMBOL_TYPED : 0);
@@ -104,7 +104,7 @@ static void enter_gnu_section(struct map_reader *reader, struct str name, uint64
 static void add_cold_sections(struct map_reader *reader)
 {
 	vec_each(cold, &reader->cold) {
-		bool is_part = names_find(&reader->hot, cold->function) != NO_ID;
+		bool is_part = strings_find(&reader->hot, cold->function) != NO_ID;
 
 		add_symbol(reader,
 			   arena_printf(&reader->binary->arena, "%.*s%s", STR_FMT(cold->function),
@@ -231,7 +231,7 @@ bool load_linker_map(struct binary *binary, const char *path, struct str text,
 			   "%s lists no static functions, so one may count as the function before "
 			   "it; a map names them after -ffunction-sections",
 			   path);
-	names_free(&reader.hot);
+	strings_free(&reader.hot);
 	vec_free(&reader.cold);
 	return binary->symtab.symbols.n;
 }

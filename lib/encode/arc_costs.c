@@ -28,7 +28,7 @@ static void append_measure(struct tally *tally, size_t n, struct profile *profil
 {
 	call_graph_propagate(graph, measure);
 	vec_add(&tally->classes, cost_class(measure));
-	vec_last(&tally->classes)->unit.name = names_keep(&tally->strings, measure->unit.name);
+	vec_last(&tally->classes)->unit.name = strings_keep(&tally->strings, measure->unit.name);
 	for (size_t i = 0; i < n; i++) {
 		struct tally_entry arc = tally->entries.v[i];
 

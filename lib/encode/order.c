@@ -30,12 +30,12 @@ static double *scale_classes(const struct tally *tally)
 	size_t n = tally->classes.n;
 	double *scales = mem_zero(n, sizeof(*scales)), *totals = mem_zero(n, sizeof(*totals));
 	uint32_t *groups = mem_zero(n, sizeof(*groups));
-	struct names keys = { 0 };
+	struct strings keys = { 0 };
 	struct arena arena = { 0 };
 
 	for (size_t i = 0; i < n; i++) {
-		groups[i] = names_add(&keys, arena_printf(&arena, "%d %.*s", classes[i].kind,
-							  STR_FMT(classes[i].unit.name)));
+		groups[i] = strings_add(&keys, arena_printf(&arena, "%d %.*s", classes[i].kind,
+							    STR_FMT(classes[i].unit.name)));
 		scales[i] = (double)classes[i].unit.mul / (double)classes[i].unit.div;
 	}
 	vec_each(entry, &tally->entries)
@@ -43,7 +43,7 @@ static double *scale_classes(const struct tally *tally)
 	for (size_t i = 0; i < n; i++)
 		scales[i] = totals[groups[i]] > 0 ? scales[i] / totals[groups[i]] : 0;
 	arena_free(&arena);
-	names_free(&keys);
+	strings_free(&keys);
 	free(groups);
 	free(totals);
 	return scales;
@@ -77,7 +77,7 @@ static bool is_candidate(struct ordering *ordering, struct str module, const cha
 static int choose_module(struct ordering *ordering, const char *binary, struct error *err)
 {
 	const struct tally *tally = ordering->tally;
-	struct names modules = { 0 };
+	struct strings modules = { 0 };
 	VEC(double) weights = { 0 };
 	double best = -1;
 
@@ -88,7 +88,7 @@ static int choose_module(struct ordering *ordering, const char *binary, struct e
 			if (!is_symbolized_code(frame))
 				continue;
 
-			uint32_t id = names_add(&modules, frame->module);
+			uint32_t id = strings_add(&modules, frame->module);
 
 			vec_extend(&weights, modules.keys.n);
 			weights.v[id] += entry_share(ordering, entry);
@@ -101,7 +101,7 @@ static int choose_module(struct ordering *ordering, const char *binary, struct e
 		}
 	}
 	vec_free(&weights);
-	names_free(&modules);
+	strings_free(&modules);
 	if (best >= 0)
 		return 0;
 	if (binary)
@@ -249,19 +249,19 @@ static void print_names(struct ordering *ordering, const uint32_t *order, struct
 	const struct symtab *tab = &ordering->binary->symtab;
 	struct keyed *list = mem_zero(tab->symbols.n, sizeof(*list));
 	size_t n = list_symbols(ordering, order, list);
-	struct names printed = { 0 };
+	struct strings printed = { 0 };
 
 	for (size_t i = 0; i < n; i++) {
 		const char *raw = tab->symbols.v[list[i].item].raw;
 		struct str name = { raw, strcspn(raw, "@") };
 		size_t known = printed.keys.n;
 
-		if (name.len && names_add(&printed, name) == known) {
+		if (name.len && strings_add(&printed, name) == known) {
 			output_str(out, escape(&ordering->arena, name));
 			output_char(out, '\n');
 		}
 	}
-	names_free(&printed);
+	strings_free(&printed);
 	free(list);
 }
 

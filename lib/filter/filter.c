@@ -98,7 +98,7 @@ void filter_free(struct filter *filter)
 		tally_free(&step->region_callers);
 		vec_free(&step->batch);
 		vec_free(&step->edited_frames);
-		names_free(&step->names);
+		strings_free(&step->names);
 		vec_free(&step->folded);
 		free(step);
 	}

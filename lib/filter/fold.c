@@ -28,7 +28,7 @@ struct folded_name folded_name_of(struct filter_step *step, const struct frame *
 	if (!frame->function.len)
 		return (struct folded_name){ 0 };
 
-	uint32_t id = names_add(&step->names, frame->function);
+	uint32_t id = strings_add(&step->names, frame->function);
 
 	if (id == step->folded.n)
 		vec_add(&step->folded, fold_name(step, frame->function));

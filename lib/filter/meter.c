@@ -9,7 +9,7 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 		if (rec->kind != RECORD_SAMPLE || !rec->count)
 			continue;
 
-		uint32_t id = names_add(&meter->units, rec->unit.name);
+		uint32_t id = strings_add(&meter->units, rec->unit.name);
 
 		vec_extend(&meter->sums, (size_t)id + 1);
 		meter->sums.v[id] +=
@@ -35,7 +35,7 @@ void meter_compare(const struct meter *kept, const struct meter *all, struct out
 {
 	for (size_t i = 0; i < all->sums.n; i++) {
 		struct str unit = all->units.keys.v[i];
-		uint32_t id = names_find(&kept->units, unit);
+		uint32_t id = strings_find(&kept->units, unit);
 
 		output_printf(out, "%s%.1f%% of the %.*s", i ? ", " : "",
 			      id == NO_ID ? 0 : 100 * kept->sums.v[id] / all->sums.v[i],
@@ -45,6 +45,6 @@ void meter_compare(const struct meter *kept, const struct meter *all, struct out
 
 void meter_free(struct meter *meter)
 {
-	names_free(&meter->units);
+	strings_free(&meter->units);
 	vec_free(&meter->sums);
 }

@@ -7,7 +7,7 @@
 
 struct meter {
 	struct sink sink;
-	struct names units;
+	struct strings units;
 	VEC(double) sums; /* by unit */
 };
 

@@ -30,7 +30,7 @@ struct filter_step {
 	VEC(struct frame) edited_frames;
 
 	/* Only for the steps that fold. */
-	struct names names;		/* numbers the function names met so far */
+	struct strings names;		/* numbers the function names met so far */
 	VEC(struct folded_name) folded; /* what each of them folds to */
 	struct tally region_callers;	/* the stacks above each OpenMP region */
 };

@@ -14,7 +14,7 @@ static void add_claim(struct builds *builds, struct claim claim)
 	output_str(&key, claim.build_id);
 	output_printf(&key, " %zu %" PRIx64 " %" PRIx64, claim.module.len, place, claim.length);
 
-	uint32_t id = names_add(&builds->keys, output_bytes(&key));
+	uint32_t id = strings_add(&builds->keys, output_bytes(&key));
 
 	output_free(&key);
 	claim.module.p = builds->keys.keys.v[id].p;
@@ -115,31 +115,31 @@ int builds_check(struct builds *builds, struct error *err)
 
 void builds_free(struct builds *builds)
 {
-	names_free(&builds->keys);
+	strings_free(&builds->keys);
 	vec_free(&builds->claims);
 }
 
 int builds_check_unnamed(const struct tally *tally, const char *path, struct error *err)
 {
-	struct names unnamed = { 0 };
+	struct strings unnamed = { 0 };
 	struct builds builds = { 0 };
 
 	vec_each(frame, &tally->frames) {
 		if (!frame->function.len && frame->address_kind != ADDRESS_NONE)
-			names_add(&unnamed, frame->module);
+			strings_add(&unnamed, frame->module);
 	}
 	vec_each(fact, &tally->facts.list) {
 		if (fact->kind == FACT_MODULE && fact->module.build_id.len &&
-		    names_find(&unnamed, fact->module.path) != NO_ID)
+		    strings_find(&unnamed, fact->module.path) != NO_ID)
 			builds_add_id(&builds, fact->module.path, fact->module.build_id, path);
 		if (fact->kind == FACT_HISTOGRAM && fact->histogram.whole_text &&
-		    names_find(&unnamed, fact->histogram.module) != NO_ID)
+		    strings_find(&unnamed, fact->histogram.module) != NO_ID)
 			builds_add_text(&builds, &fact->histogram, path);
 	}
 
 	int rc = builds_check(&builds, err);
 
-	names_free(&unnamed);
+	strings_free(&unnamed);
 	builds_free(&builds);
 	return rc;
 }

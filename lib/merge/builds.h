@@ -10,7 +10,7 @@
 /* Empty when zeroed. */
 struct builds {
 	/* Each distinct claim once: a module with a build id, or with the range of its text. */
-	struct names keys;
+	struct strings keys;
 	VEC(struct claim {
 		struct str module;
 		struct str build_id;

@@ -1,11 +1,11 @@
 #include "merge/module_aliases.h"
 
-#include "stream/facts.h"
+#include "stream/record.h"
 
 struct renamer {
 	struct sink sink;
 	struct tally renamed;
-	struct names ids, paths;
+	struct strings ids, paths;
 	VEC(struct str) first_path; /* by build id */
 	VEC(uint32_t) id_of;	    /* by path */
 	VEC(struct frame) frames;
@@ -13,19 +13,19 @@ struct renamer {
 
 static void add_alias(struct renamer *renamer, const struct module_facts *facts)
 {
-	uint32_t id = names_add(&renamer->ids, facts->build_id);
+	uint32_t id = strings_add(&renamer->ids, facts->build_id);
 
 	if (id == renamer->first_path.n)
 		vec_add(&renamer->first_path, facts->path);
 	else if (str_cmp(facts->path, renamer->first_path.v[id]) < 0)
 		renamer->first_path.v[id] = facts->path;
-	if (names_add(&renamer->paths, facts->path) == renamer->id_of.n)
+	if (strings_add(&renamer->paths, facts->path) == renamer->id_of.n)
 		vec_add(&renamer->id_of, id);
 }
 
 static struct str chosen_path(const struct renamer *renamer, struct str path)
 {
-	uint32_t known = names_find(&renamer->paths, path);
+	uint32_t known = strings_find(&renamer->paths, path);
 
 	return known == NO_ID ? path : renamer->first_path.v[renamer->id_of.v[known]];
 }
@@ -73,8 +73,8 @@ int merge_module_aliases(struct tally *tally, struct error *err)
 		tally_free(tally);
 		*tally = renamer.renamed;
 	}
-	names_free(&renamer.ids);
-	names_free(&renamer.paths);
+	strings_free(&renamer.ids);
+	strings_free(&renamer.paths);
 	vec_free(&renamer.first_path);
 	vec_free(&renamer.id_of);
 	vec_free(&renamer.frames);

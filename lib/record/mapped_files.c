@@ -138,7 +138,7 @@ struct recorded_module mapped_files_find(struct mapped_files *files, const struc
 {
 	char *key = mem_printf("%.*s %u %.*s", STR_FMT(line->file_id),
 			       is_anonymous(line->path) ? pid : 0, STR_FMT(line->path));
-	uint32_t id = names_add(&files->keys, str_of(key));
+	uint32_t id = strings_add(&files->keys, str_of(key));
 	bool is_new = id == files->by_key.n;
 
 	free(key);
@@ -197,7 +197,7 @@ void mapped_files_drop_overwritten(struct mapped_files *files)
 
 void mapped_files_free(struct mapped_files *files)
 {
-	names_free(&files->keys);
+	strings_free(&files->keys);
 	vec_free(&files->by_key);
 	vec_free(&files->binaries);
 }

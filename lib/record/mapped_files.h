@@ -28,7 +28,7 @@ struct mapped_files {
 	struct search *search;
 	struct unwinder *unwinder;
 
-	struct names keys;
+	struct strings keys;
 	VEC(struct known_file {
 		struct recorded_module module;
 		struct elf_file as_opened; /* only to tell whether it has been written to */

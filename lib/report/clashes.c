@@ -2,7 +2,7 @@
 
 void clashes_add(struct clashes *clashes, struct str text)
 {
-	uint32_t id = names_add(&clashes->texts, text);
+	uint32_t id = strings_add(&clashes->texts, text);
 
 	if (id < clashes->is_repeated.n)
 		clashes->is_repeated.v[id] = true;
@@ -12,7 +12,7 @@ void clashes_add(struct clashes *clashes, struct str text)
 
 struct str clashes_mark(struct clashes *clashes, struct str text)
 {
-	uint32_t id = names_find(&clashes->texts, text);
+	uint32_t id = strings_find(&clashes->texts, text);
 
 	if (id == NO_ID || !clashes->is_repeated.v[id])
 		return STR("");
@@ -22,6 +22,6 @@ struct str clashes_mark(struct clashes *clashes, struct str text)
 
 void clashes_free(struct clashes *clashes)
 {
-	names_free(&clashes->texts);
+	strings_free(&clashes->texts);
 	vec_free(&clashes->is_repeated);
 }

@@ -9,7 +9,7 @@
 
 /* Empty when zeroed. */
 struct clashes {
-	struct names texts;
+	struct strings texts;
 	VEC(bool) is_repeated; /* by text */
 	size_t marks_given;
 	char mark[2 + NUMBER_MAX];

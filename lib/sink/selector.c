@@ -21,7 +21,7 @@ static bool lacks_whole_name(const struct selector *selector, struct str name)
 {
 	struct str marks, hash = bounded_name_hash(name, &marks);
 
-	return hash.len && names_find(&selector->whole_names.hashes, hash) == NO_ID;
+	return hash.len && strings_find(&selector->whole_names.hashes, hash) == NO_ID;
 }
 
 /* What the patterns of @kind say to @frame, which has not been asked before. */
@@ -50,7 +50,7 @@ static inline enum answer answer_of(struct selector *selector, enum pattern_kind
 	if (!part->patterns.list.n || !text.len)
 		return ANSWER_NO;
 
-	uint32_t id = names_add(&part->texts, text);
+	uint32_t id = strings_add(&part->texts, text);
 
 	vec_extend(&part->answers, (size_t)id + 1);
 	if (part->answers.v[id] == ANSWER_UNKNOWN)
@@ -115,7 +115,7 @@ void selector_free(struct selector *selector)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(selector->parts); i++) {
 		patterns_free(&selector->parts[i].patterns);
-		names_free(&selector->parts[i].texts);
+		strings_free(&selector->parts[i].texts);
 		vec_free(&selector->parts[i].answers);
 	}
 	whole_names_free(&selector->whole_names);

@@ -5,12 +5,13 @@
 #ifndef PROF_SINK_SELECTOR_H
 #define PROF_SINK_SELECTOR_H
 #include "name/pattern.h"
+#include "stream/record.h"
 #include "stream/whole_names.h"
 
 /* The patterns of one kind, and their answer for each text that was met. */
 struct selector_part {
 	struct patterns patterns;
-	struct names texts;
+	struct strings texts;
 	VEC(uint8_t) answers;
 };
 

@@ -24,7 +24,7 @@ static bool passes(const struct unit_filter *filter, struct str unit)
 
 static int meet_unit(struct unit_filter *filter, struct str unit, struct error *err)
 {
-	filter->last_unit = names_add(&filter->units, unit);
+	filter->last_unit = strings_add(&filter->units, unit);
 	if (filter->last_unit >= LIMIT_UNITS && !filter->wanted.len)
 		return error_set(err, "more than the limit of %d units", LIMIT_UNITS);
 	filter->last_passes = passes(filter, unit);
@@ -57,7 +57,7 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 	if (fact->kind != FACT_DEFAULT_UNIT)
 		return sink_fact(sink->next, fact, err);
 	/* It stops here, as only one unit goes on. */
-	names_add(&filter->defaults, fact->default_unit);
+	strings_add(&filter->defaults, fact->default_unit);
 	filter->last_unit = NO_ID;
 	return 0;
 }
@@ -140,7 +140,7 @@ int unit_filter_finish(struct unit_filter *filter, struct error *err)
 
 void unit_filter_free(struct unit_filter *filter)
 {
-	names_free(&filter->units);
-	names_free(&filter->defaults);
+	strings_free(&filter->units);
+	strings_free(&filter->defaults);
 	tally_free(&filter->held);
 }

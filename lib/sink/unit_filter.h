@@ -16,8 +16,8 @@ enum unit_choice {
 struct unit_filter {
 	struct sink sink;
 	struct str wanted;
-	struct names units;    /* of all samples */
-	struct names defaults; /* what "#default" facts named */
+	struct strings units;	 /* of all samples */
+	struct strings defaults; /* what "#default" facts named */
 	uint32_t last_unit;
 	bool last_passes;
 	struct str chosen; /* the unit of the first sample that passed; empty until then */

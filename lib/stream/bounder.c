@@ -26,7 +26,7 @@ static bool has_long_name(const struct frame *frame)
 static int bound_name(struct bounder *bounder, struct str *name, struct error *err)
 {
 	struct str whole = *name;
-	uint32_t id = names_add(&bounder->long_names, whole);
+	uint32_t id = strings_add(&bounder->long_names, whole);
 	bool is_new = id == bounder->bounded.n;
 
 	if (is_new)
@@ -95,7 +95,7 @@ void bounder_init(struct bounder *bounder, struct sink *next)
 
 void bounder_free(struct bounder *bounder)
 {
-	names_free(&bounder->long_names);
+	strings_free(&bounder->long_names);
 	vec_free(&bounder->bounded);
 	vec_free(&bounder->frames);
 	output_free(&bounder->scratch);

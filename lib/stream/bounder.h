@@ -6,11 +6,11 @@
 #ifndef PROF_STREAM_BOUNDER_H
 #define PROF_STREAM_BOUNDER_H
 #include "base/output.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 struct bounder {
 	struct sink sink;
-	struct names long_names;
+	struct strings long_names;
 	VEC(struct str) bounded; /* by long name */
 	VEC(struct frame) frames;
 	struct output scratch;

@@ -1,7 +1,7 @@
 /* The tables of a gmon file of any dialect, before they become records: bins, arcs and blocks. */
 #ifndef PROF_STREAM_COUNTERS_H
 #define PROF_STREAM_COUNTERS_H
-#include "stream/facts.h"
+#include "stream/record.h"
 
 struct bins {
 	struct histogram shape;

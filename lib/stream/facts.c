@@ -84,15 +84,6 @@ void facts_sort(struct facts *facts)
 	vec_sort(&facts->list, fact_cmp);
 }
 
-int facts_emit(const struct facts *facts, struct sink *sink, struct error *err)
-{
-	vec_each(fact, &facts->list) {
-		if (sink_fact(sink, fact, err) < 0)
-			return -1;
-	}
-	return 0;
-}
-
 void facts_free(struct facts *facts)
 {
 	vec_free(&facts->list);

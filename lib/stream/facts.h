@@ -6,7 +6,6 @@
 #define PROF_STREAM_FACTS_H
 #include "base/table.h"
 #include "stream/histogram.h"
-#include "stream/record.h"
 
 /* Strings are escaped. What is unknown is empty or 0. */
 struct module_facts {
@@ -51,17 +50,6 @@ struct fact {
 	};
 };
 
-static inline int sink_module(struct sink *sink, const struct module_facts *module,
-			      struct error *err)
-{
-	return sink_fact(sink, &(struct fact){ .kind = FACT_MODULE, .module = *module }, err);
-}
-
-static inline int sink_histogram(struct sink *sink, const struct histogram *hist, struct error *err)
-{
-	return sink_fact(sink, &(struct fact){ .kind = FACT_HISTOGRAM, .histogram = *hist }, err);
-}
-
 /* @fact with its strings copied into @arena. */
 struct fact fact_copy(const struct fact *fact, struct arena *arena);
 
@@ -76,7 +64,6 @@ struct facts {
 bool facts_add(struct facts *facts, const struct fact *fact);
 /* Put the list in one fixed order. Add nothing afterwards. */
 void facts_sort(struct facts *facts);
-int facts_emit(const struct facts *facts, struct sink *sink, struct error *err);
 void facts_free(struct facts *facts);
 
 /* @id as hex, in @arena. */

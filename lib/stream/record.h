@@ -4,7 +4,7 @@
  */
 #ifndef PROF_STREAM_RECORD_H
 #define PROF_STREAM_RECORD_H
-#include "stream/count.h"
+#include "stream/facts.h"
 
 #define UNKNOWN_FUNCTION STR("[unknown]")
 /* The function of the outermost frame of a stack that is known to be incomplete. */
@@ -187,7 +187,6 @@ static inline size_t record_shared_frames(const struct record *rec, const struct
 #define RECORD_BATCH 32
 
 struct counters;
-struct fact;
 
 /* What a sink is given lasts only for the call. Each function returns 0, or -1 to stop the feed. */
 struct sink {
@@ -226,6 +225,26 @@ static inline int sink_fact(struct sink *sink, const struct fact *fact, struct e
 	while (sink && !sink->fact)
 		sink = sink->next;
 	return sink ? sink->fact(sink, fact, err) : 0;
+}
+
+static inline int sink_module(struct sink *sink, const struct module_facts *module,
+			      struct error *err)
+{
+	return sink_fact(sink, &(struct fact){ .kind = FACT_MODULE, .module = *module }, err);
+}
+
+static inline int sink_histogram(struct sink *sink, const struct histogram *hist, struct error *err)
+{
+	return sink_fact(sink, &(struct fact){ .kind = FACT_HISTOGRAM, .histogram = *hist }, err);
+}
+
+static inline int sink_facts(struct sink *sink, const struct facts *facts, struct error *err)
+{
+	vec_each(fact, &facts->list) {
+		if (sink_fact(sink, fact, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 #endif

@@ -39,7 +39,7 @@ static inline struct str keep(struct tally *tally, struct str text, struct str l
 {
 	if (!text.len)
 		return STR("");
-	return str_eq(text, likely) ? likely : names_keep(&tally->strings, text);
+	return str_eq(text, likely) ? likely : strings_keep(&tally->strings, text);
 }
 
 static uint64_t hash_more(uint64_t hash, struct str text)
@@ -128,7 +128,7 @@ static uint32_t find_class(struct tally *tally, const struct record *rec)
 		if (class_has(&tally->classes.v[id], rec))
 			return id;
 	}
-	class.unit.name = names_keep(&tally->strings, class.unit.name);
+	class.unit.name = strings_keep(&tally->strings, class.unit.name);
 	table_insert(&tally->class_index, hash, tally->classes.n);
 	vec_add(&tally->classes, class);
 	return (uint32_t)(tally->classes.n - 1);
@@ -254,7 +254,7 @@ void tally_init(struct tally *tally)
 void tally_free(struct tally *tally)
 {
 	facts_free(&tally->facts);
-	names_free(&tally->strings);
+	strings_free(&tally->strings);
 	vec_free(&tally->frames);
 	vec_free(&tally->classes);
 	vec_free(&tally->entries);
@@ -289,7 +289,7 @@ struct record tally_record(struct tally *tally, size_t index)
 
 int tally_emit(struct tally *tally, struct sink *sink, struct error *err)
 {
-	int rc = facts_emit(&tally->facts, sink, err);
+	int rc = sink_facts(sink, &tally->facts, err);
 
 	for (size_t i = 0; !rc && i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);

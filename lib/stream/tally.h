@@ -6,7 +6,7 @@
  */
 #ifndef PROF_STREAM_TALLY_H
 #define PROF_STREAM_TALLY_H
-#include "stream/facts.h"
+#include "stream/record.h"
 
 /* The kind and unit that many entries have in common. */
 struct tally_class {
@@ -35,7 +35,7 @@ struct tally {
 	uint32_t *guesses;	    /* a cache of frame numbers, indexed by a hash of the address */
 	VEC(uint32_t) lone_entries; /* by frame: an entry of only that frame, or NO_ID */
 	uint32_t last_class;
-	struct names strings;
+	struct strings strings;
 	struct arena arena;
 	VEC(uint32_t) ids;
 	VEC(struct frame) expanded;

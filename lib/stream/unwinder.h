@@ -6,7 +6,7 @@
 #ifndef PROF_STREAM_UNWINDER_H
 #define PROF_STREAM_UNWINDER_H
 #include "base/table.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 /*
  * Registers have their DWARF numbers. On x86-64, 0 to 15 are rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp

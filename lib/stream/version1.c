@@ -27,7 +27,7 @@ static int add_anchors(struct version1 *upgrade, const struct record *rec, struc
 		struct frame frame = rec->frames[i];
 
 		if (lacks_anchor(&frame)) {
-			uint32_t id = names_find(&upgrade->modules, frame.module);
+			uint32_t id = strings_find(&upgrade->modules, frame.module);
 
 			if (id == NO_ID)
 				next = if_unknown;
@@ -69,7 +69,7 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 		return sink_fact(sink->next, fact, err);
 
 	struct module_facts module = fact->module;
-	uint32_t id = names_add(&upgrade->modules, module.path);
+	uint32_t id = strings_add(&upgrade->modules, module.path);
 
 	vec_extend(&upgrade->anchors, (size_t)id + 1);
 	upgrade->anchors.v[id] = arena_copy(&upgrade->modules.arena, module.base);
@@ -99,7 +99,7 @@ int version1_finish(struct version1 *upgrade, struct error *err)
 
 void version1_free(struct version1 *upgrade)
 {
-	names_free(&upgrade->modules);
+	strings_free(&upgrade->modules);
 	vec_free(&upgrade->anchors);
 	vec_free(&upgrade->frames);
 	tally_free(&upgrade->waiting);

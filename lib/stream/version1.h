@@ -9,7 +9,7 @@
 
 struct version1 {
 	struct sink sink;
-	struct names modules;	 /* those whose line has come */
+	struct strings modules;	 /* those whose line has come */
 	VEC(struct str) anchors; /* by module */
 	struct tally waiting;
 	VEC(struct frame) frames;

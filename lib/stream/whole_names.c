@@ -14,7 +14,7 @@ struct str bounded_name_hash(struct str name, struct str *marks)
 void whole_names_add(struct whole_names *names, const struct fact *fact)
 {
 	if (fact->kind == FACT_NAME && fact->name.text.len &&
-	    names_add(&names->hashes, fact->name.hash) == names->texts.n)
+	    strings_add(&names->hashes, fact->name.hash) == names->texts.n)
 		vec_add(&names->texts, arena_copy(&names->hashes.arena, fact->name.text));
 }
 
@@ -32,7 +32,7 @@ struct str whole_names_find(struct whole_names *names, struct str name)
 	if (!hash.len)
 		return name;
 
-	uint32_t id = names_find(&names->hashes, hash);
+	uint32_t id = strings_find(&names->hashes, hash);
 
 	if (id == NO_ID) {
 		if (!names->missing.len)
@@ -56,6 +56,6 @@ void whole_names_warn_missing(const struct whole_names *names, const struct erro
 
 void whole_names_free(struct whole_names *names)
 {
-	names_free(&names->hashes);
+	strings_free(&names->hashes);
 	vec_free(&names->texts);
 }

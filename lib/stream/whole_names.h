@@ -4,7 +4,7 @@
 #include "stream/facts.h"
 
 struct whole_names {
-	struct names hashes;
+	struct strings hashes;
 	VEC(struct str) texts; /* by hash */
 	struct str missing;    /* the first name that was asked for in vain */
 };

@@ -2,7 +2,7 @@
 #ifndef PROF_STREAM_WRITER_H
 #define PROF_STREAM_WRITER_H
 #include "base/output.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 /* A sink that prints each record, and each distinct fact once. */
 struct writer {

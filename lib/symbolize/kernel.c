@@ -70,7 +70,7 @@ bool kernel_is_running(struct arena *arena, const struct module_facts *module, c
 int kallsyms_read(struct kallsyms_files *files, const char *path, struct str *text,
 		  struct error *err)
 {
-	uint32_t id = names_find(&files->paths, str_of(path));
+	uint32_t id = strings_find(&files->paths, str_of(path));
 	struct input in = { 0 };
 
 	if (id != NO_ID) {
@@ -82,7 +82,7 @@ int kallsyms_read(struct kallsyms_files *files, const char *path, struct str *te
 
 	if (rc >= 0) {
 		*text = arena_copy(&files->arena, *text);
-		names_add(&files->paths, str_of(path));
+		strings_add(&files->paths, str_of(path));
 		vec_add(&files->texts, *text);
 	}
 	input_close(&in);
@@ -92,7 +92,7 @@ int kallsyms_read(struct kallsyms_files *files, const char *path, struct str *te
 
 void kallsyms_free(struct kallsyms_files *files)
 {
-	names_free(&files->paths);
+	strings_free(&files->paths);
 	vec_free(&files->texts);
 	arena_free(&files->arena);
 }

@@ -1,7 +1,7 @@
 /* The running Linux kernel, and the kallsyms files that list a kernel's functions. */
 #ifndef PROF_SYMBOLIZE_KERNEL_H
 #define PROF_SYMBOLIZE_KERNEL_H
-#include "stream/facts.h"
+#include "stream/record.h"
 
 #define RUNNING_KALLSYMS "/proc/kallsyms"
 
@@ -16,7 +16,7 @@ bool kernel_is_running(struct arena *arena, const struct module_facts *module, c
 
 /* The text of each file that was read. The kernel is slow to print it, and a pipe is read once. */
 struct kallsyms_files {
-	struct names paths;
+	struct strings paths;
 	VEC(struct str) texts;
 	struct arena arena;
 };

@@ -17,7 +17,7 @@ struct libraries {
 	/* These are filled in at the first call into a library. */
 	bool searched;
 	VEC(struct binary *) found;
-	struct names exports;
+	struct strings exports;
 	VEC(struct pair) definitions; /* by export: positions in `found` and in its symbols */
 };
 
@@ -62,7 +62,7 @@ void libraries_destroy(struct libraries *libraries)
 	imports_free(&libraries->imports);
 	free(libraries->sampled);
 	vec_free(&libraries->found);
-	names_free(&libraries->exports);
+	strings_free(&libraries->exports);
 	vec_free(&libraries->definitions);
 	free(libraries);
 }
@@ -204,7 +204,7 @@ static void load_exports(struct libraries *libraries)
 			const struct symbol *symbol = &library->symtab.symbols.v[i];
 
 			if (symbol->flags & SYMBOL_GLOBAL &&
-			    names_add(&libraries->exports, str_of(symbol->raw)) ==
+			    strings_add(&libraries->exports, str_of(symbol->raw)) ==
 				    libraries->definitions.n)
 				vec_add(&libraries->definitions,
 					(struct pair){ libraries->found.n, i });
@@ -223,7 +223,7 @@ enum verdict {
 /* Whether @import is the function that called mcount at the run-time address @callee. */
 static enum verdict judge(const struct libraries *libraries, struct str import, uint64_t callee)
 {
-	uint32_t id = names_find(&libraries->exports, import);
+	uint32_t id = strings_find(&libraries->exports, import);
 	uint32_t provider = imports_provider(&libraries->imports, import);
 
 	if (id == NO_ID)

@@ -2,7 +2,7 @@
 #ifndef PROF_SYMBOLIZE_LOAD_BIAS_H
 #define PROF_SYMBOLIZE_LOAD_BIAS_H
 #include "binary/binary.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 /*
  * Set *@bias to what must be taken off the addresses of @hist's run to get link-time addresses.

@@ -4,12 +4,13 @@
 #include "binary/build_id_cache.h"
 #include "binary/dwarf_file.h"
 #include "binary/open.h"
+#include "symbolize/find.h"
 #include "symbolize/load_bias.h"
 #include "symbolize/mcount_check.h"
 
 struct module *modules_find(struct modules *modules, struct str name)
 {
-	uint32_t id = names_add(&modules->names, name);
+	uint32_t id = strings_add(&modules->names, name);
 
 	if (id == modules->list.n) {
 		struct module *module = mem_zero(1, sizeof(*module));
@@ -241,7 +242,7 @@ bool module_resolve_offset(struct modules *modules, struct module *module,
 	if (!anchor.len)
 		return binary_address_of(module->binary, frame->address, address);
 	if (!str_eq(anchor, module->anchor)) {
-		module->anchor = names_keep(&modules->anchors, anchor);
+		module->anchor = strings_keep(&modules->anchors, anchor);
 		module->has_anchor_address =
 			find_anchor(module->binary, anchor, &module->anchor_address);
 	}
@@ -292,7 +293,7 @@ void modules_free(struct modules *modules)
 	}
 	vec_free(&modules->list);
 	vec_free(&modules->ranges.list);
-	names_free(&modules->names);
-	names_free(&modules->anchors);
+	strings_free(&modules->names);
+	strings_free(&modules->anchors);
 	arena_free(&modules->arena);
 }

@@ -38,7 +38,7 @@ struct modules {
 	const struct symbolize_options *options;
 	struct sink *next;
 
-	struct names names, anchors;
+	struct strings names, anchors;
 	VEC(struct module *) list; /* by their numbers in `names` */
 	struct module *last;
 	struct loaded_ranges ranges; /* of the main program */

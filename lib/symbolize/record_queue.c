@@ -5,7 +5,7 @@ static struct str keep(struct record_queue *queue, struct str text, struct str b
 {
 	if (str_eq(text, before))
 		return before;
-	return text.len ? names_keep(&queue->strings, text) : STR("");
+	return text.len ? strings_keep(&queue->strings, text) : STR("");
 }
 
 void record_queue_add(struct record_queue *queue, const struct record *rec)
@@ -41,13 +41,13 @@ void record_queue_seal(struct record_queue *queue)
 void record_queue_clear(struct record_queue *queue)
 {
 	queue->records.n = queue->frames.n = 0;
-	names_free(&queue->strings);
-	queue->strings = (struct names){ 0 };
+	strings_free(&queue->strings);
+	queue->strings = (struct strings){ 0 };
 }
 
 void record_queue_free(struct record_queue *queue)
 {
 	vec_free(&queue->records);
 	vec_free(&queue->frames);
-	names_free(&queue->strings);
+	strings_free(&queue->strings);
 }

@@ -8,7 +8,7 @@
 struct record_queue {
 	VEC(struct record) records;
 	VEC(struct frame) frames; /* of all the records, end to end */
-	struct names strings;
+	struct strings strings;
 };
 
 void record_queue_add(struct record_queue *queue, const struct record *rec);

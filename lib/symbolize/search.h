@@ -1,8 +1,8 @@
-/* Finding the binary of each module that a profile names. Each file is opened once. */
+/* Where to look for binaries, and those that were opened. Each file is opened once. */
 #ifndef PROF_SYMBOLIZE_SEARCH_H
 #define PROF_SYMBOLIZE_SEARCH_H
 #include "binary/binary.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 #include "symbolize/kernel.h"
 
 /* Zero it, fill in the first part, and free it with search_free(). */
@@ -16,9 +16,9 @@ struct search {
 	struct binary_options options; /* `symbols` applies to the main program alone */
 
 	const char *program; /* the main program, if it is not the first of `binaries` */
-	struct names opened_names;
+	struct strings opened_names;
 	VEC(struct binary *) opened; /* by their numbers in `opened_names` */
-	struct names adopted_names;
+	struct strings adopted_names;
 	VEC(struct binary *) adopted;
 	struct kallsyms_files kallsyms;
 	struct arena arena;
@@ -35,14 +35,6 @@ struct found {
 int search_check(const struct search *search, struct error *err);
 
 /*
- * Find the binary of @module, and check it by build id or by date. Its symbols may not be loaded
- * yet. Finding none is no failure, and leaves the reason in @err. A file that the user named is a
- * failure if it is unreadable or another build.
- */
-int search_find(struct search *search, const struct module_facts *module, struct found *found,
-		struct error *err);
-
-/*
  * Make @binary, which the search then owns, the answer for the escaped name @module. It is for a
  * file that was opened while it ran. If @binary is NULL, the module is not to be looked for. This
  * closes any binary that was adopted for the module before.
@@ -51,6 +43,20 @@ void search_adopt(struct search *search, struct str module, struct binary *binar
 
 /* The file at @path, without its symbols if it is new to the search. NULL on failure. */
 struct binary *search_open(struct search *search, const char *path, struct error *err);
+
+static inline bool binary_has_build_id(const struct binary *binary, struct str build_id)
+{
+	return binary && binary->build_id.len && build_id.len &&
+	       !build_ids_differ(binary->build_id, build_id);
+}
+
+/* The binary that is kept under @name, or NULL. */
+struct binary *search_opened(const struct search *search, const char *name);
+/* Keep @binary, which may be NULL, under @name, and return it. */
+struct binary *search_keep(struct search *search, const char *name, struct binary *binary);
+
+/* The file that the user named which has @build_id, and is a debug file or is not. */
+struct binary *search_operand_with_id(struct search *search, struct str build_id, bool debug_file);
 
 /* Fail if @binary has another build id than @module, unless the search is forced. */
 int search_check_build_id(const struct search *search, const struct binary *binary,

@@ -26,7 +26,7 @@ struct scan {
 	struct str module;
 	bool *in_arc; /* by symbol */
 	struct stream_names names;
-	struct names imports;
+	struct strings imports;
 	VEC(struct str) import_names;
 	struct arena arena;
 };
@@ -77,7 +77,7 @@ static void scan_spans(void *context, unsigned worker, size_t job)
 /* Name an import as its PLT stub is named, so that calls through the GOT add to the same row. */
 static struct str import_name(struct scan *scan, const char *raw)
 {
-	uint32_t id = names_add(&scan->imports, str_of(raw));
+	uint32_t id = strings_add(&scan->imports, str_of(raw));
 
 	if (id == scan->import_names.n) {
 		struct str stub =
@@ -143,17 +143,17 @@ static int emit_calls(struct scan *scan, struct error *err)
 static void find_inlined(struct binary *binary, bool *inlined)
 {
 	struct lines *lines = lines_open(binary, true);
-	struct names names = { 0 };
+	struct strings names = { 0 };
 
 	if (lines)
 		lines_inlined_functions(lines, &names);
 	vec_each(symbol, &binary->symtab.symbols) {
 		struct str suffix = str_of(symbol->raw), stem = str_cut(&suffix, '.');
 
-		if (symbol->function != NO_ID && names_find(&names, stem) != NO_ID)
+		if (symbol->function != NO_ID && strings_find(&names, stem) != NO_ID)
 			inlined[symbol->function] = true;
 	}
-	names_free(&names);
+	strings_free(&names);
 	lines_close(lines);
 }
 
@@ -239,7 +239,7 @@ int static_calls_emit(struct binary *binary, enum listed_functions listed, struc
 	free(scan.calls_hook);
 	got_free(&scan.got);
 	stream_names_free(&scan.names);
-	names_free(&scan.imports);
+	strings_free(&scan.imports);
 	vec_free(&scan.import_names);
 	arena_free(&scan.arena);
 	return rc < 0 ? -1 : binary_check_unchanged(binary, err);

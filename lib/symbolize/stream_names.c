@@ -65,7 +65,7 @@ struct str stream_name_demangled(struct stream_names *names, struct str name)
 	if (name.len < 3 || name.p[0] != '_' || (name.p[1] != 'Z' && name.p[1] != 'R'))
 		return name;
 
-	uint32_t id = names_add(&names->mangled, name);
+	uint32_t id = strings_add(&names->mangled, name);
 
 	if (id == names->demangled.n) {
 		struct str whole = demangle(&(struct naming){ .watchdog = &names->watchdog },
@@ -91,7 +91,7 @@ void stream_names_free(struct stream_names *names)
 	pairs_free(&names->long_names);
 	vec_free(&names->bounded);
 	watchdog_free(&names->watchdog);
-	names_free(&names->mangled);
+	strings_free(&names->mangled);
 	vec_free(&names->demangled);
 	for (size_t i = 0; i < NAMING_WORKERS; i++)
 		arena_free(&names->arenas[i]);

@@ -3,7 +3,7 @@
 #define PROF_SYMBOLIZE_STREAM_NAMES_H
 #include "binary/function_names.h"
 #include "name/shorten.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 /* Empty when zeroed. */
 struct stream_names {
@@ -12,7 +12,7 @@ struct stream_names {
 	size_t sent; /* how many of the long names have had their facts sent */
 
 	struct watchdog watchdog;
-	struct names mangled;
+	struct strings mangled;
 	VEC(struct str) demangled;
 	struct arena arenas[NAMING_WORKERS];
 };

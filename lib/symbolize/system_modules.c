@@ -1,13 +1,10 @@
-/*
- * The kernel, its modules, the vDSO and generated code may have no file of their own. They fall
- * back on what the running system offers.
- */
+#include "symbolize/system_modules.h"
+
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "binary/open.h"
-#include "symbolize/query.h"
 
 /* binary_open_kallsyms() describes @tag. */
 static struct binary *open_kallsyms(const struct query *query, const char *path, const char *tag)

@@ -1,5 +1,7 @@
 #include "unwind/rules.h"
 
+#include "symbolize/find.h"
+
 void rules_free(struct rules *rules)
 {
 	vec_each(rule, &rules->list)
@@ -8,7 +10,7 @@ void rules_free(struct rules *rules)
 		unwind_tables_close(module->tables);
 	vec_free(&rules->list);
 	vec_free(&rules->modules);
-	names_free(&rules->module_keys);
+	strings_free(&rules->module_keys);
 	pairs_free(&rules->places);
 	arena_free(&rules->arena);
 }
@@ -16,7 +18,7 @@ void rules_free(struct rules *rules)
 uint32_t rules_module(struct rules *rules, const struct module_facts *facts)
 {
 	char *key = mem_printf("%.*s\t%.*s", STR_FMT(facts->path), STR_FMT(facts->build_id));
-	uint32_t id = names_add(&rules->module_keys, str_of(key));
+	uint32_t id = strings_add(&rules->module_keys, str_of(key));
 	struct module_facts kept = { .path = facts->path,
 				     .build_id = facts->build_id,
 				     .mtime = facts->mtime };

@@ -21,7 +21,7 @@ struct rules {
 	struct error failure; /* of a binary that the user named; its text is empty if none */
 	VEC(struct unwind_module) modules;
 
-	struct names module_keys;
+	struct strings module_keys;
 	struct pairs places; /* by module and offset */
 	VEC(const struct rule *) list;
 	struct arena arena;

@@ -100,7 +100,7 @@ static void annotate(struct trial *trial, struct search *search, struct str stre
 	}
 	vec_free(&redirect.frames);
 	intake_free(&intake);
-	names_free(&input.caller_modules);
+	strings_free(&input.caller_modules);
 	binaries_free(&input.binaries);
 	profile_free(&input.profile);
 	records_free(&input.records);

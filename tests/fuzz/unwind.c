@@ -4,6 +4,7 @@
  */
 #include "unwind/unwind.h"
 #include "fuzz.h"
+#include "symbolize/find.h"
 
 #define CODE 0x100000
 #define STACK 0x7f000000

@@ -77,7 +77,7 @@ static void a_bin_is_cut_where_sizes_say_and_names_are_unique(void **state)
 			 size = 1 + random_below(&seed, 64);
 		uint64_t expected[SYMBOLS + 1] = { 0 }, found[SYMBOLS + 1] = { 0 };
 		struct bin_parts parts = { 0 };
-		struct names names = { 0 };
+		struct strings names = { 0 };
 		uint8_t owner[TEXT_SIZE];
 		struct binary binary;
 
@@ -91,9 +91,9 @@ static void a_bin_is_cut_where_sizes_say_and_names_are_unique(void **state)
 		assert_memory_equal(found + 1, expected + 1, SYMBOLS * sizeof(*found));
 		assert_true(parts.size > 0 && found[0] <= expected[0]);
 		vec_each(symbol, &binary.symtab.symbols)
-			names_add(&names, symtab_name(&binary.symtab, symbol));
+			strings_add(&names, symtab_name(&binary.symtab, symbol));
 		assert_int_equal(names.keys.n, SYMBOLS);
-		names_free(&names);
+		strings_free(&names);
 		vec_free(&parts.list);
 		vec_free(&binary.sections);
 		symtab_free(&binary.symtab);

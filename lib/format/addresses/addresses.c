@@ -14,7 +14,7 @@
 
 struct list_reader {
 	struct list_layout layout;
-	struct names titles; /* they come again where files were joined by cat */
+	struct strings titles; /* they come again where files were joined by cat */
 	struct pairs addresses;
 	VEC(count_t) counts; /* by address */
 };
@@ -74,7 +74,7 @@ static int read_line(struct list_reader *reader, struct str line, struct error *
 
 	struct row row = row_split(line);
 
-	if (row_is_ignored(&row) || names_find(&reader->titles, line) != NO_ID)
+	if (row_is_ignored(&row) || strings_find(&reader->titles, line) != NO_ID)
 		return 0;
 	return read_row(reader, &row, err);
 }
@@ -87,7 +87,7 @@ static int read_lines(struct list_reader *reader, struct input *in, struct error
 	while ((rc = input_line(in, &line, err)) > 0) {
 		input_watch_for_cut(in, line, err);
 		if (in->line <= reader->layout.title_lines)
-			names_add(&reader->titles, line);
+			strings_add(&reader->titles, line);
 		else if (read_line(reader, line, err) < 0)
 			return error_line(err, in->path, in->line, "%s", err->text);
 	}
@@ -145,7 +145,7 @@ static int read_addresses(struct input *in, const struct decode_options *options
 		rc = format_salvage(options, err);
 	if (!rc)
 		rc = emit(&reader, options->rate, sink, err);
-	names_free(&reader.titles);
+	strings_free(&reader.titles);
 	pairs_free(&reader.addresses);
 	vec_free(&reader.counts);
 	return rc;

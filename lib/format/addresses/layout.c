@@ -201,16 +201,16 @@ static int find_address(const struct survey *survey, bool is_hex, size_t *found,
 
 static bool repeats_an_address(struct str head, size_t column)
 {
-	struct names seen = { 0 };
+	struct strings seen = { 0 };
 	bool repeats = false;
 
 	while (head.len && !repeats) {
 		struct str cell = row_split(line_trim(str_cut(&head, '\n'))).cells[column];
 		size_t known = seen.keys.n;
 
-		repeats = cell_kind(cell) == CELL_HEX && names_add(&seen, cell) < known;
+		repeats = cell_kind(cell) == CELL_HEX && strings_add(&seen, cell) < known;
 	}
-	names_free(&seen);
+	strings_free(&seen);
 	return repeats;
 }
 

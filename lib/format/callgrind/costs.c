@@ -11,9 +11,9 @@ const struct frame *costs_frame(const struct costs *costs, size_t number)
 }
 
 /* The number of the name that has been put together in @text, which is left empty. */
-static uint32_t take_name(struct names *names, struct output *text)
+static uint32_t take_name(struct strings *names, struct output *text)
 {
-	uint32_t id = names_add(names, text->buffer.n ? output_bytes(text) : STR("???"));
+	uint32_t id = strings_add(names, text->buffer.n ? output_bytes(text) : STR("???"));
 
 	text->buffer.n = 0;
 	return id;
@@ -222,9 +222,9 @@ int costs_init(struct costs *costs, const struct tally *sorted, struct error *er
 
 void costs_free(struct costs *costs)
 {
-	names_free(&costs->objects);
-	names_free(&costs->files);
-	names_free(&costs->names);
+	strings_free(&costs->objects);
+	strings_free(&costs->files);
+	strings_free(&costs->names);
 	vec_free(&costs->functions);
 	free(costs->frames);
 	vec_free(&costs->rows);

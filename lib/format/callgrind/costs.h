@@ -30,7 +30,7 @@ struct cost_frame {
 };
 
 struct costs {
-	struct names objects, files, names; /* as they are to be written */
+	struct strings objects, files, names; /* as they are to be written */
 	VEC(struct cost_function) functions;
 	struct cost_frame *frames;
 	VEC(struct cost_row) rows;

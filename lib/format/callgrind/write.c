@@ -7,7 +7,7 @@
 
 /* Each name is written once, and goes by its number from then on. */
 struct name_list {
-	const struct names *names;
+	const struct strings *names;
 	bool *written;
 };
 
@@ -17,7 +17,7 @@ struct callgrind {
 	struct name_list objects, files, names;
 };
 
-static struct name_list name_list_of(const struct names *names)
+static struct name_list name_list_of(const struct strings *names)
 {
 	return (struct name_list){ names, mem_zero(names->keys.n, sizeof(bool)) };
 }

@@ -24,7 +24,7 @@ void chains_free(struct chains *chains)
 {
 	processes_free(&chains->processes);
 	vec_free(&chains->counters);
-	names_free(&chains->task_keys);
+	strings_free(&chains->task_keys);
 	vec_free(&chains->tasks);
 	table_free(&chains->index);
 	vec_free(&chains->counted);
@@ -38,7 +38,7 @@ static uint32_t number_task(struct chains *chains, const struct task *task)
 	uint64_t key[] = { task->pid, task->tid, (uintptr_t)task->process.p,
 			   (uintptr_t)task->thread.p,
 			   by_time ? collector_second(chains->collector, task->time) : 0 };
-	uint32_t id = names_add(&chains->task_keys, (struct str){ (char *)key, sizeof(key) });
+	uint32_t id = strings_add(&chains->task_keys, (struct str){ (char *)key, sizeof(key) });
 
 	if (id == chains->tasks.n)
 		vec_add(&chains->tasks, *task);

@@ -51,7 +51,7 @@ struct chains {
 	/* Optional: how to read the kernel's addresses, and users', where nothing is mapped. */
 	struct module_mapping kernel, user;
 
-	struct names task_keys;
+	struct strings task_keys;
 	VEC(struct task) tasks;
 	struct table index;
 	VEC(uint64_t) counted; /* struct counted_chain, one after another */

@@ -16,17 +16,17 @@ void collector_free(struct collector *collector)
 	vec_free(&collector->events);
 	vec_free(&collector->stack);
 	vec_free(&collector->labels);
-	names_free(&collector->comms);
+	strings_free(&collector->comms);
 	vec_free(&collector->comm_wanted);
-	names_free(&collector->module_names);
-	names_free(&collector->event_names);
+	strings_free(&collector->module_names);
+	strings_free(&collector->event_names);
 	tally_free(&collector->tally);
 	arena_free(&collector->arena);
 }
 
 static uint32_t add_module(struct collector *collector, struct str name)
 {
-	uint32_t id = names_add(&collector->module_names, name);
+	uint32_t id = strings_add(&collector->module_names, name);
 
 	if (id == collector->modules.n)
 		vec_add(&collector->modules,

@@ -9,7 +9,7 @@
 #ifndef PROF_FORMAT_COMMON_COLLECTOR_H
 #define PROF_FORMAT_COMMON_COLLECTOR_H
 #include "format/format.h"
-#include "stream/facts.h"
+#include "stream/record.h"
 
 #define KERNEL_MODULE STR("[kernel]")
 #define UNKNOWN_MODULE STR("[unknown]")
@@ -49,9 +49,9 @@ struct collector {
 	struct arena arena;	/* for the reader's strings too */
 
 	struct tally tally;
-	struct names module_names, event_names;
+	struct strings module_names, event_names;
 	VEC(uint32_t) stack, labels; /* the frames of the sample being built */
-	struct names comms;	     /* the names of threads that have been held to --comm */
+	struct strings comms;	     /* the names of threads that have been held to --comm */
 	VEC(bool) comm_wanted;
 	uint64_t first_time;
 	bool has_first_time;

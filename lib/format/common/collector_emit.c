@@ -35,17 +35,17 @@ static int check_options(const struct collector *collector, struct error *err)
 /* Drop the modifiers from the events' names, except where two differ in nothing else. */
 static void shorten_names(struct collector *collector)
 {
-	struct names briefs = { 0 };
+	struct strings briefs = { 0 };
 	size_t *sharers = mem_zero(collector->events.n, sizeof(*sharers));
 
 	vec_each(event, &collector->events)
-		sharers[names_add(&briefs, event->brief)] += event->seen;
+		sharers[strings_add(&briefs, event->brief)] += event->seen;
 	vec_each(event, &collector->events) {
-		if (sharers[names_find(&briefs, event->brief)] == 1)
+		if (sharers[strings_find(&briefs, event->brief)] == 1)
 			event->unit.name = event->brief;
 	}
 	free(sharers);
-	names_free(&briefs);
+	strings_free(&briefs);
 }
 
 /* Only modules that have a frame are described, in the order of their first frames. */
@@ -64,7 +64,7 @@ static int emit_modules(struct collector *collector, struct sink *sink, struct e
 		if (!frame_used[i] || tally->frames.v[i].role == FRAME_LABEL)
 			continue;
 
-		uint32_t id = names_find(&collector->module_names, tally->frames.v[i].module);
+		uint32_t id = strings_find(&collector->module_names, tally->frames.v[i].module);
 		struct module_facts module = collector->modules.v[id];
 
 		module.base = STR("");
@@ -130,7 +130,7 @@ static struct record record_of(const struct collector *collector, const struct t
 			       struct frame *frames)
 {
 	struct str name = tally_unit(&collector->tally, entry).name;
-	struct unit unit = collector->events.v[names_find(&collector->event_names, name)].unit;
+	struct unit unit = collector->events.v[strings_find(&collector->event_names, name)].unit;
 
 	for (size_t i = 0; i < entry->depth; i++)
 		frames[i] = collector->tally.frames.v[entry->frames[i]];

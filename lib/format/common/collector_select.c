@@ -63,7 +63,7 @@ uint32_t collector_event(struct collector *collector, struct str name, struct st
 	if (!chosen->n || !is_event_chosen(collector, name))
 		name = for_all_cores(&collector->arena, name);
 
-	uint32_t id = names_add(&collector->event_names, unit_name(&collector->arena, name));
+	uint32_t id = strings_add(&collector->event_names, unit_name(&collector->arena, name));
 	struct str full = collector->event_names.keys.v[id];
 
 	if (id == collector->events.n)
@@ -101,7 +101,7 @@ static bool is_comm_chosen(struct collector *collector, struct str name)
 	if (!patterns->n)
 		return true;
 
-	uint32_t id = names_add(&collector->comms, name);
+	uint32_t id = strings_add(&collector->comms, name);
 
 	if (id == collector->comm_wanted.n) {
 		bool wanted = is_chosen(patterns, name);

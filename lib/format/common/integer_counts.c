@@ -17,7 +17,7 @@ struct class_column {
 
 struct rounder {
 	struct weights *weights;
-	struct names column_names;
+	struct strings column_names;
 	struct column_totals *totals; /* by column */
 };
 
@@ -30,8 +30,9 @@ static int find_column(struct rounder *rounder, const struct tally_class *class,
 	if (str_eq(unit.name, STR("seconds")) && unit_to_nanoseconds(&unit, err) < 0)
 		return -1;
 
-	uint32_t id = class->kind == RECORD_SAMPLE ? names_add(&rounder->column_names, unit.name)
-						   : names_find(&rounder->column_names, unit.name);
+	uint32_t id = class->kind == RECORD_SAMPLE
+			      ? strings_add(&rounder->column_names, unit.name)
+			      : strings_find(&rounder->column_names, unit.name);
 
 	*found = (struct class_column){ true, id, unit };
 	if (id == NO_ID)
@@ -100,7 +101,7 @@ int weights_init(struct weights *weights, const struct tally *sorted, bool arcs,
 		if (!rc && class->column != NO_ID)
 			rc = round_entry(&rounder, entry, class, &weights->entries[i], err);
 	}
-	names_free(&rounder.column_names);
+	strings_free(&rounder.column_names);
 	free(rounder.totals);
 	free(classes);
 	return rc;

@@ -6,7 +6,7 @@ void processes_free(struct processes *processes)
 	vec_free(&processes->mappings);
 	pairs_free(&processes->ids);
 	vec_free(&processes->by_id);
-	names_free(&processes->names);
+	strings_free(&processes->names);
 }
 
 static struct process_state *process_of(struct processes *processes, uint32_t id)
@@ -57,7 +57,8 @@ void processes_set_space(struct processes *processes, uint32_t pid, uint32_t spa
 
 void processes_set_name(struct processes *processes, uint32_t tid, struct str name)
 {
-	process_of(processes, tid)->name = name.len ? names_keep(&processes->names, name) : STR("");
+	process_of(processes, tid)->name =
+		name.len ? strings_keep(&processes->names, name) : STR("");
 }
 
 const struct module_mapping *processes_mapping(const struct processes *processes, uint32_t space,

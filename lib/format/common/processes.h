@@ -22,7 +22,7 @@ struct processes {
 	VEC(struct module_mapping) mappings; /* the address spaces hold indexes into this */
 	struct pairs ids;		     /* of processes and threads, which share one range */
 	VEC(struct process_state) by_id;
-	struct names names;
+	struct strings names;
 };
 
 void processes_free(struct processes *processes);

@@ -16,7 +16,7 @@ enum code_kind {
 
 struct folded_reader {
 	struct tally tally;
-	struct names names; /* as the file has them, with their suffixes */
+	struct strings names; /* as the file has them, with their suffixes */
 	/* By name: its frame plus 1, or 0 if that is not made yet. Inlined code has several. */
 	VEC(struct name_frames { uint32_t in[CODE_KINDS]; }) frames;
 	VEC(uint32_t) stack;
@@ -90,7 +90,7 @@ static uint32_t find_frame(struct folded_reader *reader, struct str name, enum c
 {
 	struct str suffix = suffix_of(name);
 	bool is_inline = str_eq(suffix, FOLDED_INLINE);
-	size_t id = names_add(&reader->names, name);
+	size_t id = strings_add(&reader->names, name);
 
 	/* A root has no caller to be inlined into. */
 	if (is_inline && !reader->stack.n)
@@ -200,7 +200,7 @@ static int read_folded(struct input *in, const struct decode_options *options, s
 	if (!rc)
 		rc = tally_emit(&reader.tally, sink, err);
 	tally_free(&reader.tally);
-	names_free(&reader.names);
+	strings_free(&reader.names);
 	vec_free(&reader.frames);
 	vec_free(&reader.stack);
 	arena_free(&reader.arena);

@@ -26,7 +26,7 @@ static void write_frame(struct output *out, const struct frame *frame)
  * lines can be added and sorted as short strings of ranks, however long the names are.
  */
 struct words {
-	struct names names; /* with their semicolons */
+	struct strings names; /* with their semicolons */
 	VEC(struct word {
 		struct str text;
 		uint32_t key; /* twice the number of its name, plus 1 for a leaf */
@@ -64,7 +64,7 @@ static void words_init(struct words *words, const struct tally *tally)
 		vec_each(c, &text.buffer)
 			*c = (char)(*c == ';' ? ':' : *c);
 		output_char(&text, ';');
-		words->name_of[i] = names_add(&words->names, output_bytes(&text));
+		words->name_of[i] = strings_add(&words->names, output_bytes(&text));
 	}
 	output_free(&text);
 	for (uint32_t key = 0; key < 2 * words->names.keys.n; key++) {
@@ -80,7 +80,7 @@ static void words_init(struct words *words, const struct tally *tally)
 
 static void words_free(struct words *words)
 {
-	names_free(&words->names);
+	strings_free(&words->names);
 	vec_free(&words->sorted);
 	free(words->name_of);
 	free(words->rank_of);
@@ -115,7 +115,7 @@ static bool has_one_period(const struct tally *tally)
 
 struct folded_lines {
 	struct words words;
-	struct names stacks;
+	struct strings stacks;
 	VEC(struct folded_line) list; /* by stack */
 	VEC(uint32_t) ranks;
 };
@@ -133,8 +133,8 @@ static struct folded_line *line_of(struct folded_lines *lines, const struct tall
 			lines->ranks.v[n++] = htobe32(words->rank_of[2 * name + !level]);
 	}
 
-	uint32_t id = names_add(&lines->stacks,
-				(struct str){ (char *)lines->ranks.v, n * sizeof(uint32_t) });
+	uint32_t id = strings_add(&lines->stacks,
+				  (struct str){ (char *)lines->ranks.v, n * sizeof(uint32_t) });
 
 	if (id == lines->list.n)
 		vec_add(&lines->list, (struct folded_line){ lines->stacks.keys.v[id], 0 });
@@ -181,7 +181,7 @@ int folded_write(struct tally *tally, struct output *out, struct error *err)
 			   by_number ? weight : count_of(running_add(&total, weight, AMOUNT_ONE)));
 	}
 	words_free(&lines.words);
-	names_free(&lines.stacks);
+	strings_free(&lines.stacks);
 	vec_free(&lines.list);
 	vec_free(&lines.ranks);
 	return rc;

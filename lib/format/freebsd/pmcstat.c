@@ -21,7 +21,7 @@ struct map_line {
 };
 
 struct map {
-	struct names lines;
+	struct strings lines;
 	VEC(struct map_line) parsed; /* one for each distinct line */
 };
 
@@ -54,7 +54,7 @@ static bool probe_pmcstat(struct str head)
 static int count_lines(struct map *map, struct input *in, struct str lines, struct error *err)
 {
 	while (lines.len) {
-		uint32_t id = names_add(&map->lines, str_cut(&lines, '\n'));
+		uint32_t id = strings_add(&map->lines, str_cut(&lines, '\n'));
 
 		in->line++;
 		if (id == map->parsed.n) {
@@ -184,7 +184,7 @@ static int read_pmcstat(struct input *in, const struct decode_options *options, 
 	rc = rc ? rc : add_all(&map, &collector, err);
 	rc = rc ? rc : collector_emit(&collector, sink, err);
 	collector_free(&collector);
-	names_free(&map.lines);
+	strings_free(&map.lines);
 	vec_free(&map.parsed);
 	return rc;
 }

@@ -4,7 +4,7 @@
  */
 #ifndef PROF_FORMAT_GMON_BINNING_H
 #define PROF_FORMAT_GMON_BINNING_H
-#include "stream/facts.h"
+#include "stream/record.h"
 
 struct binned_sample {
 	uint64_t address, size;

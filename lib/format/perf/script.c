@@ -19,13 +19,13 @@ struct script_frame {
 
 struct script {
 	struct collector collector;
-	struct names lines;
+	struct strings lines;
 	VEC(struct frame_line) frame_lines; /* one for each of `lines` */
 	struct pairs pids;
-	VEC(struct str) processes; /* the name of each of `pids` */
-	struct names strings;	   /* keeps the names of processes and source files */
-	struct names event_names;  /* as in the text */
-	VEC(uint32_t) events;	   /* the collector's number for each */
+	VEC(struct str) processes;  /* the name of each of `pids` */
+	struct strings strings;	    /* keeps the names of processes and source files */
+	struct strings event_names; /* as in the text */
+	VEC(uint32_t) events;	    /* the collector's number for each */
 	uint64_t trace_errors;
 
 	/* The last sample that was kept. */
@@ -79,13 +79,13 @@ static const struct frame_text *text_of(const struct script *script, size_t inde
 /* Add the frame in @line to the chain, if it holds one. Only a line that is new is parsed. */
 static bool add_frame(struct script *script, struct str line)
 {
-	uint32_t id = names_find(&script->lines, line);
+	uint32_t id = strings_find(&script->lines, line);
 	struct frame_line parsed = { .module = NO_ID, .frame = NO_ID };
 
 	if (id == NO_ID) {
 		if (!script_parse_frame(line, &parsed.text))
 			return false;
-		script_parse_frame(names_keep(&script->lines, line), &parsed.text);
+		script_parse_frame(strings_keep(&script->lines, line), &parsed.text);
 		id = (uint32_t)script->frame_lines.n;
 		vec_add(&script->frame_lines, parsed);
 	}
@@ -107,7 +107,7 @@ static bool add_source(struct script *script, struct str line)
 
 	if (!script->chain.n || !script_parse_source(line, &source))
 		return false;
-	source.file = names_keep(&script->strings, source.file);
+	source.file = strings_keep(&script->strings, source.file);
 	vec_last(&script->chain)->source = source;
 	vec_last(&script->chain)->inlined |= source.inlined;
 	return true;
@@ -226,13 +226,13 @@ static struct str process_name(struct script *script, const struct task *task)
 
 	vec_extend(&script->processes, id + 1);
 	if (is_new || (task->pid == task->tid && !str_eq(task->thread, script->processes.v[id])))
-		script->processes.v[id] = names_keep(&script->strings, task->thread);
+		script->processes.v[id] = strings_keep(&script->strings, task->thread);
 	return script->processes.v[id];
 }
 
 static uint32_t event_of(struct script *script, struct str name)
 {
-	uint32_t id = names_add(&script->event_names, name);
+	uint32_t id = strings_add(&script->event_names, name);
 
 	if (id == script->events.n)
 		vec_add(&script->events, collector_event(&script->collector, name, name));
@@ -338,12 +338,12 @@ static int read_script(struct input *in, const struct decode_options *options, s
 			   in->path, script.trace_errors);
 	rc = rc ? rc : collector_emit(&script.collector, sink, err);
 	collector_free(&script.collector);
-	names_free(&script.lines);
+	strings_free(&script.lines);
 	vec_free(&script.frame_lines);
 	pairs_free(&script.pids);
 	vec_free(&script.processes);
-	names_free(&script.strings);
-	names_free(&script.event_names);
+	strings_free(&script.strings);
+	strings_free(&script.event_names);
 	vec_free(&script.events);
 	vec_free(&script.chain);
 	return rc;

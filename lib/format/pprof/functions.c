@@ -149,7 +149,7 @@ static void rename_group(const struct namesake *group, size_t n, struct arena *a
 void pprof_rename_namesakes(struct pprof_function *functions, size_t n, struct arena *arena)
 {
 	VEC(struct namesake) list = { 0 };
-	struct names names = { 0 };
+	struct strings names = { 0 };
 	struct pairs groups = { 0 };
 
 	for (struct pprof_function *function = functions; function < functions + n; function++) {
@@ -157,7 +157,7 @@ void pprof_rename_namesakes(struct pprof_function *functions, size_t n, struct a
 			continue;
 		vec_add(&list, (struct namesake){ function,
 						  pairs_add(&groups, function->module,
-							    names_add(&names, function->name)) });
+							    strings_add(&names, function->name)) });
 	}
 	if (groups.keys.n < list.n)
 		vec_sort(&list, by_group_and_place);
@@ -167,6 +167,6 @@ void pprof_rename_namesakes(struct pprof_function *functions, size_t n, struct a
 		rename_group(list.v + first, end - first, arena);
 	}
 	vec_free(&list);
-	names_free(&names);
+	strings_free(&names);
 	pairs_free(&groups);
 }

@@ -26,7 +26,7 @@ struct reader {
 	struct messages messages;
 	/* What the comments of our own writer say. */
 	bool rounded, unique_names;
-	struct names label_keys;
+	struct strings label_keys;
 	struct facts histograms;
 
 	VEC(struct column) columns;
@@ -173,7 +173,7 @@ static void read_comment(struct reader *reader, struct str comment)
 		reader->messages.scalars[PROFILE_PERIOD] && str_eq(comment, PPROF_ROUNDED);
 	reader->unique_names |= str_eq(comment, PPROF_UNIQUE_NAMES);
 	if (str_starts(comment, PPROF_LABEL_KEY))
-		names_add(&reader->label_keys, str_from(comment, PPROF_LABEL_KEY.len));
+		strings_add(&reader->label_keys, str_from(comment, PPROF_LABEL_KEY.len));
 	for (size_t i = 0; i < comment.len; i++) {
 		if ((unsigned char)comment.p[i] < ' ' || comment.p[i] == 0x7f)
 			return;
@@ -361,7 +361,7 @@ static void read_label(struct reader *reader, struct cursor body)
 				     unit.len ? ":" : "", STR_FMT(unit));
 	} else if (str_eq(key, PPROF_NO_KEY)) {
 		label = frame_label(STR(""), label.function);
-	} else if (names_find(&reader->label_keys, key) != NO_ID) {
+	} else if (strings_find(&reader->label_keys, key) != NO_ID) {
 		label = frame_label(key, label.function);
 	}
 	vec_add(&reader->labels, label);
@@ -473,11 +473,11 @@ int pprof_read(struct input *in, const struct decode_options *options, struct si
 	if (!rc)
 		rc = read_profile(&reader, err);
 	if (!rc)
-		rc = facts_emit(&reader.histograms, sink, err);
+		rc = sink_facts(sink, &reader.histograms, err);
 	if (!rc)
 		rc = collector_emit(&reader.collector, sink, err);
 	messages_free(&reader.messages);
-	names_free(&reader.label_keys);
+	strings_free(&reader.label_keys);
 	facts_free(&reader.histograms);
 	vec_free(&reader.columns);
 	vec_free(&reader.mappings);

@@ -26,8 +26,8 @@ struct writer {
 	struct output profile;
 	struct output sample, message, inner; /* the messages that are being built */
 	struct arena arena;
-	struct names strings;
-	struct names label_keys;
+	struct strings strings;
+	struct strings label_keys;
 	struct pairs functions;		/* a name and a file */
 	const struct frame *last_frame; /* the one whose function was looked up last */
 	uint64_t last_function;
@@ -37,7 +37,7 @@ struct writer {
 	/* Locations, by id. An id of 0 is one that has not been written. */
 	uint32_t last_location;
 	uint32_t (*plain_locations)[2]; /* with no inlined frame: by frame, as leaf and as caller */
-	struct names inlined_keys;	/* the frame numbers of the others */
+	struct strings inlined_keys;	/* the frame numbers of the others */
 	VEC(struct location_ids { uint32_t as[2]; }) inlined_locations;
 };
 
@@ -45,12 +45,12 @@ static uint32_t string_of(struct writer *writer, struct str escaped)
 {
 	bool plain = !escaped.len || !memchr(escaped.p, '\\', escaped.len);
 
-	return names_add(&writer->strings, plain ? escaped : unescape(&writer->arena, escaped));
+	return strings_add(&writer->strings, plain ? escaped : unescape(&writer->arena, escaped));
 }
 
 static void write_comment(struct writer *writer, struct str text)
 {
-	put_integer(&writer->profile, PROFILE_COMMENT, names_add(&writer->strings, text));
+	put_integer(&writer->profile, PROFILE_COMMENT, strings_add(&writer->strings, text));
 }
 
 static void write_type(struct writer *writer, unsigned field, struct value_type type)
@@ -163,8 +163,8 @@ static uint32_t location_of(struct writer *writer, const uint32_t *frames, size_
 	uint32_t *id = &writer->plain_locations[*frames][is_caller];
 
 	if (n > 1) {
-		size_t key = names_add(&writer->inlined_keys,
-				       (struct str){ (const char *)frames, n * sizeof(*frames) });
+		size_t key = strings_add(&writer->inlined_keys,
+					 (struct str){ (const char *)frames, n * sizeof(*frames) });
 
 		vec_extend(&writer->inlined_locations, key + 1);
 		id = &writer->inlined_locations.v[key].as[is_caller];
@@ -193,7 +193,7 @@ static void put_label(struct writer *writer, const struct frame *label)
 	uint64_t number;
 
 	if (!label_is_tag(label) && label->module.len)
-		names_add(&writer->label_keys, key);
+		strings_add(&writer->label_keys, key);
 	put_integer(&writer->inner, LABEL_KEY, string_of(writer, key));
 	if (number_of(label, &number, &unit)) {
 		put_integer(&writer->inner, LABEL_NUMBER, number);
@@ -352,13 +352,13 @@ int pprof_write(struct tally *tally, struct output *out, struct error *err)
 	output_free(&writer.message);
 	output_free(&writer.inner);
 	arena_free(&writer.arena);
-	names_free(&writer.strings);
-	names_free(&writer.label_keys);
+	strings_free(&writer.strings);
+	strings_free(&writer.label_keys);
 	pairs_free(&writer.functions);
 	pairs_free(&writer.mapping_keys);
 	vec_free(&writer.mappings);
 	free(writer.plain_locations);
-	names_free(&writer.inlined_keys);
+	strings_free(&writer.inlined_keys);
 	vec_free(&writer.inlined_locations);
 	return rc;
 }

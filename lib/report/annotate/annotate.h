@@ -23,7 +23,7 @@ struct annotate_input {
 	struct profile profile;
 	struct function_records records;
 	struct binaries binaries;
-	struct names caller_modules; /* only to name the program on a web page */
+	struct strings caller_modules; /* only to name the program on a web page */
 };
 
 enum annotate_view {

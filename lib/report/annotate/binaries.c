@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "binary/calls.h"
 #include "binary/open.h"
+#include "symbolize/find.h"
 
 void binaries_add_modules(struct binaries *binaries, const struct profile *profile,
 			  const struct facts *facts)
@@ -14,7 +15,7 @@ void binaries_add_modules(struct binaries *binaries, const struct profile *profi
 		vec_add(&binaries->modules, (struct module_code){ .facts.path = *path });
 	vec_each(fact, &facts->list) {
 		uint32_t number = fact->kind == FACT_MODULE
-					  ? names_find(&profile->modules, fact->module.path)
+					  ? strings_find(&profile->modules, fact->module.path)
 					  : NO_ID;
 
 		if (number == NO_ID)

@@ -265,6 +265,6 @@ void body_free(struct body *body)
 	vec_free(&body->inline_chain);
 	pairs_free(&body->location_keys);
 	pairs_free(&body->scope_keys);
-	names_free(&body->strings);
+	strings_free(&body->strings);
 	arena_free(&body->arena);
 }

@@ -59,7 +59,7 @@ struct body {
 	VEC(struct scope) scopes;
 
 	struct pairs location_keys, scope_keys;
-	struct names strings;
+	struct strings strings;
 	VEC(struct frame) inline_chain; /* scratch, for ranges.c */
 	struct arena arena;
 };

@@ -8,10 +8,10 @@ struct gatherer {
 	struct annotate_input *input;
 	struct selection *selection;
 	struct pairs seen;	  /* modules and symbols that have records */
-	struct names callers;	  /* functions that are known only by the calls they made */
+	struct strings callers;	  /* functions that are known only by the calls they made */
 	struct pairs called_from; /* modules, and numbers in `callers` */
 	/* The linker names of functions whose code also runs elsewhere: inlined, or in a clone. */
-	struct names copied;
+	struct strings copied;
 	uint64_t first_copy; /* the `copy` of the present body; its inlined calls follow */
 	struct output scratch;
 };
@@ -38,8 +38,8 @@ static void add_at_line(struct gatherer *gatherer, const struct body *body, stru
 	if (line) {
 		struct str path = source_path(body->module->facts.source, file, &gatherer->scratch);
 
-		item.path = names_keep(&counts->strings, path);
-		item.file = names_keep(&counts->strings, file);
+		item.path = strings_keep(&counts->strings, path);
+		item.file = strings_keep(&counts->strings, file);
 		item.line = line;
 	}
 	item.module = body->module;
@@ -70,7 +70,7 @@ static bool may_have_run_uncounted(const struct gatherer *gatherer, const struct
 {
 	const char *raw = body->symbol->raw;
 
-	return strchr(raw, '.') || names_find(&gatherer->copied, str_of(raw)) != NO_ID ||
+	return strchr(raw, '.') || strings_find(&gatherer->copied, str_of(raw)) != NO_ID ||
 	       (!body->blocks.n && module_code_lacks_mcount(body->module, body->symbol));
 }
 
@@ -156,9 +156,9 @@ static int add_node(struct gatherer *gatherer, size_t id, struct error *err)
 
 	if (!rc && !body.symbol && node->made_calls)
 		pairs_add(&gatherer->called_from, (uintptr_t)body.module,
-			  names_add(&gatherer->callers, node->name));
+			  strings_add(&gatherer->callers, node->name));
 	if (!rc && body.symbol && strchr(body.symbol->raw, '.'))
-		names_add(&gatherer->copied, without_suffix(body.symbol));
+		strings_add(&gatherer->copied, without_suffix(body.symbol));
 	if (!rc) {
 		pairs_add(&gatherer->seen, (uintptr_t)body.module, (uintptr_t)body.symbol);
 		add_body(gatherer, &body, entry_count(&input->profile, id));
@@ -181,7 +181,7 @@ static void add_unrun(struct gatherer *gatherer, struct module_code *module)
 
 		struct str name = symtab_name(tab, symbol);
 		bool ran = pairs_find(&gatherer->called_from, (uintptr_t)module,
-				      names_find(&gatherer->callers, name)) != NO_ID;
+				      strings_find(&gatherer->callers, name)) != NO_ID;
 		struct exec_count entry = { .function = name,
 					    .kind = ran ? FROM_ENTRY : FROM_CALLS };
 
@@ -251,8 +251,8 @@ int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
 	vec_sort(&counts->list, by_place);
 	pairs_free(&gatherer.seen);
 	pairs_free(&gatherer.called_from);
-	names_free(&gatherer.callers);
-	names_free(&gatherer.copied);
+	strings_free(&gatherer.callers);
+	strings_free(&gatherer.copied);
 	output_free(&gatherer.scratch);
 	return rc;
 }
@@ -260,5 +260,5 @@ int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
 void exec_counts_free(struct exec_counts *counts)
 {
 	vec_free(&counts->list);
-	names_free(&counts->strings);
+	strings_free(&counts->strings);
 }

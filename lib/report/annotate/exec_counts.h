@@ -27,7 +27,7 @@ struct exec_count {
 /* Empty when zeroed. */
 struct exec_counts {
 	VEC(struct exec_count) list; /* by path, line, copy and address */
-	struct names strings;
+	struct strings strings;
 };
 
 /*

@@ -23,7 +23,7 @@ static int take_record(struct sink *sink, const struct record *rec, struct error
 	cut.depth = last ? (size_t)(last - rec->frames) + 1 : record_code_depth(rec);
 	for (size_t i = cut.depth; intake->caller_modules && i < record_code_depth(rec); i++) {
 		if (!str_eq(rec->frames[i].module, rec->frames[i - 1].module))
-			names_add(intake->caller_modules, rec->frames[i].module);
+			strings_add(intake->caller_modules, rec->frames[i].module);
 	}
 	if (!real || !needs_symbolizing(intake, real))
 		return sink_record(sink->next, &cut, err);

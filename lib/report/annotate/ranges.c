@@ -9,11 +9,11 @@ static uint32_t location_of_chain(struct body *body)
 	for (size_t i = body->inline_chain.n; i--;) {
 		const struct frame *frame = &body->inline_chain.v[i];
 		uint32_t line = frame->file.len ? frame->line : 0;
-		uint64_t file = names_add(&body->strings, line ? frame->file : STR(""));
+		uint64_t file = strings_add(&body->strings, line ? frame->file : STR(""));
 
 		if (location != NO_ID)
 			scope = 1 + pairs_add(&body->scope_keys, location,
-					      names_add(&body->strings, frame->function));
+					      strings_add(&body->strings, frame->function));
 		if (scope == body->scopes.n)
 			vec_add(&body->scopes,
 				(struct scope){ .name = frame->function,

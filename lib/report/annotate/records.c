@@ -3,7 +3,7 @@
 int records_finish(struct function_records *records, struct profile *profile, struct error *err)
 {
 	tally_sort(&records->tally);
-	if (facts_emit(&records->tally.facts, &profile->sink, err) < 0)
+	if (sink_facts(&profile->sink, &records->tally.facts, err) < 0)
 		return -1;
 	for (size_t i = 0; i < records->tally.entries.n; i++) {
 		struct record rec = tally_record(&records->tally, i);

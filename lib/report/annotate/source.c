@@ -145,7 +145,7 @@ struct str source_path(struct str root, struct str name, struct output *scratch)
 struct source *sources_get(struct sources *sources, struct str root, struct str name,
 			   const char *binary)
 {
-	uint32_t id = names_add(&sources->keys, source_path(root, name, &sources->scratch));
+	uint32_t id = strings_add(&sources->keys, source_path(root, name, &sources->scratch));
 
 	if (id < sources->list.n)
 		return sources->list.v[id];
@@ -171,7 +171,7 @@ void sources_free(struct sources *sources)
 	vec_free(&sources->list);
 	vec_free(&sources->directories);
 	vec_free(&sources->substitutions);
-	names_free(&sources->keys);
+	strings_free(&sources->keys);
 	output_free(&sources->scratch);
 	arena_free(&sources->arena);
 }

@@ -26,7 +26,7 @@ struct sources {
 	VEC(struct str) directories;
 	VEC(struct substitution) substitutions;
 
-	struct names keys;
+	struct strings keys;
 	VEC(struct source *) list;
 	struct output scratch;
 	struct arena arena;

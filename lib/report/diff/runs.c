@@ -52,7 +52,7 @@ static void series_add(struct series *series, size_t run, amount_t now, double s
 static void add_measure(struct runs *runs, const struct call_graph *graph,
 			const struct measure *measure)
 {
-	uint32_t id = names_add(&runs->units, measure->unit.name);
+	uint32_t id = strings_add(&runs->units, measure->unit.name);
 
 	vec_extend(&runs->measures, (size_t)id + 1);
 
@@ -88,7 +88,7 @@ void runs_add(struct runs *runs, const struct profile *profile, const char *path
 
 const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure)
 {
-	uint32_t id = names_find(&runs->units, measure->unit.name);
+	uint32_t id = strings_find(&runs->units, measure->unit.name);
 
 	return id == NO_ID ? NULL : &runs->measures.v[id];
 }
@@ -145,5 +145,5 @@ void runs_free(struct runs *runs)
 	}
 	paths_free(&runs->paths);
 	vec_free(&runs->measures);
-	names_free(&runs->units);
+	strings_free(&runs->units);
 }

@@ -37,7 +37,7 @@ struct measure_series {
 struct runs {
 	bool shares;
 	struct paths paths; /* one for each run that was added */
-	struct names units;
+	struct strings units;
 	VEC(struct measure_series) measures; /* by unit */
 };
 

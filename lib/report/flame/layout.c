@@ -14,7 +14,7 @@ static int by_text(const void *left, const void *right, void *names)
 	return str_cmp(texts[*(const uint32_t *)left], texts[*(const uint32_t *)right]);
 }
 
-static struct name_order sort_names(const struct names *names)
+static struct name_order sort_names(const struct strings *names)
 {
 	struct name_order order = { 0 };
 

@@ -25,7 +25,7 @@ static uint32_t find_path(struct flame_tree *tree, const struct flame_path *key)
 static uint32_t find_marker(struct flame_tree *tree, uint32_t parent, struct str name)
 {
 	return find_path(tree, &(struct flame_path){ .parent = parent,
-						     .name = names_add(&tree->names, name),
+						     .name = strings_add(&tree->names, name),
 						     .kind = FLAME_OTHER });
 }
 
@@ -36,7 +36,7 @@ static bool is_nameless(const struct frame *frame)
 
 static uint32_t add_function(struct flame_tree *tree, struct str name)
 {
-	uint32_t id = names_add(&tree->names, name);
+	uint32_t id = strings_add(&tree->names, name);
 
 	vec_extend(&tree->functions, (size_t)id + 1);
 	tree->functions.v[id] = tree->names.keys.v[id];
@@ -48,7 +48,7 @@ static uint32_t name_function(struct flame_tree *tree, struct str name)
 	if (!tree->compared && !tree->options.fold_templates)
 		return add_function(tree, name);
 
-	uint32_t id = names_add(&tree->unfolded, name);
+	uint32_t id = strings_add(&tree->unfolded, name);
 
 	if (id == tree->folded_names.n) {
 		if (tree->compared)
@@ -74,7 +74,7 @@ static bool groups_whole_files(const struct flame_tree *tree)
 static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 {
 	if (is_marker(frame))
-		return names_add(&tree->names, frame->function);
+		return strings_add(&tree->names, frame->function);
 
 	struct str name = group_name(frame, tree->options.by, &tree->scratch[0]);
 	struct output *text = &tree->scratch[1];
@@ -82,7 +82,7 @@ static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 	/* A file or module is labelled with its base name. Its whole path is the origin. */
 	if (groups_whole_files(tree) ||
 	    (tree->options.by == BY_LINE && frame->file.len && frame->line))
-		return names_add(&tree->names, str_basename(name));
+		return strings_add(&tree->names, str_basename(name));
 	if (!is_nameless(frame))
 		return name_function(tree, frame->function);
 
@@ -94,7 +94,7 @@ static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 		output_str(text, STR(" in "));
 		output_str(text, module);
 	}
-	return names_add(&tree->names, output_bytes(text));
+	return strings_add(&tree->names, output_bytes(text));
 }
 
 /*
@@ -121,7 +121,7 @@ static uint32_t origin_of(struct flame_tree *tree, const struct frame *frame)
 	else if ((by == BY_FILE || by == BY_LINE) && frame->file.len)
 		origin = frame->file;
 	if (!str_eq(origin, tree->origins.keys.v[tree->last_origin]))
-		tree->last_origin = names_add(&tree->origins, origin);
+		tree->last_origin = strings_add(&tree->origins, origin);
 	return tree->last_origin;
 }
 
@@ -311,7 +311,7 @@ void flame_tree_init(struct flame_tree *tree, const struct profile_options *opti
 	if (options->selection)
 		take_selection(tree, options->selection);
 	start_input(tree);
-	names_add(&tree->origins, STR(""));
+	strings_add(&tree->origins, STR(""));
 	find_marker(tree, NO_ID, ROOT);
 }
 
@@ -324,9 +324,9 @@ void flame_tree_free(struct flame_tree *tree)
 	vec_free(&tree->functions);
 	whole_names_free(&tree->whole_names);
 	vec_free(&tree->folded_names);
-	names_free(&tree->names);
-	names_free(&tree->origins);
-	names_free(&tree->unfolded);
+	strings_free(&tree->names);
+	strings_free(&tree->origins);
+	strings_free(&tree->unfolded);
 	pairs_free(&tree->path_index);
 	output_free(&tree->scratch[0]);
 	output_free(&tree->scratch[1]);

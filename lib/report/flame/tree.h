@@ -42,8 +42,8 @@ struct flame_input {
 struct flame_tree {
 	struct sink sink;
 	VEC(struct flame_path) paths;
-	struct names names;
-	struct names origins; /* the paths of modules and source files */
+	struct strings names;
+	struct strings origins; /* the paths of modules and source files */
 	/* By name, after flame_tree_finish(): a function's whole name. Other names have none. */
 	VEC(struct str) functions;
 	struct str units[SIDES]; /* empty if there were no samples */
@@ -59,7 +59,7 @@ struct flame_tree {
 	bool has_root_label; /* some sample has the label of --by label=KEY */
 	struct sink adder;   /* adds samples to the tree */
 	struct whole_names whole_names;
-	struct names unfolded;	    /* functions as the stream has them, if names are folded */
+	struct strings unfolded;    /* functions as the stream has them, if names are folded */
 	VEC(uint32_t) folded_names; /* by number in `unfolded`: the number in `names` */
 	struct pairs path_index;
 	uint32_t last_origin;

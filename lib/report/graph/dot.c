@@ -31,7 +31,7 @@ struct drawing {
 	struct output *out;
 	struct display display;
 	struct output scratch;
-	struct names short_names;
+	struct strings short_names;
 	VEC(size_t) uses;	   /* by short name */
 	uint32_t *heaviest_caller; /* by entry: plus one, once it is known */
 	uint32_t *dependents; /* by entry: how many functions have it as their heaviest caller */
@@ -87,7 +87,7 @@ static void count_short_names(struct drawing *drawing)
 		if (!entry->shown || entry->is_cycle)
 			continue;
 
-		uint32_t id = names_add(&drawing->short_names, short_name(drawing, entry));
+		uint32_t id = strings_add(&drawing->short_names, short_name(drawing, entry));
 
 		vec_extend(&drawing->uses, (size_t)id + 1);
 		drawing->uses.v[id]++;
@@ -99,7 +99,7 @@ static void print_name(struct drawing *drawing, const struct graph_entry *entry)
 {
 	struct str name = short_name(drawing, entry);
 
-	if (drawing->uses.v[names_find(&drawing->short_names, name)] > 1)
+	if (drawing->uses.v[strings_find(&drawing->short_names, name)] > 1)
 		name = name_fit(entry->name, LONG_LABEL, &drawing->scratch);
 	print_label_text(drawing->out, name);
 }
@@ -292,7 +292,7 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 	print_caption(&drawing, nodes, left_out);
 	output_str(out, STR("}\n"));
 	output_free(&drawing.scratch);
-	names_free(&drawing.short_names);
+	strings_free(&drawing.short_names);
 	vec_free(&drawing.uses);
 	free(drawing.heaviest_caller);
 	free(drawing.dependents);

@@ -1,6 +1,6 @@
 #include "report/histo/restream.h"
 
-#include "stream/facts.h"
+#include "stream/record.h"
 
 enum {
 	/* A gmon file spends two bytes on every bin, so a longer run of empty ones ends a range. */

@@ -5,19 +5,19 @@
 static void name_modules(struct histo_rows *rows, const struct profile *profile)
 {
 	size_t *uses = mem_zero(profile->modules.keys.n, sizeof(*uses));
-	struct names bases = { 0 };
+	struct strings bases = { 0 };
 
 	vec_each(path, &profile->modules.keys)
-		uses[names_add(&bases, str_basename(*path))]++;
+		uses[strings_add(&bases, str_basename(*path))]++;
 	vec_each(path, &profile->modules.keys) {
 		struct str base = str_basename(*path);
-		struct str name = uses[names_find(&bases, base)] > 1 ? *path : base;
+		struct str name = uses[strings_find(&bases, base)] > 1 ? *path : base;
 
 		vec_add(&rows->modules,
 			(struct histo_module){ .sum.name = name.len ? name : STR("-"),
 					       .path = *path });
 	}
-	names_free(&bases);
+	strings_free(&bases);
 	free(uses);
 }
 
