@@ -122,7 +122,17 @@ static void prepare_output_file(struct cli *cli)
 	overwrite_note_arguments(&cli->overwrite, cli->output_path, cli->inputs.v, cli->inputs.n);
 }
 
-int cli_next(struct cli *cli)
+const char *cli_implied_input(struct cli *cli, const char *path)
+{
+	vec_add(&cli->inputs, path);
+	if (cli->output_path)
+		overwrite_note_arguments(&cli->overwrite, cli->output_path, cli->inputs.v,
+					 cli->inputs.n);
+	return path;
+}
+
+/* The result of getopt_long(), after dealing with --help, --version and misuse. */
+static int next_option(struct cli *cli)
 {
 	int key = getopt_long(cli->argc, cli->argv, cli->short_options.buffer.v,
 			      cli->long_options.v, NULL);
@@ -137,10 +147,15 @@ int cli_next(struct cli *cli)
 	if (key == '?')
 		cli_misuse(cli, optopt ? "option '%s' takes no argument" : "unknown option '%s'",
 			   word);
-	if (key == 'o' && !cli->program->no_output_option) {
+	return key;
+}
+
+int cli_next(struct cli *cli)
+{
+	int key;
+
+	while ((key = next_option(cli)) == 'o' && !cli->program->no_output_option)
 		cli->output_path = strcmp(optarg, "-") != 0 ? optarg : NULL;
-		return cli_next(cli);
-	}
 	if (key < 0) {
 		cli->operands = cli->argv + optind;
 		if (cli->output_path)

@@ -59,6 +59,10 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 /* The key of the next option, or 0 after the last. Deals with -o, --help, --version and misuse. */
 int cli_next(struct cli *cli);
 
+/* Say that the program reads @path though the user did not name it, so -o spares it. Returns @path.
+ */
+const char *cli_implied_input(struct cli *cli, const char *path);
+
 /* The current option's argument. Each treats a bad one as misuse. */
 uint64_t cli_number(struct cli *cli, uint64_t min, uint64_t max);
 double cli_percent(struct cli *cli);

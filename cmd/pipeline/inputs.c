@@ -265,9 +265,10 @@ int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink)
 	for (char **operand = cli->operands; *operand; operand++)
 		vec_add(&source.operands, *operand);
 	/* If nothing is piped in, a binary alone stands for itself and gmon.out. */
+	if (!source.operands.n && inputs->binaries.n && !has_standard_input())
+		vec_add(&source.operands, cli_implied_input(cli, "gmon.out"));
 	if (!source.operands.n)
-		vec_add(&source.operands,
-			inputs->binaries.n && !has_standard_input() ? "gmon.out" : "-");
+		vec_add(&source.operands, "-");
 	if (read_source(inputs, cli, &source, sink) < 0)
 		return -1;
 	return inputs->lists_functions && inputs->binaries.n

@@ -103,7 +103,7 @@ void input_consume(struct input *in, size_t n)
 
 int input_all(struct input *in, struct str *bytes, struct error *err)
 {
-	return input_peek(in, SIZE_MAX, bytes, err);
+	return input_peek(in, PTRDIFF_MAX, bytes, err);
 }
 
 /* @head, which is all that was read so far, goes back to be decompressed. */

@@ -82,7 +82,7 @@ int search_find(struct search *search, const struct module_facts *module, struct
 		struct error *err)
 {
 	struct str name = module->binary.len && !search->kernel ? module->binary : module->path;
-	uint32_t adopted = names_find(&search->adopted_names, module->path);
+	uint32_t adopted = strings_find(&search->adopted_names, module->path);
 	struct query query = { search, module, .deleted = str_ends(name, DELETED), .found = found,
 			       .err = err };
 

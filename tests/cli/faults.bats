@@ -49,6 +49,12 @@ COMMANDS=('decode gmon.out' symbolize 'merge gmon.out' sum graph histo annotate 
 	done
 }
 
+@test "-o spares a gmon.out that is read without being named" {
+	prepare
+	fails 1 'gmon.out is an input' prof-sum -o gmon.out a.out </dev/null
+	cmp gmon.out "$BATS_FILE_TMPDIR/gmon.out"
+}
+
 @test "the same bytes on one processor and in another locale" {
 	prepare
 	local command

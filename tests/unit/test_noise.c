@@ -88,8 +88,8 @@ static void simulate_pair(const struct scenario *scenario, uint64_t *seed, struc
 		profile_init(&profiles[side], &(struct profile_options){ 0 });
 		do {
 			simulate_run(&profiles[side], scenario, side, seed);
-			runs_add(&runs[side], &profiles[side]);
-		} while (runs[side].n < scenario->runs);
+			runs_add(&runs[side], &profiles[side], "run");
+		} while (runs[side].paths.list.n < scenario->runs);
 		assert_int_equal(profile_finish(&profiles[side], &err), 0);
 	}
 	assert_int_equal(diff_init(&diff, profiles, &options, &err), 0);
