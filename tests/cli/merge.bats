@@ -275,8 +275,9 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	for program in prof-decode prof-filter 'prof-histo --stream'; do
 		rm -f ranks/all
 		$program -o ranks/all ranks
-		fails 1 'ranks/all is in a directory or list' $program -o ranks/all ranks
-		fails 1 'gmon.out is an input' $program -o gmon.out gmon.out
+		read -ra words <<<"$program"
+		fails 1 'ranks/all is in a directory or list' "${words[@]}" -o ranks/all ranks
+		fails 1 'gmon.out is an input' "${words[@]}" -o gmon.out gmon.out
 	done
 	# shellcheck disable=SC2094 # that is the mistake
 	fails 1 'gmon.out is an input' prof-decode -o gmon.out <gmon.out

@@ -42,6 +42,11 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 	END
 }
 
+@test "a junk return address is not taken for a change of context" {
+	sampled perf "file($PROGRAM + sample(3, 7, 0x5010, 2**64 - 1, 0x5100))" >perf.data
+	decodes perf.data <<<'1|cpu-clock*1000|/bin/prog|+0x1010|1|[unknown]|0xfffffffffffff000|1|/bin/prog|+0x1100|1'
+}
+
 @test "kernel frames resolve through kallsyms, and a fault at an entry stays in its function" {
 	sampled perf "file($PROGRAM + mmap(0, -1, 0xffff1000, 0x9000, 0xffff1000, b'[kernel.kallsyms]_text') +
 		sample(3, 7, KERNEL, 0xffff1110, 0xffff1210, USER, 0x5010, 0x5100) +

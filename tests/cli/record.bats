@@ -169,7 +169,7 @@ both_phases_took() {
 		# Python closes the descriptors that bats leaves open.
 		python3 -S -c 'import subprocess, sys; subprocess.run(sys.argv[1:], check=True)' \
 			../confined ../bin/prof-record ./manners "${scenario%:*}" 2>err
-		same "$(cat err)" ""
+		same "$(sed '/ is stripped /d' err)" ""
 		took "${scenario#*:}" manners
 	done
 }

@@ -46,6 +46,12 @@ static size_t first_caller(const struct perf_sample *sample)
 	return sample->context == CHAIN_USER ? chain->n : 0;
 }
 
+/* A broken frame pointer can yield a word such as -1. Linux's own markers are multiples of 32. */
+static uint64_t unlike_marker(uint64_t word)
+{
+	return word >= CHAIN_MARKER && word % 32 ? CHAIN_MARKER - 1 : word;
+}
+
 static void copy_chain(struct chain *chain, const struct perf_sample *sample)
 {
 	vec_reserve(&chain->words, 2 + sample->chain.n);
@@ -55,7 +61,7 @@ static void copy_chain(struct chain *chain, const struct perf_sample *sample)
 	*to++ = sample->context;
 	*to++ = MIN(sample->ip, CHAIN_MARKER - 1);
 	for (size_t i = first_caller(sample); i < sample->chain.n; i++)
-		*to++ = perf_word(&sample->chain, i);
+		*to++ = unlike_marker(perf_word(&sample->chain, i));
 	chain->words.n = (size_t)(to - chain->words.v);
 }
 
