@@ -4,6 +4,7 @@
 
 void rules_free(struct rules *rules)
 {
+	free(rules->recent);
 	vec_each(rule, &rules->list)
 		free((*rule)->frame);
 	vec_each(module, &rules->modules)
@@ -108,7 +109,11 @@ static const struct rule *look_up(struct rules *rules, const struct abi *abi,
 const struct rule *rules_find(struct rules *rules, const struct abi *abi,
 			      const struct code_map *map, uint64_t pc, bool exact)
 {
-	struct recent_rule *recent = &rules->recent[exact][hash_pair(pc, map->id) % RECENT_RULES];
+	if (!rules->recent)
+		rules->recent = mem_zero(2 * RECENT_RULES, sizeof(*rules->recent));
+
+	struct recent_rule *recent =
+		&rules->recent[exact * RECENT_RULES + hash_pair(pc, map->id) % RECENT_RULES];
 
 	if (recent->pc != pc || recent->map != map->id || !recent->rule)
 		*recent = (struct recent_rule){ map->id, pc, look_up(rules, abi, map, pc, exact) };
@@ -117,6 +122,6 @@ const struct rule *rules_find(struct rules *rules, const struct abi *abi,
 
 void rules_forget_maps(struct rules *rules)
 {
-	if (rules->list.n)
-		memset(rules->recent, 0, sizeof(rules->recent));
+	free(rules->recent);
+	rules->recent = NULL;
 }

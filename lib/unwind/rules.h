@@ -13,7 +13,7 @@ struct unwind_module {
 	bool other_build; /* a file was there, but it is not the one that ran */
 };
 
-#define RECENT_RULES 8192
+#define RECENT_RULES ((size_t)8192)
 
 /* Zero it, and set `search`. */
 struct rules {
@@ -29,7 +29,7 @@ struct rules {
 	struct recent_rule {
 		uint64_t map, pc;
 		const struct rule *rule;
-	} recent[2][RECENT_RULES]; /* by whether the pc is exact */
+	} * recent; /* RECENT_RULES for return addresses, then as many for exact ones; or NULL */
 };
 
 void rules_free(struct rules *rules);

@@ -5,7 +5,7 @@
 #include "format/gmon/doubts.h"
 
 /* How much of a file is held at once, unless a run is larger. */
-#define WINDOW_SIZE ((size_t)4 << 20)
+#define WINDOW_SIZE ((size_t)8 << 20)
 
 struct gmon_reader {
 	struct input *in;
