@@ -55,6 +55,7 @@ sample|3|seconds/1000|[idle]|-|-|[sleep]'
 	fails 1 "the address could be '0x10' or '0x20'" list '0x10,0x20\n0x14,0x20\n'
 	fails 1 "the count could be '1' or '5'" list '1,0x10,5\n2,0x14,7\n'
 	fails 1 "'134218148' could be decimal or hexadecimal" list 'pc,count\n134218148,3\n'
+	fails 1 "'n/a' is not a count" list 'address,count\n0x10,n/a\n0x14,3\n'
 	fails 1 'keep rising' list "Sample,PC\n$(seq -f '%g,0x10' 9)\n$(seq -f '%g,0x14' 5)\n"
 	fails 1 'the column of counts is empty' list 'pc,count\n0x10,\n'
 	fails 1 'carriage return' list '0x10\r0x14\r'

@@ -224,13 +224,13 @@ static int find_count(const struct survey *survey, struct str head, struct list_
 		const size_t *kinds = survey->column[i].kinds;
 		size_t numbers = kinds[CELL_DIGITS] + kinds[CELL_FRACTION] + kinds[CELL_HEX];
 
-		if (i == layout->address || numbers <= kinds[CELL_TEXT] ||
-		    is_named(survey, i, OTHER_NAMES))
+		if (i == layout->address || is_named(survey, i, OTHER_NAMES))
 			continue;
 		if (is_named(survey, i, COUNT_NAMES) && !is_named(survey, i, ADDRESS_NAMES))
 			scores[i] = 3;
-		else if (kinds[CELL_HEX] < numbers ||
-			 !is_named(survey, layout->address, ADDRESS_NAMES))
+		else if (numbers > kinds[CELL_TEXT] &&
+			 (kinds[CELL_HEX] < numbers ||
+			  !is_named(survey, layout->address, ADDRESS_NAMES)))
 			scores[i] = kinds[CELL_DIGITS] ? 2 : 1;
 	}
 	layout->count = best_column(scores, &rival);
