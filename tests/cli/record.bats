@@ -124,7 +124,15 @@ both_phases_took() {
 	((first + second > $1 * 2 / 3 && first + second < $1 * 4 / 3 && first > $1 / 10 && second > $1 / 10))
 }
 
-@test "runs and threads that are shorter than a period add up to the right shares" {
+@test "many runs of 20 ms add up to the right shares" {
+	enter_stage
+	# shellcheck disable=SC2016
+	record sh -c 'for i in $(seq 40); do ./places phases 10; done'
+	took 400 first_phase
+	took 400 second_phase
+}
+
+@test "runs and threads that are shorter than a period keep their total, and show in each part" {
 	enter_stage
 	# shellcheck disable=SC2016
 	record sh -c 'for i in $(seq 120); do ./places phases 3; done'
