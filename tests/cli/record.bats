@@ -202,7 +202,7 @@ both_phases_took() {
 
 @test "programs with sanitizers start and are sampled" {
 	enter_stage
-	unset ASAN_OPTIONS TSAN_OPTIONS # this user could not write their log
+	unset {ASAN,UBSAN,TSAN}_OPTIONS # this user could not write their log
 	gcc -O1 -fsanitize=address -o checked "$FIXTURES/record/places.c"
 	record ./checked threads
 	took 200 in_thread
