@@ -112,7 +112,7 @@ static void scan_bracket(struct scanner *scanner, size_t offset)
 	struct str before = { scanner->text.p, offset },
 		   after = str_from(scanner->text, offset + 1);
 
-	if (last_byte(before) == 'r' && ends_with_operator(before))
+	if (ends_with_operator(before))
 		scanner->resume = offset + symbol_length(str_from(scanner->text, offset));
 	if (offset < scanner->resume)
 		return;
@@ -136,17 +136,24 @@ static void scan_bracket(struct scanner *scanner, size_t offset)
 	}
 }
 
-/* One bit for each bracket among the first 16 bytes of @text. */
-static unsigned bracket_bits(struct str text)
+/* One bit for each bracket among the first SIMD_BLOCK bytes of @text. */
+static uint64_t bracket_bits(struct str text)
 {
-	bytes16 bytes = { 0 };
+	char last[SIMD_BLOCK];
+	const char *block = text.len < SIMD_BLOCK
+				    ? memcpy(memset(last, 0, SIMD_BLOCK), text.p, text.len)
+				    : text.p;
+	uint64_t bits = 0;
 
-	if (text.len >= sizeof(bytes))
-		bytes = simd_load(text.p);
-	else
-		memcpy(&bytes, text.p, text.len);
-	return simd_bits((bytes16)(((bytes | 1) == ')') | ((bytes | 2) == '>') |
-				   ((bytes | 0x20) == '{') | ((bytes | 0x20) == '}')));
+	for (size_t at = 0; at < SIMD_BLOCK; at += sizeof(bytes16)) {
+		bytes16 bytes = simd_load(block + at);
+
+		bits |= (uint64_t)simd_bits((bytes16)(((bytes | 1) == ')') | ((bytes | 2) == '>') |
+						      ((bytes | 0x20) == '{') |
+						      ((bytes | 0x20) == '}')))
+			<< at;
+	}
+	return bits;
 }
 
 /* Drop the brackets that never closed, and give the others their `depth` and `inner`. */
@@ -179,10 +186,10 @@ struct brackets brackets_find(struct str text)
 {
 	struct scanner scanner = { .text = text, .innermost = NO_ID };
 
-	vec_reserve(&scanner.found.pairs, text.len / 16 + 1);
-	for (size_t block = 0; block < text.len; block += sizeof(bytes16)) {
-		for (unsigned bits = bracket_bits(str_from(text, block)); bits; bits &= bits - 1)
-			scan_bracket(&scanner, block + (size_t)__builtin_ctz(bits));
+	vec_reserve(&scanner.found.pairs, text.len / 32 + 8);
+	for (size_t block = 0; block < text.len; block += SIMD_BLOCK) {
+		for (uint64_t bits = bracket_bits(str_from(text, block)); bits; bits &= bits - 1)
+			scan_bracket(&scanner, block + (size_t)__builtin_ctzll(bits));
 	}
 	link_pairs(&scanner.found);
 	return scanner.found;

@@ -1,7 +1,7 @@
 #include "name/marks.h"
 #include "name/syntax.h"
 
-/* A walk along one level of a name, which steps over each pair of brackets. */
+/* A walk along one level of a name, which steps over each word and pair of brackets. */
 struct walk {
 	const char *at, *end;
 	const struct bracket *next, *no_more;
@@ -21,7 +21,10 @@ static void step(struct walk *walk)
 		walk->at = pair->close;
 		walk->next = bracket_after(pair);
 	}
-	walk->at++;
+	bool in_word = is_word_byte(*walk->at++);
+
+	while (in_word && walk->at < walk->end && is_word_byte(*walk->at))
+		walk->at++;
 }
 
 static struct str rest_of(const struct walk *walk)

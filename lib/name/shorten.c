@@ -8,6 +8,8 @@
 enum {
 	/* What a bounded name has room for before its hash. */
 	BOUNDED_ROOM = NAME_LIMIT - HASH_SIZE,
+	/* How much longer a bounded name may be for showing what is in its lists. */
+	LIST_ROOM = 32,
 	/* A shortened name shows no list that is nested deeper. */
 	DEEPEST_LIST = 16,
 };
@@ -231,6 +233,18 @@ static bool is_mangled(struct str name)
 	return has_prefix;
 }
 
+/* A signature that has to be cut keeps only short lists, as each of its frames repeats it. */
+static size_t bounded_room(const struct syntax *syntax)
+{
+	size_t len = syntax->signature.len;
+
+	if (len <= BOUNDED_ROOM)
+		return len;
+	vec_each(pair, &syntax->brackets.pairs)
+		len -= pair->depth == 1 && is_within(pair, syntax->signature) ? saving(pair) : 0;
+	return MIN(len + LIST_ROOM, BOUNDED_ROOM);
+}
+
 struct str name_bound(struct str name, struct output *scratch)
 {
 	if (name.len <= NAME_LIMIT)
@@ -244,7 +258,8 @@ struct str name_bound(struct str name, struct output *scratch)
 	struct syntax syntax = syntax_parse(name);
 
 	scratch->buffer.n = 0;
-	if (!put_with_fewer_lists(&syntax, BOUNDED_ROOM, scratch))
+	output_reserve(scratch, NAME_LIMIT + syntax.parts.marks.len);
+	if (!put_with_fewer_lists(&syntax, bounded_room(&syntax), scratch))
 		syntax_put_outline(&syntax, scratch);
 	hash_append(text, scratch);
 	output_str(scratch, syntax.parts.marks);
