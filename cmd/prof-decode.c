@@ -22,6 +22,7 @@ static const struct cli_option options[] = {
 static const struct cli_program program = {
 	.name = "prof-decode",
 	.may_write_stream = true,
+	.gathers_inputs = true,
 	.operands = "[FILE...]",
 	.summary = "Turn sample files of any format into the stream.",
 	.options = options,

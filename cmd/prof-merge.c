@@ -16,6 +16,7 @@ enum {
 static const struct cli_program program = {
 	.name = "prof-merge",
 	.may_write_stream = true,
+	.gathers_inputs = true,
 	.operands = "[FILE...]",
 	.summary = "Add up sample files and streams.",
 	.options =

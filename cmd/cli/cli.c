@@ -117,6 +117,7 @@ void cli_misuse(struct cli *cli, const char *format, ...)
 static void prepare_output_file(struct cli *cli)
 {
 	cli->out = (struct output){ .fd = -1 };
+	cli->overwrite.files_follow = cli->program->gathers_inputs;
 	for (char **operand = cli->operands; *operand; operand++)
 		vec_add(&cli->inputs, *operand);
 	overwrite_note_arguments(&cli->overwrite, cli->output_path, cli->inputs.v, cli->inputs.n);

@@ -33,6 +33,7 @@ struct cli_program {
 	const char *summary;
 	const struct cli_option *options;
 	bool no_output_option; /* it has an -o of its own, or must have none */
+	bool gathers_inputs;   /* with decoding_gather(), and then calls overwrite_note_files() */
 	bool runs_command;     /* so its options end at the first operand */
 	bool may_write_stream; /* so misuse must leave an "#error" line for the next program */
 };

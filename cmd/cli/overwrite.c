@@ -29,6 +29,8 @@ void overwrite_note_files(struct overwrite *overwrite, const char *output,
 	size_t found = count_names_of(output, files->list.v, files->list.n);
 
 	overwrite->found = MAX(overwrite->found, found);
+	if (found && overwrite->is_only_stdin)
+		overwrite->named = 0;
 }
 
 void overwrite_note_arguments(struct overwrite *overwrite, const char *output,
@@ -40,13 +42,15 @@ void overwrite_note_arguments(struct overwrite *overwrite, const char *output,
 
 	if (stat(output, &file) < 0 || !S_ISREG(file.st_mode))
 		return;
-	for (size_t i = 0; i < n; i++)
+	for (size_t i = 0; i < n && !overwrite->files_follow; i++)
 		paths_add(&files, arguments[i], &ignored);
 	overwrite_note_files(overwrite, output, &files);
 	paths_free(&files);
 	overwrite->named = count_names_of(output, arguments, n);
-	if (!overwrite->found && !fstat(STDIN_FILENO, &input) && input.st_dev == file.st_dev &&
-	    input.st_ino == file.st_ino)
+	overwrite->found = MAX(overwrite->found, overwrite->named);
+	overwrite->is_only_stdin = !overwrite->found && !fstat(STDIN_FILENO, &input) &&
+				   input.st_dev == file.st_dev && input.st_ino == file.st_ino;
+	if (overwrite->is_only_stdin)
 		overwrite->named = overwrite->found = 1;
 }
 

@@ -8,8 +8,10 @@
 
 /* How the output file figures among the inputs. Zero it to begin. */
 struct overwrite {
-	size_t named;	   /* times that the user gave it as an input */
-	size_t found;	   /* times that it is read, through directories and lists too */
+	size_t named;	    /* times that the user gave it as an input */
+	size_t found;	    /* times that it is read, through directories and lists too */
+	bool is_only_stdin; /* it is neither, but standard input reads it, which counts as both */
+	bool files_follow; /* overwrite_note_files() will be called, so no directory need be read */
 	bool keeps_format; /* the program knows that it writes what the file holds now */
 };
 

@@ -268,6 +268,6 @@ const struct counters *gmon_sum_finish(struct gmon_sum *sum)
 		*arc = unshifted(*arc, &range);
 	shape->low -= range.bias;
 	shape->high -= range.bias;
-	bins_find_used(sum->total.histograms.v, &sum->total.arena);
+	bins_find_used(sum->total.histograms.v);
 	return &sum->total;
 }

@@ -5,6 +5,8 @@
 
 void counters_free(struct counters *counters)
 {
+	vec_each(bins, &counters->histograms)
+		vec_free(&bins->used);
 	vec_free(&counters->histograms);
 	vec_free(&counters->arcs);
 	vec_free(&counters->packed_arcs);
@@ -55,27 +57,42 @@ static inline bytes16 fold_block(const uint8_t *block)
 	       simd_load(block + 48);
 }
 
-void bins_find_used(struct bins *bins, struct arena *arena)
+/* Append the used blocks from @block up to @end, and return the OR of all their bytes. */
+static bytes16 find_used(struct bins *bins, size_t block, size_t end)
 {
-	size_t size = bins->shape.bins * bins->count_size, whole_blocks = size / SIMD_BLOCK, n = 0;
-	uint32_t *used = arena_alloc(arena, (whole_blocks + 1) * sizeof(*used));
-	uint8_t last[SIMD_BLOCK] = { 0 };
+	vec_reserve(&bins->used, bins->used.n + end - block);
+
+	const uint8_t *counts = bins->counts;
+	uint32_t *to = bins->used.v + bins->used.n;
 	bytes16 all = { 0 };
 
 	/* A branch here would often be mispredicted. */
-	for (size_t block = 0; block < whole_blocks; block++) {
-		bytes16 bits = fold_block(bins->counts + block * SIMD_BLOCK);
+	for (; block < end; block++) {
+		bytes16 bits = fold_block(counts + block * SIMD_BLOCK);
 
 		all |= bits;
-		used[n] = (uint32_t)block;
-		n += simd_bits((bytes16)(bits == 0)) != UINT16_MAX;
+		*to = (uint32_t)block;
+		to += simd_bits((bytes16)(bits == 0)) != UINT16_MAX;
 	}
-	used[n] = (uint32_t)whole_blocks;
-	all |= fold_block(memcpy(last, bins->counts + size - size % SIMD_BLOCK, size % SIMD_BLOCK));
+	bins->used.n = (size_t)(to - bins->used.v);
+	return all;
+}
+
+void bins_find_used(struct bins *bins)
+{
+	const size_t step = 8192; /* so that the list takes little more room than it needs */
+	size_t size = bins->shape.bins * bins->count_size, whole_blocks = size / SIMD_BLOCK;
+	uint8_t last[SIMD_BLOCK] = { 0 };
+	bytes16 all = fold_block(
+		memcpy(last, bins->counts + size - size % SIMD_BLOCK, size % SIMD_BLOCK));
+
+	bins->used.n = 0;
+	for (size_t block = 0; block < whole_blocks; block += step)
+		all |= find_used(bins, block, MIN(block + step, whole_blocks));
+	if (size % SIMD_BLOCK)
+		vec_add(&bins->used, (uint32_t)whole_blocks);
 	for (size_t high = !bins->big_endian; high < sizeof(all); high += 2)
 		bins->has_top_bit |= (uint8_t)all[high] >> 7;
-	bins->used.v = used;
-	bins->used.n = n + (size % SIMD_BLOCK > 0);
 }
 
 /* One bit for each byte of @block that is not zero. The last block may be short. */

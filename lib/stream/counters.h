@@ -10,18 +10,12 @@ struct bins {
 	bool big_endian;
 	/* For a library: its load address, which the arcs still include and the shape does not. */
 	uint64_t slide;
-	/* Most counts are 0. These are the numbers of the SIMD_BLOCK-byte blocks that have others.
-	 */
-	struct {
-		const uint32_t *v;
-		size_t n;
-	} used;
-	bool has_top_bit; /* of 16-bit counts: whether any is 0x8000 or more */
+	VEC(uint32_t) used; /* most counts are 0; these SIMD_BLOCK-byte blocks have others */
+	bool has_top_bit;   /* of 16-bit counts: whether any is 0x8000 or more */
 };
 
-/* Fill in `has_top_bit`, and `used` in @arena. This must be done before the bins are given to a
- * sink. */
-void bins_find_used(struct bins *bins, struct arena *arena);
+/* Fill in `used` and `has_top_bit`. It must be done before the bins are given to a sink. */
+void bins_find_used(struct bins *bins);
 
 struct raw_arc {
 	uint64_t from, self, count;

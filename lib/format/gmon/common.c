@@ -58,7 +58,7 @@ static int deliver(struct counters *run, struct gmon_doubts *doubts, struct sink
 		   struct error *err)
 {
 	vec_each(bins, &run->histograms)
-		bins_find_used(bins, &run->arena);
+		bins_find_used(bins);
 	if (doubts)
 		gmon_doubts_add(doubts, run);
 	return counters_emit(run, sink, err);

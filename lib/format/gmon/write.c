@@ -4,6 +4,7 @@
  */
 #include "base/escape.h"
 #include "base/limits.h"
+#include "base/sort.h"
 #include "format/gmon/doubts.h"
 #include "format/gmon/gather.h"
 #include "format/gmon/gnu.h"
@@ -86,34 +87,51 @@ static bool put_histogram(struct writer *writer, const struct histogram *shape, 
 	return true;
 }
 
-static int by_site(const void *left, const void *right)
+/* The keys of arcs: their call sites, and then their callees. */
+static bool arc_level(const void *arcs, struct keyed *items, size_t n, size_t level)
 {
-	const struct raw_arc *a = left, *b = right;
+	for (size_t i = 0; level < 2 && i < n; i++) {
+		const struct raw_arc *arc = (const struct raw_arc *)arcs + items[i].item;
 
-	return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->self, b->self);
+		items[i].key = level ? arc->self : arc->from;
+	}
+	return level < 2;
+}
+
+static bool put_arc(struct writer *writer, struct raw_arc arc)
+{
+	if (!has_room(writer, arc.count / UINT32_MAX, ARC_SIZE))
+		return false;
+	do {
+		put(writer, GNU_TAG_ARC, 1);
+		put_address(writer, arc.from);
+		put_address(writer, arc.self);
+		put(writer, take_part(&arc.count, UINT32_MAX), 4);
+	} while (arc.count);
+	return true;
 }
 
 /* Arcs with equal addresses are added, so a symbolized stream gives the same bytes as a raw one. */
-static bool put_arcs(struct writer *writer, struct counters *calls)
+static bool put_arcs(struct writer *writer, const struct raw_arc *arcs, size_t n)
 {
-	vec_sort(&calls->arcs, by_site);
-	for (size_t i = 0; i < calls->arcs.n;) {
-		struct raw_arc arc = calls->arcs.v[i++];
+	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	bool fits = true;
 
-		for (; i < calls->arcs.n && !by_site(&arc, &calls->arcs.v[i]); i++) {
-			if (__builtin_add_overflow(arc.count, calls->arcs.v[i].count, &arc.count))
-				return false;
-		}
-		if (!has_room(writer, arc.count / UINT32_MAX, ARC_SIZE))
-			return false;
-		do {
-			put(writer, GNU_TAG_ARC, 1);
-			put_address(writer, arc.from);
-			put_address(writer, arc.self);
-			put(writer, take_part(&arc.count, UINT32_MAX), 4);
-		} while (arc.count);
+	for (size_t i = 0; i < n; i++)
+		order[i].item = i;
+	sort_by_levels(order, n, n, arc_level, arcs);
+	for (size_t i = 0; fits && i < n;) {
+		struct raw_arc arc = arcs[order[i++].item];
+
+		for (; i < n && arcs[order[i].item].from == arc.from &&
+		       arcs[order[i].item].self == arc.self;
+		     i++)
+			fits &= !__builtin_add_overflow(arc.count, arcs[order[i].item].count,
+							&arc.count);
+		fits = fits && put_arc(writer, arc);
 	}
-	return true;
+	free(order);
+	return fits;
 }
 
 /* Say whose blocks they are, as libprof-bb does. gnu.h has the layout. */
@@ -196,7 +214,8 @@ static int write_output(struct gmon_output *file, struct output *out, struct err
 	vec_each(hist, &file->binning.histograms)
 		fits = fits && put_histogram(&writer, &hist->shape, file->unit,
 					     file->binning.counts.v + hist->first);
-	if (!fits || !put_arcs(&writer, &file->tables) || !put_blocks(&writer, &file->tables))
+	if (!fits || !put_arcs(&writer, file->tables.arcs.v, file->tables.arcs.n) ||
+	    !put_blocks(&writer, &file->tables))
 		rc = error_set(err,
 			       "gmon cannot hold counts this large within the limit of %zu MiB",
 			       LIMIT_GMON_SIZE >> 20);
