@@ -100,12 +100,14 @@ static int write_other(struct cli *cli, struct request *request)
 {
 	const struct format *format = request->format;
 	struct encode_options options = { .format = format, .full_names = request->full_names };
+	struct coarsener by_function;
 	struct tally tally;
 
 	request->inputs.lines = format->arcs != ARCS_AS_THEY_ARE && !format->names_only;
 	tally_init(&tally);
+	coarsener_init(&by_function, BY_FUNCTION, &tally.sink);
 
-	int rc = read_inputs(cli, request, &tally.sink);
+	int rc = read_inputs(cli, request, format->names_only ? &by_function.sink : &tally.sink);
 
 	/* These formats cannot say later that the addresses are of two builds. */
 	if (!rc && format->arcs != ARCS_AS_THEY_ARE)
@@ -114,6 +116,7 @@ static int write_other(struct cli *cli, struct request *request)
 		rc = format == &link_order
 			     ? write_order(&tally, &request->inputs, &cli->out, &cli->err)
 			     : encode_tally(&tally, &options, &cli->out, &cli->err);
+	coarsener_free(&by_function);
 	tally_free(&tally);
 	return rc;
 }

@@ -50,8 +50,10 @@ int main(int argc, char **argv)
 	struct symbolizer *symbolizer = symbolizer_create(&search, &options, &writer.sink);
 	int rc = search_check(&search, &cli.err);
 
-	if (!rc)
+	if (!rc) {
+		search_load_ahead(&search);
 		rc = cli_read_stream(&cli, "-", symbolizer_sink(symbolizer));
+	}
 	if (!rc)
 		rc = symbolizer_finish(symbolizer, &cli.err);
 

@@ -44,11 +44,6 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	return sink_records(data->bypass ? data->bypass : &data->tally.sink, records, n, err);
 }
 
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
-}
-
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct dataset *data = container_of(sink, struct dataset, sink);
@@ -165,10 +160,8 @@ static bool match_symspec(const struct dataset *data, struct symspec *spec)
 int dataset_load(struct dataset *data, struct request *request, struct sink *bypass,
 		 struct cli *cli)
 {
-	*data = (struct dataset){
-		.sink = { .record = take_record, .records = take_records, .fact = take_fact },
-		.bypass = bypass
-	};
+	*data = (struct dataset){ .sink = { .records = take_records, .fact = take_fact },
+				  .bypass = bypass };
 	tally_init(&data->tally);
 	if (read_records(data, request, cli) < 0)
 		return -1;

@@ -24,14 +24,16 @@ static void add_function_patterns(struct symspec *spec, struct str function)
 {
 	static const struct naming languages[] = { { .fortran = true }, { .ada = true } };
 	struct str raw = arena_copy(&spec->arena, function);
+	struct demangler demangler = { 0 };
 
 	patterns_add(&spec->function, raw.p);
 	for (size_t i = 0; i < ARRAY_SIZE(languages); i++) {
-		struct str name = demangle(&languages[i], raw, &spec->arena);
+		struct str name = demangle(&languages[i], raw, &demangler);
 
 		if (!str_eq(name, raw))
 			patterns_add(&spec->function, literal_pattern(&spec->arena, name));
 	}
+	demangler_free(&demangler);
 }
 
 /* The last colon that is not half of a "::" or within an "[abi:tag]", or NULL. */

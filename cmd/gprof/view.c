@@ -93,7 +93,8 @@ static int add_records(struct view *view, struct error *err)
 				      tally_kind(tally, entry),
 				      frames.v,
 				      frames.n,
-				      entry->samples };
+				      entry->samples,
+				      0 };
 		double share = view->time && rec.kind == RECORD_SAMPLE
 				       ? counted_share(view, entry, &rec)
 				       : 1;

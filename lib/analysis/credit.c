@@ -48,16 +48,15 @@ void credit_node(struct profile *profile, const struct sample *sample, uint32_t 
 /* Put the nodes of the first @depth frames of @rec in profile->stack. */
 static void find_stack(struct profile *profile, const struct record *rec, size_t depth)
 {
-	size_t labels = rec->depth - depth, shared = 0;
+	size_t labels = rec->depth - depth,
+	       shared = record_shared_frames(rec, profile->stack_record);
 
-	if (profile->stack_record && depth >= FRAMES_WORTH_SHARING)
-		shared = record_shared_frames(rec, profile->stack_record);
 	while (profile->stack.n < depth)
 		vec_add(&profile->stack, NO_ID);
 	for (size_t i = MAX(shared, labels) - labels; i < depth; i++)
 		profile->stack.v[i] =
 			node_or_guess(profile, &rec->frames[depth - 1 - i], profile->stack.v[i]);
-	profile->stack_record = depth >= FRAMES_WORTH_SHARING ? rec : NULL;
+	profile->stack_record = rec;
 }
 
 /* Credit each node of the stack once, however often it occurs. */

@@ -8,11 +8,6 @@ static int add_records(struct sink *sink, const struct record *records, size_t n
 	return profile_add_records(container_of(sink, struct profile, adder), records, n, err);
 }
 
-static int add_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return add_records(sink, rec, 1, err);
-}
-
 static int add_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct profile *profile = container_of(sink, struct profile, adder);
@@ -35,11 +30,6 @@ static int add_fact(struct sink *sink, const struct fact *fact, struct error *er
 	return 0;
 }
 
-static int pass_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return sink_record(sink->next, rec, err);
-}
-
 static int pass_records(struct sink *sink, const struct record *records, size_t n,
 			struct error *err)
 {
@@ -49,8 +39,8 @@ static int pass_records(struct sink *sink, const struct record *records, size_t 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
 	*profile = (struct profile){
-		.sink = { .record = pass_record, .records = pass_records },
-		.adder = { .record = add_record, .records = add_records, .fact = add_fact },
+		.sink = { .records = pass_records },
+		.adder = { .records = add_records, .fact = add_fact },
 		.options = *options,
 		.last_caller = NO_ID,
 	};

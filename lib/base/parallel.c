@@ -65,7 +65,7 @@ struct parallel *parallel_start(size_t n, unsigned workers, parallel_job *job, v
 	*work = (struct parallel){ .job = job, .context = context, .n = n };
 	start_elsewhere(work, &attributes);
 	/* A thread that cannot start leaves its share to the others. */
-	while (work->started + 1 < MIN(n, workers) &&
+	while (work->started < n && work->started + 1 < workers &&
 	       !pthread_create(&work->threads[work->started], &attributes, work_through, work))
 		work->started++;
 	pthread_attr_destroy(&attributes);

@@ -22,7 +22,7 @@ void parallel_finish(struct parallel *work);
 
 static inline void parallel_for(size_t n, unsigned workers, parallel_job *job, void *context)
 {
-	parallel_finish(parallel_start(n, workers, job, context));
+	parallel_finish(parallel_start(n, n < workers ? (unsigned)n : workers, job, context));
 }
 
 #endif

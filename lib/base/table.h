@@ -12,12 +12,18 @@
 
 uint64_t hash_bytes(const void *bytes, size_t len, uint64_t seed);
 
-static inline uint64_t hash_pair(uint64_t a, uint64_t b)
+/* All 64 bits are mixed. */
+static inline uint64_t hash_wide(uint64_t a, uint64_t b)
 {
 	unsigned __int128 product =
 		(unsigned __int128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd1b54a32d192ed03);
 
-	return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9e3779b97f4a7c15 >> 32;
+	return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9e3779b97f4a7c15;
+}
+
+static inline uint64_t hash_pair(uint64_t a, uint64_t b)
+{
+	return hash_wide(a, b) >> 32;
 }
 
 /* The index alone, for callers that store and compare the keys themselves. */

@@ -28,6 +28,9 @@ struct callsites {
 	VEC(struct decoded) decoded;
 	struct calls calls, jumps;
 	VEC(struct symbol *) reached;
+
+	struct pairs asked; /* the site and callee of each arc that needed decoding */
+	VEC(struct callsite) answers;
 };
 
 /* What is known of the tail calls that lead from the calls of one site to its callee. */
@@ -60,6 +63,8 @@ void callsites_destroy(struct callsites *sites)
 	vec_free(&sites->calls.list);
 	vec_free(&sites->jumps.list);
 	vec_free(&sites->reached);
+	pairs_free(&sites->asked);
+	vec_free(&sites->answers);
 	free(sites);
 }
 
@@ -335,7 +340,14 @@ struct callsite callsites_resolve(struct callsites *sites, const struct symbol *
 
 		if (end)
 			return (struct callsite){ .call = end - 1 };
-		site = resolve_by_decoding(sites, callee, from, from + size - 1);
+
+		uint32_t id = pairs_add(&sites->asked, from,
+					(uintptr_t)callee * (CALLSITE_WIDEST + 1) + size);
+
+		if (id == sites->answers.n)
+			vec_add(&sites->answers,
+				resolve_by_decoding(sites, callee, from, from + size - 1));
+		site = sites->answers.v[id];
 	}
 	if (!site.call)
 		site.call = guess_call(&sites->binary->symtab, from, size);

@@ -3,8 +3,6 @@
 #include <libiberty/demangle.h>
 
 #include "base/escape.h"
-#include "base/output.h"
-#include "base/table.h"
 
 enum {
 	/* The demangler works on the stack, and a short name can stand for an enormous one. */
@@ -12,7 +10,6 @@ enum {
 	DEMANGLED_MAX = 1 << 20,
 	D_OUTPUT_MAX = 64 << 20,
 	RUST_HASH_SIZE = 17, /* "h" and 16 digits */
-	OPTIONS = DMGL_PARAMS | DMGL_ANSI,
 };
 
 void naming_observe(struct naming *naming, const char *raw)
@@ -24,23 +21,31 @@ void naming_observe(struct naming *naming, const char *raw)
 	naming->ada |= !strncmp(raw, "_ada_", 5);
 }
 
+void demangler_free(struct demangler *demangler)
+{
+	arena_free(&demangler->arena);
+	watchdog_free(&demangler->watchdog);
+	instance_cache_free(&demangler->instances);
+	output_free(&demangler->printed);
+}
+
 /* One run of the C++ or Rust demangler. */
 struct job {
-	const char *raw;
-	struct output text;
-	struct watchdog *watchdog;
+	struct demangler *demangler;
+	struct str raw; /* a NUL follows it */
+	void *tree_memory;
 	bool demangled;
 };
 
 static void collect(const char *piece, size_t len, void *context)
 {
-	struct job *job = context;
+	struct demangler *demangler = context;
 
-	if (job->text.buffer.n + len > DEMANGLED_MAX)
-		watchdog_abandon(job->watchdog);
-	job->watchdog->paused = true; /* the buffer may grow */
-	output_str(&job->text, (struct str){ piece, len });
-	job->watchdog->paused = false;
+	if (demangler->printed.buffer.n + len > DEMANGLED_MAX)
+		watchdog_abandon(&demangler->watchdog);
+	demangler->watchdog.paused = true; /* the buffer may grow */
+	output_str(&demangler->printed, (struct str){ piece, len });
+	demangler->watchdog.paused = false;
 }
 
 /* The hash that ends a legacy Rust name, before any suffix such as ".cold"; or empty. */
@@ -62,39 +67,73 @@ static struct str rust_hash(struct str raw)
 	return STR("");
 }
 
+/*
+ * The parse tree of the job's name, with markers for its instances; or NULL. This step allocates,
+ * and so must not be stopped. It leaves out what may be a conversion operator ("cv"), as only there
+ * can the parser take exponential time.
+ */
+static struct demangle_component *marked_tree(struct job *job)
+{
+	uint8_t may_convert = 0;
+
+	for (size_t i = 0; i < job->raw.len; i++)
+		may_convert |= (job->raw.p[i] == 'c') & (job->raw.p[i + 1] == 'v');
+	if (may_convert)
+		return NULL;
+	job->demangler->watchdog.paused = true;
+
+	struct demangle_component *tree =
+		cplus_demangle_v3_components(job->raw.p, DEMANGLE_OPTIONS, &job->tree_memory);
+
+	instance_cache_mark(&job->demangler->instances, tree, job->raw.len);
+	job->demangler->watchdog.paused = false;
+	return tree;
+}
+
 static void run_demangler(void *context)
 {
+	const int options = DEMANGLE_OPTIONS | DMGL_NO_RECURSE_LIMIT;
 	struct job *job = context;
+	struct demangler *demangler = job->demangler;
 
-	if (job->raw[1] == 'R' || rust_hash(str_of(job->raw)).len)
-		job->demangled = rust_demangle_callback(job->raw, OPTIONS, collect, job);
+	if (job->raw.p[1] == 'R' || rust_hash(job->raw).len)
+		job->demangled =
+			rust_demangle_callback(job->raw.p, DEMANGLE_OPTIONS, collect, demangler);
 	if (job->demangled)
 		return;
-	job->text.buffer.n = 0;
-	job->demangled =
-		cplus_demangle_v3_callback(job->raw, OPTIONS | DMGL_NO_RECURSE_LIMIT, collect, job);
+	demangler->printed.buffer.n = 0;
+
+	struct demangle_component *tree = marked_tree(job);
+
+	job->demangled = tree ? cplus_demangle_print_callback(options, tree, collect, demangler)
+			      : cplus_demangle_v3_callback(job->raw.p, options, collect, demangler);
 }
 
 /* A crafted name can make either demangler take exponential time without printing anything. */
-static struct str cxx_or_rust(const struct naming *naming, struct str raw, struct arena *arena)
+static struct str cxx_or_rust(struct str raw, struct demangler *demangler)
 {
 	char terminated[MANGLED_MAX + 1];
-	struct watchdog own = { 0 };
-	struct job job = { terminated, .watchdog = naming->watchdog ? naming->watchdog : &own };
+	struct job job = { demangler, { terminated, raw.len }, NULL, false };
+	struct str name = STR("");
 
 	*put_str(terminated, raw) = '\0';
-	watchdog_run(job.watchdog, run_demangler, &job);
-	watchdog_free(&own);
+	demangler->printed.buffer.n = 0;
+	watchdog_run(&demangler->watchdog, run_demangler, &job);
+
+	struct str printed = output_bytes(&demangler->printed);
+
 	if (job.demangled)
-		raw = arena_copy(arena, output_bytes(&job.text));
-	output_free(&job.text);
-	return raw;
+		name = job.tree_memory ? instance_cache_expand(&demangler->instances, printed,
+							       DEMANGLED_MAX, &demangler->arena)
+				       : arena_copy(&demangler->arena, printed);
+	free(job.tree_memory);
+	return name.len ? name : raw;
 }
 
 static struct str demangle_with(char *(*demangler)(const char *, int), struct str raw,
 				struct arena *arena)
 {
-	char *text = demangler(arena_copy(arena, raw).p, OPTIONS);
+	char *text = demangler(arena_copy(arena, raw).p, DEMANGLE_OPTIONS);
 
 	/* The Ada demangler puts what it does not know in angle brackets. */
 	if (text && text[0] != '<')
@@ -160,8 +199,10 @@ static struct str fortran(const struct naming *naming, struct str raw, struct ar
 	return name.len ? name : raw;
 }
 
-static struct str decode(const struct naming *naming, struct str raw, struct arena *arena)
+static struct str decode(const struct naming *naming, struct str raw, struct demangler *demangler)
 {
+	struct arena *arena = &demangler->arena;
+
 	if (naming->raw || raw.len < 2 || raw.len > MANGLED_MAX ||
 	    (raw.p[0] != '_' && !naming->fortran && !naming->ada))
 		return raw;
@@ -170,7 +211,7 @@ static struct str decode(const struct naming *naming, struct str raw, struct are
 	struct str rest = raw, stem = str_cut(&rest, '@'), name;
 
 	if (str_starts(stem, STR("_Z")) || str_starts(stem, STR("_R")))
-		name = cxx_or_rust(naming, stem, arena);
+		name = cxx_or_rust(stem, demangler);
 	else if (str_starts(stem, STR("_D")))
 		name = d_is_safe(stem) ? demangle_with(dlang_demangle, stem, arena) : stem;
 	else if (naming->ada)
@@ -182,44 +223,42 @@ static struct str decode(const struct naming *naming, struct str raw, struct are
 	return arena_printf(arena, "%.*s@%.*s", STR_FMT(name), STR_FMT(rest));
 }
 
-struct str demangle(const struct naming *naming, struct str raw, struct arena *arena)
+struct str demangle(const struct naming *naming, struct str raw, struct demangler *demangler)
 {
-	return escape(arena, decode(naming, raw, arena));
+	return escape(&demangler->arena, decode(naming, raw, demangler));
 }
 
 /*
  * Itanium names that demangle alike differ only in the digit of a constructor or destructor, the L
  * of internal linkage, the "_0" that tells a function's local classes apart, or Rust's hash. This
- * hash leaves those out.
+ * hash leaves those out. It takes no note of the order of the other bytes, and so runs in vectors.
  */
 static uint64_t itanium_hash(struct str raw)
 {
 	struct str hash = rust_hash(raw);
-	char text[MANGLED_MAX + sizeof(bytes16)], kept[sizeof(text)];
-	size_t n = 0, len = hash.len ? (size_t)(hash.p - raw.p) : raw.len;
-	bool is_local = len > 2 && memchr(raw.p + 2, 'Z', len - 2);
+	size_t len = hash.len ? (size_t)(hash.p - raw.p) : raw.len;
+	const uint8_t *text = (const uint8_t *)raw.p;
+	uint8_t is_local = len > 2 && memchr(text + 2, 'Z', len - 2);
+	uint16_t squares = 0, cubes = 0;
 
-	memset(put_str(text, (struct str){ raw.p, len }), 0, sizeof(bytes16));
-	/* Start after the first "_". Copy up to the next byte that is left out, 16 at a time. */
-	for (size_t at = 1, run; at < len; at += run + (run < sizeof(bytes16))) {
-		bytes16 bytes = simd_load(text + at), before = simd_load(text + at - 1);
-		unsigned dropped = simd_bits(
-			(bytes16)((bytes == 'L') | ((before - 'C' < 2) & (bytes - '0' < 6))));
+	for (size_t i = 1; i < len; i++) {
+		uint8_t digit = (uint8_t)(text[i] - '0') < 10;
+		uint8_t dropped =
+			(uint8_t)((text[i] == 'L') | (digit & ((uint8_t)(text[i - 1] - 'C') < 2)) |
+				  (is_local & (digit | (text[i] == '_'))));
+		uint8_t byte = dropped ? 0 : text[i];
 
-		if (is_local)
-			dropped |= simd_bits((bytes16)((bytes == '_') | (bytes - '0' < 10)));
-		run = (size_t)__builtin_ctz(dropped | 1U << sizeof(bytes16));
-		memcpy(kept + n, &bytes, sizeof(bytes));
-		n += MIN(run, len - at);
+		squares += (uint16_t)(byte * byte);
+		cubes += (uint16_t)(byte * byte * byte);
 	}
-	return hash_bytes(kept, n, 0);
+	return hash_pair(squares, cubes);
 }
 
-uint64_t demangled_hash(const struct naming *naming, struct str raw, struct arena *arena)
+uint64_t demangled_hash(const struct naming *naming, struct str raw, struct demangler *demangler)
 {
 	if (!naming->raw && str_starts(raw, STR("_Z")) && raw.len <= MANGLED_MAX)
 		return itanium_hash(raw);
-	raw = decode(naming, raw, arena);
+	raw = decode(naming, raw, demangler);
 	return hash_bytes(raw.p, raw.len, 0);
 }
 

@@ -2,7 +2,6 @@
 #include "binary/function_names.h"
 
 #include "base/escape.h"
-#include "base/parallel.h"
 
 struct namesake {
 	struct symbol *function;
@@ -20,7 +19,7 @@ static int by_name_and_mark(const void *left, const void *right)
 }
 
 /* The mark that tells @function from @other, which has the same name. It may be empty. */
-static struct str mark_of(struct symtab *tab, const struct symbol *function,
+static struct str mark_of(struct arena *arena, const struct symbol *function,
 			  const struct symbol *other)
 {
 	struct str variant = demangled_variant(str_of(function->raw), str_of(other->raw));
@@ -28,41 +27,42 @@ static struct str mark_of(struct symtab *tab, const struct symbol *function,
 	/* The complete-object constructor or destructor is the one that people mean. */
 	if (variant.len)
 		return str_eq(variant, STR("complete")) ? STR("") : variant;
-	return escape(&tab->arena, str_basename(str_of(function->file)));
+	return escape(arena, str_basename(str_of(function->file)));
 }
 
 /* Add marks to the @n functions that share a name. If the marks are equal too, number them. */
-static void tell_apart(struct symtab *tab, struct namesake *same, size_t n)
+static void tell_apart(struct arena *arena, struct namesake *same, size_t n)
 {
 	for (size_t i = 0; i < n; i++)
-		same[i].mark = mark_of(tab, same[i].function, same[!i].function);
+		same[i].mark = mark_of(arena, same[i].function, same[!i].function);
 	qsort(same, n, sizeof(*same), by_name_and_mark);
 	for (size_t i = 0, number = 1; i < n; i++) {
 		struct str mark = same[i].mark;
 
 		number = i && str_eq(mark, same[i - 1].mark) ? number + 1 : 1;
 		if (number > 1)
-			mark = arena_printf(&tab->arena, "%.*s%s#%zu", STR_FMT(mark),
-					    mark.len ? " " : "", number);
+			mark = arena_printf(arena, "%.*s%s#%zu", STR_FMT(mark), mark.len ? " " : "",
+					    number);
 		same[i].function->name =
-			mark.len ? arena_printf(&tab->arena, "%.*s [%.*s]", STR_FMT(same[i].name),
+			mark.len ? arena_printf(arena, "%.*s [%.*s]", STR_FMT(same[i].name),
 						STR_FMT(mark))
 				 : same[i].name;
 	}
 }
 
-void symtab_name_alike(struct symtab *tab, struct symbol *function)
+void symtab_name_alike(struct symtab *tab, struct symbol *function, unsigned worker)
 {
+	struct demangler *demangler = &tab->demanglers[worker];
 	VEC(struct namesake) alike = { 0 };
 	struct symbol *symbol = function;
 
 	if (&tab->symbols.v[function->next_alike] == function) {
-		function->name = demangle(&tab->naming, str_of(function->raw), &tab->arena);
+		function->name = demangle(&tab->naming, str_of(function->raw), demangler);
 		return;
 	}
 	do {
 		if (symtab_is_function(tab, symbol)) {
-			symbol->name = demangle(&tab->naming, str_of(symbol->raw), &tab->arena);
+			symbol->name = demangle(&tab->naming, str_of(symbol->raw), demangler);
 			vec_add(&alike,
 				(struct namesake){ .function = symbol, .name = symbol->name });
 		}
@@ -73,47 +73,9 @@ void symtab_name_alike(struct symtab *tab, struct symbol *function)
 		while (next < alike.n && str_eq(alike.v[next].name, alike.v[first].name))
 			next++;
 		if (next - first > 1)
-			tell_apart(tab, alike.v + first, next - first);
+			tell_apart(&demangler->arena, alike.v + first, next - first);
 	}
 	vec_free(&alike);
-}
-
-static bool may_have_namesake(const struct symtab *tab, const struct symbol *function)
-{
-	const struct symbol *other = &tab->symbols.v[function->next_alike];
-
-	while (other != function && !symtab_is_function(tab, other))
-		other = &tab->symbols.v[other->next_alike];
-	return other != function;
-}
-
-struct naming_work {
-	struct symtab *tab;
-	struct symbol *const *functions;
-	struct watchdog watchdogs[NAMING_WORKERS];
-};
-
-static void name_one(void *context, unsigned worker, size_t index)
-{
-	struct naming_work *work = context;
-	struct symbol *function = work->functions[index];
-	struct naming naming = work->tab->naming;
-
-	naming.watchdog = &work->watchdogs[worker];
-	if (!function->name.p && !may_have_namesake(work->tab, function))
-		function->name =
-			demangle(&naming, str_of(function->raw), &work->tab->worker_arenas[worker]);
-}
-
-void symtab_name_all(struct symtab *tab, struct symbol *const *functions, size_t n)
-{
-	struct naming_work work = { .tab = tab, .functions = functions };
-
-	parallel_for(n, MIN(parallel_processors(), NAMING_WORKERS), name_one, &work);
-	for (size_t i = 0; i < NAMING_WORKERS; i++)
-		watchdog_free(&work.watchdogs[i]);
-	for (size_t i = 0; i < n; i++)
-		symtab_name(tab, functions[i]);
 }
 
 bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name)

@@ -6,17 +6,23 @@
 /* Whether @function is called @name, demangled or not, or has an alias that is. */
 bool symtab_is_called(struct symtab *tab, struct symbol *function, struct str name);
 
-/* For symtab_name(): name @function, and all the functions that may have the same name. */
-void symtab_name_alike(struct symtab *tab, struct symbol *function);
+/*
+ * Name @function, and all the functions in its list of those that may have the same name. Threads
+ * with different numbers as @worker may name different lists at once.
+ */
+void symtab_name_alike(struct symtab *tab, struct symbol *function, unsigned worker);
 
-/* Name the @n distinct @functions on all processors, which is quicker than one by one. */
-void symtab_name_all(struct symtab *tab, struct symbol *const *functions, size_t n);
+/* Any other name of the module's, demangled and escaped. It lives as long as the table. */
+static inline struct str symtab_demangle(struct symtab *tab, struct str raw)
+{
+	return demangle(&tab->naming, raw, tab->demanglers);
+}
 
 /* Escaped, unique within the table, and alive as long as it is. "[unknown]" for NULL. */
 static inline struct str symtab_name(struct symtab *tab, struct symbol *function)
 {
 	if (function && !function->name.p)
-		symtab_name_alike(tab, function);
+		symtab_name_alike(tab, function, 0);
 	return function ? function->name : STR("[unknown]");
 }
 

@@ -1,4 +1,5 @@
 #include "binary/lines.h"
+#include "binary/function_names.h"
 
 #include <dwarf.h>
 
@@ -281,8 +282,8 @@ static struct str show_function(struct lines *lines, const char *raw)
 	uint32_t id = strings_add(&lines->raw_names, str_of(raw));
 
 	if (id == lines->names.n)
-		vec_add(&lines->names, demangle(&lines->binary->symtab.naming,
-						lines->raw_names.keys.v[id], &lines->arena));
+		vec_add(&lines->names,
+			symtab_demangle(&lines->binary->symtab, lines->raw_names.keys.v[id]));
 	return lines->names.v[id];
 }
 

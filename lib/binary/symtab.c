@@ -110,7 +110,7 @@ static void link_alike(struct symtab *tab)
 			continue;
 
 		struct str raw = str_of(symbols[id].raw), stem = without_cold(raw);
-		uint64_t hash = demangled_hash(&tab->naming, stem, &tab->arena);
+		uint64_t hash = demangled_hash(&tab->naming, stem, tab->demanglers);
 		struct table_probe probe = table_probe(hash);
 		uint32_t first = table_next(&table, &probe);
 
@@ -171,7 +171,6 @@ static void join_cold_parts(struct symtab *tab)
 
 void symtab_build(struct symtab *tab)
 {
-	tab->naming.watchdog = &tab->watchdog;
 	build_spans(tab);
 	if (tab->namesakes_are_one)
 		return;
@@ -184,10 +183,8 @@ void symtab_free(struct symtab *tab)
 	vec_free(&tab->symbols);
 	spans_free(&tab->spans);
 	pairs_free(&tab->aliases);
-	watchdog_free(&tab->watchdog);
-	arena_free(&tab->arena);
 	for (size_t i = 0; i < NAMING_WORKERS; i++)
-		arena_free(&tab->worker_arenas[i]);
+		demangler_free(&tab->demanglers[i]);
 }
 
 void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids)

@@ -42,12 +42,11 @@ struct symtab {
 	VEC(struct symbol) symbols;
 	struct spans spans; /* each piece of code, and the symbol or cold part that it belongs to */
 	struct naming naming;
-	struct watchdog watchdog;
 	bool namesakes_are_one; /* do not tell functions of one name apart */
 	/* The hash of each raw name, with its function. It is filled when first needed. */
 	struct pairs aliases;
-	size_t mangled_bytes; /* in the names that look mangled */
-	struct arena arena, worker_arenas[NAMING_WORKERS];
+	size_t mangled_bytes;			     /* in the names that look mangled */
+	struct demangler demanglers[NAMING_WORKERS]; /* the first is the main thread's */
 };
 
 static inline void symtab_add(struct symtab *tab, struct symbol symbol)

@@ -24,15 +24,11 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 
 	for (size_t i = 0; !rc && i < n; i++) {
 		step->current = &records[i];
+		step->shared = i ? MIN(step->shared, records[i].shared) : 0;
 		rc = kinds[step->kind].take(step, step->current, err);
 	}
 	step->current = step->matched = NULL;
 	return rc ? rc : step_flush(step, err);
-}
-
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
 }
 
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
@@ -46,8 +42,7 @@ int filter_add(struct filter *filter, enum filter_kind kind, const char *const *
 {
 	struct filter_step *step = mem_zero(1, sizeof(*step));
 
-	step->sink =
-		(struct sink){ .record = take_record, .records = take_records, .fact = take_fact };
+	step->sink = (struct sink){ .records = take_records, .fact = take_fact };
 	step->kind = kind;
 	step->selector.is_waiting = true;
 	tally_init(&step->held);

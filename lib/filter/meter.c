@@ -18,16 +18,9 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	return sink_records(sink->next, records, n, err);
 }
 
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
-}
-
 struct sink *meter_init(struct meter *meter, struct sink *next)
 {
-	*meter = (struct meter){
-		.sink = { .record = take_record, .records = take_records, .next = next }
-	};
+	*meter = (struct meter){ .sink = { .records = take_records, .next = next } };
 	return &meter->sink;
 }
 

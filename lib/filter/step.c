@@ -3,6 +3,8 @@
 int step_pass(struct filter_step *step, const struct record *rec, struct error *err)
 {
 	vec_add(&step->batch, *rec);
+	vec_last(&step->batch)->shared = rec == step->current ? step->shared : 0;
+	step->shared = rec == step->current ? rec->depth : 0;
 	/* The frames of an incoming record outlast the batch. Any others are scratch space. */
 	if (rec != step->current) {
 		vec_reserve(&step->edited_frames, step->edited_frames.n + rec->depth);

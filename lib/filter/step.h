@@ -25,6 +25,7 @@ struct filter_step {
 
 	/* The current record of the incoming batch, and the last one that step_match() saw. */
 	const struct record *current, *matched;
+	size_t shared; /* outermost frames that `current` has in common with the last one passed */
 	/* The outgoing batch. An edited record has NULL frames until step_flush() sets them. */
 	VEC(struct record) batch;
 	VEC(struct frame) edited_frames;

@@ -31,33 +31,54 @@ static void drop_build_detail(struct frame *frame)
 	frame->address = frame->size = 0;
 }
 
-struct record coarsener_apply(struct coarsener *coarsener, const struct record *rec)
+/* @rec as it is passed on, with its frames at @to if they change. */
+static struct record coarsened(const struct coarsener *coarsener, const struct record *rec,
+			       struct frame *to, size_t shared)
 {
 	struct record result = *rec;
 
+	result.shared = shared;
 	if (rec->kind != RECORD_SAMPLE && !coarsener->across_builds)
 		return result;
-	vec_reserve(&coarsener->frames, rec->depth);
-	result.frames = coarsener->frames.v;
-	for (size_t i = 0; i < rec->depth; i++) {
-		coarsener->frames.v[i] = frame_coarsened(&rec->frames[i], coarsener->by);
+	result.frames = to;
+	for (size_t i = 0; i < rec->depth - shared; i++) {
+		to[i] = frame_coarsened(&rec->frames[i], coarsener->by);
 		if (coarsener->across_builds && rec->frames[i].role != FRAME_LABEL)
-			drop_build_detail(&coarsener->frames.v[i]);
+			drop_build_detail(&to[i]);
 	}
+	memcpy(to + rec->depth - shared, to - shared, shared * sizeof(*to));
 	return result;
 }
 
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
+struct record coarsener_apply(struct coarsener *coarsener, const struct record *rec)
 {
-	struct record coarse = coarsener_apply(container_of(sink, struct coarsener, sink), rec);
+	vec_reserve(&coarsener->frames, rec->depth);
+	return coarsened(coarsener, rec, coarsener->frames.v, 0);
+}
 
-	return sink_record(sink->next, &coarse, err);
+static int take_records(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
+{
+	struct coarsener *coarsener = container_of(sink, struct coarsener, sink);
+	struct record batch[RECORD_BATCH];
+	size_t frames = 0;
+
+	for (size_t i = 0; i < n; i++)
+		frames += records[i].depth;
+	vec_reserve(&coarsener->frames, frames);
+	for (size_t i = 0, at = 0; i < n; at += records[i++].depth) {
+		bool follows_like = i && records[i].kind == records[i - 1].kind;
+
+		batch[i] = coarsened(coarsener, &records[i], coarsener->frames.v + at,
+				     follows_like ? records[i].shared : 0);
+	}
+	return sink_records(sink->next, batch, n, err);
 }
 
 struct sink *coarsener_init(struct coarsener *coarsener, enum grouping by, struct sink *next)
 {
 	*coarsener =
-		(struct coarsener){ .sink = { .record = take_record, .next = next }, .by = by };
+		(struct coarsener){ .sink = { .records = take_records, .next = next }, .by = by };
 	return &coarsener->sink;
 }
 

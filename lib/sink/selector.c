@@ -88,7 +88,7 @@ bool selector_matches(struct selector *selector, const struct frame *frame)
 const bool *selector_match_record(struct selector *selector, const struct record *rec,
 				  const struct record *before)
 {
-	size_t shared = before ? record_shared_frames(rec, before) : 0;
+	size_t shared = record_shared_frames(rec, before);
 
 	vec_reserve(&selector->matches, rec->depth);
 	if (shared)

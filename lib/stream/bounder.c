@@ -47,9 +47,9 @@ static int pass_bounded(struct bounder *bounder, struct record rec, struct error
 	return sink_record(bounder->sink.next, &rec, err);
 }
 
-static bool needs_bounding(const struct record *rec)
+static bool needs_bounding(const struct record *rec, size_t shared)
 {
-	for (size_t i = 0; i < rec->depth; i++) {
+	for (size_t i = 0; i < rec->depth - shared; i++) {
 		const struct frame *frame = &rec->frames[i];
 
 		if (has_long_name(frame) &&
@@ -65,18 +65,14 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	int rc = 0;
 
 	for (size_t run; !rc && n; records += run, n -= run) {
-		for (run = 0; run < n && !needs_bounding(&records[run]);)
+		for (run = 0;
+		     run < n && !needs_bounding(&records[run], run ? records[run].shared : 0);)
 			run++;
 		rc = run ? sink_records(sink->next, records, run, err)
 			 : pass_bounded(container_of(sink, struct bounder, sink), records[run++],
 					err);
 	}
 	return rc;
-}
-
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
 }
 
 /* A gmon file has no names. */
@@ -87,10 +83,9 @@ static int take_counters(struct sink *sink, const struct counters *counters, str
 
 void bounder_init(struct bounder *bounder, struct sink *next)
 {
-	*bounder = (struct bounder){ .sink = { .record = take_record,
-					       .records = take_records,
-					       .counters = take_counters,
-					       .next = next } };
+	*bounder = (struct bounder){
+		.sink = { .records = take_records, .counters = take_counters, .next = next }
+	};
 }
 
 void bounder_free(struct bounder *bounder)

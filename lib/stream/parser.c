@@ -221,6 +221,7 @@ ALWAYS_INLINE const char *parse_amount(struct parser *parser, const char *start,
 
 	rec->count = count_of(whole);
 	rec->samples = 0;
+	rec->shared = 0;
 	if (!valid)
 		valid = count_parse(take_field(&at), &rec->count);
 	if (*at != '\t')
@@ -280,14 +281,14 @@ static struct repetition find_repetition(const struct parser *parser, const char
 				    (size_t)(end - start) + 1, first, parser->frames.n - 1 };
 }
 
-/* If the line before has the same frames from @at to its end, copy them and return true. */
-static bool copy_repeated(struct parser *parser, const char *at, struct repetition *repeat)
+/* If the line before has the same frames from @at to its end, copy them. Returns how many. */
+static size_t copy_repeated(struct parser *parser, const char *at, struct repetition *repeat)
 {
 	while (repeat->frame < repeat->last_frame &&
 	       parser->frame_starts.v[repeat->frame] + repeat->distance < at)
 		repeat->frame++;
 	if (parser->frame_starts.v[repeat->frame] + repeat->distance != at)
-		return false;
+		return 0;
 
 	size_t n = parser->frames.n, more = repeat->last_frame + 1 - repeat->frame;
 
@@ -298,7 +299,7 @@ static bool copy_repeated(struct parser *parser, const char *at, struct repetiti
 		parser->frame_starts.v[n + i] =
 			parser->frame_starts.v[repeat->frame + i] + repeat->distance;
 	parser->frames.n += more;
-	return true;
+	return more;
 }
 
 /* Returns the end of the line, which is its first control byte other than a tab; or NULL. */
@@ -314,7 +315,8 @@ ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start,
 	if (!(at = parse_amount(parser, start, at, rec)))
 		return NULL;
 	do {
-		if (repeat && at >= repeat->from && copy_repeated(parser, at, repeat)) {
+		if (repeat && at >= repeat->from &&
+		    (rec->shared = copy_repeated(parser, at, repeat))) {
 			at = repeat->end;
 			roles |= vec_last(&parser->frames)->role;
 			break;

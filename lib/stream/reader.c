@@ -155,7 +155,7 @@ static bool is_joined(const struct reader *reader, struct str line)
 	if (!reader->parser.only_version_2)
 		return line.len > strlen(START_LINE) &&
 		       (str_ends(line, STR(START_LINE)) || str_ends(line, STR("#prof 1")));
-	return memmem(line.p + 1, line.len - 1, START_WORD.p, START_WORD.len);
+	return find_start_word(str_from(line, 1));
 }
 
 static int read_odd_record(struct reader *reader, struct str line)
@@ -201,14 +201,14 @@ static int read_lines(struct reader *reader, struct str lines)
 	int rc = 0;
 
 	while (!rc && plain.p < end) {
-		if (!plain.len) {
+		if (!plain.len && *plain.p != '#') {
 			const char *odd = find_odd_text(str_between(plain.p, end));
 			const char *newline = memrchr(plain.p, '\n', (size_t)(odd - plain.p));
 
 			plain.len = newline ? (size_t)(newline + 1 - plain.p) : 0;
 		}
 
-		size_t n = parse_records(&reader->parser, &plain, batch);
+		size_t n = *plain.p == '#' ? 0 : parse_records(&reader->parser, &plain, batch);
 
 		if (n) {
 			reader->has_text = true;

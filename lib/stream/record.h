@@ -56,6 +56,12 @@ struct record {
 	const struct frame *frames; /* innermost first, and then any labels */
 	size_t depth;		    /* at least 1, and for an arc at least 2 */
 	count_t samples;	    /* only if unit.varying; see record_samples() */
+	/*
+	 * At least this many outermost frames equal those of the record before it in its batch.
+	 * Sorted stacks share most of their callers. Whoever builds a batch must set it; 0 is
+	 * always right.
+	 */
+	size_t shared;
 };
 
 static inline struct frame frame_at(struct str module, uint64_t address, uint64_t size)
@@ -156,32 +162,14 @@ static inline struct record record_part(const struct record *rec, count_t count,
 	return part;
 }
 
-/* Whether both are equal and have their strings in the same places, as a copy has. */
-ALWAYS_INLINE bool frame_is_copy(const struct frame *a, const struct frame *b)
-{
-	return a->address == b->address && a->size == b->size && a->line == b->line &&
-	       a->address_kind == b->address_kind && a->role == b->role &&
-	       str_is_same(a->function, b->function) && str_is_same(a->module, b->module) &&
-	       str_is_same(a->file, b->file) && str_is_same(frame_anchor(a), frame_anchor(b));
-}
-
-/*
- * How many of the outermost frames of @rec are copies of those of @before. Both must be of one
- * batch. Stacks in sorted order share most of their callers, and a sink can reuse what it did for
- * those.
+/* How many outermost frames of @rec need no more work, if @done, which may be NULL, was the last.
  */
-static inline size_t record_shared_frames(const struct record *rec, const struct record *before)
+static inline size_t record_shared_frames(const struct record *rec, const struct record *done)
 {
-	size_t n = 0;
-
-	while (n < rec->depth && n < before->depth &&
-	       frame_is_copy(&rec->frames[rec->depth - 1 - n],
-			     &before->frames[before->depth - 1 - n]))
-		n++;
-	return n;
+	return done && done + 1 == rec ? rec->shared : 0;
 }
 
-/* With fewer frames, comparing costs more than it saves. */
+/* With fewer frames, sharing costs more than it saves. */
 #define FRAMES_WORTH_SHARING 4
 
 #define RECORD_BATCH 32
@@ -190,8 +178,8 @@ struct counters;
 
 /* What a sink is given lasts only for the call. Each function returns 0, or -1 to stop the feed. */
 struct sink {
+	/* A sink has one of these two. The second takes a batch of RECORD_BATCH at most. */
 	int (*record)(struct sink *sink, const struct record *rec, struct error *err);
-	/* Optional: the same as `record` for each of @n, RECORD_BATCH at most, and quicker. */
 	int (*records)(struct sink *sink, const struct record *records, size_t n,
 		       struct error *err);
 	/* What a '#' line says (stream/facts.h). If NULL, facts go on to `next`, if there is one.
@@ -205,7 +193,7 @@ struct sink {
 
 static inline int sink_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	return sink->record(sink, rec, err);
+	return sink->records ? sink->records(sink, rec, 1, err) : sink->record(sink, rec, err);
 }
 
 static inline int sink_records(struct sink *sink, const struct record *records, size_t n,
@@ -214,7 +202,7 @@ static inline int sink_records(struct sink *sink, const struct record *records, 
 	if (sink->records)
 		return sink->records(sink, records, n, err);
 	for (size_t i = 0; i < n; i++) {
-		if (sink_record(sink, &records[i], err) < 0)
+		if (sink->record(sink, &records[i], err) < 0)
 			return -1;
 	}
 	return 0;

@@ -94,7 +94,20 @@ uint32_t tally_frame(struct tally *tally, const struct frame *frame)
 	return id;
 }
 
-/* Stacks meet the same frames again and again, so try a cache by address before hashing names. */
+/* Of the address, and of the end of the name, where a bounded one has its hash. */
+static uint64_t quick_hash(const struct frame *frame)
+{
+	struct str name = frame->function;
+	uint64_t end = 0;
+
+	if (name.len >= sizeof(end))
+		memcpy(&end, name.p + name.len - sizeof(end), sizeof(end));
+	else
+		put_str((char *)&end, name);
+	return hash_pair(frame->address, end + name.len);
+}
+
+/* Stacks meet the same frames again and again, so try a cache before hashing whole names. */
 static uint32_t find_frame_again(struct tally *tally, const struct frame *frame)
 {
 	if (!tally->frames.n)
@@ -102,7 +115,7 @@ static uint32_t find_frame_again(struct tally *tally, const struct frame *frame)
 	if (!tally->guesses)
 		tally->guesses = mem_zero(GUESSES, sizeof(*tally->guesses));
 
-	uint32_t *guess = &tally->guesses[hash_pair(frame->address, frame->function.len) % GUESSES];
+	uint32_t *guess = &tally->guesses[quick_hash(frame) % GUESSES];
 
 	if (!frame_eq(&tally->frames.v[*guess], frame))
 		*guess = tally_frame(tally, frame);
@@ -223,18 +236,12 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	struct tally *tally = container_of(sink, struct tally, sink);
 
 	for (const struct record *rec = records; rec < records + n; rec++) {
-		bool may_share = rec > records && rec->depth >= FRAMES_WORTH_SHARING;
-		size_t shared = may_share ? record_shared_frames(rec, rec - 1) : 0;
+		size_t shared = rec > records ? rec->shared : 0;
 
 		if (tally_add(tally, rec, number_frames(tally, rec, shared), err) < 0)
 			return -1;
 	}
 	return 0;
-}
-
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
 }
 
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
@@ -246,9 +253,13 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 
 void tally_init(struct tally *tally)
 {
-	*tally = (struct tally){
-		.sink = { .record = take_record, .records = take_records, .fact = take_fact }
-	};
+	*tally = (struct tally){ .sink = { .records = take_records, .fact = take_fact } };
+}
+
+void tally_reserve(struct tally *tally, size_t n)
+{
+	vec_reserve(&tally->entries, n);
+	table_reserve(&tally->entry_index, n);
 }
 
 void tally_free(struct tally *tally)
@@ -284,7 +295,8 @@ struct record tally_record(struct tally *tally, size_t index)
 				tally_kind(tally, entry),
 				frames,
 				entry->depth,
-				entry->samples };
+				entry->samples,
+				0 };
 }
 
 int tally_emit(struct tally *tally, struct sink *sink, struct error *err)

@@ -32,7 +32,7 @@ struct tally {
 
 	struct table frame_index, class_index, entry_index;
 	size_t sorted_frames;	    /* how many of the first frames came in sorted order */
-	uint32_t *guesses;	    /* a cache of frame numbers, indexed by a hash of the address */
+	uint32_t *guesses;	    /* a cache of frame numbers, indexed by a quick hash */
 	VEC(uint32_t) lone_entries; /* by frame: an entry of only that frame, or NO_ID */
 	uint32_t last_class;
 	struct strings strings;
@@ -43,6 +43,9 @@ struct tally {
 
 void tally_init(struct tally *tally);
 void tally_free(struct tally *tally);
+
+/* Optional: make room for @n entries in all. */
+void tally_reserve(struct tally *tally, size_t n);
 
 /* A reader that meets the same frames again and again can number them once, and add by number. */
 uint32_t tally_frame(struct tally *tally, const struct frame *frame);

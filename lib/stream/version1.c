@@ -56,11 +56,6 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	return rc;
 }
 
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
-}
-
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct version1 *upgrade = container_of(sink, struct version1, sink);
@@ -79,10 +74,9 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 
 void version1_init(struct version1 *upgrade, struct sink *next)
 {
-	*upgrade = (struct version1){ .sink = { .record = take_record,
-						.records = take_records,
-						.fact = take_fact,
-						.next = next } };
+	*upgrade = (struct version1){
+		.sink = { .records = take_records, .fact = take_fact, .next = next }
+	};
 	tally_init(&upgrade->waiting);
 }
 

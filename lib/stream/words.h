@@ -15,6 +15,17 @@
 #define START_WORD STR("#prof")
 #define ESCAPED_START_WORD STR("\\x23prof")
 
+/* The first START_WORD in @text, or NULL. memmem() is slower where the first byte is so rare. */
+static inline const char *find_start_word(struct str text)
+{
+	for (const char *at; text.len && (at = memchr(text.p, '#', text.len));) {
+		text = str_between(at + 1, text.p + text.len);
+		if (str_starts(text, str_from(START_WORD, 1)))
+			return at;
+	}
+	return NULL;
+}
+
 /* Each word can be read as KIND_WORD_SIZE bytes, and so be copied in one step. */
 #define KIND_WORD_SIZE 8
 static const struct str kind_words[] = {

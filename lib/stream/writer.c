@@ -94,17 +94,6 @@ static inline bool unit_is_same(const struct unit *a, const struct unit *b)
 	return str_is_same(a->name, b->name) && a->mul == b->mul && a->div == b->div;
 }
 
-/* Like memmem(), which is slower where the first byte is as rare as this. */
-static const char *find_start_word(struct str text)
-{
-	for (const char *at; text.len && (at = memchr(text.p, '#', text.len));) {
-		text = str_between(at + 1, text.p + text.len);
-		if (str_starts(text, str_from(START_WORD, 1)))
-			return at;
-	}
-	return NULL;
-}
-
 /* Commit @text, which lies in room that was reserved, with each START_WORD in it escaped. */
 static void commit_escaped(struct output *out, struct str text)
 {
@@ -172,26 +161,24 @@ static int write_records(struct sink *sink, const struct record *records, size_t
 	return output_check(out, err);
 }
 
-static int write_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return write_records(sink, rec, 1, err);
-}
-
 static int write_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
 	struct writer *writer = container_of(sink, struct writer, sink);
-	struct output line = { 0 };
+	struct fact key = *fact;
 
-	if (!facts_add(&writer->written, fact))
+	/* A whole name is long, and its hash stands for it. */
+	if (key.kind == FACT_NAME)
+		key.name.text.len = MIN(key.name.text.len, 1);
+	if (!facts_add(&writer->written, &key))
 		return 0;
-	fact_write(&line, fact);
-	output_char(&line, '\n');
+	writer->line.buffer.n = 0;
+	fact_write(&writer->line, fact);
+	output_char(&writer->line, '\n');
 
-	char *start = output_reserve(writer->out, line.buffer.n);
+	char *start = output_reserve(writer->out, writer->line.buffer.n);
 
-	put_str(start, output_bytes(&line));
-	commit_escaped(writer->out, (struct str){ start, line.buffer.n });
-	output_free(&line);
+	commit_escaped(writer->out,
+		       str_between(start, put_str(start, output_bytes(&writer->line))));
 	return output_check(writer->out, err);
 }
 
@@ -207,10 +194,8 @@ void stream_start(struct output *out)
 
 void writer_init(struct writer *writer, struct output *out)
 {
-	*writer = (struct writer){
-		.sink = { .record = write_record, .records = write_records, .fact = write_fact },
-		.out = out
-	};
+	*writer = (struct writer){ .sink = { .records = write_records, .fact = write_fact },
+				   .out = out };
 	stream_start(out);
 }
 
@@ -219,5 +204,6 @@ int writer_close(struct writer *writer, int rc)
 	if (rc >= 0)
 		output_str(writer->out, STR(END_LINE "\n"));
 	facts_free(&writer->written);
+	output_free(&writer->line);
 	return rc;
 }

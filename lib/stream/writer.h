@@ -9,6 +9,7 @@ struct writer {
 	struct sink sink;
 	struct output *out;
 	struct facts written;
+	struct output line;
 };
 
 /* Send the "#prof" line at once, unless @out has been written to. Only "#end" can close it. */
@@ -22,10 +23,5 @@ int writer_close(struct writer *writer, int rc);
 
 /* Each record as one line. */
 void records_write(struct output *out, const struct record *records, size_t n);
-
-static inline void record_write(struct output *out, const struct record *rec)
-{
-	records_write(out, rec, 1);
-}
 
 #endif

@@ -61,6 +61,7 @@ static int name_bins(struct batch *batch, const struct record *records, size_t n
 			  records[i].frames->size, spans[i]);
 		batch->records[i] = records[i];
 		batch->records[i].frames = &batch->frames[i];
+		batch->records[i].shared = 0;
 		batch->namer->samples += records[i].count;
 		if (libraries)
 			libraries_note_sampled(libraries, symtab_function(batch->tab, spans[i]));
@@ -101,6 +102,7 @@ static int name_arcs(struct batch *batch, const struct record *records, size_t n
 			return -1;
 		batch->records[i] = records[i];
 		batch->records[i].frames = to;
+		batch->records[i].shared = 0;
 		put_frame(batch, to++, entries[i], frames[0].size, callees[i]);
 		if (call.tail) {
 			put_frame(batch, to, call.jump, 0,

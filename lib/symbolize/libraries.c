@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "binary/build_id_cache.h"
+#include "binary/function_names.h"
 #include "binary/imports.h"
 #include "binary/open.h"
 
@@ -263,9 +264,6 @@ struct str libraries_name_callee(struct libraries *libraries, const struct call 
 	}
 	if (!best.len)
 		return best;
-
-	struct symtab *tab = &libraries->program->symtab;
-
-	return demangle(&tab->naming, arena_printf(&tab->arena, "%.*s@plt", STR_FMT(best)),
-			&tab->arena);
+	return symtab_demangle(&libraries->program->symtab,
+			       arena_printf(&libraries->program->arena, "%.*s@plt", STR_FMT(best)));
 }

@@ -194,7 +194,7 @@ int namer_flush(struct namer *namer, struct error *err)
 static size_t count_reusable(const struct namer *namer, const struct record *rec, size_t most,
 			     uint64_t bias)
 {
-	if (!namer->last || bias != namer->last_bias)
+	if (bias != namer->last_bias)
 		return 0;
 
 	size_t n = record_shared_frames(rec, namer->last);
@@ -205,10 +205,9 @@ static size_t count_reusable(const struct namer *namer, const struct record *rec
 	return n;
 }
 
-/* Append the frames of a stack from @next on. Stacks in sorted order share most of their callers.
- */
+/* Append the frames of a stack from @next on. Sets *@shared to how many are the last record's. */
 static int put_callers(struct namer *namer, const struct record *rec, const struct frame *next,
-		       uint64_t bias, struct error *err)
+		       uint64_t bias, size_t *shared, struct error *err)
 {
 	const struct frame *end = rec->frames + rec->depth;
 	size_t reused = count_reusable(namer, rec, (size_t)(end - next), bias);
@@ -216,7 +215,7 @@ static int put_callers(struct namer *namer, const struct record *rec, const stru
 
 	vec_extend(&namer->made_of, rec->depth + 1);
 
-	size_t *made_of = namer->made_of.v, copied = made_of[reused];
+	size_t *made_of = namer->made_of.v, copied = *shared = made_of[reused];
 
 	/* Until the end is known, made_of[] holds where the frames start. */
 	memset(made_of + reused + 1, 0, (rec->depth - reused) * sizeof(*made_of));
@@ -224,8 +223,8 @@ static int put_callers(struct namer *namer, const struct record *rec, const stru
 		made_of[end - next] = namer->frames.n;
 		if (locate_next(namer, rec, next, bias, &site, err) < 0)
 			return -1;
-		if (site.module) /* A return address lies after its call, perhaps in the next
-				    function. */
+		/* A return address lies after its call, perhaps in the next function. */
+		if (site.module)
 			put_site(namer, &site, site.address - (site.address > 0));
 		else
 			put_unchanged(namer, &site, next);
@@ -246,9 +245,10 @@ static int finish_record(struct namer *namer, const struct record *rec, const st
 	bool has_callers = next < rec->frames + rec->depth;
 	struct record *out = &namer->records[namer->n_records];
 
-	if (has_callers && put_callers(namer, rec, next, bias, err) < 0)
-		return -1;
 	*out = *part;
+	out->shared = 0;
+	if (has_callers && put_callers(namer, rec, next, bias, &out->shared, err) < 0)
+		return -1;
 	out->depth = namer->frames.n - namer->first_frame;
 	namer->first_frame = namer->frames.n;
 	namer->last = has_callers ? rec : NULL;

@@ -12,7 +12,10 @@ void record_queue_add(struct record_queue *queue, const struct record *rec)
 {
 	struct str unit = queue->records.n ? vec_last(&queue->records)->unit.name : STR("");
 
+	vec_reserve(&queue->records, QUEUE_FRAMES / 2);
+	vec_reserve(&queue->frames, QUEUE_FRAMES);
 	vec_add(&queue->records, *rec);
+	vec_last(&queue->records)->shared = 0;
 	vec_last(&queue->records)->unit.name = keep(queue, rec->unit.name, unit);
 	for (size_t i = 0; i < rec->depth; i++) {
 		struct str module = queue->frames.n ? vec_last(&queue->frames)->module : STR("");

@@ -4,6 +4,9 @@
 #include "base/table.h"
 #include "stream/record.h"
 
+/* A queue is full once it has this many frames. */
+#define QUEUE_FRAMES 16384
+
 /* Empty when zeroed. */
 struct record_queue {
 	VEC(struct record) records;

@@ -103,6 +103,17 @@ int search_check(const struct search *search, struct error *err)
 	return rc;
 }
 
+void search_load_ahead(struct search *search)
+{
+	struct error found_again = { 0 };
+	struct binary *binary = search->binaries.n == 1 && !search->options.symbols
+					? search_open(search, search->binaries.v[0], &found_again)
+					: NULL;
+
+	if (binary && binary->is_elf && elf_section_named(binary->file.elf, ".interp"))
+		binary_load_symbols(binary, &found_again);
+}
+
 int search_check_unchanged(const struct search *search, struct error *err)
 {
 	vec_each(binary, &search->opened) {

@@ -35,6 +35,12 @@ struct found {
 int search_check(const struct search *search, struct error *err);
 
 /*
+ * Optional: if the user named just one binary, and it is a program, load its symbols now. That
+ * uses the time until the first input comes. Any failure is found again when the binary is needed.
+ */
+void search_load_ahead(struct search *search);
+
+/*
  * Make @binary, which the search then owns, the answer for the escaped name @module. It is for a
  * file that was opened while it ran. If @binary is NULL, the module is not to be looked for. This
  * closes any binary that was adopted for the module before.

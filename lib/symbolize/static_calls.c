@@ -83,8 +83,7 @@ static struct str import_name(struct scan *scan, const char *raw)
 		struct str stub =
 			arena_printf(&scan->arena, "%s%s", raw, scan->got.imports ? "" : "@plt");
 
-		vec_add(&scan->import_names,
-			demangle(&scan->binary->symtab.naming, stub, &scan->arena));
+		vec_add(&scan->import_names, symtab_demangle(&scan->binary->symtab, stub));
 	}
 	return stream_name(&scan->names, scan->import_names.v[id]);
 }
@@ -125,7 +124,11 @@ static int emit_call(struct scan *scan, const struct call *call, struct error *e
 	struct frame frames[] = { callee_frame(scan, call),
 				  function_frame(scan, caller, call->end - call->tail) };
 
-	return emit(scan, &(struct record){ 0, UNIT("calls"), RECORD_ARC, frames, 2, 0 }, err);
+	return emit(
+		scan,
+		&(struct record){
+			.unit = UNIT("calls"), .kind = RECORD_ARC, .frames = frames, .depth = 2 },
+		err);
 }
 
 static int emit_calls(struct scan *scan, struct error *err)
@@ -181,8 +184,10 @@ static int emit_functions(struct scan *scan, enum listed_functions listed, struc
 						    STR("yes")) };
 
 		rc = emit(scan,
-			  &(struct record){ 0, UNIT("runs"), RECORD_BLOCK, frames, 1U + uncounted,
-					    0 },
+			  &(struct record){ .unit = UNIT("runs"),
+					    .kind = RECORD_BLOCK,
+					    .frames = frames,
+					    .depth = 1U + uncounted },
 			  err);
 	}
 	free(inlined);

@@ -12,6 +12,11 @@ static struct str long_name(const struct stream_names *names, size_t id)
 	return (struct str){ (const char *)key.a, key.b };
 }
 
+static uint32_t long_name_id(struct stream_names *names, struct str whole)
+{
+	return pairs_add(&names->long_names, (uintptr_t)whole.p, whole.len);
+}
+
 static struct str bound(struct arena *arena, struct str whole)
 {
 	struct output scratch = { 0 };
@@ -25,39 +30,64 @@ static struct str bound(struct arena *arena, struct str whole)
 
 struct str stream_names_add(struct stream_names *names, struct str whole)
 {
-	uint32_t id = pairs_add(&names->long_names, (uintptr_t)whole.p, whole.len);
+	uint32_t id = long_name_id(names, whole);
 
 	if (id == names->bounded.n)
 		vec_add(&names->bounded, bound(names->arenas, whole));
 	return names->bounded.v[id];
 }
 
-/* The job for the long name that is @index places past the last bounded one. */
-static void bound_new_name(void *context, unsigned worker, size_t index)
-{
-	struct stream_names *names = context;
-	size_t id = names->bounded.n + index;
+struct preparation {
+	struct stream_names *names;
+	struct symtab *tab;
+	const bool *wanted; /* by symbol, as `bounded` is */
+	struct str *bounded;
+	VEC(uint32_t) lists; /* one symbol of each list of namesakes */
+};
 
-	names->bounded.v[id] = bound(&names->arenas[worker], long_name(names, id));
+static void prepare_list(void *context, unsigned worker, size_t index)
+{
+	struct preparation *work = context;
+	struct symbol *symbols = work->tab->symbols.v;
+	uint32_t first = work->lists.v[index], id = first;
+
+	symtab_name_alike(work->tab, &symbols[first], worker);
+	do {
+		if (work->wanted[id])
+			work->bounded[id] = bound(&work->names->arenas[worker], symbols[id].name);
+	} while ((id = symbols[id].next_alike) != first);
 }
 
-void stream_names_prepare(struct stream_names *names, struct symtab *tab,
-			  struct symbol *const *functions, size_t n)
+void stream_names_prepare(struct stream_names *names, struct symtab *tab, const bool *wanted,
+			  void (*meanwhile)(void *), void *context)
 {
-	symtab_name_all(tab, functions, n);
-	for (size_t i = 0; i < n; i++) {
-		struct str whole = functions[i]->name;
+	const struct symbol *symbols = tab->symbols.v;
+	struct preparation work = {
+		names, tab, wanted, mem_zero(tab->symbols.n, sizeof(struct str)), { 0 }
+	};
+	bool *listed = mem_zero(tab->symbols.n, sizeof(*listed));
 
-		if (whole.len > NAME_LIMIT)
-			pairs_add(&names->long_names, (uintptr_t)whole.p, whole.len);
+	for (uint32_t first = 0; first < tab->symbols.n; first++) {
+		if (!wanted[first] || listed[first] || symbols[first].name.p)
+			continue;
+		vec_add(&work.lists, first);
+		for (uint32_t id = first; !listed[id]; id = symbols[id].next_alike)
+			listed[id] = true;
 	}
 
-	size_t total = names->long_names.keys.n;
+	struct parallel *naming = parallel_start(
+		work.lists.n, MIN(parallel_processors(), NAMING_WORKERS), prepare_list, &work);
 
-	vec_reserve(&names->bounded, total);
-	parallel_for(total - names->bounded.n, MIN(parallel_processors(), NAMING_WORKERS),
-		     bound_new_name, names);
-	names->bounded.n = total;
+	meanwhile(context);
+	parallel_finish(naming);
+	for (size_t id = 0; id < tab->symbols.n; id++) {
+		if (work.bounded[id].p && symbols[id].name.len > NAME_LIMIT &&
+		    long_name_id(names, symbols[id].name) == names->bounded.n)
+			vec_add(&names->bounded, work.bounded[id]);
+	}
+	vec_free(&work.lists);
+	free(work.bounded);
+	free(listed);
 }
 
 struct str stream_name_demangled(struct stream_names *names, struct str name)
@@ -68,8 +98,8 @@ struct str stream_name_demangled(struct stream_names *names, struct str name)
 	uint32_t id = strings_add(&names->mangled, name);
 
 	if (id == names->demangled.n) {
-		struct str whole = demangle(&(struct naming){ .watchdog = &names->watchdog },
-					    unescape(names->arenas, name), names->arenas);
+		struct str whole = demangle(&(struct naming){ 0 }, unescape(names->arenas, name),
+					    &names->demangler);
 
 		vec_add(&names->demangled, stream_name(names, whole));
 	}
@@ -90,7 +120,7 @@ void stream_names_free(struct stream_names *names)
 {
 	pairs_free(&names->long_names);
 	vec_free(&names->bounded);
-	watchdog_free(&names->watchdog);
+	demangler_free(&names->demangler);
 	strings_free(&names->mangled);
 	vec_free(&names->demangled);
 	for (size_t i = 0; i < NAMING_WORKERS; i++)

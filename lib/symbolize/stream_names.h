@@ -11,7 +11,7 @@ struct stream_names {
 	VEC(struct str) bounded;
 	size_t sent; /* how many of the long names have had their facts sent */
 
-	struct watchdog watchdog;
+	struct demangler demangler;
 	struct strings mangled;
 	VEC(struct str) demangled;
 	struct arena arenas[NAMING_WORKERS];
@@ -25,9 +25,10 @@ static inline struct str stream_name(struct stream_names *names, struct str whol
 	return whole.len <= NAME_LIMIT ? whole : stream_names_add(names, whole);
 }
 
-/* Optional: name the @n distinct @functions of @tab, and bound their names, on all processors. */
-void stream_names_prepare(struct stream_names *names, struct symtab *tab,
-			  struct symbol *const *functions, size_t n);
+/* Optional: name the functions of @tab that are @wanted, by number, on all processors. Before
+ * it joins in, this thread calls @meanwhile, which must not ask for any name. */
+void stream_names_prepare(struct stream_names *names, struct symtab *tab, const bool *wanted,
+			  void (*meanwhile)(void *), void *context);
 
 /* The demangled and bounded form of a name that a profile came with; or else @name itself. */
 struct str stream_name_demangled(struct stream_names *names, struct str name);

@@ -11,8 +11,8 @@
 #include "stream/tally.h"
 #include "symbolize/gmon_batch.h"
 #include "symbolize/record_queue.h"
+#include "symbolize/site.h"
 
-#define QUEUE_FRAMES 16384
 /* A program with fewer bytes of mangled names is not worth starting threads for. */
 #define MANY_MANGLED_BYTES (128 << 10)
 
@@ -45,23 +45,57 @@ static struct binary *heavily_mangled_program(struct symbolizer *sym)
 	return binary && binary->symtab.mangled_bytes >= MANY_MANGLED_BYTES ? binary : NULL;
 }
 
+/* Have the code decoded that the queued arcs will need. */
+static void decode_call_sites(void *context)
+{
+	struct symbolizer *sym = context;
+	struct module *program = modules_get(&sym->namer.modules, STR(""));
+
+	vec_each(rec, &sym->queue.records) {
+		if (rec->kind != RECORD_ARC || !frame_may_be_loaded(&rec->frames[1]))
+			continue;
+
+		uint64_t bias = bias_of(sym, rec);
+
+		callsites_resolve(program->callsites,
+				  function_at(program, rec->frames[0].address - bias),
+				  rec->frames[1].address - bias, MAX(rec->frames[1].size, 1));
+	}
+}
+
 /* Name the functions of @program that the queued records start with. */
 static void prepare_names(struct symbolizer *sym, struct binary *program)
 {
-	VEC(struct symbol *) functions = { 0 };
-	struct pairs seen = { 0 };
+	bool *wanted = mem_zero(program->symtab.symbols.n, sizeof(*wanted));
 
 	vec_each(rec, &sym->queue.records) {
-		struct symbol *function = symtab_function_at(
+		const struct symbol *function = symtab_function_at(
 			&program->symtab, rec->frames->address - bias_of(sym, rec));
 
-		if (function && !function->name.p && frame_may_be_loaded(rec->frames) &&
-		    pairs_add(&seen, function->function, 0) == functions.n)
-			vec_add(&functions, function);
+		if (function && frame_may_be_loaded(rec->frames))
+			wanted[function->function] = true;
 	}
-	stream_names_prepare(&sym->namer.names, &program->symtab, functions.v, functions.n);
-	vec_free(&functions);
-	pairs_free(&seen);
+	stream_names_prepare(&sym->namer.names, &program->symtab, wanted, decode_call_sites, sym);
+	free(wanted);
+}
+
+/* How many of the @n records, from the first, the short cut for gmon files has passed on; or -1. */
+static int try_gmon_batch(struct symbolizer *sym, const struct record *records, size_t n,
+			  struct error *err)
+{
+	struct modules *modules = &sym->namer.modules;
+	bool has_program_frame;
+
+	if (modules->options->lines || !modules->ranges.list.n)
+		return 0;
+
+	const struct loaded_range *range =
+		ranges_find(&modules->ranges, records, &has_program_frame);
+	struct module *program = modules_get(modules, STR(""));
+
+	return range && program->binary ? gmon_batch_put(&sym->namer, program, *range, records,
+							 MIN(n, RECORD_BATCH), err)
+					: 0;
 }
 
 static int drain_queue(struct symbolizer *sym, struct error *err)
@@ -71,9 +105,13 @@ static int drain_queue(struct symbolizer *sym, struct error *err)
 	record_queue_seal(&sym->queue);
 	if (program)
 		prepare_names(sym, program);
-	vec_each(rec, &sym->queue.records) {
-		if (namer_put(&sym->namer, rec, bias_of(sym, rec), err) < 0)
+	for (size_t i = 0, n = sym->queue.records.n; i < n;) {
+		const struct record *rec = &sym->queue.records.v[i];
+		int done = try_gmon_batch(sym, rec, n - i, err);
+
+		if (done < 0 || (!done && namer_put(&sym->namer, rec, bias_of(sym, rec), err) < 0))
 			return -1;
+		i += (size_t)MAX(done, 1);
 	}
 	if (namer_flush(&sym->namer, err) < 0)
 		return -1;
@@ -89,7 +127,7 @@ static int put_or_queue(struct symbolizer *sym, const struct record *rec, uint64
 	int waits = 0;
 
 	if (namer->modules.options->lines) {
-		size_t known = namer->last ? record_shared_frames(rec, namer->last) : 0;
+		size_t known = record_shared_frames(rec, namer->last);
 
 		waits = namer_want_lines(namer, rec, rec->depth - known, bias, err);
 	}
@@ -112,7 +150,9 @@ static int take_ready(struct sink *sink, const struct record *rec, struct error 
 /* Whether some offset in @rec is of a module whose build id may yet come. */
 static bool lacks_module_facts(struct symbolizer *sym, const struct record *rec)
 {
-	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {
+	size_t n = rec->depth - record_shared_frames(rec, sym->namer.last);
+
+	for (const struct frame *frame = rec->frames; frame < rec->frames + n; frame++) {
 		if (frame->address_kind == ADDRESS_OFFSET &&
 		    !modules_get(&sym->namer.modules, frame->module)->has_facts)
 			return true;
@@ -161,43 +201,21 @@ static int route(struct symbolizer *sym, const struct record *rec, struct error 
 	return put_or_queue(sym, rec, range ? range->bias : 0, err);
 }
 
-/* How many of the @n records, from the first, the short cut for gmon files has passed on; or -1. */
-static int try_gmon_batch(struct symbolizer *sym, const struct record *records, size_t n,
-			  struct error *err)
-{
-	struct modules *modules = &sym->namer.modules;
-	bool has_program_frame;
-
-	if (modules->options->lines || !modules->ranges.list.n || heavily_mangled_program(sym))
-		return 0;
-
-	const struct loaded_range *range =
-		ranges_find(&modules->ranges, records, &has_program_frame);
-	struct module *program = modules_get(modules, STR(""));
-
-	return range && program->binary
-		       ? gmon_batch_put(&sym->namer, program, *range, records, n, err)
-		       : 0;
-}
-
 static int take_records(struct sink *sink, const struct record *records, size_t n,
 			struct error *err)
 {
 	struct symbolizer *sym = container_of(sink, struct symbolizer, intake);
 
 	for (size_t i = 0; i < n;) {
-		int done = try_gmon_batch(sym, records + i, n - i, err);
+		int done = heavily_mangled_program(sym)
+				   ? 0
+				   : try_gmon_batch(sym, records + i, n - i, err);
 
 		if (done < 0 || (!done && route(sym, &records[i], err) < 0))
 			return -1;
 		i += (size_t)MAX(done, 1);
 	}
 	return namer_flush(&sym->namer, err);
-}
-
-static int take_record(struct sink *sink, const struct record *rec, struct error *err)
-{
-	return take_records(sink, rec, 1, err);
 }
 
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
@@ -223,8 +241,7 @@ struct symbolizer *symbolizer_create(struct search *search, const struct symboli
 {
 	struct symbolizer *sym = mem_zero(1, sizeof(*sym));
 
-	sym->intake =
-		(struct sink){ .record = take_record, .records = take_records, .fact = take_fact };
+	sym->intake = (struct sink){ .records = take_records, .fact = take_fact };
 	sym->ready = (struct sink){ .record = take_ready };
 	sym->namer.modules = (struct modules){ .search = search, .options = options, .next = next };
 	sym->unbiased_low = UINT64_MAX;

@@ -58,6 +58,16 @@ threaded() {
 	threaded prof-encode -t pprof graph.prof
 }
 
+@test "threads: counting call chains" {
+	cd "$BATS_FILE_TMPDIR"
+	# In gperftools' format: 100 stacks of 20 frames, each 500 times.
+	python3 -c 'import struct, sys
+words = [0, 3, 0, 10000, 0] + [w for i in range(50000) for w in (1, 20, *[4096 + i % 100] * 20)] + [0, 1, 0]
+sys.stdout.buffer.write(struct.pack(f"{len(words)}Q", *words) + b"1000-2000 r-xp 00000000 00:00 0 prog\n")' >cpu.prof
+	threaded prof-decode cpu.prof
+	same "$(cut -s -f2 "$BATS_TEST_TMPDIR/many" | uniq -c | xargs)" '100 500'
+}
+
 @test "threads: demangling" {
 	cd "$BATS_FILE_TMPDIR"
 	seq 4000 | awk '{ printf "%016x T _ZN9namespace5klassIiE8functionILi%dEEEvRKSt6vectorIdSaIdEE\n", 4096 + 16 * $1, $1 }' >nm.txt

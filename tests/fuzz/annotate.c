@@ -116,12 +116,16 @@ static void profile_symbol(struct trial *trial, const struct symbol *symbol, str
 
 	if (symbol->address > UINT64_MAX - 256)
 		return;
-	record_write(text,
-		     &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0 });
-	record_write(text, &(struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, arc, 2, 0 });
+	records_write(text,
+		      &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0, 0 },
+		      1);
+	records_write(text, &(struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, arc, 2, 0, 0 },
+		      1);
 	for (; arc->address < symbol->address + 64; arc->address += 1 + roll(trial, 4))
-		record_write(text, &(struct record){ count_of(roll(trial, 9)), UNIT("runs"),
-						     RECORD_BLOCK, arc, 1, 0 });
+		records_write(text,
+			      &(struct record){ count_of(roll(trial, 9)), UNIT("runs"),
+						RECORD_BLOCK, arc, 1, 0, 0 },
+			      1);
 }
 
 static void annotate_program(struct trial *trial, struct search *search)

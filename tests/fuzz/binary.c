@@ -21,15 +21,19 @@ static void profile_symbol(const struct symbol *symbol, const struct symbol *oth
 
 	if (MAX(symbol->address, other->address) > UINT64_MAX - 256)
 		return;
-	record_write(text,
-		     &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0 });
-	record_write(text,
-		     &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, pair, 2, 0 });
-	record_write(text, &(struct record){ COUNT_ONE, UNIT("runs"), RECORD_BLOCK, pair, 1, 0 });
+	records_write(text,
+		      &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0, 0 },
+		      1);
+	records_write(text,
+		      &(struct record){ COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, pair, 2, 0, 0 },
+		      1);
+	records_write(text,
+		      &(struct record){ COUNT_ONE, UNIT("runs"), RECORD_BLOCK, pair, 1, 0, 0 }, 1);
 	for (uint64_t offset = 0; offset < 64; offset += 16) {
 		pair[1] = frame_at(program, symbol->address + offset, 16);
-		record_write(text,
-			     &(struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, pair, 2, 0 });
+		records_write(
+			text,
+			&(struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, pair, 2, 0, 0 }, 1);
 	}
 }
 

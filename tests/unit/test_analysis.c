@@ -156,7 +156,7 @@ static void estimated_stacks_keep_the_total_and_end_at_the_root(void **state)
 static void a_chain_a_million_deep_needs_no_stack(void **state)
 {
 	struct frame frames[] = { frame_at(STR(""), 0, 1), frame_at(STR(""), 0, 1) };
-	struct record rec = { COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, frames, 1, 0 };
+	struct record rec = { COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, frames, 1, 0, 0 };
 	struct call_graph graph;
 	struct profile profile;
 	struct error err;
@@ -166,7 +166,7 @@ static void a_chain_a_million_deep_needs_no_stack(void **state)
 	frames[0].address = 1000000;
 	profile_node(&profile, &frames[1]);
 	assert_int_equal(sink_record(&profile.sink, &rec, &err), 0);
-	rec = (struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, frames, 2, 0 };
+	rec = (struct record){ COUNT_ONE, UNIT("calls"), RECORD_ARC, frames, 2, 0, 0 };
 	for (; frames[1].address < 1000000; frames[1].address++) {
 		frames[0].address = frames[1].address + 1;
 		assert_int_equal(sink_record(&profile.sink, &rec, &err), 0);

@@ -34,7 +34,7 @@ static void shares_follow_overlap_and_add_up(void **state)
 		uint64_t address = random_below(&seed, SPACE / 2), bytes[SPACE] = { 0 };
 		struct frame bin = frame_at(STR(""), address, 1 + random_below(&seed, SPACE / 2));
 		struct record rec = {
-			random_next(&seed), UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0
+			random_next(&seed), UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0, 0
 		};
 		struct buckets buckets;
 

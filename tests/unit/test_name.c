@@ -5,6 +5,7 @@
  */
 #include <stdio.h>
 
+#include "binary/demangle.h"
 #include "name/fold.h"
 #include "name/parts.h"
 #include "name/pattern.h"
@@ -93,6 +94,15 @@ static void names_divide_into_their_parts(void **state)
 	}
 }
 
+static void check_bounded(const char *name, const char *before_hash)
+{
+	struct output scratch = { 0 };
+	struct str bounded = name_bound(str_of(name), &scratch);
+
+	assert_str_equal(str_between(bounded.p, name_parse(bounded).hash.p), before_hash);
+	output_free(&scratch);
+}
+
 static void long_names_are_bounded_and_keep_their_marks(void **state)
 {
 	(void)state;
@@ -102,6 +112,10 @@ static void long_names_are_bounded_and_keep_their_marks(void **state)
 		     "f(...) {erkm8jzc7f} [clone .cold] [a.c]");
 	assert_true(name_is_bounded(STR("f(...) {k3v9q0zt7m} [a.c]")));
 	assert_false(name_is_bounded(STR("f::{closure#0}")));
+
+	check_bounded("f<A<B<" TEN_INTS TEN_INTS TEN_INTS "int> > >(bool)", "f<A<B<...> > >(bool)");
+	check_bounded("f<" TEN_INTS TEN_INTS TEN_INTS "int>(" TEN_INTS "int)", "f<...>(...)");
+	check_bounded("R<" TEN_INTS TEN_INTS "int> f(" TEN_INTS "int)", "f(" TEN_INTS "int)");
 
 	char name[NAME_LIMIT + 2] = "";
 	struct output scratch = { 0 };
@@ -306,6 +320,7 @@ static void every_function_of_a_library_keeps_its_own_name(void **state)
 			      "r");
 	char *line = NULL;
 	size_t size = 0, checked = 0;
+	struct demangler demangler = { 0 };
 
 	(void)state;
 	assert_non_null(symbols);
@@ -315,6 +330,10 @@ static void every_function_of_a_library_keeps_its_own_name(void **state)
 		char *name = cplus_demangle(line, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
 		char *path = cplus_demangle(line, DMGL_AUTO | DMGL_ANSI);
 
+		/* Our demangler keeps the instances of earlier names, which must change nothing. */
+		if (name)
+			assert_str_equal(demangle(&(struct naming){ 0 }, str_of(line), &demangler),
+					 name);
 		if (name && path && line[2] != 'T' && line[2] != 'G') {
 			check_symbol(name, path);
 			checked++;
@@ -323,6 +342,7 @@ static void every_function_of_a_library_keeps_its_own_name(void **state)
 		free(path);
 	}
 	free(line);
+	demangler_free(&demangler);
 	assert_int_equal(pclose(symbols), 0);
 	assert_true(checked > 1000);
 }

@@ -1,6 +1,7 @@
 /* Choosing a unit, converting clocks and coarsening frames. */
 #include "support.h"
 
+#include "filter/filter.h"
 #include "sink/coarsen.h"
 #include "sink/cpu_time.h"
 #include "sink/unit_filter.h"
@@ -120,6 +121,60 @@ static void frames_of_one_group_become_equal(void **state)
 	assert_int_equal(distinct_records(BY_MODULE, false), 2);
 }
 
+/* A sink that checks what each record says it shares with the one before. */
+struct checker {
+	struct sink sink;
+	size_t shared;
+};
+
+static int check_shared(struct sink *sink, const struct record *records, size_t n,
+			struct error *err)
+{
+	(void)err;
+	for (const struct record *rec = records + 1; rec < records + n; rec++) {
+		assert_true(rec->shared <= MIN(rec->depth, rec[-1].depth));
+		for (size_t i = 1; i <= rec->shared; i++)
+			assert_int_equal(tally_frame_cmp(&rec->frames[rec->depth - i],
+							 &rec[-1].frames[rec[-1].depth - i]),
+					 0);
+		container_of(sink, struct checker, sink)->shared += rec->shared;
+	}
+	return 0;
+}
+
+static void shared_callers_stay_true_through_filters(void **state)
+{
+	uint64_t seed = 7, callers[8] = { 0 };
+	struct output text = { 0 };
+
+	(void)state;
+	for (int line = 0; line < 2000; line++) {
+		callers[random_below(&seed, 8)] = random_below(&seed, 6);
+		output_printf(&text, random_below(&seed, 20) ? "sample|1|cycles" : "arc|1|calls");
+		for (size_t i = random_below(&seed, 4); i < 8; i++)
+			output_printf(&text, "|p|0x%d|1|f%d|-|-", (int)callers[i],
+				      (int)callers[i] / 2 * 10 + (int)i);
+		output_char(&text, '\n');
+	}
+	output_char(&text, '\0');
+	for (enum filter_kind kind = FILTER_FOCUS; kind <= FILTER_HIDE; kind++) {
+		struct checker checker = { .sink.records = check_shared };
+		struct filter filter = { 0 };
+		struct coarsener coarsener;
+		struct error err = { 0 };
+
+		assert_int_equal(filter_add(&filter, kind, (const char *[]){ "f13" }, 1, &err), 0);
+		coarsener_init(&coarsener, BY_FUNCTION, &checker.sink);
+		assert_int_equal(feed(text.buffer.v, filter_open(&filter, &coarsener.sink), &err),
+				 0);
+		assert_int_equal(filter_finish(&filter, &err), 0);
+		assert_true(checker.shared > 0 || kind == FILTER_FROM);
+		coarsener_free(&coarsener);
+		filter_free(&filter);
+	}
+	output_free(&text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -128,6 +183,7 @@ int main(void)
 		cmocka_unit_test(clocks_that_perf_can_record_together_stay_apart),
 		cmocka_unit_test(cpu_time_is_restated_only_if_it_has_several_names),
 		cmocka_unit_test(frames_of_one_group_become_equal),
+		cmocka_unit_test(shared_callers_stay_true_through_filters),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

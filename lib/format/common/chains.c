@@ -2,16 +2,6 @@
 
 /* How many bytes of chains are kept before chains_trim() resolves them. */
 #define KEPT_MAX ((size_t)32 << 20)
-#define CACHE_LINE ((size_t)64)
-
-struct counted_chain {
-	struct chain_owner owner;
-	uint64_t count, total;
-	uint64_t length;
-	uint64_t words[];
-};
-
-#define HEADER_WORDS (sizeof(struct counted_chain) / sizeof(uint64_t))
 
 /* Remembers the frame of each address in each address space. */
 struct resolver {
@@ -26,9 +16,7 @@ void chains_free(struct chains *chains)
 	vec_free(&chains->counters);
 	strings_free(&chains->task_keys);
 	vec_free(&chains->tasks);
-	table_free(&chains->index);
-	vec_free(&chains->counted);
-	vec_free(&chains->batch);
+	chain_counts_free(&chains->counts);
 }
 
 /* Tasks that get the same labels have one number. Names are stored once, so pointers compare. */
@@ -66,95 +54,6 @@ bool chains_select(struct chains *chains, uint32_t pid, uint32_t tid, uint64_t t
 	if (options->labels > LABEL_FILE)
 		owner->task = number_task(chains, &task);
 	return true;
-}
-
-static struct counted_chain *chain_at(const struct chains *chains, size_t at)
-{
-	return (struct counted_chain *)&chains->counted.v[at];
-}
-
-static size_t words_in(const struct counted_chain *chain)
-{
-	return HEADER_WORDS + chain->length;
-}
-
-static bool is_same(const struct counted_chain *a, const struct counted_chain *b)
-{
-	return !memcmp(&a->owner, &b->owner, sizeof(a->owner)) && a->length == b->length &&
-	       !memcmp(a->words, b->words, a->length * sizeof(*a->words));
-}
-
-static void count_chain(struct chains *chains, const struct counted_chain *chain, uint64_t hash)
-{
-	struct table_probe probe = table_probe(hash);
-
-	for (uint32_t at; (at = table_next(&chains->index, &probe)) != NO_ID;) {
-		struct counted_chain *known = chain_at(chains, at);
-
-		if (is_same(known, chain)) {
-			known->count += chain->count;
-			chains->overflowed |=
-				__builtin_add_overflow(known->total, chain->total, &known->total);
-			return;
-		}
-	}
-
-	size_t at = chains->counted.n;
-
-	if (at >= NO_ID)
-		out_of_memory();
-	table_insert(&chains->index, hash, at);
-	vec_reserve(&chains->counted, at + words_in(chain));
-	memcpy(chain_at(chains, at), chain, words_in(chain) * sizeof(uint64_t));
-	chains->counted.n += words_in(chain);
-}
-
-/*
- * Finding a chain takes two loads that miss the cache: its slot in the index, and then the chain.
- * Chains are looked up in batches so that those misses overlap.
- */
-static void count_batch(struct chains *chains)
-{
-	const uint64_t *next = chains->batch.v;
-
-	for (size_t i = 0; i < chains->batch_size; i++) {
-		uint32_t likely = table_guess(&chains->index, chains->hashes[i]);
-
-		if (likely != NO_ID) {
-			prefetch(chain_at(chains, likely));
-			prefetch((char *)chain_at(chains, likely) + CACHE_LINE);
-			prefetch((char *)chain_at(chains, likely) + 2 * CACHE_LINE);
-		}
-	}
-	for (size_t i = 0; i < chains->batch_size; i++) {
-		const struct counted_chain *chain = (const void *)next;
-
-		count_chain(chains, chain, chains->hashes[i]);
-		next += words_in(chain);
-	}
-	chains->batch_size = chains->batch.n = 0;
-}
-
-void chains_add(struct chains *chains, struct chain_owner owner, const struct chain *chain,
-		uint64_t count, uint64_t period)
-{
-	size_t size = chain->words.n * sizeof(uint64_t);
-
-	vec_reserve(&chains->batch, chains->batch.n + HEADER_WORDS + chain->words.n);
-
-	struct counted_chain *added = (void *)&chains->batch.v[chains->batch.n];
-	uint64_t hash = hash_bytes(chain->words.v, size,
-				   hash_pair((uint64_t)owner.counter << 32 | owner.task,
-					     (uint64_t)owner.user << 32 | owner.kernel));
-
-	*added = (struct counted_chain){ .owner = owner, .count = count, .length = chain->words.n };
-	memcpy(added->words, chain->words.v, size);
-	chains->overflowed |= __builtin_mul_overflow(count, period, &added->total);
-	chains->batch.n += words_in(added);
-	chains->hashes[chains->batch_size++] = hash;
-	table_prefetch(&chains->index, hash);
-	if (chains->batch_size == ARRAY_SIZE(chains->hashes))
-		count_batch(chains);
 }
 
 /* For an address that lies in no mapping. */
@@ -229,12 +128,6 @@ static void push_frames(struct resolver *resolver, const struct counted_chain *c
 	}
 }
 
-static int overflow(const struct chains *chains, struct error *err)
-{
-	count_overflow(err);
-	return error_prefix(err, "%s", chains->collector->path);
-}
-
 static int resolve_chain(struct resolver *resolver, const struct counted_chain *chain,
 			 struct error *err)
 {
@@ -243,8 +136,11 @@ static int resolve_chain(struct resolver *resolver, const struct counted_chain *
 	uint32_t task = chain->owner.task;
 	uint64_t total;
 
-	if (__builtin_mul_overflow(chain->total, counter.period, &total))
-		return overflow(chains, err);
+	if (chain->total == UINT64_MAX ||
+	    __builtin_mul_overflow(chain->total, counter.period, &total)) {
+		count_overflow(err);
+		return error_prefix(err, "%s", chains->collector->path);
+	}
 	collector_begin(chains->collector, task == NO_ID ? NULL : &chains->tasks.v[task]);
 	push_frames(resolver, chain);
 	return collector_end(chains->collector, counter.event, chain->count, total, err);
@@ -254,25 +150,23 @@ static int resolve_chain(struct resolver *resolver, const struct counted_chain *
 static int resolve(struct chains *chains, struct error *err)
 {
 	struct resolver resolver = { .chains = chains };
+	size_t n;
+	const struct counted_chain *chain = chain_counts_list(&chains->counts, &n);
+	int rc = 0;
 
-	count_batch(chains);
-
-	int rc = chains->overflowed ? overflow(chains, err) : 0;
-
-	for (size_t at = 0; !rc && at < chains->counted.n; at += words_in(chain_at(chains, at)))
-		rc = resolve_chain(&resolver, chain_at(chains, at), err);
+	tally_reserve(&chains->collector->tally, n);
+	for (; !rc && n; n--, chain = chain_after(chain))
+		rc = resolve_chain(&resolver, chain, err);
 	pairs_free(&resolver.places);
 	vec_free(&resolver.frames);
-	if (!rc) {
-		table_free(&chains->index);
-		chains->counted.n = 0;
-	}
+	if (!rc)
+		chain_counts_free(&chains->counts);
 	return rc;
 }
 
 int chains_trim(struct chains *chains, struct error *err)
 {
-	return chains->counted.n * sizeof(uint64_t) > KEPT_MAX ? resolve(chains, err) : 0;
+	return chains->counts.size > KEPT_MAX ? resolve(chains, err) : 0;
 }
 
 int chains_emit(struct chains *chains, struct sink *sink, struct error *err)

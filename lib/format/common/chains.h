@@ -7,6 +7,7 @@
  */
 #ifndef PROF_FORMAT_COMMON_CHAINS_H
 #define PROF_FORMAT_COMMON_CHAINS_H
+#include "format/common/chain_counts.h"
 #include "format/common/processes.h"
 
 /*
@@ -31,13 +32,6 @@ static inline void chain_add_address(struct chain *chain, uint64_t address)
 	vec_add(&chain->words, MIN(address, CHAIN_MARKER - 1));
 }
 
-/* All that a sample is told apart by, besides its chain. */
-struct chain_owner {
-	uint32_t counter;      /* an index into chains.counters */
-	uint32_t task;	       /* an index into chains.tasks, or NO_ID if no label needs one */
-	uint32_t user, kernel; /* address spaces */
-};
-
 /* Zero it and set `collector`. */
 struct chains {
 	struct collector *collector;
@@ -53,12 +47,7 @@ struct chains {
 
 	struct strings task_keys;
 	VEC(struct task) tasks;
-	struct table index;
-	VEC(uint64_t) counted; /* struct counted_chain, one after another */
-	VEC(uint64_t) batch;   /* the same, for the last chains, which are not counted yet */
-	uint64_t hashes[32];   /* of those */
-	size_t batch_size;
-	bool overflowed;
+	struct chain_counts counts;
 };
 
 void chains_free(struct chains *chains);
@@ -71,8 +60,11 @@ bool chains_select(struct chains *chains, uint32_t pid, uint32_t tid, uint64_t t
 		   struct chain_owner *owner);
 
 /* Count @count samples of @chain, each of which has @period. */
-void chains_add(struct chains *chains, struct chain_owner owner, const struct chain *chain,
-		uint64_t count, uint64_t period);
+static inline void chains_add(struct chains *chains, struct chain_owner owner,
+			      const struct chain *chain, uint64_t count, uint64_t period)
+{
+	chain_counts_add(&chains->counts, owner, chain->words.v, chain->words.n, count, period);
+}
 
 /*
  * Give the collector the chains that have been counted, if they take much memory. Many processes

@@ -143,9 +143,19 @@ static struct record record_of(const struct collector *collector, const struct t
 				.samples = entry->samples };
 }
 
+static size_t shared_callers(const struct tally_entry *a, const struct tally_entry *b)
+{
+	size_t n = 0;
+
+	while (n < MIN(a->depth, b->depth) &&
+	       a->frames[a->depth - 1 - n] == b->frames[b->depth - 1 - n])
+		n++;
+	return n;
+}
+
 /*
  * Stacks go out sorted from the root, so that each shares most of its callers with the one before.
- * The programs that follow can then reuse their work for those (see record_shared_frames()).
+ * The programs that follow can then reuse their work for those (see struct record).
  */
 static int emit_records(const struct collector *collector, struct sink *sink, struct error *err)
 {
@@ -169,8 +179,13 @@ static int emit_records(const struct collector *collector, struct sink *sink, st
 		for (size_t used = 0; size < RECORD_BATCH && used < BATCH_FRAMES && next < n;
 		     size++) {
 			prefetch_entries(entries, order, n, next);
-			batch[size] =
-				record_of(collector, &entries[order[next++].item], frames + used);
+
+			const struct tally_entry *entry = &entries[order[next++].item];
+
+			batch[size] = record_of(collector, entry, frames + used);
+			if (size)
+				batch[size].shared =
+					shared_callers(entry, &entries[order[next - 2].item]);
 			used += batch[size].depth;
 		}
 		rc = sink_records(sink, batch, size, err);

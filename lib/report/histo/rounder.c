@@ -8,7 +8,10 @@ static int round_record(struct sink *sink, const struct record *rec, struct erro
 		return sink_record(sink->next, rec, err);
 
 	struct frame module = { .module = rec->frames->module };
-	struct record series = { 0, rec->unit, rec->kind, &module, 1, 0 }, rounded = *rec;
+	struct record series = {
+		.unit = rec->unit, .kind = rec->kind, .frames = &module, .depth = 1
+	};
+	struct record rounded = *rec;
 	count_t *carry = &tally_entry(&rounder->carries, &series)->count;
 	/* Rounding the running sum to the nearest steps up whenever it passes a half. */
 	count_t past_half = (*carry + COUNT_ONE / 2) % COUNT_ONE;
