@@ -11,8 +11,8 @@ bench: all $(addprefix $(BENCH)/,M/prog L/prog tiny/prog stb/prog json/prog logs
 	$(addsuffix /perf.data,perf perf-duktape perf-json perf-logs perf-trees gold dwarf dwarf-large dwarf-clang))
 	tests/bench/race $(BUILD) $(BENCH) '$(RACES)'
 
-growth: all
-	tests/bench/growth $(BUILD) $(BENCH)/growth
+growth: all $(BENCH)/M/prog $(BENCH)/L/prog
+	tests/bench/growth $(BUILD) $(BENCH)
 
 $(BENCH)/M/prog: WORKLOAD = --functions 5000 --ranks 1000
 $(BENCH)/L/prog: WORKLOAD = --functions 50000
