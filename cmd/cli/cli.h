@@ -60,8 +60,7 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 /* The key of the next option, or 0 after the last. Deals with -o, --help, --version and misuse. */
 int cli_next(struct cli *cli);
 
-/* Say that the program reads @path though the user did not name it, so -o spares it. Returns @path.
- */
+/* Note an input that the user did not name, so that -o spares it. Returns @path. */
 const char *cli_implied_input(struct cli *cli, const char *path);
 
 /* The current option's argument. Each treats a bad one as misuse. */
@@ -73,16 +72,14 @@ unsigned cli_choice(struct cli *cli);
 /* Print the cause and the usage line, and exit with status 2. */
 _Noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
-/* Start a stream on standard output, before any input is awaited. A failure ends it with "#error".
- */
+/* Start the output stream, before waiting for input. A failure ends it with "#error". */
 void cli_writes_stream(struct cli *cli);
 
 /* Feed @sink the stream in @path, or those in the operands: standard input if there are none. */
 int cli_read_stream(struct cli *cli, const char *path, struct sink *sink);
 int cli_read_streams(struct cli *cli, struct sink *sink);
 
-/* Flush the output or replace the file of -o, print cli->err if @rc is negative, and return the
- * exit status. */
+/* Deliver the output, or print cli->err if @rc is negative. Returns the exit status. */
 int cli_finish(struct cli *cli, int rc);
 
 #endif

@@ -12,8 +12,7 @@ void diagnose(const char *text);
 /* From now on, diagnose_failure() also ends standard output with an "#error" line. */
 void diagnose_on_stream(void);
 
-/* Report a failure. One that an earlier program has printed in the same place is not printed again.
- */
+/* Report a failure, unless an earlier program has printed it in the same place. */
 void diagnose_failure(const struct error *err);
 
 #endif

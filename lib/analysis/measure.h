@@ -30,8 +30,7 @@ struct part_total {
 struct measure {
 	struct unit unit; /* its name, and if `one_rate` the period of all samples */
 	bool one_rate;
-	bool mixed_counts; /* `samples` adds numbers of samples to plain quantities, so it means
-			      nothing */
+	bool mixed_counts; /* only some units count samples, so `samples` means nothing */
 	bool has_stacks;
 	uint64_t widest_bin;
 	amount_t sum;
@@ -39,10 +38,8 @@ struct measure {
 	/* By node and by edge. They end at the last one with a cost, so use the functions below. */
 	VEC(struct cost) costs;
 	VEC(struct edge_cost) edge_costs;
-	VEC(amount_t)
-	inlined; /* by node: the part of cost.stackless that is in inlined functions */
-	/* The breakdown: pairs of a node and a number in profile.parts, and the self time of each.
-	 */
+	VEC(amount_t) inlined; /* by node: the part of cost.stackless in inlined code */
+	/* The breakdown: pairs of a node and a number in profile.parts, and their self times. */
 	struct pairs part_keys;
 	VEC(amount_t) part_costs;
 	VEC(struct part_total) part_totals; /* in place of those, for a breakdown of totals */

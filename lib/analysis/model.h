@@ -116,9 +116,8 @@ struct profile {
 	uint64_t clock_rate; /* the highest that a histogram gives, or 0 */
 	bool has_records, has_arcs, has_calls, has_blocks, has_functions, has_lines;
 	bool has_histogram;
-	bool has_static; /* arcs or blocks of count 0, as prof-calls finds them in the code */
-	bool has_ticks; /* samples that tell only their module, as those of a whole-system trace may
-			 */
+	bool has_static;   /* arcs or blocks of count 0, as prof-calls finds them in the code */
+	bool has_ticks;	   /* samples that tell only their module */
 	bool is_from_libc; /* a C library wrote it, for a program that was linked with -pg */
 
 	/* The rest is used while records are added. */

@@ -1,5 +1,4 @@
-/* Records added up by function, line, file, module, address or label. Reports are made from this.
- */
+/* Records added up by function, line, file, module, address or label, for the reports. */
 #ifndef PROF_ANALYSIS_PROFILE_H
 #define PROF_ANALYSIS_PROFILE_H
 #include "analysis/node_patterns.h"

@@ -187,8 +187,7 @@ static amount_t callees_time(const struct call_graph *graph, uint32_t node)
 	return sum;
 }
 
-/* Nodes are visited in an order that is random in memory. Fetch what those after members[@at] need.
- */
+/* Nodes are visited out of the order of memory. Fetch what those after members[@at] need. */
 ALWAYS_INLINE void prefetch_member(const struct call_graph *graph, const struct measure *measure,
 				   size_t at)
 {

@@ -15,8 +15,7 @@ static bool is_recursion(const struct frame *caller, const struct frame *callee)
 	return frames_share_function(callee, caller) && !str_eq(callee->function, UNKNOWN_FUNCTION);
 }
 
-/* The label of @rec that has @key, or NULL. Version 1's label has no key, and stands for the file.
- */
+/* The label of @rec that has @key, or NULL. Version 1's has no key, and stands for the file. */
 static const struct frame *find_label(struct profile *profile, const struct record *rec,
 				      struct str key)
 {
@@ -106,8 +105,7 @@ static int add_block(struct profile *profile, const struct record *rec, struct e
 	return 0;
 }
 
-/* The measure that samples in @unit add to, which is made if it is new. NULL if there are too many.
- */
+/* The measure for samples in @unit, which is made if it is new. NULL if there are too many. */
 static struct measure *measure_of(struct profile *profile, const struct unit *unit,
 				  struct error *err)
 {
@@ -180,8 +178,7 @@ static int add_one(struct profile *profile, const struct record *rec, struct err
 	return 0;
 }
 
-/* Whether @next is one more bin of the function of the sample @bin, and can be added to it first.
- */
+/* Whether @next is another bin of the function of @bin, so that the two can be added first. */
 ALWAYS_INLINE bool is_next_bin(const struct record *bin, const struct record *next)
 {
 	return next->kind == RECORD_SAMPLE && next->depth == 1 && !next->unit.varying &&

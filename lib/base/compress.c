@@ -45,8 +45,7 @@ static void deflate_piece(void *pieces, unsigned worker, size_t index)
 	deflateEnd(&z);
 }
 
-/* As in pigz, pieces are deflated side by side. Each ends on a whole byte, so they can be joined.
- */
+/* Pieces are deflated side by side. Each ends on a whole byte, so they can be joined. */
 void compress_gzip(struct output *out, struct str bytes)
 {
 	size_t n = bytes.len / GZIP_PIECE + 1;

@@ -13,8 +13,7 @@ struct error {
 	char text[1024];
 	int code;	     /* the errno behind the failure, or 0 */
 	bool relayed;	     /* the text is the "#error" of an earlier program in the pipeline */
-	uint64_t printed_on; /* if relayed through a pipe: identifies that program's standard error
-			      */
+	uint64_t printed_on; /* if it came through a pipe: that program's standard error */
 	/* Receives doubts that do not stop the work, from any thread. May be NULL. */
 	void (*warn)(const char *text);
 };

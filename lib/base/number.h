@@ -11,18 +11,29 @@ typedef unsigned __int128 u128;
 /* Room for any number that a put_ function writes, and for the bytes it may spoil after it. */
 #define NUMBER_MAX 56
 
+/* Read the digits at @text, @most at most. Returns how many there are, or 0 if they overflow. */
+ALWAYS_INLINE size_t parse_digits(const char *text, size_t most, uint64_t *value)
+{
+	uint64_t sum = 0;
+	size_t n = 0;
+
+	for (unsigned digit; n < most && (digit = (unsigned char)text[n] - (unsigned)'0') <= 9;
+	     n++) {
+		if (__builtin_mul_overflow(sum, 10, &sum) ||
+		    __builtin_add_overflow(sum, digit, &sum))
+			return 0;
+	}
+	*value = sum;
+	return n;
+}
+
 /* True if all of @text is digits, at least one, and the value fits. */
 static inline bool parse_decimal(struct str text, uint64_t *value)
 {
-	uint64_t sum = 0;
+	uint64_t sum;
 
-	for (size_t i = 0; i < text.len; i++) {
-		unsigned digit = (unsigned char)text.p[i] - (unsigned)'0';
-
-		if (digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
-		    __builtin_add_overflow(sum, digit, &sum))
-			return false;
-	}
+	if (parse_digits(text.p, text.len, &sum) < text.len)
+		return false;
 	*value = sum;
 	return text.len;
 }
@@ -33,31 +44,18 @@ bool parse_hex(struct str text, uint64_t *value);
 /* These write at @to, add no NUL and return the end. */
 char *put_long_decimal(char *to, uint64_t value);
 
-/* Most counts and sizes have one digit, and most rates and lines four at most. */
+/* Most counts and sizes have one or two digits. */
 ALWAYS_INLINE char *put_decimal(char *to, uint64_t value)
 {
-	if (value < 10) {
-		*to = (char)('0' + value);
-		return to + 1;
-	}
-	if (value < 100) {
-		unsigned tens = (unsigned)value * 103 >> 10;
-
-		to[0] = (char)('0' + tens);
-		to[1] = (char)('0' + value - 10 * tens);
-		return to + 2;
-	}
-	if (value >= 10000)
+	if (value >= 100)
 		return put_long_decimal(to, value);
 
-	uint32_t hundreds = (uint32_t)value / 100,
-		 pairs = hundreds | ((uint32_t)value - 100 * hundreds) << 16;
-	uint32_t tens = pairs * 103 >> 10 & 0x000f000f, digits = tens | (pairs - 10 * tens) << 8;
-	unsigned zeros = (unsigned)__builtin_ctz(digits) / 8;
+	unsigned tens = (unsigned)value / 10;
 
-	digits = htole32((digits + 0x30303030) >> 8 * zeros);
-	memcpy(to, &digits, sizeof(digits));
-	return to + 4 - zeros;
+	*to = (char)('0' + tens);
+	to += tens > 0;
+	*to = (char)('0' + value - 10 * tens);
+	return to + 1;
 }
 
 /* With "0x". */

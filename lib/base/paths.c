@@ -37,8 +37,7 @@ static bool first_visit(struct walk *walk, struct pair inode)
 	return pairs_add(&walk->seen, inode.a, inode.b) == known;
 }
 
-/* `perf record --threads` writes a directory that is one recording. Its file "data" stands for it.
- */
+/* `perf record --threads` writes one recording as a directory. Its file "data" stands for it. */
 static bool add_perf_directory(struct paths *paths, const char *directory)
 {
 	char *path = mem_printf("%s/data", directory), magic[8];

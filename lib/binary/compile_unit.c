@@ -4,8 +4,7 @@
 
 #include "base/file.h"
 
-/* Skipping an entry costs as much as all it holds, so unbounded nesting would take quadratic time.
- */
+/* Skipping an entry costs as much as all it holds, so deep nesting would take quadratic time. */
 #define NESTING_MAX 1024
 
 /* In place of a parent call: the enclosing function has no code, or the linker dropped it. */

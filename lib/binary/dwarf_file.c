@@ -112,10 +112,11 @@ static void attach_dwz_file(struct dwarf_file *file, struct binary *binary,
 	if (!found)
 		file->problem =
 			arena_printf(&binary->arena, "its dwz file %s was not found", name).p;
-	/* Without one, libdw would open the name itself, unchecked. This value means "none". */
-	for (unsigned i = 0; i < file->n_handles;
-	     i++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-		dwarf_setalt(file->handles[i], found ? file->dwz_handles[i] : (Dwarf *)-1);
+	/* Unless it is told that there is none, libdw opens the name itself, unchecked. */
+	Dwarf *none = (Dwarf *)-1; /* NOLINT(performance-no-int-to-ptr) */
+
+	for (unsigned i = 0; i < file->n_handles; i++)
+		dwarf_setalt(file->handles[i], found ? file->dwz_handles[i] : none);
 }
 
 bool dwarf_file_open(struct dwarf_file *file, struct binary *binary, unsigned threads)

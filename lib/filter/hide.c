@@ -261,8 +261,7 @@ int hide_finish(struct filter_step *step, struct error *err)
 
 		hidden[i] = holder_is_hidden(step, &rec);
 	}
-	/* The search for origins stops at a visible caller, so only hidden callers can form a
-	 * cycle. */
+	/* The search for origins stops at a visible caller, so only hidden ones form cycles. */
 	arc_graph_init(&joiner.graph, &step->held, hidden);
 	joiner.origins = mem_zero(joiner.graph.components, sizeof(*joiner.origins));
 	tally_init(&joiner.sites);

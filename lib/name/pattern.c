@@ -280,13 +280,6 @@ bool pattern_matches(struct pattern *pattern, const struct pattern_target *targe
 	return matches;
 }
 
-void pattern_warn_unmatched(const struct pattern *pattern, const char *option,
-			    const struct error *err)
-{
-	if (!pattern->matched)
-		error_warn(err, "%s '%s' matches nothing", option, pattern->text);
-}
-
 void patterns_add(struct patterns *patterns, const char *text)
 {
 	vec_add(&patterns->list, pattern_parse(text));
@@ -306,8 +299,10 @@ bool patterns_match(struct patterns *patterns, const struct pattern_target *targ
 void patterns_warn_unmatched(const struct patterns *patterns, const char *option,
 			     const struct error *err)
 {
-	vec_each(pattern, &patterns->list)
-		pattern_warn_unmatched(pattern, option, err);
+	vec_each(pattern, &patterns->list) {
+		if (!pattern->matched)
+			error_warn(err, "%s '%s' matches nothing", option, pattern->text);
+	}
 }
 
 void patterns_free(struct patterns *patterns)

@@ -34,9 +34,6 @@ struct pattern_target {
 struct pattern pattern_parse(const char *text);
 /* A match is recorded in @pattern. */
 bool pattern_matches(struct pattern *pattern, const struct pattern_target *target);
-/* Unless @pattern has matched, warn "OPTION 'TEXT' matches nothing". */
-void pattern_warn_unmatched(const struct pattern *pattern, const char *option,
-			    const struct error *err);
 
 /* The patterns of an option that may be repeated. Empty when zeroed. */
 struct patterns {
@@ -46,6 +43,7 @@ struct patterns {
 void patterns_add(struct patterns *patterns, const char *text);
 /* Whether any of them matches. Each one that does is recorded. */
 bool patterns_match(struct patterns *patterns, const struct pattern_target *target);
+/* Warn "OPTION 'TEXT' matches nothing" of each that has not matched. */
 void patterns_warn_unmatched(const struct patterns *patterns, const char *option,
 			     const struct error *err);
 void patterns_free(struct patterns *patterns);

@@ -267,10 +267,11 @@ struct str name_bound(struct str name, struct output *scratch)
 	return output_bytes(scratch);
 }
 
-bool name_is_bounded(struct str name)
+struct str bounded_name_hash(struct str name, struct str *marks)
 {
-	name = name_without_marks(name);
-	return name.len <= NAME_LIMIT && hash_find(name).len;
+	*marks = name_marks(name);
+	name.len -= marks->len;
+	return name.len <= NAME_LIMIT ? str_trim(hash_find(name)) : STR("");
 }
 
 /* Append the class, the own name and the three @endings, if they fit in @room. */

@@ -18,8 +18,14 @@
  */
 struct str name_bound(struct str name, struct output *scratch);
 
+/* The "{...}" of @name, or empty if that is not a bounded name. Sets *@marks to what follows it. */
+struct str bounded_name_hash(struct str name, struct str *marks);
+
 /* Whether name_bound() shortened @name, so that a whole name exists for it. This is quick. */
-bool name_is_bounded(struct str name);
+static inline bool name_is_bounded(struct str name)
+{
+	return bounded_name_hash(name, &(struct str){ 0 }).len;
+}
 
 /*
  * @name in at most @width characters. It loses, as far as needed: the return type, the contents of

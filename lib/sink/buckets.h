@@ -5,8 +5,7 @@
 #include "base/mem.h"
 #include "stream/record.h"
 
-/* A bin that covers more than BUCKETS_WIDE buckets is wide. All wide bins may cover BUCKETS_LIMIT.
- */
+/* A bin over more than BUCKETS_WIDE buckets is wide. All wide bins may cover BUCKETS_LIMIT. */
 #define BUCKETS_WIDE 64
 #define BUCKETS_LIMIT ((int)(LIMIT_BULK / 256))
 
@@ -25,8 +24,7 @@ struct buckets {
 	VEC(struct frame) frames;
 };
 
-/* Buckets start at multiples of @width. A bin that overlaps several is shared by its bytes in each.
- */
+/* Buckets start at multiples of @width. A bin is shared among them by its bytes in each. */
 void buckets_init(struct buckets *buckets, uint64_t width, enum bucket_detail detail,
 		  struct sink *next);
 void buckets_free(struct buckets *buckets);

@@ -1,5 +1,7 @@
 #include "sink/selector.h"
 
+#include "name/shorten.h"
+
 enum answer {
 	ANSWER_UNKNOWN,
 	ANSWER_NO,

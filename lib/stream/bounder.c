@@ -3,7 +3,6 @@
 #include "name/parts.h"
 #include "name/shorten.h"
 #include "stream/counters.h"
-#include "stream/whole_names.h"
 
 int sink_whole_name(struct sink *sink, struct str whole, struct str bounded, struct error *err)
 {

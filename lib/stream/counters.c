@@ -141,7 +141,7 @@ static inline int batch_add(struct batch *batch, uint64_t count, struct error *e
 	return ++batch->n < RECORD_BATCH ? 0 : batch_flush(batch, err);
 }
 
-int bins_emit(const struct bins *bins, struct sink *sink, struct error *err)
+static int emit_bins(const struct bins *bins, struct sink *sink, struct error *err)
 {
 	const struct histogram *shape = &bins->shape;
 	unsigned size = bins->count_size, shift = (unsigned)__builtin_ctz(size);
@@ -234,12 +234,7 @@ static int emit_blocks(const struct counters *counters, struct sink *sink, struc
 	return batch_flush(&batch, err);
 }
 
-int counters_emit_calls(const struct counters *counters, struct sink *sink, struct error *err)
-{
-	return emit_arcs(counters, sink, err) < 0 ? -1 : emit_blocks(counters, sink, err);
-}
-
-int counters_emit_facts(const struct counters *counters, struct sink *sink, struct error *err)
+static int emit_facts(const struct counters *counters, struct sink *sink, struct error *err)
 {
 	struct module_facts facts = { .path = counters->block_module,
 				      .build_id = counters->build_id,
@@ -257,13 +252,13 @@ int counters_emit_facts(const struct counters *counters, struct sink *sink, stru
 
 int counters_emit_records(const struct counters *counters, struct sink *sink, struct error *err)
 {
-	if (counters_emit_facts(counters, sink, err) < 0)
+	if (emit_facts(counters, sink, err) < 0)
 		return -1;
 	vec_each(bins, &counters->histograms) {
-		if (bins_emit(bins, sink, err) < 0)
+		if (emit_bins(bins, sink, err) < 0)
 			return -1;
 	}
-	return counters_emit_calls(counters, sink, err);
+	return emit_arcs(counters, sink, err) < 0 ? -1 : emit_blocks(counters, sink, err);
 }
 
 int counters_emit(const struct counters *counters, struct sink *sink, struct error *err)

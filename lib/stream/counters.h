@@ -72,9 +72,4 @@ int counters_emit(const struct counters *counters, struct sink *sink, struct err
 /* Give @sink facts and records in any case. */
 int counters_emit_records(const struct counters *counters, struct sink *sink, struct error *err);
 
-/* The parts of that: the facts, the records of one histogram, and those of arcs and blocks. */
-int counters_emit_facts(const struct counters *counters, struct sink *sink, struct error *err);
-int bins_emit(const struct bins *bins, struct sink *sink, struct error *err);
-int counters_emit_calls(const struct counters *counters, struct sink *sink, struct error *err);
-
 #endif

@@ -14,11 +14,9 @@ struct module_facts {
 	struct str binary;   /* the file of a module whose name is in brackets */
 	struct str source;   /* the directory that relative source files are under */
 	struct str release;  /* of the kernel, for a part of it that has no build id */
-	/* The anchor of its offsets, in version 1 streams and pprof files. Frames have their own.
-	 */
+	/* The anchor of its offsets, only in version 1 streams and pprof files. */
 	struct str base;
-	/* For want of a build id: a file modified after this, in nanoseconds since 1970, is another
-	 * build. */
+	/* With no build id: when its file was modified, in nanoseconds since 1970. */
 	uint64_t mtime;
 	unsigned pointer; /* bytes in an address; if known, so is the byte order */
 	bool big_endian;

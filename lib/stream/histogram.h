@@ -19,16 +19,16 @@ struct histogram {
 	uint32_t scale; /* glibc's, in 1/65536; 0 if the bins are spread evenly */
 	enum histogram_origin origin;
 	bool whole_text; /* a C library made it, so it spans the program's text exactly */
-	bool rebinned;	 /* the samples are in other bins now, but its range still identifies the
-			    program */
+	bool rebinned;	 /* its samples have other bins now; the range still holds */
 };
 
-/* 4 if every bin is exactly 4 bytes wide, as is usual, so that no division is needed. Otherwise 0.
- */
+/* 4 if every bin is exactly that wide, as is usual and saves a division. Otherwise 0. */
 static inline uint64_t histogram_bin_width(const struct histogram *hist)
 {
-	return (hist->scale ? hist->scale == 32768 : hist->high - hist->low == 4 * hist->bins) ? 4
-											       : 0;
+	bool is_usual =
+		hist->scale ? hist->scale == 32768 : hist->high - hist->low == 4 * hist->bins;
+
+	return is_usual ? 4 : 0;
 }
 
 /* The first address of @bin, which may be one past the last. */

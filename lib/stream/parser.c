@@ -55,20 +55,13 @@ ALWAYS_INLINE struct str take_text(const char **at)
 /* Step over the next field if it is a whole number. */
 ALWAYS_INLINE bool take_number(const char **at, uint64_t *value)
 {
-	const char *end = *at + 2;
-	uint64_t sum = (unsigned char)end[-1] - (unsigned)'0';
+	uint64_t number;
+	size_t len = parse_digits(*at + 1, SIZE_MAX, &number);
 
-	if (sum > 9)
+	if (!len || !is_separator((*at)[1 + len]))
 		return false;
-	for (; !is_separator(*end); end++) {
-		unsigned digit = (unsigned char)*end - (unsigned)'0';
-
-		if (digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
-		    __builtin_add_overflow(sum, digit, &sum))
-			return false;
-	}
-	*value = sum;
-	*at = end;
+	*value = number;
+	*at += 1 + len;
 	return true;
 }
 

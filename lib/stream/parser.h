@@ -12,8 +12,7 @@ struct parser {
 	bool only_version_2; /* so no unit is in version 1's form for varying periods */
 	VEC(struct frame) frames;
 	VEC(const char *) frame_starts; /* by frame: where its text starts */
-	/* The last unit, and its text with the tab before it. Clear the text when the lines are
-	 * freed. */
+	/* The last unit, and its text from the tab on. Clear that when the lines are freed. */
 	struct unit unit;
 	struct str unit_text;
 };

@@ -33,8 +33,7 @@ static inline bool frame_may_be_loaded(const struct frame *frame)
 	return !frame->module.len && frame->address_kind == ADDRESS_LINKED;
 }
 
-/* The range that some frame of @rec lies in, or NULL. *@wanted is set if it has a frame of the
- * program. */
+/* The range that holds a frame of @rec, or NULL. Sets *@wanted if it has one of the program. */
 static inline const struct loaded_range *ranges_find(const struct loaded_ranges *ranges,
 						     const struct record *rec, bool *wanted)
 {

@@ -162,7 +162,9 @@ static inline struct record record_part(const struct record *rec, count_t count,
 	return part;
 }
 
-/* How many outermost frames of @rec need no more work, if @done, which may be NULL, was the last.
+/*
+ * How many outermost frames @rec shares with @done, the last record that a sink dealt with. That
+ * may be NULL.
  */
 static inline size_t record_shared_frames(const struct record *rec, const struct record *done)
 {
@@ -182,8 +184,7 @@ struct sink {
 	int (*record)(struct sink *sink, const struct record *rec, struct error *err);
 	int (*records)(struct sink *sink, const struct record *records, size_t n,
 		       struct error *err);
-	/* What a '#' line says (stream/facts.h). If NULL, facts go on to `next`, if there is one.
-	 */
+	/* What a '#' line says. If this is NULL, facts go on to `next`. */
 	int (*fact)(struct sink *sink, const struct fact *fact, struct error *err);
 	/* Optional: a whole gmon file at once. If NULL, counters_emit() makes facts and records. */
 	int (*counters)(struct sink *sink, const struct counters *counters, struct error *err);

@@ -69,8 +69,7 @@ static uint32_t *sort_and_rank(struct array all)
 	return rank;
 }
 
-/* The sort keys. Level 0 has the class and the first frame, and each later level two more frames.
- */
+/* Level 0 has the class and the first frame, and each later level two more frames. */
 static bool entry_level(const void *entries, struct keyed *items, size_t n, size_t level)
 {
 	size_t at = 2 * level;

@@ -14,8 +14,7 @@ static bool needs_upgrade(const struct record *rec)
 	return false;
 }
 
-/* Pass on @rec with its anchors, or give it to @if_unknown if the line of some module has not come.
- */
+/* Pass on @rec with its anchors. If some module's line has not come, it goes to @if_unknown. */
 static int add_anchors(struct version1 *upgrade, const struct record *rec, struct sink *if_unknown,
 		       struct error *err)
 {

@@ -1,15 +1,6 @@
 #include "stream/whole_names.h"
 
-#include "name/marks.h"
-#include "name/parts.h"
 #include "name/shorten.h"
-
-struct str bounded_name_hash(struct str name, struct str *marks)
-{
-	*marks = name_marks(name);
-	name.len -= marks->len;
-	return name.len <= NAME_LIMIT ? str_trim(hash_find(name)) : STR("");
-}
 
 void whole_names_add(struct whole_names *names, const struct fact *fact)
 {

@@ -9,9 +9,6 @@ struct whole_names {
 	struct str missing;    /* the first name that was asked for in vain */
 };
 
-/* The "{...}" of @name, or empty if that is not a bounded name. Sets *@marks to what follows it. */
-struct str bounded_name_hash(struct str name, struct str *marks);
-
 /* Take in @fact, if it is a whole name. */
 void whole_names_add(struct whole_names *names, const struct fact *fact);
 /* Likewise for each of @facts. */

@@ -17,8 +17,7 @@ void stream_start(struct output *out);
 
 /* Starts the stream. */
 void writer_init(struct writer *writer, struct output *out);
-/* Free @writer, and end its stream with "#end" unless the work's result @rc is negative. Returns
- * @rc. */
+/* Free @writer, and write "#end" unless the work's result @rc is negative. Returns @rc. */
 int writer_close(struct writer *writer, int rc);
 
 /* Each record as one line. */
