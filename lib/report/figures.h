@@ -36,6 +36,12 @@ static inline double percent_of(u128 part, u128 whole)
 	return whole ? 100 * to_double(part) / to_double(whole) : 0;
 }
 
+/* Whether @part is at least @percent of @whole. Rounding does not lose an exact match. */
+static inline bool reaches_percent(u128 part, u128 whole, double percent)
+{
+	return percent_of(part, whole) >= percent * (1 - 1e-9);
+}
+
 static inline double count_value(count_t count)
 {
 	return to_double(count) / (double)COUNT_ONE;

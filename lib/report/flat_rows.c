@@ -93,8 +93,8 @@ static bool is_shown(const struct flat_table *table, const struct flat_row *row,
 	if (row->node->hidden || !has_figures(table, row, options))
 		return false;
 	return !sum || options->min_percent <= 0 ||
-	       percent_of(options->order == ORDER_TOTAL ? row->total : row->self, sum) >=
-		       options->min_percent;
+	       reaches_percent(options->order == ORDER_TOTAL ? row->total : row->self, sum,
+			       options->min_percent);
 }
 
 static void find_greatest(struct flat_table *table)

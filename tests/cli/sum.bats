@@ -355,3 +355,12 @@ prof-sum: --exclude 'std::*' matches nothing"
 	grep -x never_run listed
 	run ! grep -E '@plt|^_start$|\(\*\)' listed
 }
+
+@test "--min keeps a row that has exactly that share, at any rate" {
+	printf 'sample|%s|seconds/997|p|-|-|%s\n' 1 tenth 9 rest | tabs >old
+	printf 'sample|%s|seconds/997|p|-|-|%s\n' 2 tenth 9 rest | tabs >new
+	prof-sum --min 10 old | grep -w tenth
+	prof-graph --min 10 old | grep -w tenth
+	prof-histo --min 10 old | grep -w tenth
+	prof-diff --min 10 old new | grep -w tenth
+}

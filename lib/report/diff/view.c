@@ -14,7 +14,7 @@ static bool is_shown(const struct diff_view *view, const struct diff_row *row)
 	u128 size = delta_size(&figures[order == FIGURE_CALLS ? FIGURE_SELF : order]);
 	amount_t whole = diff_whole(view->diff, view->table);
 
-	if (whole && percent_of(size, whole) < view->layout->min_percent)
+	if (whole && !reaches_percent(size, whole, view->layout->min_percent))
 		return false;
 	return view->layout->tsv || delta_size(&figures[FIGURE_SELF]) ||
 	       delta_size(&figures[FIGURE_TOTAL]) || delta_size(&figures[FIGURE_CALLS]);

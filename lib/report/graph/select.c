@@ -102,7 +102,7 @@ static void hide_light(struct graph_view *view, const struct graph_options *opti
 					  : weight_of(view, i, &arcs);
 
 		view->entries.v[i].shown = false;
-		if (!sum || percent_of(weight, sum) >= options->min_percent)
+		if (!sum || reaches_percent(weight, sum, options->min_percent))
 			vec_add(&order, (struct keyed){ falling(weight), i });
 	}
 	sort_keyed(order.v, order.n);

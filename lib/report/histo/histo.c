@@ -30,8 +30,7 @@ struct table_builder {
 
 static bool is_shown(const struct report *report, const struct bar *bar, const struct bar *sum)
 {
-	/* The margin is for a share that equals the cut-off but for rounding. */
-	return percent_of(bar->amount, sum->amount) >= report->options->min_percent * (1 - 1e-9);
+	return reaches_percent(bar->amount, sum->amount, report->options->min_percent);
 }
 
 static void add_bar(const struct report *report, struct table_builder *builder, struct bar bar,
