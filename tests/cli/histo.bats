@@ -277,3 +277,9 @@ sample|7|seconds/100|-|0x1050|16"
 	prof-decode gmon1 gmon2 | prof-histo --stream --whole --width 16 >both
 	run -1 prof-encode -t gmon -o sum both
 }
+
+@test "idle and user ticks take none of the places of --top" {
+	same "$(system | prof-histo --top 2 | awk '$1 == "kernel" && /\*/ { print $2 }')" \
+		"switch_task
+copy_message"
+}

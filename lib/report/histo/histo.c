@@ -64,11 +64,6 @@ static void print_table(const struct report *report, struct table_builder *build
 	vec_free(&table->bars);
 }
 
-static bool is_ticks(const struct report *report, const struct histo_module *module)
-{
-	return report->profile->has_ticks && module_is_ticks(module->path);
-}
-
 static void print_ticks_line(const struct report *report, const char *name, const struct bar *ticks,
 			     const char *remark)
 {
@@ -128,7 +123,7 @@ static void print_overall(const struct report *report)
 		struct bar bar = row->bar;
 
 		bar.place = placed ? module->sum.name : STR("");
-		if (!is_ticks(report, module))
+		if (!module->is_ticks)
 			add_bar(report, &builder, bar, row->is_top);
 	}
 	print_table(report, &builder);
@@ -190,7 +185,7 @@ static int by_size(const void *left, const void *right)
 static void sort_modules(struct report *report)
 {
 	vec_each(module, &report->rows.modules) {
-		if (is_ticks(report, module)) {
+		if (module->is_ticks) {
 			report->has_ticks |= module->sum.samples > 0;
 			bar_add(str_eq(module->path, IDLE_TICKS) ? &report->idle : &report->user,
 				&module->sum);

@@ -1,6 +1,7 @@
 #include "report/histo/rows.h"
 
 #include "report/row_order.h"
+#include "report/ticks.h"
 
 static void name_modules(struct histo_rows *rows, const struct profile *profile)
 {
@@ -15,7 +16,9 @@ static void name_modules(struct histo_rows *rows, const struct profile *profile)
 
 		vec_add(&rows->modules,
 			(struct histo_module){ .sum.name = name.len ? name : STR("-"),
-					       .path = *path });
+					       .path = *path,
+					       .is_ticks = profile->has_ticks &&
+							   module_is_ticks(*path) });
 	}
 	strings_free(&bases);
 	free(uses);
@@ -74,8 +77,14 @@ static void sort_rows(struct histo_rows *rows, const struct profile *profile,
 	if (!rows->rows.n)
 		return;
 	qsort_r(rows->rows.v, rows->rows.n, sizeof(*rows->rows.v), by_size, (void *)profile);
-	for (size_t i = 0; i < rows->rows.n; i++)
-		rows->rows.v[i].is_top = !options->top || i < options->top;
+
+	size_t rank = 0;
+
+	vec_each(row, &rows->rows) {
+		row->is_top = !options->top || rank < options->top;
+		/* Ticks get no bars, so they take none of the top places. */
+		rank += options->tsv || !rows->modules.v[row->node->module].is_ticks;
+	}
 	if (options->by_name)
 		qsort_r(rows->rows.v, rows->rows.n, sizeof(*rows->rows.v), by_name,
 			(void *)profile);

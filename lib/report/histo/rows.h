@@ -13,6 +13,7 @@ struct histo_row {
 struct histo_module {
 	struct bar sum; /* named by its base name, or by its path if another has the same */
 	struct str path;
+	bool is_ticks; /* [idle] or [user], in a trace of a whole system */
 	VEC(const struct histo_row *) rows;
 };
 
