@@ -1,5 +1,6 @@
 #include "report/flat_columns.h"
 
+#include "report/clip.h"
 #include "report/columns.h"
 
 /* gprof's widths. A column widens if its figures need more. */
@@ -185,6 +186,7 @@ static void print_heading_line(const struct flat_columns *columns, const struct 
 			       bool top, struct output *out)
 {
 	struct str unit = columns->display.name;
+	struct str symbol = columns->display.scale == SCALE_TIME ? STR("s") : text_head(unit, 1);
 
 	for (enum flat_column i = 0; i < FLAT_COLUMNS; i++) {
 		struct heading heading = special[i].top ? special[i] : headings[i];
@@ -203,8 +205,8 @@ static void print_heading_line(const struct flat_columns *columns, const struct 
 			output_printf(out, "%*.*s%s", width - (int)strlen(text), STR_FMT(unit),
 				      text);
 		else if (text == PER_CALL)
-			output_printf(out, "%*c%c/call", width - (int)strlen("s/call"),
-				      columns->per_call_prefix, unit.p[0]);
+			output_printf(out, "%*c%.*s/call", width - (int)strlen("s/call"),
+				      columns->per_call_prefix, STR_FMT(symbol));
 		else
 			output_printf(out, "%*s", width, text);
 	}

@@ -364,3 +364,15 @@ prof-sum: --exclude 'std::*' matches nothing"
 	prof-histo --min 10 old | grep -w tenth
 	prof-diff --min 10 old new | grep -w tenth
 }
+
+@test "the time per call is in seconds, also where times are scaled" {
+	for unit in nanoseconds delay:nanoseconds; do
+		tabs >profile <<-EOF
+			sample|300|$unit|p|-|-|leaf
+			arc|3|calls|p|-|1|leaf|-|-|p|-|1|main
+		EOF
+		prof-sum profile >out
+		contains "$(cat out)" "ns/call  ns/call"
+		grep -E ' 100.00 +100.00  leaf$' out
+	done
+}
