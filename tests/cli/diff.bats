@@ -405,3 +405,16 @@ Changes in bold are beyond noise.'
 	prof-diff --full-names old new >out
 	run ! grep '#' out
 }
+
+@test "the runs of one side may have different clocks" {
+	mkdir old new mixed
+	for run in 1 2 3; do
+		profile "old/$run" seconds/100 a=$((1000 + run)) b=1000
+		profile "new/$run" seconds/100 a=$((2000 + run)) b=1000
+	done
+	cp new/1 new/2 mixed
+	profile mixed/3 'milliseconds*10' a=2003 b=1000
+	same "$(prof-diff old mixed 2>&1)" "$(prof-diff old new)"
+	same "$(prof-diff --shares old mixed 2>&1)" "$(prof-diff --shares old new)"
+	run -3 prof-diff --fail-above 5 old mixed
+}

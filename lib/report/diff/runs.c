@@ -4,6 +4,7 @@
 
 #include "analysis/propagate.h"
 #include "report/diff/units.h"
+#include "stream/clocks.h"
 
 /* The limits of an ordinary run, in medians. A busy machine makes runs longer, not shorter. */
 #define SHORTEST_RUN 0.5
@@ -49,14 +50,38 @@ static void series_add(struct series *series, size_t run, amount_t now, double s
 	series->so_far = now;
 }
 
+static void series_scale(struct series *series, uint64_t factor, bool is_share)
+{
+	series->so_far *= factor;
+	if (is_share)
+		return;
+	series->moments.mean *= (double)factor;
+	series->moments.squares *= (double)factor * (double)factor;
+}
+
+/* A measure changes to nanoseconds when a run has another clock. Convert the earlier runs too. */
+static void change_to_nanoseconds(struct measure_series *series, bool shares)
+{
+	uint64_t factor = clock_nanoseconds(series->unit);
+
+	series_scale(&series->sum, factor, false);
+	vec_each(sum, &series->run_sums)
+		*sum *= (double)factor;
+	vec_each(node, &series->nodes) {
+		series_scale(&node->self, factor, shares);
+		series_scale(&node->total, factor, shares);
+	}
+}
+
 static void add_measure(struct runs *runs, const struct call_graph *graph,
 			const struct measure *measure)
 {
-	uint32_t id = strings_add(&runs->units, measure->unit.name);
+	struct measure_series *series = &runs->measures.v[measure - graph->profile->measures.v];
 
-	vec_extend(&runs->measures, (size_t)id + 1);
+	if (series->unit.len && !str_eq(series->unit, measure->unit.name))
+		change_to_nanoseconds(series, runs->shares);
+	series->unit = measure->unit.name;
 
-	struct measure_series *series = &runs->measures.v[id];
 	amount_t whole_run = measure->sum - series->sum.so_far;
 	double scale = runs->shares && whole_run ? 1 / to_double(whole_run) : 1;
 
@@ -78,6 +103,7 @@ void runs_add(struct runs *runs, const struct profile *profile, const char *path
 	struct call_graph graph;
 
 	call_graph_init(&graph, profile);
+	vec_extend(&runs->measures, profile->measures.n);
 	vec_each(measure, &profile->measures) {
 		call_graph_propagate(&graph, measure);
 		add_measure(runs, &graph, measure);
@@ -88,9 +114,11 @@ void runs_add(struct runs *runs, const struct profile *profile, const char *path
 
 const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure)
 {
-	uint32_t id = strings_find(&runs->units, measure->unit.name);
-
-	return id == NO_ID ? NULL : &runs->measures.v[id];
+	vec_each(series, &runs->measures) {
+		if (str_eq(series->unit, measure->unit.name))
+			return series;
+	}
+	return NULL;
 }
 
 static int by_value(const void *a, const void *b)
@@ -145,5 +173,4 @@ void runs_free(struct runs *runs)
 	}
 	paths_free(&runs->paths);
 	vec_free(&runs->measures);
-	strings_free(&runs->units);
 }

@@ -28,6 +28,7 @@ struct node_series {
 
 /* The figures of one unit. */
 struct measure_series {
+	struct str unit;      /* borrowed from the profile */
 	struct series sum;    /* always in amounts */
 	VEC(double) run_sums; /* what `sum` gained in each run */
 	VEC(struct node_series) nodes;
@@ -36,9 +37,8 @@ struct measure_series {
 /* Empty when zeroed. Set `shares` before the first run. */
 struct runs {
 	bool shares;
-	struct paths paths; /* one for each run that was added */
-	struct strings units;
-	VEC(struct measure_series) measures; /* by unit */
+	struct paths paths;		     /* one for each run that was added */
+	VEC(struct measure_series) measures; /* in the order that the unfinished profile has them */
 };
 
 /* Call this each time that @profile has taken one more run, from @path, and before it is finished.
