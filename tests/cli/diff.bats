@@ -418,3 +418,13 @@ Changes in bold are beyond noise.'
 	same "$(prof-diff --shares old mixed 2>&1)" "$(prof-diff --shares old new)"
 	run -3 prof-diff --fail-above 5 old mixed
 }
+
+@test "a module that does not fit loses its version, not its name" {
+	for count in 100 900; do
+		tabs >"$count" <<-EOF
+			sample|$count|samples|libstdc++.so.6.0.30|-|-|a_function_whose_name_is_long_enough
+			sample|100|samples|prog|-|-|main
+		EOF
+	done
+	prof-diff --columns 80 100 900 | grep -F ' libstdc++.s... '
+}

@@ -148,7 +148,7 @@ static void print_cell(struct text_table *text, const struct diff_row *row, enum
 	else if (column == COLUMN_CALLS)
 		print_colored(text, calls_cell(view, calls), calls, width);
 	else
-		column_left(text->out, node_module_name(row->profile, row->node), width);
+		column_module(text->out, node_module_name(row->profile, row->node), width);
 }
 
 /* The module and the name of @row, as they fit. The text lasts until the next cell is made. */
@@ -158,8 +158,8 @@ static struct str fitted_texts(struct text_table *text, const struct diff_row *r
 
 	cell->buffer.n = 0;
 	if (text->widths[COLUMN_MODULE])
-		column_left(cell, node_module_name(row->profile, row->node),
-			    text->widths[COLUMN_MODULE]);
+		column_module(cell, node_module_name(row->profile, row->node),
+			      text->widths[COLUMN_MODULE]);
 	print_node_name(cell, row->profile, row->node, text->name_width);
 	return output_bytes(cell);
 }
