@@ -10,11 +10,16 @@ void clashes_add(struct clashes *clashes, struct str text)
 		vec_add(&clashes->is_repeated, false);
 }
 
-struct str clashes_mark(struct clashes *clashes, struct str text)
+bool clashes_has(const struct clashes *clashes, struct str text)
 {
 	uint32_t id = strings_find(&clashes->texts, text);
 
-	if (id == NO_ID || !clashes->is_repeated.v[id])
+	return id != NO_ID && clashes->is_repeated.v[id];
+}
+
+struct str clashes_mark(struct clashes *clashes, struct str text)
+{
+	if (!clashes_has(clashes, text))
 		return STR("");
 	return str_between(clashes->mark,
 			   put_decimal(put_str(clashes->mark, STR(" #")), ++clashes->marks_given));

@@ -16,6 +16,8 @@ struct clashes {
 };
 
 void clashes_add(struct clashes *clashes, struct str text);
+/* Whether @text was added more than once. */
+bool clashes_has(const struct clashes *clashes, struct str text);
 /* What must follow @text: empty, or a new number. It lasts until the next call. */
 struct str clashes_mark(struct clashes *clashes, struct str text);
 void clashes_free(struct clashes *clashes);

@@ -1,6 +1,6 @@
 #include "report/clip.h"
 
-#include "base/mem.h"
+#include "base/escape.h"
 #include "base/simd.h"
 
 size_t printable_length(struct str text)
@@ -8,9 +8,7 @@ size_t printable_length(struct str text)
 	size_t n = 0;
 
 	for (; text.len - n >= sizeof(bytes16); n += sizeof(bytes16)) {
-		bytes16 bytes = simd_load(text.p + n);
-
-		if (simd_bits((bytes16)((bytes < ' ') | (bytes > '~'))))
+		if (simd_bits(simd_not_printable(simd_load(text.p + n))))
 			break;
 	}
 	while (n < text.len && text.p[n] >= ' ' && text.p[n] <= '~')
@@ -20,23 +18,17 @@ size_t printable_length(struct str text)
 
 size_t utf8_length(struct str text)
 {
-	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	const uint8_t *bytes = (const uint8_t *)text.p;
 
 	if (!text.len || bytes[0] < 0x80)
 		return text.len > 0;
 
-	size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-	uint32_t code = bytes[0] & (0x7fU >> length);
+	bool is_control;
+	size_t length = character_length(text, &is_control);
 
-	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > text.len)
-		return 0;
-	for (size_t i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (bytes[i] & 0x3fU);
-	}
-	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+	/* character_length() accepts surrogates and code points above U+10FFFF. */
+	if (length == 1 || (bytes[0] == 0xed && bytes[1] >= 0xa0) ||
+	    (bytes[0] == 0xf4 && bytes[1] >= 0x90))
 		return 0;
 	return length;
 }

@@ -27,7 +27,8 @@ void print_function_name(struct output *out, struct str name, size_t width)
 	output_free(&scratch);
 }
 
-void print_text_end(struct output *out, struct str text, size_t width)
+/* At most @width characters of a path, a label or other text. It loses its start. */
+static void print_text_end(struct output *out, struct str text, size_t width)
 {
 	size_t length = text.len > width ? text_length(text) : 0;
 

@@ -10,13 +10,11 @@ size_t columns_left(size_t columns, size_t used);
 
 /* A function's name, shortened by name_fit(). */
 void print_function_name(struct output *out, struct str name, size_t width);
-/* A path, a label or other text, which loses its start. */
-void print_text_end(struct output *out, struct str text, size_t width);
 /* The name of @node. A line or an address is followed by its function, in parentheses. */
 void print_node_name(struct output *out, const struct profile *profile, const struct node *node,
 		     size_t width);
 
-/* Two spaces, and then @text at the left of exactly @width characters. */
+/* Two spaces, and then @text padded to @width characters. Longer text loses its start. */
 void column_left(struct output *out, struct str text, size_t width);
 /* The same for the base name of a module, which loses its end: that is mostly a version. */
 void column_module(struct output *out, struct str name, size_t width);

@@ -17,13 +17,25 @@ struct display display_of(struct str unit_name)
 	return (struct display){ unit_name, .per_amount = 1 / (double)AMOUNT_ONE };
 }
 
+/* Times get four decimals if samples are short and the run is too. Millions of events get none. */
+static unsigned decimals_of(const struct measure *measure, const struct display *display)
+{
+	double sum = displayed(display, measure->sum);
+
+	if (!display->is_time)
+		return sum >= 1e6 ? 0 : 2;
+	if (measure_has_bins(measure))
+		return 2;
+	return sum < 0.005 * count_value(measure->samples) && sum < 10 ? 4 : 2;
+}
+
 struct display display_of_measure(const struct measure *measure, bool scaled)
 {
 	struct display display = display_of(measure->unit.name);
 	/* pprof's other durations have names such as "delay:nanoseconds". */
 	struct str suffix = measure->unit.name, what = str_cut(&suffix, ':');
 
-	display.decimals = decimals_of(measure);
+	display.decimals = decimals_of(measure, &display);
 	if (!scaled)
 		return display;
 	if (display.is_time) {
@@ -40,18 +52,6 @@ struct display display_of_measure(const struct measure *measure, bool scaled)
 		display.scale = SCALE_BYTES;
 	}
 	return display;
-}
-
-unsigned decimals_of(const struct measure *measure)
-{
-	struct display display = display_of(measure->unit.name);
-	double sum = displayed(&display, measure->sum);
-
-	if (!display.is_time)
-		return sum >= 1e6 ? 0 : 2;
-	if (measure_has_bins(measure))
-		return 2;
-	return sum < 0.005 * count_value(measure->samples) && sum < 10 ? 4 : 2;
 }
 
 void column_text(struct output *out, struct str text, size_t width)

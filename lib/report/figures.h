@@ -23,9 +23,6 @@ struct display display_of(struct str unit_name);
 /* The same, with decimals to suit @measure. If @scaled, bytes and very short times get a scale. */
 struct display display_of_measure(const struct measure *measure, bool scaled);
 
-/* A thousand samples a second are shown to the millisecond, and millions of events whole. */
-unsigned decimals_of(const struct measure *measure);
-
 static inline double displayed(const struct display *display, amount_t amount)
 {
 	return to_double(amount) * display->per_amount;

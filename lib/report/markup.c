@@ -4,59 +4,42 @@
 
 #define REPLACEMENT STR("\xef\xbf\xbd")
 
-/* What stands for the well-formed @character. */
+/* Tabs and line ends need entities because parsers turn them into spaces in an attribute. */
+static const char *const entities[256] = {
+	['&'] = "&amp;",  ['<'] = "&lt;",  ['>'] = "&gt;",   ['"'] = "&quot;",
+	['\''] = "&#39;", ['\t'] = "&#9;", ['\n'] = "&#10;", ['\r'] = "&#13;",
+};
+
+/* What stands for @character, which is empty if it is invalid UTF-8. */
 static struct str markup_of(struct str character)
 {
-	switch (character.p[0]) {
-	case '&':
-		return STR("&amp;");
-	case '<':
-		return STR("&lt;");
-	case '>':
-		return STR("&gt;");
-	case '"':
-		return STR("&quot;");
-	case '\'':
-		return STR("&#39;");
-	/* Parsers turn these three into spaces in an attribute. */
-	case '\t':
-		return STR("&#9;");
-	case '\n':
-		return STR("&#10;");
-	case '\r':
-		return STR("&#13;");
-	case '\xef':
-		if (str_eq(character, STR("\xef\xbf\xbe")) ||
-		    str_eq(character, STR("\xef\xbf\xbf")))
-			return REPLACEMENT;
-		return character;
-	default:
-		return (uint8_t)character.p[0] < ' ' ? REPLACEMENT : character;
-	}
-}
+	uint8_t first = character.len ? (uint8_t)character.p[0] : 0;
 
-/* How many bytes at the start of @text surely stand for themselves. */
-static size_t plain_length(struct str text)
-{
-	size_t n = 0;
-
-	while (n < text.len && text.p[n] >= ' ' && text.p[n] <= '~' && text.p[n] != '&' &&
-	       text.p[n] != '<' && text.p[n] != '>' && text.p[n] != '"' && text.p[n] != '\'')
-		n++;
-	return n;
+	if (entities[first])
+		return str_of(entities[first]);
+	if (first < ' ' || str_eq(character, STR("\xef\xbf\xbe")) ||
+	    str_eq(character, STR("\xef\xbf\xbf")))
+		return REPLACEMENT;
+	return character;
 }
 
 void markup_text(struct output *out, struct str text)
 {
-	while (text.len) {
-		size_t length = plain_length(text);
-		struct str markup = { text.p, length };
+	for (size_t printable = 0; text.len;) {
+		size_t length = 0;
 
-		if (!length) {
+		/* Measure each printable run once, however many entities it holds. */
+		if (!printable)
+			printable = printable_length(text);
+		while (length < printable && !entities[(uint8_t)text.p[length]])
+			length++;
+		if (length) {
+			output_str(out, (struct str){ text.p, length });
+		} else {
 			length = utf8_length(text);
-			markup = length ? markup_of((struct str){ text.p, length }) : REPLACEMENT;
+			output_str(out, markup_of((struct str){ text.p, length }));
 		}
-		output_str(out, markup);
+		printable -= MIN(length, printable);
 		text = str_from(text, MAX(length, 1));
 	}
 }

@@ -31,13 +31,13 @@ void print_flat_title(const struct profile *profile, const struct measure *measu
 
 void print_granularity(const struct measure *measure, const char *if_none, struct output *out)
 {
-	struct display display = display_of(measure->unit.name);
+	struct display display = display_of_measure(measure, false);
 
 	output_str(out, STR("\ngranularity: each sample hit covers "));
 	output_decimal(out, MAX(measure->widest_bin, 1));
 	if (measure->sum)
 		output_printf(out, " byte(s) for %.2f%% of %.*f %.*s\n\n",
-			      percent_of(COUNT_ONE, measure->samples), (int)decimals_of(measure),
+			      percent_of(COUNT_ONE, measure->samples), (int)display.decimals,
 			      displayed(&display, measure->sum), STR_FMT(display.name));
 	else
 		output_printf(out, " byte(s) no time %s\n\n", if_none);

@@ -58,11 +58,7 @@ struct edge_growth {
 /* An array of @n times NO_ID. The caller frees it. */
 static uint32_t *no_ids(size_t n)
 {
-	uint32_t *ids = mem_resize(NULL, n, sizeof(*ids));
-
-	for (size_t i = 0; i < n; i++)
-		ids[i] = NO_ID;
-	return ids;
+	return memset(mem_resize(NULL, n, sizeof(uint32_t)), 0xff, n * sizeof(uint32_t));
 }
 
 /* Add the time through each edge of @side, counting the old as negative. */

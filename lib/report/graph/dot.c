@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "name/shorten.h"
+#include "report/clashes.h"
 #include "report/clip.h"
 #include "report/figures.h"
 #include "report/graph/layouts.h"
@@ -11,9 +12,7 @@ enum {
 	LABEL_COLUMNS = 40,
 	SHORT_LABEL = 2 * LABEL_COLUMNS,
 	LONG_LABEL = 2 * NAME_LIMIT, /* enough for any bounded name, with its hash and marks */
-	/* How many arcs are drawn besides the heaviest into each function. More would hide the
-	 * rest. */
-	MORE_EDGES_PER_NODE = 1,
+	/* At least this many arcs are drawn besides the heaviest into each function. */
 	FEWEST_MORE_EDGES = 40,
 	LONGEST_DETOUR = 64,
 	/* More callees than this do not fit side by side. */
@@ -31,8 +30,7 @@ struct drawing {
 	struct output *out;
 	struct display display;
 	struct output scratch;
-	struct strings short_names;
-	VEC(size_t) uses;	   /* by short name */
+	struct clashes short_names;
 	uint32_t *heaviest_caller; /* by entry: plus one, once it is known */
 	uint32_t *dependents; /* by entry: how many functions have it as their heaviest caller */
 };
@@ -81,25 +79,12 @@ static struct str short_name(struct drawing *drawing, const struct graph_entry *
 	return name_fit(entry->name, SHORT_LABEL, &drawing->scratch);
 }
 
-static void count_short_names(struct drawing *drawing)
-{
-	vec_each(entry, &drawing->view->entries) {
-		if (!entry->shown || entry->is_cycle)
-			continue;
-
-		uint32_t id = strings_add(&drawing->short_names, short_name(drawing, entry));
-
-		vec_extend(&drawing->uses, (size_t)id + 1);
-		drawing->uses.v[id]++;
-	}
-}
-
 /* Functions whose short names are equal, such as a template's instances, get longer ones. */
 static void print_name(struct drawing *drawing, const struct graph_entry *entry)
 {
 	struct str name = short_name(drawing, entry);
 
-	if (drawing->uses.v[strings_find(&drawing->short_names, name)] > 1)
+	if (clashes_has(&drawing->short_names, name))
 		name = name_fit(entry->name, LONG_LABEL, &drawing->scratch);
 	print_label_text(drawing->out, name);
 }
@@ -270,7 +255,10 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 				   .dependents = mem_zero(view->entries.n, sizeof(uint32_t)) };
 	size_t nodes = 0;
 
-	count_short_names(&drawing);
+	vec_each(entry, &view->entries) {
+		if (entry->shown && !entry->is_cycle)
+			clashes_add(&drawing.short_names, short_name(&drawing, entry));
+	}
 	output_str(out, STR("digraph calls {\n"
 			    "\tgraph [fontname=Helvetica, labelloc=t, nodesep=0.2, ranksep=0.3];\n"
 			    "\tnode [fontname=Helvetica, shape=box, style=\"filled,rounded\"];\n"
@@ -282,7 +270,7 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 		}
 	}
 
-	size_t more = all_edges ? SIZE_MAX : MAX(MORE_EDGES_PER_NODE * nodes, FEWEST_MORE_EDGES);
+	size_t more = all_edges ? SIZE_MAX : MAX(nodes, FEWEST_MORE_EDGES);
 	size_t left_out = print_edges(&drawing, more);
 	uint32_t widest = 0;
 
@@ -292,8 +280,7 @@ void graph_print_dot(const struct graph_view *view, bool all_edges, struct outpu
 	print_caption(&drawing, nodes, left_out);
 	output_str(out, STR("}\n"));
 	output_free(&drawing.scratch);
-	strings_free(&drawing.short_names);
-	vec_free(&drawing.uses);
+	clashes_free(&drawing.short_names);
 	free(drawing.heaviest_caller);
 	free(drawing.dependents);
 }

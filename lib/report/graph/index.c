@@ -1,4 +1,5 @@
 /* The index by function name: up to three columns, filled downward. */
+#include "name/shorten.h"
 #include "report/columns.h"
 #include "report/figures.h"
 #include "report/graph/layouts.h"
@@ -33,8 +34,7 @@ static size_t print_cell(const struct graph_view *view, const struct index_layou
 
 		name = str_between(cycle, put_str(to, STR(">")));
 	} else if (name.len > layout->name_width) {
-		print_function_name(&scratch, name, layout->name_width);
-		name = output_bytes(&scratch);
+		name = name_fit(name, layout->name_width, &scratch);
 	}
 
 	struct str index = str_between(number, end);

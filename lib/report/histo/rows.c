@@ -1,18 +1,18 @@
 #include "report/histo/rows.h"
 
+#include "report/clashes.h"
 #include "report/row_order.h"
 #include "report/ticks.h"
 
 static void name_modules(struct histo_rows *rows, const struct profile *profile)
 {
-	size_t *uses = mem_zero(profile->modules.keys.n, sizeof(*uses));
-	struct strings bases = { 0 };
+	struct clashes bases = { 0 };
 
 	vec_each(path, &profile->modules.keys)
-		uses[strings_add(&bases, str_basename(*path))]++;
+		clashes_add(&bases, str_basename(*path));
 	vec_each(path, &profile->modules.keys) {
 		struct str base = str_basename(*path);
-		struct str name = uses[strings_find(&bases, base)] > 1 ? *path : base;
+		struct str name = clashes_has(&bases, base) ? *path : base;
 
 		vec_add(&rows->modules,
 			(struct histo_module){ .sum.name = name.len ? name : STR("-"),
@@ -20,8 +20,7 @@ static void name_modules(struct histo_rows *rows, const struct profile *profile)
 					       .is_ticks = profile->has_ticks &&
 							   module_is_ticks(*path) });
 	}
-	strings_free(&bases);
-	free(uses);
+	clashes_free(&bases);
 }
 
 struct hottest {
