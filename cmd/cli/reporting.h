@@ -50,12 +50,11 @@ struct reporting {
 /* Take the current option, if @key is one of those above. */
 void reporting_option(struct reporting *reporting, struct cli *cli, int key);
 
-/* Note what @pattern, of an option of the program's own, needs from the profile and its inputs. */
+/* Ask for the names, lines or labels that @pattern needs. It is for a program's own options. */
 void reporting_need_pattern(struct reporting *reporting, struct inputs *inputs,
 			    const char *pattern);
 
-/* After the last option: settle `columns`, and ask @inputs for the lines and labels that are
- * needed. */
+/* After the last option: set `columns`, and ask @inputs for the needed lines and labels. */
 void reporting_prepare(struct reporting *reporting, const struct cli *cli, struct inputs *inputs);
 
 /* After the last record: finish and seal @profile, and explain whatever is doubtful in it. */

@@ -21,7 +21,7 @@ void column_module(struct output *out, struct str name, size_t width);
 
 /* The base name of @node's module, or "-" for the main program. */
 struct str node_module_name(const struct profile *profile, const struct node *node);
-/* Whether a table needs a column of those. */
+/* Whether the nodes are in several modules, so that a table needs a column for them. */
 bool needs_module_column(const struct profile *profile);
 
 #endif

@@ -38,7 +38,7 @@ static void explain_unknown(const struct profile *profile, const struct measure 
 	free(by_module);
 }
 
-/* A debugger makes histograms too, of firmware for which -pg means nothing. */
+/* Whether to suggest -pg. It does not apply to a debugger's histogram, or to filtered arcs. */
 static bool may_lack_pg(const struct profile *profile)
 {
 	return (profile->is_from_libc || !profile->has_histogram) && !profile->options.dropped &&

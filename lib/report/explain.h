@@ -6,8 +6,7 @@
 /* Warn of whatever would puzzle the reader of a report on the finished @profile. */
 void explain_profile(const struct profile *profile, const struct error *err);
 
-/* Warn of each pattern in its options that matched nothing, and of whole names that were missing.
- */
+/* Warn of patterns that matched nothing, and of whole names that were missing. */
 void explain_patterns(const struct profile *profile, const struct error *err);
 
 /* For --zeros: warn if @profile cannot know of any function that never ran. */

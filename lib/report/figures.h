@@ -50,7 +50,7 @@ char *put_number(char *to, double value, unsigned decimals);
 /* @amount as @display shows it. Needs NUMBER_MAX bytes. */
 char *put_amount(char *to, const struct display *display, amount_t amount);
 
-/* These stand at the right of @width columns, and take more if they need them. */
+/* These right-align their text in @width columns, and take more if they need them. */
 void column_text(struct output *out, struct str text, size_t width);
 /* @value is not negative. */
 void column_number(struct output *out, double value, size_t width, unsigned decimals);

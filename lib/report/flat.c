@@ -6,7 +6,7 @@
 #include "report/graph/view.h"
 #include "report/titles.h"
 
-struct printer {
+struct flat_printer {
 	const struct flat_table *table;
 	const struct flat_options *options;
 	struct flat_columns columns;
@@ -40,8 +40,8 @@ static void print_tsv_row(struct output *out, const struct flat_table *table, st
 	}
 }
 
-/* The texts that tell a row from the others in a table that is fitted. */
-static struct str fitted_texts(struct printer *printer, const struct node *node)
+/* A row's module and name, shortened to fit. Rows for which this is equal get numbers. */
+static struct str fitted_texts(struct flat_printer *printer, const struct node *node)
 {
 	const struct profile *profile = printer->table->profile;
 
@@ -53,12 +53,12 @@ static struct str fitted_texts(struct printer *printer, const struct node *node)
 	return output_bytes(&printer->scratch);
 }
 
-static bool is_fitted(const struct printer *printer)
+static bool is_fitted(const struct flat_printer *printer)
 {
 	return printer->columns.name_width != SIZE_MAX;
 }
 
-static void print_name(struct printer *printer, const struct node *node, struct output *out)
+static void print_name(struct flat_printer *printer, const struct node *node, struct output *out)
 {
 	const struct profile *profile = printer->table->profile;
 	const struct graph_view *view = printer->view;
@@ -85,7 +85,7 @@ static void print_name(struct printer *printer, const struct node *node, struct 
 	}
 }
 
-ALWAYS_INLINE void print_time(const struct printer *printer, enum flat_column column,
+ALWAYS_INLINE void print_time(const struct flat_printer *printer, enum flat_column column,
 			      amount_t amount, struct output *out)
 {
 	if (printer->columns.widths[column])
@@ -93,7 +93,7 @@ ALWAYS_INLINE void print_time(const struct printer *printer, enum flat_column co
 			      printer->columns.widths[column]);
 }
 
-ALWAYS_INLINE void print_percent(const struct printer *printer, enum flat_column column,
+ALWAYS_INLINE void print_percent(const struct flat_printer *printer, enum flat_column column,
 				 amount_t amount, struct output *out)
 {
 	size_t width = printer->columns.widths[column];
@@ -105,7 +105,7 @@ ALWAYS_INLINE void print_percent(const struct printer *printer, enum flat_column
 }
 
 /* Blank for 0. */
-static void print_count(const struct printer *printer, enum flat_column column, count_t count,
+static void print_count(const struct flat_printer *printer, enum flat_column column, count_t count,
 			struct output *out)
 {
 	size_t width = printer->columns.widths[column];
@@ -116,7 +116,7 @@ static void print_count(const struct printer *printer, enum flat_column column, 
 		output_repeat(out, ' ', width);
 }
 
-ALWAYS_INLINE void print_per_call(const struct printer *printer, enum flat_column column,
+ALWAYS_INLINE void print_per_call(const struct flat_printer *printer, enum flat_column column,
 				  amount_t amount, count_t calls, struct output *out)
 {
 	const struct flat_columns *columns = &printer->columns;
@@ -134,7 +134,7 @@ ALWAYS_INLINE void print_per_call(const struct printer *printer, enum flat_colum
 		column_text(out, calls ? STR("0.00") : STR(""), width - 1);
 }
 
-static void print_spread(const struct printer *printer, size_t id, struct output *out)
+static void print_spread(const struct flat_printer *printer, size_t id, struct output *out)
 {
 	const struct flat_table *table = printer->table;
 	const struct spread *spread = &table->spreads[id];
@@ -146,7 +146,7 @@ static void print_spread(const struct printer *printer, size_t id, struct output
 }
 
 /* Rows with equal self time come together, and most have none. Their columns are formatted once. */
-static void print_row_start(struct printer *printer, amount_t self, bool is_first,
+static void print_row_start(struct flat_printer *printer, amount_t self, bool is_first,
 			    struct output *out)
 {
 	if (is_first || self != printer->last_self) {
@@ -164,7 +164,7 @@ static void print_row_start(struct printer *printer, amount_t self, bool is_firs
 	output_str(out, output_bytes(&printer->self));
 }
 
-static void print_row_end(struct printer *printer, struct flat_row row, struct output *out)
+static void print_row_end(struct flat_printer *printer, struct flat_row row, struct output *out)
 {
 	const struct profile *profile = printer->table->profile;
 	size_t module_width = printer->columns.widths[COLUMN_MODULE];
@@ -184,7 +184,7 @@ static void print_row_end(struct printer *printer, struct flat_row row, struct o
 	output_char(out, '\n');
 }
 
-static void print_rows(struct printer *printer, struct output *out)
+static void print_rows(struct flat_printer *printer, struct output *out)
 {
 	for (size_t i = 0; is_fitted(printer) && i < printer->table->rows.n; i++)
 		clashes_add(&printer->clashes,
@@ -206,7 +206,8 @@ static void print_table(const struct flat_table *table, const struct flat_option
 			struct output *out)
 {
 	const struct measure *measure = table->measure;
-	struct printer printer = { table, options, .columns = flat_columns_of(table, options) };
+	struct flat_printer printer = { table, options,
+					.columns = flat_columns_of(table, options) };
 	struct graph_view view = { 0 };
 
 	print_unit_title(table->profile, measure, "\n", out);
@@ -236,7 +237,7 @@ void flat_report(const struct profile *profile, const struct flat_options *optio
 		output_printf(out,
 			      "percent\tself\ttotal\tsamples\tcalls\truns\tunit\tname\tmodule%s\n",
 			      profile->options.breakdown ? "\tleast\tmean\tgreatest\tslowest" : "");
-	/* Without arcs there is nothing to propagate, and only these two need the components. */
+	/* Without arcs, only --spread and BSD's layout need the components. */
 	if (profile->edges.n || profile->options.breakdown || options->layout == FLAT_BSD)
 		call_graph_init(&graph, profile);
 	if (options->caller_weights)

@@ -4,7 +4,7 @@
 #include "analysis/profile.h"
 #include "report/row_order.h"
 
-/* The last two have that program's title lines and fixed columns, and name the rows as it does. */
+/* The last two copy the title lines, fixed columns and row names of GNU and BSD gprof. */
 enum flat_layout {
 	FLAT_PLAIN,
 	FLAT_GPROF,

@@ -116,7 +116,7 @@ static void drop_minor_columns(struct flat_columns *columns, const struct flat_t
 		longest = MAX(longest, node->name.len + node_function(table->profile, node).len);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(minor); i++) {
-		/* The first two say nothing that the others do not, so they go more readily. */
+		/* The first two follow from other columns, so they are dropped sooner. */
 		size_t wanted = i < 2 ? MAX(MIN(longest, width * 2 / 5), USEFUL_NAME_WIDTH)
 				      : MIN(longest, USEFUL_NAME_WIDTH);
 
@@ -146,26 +146,26 @@ struct flat_columns flat_columns_of(const struct flat_table *table,
 }
 
 /* A column's heading. Spaces at the end keep a word where gprof has it. */
-struct heading {
+struct column_heading {
 	const char *top, *bottom; /* UNIT or PER_CALL for those texts */
 };
 
 static const char UNIT[] = "", UNIT_AND_SPACE[] = " ", PER_CALL[] = "?s/call";
 
-static const struct heading gprof_headings[FLAT_COLUMNS] = {
+static const struct column_heading gprof_headings[FLAT_COLUMNS] = {
 	[COLUMN_PERCENT] = { "%   ", "time " },
 	[COLUMN_CUMULATIVE] = { "cumulative", UNIT_AND_SPACE },
 	[COLUMN_SELF] = { "self  ", UNIT },
 };
 
-static const struct heading spread_headings[FLAT_COLUMNS] = {
+static const struct column_heading spread_headings[FLAT_COLUMNS] = {
 	[COLUMN_PERCENT] = { "", "%" },
 	[COLUMN_TOTAL_PERCENT] = { "", "%" },
 	[COLUMN_SELF] = { "", "all" },
 	[COLUMN_TOTAL] = { "", "all" },
 };
 
-static const struct heading headings[FLAT_COLUMNS] = {
+static const struct column_heading headings[FLAT_COLUMNS] = {
 	[COLUMN_PERCENT] = { "%", "self" },
 	[COLUMN_CUMULATIVE] = { "cumulative", UNIT },
 	[COLUMN_SELF] = { "self", UNIT },
@@ -182,14 +182,14 @@ static const struct heading headings[FLAT_COLUMNS] = {
 	[COLUMN_MODULE] = { "", "module" },
 };
 
-static void print_heading_line(const struct flat_columns *columns, const struct heading *special,
-			       bool top, struct output *out)
+static void print_heading_line(const struct flat_columns *columns,
+			       const struct column_heading *special, bool top, struct output *out)
 {
 	struct str unit = columns->display.name;
 	struct str symbol = columns->display.scale == SCALE_TIME ? STR("s") : text_head(unit, 1);
 
 	for (enum flat_column i = 0; i < FLAT_COLUMNS; i++) {
-		struct heading heading = special[i].top ? special[i] : headings[i];
+		struct column_heading heading = special[i].top ? special[i] : headings[i];
 		const char *text = top ? heading.top : heading.bottom;
 		int width = (int)columns->widths[i];
 
@@ -216,9 +216,9 @@ void flat_print_heading(const struct flat_table *table, const struct flat_column
 			const struct flat_options *options, struct output *out)
 {
 	bool has_total = columns->widths[COLUMN_TOTAL_PERCENT];
-	const struct heading *special = table->spreads ? spread_headings
-					: has_total    ? headings
-						       : gprof_headings;
+	const struct column_heading *special = table->spreads ? spread_headings
+					       : has_total    ? headings
+							      : gprof_headings;
 	const char *totals = call_graph_totals_are(table->graph, table->measure);
 	bool says_so = totals && options->layout == FLAT_PLAIN &&
 		       (has_total || columns->widths[COLUMN_TOTAL_PER_CALL]);

@@ -18,14 +18,13 @@ static bool has_figures(const struct flat_table *table, const struct flat_row *r
 		return by_total && row->total;
 	if (table->measure->has_stacks || profile->measures.n > 1 || by_total)
 		return row->total || (table->measure == profile->measures.v && counted);
-	/* gprof's columns cannot show the total of a function that was never called, such as main.
-	 */
+	/* gprof's columns cannot show the total of an uncalled function, such as main. */
 	return counted ||
 	       ((options->tsv || options->zeros) &&
 		(row->total || (node->made_calls && profile->options.by == BY_FUNCTION)));
 }
 
-enum figure {
+enum sort_key {
 	TOTAL,
 	SELF,
 	RUNS,
@@ -35,7 +34,7 @@ enum figure {
 /* Rows go by these figures, greatest first, and then by name. */
 struct sorter {
 	const struct flat_table *table;
-	enum figure figures[5];
+	enum sort_key figures[5];
 	size_t n;
 };
 
@@ -54,7 +53,7 @@ static struct sorter sorter_for(const struct flat_table *table, enum row_order o
 	return sorter;
 }
 
-ALWAYS_INLINE u128 figure_of(const struct flat_table *table, size_t id, enum figure figure)
+ALWAYS_INLINE u128 figure_of(const struct flat_table *table, size_t id, enum sort_key figure)
 {
 	struct flat_row row = flat_node_row(table, id);
 
@@ -70,7 +69,7 @@ static bool row_level(const void *context, struct keyed *rows, size_t n, size_t 
 	if (level >= sorter->n)
 		return name_level(sorter->table->profile, rows, n, level - sorter->n);
 
-	enum figure figure = sorter->figures[level];
+	enum sort_key figure = sorter->figures[level];
 
 	for (size_t i = 0; i < n; i++)
 		rows[i].key = falling(figure_of(sorter->table, rows[i].item, figure));

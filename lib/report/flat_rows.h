@@ -18,7 +18,7 @@ struct flat_table {
 	struct spread *spreads; /* by node, if the profile is broken down by label */
 	/* The greatest among the rows. */
 	count_t most_calls, most_runs;
-	double most_per_call; /* total time, in the amount's own scale */
+	double most_per_call; /* total time for one call, as an amount */
 };
 
 ALWAYS_INLINE struct flat_row flat_node_row(const struct flat_table *table, size_t id)
@@ -28,7 +28,7 @@ ALWAYS_INLINE struct flat_row flat_node_row(const struct flat_table *table, size
 				  &table->profile->nodes.v[id], id };
 }
 
-/* The row at @position. Sorted rows lie all over memory, so this starts to fetch later ones. */
+/* The row at @position. Sorted rows lie all over memory, so this prefetches later ones. */
 ALWAYS_INLINE struct flat_row flat_row(const struct flat_table *table, size_t position)
 {
 	enum {

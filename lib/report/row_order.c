@@ -26,8 +26,7 @@ bool name_level(const void *profile, struct keyed *items, size_t n, size_t level
 {
 	const struct node *nodes = ((const struct profile *)profile)->nodes.v;
 
-	/* Compare the names if they have ended, or if they still agree after 32 bytes, as templates
-	 * do. */
+	/* Use qsort if the names have ended, or agree in 32 bytes as templates do. */
 	if (level && (!items->key || level >= 4)) {
 		qsort_r(items, n, sizeof(*items), by_node, (void *)profile);
 		return false;

@@ -28,7 +28,7 @@ bool name_level(const void *profile, struct keyed *items, size_t n, size_t level
 /* All the nodes, in that order. The caller frees them. */
 struct keyed *nodes_by_name(const struct profile *profile);
 
-/* By name as people count: numbers and addresses by value, and "rank9" before "rank10". */
+/* Natural order: numbers and addresses by value, and "rank9" before "rank10". */
 int node_natural_cmp(const struct profile *profile, const struct node *a, const struct node *b);
 
 #endif

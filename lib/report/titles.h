@@ -1,9 +1,9 @@
-/* The lines that gprof puts above its reports, which scripts and IDEs look for. */
+/* Titles and legends. The titles are gprof's, because scripts and IDEs look for them. */
 #ifndef PROF_REPORT_TITLES_H
 #define PROF_REPORT_TITLES_H
 #include "analysis/profile.h"
 
-/* If @profile has several measures: @separator, unless @measure is the first, and its name. */
+/* If @profile has several measures, print the name of @measure. @separator goes between them. */
 void print_unit_title(const struct profile *profile, const struct measure *measure,
 		      const char *separator, struct output *out);
 /* "Flat profile:" and what a sample is worth. */

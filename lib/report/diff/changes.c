@@ -220,7 +220,7 @@ static void add_table(struct diff *diff, struct diff_side *sides, const struct m
 			sides[side].runs > 1 ? runs_series(diff->options.runs[side], measure)
 					     : NULL;
 
-		/* Beside time, events such as context switches may well vary that much. */
+		/* Events such as context switches vary widely, so prefer to judge by time. */
 		if (series && (measures_time(table.unit) || diff->profiles[side].measures.n == 1))
 			diff->has_outliers |=
 				runs_warn_of_outliers(diff->options.runs[side], measure, err);

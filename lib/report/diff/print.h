@@ -5,7 +5,7 @@
 
 struct diff_layout {
 	size_t top; /* at most this many rows in each table; 0 for all, or in Markdown for ten */
-	/* The share of the old profile that the change which orders the rows must reach. */
+	/* Hide rows whose time changed by less than this share of the old profile. */
 	double min_percent;
 	size_t columns; /* the width of a line; 0 for no limit */
 	bool tsv, markdown;

@@ -6,7 +6,7 @@
 #include "report/diff/units.h"
 #include "stream/clocks.h"
 
-/* The limits of an ordinary run, in medians. A busy machine makes runs longer, not shorter. */
+/* The limits of an ordinary run, in median runs. A busy machine makes runs longer, not shorter. */
 #define SHORTEST_RUN 0.5
 #define LONGEST_RUN 4
 /* Sampling noise must be at most this likely to explain an outlier. */
@@ -38,7 +38,7 @@ int list_runs(struct paths *runs, const char *path, struct error *err)
 	return n ? 0 : error_set(err, "%s: the directory holds no runs", path);
 }
 
-/* The figure is @now after run number @run, counted from 0. Its gain is recorded times @scale. */
+/* Run @run, counted from 0, has brought the figure to @now. Record its gain, times @scale. */
 static void series_add(struct series *series, size_t run, amount_t now, double scale)
 {
 	/* A total that is estimated from arcs can fall when a run brings other calls. */

@@ -41,8 +41,7 @@ struct runs {
 	VEC(struct measure_series) measures; /* in the order that the unfinished profile has them */
 };
 
-/* Call this each time that @profile has taken one more run, from @path, and before it is finished.
- */
+/* Call this after each run is added to @profile, which is not finished yet. */
 void runs_add(struct runs *runs, const struct profile *profile, const char *path);
 /* The figures of @measure. They cover all runs, and all nodes. NULL if it has none. */
 const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure);

@@ -15,7 +15,7 @@ struct printing {
 	const void *context;
 	struct output *out;
 	VEC(size_t) starts; /* the first entry of each batch, and the end */
-	struct worker {
+	struct print_worker {
 		_Alignas(64) struct output text;
 		struct graph_arcs arcs;
 	} workers[WORKERS];
@@ -27,7 +27,7 @@ struct printing {
 static void print_batch(void *context, unsigned worker, size_t batch)
 {
 	struct printing *printing = context;
-	struct worker *self = &printing->workers[worker];
+	struct print_worker *self = &printing->workers[worker];
 
 	self->text.buffer.n = 0;
 	for (size_t i = printing->starts.v[batch]; i < printing->starts.v[batch + 1]; i++) {

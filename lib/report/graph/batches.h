@@ -3,7 +3,7 @@
 #define PROF_REPORT_GRAPH_BATCHES_H
 #include "report/graph/view.h"
 
-/* Is called on several threads at once. @arcs is the thread's own, to fill as it likes. */
+/* This is called on several threads at once. @arcs is scratch space of the calling thread. */
 typedef void entry_printer(const void *context, size_t entry, struct graph_arcs *arcs,
 			   struct output *out);
 

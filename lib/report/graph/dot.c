@@ -31,7 +31,7 @@ struct drawing {
 	struct display display;
 	struct output scratch;
 	struct clashes short_names;
-	uint32_t *heaviest_caller; /* by entry: plus one, once it is known */
+	uint32_t *heaviest_caller; /* by entry: its entry plus one; 0 until it is needed */
 	uint32_t *dependents; /* by entry: how many functions have it as their heaviest caller */
 };
 
@@ -162,8 +162,7 @@ static amount_t importance(const struct graph_view *view, const struct drawn_edg
 	return edge->arc.self + edge->arc.children;
 }
 
-/* All of @callee's callers are hidden. Follow the heaviest ones up to a shown function, and join
- * the two. */
+/* @callee's callers are all hidden. Join it to the first shown one up its heaviest path. */
 static void print_detour(struct drawing *drawing, uint32_t callee, struct graph_arcs *arcs)
 {
 	const struct graph_view *view = drawing->view;

@@ -20,7 +20,7 @@ enum {
 
 #define RULE "-----------------------------------------------\n"
 
-struct layout {
+struct entry_layout {
 	const struct graph_view *view;
 	struct display display;
 	size_t self_width, children_width;
@@ -30,7 +30,7 @@ struct layout {
 	bool counts_samples; /* stacks count no calls, so their samples fill that column */
 };
 
-static char *put_time(const struct layout *layout, char *to, amount_t amount, size_t width)
+static char *put_time(const struct entry_layout *layout, char *to, amount_t amount, size_t width)
 {
 	char text[NUMBER_MAX];
 
@@ -43,20 +43,21 @@ static char *put_time(const struct layout *layout, char *to, amount_t amount, si
 			   width);
 }
 
-static char *put_times(const struct layout *layout, char *to, amount_t self, amount_t children)
+static char *put_times(const struct entry_layout *layout, char *to, amount_t self,
+		       amount_t children)
 {
 	return put_time(layout, put_time(layout, to, self, layout->self_width), children,
 			layout->children_width);
 }
 
 /* The margin and the columns of time, all blank. */
-static char *put_no_times(const struct layout *layout, char *to)
+static char *put_no_times(const struct entry_layout *layout, char *to)
 {
 	return put_spaces(to, MARGIN + 2 + layout->self_width + layout->children_width);
 }
 
 /* "@left/@right" or the like, lined up on @joint. A space for @joint leaves out @right. */
-static char *put_counts(const struct layout *layout, char *to, count_t left, char joint,
+static char *put_counts(const struct entry_layout *layout, char *to, count_t left, char joint,
 			count_t right)
 {
 	char text[NUMBER_MAX];
@@ -74,12 +75,12 @@ static char *put_counts(const struct layout *layout, char *to, count_t left, cha
 	return MAX(to, end);
 }
 
-static char *put_no_counts(const struct layout *layout, char *to)
+static char *put_no_counts(const struct entry_layout *layout, char *to)
 {
 	return put_spaces(to, layout->has_counts ? 2 + 2 * COUNT_COLUMN : 0);
 }
 
-static char *put_own_counts(const struct layout *layout, char *to,
+static char *put_own_counts(const struct entry_layout *layout, char *to,
 			    const struct graph_figures *figures)
 {
 	return put_counts(layout, to, figures->calls, figures->own_calls ? '+' : ' ',
@@ -93,7 +94,7 @@ static count_t samples_worth(const struct measure *measure, amount_t amount)
 }
 
 /* Finish the line that has been written into reserved room up to @to. */
-static void end_line(const struct layout *layout, char *to, size_t indent, size_t entry,
+static void end_line(const struct entry_layout *layout, char *to, size_t indent, size_t entry,
 		     struct output *out)
 {
 	const char *start = out->buffer.v + out->buffer.n;
@@ -105,7 +106,7 @@ static void end_line(const struct layout *layout, char *to, size_t indent, size_
 	output_char(out, '\n');
 }
 
-static void print_arc(const struct layout *layout, const struct graph_arc *arc, size_t callee,
+static void print_arc(const struct entry_layout *layout, const struct graph_arc *arc, size_t callee,
 		      struct output *out)
 {
 	const struct graph_view *view = layout->view;
@@ -123,7 +124,7 @@ static void print_arc(const struct layout *layout, const struct graph_arc *arc, 
 		 arc->other, out);
 }
 
-static void print_primary(const struct layout *layout, size_t entry, struct output *out)
+static void print_primary(const struct entry_layout *layout, size_t entry, struct output *out)
 {
 	const struct graph_view *view = layout->view;
 	struct graph_figures figures = graph_figures(view, &view->entries.v[entry]);
@@ -146,7 +147,7 @@ static void print_primary(const struct layout *layout, size_t entry, struct outp
 	end_line(layout, to, 0, entry, out);
 }
 
-static void print_function(const struct layout *layout, size_t entry, struct graph_arcs *arcs,
+static void print_function(const struct entry_layout *layout, size_t entry, struct graph_arcs *arcs,
 			   struct output *out)
 {
 	graph_arcs(layout->view, entry, CALLERS, arcs);
@@ -164,7 +165,7 @@ static void print_function(const struct layout *layout, size_t entry, struct gra
 		print_arc(layout, graph_arc_at(arcs, i), graph_arc_at(arcs, i)->other, out);
 }
 
-static void print_cycle(const struct layout *layout, size_t entry, struct graph_arcs *arcs,
+static void print_cycle(const struct entry_layout *layout, size_t entry, struct graph_arcs *arcs,
 			struct output *out)
 {
 	const struct graph_view *view = layout->view;
@@ -184,7 +185,7 @@ static void print_cycle(const struct layout *layout, size_t entry, struct graph_
 static void print_entry(const void *context, size_t entry, struct graph_arcs *arcs,
 			struct output *out)
 {
-	const struct layout *layout = context;
+	const struct entry_layout *layout = context;
 
 	if (layout->view->entries.v[entry].is_cycle)
 		print_cycle(layout, entry, arcs, out);
@@ -193,7 +194,7 @@ static void print_entry(const void *context, size_t entry, struct graph_arcs *ar
 	output_str(out, layout->bsd ? STR("\n" RULE "\n") : STR(RULE));
 }
 
-static void print_plain_title(const struct layout *layout, struct output *out)
+static void print_plain_title(const struct entry_layout *layout, struct output *out)
 {
 	const struct measure *measure = layout->view->measure;
 	const char *totals = call_graph_totals_are(layout->view->graph, measure);
@@ -213,7 +214,7 @@ static void print_plain_title(const struct layout *layout, struct output *out)
 								   : "");
 }
 
-static void print_gprof_title(const struct layout *layout, bool legend, struct output *out)
+static void print_gprof_title(const struct entry_layout *layout, bool legend, struct output *out)
 {
 	if (!layout->bsd)
 		output_str(out, legend ? STR("\t\t     Call graph (explanation follows)\n\n")
@@ -224,7 +225,7 @@ static void print_gprof_title(const struct layout *layout, bool legend, struct o
 			   STR("Times are measured in stacks, and \"called\" counts samples.\n\n"));
 }
 
-static void print_heading(const struct layout *layout, struct output *out)
+static void print_heading(const struct entry_layout *layout, struct output *out)
 {
 	int self = (int)layout->self_width, children = (int)layout->children_width;
 	int blank = MARGIN + 2 + self + children;
@@ -256,7 +257,7 @@ void graph_print_entries(const struct graph_view *view, const struct graph_optio
 {
 	bool plain = options->layout == GRAPH_PLAIN;
 	const struct measure *measure = view->measure;
-	struct layout layout = {
+	struct entry_layout layout = {
 		.view = view,
 		.display = display_of_measure(measure, plain),
 		.columns = plain ? options->columns : 0,

@@ -35,7 +35,7 @@ struct sink *graph_focus_open(struct graph_focus *focus, struct sink *next)
 	return filter_open(&focus->by_labels, focus->by_frames.steps.n ? &focus->sink : next);
 }
 
-/* Whether filtering alone has done the job. A sample with one frame is then a short stack. */
+/* Whether the profile has stacks and no calls. A lone frame is then filtered as a stack too. */
 static bool is_all_stacks(const struct graph_focus *focus)
 {
 	return focus->has_stacks && !focus->has_calls;

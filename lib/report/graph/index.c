@@ -17,7 +17,7 @@ struct index_layout {
 	bool bsd;
 };
 
-/* Print the cell of @entry, which belongs at column @start, from column @at. Returns its end. */
+/* Print @entry for the column at @start. The line has reached @at; returns its new end. */
 static size_t print_cell(const struct graph_view *view, const struct index_layout *layout,
 			 size_t entry, size_t start, size_t at, struct output *out)
 {

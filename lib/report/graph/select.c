@@ -2,13 +2,13 @@
 #include "report/figures.h"
 #include "report/graph/layouts.h"
 
-struct walk {
+struct graph_walk {
 	struct graph_view *view;
 	bool *reached; /* by entry */
 	VEC(uint32_t) queue;
 };
 
-static void start_at(struct walk *walk, const bool *nodes)
+static void start_at(struct graph_walk *walk, const bool *nodes)
 {
 	for (size_t node = 0; nodes && node < walk->view->profile->nodes.n; node++) {
 		if (nodes[node])
@@ -17,7 +17,7 @@ static void start_at(struct walk *walk, const bool *nodes)
 }
 
 /* A root has no caller but itself, or is in a cycle that nothing else calls. */
-static void start_at_roots(struct walk *walk)
+static void start_at_roots(struct graph_walk *walk)
 {
 	const struct graph_view *view = walk->view;
 	const uint32_t *component_of = view->cycle_graph->component_of;
@@ -33,8 +33,8 @@ static void start_at_roots(struct walk *walk)
 	free(called);
 }
 
-/* Go breadth first from the queue, which is left as it was. An excluded function bars the way. */
-static void walk_on(struct walk *walk, enum graph_side side, size_t depth)
+/* Walk breadth first from the queue, and then restore it. Excluded functions stop the walk. */
+static void walk_on(struct graph_walk *walk, enum graph_side side, size_t depth)
 {
 	const struct graph_view *view = walk->view;
 	const uint32_t *first = view->sides[side].first;
@@ -58,7 +58,7 @@ static void walk_on(struct walk *walk, enum graph_side side, size_t depth)
 
 static void limit_reach(struct graph_view *view, const struct graph_options *options)
 {
-	struct walk walk = { view, .reached = mem_zero(view->entries.n, sizeof(bool)) };
+	struct graph_walk walk = { view, .reached = mem_zero(view->entries.n, sizeof(bool)) };
 
 	start_at(&walk, options->focus);
 	walk_on(&walk, CALLERS, options->depth);
@@ -72,7 +72,7 @@ static void limit_reach(struct graph_view *view, const struct graph_options *opt
 	vec_free(&walk.queue);
 }
 
-/* A member of a cycle may have little time of its own, and yet be the way into much. */
+/* A function's total time. A member of a cycle weighs at least as much as any arc into it. */
 static amount_t weight_of(const struct graph_view *view, size_t entry, struct graph_arcs *arcs)
 {
 	amount_t total = call_graph_total(view->graph, view->measure, view->entries.v[entry].id);
@@ -119,7 +119,7 @@ static bool has_run(const struct graph_view *view, size_t id)
 	return node->calls || node->made_calls || call_graph_total(view->graph, view->measure, id);
 }
 
-/* Where nothing ran, the graph is of the calls in the code, and all of it is wanted. */
+/* Whether to show functions that never ran. If nothing ran, the graph is static, so show all. */
 static bool wants_zeros(const struct graph_view *view, const struct graph_options *options)
 {
 	if (options->zeros || options->layout == GRAPH_TSV)

@@ -69,8 +69,7 @@ static struct graph_figures cycle_figures(const struct graph_view *view, uint32_
 
 	for (uint32_t i = 0; i < cycle->size; i++)
 		calls += view->profile->nodes.v[members[i]].calls;
-	/* If inlined calls add no member to a cycle of arcs, it has the time that was propagated.
-	 */
+	/* A cycle of arcs keeps its propagated time, unless inlined calls add members. */
 	if (view->inlined && !view->measure->has_stacks &&
 	    view->graph->components.v[of_arcs].size == cycle->size) {
 		cycle = &view->graph->components.v[of_arcs];

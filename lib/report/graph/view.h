@@ -37,9 +37,8 @@ struct graph_view {
 	const struct profile *profile;
 	const struct call_graph *graph; /* of the arcs, along which time is propagated */
 	/*
-	 * The components of `cycle_graph` are the cycles that are shown. Stacks and inlined calls
-	 * can close cycles that arcs do not, so with those it is `all_edges`, and otherwise
-	 * `graph`.
+	 * The graph whose components are shown as cycles. It is `all_edges` if there are stacks or
+	 * inlined calls, which can close cycles that arcs do not. Otherwise it is `graph`.
 	 */
 	const struct call_graph *cycle_graph;
 	struct call_graph all_edges;
@@ -74,7 +73,7 @@ static inline uint32_t graph_degree(const struct graph_view *view, enum graph_si
 	return view->sides[side].first[entry + 1] - view->sides[side].first[entry];
 }
 
-/* What stacks or inlined frames measured on the edge @id, and its share by calls. */
+/* The time on the edge @id: what stacks or inlined frames measured, plus its share by calls. */
 struct edge_cost graph_edge_cost(const struct graph_view *view, uint32_t id);
 
 struct graph_arc {

@@ -18,7 +18,7 @@ enum {
 #define ELLIPSIS STR("...")
 #define AND_OTHERS STR(", ...")
 
-struct layout {
+struct bar_widths {
 	size_t place, name, bar;
 };
 
@@ -28,7 +28,7 @@ struct bar_style bar_style_of(const struct measure *measure, size_t columns, str
 	struct display *display = &style.display;
 	double sum = displayed(display, measure->sum);
 
-	/* A count of bytes or nanoseconds with no period is no number of samples. */
+	/* Bytes or nanoseconds with no period are quantities, not samples. */
 	style.in_samples =
 		measure->one_rate && (unit_has_sample_count(&measure->unit) || !measure->sum);
 	display->decimals = 0;
@@ -93,7 +93,7 @@ static void print_name(struct output *out, const struct bar *bar, size_t width, 
 	output_free(&scratch);
 }
 
-/* The place and name of @bar, as they tell its row from the others. */
+/* The place and the shortened name of @bar. Rows for which this is equal get numbers. */
 static struct str fitted_texts(const struct bar *bar, size_t width, struct output *scratch)
 {
 	scratch->buffer.n = 0;
@@ -119,7 +119,7 @@ void bars_print_heading(const struct bar_style *style, struct str title, struct 
 	print_rule(style);
 }
 
-static struct layout layout_of(const struct bar_style *style, const struct bar_table *table)
+static struct bar_widths layout_of(const struct bar_style *style, const struct bar_table *table)
 {
 	size_t room = style->columns - style->figure_width - PERCENT - 1, place = 0, name = 0;
 
@@ -133,7 +133,7 @@ static struct layout layout_of(const struct bar_style *style, const struct bar_t
 	}
 	name = MIN(MAX(name, NAME + !place),
 		   room - (room < NAME ? 0 : MAX(MIN(SHORTEST_BAR, room / 3), room / 5)));
-	return (struct layout){ place, name, room - name };
+	return (struct bar_widths){ place, name, room - name };
 }
 
 static void print_figures(const struct bar_style *style, const struct bar *bar, amount_t sum)
@@ -145,7 +145,7 @@ static void print_figures(const struct bar_style *style, const struct bar *bar, 
 
 void bars_print(const struct bar_style *style, const struct bar_table *table)
 {
-	struct layout layout = layout_of(style, table);
+	struct bar_widths layout = layout_of(style, table);
 	struct output *out = style->out, scratch = { 0 };
 	struct clashes clashes = { 0 };
 

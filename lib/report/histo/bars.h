@@ -1,4 +1,4 @@
-/* One table of bars, laid out as MINIX's sprofalyze does where 80 columns hold it. */
+/* One table of bars. If it fits 80 columns, it has the layout of MINIX's sprofalyze. */
 #ifndef PROF_REPORT_HISTO_BARS_H
 #define PROF_REPORT_HISTO_BARS_H
 #include "report/figures.h"

@@ -6,11 +6,11 @@
 
 enum {
 	TICKS_WIDTH = 10,
-	CUT_OFF_COLUMNS = 64, /* the least in which the first line gives the cut-off */
+	CUT_OFF_COLUMNS = 64, /* a narrower report leaves the cut-off out of its first line */
 	TICKS_REMARK_COLUMNS = 80,
 };
 
-struct report {
+struct histo {
 	const struct profile *profile;
 	const struct histo_options *options;
 	struct histo_rows rows;
@@ -28,12 +28,12 @@ struct table_builder {
 	struct bar unknown, rest;
 };
 
-static bool is_shown(const struct report *report, const struct bar *bar, const struct bar *sum)
+static bool is_shown(const struct histo *report, const struct bar *bar, const struct bar *sum)
 {
 	return reaches_percent(bar->amount, sum->amount, report->options->min_percent);
 }
 
-static void add_bar(const struct report *report, struct table_builder *builder, struct bar bar,
+static void add_bar(const struct histo *report, struct table_builder *builder, struct bar bar,
 		    bool is_top)
 {
 	if (is_top && is_shown(report, &bar, &builder->table.sum)) {
@@ -46,7 +46,7 @@ static void add_bar(const struct report *report, struct table_builder *builder, 
 	}
 }
 
-static void print_table(const struct report *report, struct table_builder *builder)
+static void print_table(const struct histo *report, struct table_builder *builder)
 {
 	struct bar_table *table = &builder->table;
 
@@ -64,7 +64,7 @@ static void print_table(const struct report *report, struct table_builder *build
 	vec_free(&table->bars);
 }
 
-static void print_ticks_line(const struct report *report, const char *name, const struct bar *ticks,
+static void print_ticks_line(const struct histo *report, const char *name, const struct bar *ticks,
 			     const char *remark)
 {
 	amount_t all = report->idle.amount + report->user.amount + report->system.amount;
@@ -84,7 +84,7 @@ static void print_ticks_line(const struct report *report, const char *name, cons
 	output_char(out, '\n');
 }
 
-static void print_ticks(const struct report *report)
+static void print_ticks(const struct histo *report)
 {
 	struct bar all = report->system;
 
@@ -99,13 +99,13 @@ static void print_ticks(const struct report *report)
 }
 
 /* Whether rows need their module beside them, and each module a table of its own. */
-static bool tells_modules_apart(const struct report *report)
+static bool tells_modules_apart(const struct histo *report)
 {
 	return report->profile->options.by != BY_MODULE &&
 	       (report->has_ticks || report->modules.n > 1);
 }
 
-static void print_overall(const struct report *report)
+static void print_overall(const struct histo *report)
 {
 	bool placed = tells_modules_apart(report);
 	struct output remark = { 0 };
@@ -130,7 +130,7 @@ static void print_overall(const struct report *report)
 	output_free(&remark);
 }
 
-static struct str share_remark(struct report *report, const struct bar *part)
+static struct str share_remark(struct histo *report, const struct bar *part)
 {
 	return arena_printf(&report->arena, "%.1f%% of %s %.*s",
 			    percent_of(part->amount, report->system.amount),
@@ -138,12 +138,12 @@ static struct str share_remark(struct report *report, const struct bar *part)
 			    STR_FMT(report->style.display.name));
 }
 
-static struct str cut_off_text(struct report *report)
+static struct str cut_off_text(struct histo *report)
 {
 	return arena_printf(&report->arena, "<%3g%%", report->options->min_percent);
 }
 
-static void print_modules(struct report *report)
+static void print_modules(struct histo *report)
 {
 	struct bar hidden = { 0 };
 
@@ -182,7 +182,7 @@ static int by_size(const void *left, const void *right)
 	return order ? order : str_cmp(a->path, b->path);
 }
 
-static void sort_modules(struct report *report)
+static void sort_modules(struct histo *report)
 {
 	vec_each(module, &report->rows.modules) {
 		if (module->is_ticks) {
@@ -197,7 +197,7 @@ static void sort_modules(struct report *report)
 	vec_sort(&report->modules, by_size);
 }
 
-static void print_report(struct report *report)
+static void print_report(struct histo *report)
 {
 	static const char *const rows[] = {
 		[BY_FUNCTION] = " and functions", [BY_LINE] = " and lines",
@@ -226,7 +226,7 @@ static void print_report(struct report *report)
 		print_modules(report);
 }
 
-static void print_tsv_row(const struct report *report, const struct measure *measure,
+static void print_tsv_row(const struct histo *report, const struct measure *measure,
 			  const struct histo_row *row)
 {
 	struct output *out = report->style.out;
@@ -245,8 +245,8 @@ void histo_report(const struct profile *profile, const struct histo_options *opt
 	if (options->tsv)
 		output_str(out, STR("percent\tself\tsamples\tunit\tname\tmodule\n"));
 	vec_each(measure, &profile->measures) {
-		struct report report = { profile, options,
-					 .style = bar_style_of(measure, options->columns, out) };
+		struct histo report = { profile, options,
+					.style = bar_style_of(measure, options->columns, out) };
 
 		report.style.full_names = profile->options.full_names;
 		histo_rows_init(&report.rows, profile, measure, options);

@@ -65,7 +65,7 @@ static int emit_ranges(struct ranges *ranges, struct sink *sink, struct error *e
 	return 0;
 }
 
-/* Samples of varying period, and offsets, fit no histogram. */
+/* Add a range for each bucket. Samples of varying period, and offsets, fit no histogram. */
 static void add_buckets(struct ranges *ranges, const struct tally *tally)
 {
 	vec_each(entry, &tally->entries) {
@@ -111,7 +111,7 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 
 	if (rebinner->ranges.width && !old.rebinned)
 		add_range(&rebinner->ranges, old);
-	/* A C library's range is what tells the right binary, and one build from another. */
+	/* Keep a range that spans the whole text: it identifies the binary and its build. */
 	old.rebinned = true;
 	return old.whole_text ? sink_histogram(sink->next, &old, err) : 0;
 }

@@ -4,8 +4,10 @@
 #include "sink/coarsen.h"
 #include "stream/tally.h"
 
-/* Feed @sink the sorted @tally, whose samples are in buckets of @width, or if that is 0 grouped
- * @by. */
+/*
+ * Send the sorted @tally to @sink. Its samples are in buckets of @width bytes or, if @width is 0,
+ * grouped as @by says.
+ */
 int restream(struct tally *tally, uint64_t width, enum grouping by, struct sink *sink,
 	     struct error *err);
 

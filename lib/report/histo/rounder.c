@@ -13,7 +13,7 @@ static int round_record(struct sink *sink, const struct record *rec, struct erro
 	};
 	struct record rounded = *rec;
 	count_t *carry = &tally_entry(&rounder->carries, &series)->count;
-	/* Rounding the running sum to the nearest steps up whenever it passes a half. */
+	/* The new count is how much this sample raises the rounded running sum. */
 	count_t past_half = (*carry + COUNT_ONE / 2) % COUNT_ONE;
 
 	*carry = (*carry + rec->count) % COUNT_ONE;
