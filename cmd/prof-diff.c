@@ -60,7 +60,7 @@ struct request {
 
 /* Add up the runs of one side in @profile, and keep their spread in @runs. */
 static int read_side(struct request *request, struct cli *cli, enum side side,
-		     struct profile *profile, struct runs *runs)
+		     struct profile *profile, struct diff_runs *runs)
 {
 	const char *operand = cli->operands[side];
 	struct paths paths = { 0 };
@@ -91,13 +91,13 @@ static int read_side(struct request *request, struct cli *cli, enum side side,
 static int compare(struct request *request, struct cli *cli)
 {
 	struct profile profiles[SIDES];
-	struct runs runs[SIDES];
+	struct diff_runs runs[SIDES];
 	struct diff diff = { 0 };
 	int rc = 0;
 
 	for (enum side side = OLD; side < SIDES; side++) {
 		profile_init(&profiles[side], &request->reporting.profile);
-		runs[side] = (struct runs){ .shares = request->options.shares };
+		runs[side] = (struct diff_runs){ .shares = request->options.shares };
 		request->options.runs[side] = &runs[side];
 		if (!rc)
 			rc = read_side(request, cli, side, &profiles[side], &runs[side]);

@@ -62,7 +62,7 @@ static int write_stream(struct request *request, struct cli *cli)
 	struct coarsener coarsener;
 	struct buckets buckets;
 	struct tally tally;
-	struct rounder rounder;
+	struct bin_rounder rounder;
 	struct writer writer;
 
 	cli_writes_stream(cli);

@@ -76,8 +76,8 @@ static void simulate_run(struct profile *profile, const struct scenario *scenari
 
 static void simulate_pair(const struct scenario *scenario, uint64_t *seed, struct outcome *outcome)
 {
-	struct runs runs[SIDES] = { { .shares = scenario->shares },
-				    { .shares = scenario->shares } };
+	struct diff_runs runs[SIDES] = { { .shares = scenario->shares },
+					 { .shares = scenario->shares } };
 	struct diff_options options = { .shares = scenario->shares,
 					.runs = { &runs[OLD], &runs[NEW] } };
 	struct profile profiles[SIDES];

@@ -312,7 +312,7 @@ int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 	*diff = (struct diff){ .options = *options, .profiles = profiles };
 	diff->matches.v = match_nodes(profiles, &diff->matches.n);
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct runs *runs = options->runs[side];
+		const struct diff_runs *runs = options->runs[side];
 
 		diff->has_calls |= profiles[side].has_arcs;
 		diff->runs[side] = sides[side].runs = runs ? MAX(runs->paths.list.n, 1) : 1;

@@ -16,7 +16,7 @@ struct diff_options {
 	enum figure order;
 	bool shares; /* times are percentages of their profile */
 	/* The runs that each side's profile adds up. NULL, or empty, for a single run. */
-	const struct runs *runs[SIDES];
+	const struct diff_runs *runs[SIDES];
 };
 
 /* One figure in the old profile and in the new. Of repeated runs, it is the mean. */

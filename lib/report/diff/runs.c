@@ -73,7 +73,7 @@ static void change_to_nanoseconds(struct measure_series *series, bool shares)
 	}
 }
 
-static void add_measure(struct runs *runs, const struct call_graph *graph,
+static void add_measure(struct diff_runs *runs, const struct call_graph *graph,
 			const struct measure *measure)
 {
 	struct measure_series *series = &runs->measures.v[measure - graph->profile->measures.v];
@@ -98,7 +98,7 @@ static void add_measure(struct runs *runs, const struct call_graph *graph,
 	}
 }
 
-void runs_add(struct runs *runs, const struct profile *profile, const char *path)
+void runs_add(struct diff_runs *runs, const struct profile *profile, const char *path)
 {
 	struct call_graph graph;
 
@@ -112,7 +112,8 @@ void runs_add(struct runs *runs, const struct profile *profile, const char *path
 	vec_add(&runs->paths.list, arena_copy(&runs->paths.arena, str_of(path)).p);
 }
 
-const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure)
+const struct measure_series *runs_series(const struct diff_runs *runs,
+					 const struct measure *measure)
 {
 	vec_each(series, &runs->measures) {
 		if (str_eq(series->unit, measure->unit.name))
@@ -138,7 +139,7 @@ static double median_of(const double *values, size_t n)
 	return median;
 }
 
-bool runs_warn_of_outliers(const struct runs *runs, const struct measure *measure,
+bool runs_warn_of_outliers(const struct diff_runs *runs, const struct measure *measure,
 			   const struct error *err)
 {
 	const struct measure_series *series = runs_series(runs, measure);
@@ -165,7 +166,7 @@ bool runs_warn_of_outliers(const struct runs *runs, const struct measure *measur
 	return found;
 }
 
-void runs_free(struct runs *runs)
+void runs_free(struct diff_runs *runs)
 {
 	vec_each(measure, &runs->measures) {
 		vec_free(&measure->run_sums);

@@ -35,23 +35,24 @@ struct measure_series {
 };
 
 /* Empty when zeroed. Set `shares` before the first run. */
-struct runs {
+struct diff_runs {
 	bool shares;
 	struct paths paths;		     /* one for each run that was added */
 	VEC(struct measure_series) measures; /* in the order that the unfinished profile has them */
 };
 
 /* Call this after each run is added to @profile, which is not finished yet. */
-void runs_add(struct runs *runs, const struct profile *profile, const char *path);
+void runs_add(struct diff_runs *runs, const struct profile *profile, const char *path);
 /* The figures of @measure. They cover all runs, and all nodes. NULL if it has none. */
-const struct measure_series *runs_series(const struct runs *runs, const struct measure *measure);
+const struct measure_series *runs_series(const struct diff_runs *runs,
+					 const struct measure *measure);
 /*
  * Warn of each run that has far less or far more of @measure than the median run, as after an early
  * exit or a hang. One such run widens the spread so much that no change seems real. Returns whether
  * there is one.
  */
-bool runs_warn_of_outliers(const struct runs *runs, const struct measure *measure,
+bool runs_warn_of_outliers(const struct diff_runs *runs, const struct measure *measure,
 			   const struct error *err);
-void runs_free(struct runs *runs);
+void runs_free(struct diff_runs *runs);
 
 #endif

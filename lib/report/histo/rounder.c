@@ -2,7 +2,7 @@
 
 static int round_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct rounder *rounder = container_of(sink, struct rounder, sink);
+	struct bin_rounder *rounder = container_of(sink, struct bin_rounder, sink);
 
 	if (rec->kind != RECORD_SAMPLE || rec->unit.varying || count_is_whole(rec->count))
 		return sink_record(sink->next, rec, err);
@@ -23,13 +23,13 @@ static int round_record(struct sink *sink, const struct record *rec, struct erro
 	return rounded.count ? sink_record(sink->next, &rounded, err) : 0;
 }
 
-void rounder_init(struct rounder *rounder, struct sink *next)
+void rounder_init(struct bin_rounder *rounder, struct sink *next)
 {
-	*rounder = (struct rounder){ .sink = { .record = round_record, .next = next } };
+	*rounder = (struct bin_rounder){ .sink = { .record = round_record, .next = next } };
 	tally_init(&rounder->carries);
 }
 
-void rounder_explain(const struct rounder *rounder, const struct error *err)
+void rounder_explain(const struct bin_rounder *rounder, const struct error *err)
 {
 	size_t changed = 0;
 
@@ -40,7 +40,7 @@ void rounder_explain(const struct rounder *rounder, const struct error *err)
 			   changed, changed == 1 ? "" : "s");
 }
 
-void rounder_free(struct rounder *rounder)
+void rounder_free(struct bin_rounder *rounder)
 {
 	tally_free(&rounder->carries);
 }
