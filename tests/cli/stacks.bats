@@ -113,6 +113,15 @@ pprof() {
 	END
 }
 
+@test "folded: --no-callers keeps the sampled frame, and what is inlined in it" {
+	printf '%s\n' 'a;b;c_[i] 1' 'x;y_[i];b;c_[i] 2' 'a;b_[i];k_[k] 4' 'a 8' >stacks
+	decodes --no-callers stacks <<-END
+		3|samples|inline|c|b
+		4|samples|[kernel]|k
+		8|samples|a
+	END
+}
+
 @test "folded: a note among other files is not taken for samples" {
 	mkdir ranks
 	echo 'main;f 1' >ranks/a && echo 'main 2' >ranks/b.folded

@@ -21,6 +21,7 @@ struct folded_reader {
 	VEC(struct name_frames { uint32_t in[CODE_KINDS]; }) frames;
 	VEC(uint32_t) stack;
 	struct arena arena;
+	bool no_callers;
 	bool one_count;	 /* some line does not end in two numbers */
 	bool has_stacks; /* some line has a call */
 };
@@ -116,6 +117,8 @@ static void read_stack(struct folded_reader *reader, struct str stack)
 		uint32_t frame =
 			find_frame(reader, str_between(start, semicolon ? semicolon : end), &kind);
 
+		if (reader->no_callers && reader->tally.frames.v[frame].role != FRAME_INLINE)
+			reader->stack.n = 0;
 		vec_add(&reader->stack, frame);
 		if (!semicolon)
 			break;
@@ -176,7 +179,8 @@ static bool may_be_a_note(const struct folded_reader *reader, const struct input
 static int read_folded(struct input *in, const struct decode_options *options, struct sink *sink,
 		       struct error *err)
 {
-	struct folded_reader reader = { .one_count = options->format };
+	struct folded_reader reader = { .no_callers = options->no_callers,
+					.one_count = options->format };
 	struct str line;
 	int rc;
 
