@@ -45,6 +45,13 @@ load sampled
 	fails 1 "MINIX call profile" prof-decode <<<$'call\nx'
 }
 
+@test "--salvage keeps a whole MINIX trace before one that is cut in its header" {
+	sampled minix "new([(1, b'pm', 7)] * 3)" >whole
+	{ cat whole && head -n 2 whole; } >trace
+	fails 1 "the block of totals is cut short" prof-decode trace
+	decodes --salvage trace <<<'3|samples|pm|0x7|1'
+}
+
 @test "a pmcstat map is split into images by how far each was moved" {
 	cat >map <<-END
 		0x401010 main 0x401000 0x401020

@@ -239,16 +239,17 @@ static void forget_records(struct trace *trace)
 /* A file may hold several traces in a row. Nothing after damage is read, even with --salvage. */
 static int read_traces(struct trace *trace, struct error *err)
 {
+	const struct decode_options *options = trace->collector.options;
 	struct str rest;
 
 	do {
+		bool is_first = !trace->in->offset;
+
 		forget_records(trace);
 		if (read_header(trace, err) < 0)
-			return -1;
+			return is_first ? -1 : format_salvage(options, err);
 		if (read_records(trace, err) < 0)
-			return format_salvage(trace->collector.options, err) < 0
-				       ? -1
-				       : add_all(trace, err);
+			return format_salvage(options, err) < 0 ? -1 : add_all(trace, err);
 		if (add_all(trace, err) < 0 || input_peek(trace->in, 1, &rest, err) < 0)
 			return -1;
 	} while (rest.len);
