@@ -2,32 +2,63 @@
 
 #include "stream/record.h"
 
+/* For each key, the first in bytewise order of the paths that were offered for it. */
+struct first_paths {
+	struct strings keys;
+	VEC(struct str) paths;
+};
+
 struct renamer {
 	struct sink sink;
 	struct tally renamed;
-	struct strings ids, paths;
-	VEC(struct str) first_path; /* by build id */
-	VEC(uint32_t) id_of;	    /* by path */
+	struct first_paths by_id, by_path;
 	VEC(struct frame) frames;
 };
 
-static void add_alias(struct renamer *renamer, const struct module_facts *facts)
+static void offer_path(struct first_paths *first, struct str key, struct str path)
 {
-	uint32_t id = strings_add(&renamer->ids, facts->build_id);
+	uint32_t id = strings_add(&first->keys, key);
 
-	if (id == renamer->first_path.n)
-		vec_add(&renamer->first_path, facts->path);
-	else if (str_cmp(facts->path, renamer->first_path.v[id]) < 0)
-		renamer->first_path.v[id] = facts->path;
-	if (strings_add(&renamer->paths, facts->path) == renamer->id_of.n)
-		vec_add(&renamer->id_of, id);
+	if (id == first->paths.n)
+		vec_add(&first->paths, path);
+	else if (str_cmp(path, first->paths.v[id]) < 0)
+		first->paths.v[id] = path;
 }
 
 static struct str chosen_path(const struct renamer *renamer, struct str path)
 {
-	uint32_t known = strings_find(&renamer->paths, path);
+	uint32_t known = strings_find(&renamer->by_path.keys, path);
 
-	return known == NO_ID ? path : renamer->first_path.v[renamer->id_of.v[known]];
+	return known == NO_ID ? path : renamer->by_path.paths.v[known];
+}
+
+/* An unnamed main program is left alone: its addresses may still include a load address. */
+static bool may_have_alias(const struct fact *fact)
+{
+	return fact->kind == FACT_MODULE && fact->module.build_id.len && fact->module.path.len;
+}
+
+/* Returns whether any module gets another path. After --force, a path can have several ids. */
+static bool choose_paths(struct renamer *renamer, const struct facts *facts)
+{
+	struct first_paths *by_id = &renamer->by_id;
+	bool any = false;
+
+	vec_each(fact, &facts->list) {
+		if (may_have_alias(fact))
+			offer_path(by_id, fact->module.build_id, fact->module.path);
+	}
+	vec_each(fact, &facts->list) {
+		if (!may_have_alias(fact))
+			continue;
+
+		struct str first =
+			by_id->paths.v[strings_find(&by_id->keys, fact->module.build_id)];
+
+		offer_path(&renamer->by_path, fact->module.path, first);
+		any |= !str_eq(first, fact->module.path);
+	}
+	return any;
 }
 
 static int rename_record(struct sink *sink, const struct record *rec, struct error *err)
@@ -62,21 +93,16 @@ int merge_module_aliases(struct tally *tally, struct error *err)
 	struct renamer renamer = { .sink = { .record = rename_record, .fact = rename_fact } };
 	int rc = 0;
 
-	/* An unnamed main program is left alone: its addresses may still include a load address. */
-	vec_each(fact, &tally->facts.list) {
-		if (fact->kind == FACT_MODULE && fact->module.build_id.len && fact->module.path.len)
-			add_alias(&renamer, &fact->module);
-	}
-	if (renamer.paths.keys.n > renamer.ids.keys.n) {
+	if (choose_paths(&renamer, &tally->facts)) {
 		tally_init(&renamer.renamed);
 		rc = tally_emit(tally, &renamer.sink, err);
 		tally_free(tally);
 		*tally = renamer.renamed;
 	}
-	strings_free(&renamer.ids);
-	strings_free(&renamer.paths);
-	vec_free(&renamer.first_path);
-	vec_free(&renamer.id_of);
+	strings_free(&renamer.by_id.keys);
+	vec_free(&renamer.by_id.paths);
+	strings_free(&renamer.by_path.keys);
+	vec_free(&renamer.by_path.paths);
 	vec_free(&renamer.frames);
 	return rc;
 }

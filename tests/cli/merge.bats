@@ -158,6 +158,19 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 	prof-merge 1.prof 2.prof | cmp - <(prof-merge 2.prof 2.prof)
 }
 
+@test "a path with two build ids gets the same alias in any order" {
+	stream() {
+		printf '#prof 2\n#module path=%s build-id=%s\n' "$1" "$2"
+		printf 'sample\t1\tsamples\t%s\t0x10\t1\tf\t-\t-\n#end\n' "$1"
+	}
+	stream /a/lib.so 11 >1 && stream /b/lib.so 11 >2 && stream /b/lib.so 22 >3
+	stream /c/lib.so 11 >4
+	for order in '1 2 3 4' '3 2 1 4' '4 3 2 1'; do
+		# shellcheck disable=SC2086
+		same "$(prof-merge --force -j 1 $order | grep ^sample | cut -f 2,4)" $'4\t/a/lib.so'
+	done
+}
+
 @test "--into takes only formats that lose nothing" {
 	run_at 0x1000 1 >a
 	fails 1 'pprof loses too much' prof-merge --into sum.pb.gz a
