@@ -12,7 +12,7 @@ const struct format *encoding_format(struct cli *cli)
 
 const struct format *encoding_start(struct cli *cli, const struct format *chosen)
 {
-	const struct format *stream = format_by_name("stream"), *format = chosen ? chosen : stream;
+	const struct format *format = chosen ? chosen : &format_stream;
 
 	if (cli->output_path) {
 		format = chosen ? chosen : format_by_path(cli->output_path);
@@ -22,7 +22,7 @@ const struct format *encoding_start(struct cli *cli, const struct format *chosen
 	}
 	if (format->binary && isatty(STDOUT_FILENO))
 		cli_misuse(cli, "%s is not for a terminal; use -o or a pipe", format->name);
-	if (format == stream)
+	if (format == &format_stream)
 		cli_writes_stream(cli);
 	return format;
 }

@@ -98,7 +98,7 @@ static int check_options(const struct format *format, const struct decode_option
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
 		if (!uses[i].given || format->knows & uses[i].needs)
 			continue;
-		if (format == format_by_name("stream") && uses[i].instead)
+		if (format == &format_stream && uses[i].instead)
 			return error_set(err, "%s: %s is for sample files; on a stream, use %s",
 					 path, uses[i].option, uses[i].instead);
 		return error_set(err, "%s: %s needs %s, which the %s format does not have", path,
@@ -134,10 +134,12 @@ int decode_input(struct input *in, const struct decode_options *options, struct 
 	struct bounder bounder;
 
 	bounder_init(&bounder, sink);
+	/* The stream's reader bounds names itself. */
+	if (format != &format_stream)
+		sink = &bounder.sink;
 
-	int rc = options->labels & LABEL_FILE
-			 ? read_labelled(format, in, options, &bounder.sink, err)
-			 : format->read(in, options, &bounder.sink, err);
+	int rc = options->labels & LABEL_FILE ? read_labelled(format, in, options, sink, err)
+					      : format->read(in, options, sink, err);
 
 	bounder_free(&bounder);
 	return rc;

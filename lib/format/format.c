@@ -4,7 +4,6 @@
 
 #include "base/compress.h"
 
-extern const struct format format_stream;
 extern const struct format format_gmon, format_ld_profile, format_apple, format_bsd, format_old_bsd;
 extern const struct format format_perf, format_minix, format_hwpmc, format_gperftools, format_pprof;
 extern const struct format format_pmcstat, format_perf_script, format_folded, format_callgrind;

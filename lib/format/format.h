@@ -91,6 +91,7 @@ struct format {
 
 /* In the order of probing, ended by NULL. */
 extern const struct format *const formats[];
+extern const struct format format_stream;
 
 /* These two return NULL if no format matches. */
 const struct format *format_by_name(const char *name);
