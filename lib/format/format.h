@@ -29,7 +29,7 @@ enum {
 	KNOWS_UNIT = 16, /* the file says what a count is worth, so --rate does not apply */
 };
 
-/* How to read a file. Zero is the default for every field. */
+/* How to read a file. Zero is the default for every option. */
 struct decode_options {
 	const struct format *format;
 	unsigned labels;
@@ -38,7 +38,7 @@ struct decode_options {
 	VEC(uint32_t) pids;
 	/* The nanoseconds since the first sample to keep, if `time_to` is not 0. It is left out. */
 	uint64_t time_from, time_to;
-	struct unwinder *unwinder;	 /* if NULL, stacks that need one are truncated */
+	struct unwinder *unwinder;	 /* must be set to read a perf.data file */
 	struct gmon_doubts *gmon_doubts; /* gathers them over all inputs; may be NULL */
 	bool no_callers;		 /* cut each stack down to the frame that was sampled */
 	bool salvage;

@@ -295,9 +295,6 @@ static int check_gaps(const struct perf *perf, struct error *err)
 	}
 	if (lost)
 		error_warn(err, "%s: perf lost %" PRIu64 " samples while it recorded", path, lost);
-	if (perf->lacks_unwinder)
-		error_warn(err, "%s: its stacks are [truncated], as only prof-decode unwinds them",
-			   path);
 	return 0;
 }
 
@@ -362,8 +359,8 @@ static int read_perf(struct input *in, const struct decode_options *options, str
 	int rc = read_recording(&reader, err);
 
 	/* Even after a failure, the unwinder must forget this recording's address spaces. */
-	if (unwinder && unwinder->finish(unwinder, in->path, "record with --call-graph dwarf,65528",
-					 rc ? &(struct error){ 0 } : err) < 0)
+	if (unwinder->finish(unwinder, in->path, "record with --call-graph dwarf,65528",
+			     rc ? &(struct error){ 0 } : err) < 0)
 		rc = -1;
 	rc = rc ? rc : chains_emit(&reader.perf.chains, sink, err);
 	reader_free(&reader);

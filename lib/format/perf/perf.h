@@ -176,8 +176,7 @@ struct perf {
 
 	/* stack.c */
 	struct chain chain;
-	VEC(uint32_t) unwinder_modules; /* one more than the number of each of the collector's */
-	bool lacks_unwinder;
+	VEC(uint32_t) unwinder_modules; /* by module: the unwinder's number plus 1, or 0 */
 
 	/* deferred.c */
 	VEC(struct waiting_sample) waiting;

@@ -194,7 +194,6 @@ static void add_unwound(struct perf *perf, const struct perf_sample *sample, uin
 {
 	struct unwinder *unwinder = perf->collector.options->unwinder;
 	struct process_map process = { { space, locate }, perf };
-	struct unwound_stack stack = { .truncated = true };
 	struct chain *chain = &perf->chain;
 	struct thread_state thread;
 
@@ -202,9 +201,9 @@ static void add_unwound(struct perf *perf, const struct perf_sample *sample, uin
 	if (!sample->registers.n && sample->context != CHAIN_USER)
 		return;
 	fill_thread(&thread, perf, sample);
-	if (unwinder)
-		stack = unwinder->unwind(unwinder, &thread, &process.map);
-	perf->lacks_unwinder = !unwinder;
+
+	struct unwound_stack stack = unwinder->unwind(unwinder, &thread, &process.map);
+
 	if (thread.pc)
 		end_at_user_pc(chain, thread.pc);
 	for (size_t i = 0; i < stack.depth; i++)
@@ -223,7 +222,7 @@ static void add_leaf_caller(struct perf *perf, const struct perf_sample *sample,
 	struct thread_state thread;
 
 	fill_thread(&thread, perf, sample);
-	if (!unwinder || !at || thread.machine != EM_AARCH64 || !(thread.known >> AARCH64_LINK & 1))
+	if (!at || thread.machine != EM_AARCH64 || !(thread.known >> AARCH64_LINK & 1))
 		return;
 	thread.pc = chain->words.v[at++];
 
