@@ -55,7 +55,7 @@ struct log {
 	struct chains chains;
 	struct chain chain;
 	enum generation generation;
-	unsigned pointer;	   /* bytes in an address */
+	unsigned pointer;	   /* bytes in an address; 0 until a record shows it */
 	uint64_t ticks_per_second; /* 0 if the log does not say */
 	uint64_t kernel_start;	   /* the lowest address that the kernel has mapped, or 0 */
 	struct pairs counter_ids;
@@ -79,8 +79,8 @@ static bool probe_hwpmc(struct str head)
 	return starts_log(head, false) || starts_log(head, true);
 }
 
-static int take_record(const struct log *log, struct cursor *cur, struct log_record *record,
-		       struct error *err)
+static inline int take_record(const struct log *log, struct cursor *cur, struct log_record *record,
+			      struct error *err)
 {
 	size_t start = cur->at;
 	uint32_t word = cursor_u32(cur), size = word & 0xffff;
@@ -97,11 +97,11 @@ static int take_record(const struct log *log, struct cursor *cur, struct log_rec
 }
 
 /* A 64-bit field of a body has its low half first, whatever the byte order. */
-static uint64_t take_wide(struct cursor *cur)
+static inline uint64_t take_wide(struct cursor *cur)
 {
-	uint64_t low = cursor_u32(cur);
+	uint64_t value = cursor_u64(cur);
 
-	return low | (uint64_t)cursor_u32(cur) << 32;
+	return cur->big_endian ? value << 32 | value >> 32 : value;
 }
 
 static uint64_t take_address(const struct log *log, struct cursor *cur)
@@ -147,13 +147,10 @@ static unsigned pointer_shown(const struct log *log, struct log_record record)
 	return is_text(cursor_take(cur, 4), 4) ? 4 : 0;
 }
 
-/* Find the generation of the log, its clock, and the size of an address, which no field states. */
-static void survey(struct log *log, struct cursor cur)
+/* The first record gives the generation of the log and its clock. */
+static void read_initialize(struct log *log, struct cursor first)
 {
-	struct cursor first = cur;
 	uint32_t word = cursor_u32(&first);
-	struct log_record record;
-	struct error ignored;
 
 	cursor_take(&first, 12);
 	if ((word >> 16 & 0xff) == OLD_INITIALIZE)
@@ -168,9 +165,6 @@ static void survey(struct log *log, struct cursor cur)
 	log->pointer = log->collector.options->pointer;
 	if (!log->pointer && (word & 0xffff) == I386_INITIALIZE_SIZE)
 		log->pointer = 4;
-	while (!log->pointer && cursor_left(&cur) && !take_record(log, &cur, &record, &ignored))
-		log->pointer = pointer_shown(log, record);
-	log->pointer = log->pointer ? log->pointer : 8;
 }
 
 static uint32_t counter_of(struct log *log, uint32_t id)
@@ -415,20 +409,25 @@ static uint64_t sorting_time(const struct log *log, struct log_record *record)
 	return is_kernel(pid, take_path(&record->body)) ? 0 : record->time;
 }
 
+/* The pass that orders the records also finds the size of an address, which no field states. */
 static int read_records(struct log *log, struct cursor file, struct error *err)
 {
 	const struct decode_options *options = log->collector.options;
 	VEC(struct keyed) order = { 0 };
 	int rc = 0;
 
-	for (struct cursor cur = file; !rc && cursor_left(&cur);) {
+	for (struct cursor cur = file; cursor_left(&cur);) {
 		size_t start = cur.at;
 		struct log_record record;
 
 		rc = take_record(log, &cur, &record, err);
-		if (!rc)
-			vec_add(&order, (struct keyed){ sorting_time(log, &record), start });
+		if (rc)
+			break;
+		if (!log->pointer)
+			log->pointer = pointer_shown(log, record);
+		vec_add(&order, (struct keyed){ sorting_time(log, &record), start });
 	}
+	log->pointer = log->pointer ? log->pointer : 8;
 	rc = rc ? format_salvage(options, err) : 0;
 	sort_keyed(order.v, order.n);
 	for (size_t i = 0; !rc && i < order.n; i++) {
@@ -450,7 +449,7 @@ static int read_log(struct log *log, struct input *in, struct sink *sink, struct
 
 	struct cursor file = cursor_over(in->path, bytes, starts_log(bytes, true));
 
-	survey(log, file);
+	read_initialize(log, file);
 	if (read_records(log, file, err) < 0)
 		return -1;
 	if (log->dropped)
