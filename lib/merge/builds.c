@@ -4,7 +4,7 @@
 
 #include "base/output.h"
 
-static void add_claim(struct builds *builds, struct claim claim)
+static void add_claim(struct builds *builds, struct build_claim claim)
 {
 	struct output key = { 0 };
 	/* Where the main program was loaded is no part of its build. */
@@ -27,15 +27,16 @@ static void add_claim(struct builds *builds, struct claim claim)
 
 void builds_add_id(struct builds *builds, struct str module, struct str build_id, const char *path)
 {
-	add_claim(builds, (struct claim){ .module = module, .build_id = build_id, .path = path });
+	add_claim(builds,
+		  (struct build_claim){ .module = module, .build_id = build_id, .path = path });
 }
 
 void builds_add_text(struct builds *builds, const struct histogram *text, const char *path)
 {
-	add_claim(builds, (struct claim){ .module = text->module,
-					  .low = text->low,
-					  .length = text->high - text->low,
-					  .path = path });
+	add_claim(builds, (struct build_claim){ .module = text->module,
+						.low = text->low,
+						.length = text->high - text->low,
+						.path = path });
 }
 
 void builds_add_all(struct builds *builds, const struct builds *more)
@@ -47,7 +48,7 @@ void builds_add_all(struct builds *builds, const struct builds *more)
 /* Claims about modules of one base name come together: first ranges of text, then build ids. */
 static int by_module(const void *left, const void *right)
 {
-	const struct claim *a = left, *b = right;
+	const struct build_claim *a = left, *b = right;
 	int order = str_cmp(str_basename(a->module), str_basename(b->module));
 
 	order = order ? order : COMPARE(a->build_id.len > 0, b->build_id.len > 0);
@@ -61,14 +62,14 @@ static int by_module(const void *left, const void *right)
  * Whether two ranges of text prove two builds. Ranges that do not overlap may be two parts of one
  * firmware image, unless they lie above 4 GiB, where only a loader puts a program.
  */
-static bool texts_differ(const struct claim *a, const struct claim *b)
+static bool texts_differ(const struct build_claim *a, const struct build_claim *b)
 {
 	bool same = a->length == b->length && a->low % LOAD_PAGE == b->low % LOAD_PAGE;
 
 	return !same && (b->low - a->low < a->length || b->low >> 32);
 }
 
-static int refuse(const struct claim *a, const struct claim *b, struct error *err)
+static int refuse(const struct build_claim *a, const struct build_claim *b, struct error *err)
 {
 	if (a->length)
 		error_set(err, "their text has %" PRIu64 " and %" PRIu64 " bytes", a->length,
@@ -89,7 +90,7 @@ static int refuse(const struct claim *a, const struct claim *b, struct error *er
  * @a and @b are about modules of one base name. Two libraries of one name in different directories
  * may differ. A main program, @is_main, is the same one wherever it lies.
  */
-static bool conflict(const struct claim *a, const struct claim *b, bool is_main)
+static bool conflict(const struct build_claim *a, const struct build_claim *b, bool is_main)
 {
 	if (b->length)
 		return is_main && texts_differ(a, b);
@@ -103,7 +104,7 @@ int builds_check(struct builds *builds, struct error *err)
 
 	vec_sort(&builds->claims, by_module);
 	for (size_t i = 1; i < builds->claims.n; i++) {
-		const struct claim *a = &builds->claims.v[i - 1], *b = &builds->claims.v[i];
+		const struct build_claim *a = &builds->claims.v[i - 1], *b = &builds->claims.v[i];
 		bool namesakes = str_eq(str_basename(a->module), str_basename(b->module));
 
 		is_main = namesakes && (is_main || a->length);

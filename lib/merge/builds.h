@@ -11,7 +11,7 @@
 struct builds {
 	/* Each distinct claim once: a module with a build id, or with the range of its text. */
 	struct strings keys;
-	VEC(struct claim {
+	VEC(struct build_claim {
 		struct str module;
 		struct str build_id;
 		uint64_t low;

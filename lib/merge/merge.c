@@ -9,7 +9,7 @@
 #include "unwind/unwind.h"
 
 /* One thread's share of the inputs. */
-struct worker {
+struct merge_worker {
 	struct sum sum;
 	struct input in;
 	struct search search;
@@ -22,7 +22,7 @@ struct worker {
 
 struct merger {
 	struct merge_options options;
-	VEC(struct worker *) workers;
+	VEC(struct merge_worker *) workers;
 	/* Of the current merger_add(). */
 	const char *const *paths;
 	size_t total;
@@ -49,7 +49,7 @@ static int add_as_records(struct sum *sum, const struct counters *counters, cons
 }
 
 /* Move the worker's sum of gmon files into its records. */
-static int flush_gmon(struct worker *worker, struct error *err)
+static int flush_gmon(struct merge_worker *worker, struct error *err)
 {
 	int rc = worker->gmon ? add_as_records(&worker->sum, gmon_sum_finish(worker->gmon),
 					       worker->gmon_path, err)
@@ -63,7 +63,7 @@ static int flush_gmon(struct worker *worker, struct error *err)
 /* Each run in a file that cat has joined is an input of its own, with its own load address. */
 static int take_counters(struct sink *sink, const struct counters *run, struct error *err)
 {
-	struct worker *worker = container_of(sink, struct worker, sum.sink);
+	struct merge_worker *worker = container_of(sink, struct merge_worker, sum.sink);
 	int added = worker->gmon ? gmon_sum_add(worker->gmon, run, err) : 0;
 
 	if (added) {
@@ -83,7 +83,7 @@ static int take_counters(struct sink *sink, const struct counters *run, struct e
 	return rc < 0 || gmon_sum_add(fresh, run, err) < 0 ? -1 : 0;
 }
 
-static int add_file(struct worker *worker, const char *path, struct decode_options options)
+static int add_file(struct merge_worker *worker, const char *path, struct decode_options options)
 {
 	options.unwinder = worker->unwinder;
 	sum_begin(&worker->sum, strcmp(path, "-") != 0 ? path : "standard input");
@@ -95,7 +95,7 @@ static int add_file(struct worker *worker, const char *path, struct decode_optio
 static void work_on(void *context, unsigned number, size_t index)
 {
 	struct merger *merger = context;
-	struct worker *worker = merger->workers.v[number];
+	struct merge_worker *worker = merger->workers.v[number];
 
 	if (index > merger->give_up_after || worker->failed_at != SIZE_MAX)
 		return;
@@ -112,7 +112,7 @@ struct merger *merger_create(const struct merge_options *options)
 
 	merger->options = *options;
 	for (unsigned i = options->jobs ? options->jobs : parallel_processors(); i; i--) {
-		struct worker *worker = mem_zero(1, sizeof(*worker));
+		struct merge_worker *worker = mem_zero(1, sizeof(*worker));
 
 		worker->failed_at = SIZE_MAX;
 		worker->unwinder = unwinder_create(&worker->search);
@@ -146,7 +146,7 @@ int merger_add(struct merger *merger, const char *const *paths, size_t n,
 }
 
 /* Move all that @worker has into @first. */
-static int hand_over(struct worker *worker, struct worker *first, struct error *err)
+static int hand_over(struct merge_worker *worker, struct merge_worker *first, struct error *err)
 {
 	int added =
 		first->gmon && worker->gmon ? gmon_sum_absorb(first->gmon, worker->gmon, err) : 0;
@@ -165,7 +165,7 @@ static int hand_over(struct worker *worker, struct worker *first, struct error *
 
 int merger_finish(struct merger *merger, struct error *err)
 {
-	struct worker *first = merger->workers.v[0];
+	struct merge_worker *first = merger->workers.v[0];
 
 	for (size_t i = 1; i < merger->workers.n; i++) {
 		if (hand_over(merger->workers.v[i], first, err) < 0)
@@ -185,7 +185,7 @@ const struct counters *merger_counters(struct merger *merger)
 
 struct tally *merger_tally(struct merger *merger, struct error *err)
 {
-	struct worker *first = merger->workers.v[0];
+	struct merge_worker *first = merger->workers.v[0];
 
 	if (flush_gmon(first, err) < 0 || sum_finish(&first->sum, err) < 0)
 		return NULL;
@@ -195,7 +195,7 @@ struct tally *merger_tally(struct merger *merger, struct error *err)
 void merger_destroy(struct merger *merger)
 {
 	vec_each(each, &merger->workers) {
-		struct worker *worker = *each;
+		struct merge_worker *worker = *each;
 
 		gmon_sum_destroy(worker->gmon);
 		sum_free(&worker->sum);

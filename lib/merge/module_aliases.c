@@ -8,7 +8,7 @@ struct first_paths {
 	VEC(struct str) paths;
 };
 
-struct renamer {
+struct alias_renamer {
 	struct sink sink;
 	struct tally renamed;
 	struct first_paths by_id, by_path;
@@ -25,7 +25,7 @@ static void offer_path(struct first_paths *first, struct str key, struct str pat
 		first->paths.v[id] = path;
 }
 
-static struct str chosen_path(const struct renamer *renamer, struct str path)
+static struct str chosen_path(const struct alias_renamer *renamer, struct str path)
 {
 	uint32_t known = strings_find(&renamer->by_path.keys, path);
 
@@ -39,7 +39,7 @@ static bool may_have_alias(const struct fact *fact)
 }
 
 /* Returns whether any module gets another path. After --force, a path can have several ids. */
-static bool choose_paths(struct renamer *renamer, const struct facts *facts)
+static bool choose_paths(struct alias_renamer *renamer, const struct facts *facts)
 {
 	struct first_paths *by_id = &renamer->by_id;
 	bool any = false;
@@ -63,7 +63,7 @@ static bool choose_paths(struct renamer *renamer, const struct facts *facts)
 
 static int rename_record(struct sink *sink, const struct record *rec, struct error *err)
 {
-	struct renamer *renamer = container_of(sink, struct renamer, sink);
+	struct alias_renamer *renamer = container_of(sink, struct alias_renamer, sink);
 	struct record renamed = *rec;
 
 	renamer->frames.n = 0;
@@ -78,7 +78,7 @@ static int rename_record(struct sink *sink, const struct record *rec, struct err
 
 static int rename_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	struct renamer *renamer = container_of(sink, struct renamer, sink);
+	struct alias_renamer *renamer = container_of(sink, struct alias_renamer, sink);
 	struct fact renamed = *fact;
 
 	if (fact->kind == FACT_MODULE)
@@ -90,7 +90,7 @@ static int rename_fact(struct sink *sink, const struct fact *fact, struct error 
 
 int merge_module_aliases(struct tally *tally, struct error *err)
 {
-	struct renamer renamer = { .sink = { .record = rename_record, .fact = rename_fact } };
+	struct alias_renamer renamer = { .sink = { .record = rename_record, .fact = rename_fact } };
 	int rc = 0;
 
 	if (choose_paths(&renamer, &tally->facts)) {

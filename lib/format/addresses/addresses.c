@@ -41,7 +41,7 @@ static int add_samples(struct list_reader *reader, uint64_t address, uint64_t co
 	return count_add(&reader->counts.v[id], count_of(count), err);
 }
 
-static int read_row(struct list_reader *reader, const struct row *row, struct error *err)
+static int read_row(struct list_reader *reader, const struct list_row *row, struct error *err)
 {
 	const struct list_layout *layout = &reader->layout;
 	struct str cell = row->cells[layout->address];
@@ -72,7 +72,7 @@ static int read_line(struct list_reader *reader, struct str line, struct error *
 	if (reader->layout.columns == 1 && parse_hex(line, &address))
 		return add_samples(reader, address, 1, err);
 
-	struct row row = row_split(line);
+	struct list_row row = row_split(line);
 
 	if (row_is_ignored(&row) || strings_find(&reader->titles, line) != NO_ID)
 		return 0;

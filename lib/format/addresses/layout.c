@@ -24,14 +24,14 @@ struct column_survey {
 };
 
 struct survey {
-	struct row header; /* the last line before the first row */
+	struct list_row header; /* the last line before the first row */
 	size_t title_lines, rows, misfits, columns;
 	bool is_folded; /* some line reads better as a folded stack */
 	bool has_prefix;
 	struct column_survey column[ROW_MAX_CELLS];
 };
 
-bool row_is_ignored(const struct row *row)
+bool row_is_ignored(const struct list_row *row)
 {
 	struct str first = row->cells[0];
 
@@ -40,7 +40,7 @@ bool row_is_ignored(const struct row *row)
 }
 
 /* "main;f 12" and "main 12" are folded stacks, even if some frame is an address. */
-static bool is_folded_stack(const struct row *row)
+static bool is_folded_stack(const struct list_row *row)
 {
 	struct str last = row->cells[row->n - 1], word = { 0 };
 	size_t words = 0;
@@ -55,7 +55,7 @@ static bool is_folded_stack(const struct row *row)
 }
 
 /* Whether @row may be a sample. Among words, only "0x" makes an address: "PC: 0x8000". */
-static bool has_address(const struct row *row)
+static bool has_address(const struct list_row *row)
 {
 	bool in_prose = row->separator == ' ' && cell_kind(row->cells[0]) == CELL_TEXT;
 	bool has_text = false, has_long_number = false;
@@ -74,7 +74,7 @@ static bool has_address(const struct row *row)
 	return has_long_number && (!has_text || cell_kind(row->cells[0]) == CELL_DIGITS);
 }
 
-static void survey_row(struct survey *survey, const struct row *row)
+static void survey_row(struct survey *survey, const struct list_row *row)
 {
 	survey->rows++;
 	survey->columns = MAX(survey->columns, row->n);
@@ -101,7 +101,7 @@ static void survey_head(struct survey *survey, struct str head)
 
 	while (head.len) {
 		struct str line = line_trim(str_cut(&head, line_end));
-		struct row row = row_split(line);
+		struct list_row row = row_split(line);
 		bool ignored = row_is_ignored(&row);
 
 		survey->is_folded |= !ignored && is_folded_stack(&row);

@@ -21,6 +21,6 @@ bool layout_probe(struct str head);
 int layout_find(struct str head, bool is_hex, struct list_layout *layout, struct error *err);
 
 /* Whether @row is blank, a comment, or the total under a table. */
-bool row_is_ignored(const struct row *row);
+bool row_is_ignored(const struct list_row *row);
 
 #endif

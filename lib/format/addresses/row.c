@@ -35,9 +35,9 @@ static struct str take_cell(struct str *line, char separator)
 	return str_trim(cell);
 }
 
-struct row row_split(struct str line)
+struct list_row row_split(struct str line)
 {
-	struct row row = { .separator = ' ' };
+	struct list_row row = { .separator = ' ' };
 
 	for (const char *separator = ",;\t"; *separator; separator++) {
 		if (find_unquoted(str_trim(line), *separator))

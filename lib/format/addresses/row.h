@@ -8,13 +8,13 @@
 /* Later cells are ignored. */
 #define ROW_MAX_CELLS 16
 
-struct row {
+struct list_row {
 	struct str cells[ROW_MAX_CELLS]; /* without quotes or blanks; empty from `n` on */
 	size_t n;
 	char separator; /* a tab, semicolon or comma, or else a space for any run of blanks */
 };
 
-struct row row_split(struct str line);
+struct list_row row_split(struct str line);
 
 enum cell_kind {
 	CELL_EMPTY,

@@ -45,7 +45,7 @@ struct log_record {
 	struct cursor body;
 };
 
-struct counter {
+struct pmc {
 	struct str name;
 	uint64_t period;
 };
@@ -59,7 +59,7 @@ struct log {
 	uint64_t ticks_per_second; /* 0 if the log does not say */
 	uint64_t kernel_start;	   /* the lowest address that the kernel has mapped, or 0 */
 	struct pairs counter_ids;
-	VEC(struct counter) counters;
+	VEC(struct pmc) counters;
 	bool dropped;
 };
 
@@ -189,7 +189,7 @@ static void read_allocate(struct log *log, struct log_record *record)
 {
 	struct cursor *cur = &record->body;
 	uint32_t number = counter_of(log, cursor_u32(cur)), event = cursor_u32(cur);
-	struct counter *counter = &log->counters.v[number];
+	struct pmc *counter = &log->counters.v[number];
 	bool named = record->type == TYPE_PMCALLOCATEDYN;
 
 	cursor_u32(cur);

@@ -12,7 +12,7 @@ enum {
 	OLD_MAX_BIN = 256,
 };
 
-struct layout {
+struct bsd_layout {
 	unsigned pointer;
 	bool big_endian;
 	unsigned old_size;
@@ -139,8 +139,9 @@ static bool at_next_file(const struct cursor *cur, const struct counters *counte
 	       next.size >= (next.high - next.low) / OLD_MAX_BIN;
 }
 
-static int parse_as(struct layout layout, struct cursor *cur, const struct decode_options *options,
-		    struct counters *counters, struct error *err)
+static int parse_as(struct bsd_layout layout, struct cursor *cur,
+		    const struct decode_options *options, struct counters *counters,
+		    struct error *err)
 {
 	cur->big_endian = counters->big_endian = layout.big_endian;
 	counters->pointer = layout.pointer;
@@ -158,10 +159,10 @@ static int parse_as(struct layout layout, struct cursor *cur, const struct decod
 	return rc;
 }
 
-static bool find_layout(struct cursor cur, unsigned pointer, struct layout *layout)
+static bool find_layout(struct cursor cur, unsigned pointer, struct bsd_layout *layout)
 {
 	for (unsigned i = 0; i < 4; i++) {
-		*layout = (struct layout){ i < 2 ? 4 : 8, i % 2, 0 };
+		*layout = (struct bsd_layout){ i < 2 ? 4 : 8, i % 2, 0 };
 		cur.big_endian = layout->big_endian;
 		if ((!pointer || pointer == layout->pointer) &&
 		    bsd_at_header(&cur, layout->pointer))
@@ -171,7 +172,7 @@ static bool find_layout(struct cursor cur, unsigned pointer, struct layout *layo
 }
 
 /* How well an old header fits: 0 for not at all. */
-static unsigned old_fit(struct cursor cur, struct layout layout)
+static unsigned old_fit(struct cursor cur, struct bsd_layout layout)
 {
 	size_t file_size = cursor_left(&cur);
 
@@ -191,10 +192,10 @@ static unsigned old_fit(struct cursor cur, struct layout layout)
 	return (range % (bytes / 2) ? 1U : 2U) + (arcs_fit ? 2U : 0U);
 }
 
-static bool find_old_layout(struct cursor cur, unsigned pointer, struct layout *layout)
+static bool find_old_layout(struct cursor cur, unsigned pointer, struct bsd_layout *layout)
 {
 	/* With 64-bit pointers, C pads the header to 24 bytes; some writers pack it. */
-	static const struct layout layouts[] = {
+	static const struct bsd_layout layouts[] = {
 		{ 4, false, 12 }, { 4, true, 12 },  { 8, false, 24 },
 		{ 8, true, 24 },  { 8, false, 20 }, { 8, true, 20 },
 	};
@@ -215,7 +216,7 @@ static bool find_old_layout(struct cursor cur, unsigned pointer, struct layout *
 static int parse_bsd(struct cursor *cur, const struct decode_options *options,
 		     struct counters *counters, struct error *err)
 {
-	struct layout layout;
+	struct bsd_layout layout;
 
 	if (!find_layout(*cur, options->pointer, &layout))
 		return error_at(err, cur->path, cur->at, "no 4.4BSD gmon header");
@@ -225,7 +226,7 @@ static int parse_bsd(struct cursor *cur, const struct decode_options *options,
 static int parse_old_bsd(struct cursor *cur, const struct decode_options *options,
 			 struct counters *counters, struct error *err)
 {
-	struct layout layout;
+	struct bsd_layout layout;
 
 	if (!find_old_layout(*cur, options->pointer, &layout))
 		return error_at(err, cur->path, cur->at, "no old BSD gmon header");
@@ -250,14 +251,14 @@ static int parse_old_bsd(struct cursor *cur, const struct decode_options *option
 
 static bool probe_bsd(struct str head)
 {
-	struct layout layout;
+	struct bsd_layout layout;
 
 	return find_layout(cursor_over("", head, false), 0, &layout);
 }
 
 static bool probe_old_bsd(struct str head)
 {
-	struct layout layout;
+	struct bsd_layout layout;
 
 	return find_old_layout(cursor_over("", head, false), 0, &layout);
 }

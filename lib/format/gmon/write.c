@@ -15,19 +15,19 @@ enum {
 	ARC_SIZE = 21,
 };
 
-struct writer {
+struct gmon_writer {
 	struct output bytes;
 	const struct counters *target;
 	uint64_t address_max;
 	bool too_wide;
 };
 
-static void put(struct writer *writer, uint64_t value, size_t size)
+static void put(struct gmon_writer *writer, uint64_t value, size_t size)
 {
 	output_uint(&writer->bytes, value, size, writer->target->big_endian);
 }
 
-static void put_address(struct writer *writer, uint64_t address)
+static void put_address(struct gmon_writer *writer, uint64_t address)
 {
 	writer->too_wide |= address > writer->address_max;
 	put(writer, address, writer->target->pointer);
@@ -43,13 +43,13 @@ static uint64_t take_part(uint64_t *count, uint64_t max)
 }
 
 /* Whether @times records of @size bytes stay within the limit. */
-static bool has_room(const struct writer *writer, uint64_t times, uint64_t size)
+static bool has_room(const struct gmon_writer *writer, uint64_t times, uint64_t size)
 {
 	return writer->bytes.buffer.n + (u128)times * size <= LIMIT_GMON_SIZE;
 }
 
 /* Write one bin for each of @counts, and take from that count as much as the bin holds. */
-static void put_bins(struct writer *writer, uint64_t *counts, uint64_t n)
+static void put_bins(struct gmon_writer *writer, uint64_t *counts, uint64_t n)
 {
 	char *to = output_reserve(&writer->bytes, 2 * n);
 	bool big = writer->target->big_endian;
@@ -63,8 +63,8 @@ static void put_bins(struct writer *writer, uint64_t *counts, uint64_t n)
 	output_commit(&writer->bytes, to + 2 * n);
 }
 
-static bool put_histogram(struct writer *writer, const struct histogram *shape, struct unit unit,
-			  uint64_t *counts)
+static bool put_histogram(struct gmon_writer *writer, const struct histogram *shape,
+			  struct unit unit, uint64_t *counts)
 {
 	uint64_t largest = 1;
 
@@ -98,7 +98,7 @@ static bool arc_level(const void *arcs, struct keyed *items, size_t n, size_t le
 	return level < 2;
 }
 
-static bool put_arc(struct writer *writer, struct raw_arc arc)
+static bool put_arc(struct gmon_writer *writer, struct raw_arc arc)
 {
 	if (!has_room(writer, arc.count / UINT32_MAX, ARC_SIZE))
 		return false;
@@ -112,7 +112,7 @@ static bool put_arc(struct writer *writer, struct raw_arc arc)
 }
 
 /* Arcs with equal addresses are added, so a symbolized stream gives the same bytes as a raw one. */
-static bool put_arcs(struct writer *writer, const struct raw_arc *arcs, size_t n)
+static bool put_arcs(struct gmon_writer *writer, const struct raw_arc *arcs, size_t n)
 {
 	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
 	bool fits = true;
@@ -135,7 +135,7 @@ static bool put_arcs(struct writer *writer, const struct raw_arc *arcs, size_t n
 }
 
 /* Say whose blocks they are, as libprof-bb does. gnu.h has the layout. */
-static void put_module_note(struct writer *writer, struct counters *calls)
+static void put_module_note(struct gmon_writer *writer, struct counters *calls)
 {
 	struct output text = { 0 };
 
@@ -154,7 +154,7 @@ static void put_module_note(struct writer *writer, struct counters *calls)
 	output_free(&text);
 }
 
-static bool put_blocks(struct writer *writer, struct counters *calls)
+static bool put_blocks(struct gmon_writer *writer, struct counters *calls)
 {
 	u128 n = 0;
 
@@ -201,9 +201,9 @@ static struct str header_mark(const struct gmon_output *file)
 
 static int write_output(struct gmon_output *file, struct output *out, struct error *err)
 {
-	struct writer writer = { .target = &file->tables,
-				 .address_max =
-					 file->tables.pointer == 4 ? UINT32_MAX : UINT64_MAX };
+	struct gmon_writer writer = { .target = &file->tables,
+				      .address_max =
+					      file->tables.pointer == 4 ? UINT32_MAX : UINT64_MAX };
 	bool fits = true;
 	int rc = 0;
 

@@ -20,7 +20,7 @@ struct stack {
 	size_t at, depth; /* in the file */
 };
 
-struct profile {
+struct cpu_profile {
 	struct collector collector;
 	struct chains chains;
 	struct cursor cur;
@@ -31,7 +31,7 @@ struct profile {
 };
 
 /* Find the word size and byte order, and step over the header. */
-static bool take_header(struct profile *profile, struct str bytes)
+static bool take_header(struct cpu_profile *profile, struct str bytes)
 {
 	for (unsigned form = 0; form < 4; form++) {
 		struct cursor *cur = &profile->cur;
@@ -55,16 +55,17 @@ static bool take_header(struct profile *profile, struct str bytes)
 
 static bool probe_gperftools(struct str head)
 {
-	return take_header(&(struct profile){ 0 }, head);
+	return take_header(&(struct cpu_profile){ 0 }, head);
 }
 
-static uint64_t address_at(const struct profile *profile, const struct stack *stack, size_t level)
+static uint64_t address_at(const struct cpu_profile *profile, const struct stack *stack,
+			   size_t level)
 {
 	return load_uint(profile->cur.data + stack->at + level * profile->word, profile->word,
 			 profile->cur.big_endian);
 }
 
-static int read_stacks(struct profile *profile, struct error *err)
+static int read_stacks(struct cpu_profile *profile, struct error *err)
 {
 	struct cursor *cur = &profile->cur;
 
@@ -88,7 +89,7 @@ static int read_stacks(struct profile *profile, struct error *err)
 }
 
 /* Take a line of /proc/PID/maps. Other lines, and mappings that hold no code, are ignored. */
-static void read_mapping(struct profile *profile, struct str line)
+static void read_mapping(struct cpu_profile *profile, struct str line)
 {
 	struct str range = str_word(&line), access = str_word(&line);
 	uint64_t start, end, offset;
@@ -110,7 +111,7 @@ static void read_mapping(struct profile *profile, struct str line)
 	processes_map(&profile->chains.processes, 0, start, end, &mapping);
 }
 
-static bool can_deliver_signals(const struct profile *profile, uint64_t address)
+static bool can_deliver_signals(const struct cpu_profile *profile, uint64_t address)
 {
 	static const char *const libraries[] = { "libc[-.]*", "libpthread*", "*profiler.so*",
 						 "\\[vdso]" };
@@ -128,7 +129,7 @@ static bool can_deliver_signals(const struct profile *profile, uint64_t address)
 }
 
 /* The address that all but 1/32 of the stacks have at @level, or 0. It uses Boyer-Moore's vote. */
-static uint64_t common_at(const struct profile *profile, size_t level)
+static uint64_t common_at(const struct cpu_profile *profile, size_t level)
 {
 	uint64_t leader = 0;
 	size_t lead = 0, others = 0;
@@ -150,7 +151,7 @@ static uint64_t common_at(const struct profile *profile, size_t level)
  * that vary. That last test tells them from the C library's frames under a main() that does all the
  * work.
  */
-static size_t find_signal_frames(const struct profile *profile,
+static size_t find_signal_frames(const struct cpu_profile *profile,
 				 uint64_t signal_frames[static SIGNAL_FRAMES_MAX + 1])
 {
 	for (size_t n = 0; n <= SIGNAL_FRAMES_MAX; n++) {
@@ -163,8 +164,8 @@ static size_t find_signal_frames(const struct profile *profile,
 	return 0;
 }
 
-static int emit_native(struct profile *profile, uint32_t event, struct str text, struct sink *sink,
-		       struct error *err)
+static int emit_native(struct cpu_profile *profile, uint32_t event, struct str text,
+		       struct sink *sink, struct error *err)
 {
 	struct chains *chains = &profile->chains;
 	uint64_t signal_frames[SIGNAL_FRAMES_MAX + 1];
@@ -227,8 +228,8 @@ static struct frame java_frame(struct str text)
 }
 
 /* The addresses of a Java profile are keys to the lines that follow the stacks. */
-static int emit_java(struct profile *profile, uint32_t event, struct str text, struct sink *sink,
-		     struct error *err)
+static int emit_java(struct cpu_profile *profile, uint32_t event, struct str text,
+		     struct sink *sink, struct error *err)
 {
 	struct collector *collector = &profile->collector;
 	uint32_t module = collector_module(collector, STR("[java]"), STR(""));
@@ -265,7 +266,7 @@ static int emit_java(struct profile *profile, uint32_t event, struct str text, s
 	return rc ? rc : collector_emit(collector, sink, err);
 }
 
-static int read_profile(struct profile *profile, struct input *in, struct sink *sink,
+static int read_profile(struct cpu_profile *profile, struct input *in, struct sink *sink,
 			struct error *err)
 {
 	struct collector *collector = &profile->collector;
@@ -294,7 +295,7 @@ static int read_profile(struct profile *profile, struct input *in, struct sink *
 static int read_gperftools(struct input *in, const struct decode_options *options,
 			   struct sink *sink, struct error *err)
 {
-	struct profile profile = { .chains.collector = &profile.collector };
+	struct cpu_profile profile = { .chains.collector = &profile.collector };
 
 	collector_init(&profile.collector, in->path, options);
 

@@ -19,7 +19,7 @@ enum {
 };
 
 /* A part of the file. */
-struct section {
+struct file_section {
 	uint64_t offset, size;
 };
 
@@ -28,7 +28,7 @@ struct round_end {
 	uint64_t offset, time;
 };
 
-struct reader {
+struct perf_reader {
 	struct perf perf;
 	struct perf_source source;
 	uint64_t features; /* a bit for each of the first 64 that the file has */
@@ -42,7 +42,7 @@ static bool probe_perf(struct str head)
 }
 
 /* Most of a sample's copy of the stack is never looked at, so mapping is quicker than reading. */
-static bool map_file(struct reader *reader, int fd, size_t size)
+static bool map_file(struct perf_reader *reader, int fd, size_t size)
 {
 	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
@@ -52,7 +52,7 @@ static bool map_file(struct reader *reader, int fd, size_t size)
 }
 
 /* Copy the input to the file @fd in the directory @directory, and map that. */
-static int map_copy(struct reader *reader, int fd, const char *directory, struct error *err)
+static int map_copy(struct perf_reader *reader, int fd, const char *directory, struct error *err)
 {
 	struct input *in = reader->source.in;
 	struct str bytes;
@@ -70,7 +70,7 @@ static int map_copy(struct reader *reader, int fd, const char *directory, struct
 }
 
 /* The features follow the records. To have them first, a stream goes through a temporary file. */
-static int spool(struct reader *reader, struct error *err)
+static int spool(struct perf_reader *reader, struct error *err)
 {
 	const char *set = getenv("TMPDIR"), *directory = set && *set ? set : "/tmp";
 	char *path = mem_printf("%s/prof-decode.XXXXXX", directory);
@@ -86,16 +86,16 @@ static int spool(struct reader *reader, struct error *err)
 	return rc ? error_prefix(err, "%s: cannot keep a copy", reader->perf.collector.path) : 0;
 }
 
-static struct section take_section(struct cursor *cur)
+static struct file_section take_section(struct cursor *cur)
 {
 	uint64_t offset = cursor_u64(cur);
 
-	return (struct section){ offset, cursor_u64(cur) };
+	return (struct file_section){ offset, cursor_u64(cur) };
 }
 
 /* A cursor over @section, which must not have been passed. It lasts until the next read. */
-static int view(struct reader *reader, struct section section, const char *what, struct cursor *cur,
-		struct error *err)
+static int view(struct perf_reader *reader, struct file_section section, const char *what,
+		struct cursor *cur, struct error *err)
 {
 	struct perf_source *source = &reader->source;
 	uint64_t skip = section.offset - source->offset;
@@ -113,9 +113,9 @@ static int view(struct reader *reader, struct section section, const char *what,
 }
 
 /* A table follows the records, with a section for each feature that the header has a bit for. */
-static int read_features(struct reader *reader, struct error *err)
+static int read_features(struct perf_reader *reader, struct error *err)
 {
-	struct section slot = { reader->source.end, SECTION_SIZE };
+	struct file_section slot = { reader->source.end, SECTION_SIZE };
 
 	reader->perf.has_features = true;
 	for (unsigned feature = 0; feature <= FEATURE_CPU_CAPABILITIES; feature++) {
@@ -127,7 +127,7 @@ static int read_features(struct reader *reader, struct error *err)
 			return -1;
 		slot.offset += SECTION_SIZE;
 
-		struct section section = take_section(&cur);
+		struct file_section section = take_section(&cur);
 
 		if (view(reader, section, "a feature", &cur, err) < 0)
 			return -1;
@@ -139,7 +139,8 @@ static int read_features(struct reader *reader, struct error *err)
 }
 
 /* Each entry is a perf_event_attr and then the section that has the event's ids. */
-static int read_attrs(struct reader *reader, struct section attrs, uint64_t each, struct error *err)
+static int read_attrs(struct perf_reader *reader, struct file_section attrs, uint64_t each,
+		      struct error *err)
 {
 	uint64_t id_bytes = 0, furthest = 0;
 
@@ -147,14 +148,14 @@ static int read_attrs(struct reader *reader, struct section attrs, uint64_t each
 		return perf_source_fail(&reader->source,
 					"the size of an event's description is too small", err);
 	for (uint64_t i = 0; i < attrs.size / each; i++) {
-		struct section entry = { attrs.offset + i * each, each };
+		struct file_section entry = { attrs.offset + i * each, each };
 		struct cursor attr, ids;
 
 		if (view(reader, entry, "an event", &attr, err) < 0)
 			return -1;
 		attr.at = attr.end - SECTION_SIZE;
 
-		struct section id_section = take_section(&attr);
+		struct file_section id_section = take_section(&attr);
 
 		entry.size -= SECTION_SIZE;
 		if (view(reader, id_section, "an event's list of ids", &ids, err) < 0 ||
@@ -184,25 +185,25 @@ static uint64_t take_feature_bits(struct cursor *cur)
 }
 
 /* Leaves the source at the first record. */
-static int read_header(struct reader *reader, struct error *err)
+static int read_header(struct perf_reader *reader, struct error *err)
 {
 	struct perf *perf = &reader->perf;
 	struct perf_source *source = &reader->source;
 	struct cursor cur;
 
-	if (view(reader, (struct section){ 0, PIPE_HEADER_SIZE }, "the header", &cur, err) < 0)
+	if (view(reader, (struct file_section){ 0, PIPE_HEADER_SIZE }, "the header", &cur, err) < 0)
 		return -1;
 	cur.big_endian = perf->big_endian = *cursor_take(&cur, 8) == '2';
 	if (cursor_u64(&cur) == PIPE_HEADER_SIZE) {
 		perf->has_features = true;
 		return perf_source_skip(source, PIPE_HEADER_SIZE, err);
 	}
-	if (view(reader, (struct section){ 0, FILE_HEADER_SIZE }, "the header", &cur, err) < 0)
+	if (view(reader, (struct file_section){ 0, FILE_HEADER_SIZE }, "the header", &cur, err) < 0)
 		return -1;
 	cursor_take(&cur, PIPE_HEADER_SIZE);
 
 	uint64_t attr_size = cursor_u64(&cur);
-	struct section attrs = take_section(&cur), data = take_section(&cur);
+	struct file_section attrs = take_section(&cur), data = take_section(&cur);
 
 	take_section(&cur);
 	reader->features = take_feature_bits(&cur);
@@ -220,7 +221,7 @@ static int read_header(struct reader *reader, struct error *err)
 	return perf_source_skip(source, data.offset, err);
 }
 
-static void release_pages(struct reader *reader, uint64_t end)
+static void release_pages(struct perf_reader *reader, uint64_t end)
 {
 	end -= end % RELEASE_STEP;
 	if (reader->perf.mapped.len && end > reader->released) {
@@ -237,7 +238,7 @@ static void release_pages(struct reader *reader, uint64_t end)
 static int take_record(struct perf_source *source, const struct perf_record *record,
 		       struct error *err)
 {
-	struct reader *reader = container_of(source, struct reader, source);
+	struct perf_reader *reader = container_of(source, struct perf_reader, source);
 	struct round_end before = reader->last_round;
 
 	if (record->type != RECORD_FINISHED_ROUND) {
@@ -255,7 +256,7 @@ static int take_record(struct perf_source *source, const struct perf_record *rec
 }
 
 /* Under --salvage, a file whose features are damaged or missing still gives its records. */
-static int read_records(struct reader *reader, struct error *err)
+static int read_records(struct perf_reader *reader, struct error *err)
 {
 	struct perf *perf = &reader->perf;
 	struct perf_source *source = &reader->source;
@@ -298,7 +299,7 @@ static int check_gaps(const struct perf *perf, struct error *err)
 	return 0;
 }
 
-static int read_recording(struct reader *reader, struct error *err)
+static int read_recording(struct perf_reader *reader, struct error *err)
 {
 	struct perf *perf = &reader->perf;
 	const struct decode_options *options = perf->collector.options;
@@ -322,7 +323,7 @@ static int read_recording(struct reader *reader, struct error *err)
 	return check_gaps(perf, err);
 }
 
-static void reader_free(struct reader *reader)
+static void reader_free(struct perf_reader *reader)
 {
 	struct perf *perf = &reader->perf;
 
@@ -345,7 +346,7 @@ static void reader_free(struct reader *reader)
 static int read_perf(struct input *in, const struct decode_options *options, struct sink *sink,
 		     struct error *err)
 {
-	struct reader reader = {
+	struct perf_reader reader = {
 		.perf = { .chains.collector = &reader.perf.collector, .status = &in->opened },
 		.source = { &reader.perf, in, .end = UINT64_MAX, .take = take_record },
 	};

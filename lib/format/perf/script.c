@@ -44,7 +44,7 @@ struct script {
 
 static bool probe_script(struct str head)
 {
-	struct heading heading;
+	struct script_heading heading;
 	struct frame_text frame;
 	unsigned lines = 0;
 	bool after_heading = false;
@@ -239,7 +239,7 @@ static uint32_t event_of(struct script *script, struct str name)
 	return script->events.v[id];
 }
 
-static void open_sample(struct script *script, struct heading *heading)
+static void open_sample(struct script *script, struct script_heading *heading)
 {
 	struct collector *collector = &script->collector;
 
@@ -262,7 +262,7 @@ static void open_sample(struct script *script, struct heading *heading)
 }
 
 /* Names such as "dd" and "cc1" are hexadecimal too, so a heading is looked for before a frame. */
-static bool is_heading(const struct script *script, struct str line, struct heading *heading)
+static bool is_heading(const struct script *script, struct str line, struct script_heading *heading)
 {
 	struct frame_text frame;
 
@@ -277,7 +277,7 @@ static bool is_heading(const struct script *script, struct str line, struct head
 static int read_line(struct script *script, const struct input *in, struct str line,
 		     struct error *err)
 {
-	struct heading heading;
+	struct script_heading heading;
 
 	line = script_without_trailer(line);
 	script->trace_errors += script_is_trace_error(line);

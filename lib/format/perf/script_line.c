@@ -59,7 +59,7 @@ static void parse_task(struct str text, struct task *task)
 }
 
 /* Parse the period and the event, either of which may be missing, from the start of @text. */
-static void parse_event(struct str text, struct heading *heading)
+static void parse_event(struct str text, struct script_heading *heading)
 {
 	struct str rest = text, word = str_word(&rest);
 	bool has_period = parse_decimal(word, &heading->period);
@@ -80,11 +80,11 @@ static void parse_event(struct str text, struct heading *heading)
 }
 
 /* A thread's name can look like anything, so the line is split at its time, or else its event. */
-bool script_parse_heading(struct str line, struct heading *heading)
+bool script_parse_heading(struct str line, struct script_heading *heading)
 {
 	struct str event = { 0 }, rest = line, word;
 
-	*heading = (struct heading){ 0 };
+	*heading = (struct script_heading){ 0 };
 	while ((word = str_word(&rest)).len && !parse_time(word, &heading->task.time)) {
 		if (!event.len && word.len > 1 && word.p[word.len - 1] == ':')
 			event = word;
@@ -184,7 +184,7 @@ bool script_parse_source(struct str line, struct source_text *source)
 /* A thread's name may start with "#" too. */
 bool script_is_comment(struct str line)
 {
-	struct heading heading;
+	struct script_heading heading;
 
 	if (line.p[0] != '#')
 		return false;

@@ -12,7 +12,7 @@
 #include "format/common/collector.h"
 
 /* The first line of a sample. The strings here and in a frame point into the line. */
-struct heading {
+struct script_heading {
 	struct task task;
 	struct str event;
 	uint64_t period;
@@ -33,7 +33,7 @@ struct source_text {
 };
 
 /* These return false if @line does not have the form. Some lines have both forms. */
-bool script_parse_heading(struct str line, struct heading *heading);
+bool script_parse_heading(struct str line, struct script_heading *heading);
 bool script_parse_frame(struct str line, struct frame_text *frame);
 bool script_parse_source(struct str line, struct source_text *source);
 

@@ -105,14 +105,14 @@ bool pprof_mark_dropped(struct pprof_function *functions, size_t n, struct str d
 }
 
 /* A function that may need a new name. */
-struct namesake {
+struct pprof_namesake {
 	struct pprof_function *function;
 	uint32_t group; /* the same for one name in one module */
 };
 
 static int by_group_and_place(const void *left, const void *right)
 {
-	const struct namesake *a = left, *b = right;
+	const struct pprof_namesake *a = left, *b = right;
 	struct str file_a = a->function->file, file_b = b->function->file;
 	int order = COMPARE(a->group, b->group);
 
@@ -122,7 +122,7 @@ static int by_group_and_place(const void *left, const void *right)
 }
 
 /* Rename the @n sorted functions of one group, unless they all start in one place. */
-static void rename_group(const struct namesake *group, size_t n, struct arena *arena)
+static void rename_group(const struct pprof_namesake *group, size_t n, struct arena *arena)
 {
 	bool by_file = false, by_path = false, by_line = false;
 
@@ -148,16 +148,16 @@ static void rename_group(const struct namesake *group, size_t n, struct arena *a
 
 void pprof_rename_namesakes(struct pprof_function *functions, size_t n, struct arena *arena)
 {
-	VEC(struct namesake) list = { 0 };
+	VEC(struct pprof_namesake) list = { 0 };
 	struct strings names = { 0 };
 	struct pairs groups = { 0 };
 
 	for (struct pprof_function *function = functions; function < functions + n; function++) {
 		if (function->module == NO_ID || !function->name.len || !function->file.len)
 			continue;
-		vec_add(&list, (struct namesake){ function,
-						  pairs_add(&groups, function->module,
-							    strings_add(&names, function->name)) });
+		vec_add(&list, (struct pprof_namesake){
+				       function, pairs_add(&groups, function->module,
+							   strings_add(&names, function->name)) });
 	}
 	if (groups.keys.n < list.n)
 		vec_sort(&list, by_group_and_place);

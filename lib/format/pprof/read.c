@@ -9,19 +9,19 @@
 #include "stream/fact_line.h"
 
 /* A location stands for a function and those that were inlined there, innermost first. */
-struct location {
+struct pprof_location {
 	size_t first, n; /* its frames in reader.frames; n is 0 until they are made */
 	size_t kept;	 /* how many of them lie outside the outermost dropped one */
 };
 
 /* One value of each sample. */
-struct column {
+struct value_column {
 	uint32_t event;
 	bool is_count;	/* it is the number of samples behind the next column */
 	bool has_count; /* the column before it is such a count */
 };
 
-struct reader {
+struct pprof_reader {
 	struct collector collector;
 	struct messages messages;
 	/* What the comments of our own writer say. */
@@ -29,12 +29,12 @@ struct reader {
 	struct strings label_keys;
 	struct facts histograms;
 
-	VEC(struct column) columns;
+	VEC(struct value_column) columns;
 	VEC(struct module_mapping) mappings;
 	struct module_mapping unmapped;
 	VEC(struct pprof_function) functions;
 	bool drops_frames;
-	struct location (*locations)[2]; /* each as a leaf and as a caller */
+	struct pprof_location (*locations)[2]; /* each as a leaf and as a caller */
 	VEC(uint32_t) frames;
 
 	/* Of the current sample. */
@@ -63,18 +63,18 @@ bool pprof_probe(struct str head)
 				 : fields >= 4 && field.wire <= WIRE_BYTES;
 }
 
-static struct str string_at(struct reader *reader, uint64_t index)
+static struct str string_at(struct pprof_reader *reader, uint64_t index)
 {
 	return messages_string(&reader->messages, index);
 }
 
-static struct scalars scalars_at(struct reader *reader, unsigned kind, size_t index)
+static struct scalars scalars_at(struct pprof_reader *reader, unsigned kind, size_t index)
 {
 	return messages_scalars(&reader->messages, messages_body(&reader->messages, kind, index));
 }
 
 /* Empty past the last. */
-static struct value_type type_at(struct reader *reader, size_t index)
+static struct value_type type_at(struct pprof_reader *reader, size_t index)
 {
 	struct scalars type = { 0 };
 
@@ -94,7 +94,7 @@ static bool counts_samples_of(struct value_type count, struct str name)
 }
 
 /* The default is the column that the profile names, or else the last. */
-static void read_columns(struct reader *reader)
+static void read_columns(struct pprof_reader *reader)
 {
 	struct collector *collector = &reader->collector;
 	struct str named = string_at(reader, reader->messages.scalars[PROFILE_DEFAULT_TYPE]);
@@ -102,7 +102,8 @@ static void read_columns(struct reader *reader)
 
 	for (size_t i = 0; i < messages_count(&reader->messages, PROFILE_SAMPLE_TYPE); i++) {
 		struct value_type type = type_at(reader, i);
-		struct column column = { .has_count = i && vec_last(&reader->columns)->is_count };
+		struct value_column column = { .has_count =
+						       i && vec_last(&reader->columns)->is_count };
 
 		column.is_count =
 			!column.has_count && counts_samples_of(type, type_at(reader, i + 1).type);
@@ -120,7 +121,7 @@ static void read_columns(struct reader *reader)
 	}
 }
 
-static void read_mapping(struct reader *reader, size_t index)
+static void read_mapping(struct pprof_reader *reader, size_t index)
 {
 	struct scalars fields = scalars_at(reader, PROFILE_MAPPING, index);
 	struct str path = string_at(reader, fields.of[MAPPING_FILE]);
@@ -163,7 +164,7 @@ static void complete_module(struct collector *collector, const struct module_fac
 }
 
 /* Our own writer keeps in comments what pprof has no field for. */
-static void read_comment(struct reader *reader, struct str comment)
+static void read_comment(struct pprof_reader *reader, struct str comment)
 {
 	struct collector *collector = &reader->collector;
 	struct fact fact;
@@ -186,7 +187,7 @@ static void read_comment(struct reader *reader, struct str comment)
 		complete_module(collector, &fact.module);
 }
 
-static struct module_mapping mapping_of(struct reader *reader, struct scalars location)
+static struct module_mapping mapping_of(struct pprof_reader *reader, struct scalars location)
 {
 	uint64_t id = location.of[LOCATION_MAPPING];
 	uint32_t index = id ? messages_find(&reader->messages, PROFILE_MAPPING, id) : NO_ID;
@@ -195,8 +196,8 @@ static struct module_mapping mapping_of(struct reader *reader, struct scalars lo
 }
 
 /* Take the next line of the location at @cur. *@function is NULL if the line names none. */
-static bool next_line(struct reader *reader, struct cursor *cur, struct pprof_function **function,
-		      uint32_t *number)
+static bool next_line(struct pprof_reader *reader, struct cursor *cur,
+		      struct pprof_function **function, uint32_t *number)
 {
 	for (struct field field; take_field(cur, &field);) {
 		if (field.number != LOCATION_LINE || field.wire != WIRE_BYTES)
@@ -214,7 +215,7 @@ static bool next_line(struct reader *reader, struct cursor *cur, struct pprof_fu
 	return false;
 }
 
-static void find_modules_of_functions(struct reader *reader)
+static void find_modules_of_functions(struct pprof_reader *reader)
 {
 	for (size_t i = 0; i < messages_count(&reader->messages, PROFILE_LOCATION); i++) {
 		struct cursor cur = messages_body(&reader->messages, PROFILE_LOCATION, i);
@@ -229,7 +230,7 @@ static void find_modules_of_functions(struct reader *reader)
 	}
 }
 
-static void read_functions(struct reader *reader, const struct error *err)
+static void read_functions(struct pprof_reader *reader, const struct error *err)
 {
 	const struct messages *messages = &reader->messages;
 	struct str drop = string_at(reader, messages->scalars[PROFILE_DROP_FRAMES]);
@@ -263,13 +264,14 @@ static void read_functions(struct reader *reader, const struct error *err)
 }
 
 /* pprof puts a caller's address inside its call instruction, one byte before the return address. */
-static struct location read_location(struct reader *reader, uint32_t index, bool is_caller)
+static struct pprof_location read_location(struct pprof_reader *reader, uint32_t index,
+					   bool is_caller)
 {
 	struct cursor cur = messages_body(&reader->messages, PROFILE_LOCATION, index);
 	struct scalars fields = scalars_at(reader, PROFILE_LOCATION, index);
 	struct module_mapping mapping = mapping_of(reader, fields);
 	struct frame frame = { .role = FRAME_INLINE };
-	struct location location = { .first = reader->frames.n };
+	struct pprof_location location = { .first = reader->frames.n };
 	struct pprof_function *function;
 	size_t lines = 0, dropped = 0;
 
@@ -295,13 +297,13 @@ static struct location read_location(struct reader *reader, uint32_t index, bool
 	return location;
 }
 
-static struct location location_at(struct reader *reader, size_t level, bool is_caller)
+static struct pprof_location location_at(struct pprof_reader *reader, size_t level, bool is_caller)
 {
 	uint32_t index =
 		messages_find(&reader->messages, PROFILE_LOCATION, reader->location_ids.v[level]);
 
 	if (index == NO_ID)
-		return (struct location){ 0 };
+		return (struct pprof_location){ 0 };
 	if (!reader->locations[index][is_caller].n)
 		reader->locations[index][is_caller] = read_location(reader, index, is_caller);
 	return reader->locations[index][is_caller];
@@ -312,13 +314,13 @@ static struct location location_at(struct reader *reader, size_t level, bool is_
  * called. As in pprof, dropped functions at the root are kept, so that no stack becomes empty.
  * Returns the level of the new leaf, and sets *@skipped to the inlined frames that it loses.
  */
-static size_t find_leaf(struct reader *reader, size_t *skipped)
+static size_t find_leaf(struct pprof_reader *reader, size_t *skipped)
 {
 	bool below_root = false;
 
 	*skipped = 0;
 	for (size_t level = reader->location_ids.n; reader->drops_frames && level--;) {
-		struct location location = location_at(reader, level, true);
+		struct pprof_location location = location_at(reader, level, true);
 
 		if (location.kept < location.n && below_root) {
 			*skipped = location.kept ? location.n - location.kept : 0;
@@ -329,21 +331,21 @@ static size_t find_leaf(struct reader *reader, size_t *skipped)
 	return 0;
 }
 
-static void push_locations(struct reader *reader)
+static void push_locations(struct pprof_reader *reader)
 {
 	struct collector *collector = &reader->collector;
 	size_t skipped, leaf = find_leaf(reader, &skipped);
 
 	for (size_t level = leaf;
 	     level < reader->location_ids.n && collector->stack.n <= LIMIT_FRAMES; level++) {
-		struct location location = location_at(reader, level, level > leaf);
+		struct pprof_location location = location_at(reader, level, level > leaf);
 
 		for (size_t i = level == leaf ? skipped : 0; i < location.n; i++)
 			collector_push(collector, reader->frames.v[location.first + i]);
 	}
 }
 
-static void read_label(struct reader *reader, struct cursor body)
+static void read_label(struct pprof_reader *reader, struct cursor body)
 {
 	struct scalars fields = messages_scalars(&reader->messages, body);
 	struct str key = string_at(reader, fields.of[LABEL_KEY]);
@@ -368,7 +370,7 @@ static void read_label(struct reader *reader, struct cursor body)
 }
 
 /* Tags have no order of their own, so equal sets must get the same one. Other labels have one. */
-static void add_labels(struct reader *reader)
+static void add_labels(struct pprof_reader *reader)
 {
 	if (!reader->label_keys.keys.n)
 		vec_sort(&reader->labels, tally_frame_cmp);
@@ -378,7 +380,7 @@ static void add_labels(struct reader *reader)
 	arena_free(&reader->label_text);
 }
 
-static void read_sample_fields(struct reader *reader, struct cursor cur)
+static void read_sample_fields(struct pprof_reader *reader, struct cursor cur)
 {
 	struct messages *messages = &reader->messages;
 
@@ -398,10 +400,10 @@ static void read_sample_fields(struct reader *reader, struct cursor cur)
 }
 
 /* Add the current stack with its value in column @index. */
-static int add_value(struct reader *reader, size_t index, size_t offset, struct error *err)
+static int add_value(struct pprof_reader *reader, size_t index, size_t offset, struct error *err)
 {
 	struct collector *collector = &reader->collector;
-	const struct column *column = &reader->columns.v[index];
+	const struct value_column *column = &reader->columns.v[index];
 	uint64_t total = reader->values.v[index];
 	uint64_t count = reader->values.v[index - column->has_count];
 
@@ -419,7 +421,7 @@ static int add_value(struct reader *reader, size_t index, size_t offset, struct 
 	return collector_end(collector, column->event, count + (total && !count), total, err);
 }
 
-static int read_sample(struct reader *reader, struct cursor body, struct error *err)
+static int read_sample(struct pprof_reader *reader, struct cursor body, struct error *err)
 {
 	collector_begin(&reader->collector, NULL);
 	read_sample_fields(reader, body);
@@ -434,7 +436,7 @@ static int read_sample(struct reader *reader, struct cursor body, struct error *
 	return 0;
 }
 
-static int read_profile(struct reader *reader, struct error *err)
+static int read_profile(struct pprof_reader *reader, struct error *err)
 {
 	const struct messages *messages = &reader->messages;
 
@@ -461,7 +463,7 @@ static int read_profile(struct reader *reader, struct error *err)
 int pprof_read(struct input *in, const struct decode_options *options, struct sink *sink,
 	       struct error *err)
 {
-	struct reader reader = { 0 };
+	struct pprof_reader reader = { 0 };
 	struct str bytes;
 
 	if (input_all(in, &bytes, err) < 0)
