@@ -10,7 +10,7 @@
 struct overwrite {
 	size_t named;	    /* times that the user gave it as an input */
 	size_t found;	    /* times that it is read, through directories and lists too */
-	bool is_only_stdin; /* it is neither, but standard input reads it, which counts as both */
+	bool is_only_stdin; /* only standard input reads it; that counts as named and found */
 	bool files_follow; /* overwrite_note_files() will be called, so no directory need be read */
 	bool keeps_format; /* the program knows that it writes what the file holds now */
 };

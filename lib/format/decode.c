@@ -81,7 +81,7 @@ static int check_options(const struct format *format, const struct decode_option
 		bool given;
 		unsigned needs;
 		const char *option, *what;
-		const char *instead; /* what does the same for a stream that has such labels */
+		const char *instead; /* the equivalent for a stream with labels */
 	} uses[] = {
 		{ options->events.n, KNOWS_EVENT, "--event", "events", NULL },
 		{ options->pids.n, KNOWS_PID, "--pid", "process ids",

@@ -10,9 +10,9 @@ extern const struct format format_pmcstat, format_perf_script, format_folded, fo
 extern const struct format format_addresses;
 
 /*
- * To add a format: write one file that defines its struct format, add a row here and a fixture in
- * tests/, and describe it in prof-decode(1). Formats with a magic number come first, then text,
- * then those known only by their sizes.
+ * To add a format: write one file that defines its struct format, add a row here and a seed in
+ * tests/fuzz/seeds.py, and describe it in prof-decode(1). Formats with a magic number come first,
+ * then text, then those known only by their structure.
  */
 const struct format *const formats[] = {
 	&format_gmon,	&format_ld_profile, &format_apple,	 &format_perf,

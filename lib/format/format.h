@@ -36,10 +36,10 @@ struct decode_options {
 	choices events;
 	choices comms; /* shell patterns */
 	VEC(uint32_t) pids;
-	/* The nanoseconds since the first sample to keep, if `time_to` is not 0. It is left out. */
+	/* In nanoseconds since the first sample: keep from <= time < to, unless `time_to` is 0. */
 	uint64_t time_from, time_to;
 	struct unwinder *unwinder;	 /* must be set to read a perf.data file */
-	struct gmon_doubts *gmon_doubts; /* gathers them over all inputs; may be NULL */
+	struct gmon_doubts *gmon_doubts; /* collects warnings over all inputs; may be NULL */
 	bool no_callers;		 /* cut each stack down to the frame that was sampled */
 	bool salvage;
 	bool one_of_many; /* there are other inputs, so `salvage` may skip a file altogether */

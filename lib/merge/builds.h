@@ -16,7 +16,7 @@ struct builds {
 		struct str build_id;
 		uint64_t low;
 		uint64_t length;
-		const char *path; /* of the first input, by name, that made it */
+		const char *path; /* the input that made the claim; of several, the first by name */
 	})
 	claims;
 };

@@ -9,8 +9,8 @@
 
 enum {
 	LANES = SIMD_BLOCK / sizeof(uint16_t),
-	NEAR_ARCS = 4,
-	SETTLED = 6, /* files, after which few new arcs turn up */
+	NEAR_ARCS = 4, /* how many places to try before the hash table */
+	SETTLED = 6,   /* after so many files, few new arcs turn up */
 	MAX_HISTOGRAMS = UINT32_MAX / UINT16_MAX,
 	HOST_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
 };

@@ -2,8 +2,7 @@
  * The sum of some inputs, fed to it one at a time.
  *
  * Runs of one program may have been loaded at different addresses. Their records are kept relative
- * to the load address and come out at the lowest one seen, so the order of the inputs is of no
- * account.
+ * to the load address and come out at the lowest one seen, whatever the order of the inputs.
  */
 #ifndef PROF_MERGE_SUM_H
 #define PROF_MERGE_SUM_H

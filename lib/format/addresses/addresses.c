@@ -14,7 +14,7 @@
 
 struct list_reader {
 	struct list_layout layout;
-	struct strings titles; /* they come again where files were joined by cat */
+	struct strings titles; /* title lines, which recur in files joined by cat */
 	struct pairs addresses;
 	VEC(count_t) counts; /* by address */
 };

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/table.h"
 
-/* The starts of words in a header. */
+/* Prefixes of the words that name a column in a header. */
 #define ADDRESS_NAMES "addr adr pc ip program instruction location"
 #define COUNT_NAMES "count cnt samples hit freq occur num weight total"
 #define OTHER_NAMES "time index idx seq cycle tick id line size percent % core cpu thread"
@@ -95,8 +95,7 @@ static void survey_row(struct survey *survey, const struct list_row *row)
 
 static void survey_head(struct survey *survey, struct str head)
 {
-	/* A list with CR line ends is recognised, so that the reader can say what is wrong with it.
-	 */
+	/* Recognise a list with CR line ends, so that the reader can say what is wrong. */
 	char line_end = memchr(head.p, '\n', head.len) ? '\n' : '\r';
 
 	while (head.len) {
@@ -146,7 +145,7 @@ static bool is_named(const struct survey *survey, size_t column, const char *nam
 	       cell_mentions(survey->header.cells[column], names);
 }
 
-/* The column with the highest of @scores, if that is above 0. *@rival: another as high. */
+/* The column with the highest score above 0, or NO_COLUMN. Sets *@rival to one that ties. */
 static size_t best_column(const unsigned *scores, size_t *rival)
 {
 	size_t best = NO_COLUMN;

@@ -3,7 +3,7 @@
 #define PROF_FORMAT_COMMON_CHAIN_COUNTS_H
 #include "base/table.h"
 
-/* All that a sample is told apart by, besides its chain. */
+/* Samples are equal if they have the same chain and the same owner. */
 struct chain_owner {
 	uint32_t counter;      /* an index into chains.counters */
 	uint32_t task;	       /* an index into chains.tasks, or NO_ID if no label needs one */

@@ -12,7 +12,8 @@
 
 /*
  * A chain is a list of 64-bit words, innermost first. A word from CHAIN_MARKER up is not an address
- * but a marker, and most markers say whose the addresses after them are. The values are Linux's.
+ * but a marker, and most markers give the context of the addresses that follow. The values are
+ * Linux's.
  */
 #define CHAIN_HYPERVISOR ((uint64_t)-32)
 #define CHAIN_KERNEL ((uint64_t)-128)
@@ -36,13 +37,13 @@ static inline void chain_add_address(struct chain *chain, uint64_t address)
 struct chains {
 	struct collector *collector;
 	struct processes processes;
-	/* What took the samples. The reader must have listed them by the time they are resolved. */
+	/* The counters that took the samples. List them before chains_trim() or chains_emit(). */
 	VEC(struct chain_counter {
 		uint32_t event;	 /* from collector_event() */
 		uint64_t period; /* multiplies each sample's own period */
 	})
 	counters;
-	/* Optional: how to read the kernel's addresses, and users', where nothing is mapped. */
+	/* Optional: the mappings to use for kernel and user addresses that lie in no other. */
 	struct module_mapping kernel, user;
 
 	struct strings task_keys;

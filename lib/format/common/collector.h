@@ -45,14 +45,14 @@ struct collector {
 	VEC(struct module_facts) modules;
 	VEC(struct sampled_event) events;
 	uint32_t default_event; /* the one that the file prefers, or NO_ID */
-	bool lacks_times;	/* a reader sets it for a sample whose task has no true time */
+	bool lacks_times;	/* a reader sets it if some sample has no time */
 	struct arena arena;	/* for the reader's strings too */
 
 	struct tally tally;
 	struct strings module_names, event_names;
 	VEC(uint32_t) stack, labels; /* the frames of the sample being built */
-	struct strings comms;	     /* the names of threads that have been held to --comm */
-	VEC(bool) comm_wanted;
+	struct strings comms;	     /* the thread names seen so far, under --comm */
+	VEC(bool) comm_wanted;	     /* by name: whether it matches */
 	uint64_t first_time;
 	bool has_first_time;
 	bool left_out; /* --pid, --comm or --time left out some sample */
@@ -74,7 +74,7 @@ uint32_t collector_event(struct collector *collector, struct str name, struct st
 /* The event of a profiler that samples @rate times a second. @rate is 0 if it is not known. */
 uint32_t collector_clock(struct collector *collector, uint64_t rate);
 
-/* Whether the options keep a sample of @task. The first task asked about sets the time 0. */
+/* Whether the options keep a sample of @task. Times count from the first call's. */
 bool collector_selects(struct collector *collector, const struct task *task);
 /* The whole seconds from the first sample to @time. */
 uint64_t collector_second(const struct collector *collector, uint64_t time);

@@ -93,7 +93,7 @@ static int emit_default_unit(const struct collector *collector, struct sink *sin
 	return event->wanted ? sink_fact(sink, &fact, err) : 0;
 }
 
-/* For a walk through @n items that is at @at: fetch a later entry, and a nearer one's frames. */
+/* At item @at of @n, prefetch the entry 16 items ahead and the frames of the one 8 ahead. */
 static void prefetch_entries(const struct tally_entry *entries, const struct keyed *items, size_t n,
 			     size_t at)
 {
@@ -103,8 +103,7 @@ static void prefetch_entries(const struct tally_entry *entries, const struct key
 		prefetch(entries[items[at + 8].item].frames);
 }
 
-/* A key holds as many frames as fit, from the root inward. It has 0 for those that a stack lacks.
- */
+/* A key holds as many frames as fit, from the root inward, and 0 past the leaf. */
 static bool key_by_callers(const void *context, struct keyed *items, size_t n, size_t level)
 {
 	const struct tally *tally = context;

@@ -1,5 +1,4 @@
-/* The collector's part that follows the options: which events and tasks to keep, and their labels.
- */
+/* How the collector applies the options: which events and tasks to keep, and their labels. */
 #include <fnmatch.h>
 
 #include "format/common/collector.h"

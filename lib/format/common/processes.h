@@ -20,7 +20,7 @@ struct process_state {
 struct processes {
 	struct address_spaces spaces;
 	VEC(struct module_mapping) mappings; /* the address spaces hold indexes into this */
-	struct pairs ids;		     /* of processes and threads, which share one range */
+	struct pairs ids;		     /* process and thread ids, which share one range */
 	VEC(struct process_state) by_id;
 	struct strings names;
 };

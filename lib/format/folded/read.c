@@ -17,7 +17,7 @@ enum code_kind {
 struct folded_reader {
 	struct tally tally;
 	struct strings names; /* as the file has them, with their suffixes */
-	/* By name: its frame plus 1, or 0 if that is not made yet. Inlined code has several. */
+	/* By name and kind of code: the number of its frame plus 1, or 0 if it has none yet. */
 	VEC(struct name_frames { uint32_t in[CODE_KINDS]; }) frames;
 	VEC(uint32_t) stack;
 	struct arena arena;
@@ -26,7 +26,7 @@ struct folded_reader {
 	bool has_stacks; /* some line has a call */
 };
 
-/* Cut the count off @line. It may be negative, which is for the caller to refuse. */
+/* Cut the count off @line. The caller must refuse a negative one. */
 static bool take_count(struct str *line, count_t *count, bool *negative)
 {
 	struct str word = take_last_word(line);
@@ -165,7 +165,8 @@ static int read_line(struct folded_reader *reader, struct input *in, struct str 
 
 /*
  * Any line that ends in a number reads as a stack, so a note such as "Run of 3 January 2027" among
- * the ranks of a job would become 2027 samples. One of several files needs more than that.
+ * the ranks of a job would become 2027 samples. So one of several files must also have a call
+ * or the name *.folded.
  */
 static bool may_be_a_note(const struct folded_reader *reader, const struct input *in,
 			  const struct decode_options *options)

@@ -176,8 +176,8 @@ static uint32_t counter_of(struct log *log, uint32_t id)
 }
 
 /*
- * Newer kernels put the period before the name of a soft event. A period's upper half is zero and
- * text follows it; a name at the same place goes on there, or is followed by padding.
+ * Newer kernels put the period before the name of a soft event. A period is known by its upper
+ * half of zeros with text after it. A name has no text after its first zeros.
  */
 static bool has_period_before_name(struct cursor cur)
 {

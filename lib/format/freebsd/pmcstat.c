@@ -74,7 +74,7 @@ static int count_lines(struct map *map, struct input *in, struct str lines, stru
 	return 0;
 }
 
-/* Returns the greatest bias that brings the pc into its function, or NO_BIAS, and the @least. */
+/* The greatest bias that brings the pc into its function, or NO_BIAS. Sets *@least too. */
 static uint64_t bias_range(const struct map_line *entry, uint64_t *least)
 {
 	uint64_t size = entry->end - entry->start, distance = entry->pc - entry->start;
@@ -121,8 +121,7 @@ static void find_biases(struct map *map)
 
 /*
  * The module of a line. The main program is taken to be the module with the @lowest address. If
- * only the kernel was sampled, that is the kernel, which is then the binary that the user will
- * name.
+ * only the kernel was sampled, it counts as the main program, since the user will name its binary.
  */
 static struct str image_of(const struct map_line *entry, const struct map_line *lowest,
 			   struct arena *arena)

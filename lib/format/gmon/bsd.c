@@ -7,9 +7,9 @@
 enum {
 	VERSION = 0x00051879,
 	SITE_SIZE = 4,
-	OLD_MAX_SIZE =
-		0x09000000, /* above this, the size's top byte could be a character of text */
-	OLD_MAX_BIN = 256,
+	/* Above this, the size's top byte could be a character of text. */
+	OLD_MAX_SIZE = 0x09000000,
+	OLD_MAX_BIN = 256, /* the most bytes of text that one bin covers */
 };
 
 struct bsd_layout {

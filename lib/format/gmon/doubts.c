@@ -9,7 +9,7 @@ enum {
 	 * every time. Adding more runs does not even that out.
 	 */
 	SHORT_RUN_SAMPLES = 10,
-	/* Fewer short runs have so few samples that nobody would trust their sum. */
+	/* With fewer short runs, the sum is too small for anyone to trust anyway. */
 	FEWEST_SHORT_RUNS = 5,
 	BINS_IN_BLOCK = SIMD_BLOCK / sizeof(uint16_t),
 };

@@ -13,8 +13,7 @@ enum {
 	PIPE_HEADER_SIZE = 16,
 	FILE_HEADER_SIZE = 104,
 	SECTION_SIZE = 16,
-	/* Pages of the mapped file that have been dealt with are given back in steps of this size.
-	 */
+	/* The mapped pages that have been read are given back in steps of this size. */
 	RELEASE_STEP = 4 << 20,
 };
 

@@ -226,7 +226,7 @@ static inline uint64_t perf_word(const struct perf_words *words, size_t index)
 	return load_uint(words->bytes + 8 * index, 8, words->big_endian);
 }
 
-/* The bytes that those of the 8-byte @fields take which @event has. */
+/* How many bytes the 8-byte @fields take in a sample of @event, which may lack some. */
 static inline size_t perf_fields_size(const struct perf_event *event, uint64_t fields)
 {
 	size_t size = 0;
@@ -245,7 +245,7 @@ uint32_t perf_event_by_id(const struct perf *perf, uint64_t id);
 void perf_name_event(struct perf *perf, uint32_t event, struct str name);
 /* Whether the samples of some event cannot be read without the features. */
 bool perf_needs_features(const struct perf *perf);
-/* Tell the collector of the events that it does not know yet, under the names that they have. */
+/* Add any new events to the collector, under their present names. */
 void perf_declare_events(struct perf *perf);
 
 /* features.c */
@@ -268,7 +268,7 @@ void perf_free_queue(struct perf *perf);
 
 /* sideband.c */
 
-/* Cut off the fields of a sample that end a record of another type, and return its time. */
+/* Cut the trailing sample_id fields off a side-band record, and return their time. */
 uint64_t perf_take_sample_id(const struct perf *perf, struct cursor *cur);
 void perf_read_sideband(struct perf *perf, struct perf_record *record);
 
@@ -282,7 +282,7 @@ struct perf_inode {
 /* The mapping of @path that process @pid has at @start, from @offset in the file. */
 struct module_mapping perf_mapping(struct perf *perf, uint32_t pid, uint64_t start, uint64_t offset,
 				   struct str path, struct str build_id);
-/* Note what can show that a file is not the one of @module, if that has no build id. */
+/* If @module has no build id, set its mtime so that a later build is not taken for it. */
 void perf_date_module(struct perf *perf, uint32_t module, const struct perf_inode *inode);
 /* Complete the facts of @module from the features, and return them. */
 const struct module_facts *perf_module_facts(struct perf *perf, uint32_t module);

@@ -29,7 +29,7 @@ static struct copied_record *copy_of(const struct perf *perf, char *bytes)
 	return is_mapped(perf, bytes) ? NULL : container_of(bytes, struct copied_record, bytes);
 }
 
-/* Where other records have no times, those of the samples are no help, and file order rules. */
+/* If side-band records have no times, all records stay in the order of the file. */
 uint64_t perf_record_time(const struct perf *perf, const struct perf_record *record)
 {
 	const struct perf_event *event = perf->events.v;

@@ -172,7 +172,7 @@ static void push_chain(struct script *script)
 	}
 }
 
-/* Whether the frame that is @back places before the end of the chain is there, with its object. */
+/* Whether the chain's last frame (@back 1) or the one before (2) exists and has its object. */
 static bool has_object(const struct script *script, size_t back)
 {
 	size_t index = script->chain.n - back;

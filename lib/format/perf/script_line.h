@@ -37,8 +37,7 @@ bool script_parse_heading(struct str line, struct script_heading *heading);
 bool script_parse_frame(struct str line, struct frame_text *frame);
 bool script_parse_source(struct str line, struct source_text *source);
 
-/* Whether @line is perf's report of a gap in a hardware trace, which is printed among the samples.
- */
+/* Whether @line reports a gap in a hardware trace. perf prints such lines among the samples. */
 static inline bool script_is_trace_error(struct str line)
 {
 	return line.len && line.p[0] != '\t' &&

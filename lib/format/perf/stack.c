@@ -118,7 +118,7 @@ static void add_branch_record(struct perf *perf, const struct perf_sample *sampl
 		vec_add(&perf->chain.words, CHAIN_TRUNCATED);
 }
 
-/* A recording that does not name its machine shows it by the registers that it has. */
+/* If the recording does not name its machine, the set of registers shows it. */
 static uint16_t machine_of(const struct perf *perf, const struct perf_event *event)
 {
 	if (perf->big_endian)

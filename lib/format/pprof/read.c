@@ -369,7 +369,7 @@ static void read_label(struct pprof_reader *reader, struct cursor body)
 	vec_add(&reader->labels, label);
 }
 
-/* Tags have no order of their own, so equal sets must get the same one. Other labels have one. */
+/* Sort tags, so that equal sets add up. Labels that the user asked for keep their order. */
 static void add_labels(struct pprof_reader *reader)
 {
 	if (!reader->label_keys.keys.n)
