@@ -78,15 +78,19 @@ static int copy_source(const struct stage *stage, int out)
 	return 1;
 }
 
-/* @ends is the pipe to the next stage. */
-static int start_source(struct stage *stage, const int ends[2], struct error *err)
+/* @ends is the pipe to the next stage, and @results the one from the last stage. */
+static int start_source(struct stage *stage, const int ends[2], const int results[2],
+			struct error *err)
 {
 	pid_t pid = fork();
 
 	if (pid < 0)
 		return error_errno(err, "fork", errno);
 	if (!pid) {
+		/* A writer gets no SIGPIPE while any process has its pipe open to read. */
 		close(ends[0]);
+		close(results[0]);
+		close(results[1]);
 		_exit(copy_source(stage, ends[1]));
 	}
 	stage->pid = pid;
@@ -126,31 +130,32 @@ static int start_program(struct stage *stage, int in, int out, struct error *err
 	return code ? -1 : 0;
 }
 
-static int start_stage(struct stage *stage, int in, const int ends[2], struct error *err)
+static int start_stage(struct stage *stage, int in, const int ends[2], const int results[2],
+		       struct error *err)
 {
 	stage->messages = memfd_create("messages", MFD_CLOEXEC);
 	if (stage->messages < 0)
 		return error_errno(err, "memfd_create", errno);
-	return stage->source ? start_source(stage, ends, err)
+	return stage->source ? start_source(stage, ends, results, err)
 			     : start_program(stage, in, ends[1], err);
 }
 
-static int start_stages(struct pipeline *pipeline, int in, int out, struct error *err)
+static int start_stages(struct pipeline *pipeline, int in, const int results[2], struct error *err)
 {
 	int rc = 0;
 
 	/* If this signal was inherited as ignored, there would be no statuses to wait for. */
 	signal(SIGCHLD, SIG_DFL);
 	for (size_t i = 0; !rc && i < pipeline->stages.n; i++) {
-		int ends[2] = { -1, out };
+		int ends[2] = { -1, results[1] };
 
 		if (i + 1 < pipeline->stages.n && pipe2(ends, O_CLOEXEC) < 0)
 			rc = error_errno(err, "pipe", errno);
 		else
-			rc = start_stage(&pipeline->stages.v[i], in, ends, err);
+			rc = start_stage(&pipeline->stages.v[i], in, ends, results, err);
 		if (i)
 			close(in);
-		if (ends[1] != out)
+		if (ends[1] != results[1])
 			close(ends[1]);
 		in = ends[0];
 	}
@@ -284,7 +289,7 @@ static int run(struct pipeline *pipeline, struct cli *cli, int in, consumer *con
 	if (pipe2(ends, O_CLOEXEC) < 0) {
 		rc = error_errno(&cli->err, "pipe", errno);
 	} else {
-		rc = start_stages(pipeline, in, ends[1], &cli->err);
+		rc = start_stages(pipeline, in, ends, &cli->err);
 		close(ends[1]);
 		if (!rc)
 			rc = consume(ends[0], vec_last(&pipeline->stages)->argv.v[0], target,

@@ -150,6 +150,11 @@ pipeline() {
 	fails 1 "prof-symbolize: exit status 3" alone/prof-sum prog gmon.out
 }
 
+@test "a report that fails early stops the stages that feed it from a pipe" {
+	awk 'BEGIN { for (i = 1; i <= 200000; i++) printf "sample\t1\tsamples\t-\t0x%x\t1\n", i }' >nameless.prof
+	fails 1 "the records have no functions" timeout 20 prof-annotate --salvage < <(cat nameless.prof || true)
+}
+
 @test "a stage's warning is passed on" {
 	home
 	strip --strip-debug prog
