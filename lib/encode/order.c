@@ -4,6 +4,7 @@
 #include "binary/function_names.h"
 #include "binary/open.h"
 #include "encode/order_clusters.h"
+#include "name/module.h"
 
 /*
  * A function's heat is its share of the samples, plus its share of the calls times this weight. So
@@ -63,14 +64,12 @@ static bool is_symbolized_code(const struct frame *frame)
 /* Whether @module is the binary that the user named or, if none was named, may be a program. */
 static bool is_candidate(struct ordering *ordering, struct str module, const char *binary)
 {
-	struct str name = str_basename(module);
+	if (!binary)
+		return !module.len || module_is_program(module);
 
-	if (binary)
-		return str_eq(unescape(&ordering->arena, module),
-			      str_without_dot(str_of(binary))) ||
-		       str_eq(unescape(&ordering->arena, name), str_basename(str_of(binary)));
-	return !str_starts(module, STR("[")) && !str_ends(name, STR(".so")) &&
-	       !(name.len && memmem(name.p, name.len, ".so.", 4));
+	struct str path = unescape(&ordering->arena, module);
+
+	return str_eq(str_basename(path), str_basename(str_of(binary)));
 }
 
 /* Set ordering->module to the candidate that the records weigh most on. */

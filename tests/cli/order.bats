@@ -71,6 +71,13 @@ hot_span() {
 	same "$(grep -E 'main|twice|1A|puts' order.txt | sort | xargs)" "_ZL5twicei _ZN1n1AC1Ev _ZN1n1AC2Ev main"
 }
 
+@test "a hotter driver or library is not taken for the program" {
+	scattered
+	stack 1 f3 | prof-symbolize a.out >named.prof
+	printf 'sample\t9\tsamples\t%s\t0x10\t1\thot\n' /lib/ext4.ko /lib/libc.so.6 z.dll z.dylib >others.prof
+	same "$(prof-encode -t order named.prof others.prof)" f3
+}
+
 @test "an order needs addresses, and the binary that they are in" {
 	scattered
 	fails 1 "needs symbolized addresses" prof-encode -t order <<<'main;f 3'
