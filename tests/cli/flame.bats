@@ -102,6 +102,7 @@ all;rank0;b;leaf|75|25"
 	prof-flame old | grep -F '3 samples · /lib/b.so.1</title>'
 	sed 's,old/app,new/app2,; s,so.1,so.2,' old | prof-flame --base old | frames colors >out
 	same "$(cut -d'|' -f2 out | xargs)" "grey grey grey grey"
+	sed 's,old/app,new/heat.solver,' old | prof-flame --base old | frames colors | cmp - out
 }
 
 @test "frames go by line or module, and unknown code names its module" {

@@ -2,6 +2,7 @@
 
 #include "analysis/stacks.h"
 #include "name/fold.h"
+#include "name/module.h"
 #include "report/diff/units.h"
 #include "sink/cpu_time.h"
 
@@ -106,7 +107,7 @@ static struct str library_stem(struct str module)
 	struct str name = str_basename(module);
 	const char *suffix = name.len ? memmem(name.p, name.len, ".so", strlen(".so")) : NULL;
 
-	return suffix ? str_between(name.p, suffix) : STR("");
+	return suffix && !module_is_program(module) ? str_between(name.p, suffix) : STR("");
 }
 
 static uint32_t origin_of(struct flame_tree *tree, const struct frame *frame)
