@@ -342,6 +342,11 @@ finds_loop() {
 	run ! grep samples report
 }
 
+@test "--tsv gives no number of samples where only some records have one" {
+	printf 'sample|%s|%s|gone|-|-|f|f.c|1\n' 477 bytes@28 3 bytes | tabs >in
+	same "$(prof-annotate --tsv in | cut -f2,3 | tail -1)" $'480\t-'
+}
+
 @test "a sample file and a binary may be operands" {
 	build "" -O0 -pg
 	./a.out 5

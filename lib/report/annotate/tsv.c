@@ -37,7 +37,7 @@ static void tsv_function(const struct report *report, const struct ranking *rank
 			continue;
 		field_percent(out, metrics->amount, ranking->measure->sum, '\t');
 		field_amount(out, metrics->amount, '\t');
-		field_count(out, metrics->samples, '\t');
+		field_samples(out, ranking->measure, metrics->samples, '\t');
 		field_known(out, function->node->calls, report->profile->has_arcs);
 		field_known(out, metrics->runs, metrics->run_kind);
 		field_text(out, ranking->measure->unit.name, '\t');
