@@ -17,6 +17,7 @@ enum {
 	OPT_LISTING,
 	OPT_ALL_LINES,
 	OPT_MIN_COUNT,
+	OPT_NAMES,
 };
 
 static const struct cli_program program = {
@@ -52,6 +53,8 @@ static const struct cli_program program = {
 			  "count every line, not only a block's first" },
 			{ OPT_MIN_COUNT, "min-count", "N",
 			  "in those lists, take less than N as never" },
+			{ OPT_NAMES, "names", "FILE",
+			  "in those lists, only the functions named here" },
 			SEARCH_OPTIONS,
 			{ 'S', "symbols", "FILE",
 			  "take the main program's symbols from this file" },
@@ -68,6 +71,8 @@ struct command {
 	struct annotate_input input;
 	struct search search;
 	struct inputs inputs;
+	const char *names_path; /* of --names, or NULL */
+	struct strings names;
 	enum color_choice color;
 	bool html, counts, listing;
 };
@@ -103,6 +108,10 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		break;
 	case OPT_MIN_COUNT:
 		options->min_count = cli_number(cli, 0, UINT64_MAX);
+		break;
+	case OPT_NAMES:
+		command->names_path = cli->arg;
+		options->functions = &command->names;
 		break;
 	case OPT_COLOR:
 		command->color = cli_choice(cli);
@@ -163,6 +172,19 @@ static void take_binaries(struct command *command, struct cli *cli)
 	inputs->no_callers = !command->html;
 }
 
+static int read_names(struct strings *names, const char *path, struct error *err)
+{
+	struct input in = { 0 };
+	struct str line;
+	int rc = input_open(&in, path, err);
+
+	while (rc >= 0 && (rc = input_line(&in, &line, err)) > 0)
+		strings_add(names, line);
+	input_close(&in);
+	input_free(&in);
+	return rc;
+}
+
 static int read_records(struct command *command, struct annotate_input *input, struct cli *cli)
 {
 	struct intake intake = { .selection = command->options.selection,
@@ -182,6 +204,8 @@ static int run(struct command *command, struct annotate_input *input, struct cli
 	const struct annotate_options *options = &command->options;
 	struct error *err = &cli->err;
 
+	if (command->names_path && read_names(&command->names, command->names_path, err) < 0)
+		return -1;
 	if (search_check(&command->search, err) < 0 || read_records(command, input, cli) < 0 ||
 	    records_finish(&input->records, &input->profile, err) < 0)
 		return -1;
@@ -224,6 +248,7 @@ int main(int argc, char **argv)
 
 	int rc = run(&command, input, &cli);
 
+	strings_free(&command.names);
 	strings_free(&input->caller_modules);
 	binaries_free(&input->binaries);
 	profile_free(&input->profile);

@@ -1,26 +1,41 @@
 /* The reports of execution counts, which prof-annotate makes. */
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/escape.h"
 #include "base/file.h"
 #include "gprof/reports.h"
 
 #define FILE_TITLE STR("*** File ")
 
-/* Give prof-annotate a pattern for each chosen function. Returns false if none is included. */
-static bool add_patterns(struct pipeline *pipeline, const struct dataset *data,
-			 struct request *request, enum purpose purpose)
+/* A temporary file, which children inherit, with the name of each chosen function. -1 on failure.
+ */
+static int open_names(const struct dataset *data, const struct request *request,
+		      enum purpose purpose, struct error *err)
 {
-	bool includes = request_has_choice(request, purpose, false), any = false;
-	bool *matches = dataset_matches(data, request, purpose, !includes);
+	int fd = memfd_create("names", 0);
 
+	if (fd < 0)
+		return error_errno(err, "memfd_create", errno);
+
+	bool *selection = dataset_selection(data, request, purpose);
+	struct output out;
+
+	output_to_fd(&out, fd, "the list of functions");
 	for (size_t i = 0; i < data->functions.keys.n; i++) {
-		if (matches[i])
-			pipeline_option(
-				pipeline, includes ? "--only" : "--exclude",
-				literal_pattern(&request->arena, data->functions.keys.v[i]));
-		any |= matches[i];
+		if (selection[i]) {
+			output_str(&out, data->functions.keys.v[i]);
+			output_char(&out, '\n');
+		}
 	}
-	free(matches);
-	return any || !includes;
+	if (output_flush(&out, err) < 0) {
+		close(fd);
+		fd = -1;
+	}
+	output_free(&out);
+	free(selection);
+	return fd;
 }
 
 static int annotate(struct dataset *data, struct request *request, enum purpose purpose,
@@ -28,7 +43,11 @@ static int annotate(struct dataset *data, struct request *request, enum purpose 
 {
 	struct pipeline pipeline = { 0 };
 	bool source = purpose == FOR_SOURCE;
+	int names = -1;
 
+	if (request_has_choices(request, purpose) &&
+	    (names = open_names(data, request, purpose, &cli->err)) < 0)
+		return -1;
 	pipeline_add(&pipeline, "prof-annotate");
 	pipeline_arg(&pipeline, source ? "--listing" : "--counts");
 	pipeline_flag(&pipeline, source && request->all_lines, "--all-lines");
@@ -38,10 +57,15 @@ static int annotate(struct dataset *data, struct request *request, enum purpose 
 	pipeline_flag(&pipeline, request->no_static, "--no-static");
 	vec_each(directory, &request->source_directories)
 		pipeline_option(&pipeline, "-I", *directory);
-	if (add_patterns(&pipeline, data, request, purpose))
-		return dataset_run(data, request, false, &pipeline, cli, out);
-	pipeline_free(&pipeline);
-	return 0;
+	if (names >= 0)
+		pipeline_arg(&pipeline,
+			     arena_printf(&request->arena, "--names=/proc/self/fd/%d", names).p);
+
+	int rc = dataset_run(data, request, false, &pipeline, cli, out);
+
+	if (names >= 0)
+		close(names);
+	return rc;
 }
 
 int print_counts(struct dataset *data, struct request *request, struct cli *cli)

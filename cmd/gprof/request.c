@@ -302,10 +302,16 @@ bool request_has_choice(const struct request *request, enum purpose purpose, boo
 	return false;
 }
 
+bool request_has_choices(const struct request *request, enum purpose purpose)
+{
+	return request_has_choice(request, purpose, false) ||
+	       request_has_choice(request, purpose, true);
+}
+
 bool request_needs_all_functions(const struct request *request)
 {
 	return request->zeros || request->inline_file_names ||
 	       request->reports & REPORT_FUNCTION_ORDER ||
-	       request_has_choice(request, FOR_SOURCE, false) ||
-	       request_has_choice(request, FOR_SOURCE, true);
+	       request_has_choices(request, FOR_SOURCE) ||
+	       (request->min_count && request_has_choices(request, FOR_COUNTS));
 }

@@ -62,6 +62,8 @@ void request_free(struct request *request);
 
 /* Whether some symspec for @purpose excludes functions or, without @excludes, includes them. */
 bool request_has_choice(const struct request *request, enum purpose purpose, bool excludes);
+/* Whether there is a symspec of either kind for @purpose. */
+bool request_has_choices(const struct request *request, enum purpose purpose);
 
 /* Whether the request is about functions that left no record, or about where functions start. */
 bool request_needs_all_functions(const struct request *request);

@@ -3,7 +3,8 @@
 #include "binary/demangle.h"
 #include "name/parts.h"
 
-const char *literal_pattern(struct arena *arena, struct str name)
+/* A pattern in @arena for the function called @name, in which no character is a wildcard. */
+static const char *literal_pattern(struct arena *arena, struct str name)
 {
 	/* A pattern never matches a return type. */
 	name = str_from(name, name_parse(name).return_type.len);

@@ -29,7 +29,4 @@ bool symspec_matches(struct symspec *spec, struct str name, const struct frame *
 /* The slash that divides FROM/TO, or NULL. The one in C++'s "operator/" does not count. */
 const char *symspec_arc_slash(const char *text);
 
-/* A pattern in @arena for the function called @name, in which no character is a wildcard. */
-const char *literal_pattern(struct arena *arena, struct str name);
-
 #endif

@@ -8,12 +8,6 @@
 #include "report/flat.h"
 #include "report/graph/graph.h"
 
-static bool has_choices(const struct request *request, enum purpose purpose)
-{
-	return request_has_choice(request, purpose, false) ||
-	       request_has_choice(request, purpose, true);
-}
-
 static void print_flat_view(struct view *view, const bool *selection, struct cli *cli)
 {
 	const struct request *request = view->request;
@@ -31,7 +25,7 @@ static void print_flat_view(struct view *view, const bool *selection, struct cli
 static int print_flat(struct view *whole, struct cli *cli)
 {
 	const struct request *request = whole->request;
-	bool *selection = has_choices(request, FOR_FLAT)
+	bool *selection = request_has_choices(request, FOR_FLAT)
 				  ? dataset_selection(whole->data, request, FOR_FLAT)
 				  : NULL;
 	int rc = 0;
@@ -114,7 +108,7 @@ static int print_graph(struct view *whole, bool flat_inside, struct cli *cli)
 {
 	const struct request *request = whole->request;
 
-	if (!has_choices(request, FOR_TIME))
+	if (!request_has_choices(request, FOR_TIME))
 		return print_graph_view(whole, flat_inside ? whole : NULL, cli);
 
 	struct time_choice time = time_choice_make(whole);

@@ -162,6 +162,18 @@ entry() {
 	same "$(prof-gprof -Junused -Jmain | source_lines)" "$(gprof -Junused -Jmain | source_lines)"
 }
 
+@test "a file's functions are counted without their namesakes in other files" {
+	echo 'void b(void); void work(void) {} int main(void) { work(); b(); }' >a.c
+	printf '%s\n' 'static void work(void) {}' 'void b(void) { work(); work(); }' 'void idle(void) {}' >b.c
+	gcc -g -pg a.c b.c
+	env -u GMON_OUT_PREFIX ./a.out
+	counted() { prof-gprof "$@" 2>&1 | sed -E 's/.*\((.*):0x.*\) ([0-9]+) .*/\1=\2/' | xargs; }
+	same "$(counted -Ca.c)" "work=1"
+	same "$(counted -Za.c)" "work [b.c]=2 b=1"
+	same "$(counted -Za.c -m0)" "work [b.c]=2 b=1 idle=0"
+	same "$(prof-gprof -Aa.c | grep -c '^... File')" 1
+}
+
 @test "-y writes each source's listing to a file of its own" {
 	tree
 	same "$(prof-gprof -Jmain -y)" ""

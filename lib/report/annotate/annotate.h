@@ -49,6 +49,7 @@ enum annotate_order {
 
 struct annotate_options {
 	struct selection *selection;
+	const struct strings *functions; /* if set, gprof's listings have only these whole names */
 	enum annotate_view view;
 	enum annotate_format format;
 	enum annotate_order order;

@@ -6,7 +6,7 @@
 struct gatherer {
 	struct exec_counts *counts;
 	struct annotate_input *input;
-	struct selection *selection;
+	const struct annotate_options *options;
 	struct pairs seen;	  /* modules and symbols that have records */
 	struct strings callers;	  /* functions that are known only by the calls they made */
 	struct pairs called_from; /* modules, and numbers in `callers` */
@@ -19,12 +19,15 @@ struct gatherer {
 /* As in gprof, a pattern for a function may also name a source file. */
 static bool is_selected(struct gatherer *gatherer, const struct exec_count *item)
 {
+	const struct annotate_options *options = gatherer->options;
 	struct frame frame = { .module = item->module->facts.path,
 			       .function = item->function,
 			       .file = item->file };
 
-	return !selection_has_frames(gatherer->selection) ||
-	       selection_admits_frame(gatherer->selection, &frame,
+	if (options->functions && strings_find(options->functions, item->function) == NO_ID)
+		return false;
+	return !selection_has_frames(options->selection) ||
+	       selection_admits_frame(options->selection, &frame,
 				      item->file.len ? item->file : item->function,
 				      &gatherer->input->profile.whole_names);
 }
@@ -226,10 +229,10 @@ static int prepare(struct annotate_input *input, struct error *err)
 }
 
 int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
-		       struct selection *selection, bool unrun, struct error *err)
+		       const struct annotate_options *options, bool unrun, struct error *err)
 {
 	struct gatherer gatherer = {
-		.counts = counts, .input = input, .selection = selection, .first_copy = 1
+		.counts = counts, .input = input, .options = options, .first_copy = 1
 	};
 	const struct profile *profile = &input->profile;
 	int rc = prepare(input, err);

@@ -31,11 +31,11 @@ struct exec_counts {
 };
 
 /*
- * Gather the counts of the functions that @selection admits. With @unrun, the functions that have
+ * Gather the counts of the functions that @options selects. With @unrun, the functions that have
  * no record are included, with a count of 0.
  */
 int exec_counts_gather(struct exec_counts *counts, struct annotate_input *input,
-		       struct selection *selection, bool unrun, struct error *err);
+		       const struct annotate_options *options, bool unrun, struct error *err);
 void exec_counts_free(struct exec_counts *counts);
 
 #endif

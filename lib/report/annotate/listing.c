@@ -30,7 +30,7 @@ int annotate_counts(struct annotate_input *input, const struct annotate_options 
 		    struct output *out, struct error *err)
 {
 	struct exec_counts counts = { 0 };
-	int rc = exec_counts_gather(&counts, input, options->selection, !options->min_count, err);
+	int rc = exec_counts_gather(&counts, input, options, !options->min_count, err);
 
 	vec_each(item, &counts.list) {
 		if (rc < 0 || item->kind < FROM_CALLS || item->count < count_of(options->min_count))
@@ -204,7 +204,7 @@ int annotate_listing(struct annotate_input *input, const struct annotate_options
 {
 	struct listing listing = { .options = options, .out = out };
 	struct exec_counts counts = { 0 };
-	int rc = exec_counts_gather(&counts, input, options->selection, true, err);
+	int rc = exec_counts_gather(&counts, input, options, true, err);
 	size_t files = 0;
 
 	for (size_t i = 0, end = 0; !rc && i < counts.list.n; i = end) {
