@@ -55,6 +55,7 @@ static int annotate(struct dataset *data, struct request *request, enum purpose 
 	pipeline_option(&pipeline, "--min-count", request->min_count);
 	pipeline_flag(&pipeline, request->raw_names, "--no-demangle");
 	pipeline_flag(&pipeline, request->no_static, "--no-static");
+	pipeline_option(&pipeline, "-S", request->binary ? NULL : request->symbols);
 	vec_each(directory, &request->source_directories)
 		pipeline_option(&pipeline, "-I", *directory);
 	if (names >= 0)

@@ -227,6 +227,10 @@ entry() {
 	contains "$(prof-gprof -b -p -z -S symbols)" unused
 	same "$(prof-gprof -r -S symbols | sed 7q)" "$(cat expected-order)"
 	fails 1 "absent: No such file" prof-gprof -S symbols a.out absent
+	prof-gprof -C -S symbols gmon.out >expected
+	grep -F '(shared:' expected
+	cp "$(command -v prof-sum)" a.out
+	prof-gprof -C -S symbols gmon.out | cmp - expected
 }
 
 @test "-r lists the functions that ran, and then the others" {
