@@ -65,7 +65,7 @@ static const struct cli_program program = {
 		},
 };
 
-struct command {
+struct request {
 	struct annotate_options options;
 	struct reporting reporting;
 	struct annotate_input input;
@@ -86,9 +86,9 @@ static void add_substitution(struct sources *sources, struct cli *cli)
 	vec_add(&sources->substitutions, (struct substitution){ from, to.len ? to : STR(".") });
 }
 
-static void take_option(struct command *command, struct cli *cli, int key)
+static void take_option(struct request *request, struct cli *cli, int key)
 {
-	struct annotate_options *options = &command->options;
+	struct annotate_options *options = &request->options;
 
 	switch (key) {
 	case 'a':
@@ -98,7 +98,7 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		options->view = VIEW_INTERLEAVED;
 		break;
 	case 'S':
-		command->search.options.symbols = cli->arg;
+		request->search.options.symbols = cli->arg;
 		break;
 	case OPT_SORT:
 		options->order = cli_choice(cli);
@@ -110,49 +110,49 @@ static void take_option(struct command *command, struct cli *cli, int key)
 		options->min_count = cli_number(cli, 0, UINT64_MAX);
 		break;
 	case OPT_NAMES:
-		command->names_path = cli->arg;
-		options->functions = &command->names;
+		request->names_path = cli->arg;
+		options->functions = &request->names;
 		break;
 	case OPT_COLOR:
-		command->color = cli_choice(cli);
+		request->color = cli_choice(cli);
 		break;
 	case OPT_SUBSTITUTE:
-		add_substitution(&command->input.binaries.sources, cli);
+		add_substitution(&request->input.binaries.sources, cli);
 		break;
 	case 'I':
 		for (struct str list = str_of(cli->arg); list.len;)
-			vec_add(&command->input.binaries.sources.directories, str_cut(&list, ':'));
+			vec_add(&request->input.binaries.sources.directories, str_cut(&list, ':'));
 		break;
 	default:
-		command->html |= key == OPT_HTML;
-		command->counts |= key == OPT_COUNTS;
-		command->listing |= key == OPT_LISTING;
+		request->html |= key == OPT_HTML;
+		request->counts |= key == OPT_COUNTS;
+		request->listing |= key == OPT_LISTING;
 		options->all_lines |= key == OPT_ALL_LINES;
 	}
-	reporting_option(&command->reporting, cli, key == 'l' ? OPT_MIN : key);
-	search_option(&command->search, cli, key);
-	inputs_option(&command->inputs, cli, key);
+	reporting_option(&request->reporting, cli, key == 'l' ? OPT_MIN : key);
+	search_option(&request->search, cli, key);
+	inputs_option(&request->inputs, cli, key);
 }
 
-static void settle_options(struct command *command, struct cli *cli)
+static void settle_options(struct request *request, struct cli *cli)
 {
-	struct annotate_options *options = &command->options;
-	const struct reporting *reporting = &command->reporting;
+	struct annotate_options *options = &request->options;
+	const struct reporting *reporting = &request->reporting;
 
-	if (reporting->tsv && command->html)
+	if (reporting->tsv && request->html)
 		cli_misuse(cli, "choose one of --tsv and --html");
-	if ((command->counts || command->listing) &&
-	    (reporting->tsv || command->html || options->view))
+	if ((request->counts || request->listing) &&
+	    (reporting->tsv || request->html || options->view))
 		cli_misuse(cli, "--counts and --listing have a layout of their own");
-	reporting_prepare(&command->reporting, cli, &command->inputs);
+	reporting_prepare(&request->reporting, cli, &request->inputs);
 	options->format = reporting->tsv  ? ANNOTATE_TSV
-			  : command->html ? ANNOTATE_HTML
+			  : request->html ? ANNOTATE_HTML
 					  : ANNOTATE_TEXT;
-	options->selection = &command->reporting.selection;
+	options->selection = &request->reporting.selection;
 	options->top = reporting->top;
 	options->full_names = reporting->profile.full_names;
 	options->columns = options->format == ANNOTATE_TEXT ? reporting->columns : 0;
-	options->color = terminal_color(cli, command->color);
+	options->color = terminal_color(cli, request->color);
 	options->min_percent = reporting->min_percent;
 	if (options->min_percent < 0)
 		options->min_percent =
@@ -160,16 +160,16 @@ static void settle_options(struct command *command, struct cli *cli)
 }
 
 /* Sample files are only decoded. The intake names the few frames that are needed. */
-static void take_binaries(struct command *command, struct cli *cli)
+static void take_binaries(struct request *request, struct cli *cli)
 {
-	struct inputs *inputs = &command->inputs;
+	struct inputs *inputs = &request->inputs;
 
 	inputs_take_binaries(inputs, cli);
 	vec_each(path, &inputs->binaries)
-		vec_add(&command->search.binaries, *path);
+		vec_add(&request->search.binaries, *path);
 	inputs->symbolizes_itself = true;
 	/* A web page may need the callers, to name a program that spends its time in libraries. */
-	inputs->no_callers = !command->html;
+	inputs->no_callers = !request->html;
 }
 
 static int read_names(struct strings *names, const char *path, struct error *err)
@@ -185,13 +185,13 @@ static int read_names(struct strings *names, const char *path, struct error *err
 	return rc;
 }
 
-static int read_records(struct command *command, struct annotate_input *input, struct cli *cli)
+static int read_records(struct request *request, struct annotate_input *input, struct cli *cli)
 {
-	struct intake intake = { .selection = command->options.selection,
-				 .options.lines = command->reporting.profile.keep_files,
-				 .caller_modules = command->html ? &input->caller_modules : NULL };
-	struct sink *sink = intake_start(&intake, &command->search, &input->records.tally.sink);
-	int rc = inputs_read(&command->inputs, cli, sink);
+	struct intake intake = { .selection = request->options.selection,
+				 .options.lines = request->reporting.profile.keep_files,
+				 .caller_modules = request->html ? &input->caller_modules : NULL };
+	struct sink *sink = intake_start(&intake, &request->search, &input->records.tally.sink);
+	int rc = inputs_read(&request->inputs, cli, sink);
 
 	if (!rc)
 		rc = intake_finish(&intake, &cli->err);
@@ -199,22 +199,22 @@ static int read_records(struct command *command, struct annotate_input *input, s
 	return rc;
 }
 
-static int run(struct command *command, struct annotate_input *input, struct cli *cli)
+static int run(struct request *request, struct annotate_input *input, struct cli *cli)
 {
-	const struct annotate_options *options = &command->options;
+	const struct annotate_options *options = &request->options;
 	struct error *err = &cli->err;
 
-	if (command->names_path && read_names(&command->names, command->names_path, err) < 0)
+	if (request->names_path && read_names(&request->names, request->names_path, err) < 0)
 		return -1;
-	if (search_check(&command->search, err) < 0 || read_records(command, input, cli) < 0 ||
+	if (search_check(&request->search, err) < 0 || read_records(request, input, cli) < 0 ||
 	    records_finish(&input->records, &input->profile, err) < 0)
 		return -1;
 	binaries_add_modules(&input->binaries, &input->profile, &input->records.tally.facts);
-	if (command->counts && annotate_counts(input, options, &cli->out, err) < 0)
+	if (request->counts && annotate_counts(input, options, &cli->out, err) < 0)
 		return -1;
-	if (command->listing && annotate_listing(input, options, &cli->out, err) < 0)
+	if (request->listing && annotate_listing(input, options, &cli->out, err) < 0)
 		return -1;
-	if (!command->counts && !command->listing) {
+	if (!request->counts && !request->listing) {
 		explain_profile(&input->profile, err);
 		if (annotate_functions(input, options, &cli->out, err) < 0)
 			return -1;
@@ -222,39 +222,39 @@ static int run(struct command *command, struct annotate_input *input, struct cli
 	binaries_explain(&input->binaries, err);
 	selection_warn_unmatched(options->selection, err);
 	whole_names_warn_missing(&input->profile.whole_names, err);
-	return search_check_unchanged(&command->search, err);
+	return search_check_unchanged(&request->search, err);
 }
 
 int main(int argc, char **argv)
 {
-	struct command command = { .options = { .context = WHOLE_FUNCTION, .min_count = 1 },
+	struct request request = { .options = { .context = WHOLE_FUNCTION, .min_count = 1 },
 				   .reporting.min_percent = -1,
-				   .input.binaries.search = &command.search };
-	struct annotate_input *input = &command.input;
+				   .input.binaries.search = &request.search };
+	struct annotate_input *input = &request.input;
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);
 	for (int key; (key = cli_next(&cli));)
-		take_option(&command, &cli, key);
-	settle_options(&command, &cli);
-	take_binaries(&command, &cli);
+		take_option(&request, &cli, key);
+	settle_options(&request, &cli);
+	take_binaries(&request, &cli);
 	tally_init(&input->records.tally);
 	profile_init(&input->profile, &(struct profile_options){
-					      .unit = command.reporting.profile.unit,
-					      .full_names = command.reporting.profile.full_names ||
-							    command.counts || command.listing,
+					      .unit = request.reporting.profile.unit,
+					      .full_names = request.reporting.profile.full_names ||
+							    request.counts || request.listing,
 					      .keep_whole_names = true,
 					      .keep_files = true });
 
-	int rc = run(&command, input, &cli);
+	int rc = run(&request, input, &cli);
 
-	strings_free(&command.names);
+	strings_free(&request.names);
 	strings_free(&input->caller_modules);
 	binaries_free(&input->binaries);
 	profile_free(&input->profile);
 	records_free(&input->records);
-	search_free(&command.search);
-	inputs_free(&command.inputs);
-	reporting_free(&command.reporting);
+	search_free(&request.search);
+	inputs_free(&request.inputs);
+	reporting_free(&request.reporting);
 	return cli_finish(&cli, rc);
 }

@@ -24,7 +24,7 @@ static int print_reports(struct request *request, struct cli *cli)
 	if (!rc && reports & REPORT_SOURCE)
 		rc = print_source(&data, request, cli);
 	if (!rc && reports & REPORT_FUNCTION_ORDER)
-		rc = print_function_order(&data, request, cli);
+		rc = print_function_order(&data, request, cli, &cli->out);
 	if (!rc && reports & REPORT_FILE_ORDER)
 		rc = print_file_order(&data, request, cli);
 	view_free(&whole);

@@ -2,8 +2,8 @@
 #include "base/escape.h"
 #include "gprof/reports.h"
 
-static int order_functions(struct dataset *data, struct request *request, struct cli *cli,
-			   struct output *out)
+int print_function_order(struct dataset *data, struct request *request, struct cli *cli,
+			 struct output *out)
 {
 	struct pipeline pipeline = { 0 };
 
@@ -13,11 +13,6 @@ static int order_functions(struct dataset *data, struct request *request, struct
 	pipeline_option(&pipeline, "--", request->binary);
 	pipeline_arg(&pipeline, "-");
 	return dataset_run(data, request, true, &pipeline, cli, out);
-}
-
-int print_function_order(struct dataset *data, struct request *request, struct cli *cli)
-{
-	return order_functions(data, request, cli, &cli->out);
 }
 
 /* Which object file defines each function. */
@@ -100,7 +95,7 @@ int print_file_order(struct dataset *data, struct request *request, struct cli *
 	int rc = read_map(&map, request->object_map, &cli->err);
 
 	if (!rc)
-		rc = order_functions(data, request, cli, &order);
+		rc = print_function_order(data, request, cli, &order);
 	if (!rc)
 		print_files(&map, output_bytes(&order), &cli->out);
 	output_free(&order);

@@ -1,4 +1,4 @@
-/* The outputs of prof-gprof. Each appends to cli->out. */
+/* The outputs of prof-gprof. Each appends to cli->out, or to @out if it takes one. */
 #ifndef PROF_GPROF_REPORTS_H
 #define PROF_GPROF_REPORTS_H
 #include "gprof/view.h"
@@ -21,7 +21,8 @@ int print_counts(struct dataset *data, struct request *request, struct cli *cli)
 int print_source(struct dataset *data, struct request *request, struct cli *cli);
 
 /* -r and -R, through prof-encode. In ordering.c. */
-int print_function_order(struct dataset *data, struct request *request, struct cli *cli);
+int print_function_order(struct dataset *data, struct request *request, struct cli *cli,
+			 struct output *out);
 int print_file_order(struct dataset *data, struct request *request, struct cli *cli);
 
 /* -i, through prof-decode. In file_info.c. */

@@ -1,7 +1,7 @@
 /*
- * The shares flow down the call graph. A needed function has 1 and a barred one 0. Any other has
- * the mean of its callers' shares, weighted by their calls. So if a needed function makes one of
- * the ten calls to f, a tenth of f's time counts. As in gprof, a cycle takes its share as a whole.
+ * The shares flow down the call graph. An included function has 1 and an excluded one 0. Any other
+ * has the mean of its callers' shares, weighted by their calls. So if an included function makes
+ * one of the ten calls to f, a tenth of f's time counts. As in gprof, a cycle has one share.
  */
 #include "gprof/time_choice.h"
 
@@ -13,11 +13,11 @@ static double component_share(const struct time_choice *time, const struct view 
 			      double counted_calls)
 {
 	for (uint32_t i = 0; i < component->size; i++) {
-		if (view_node_is_in(view, graph->members[component->first + i], time->needed))
+		if (view_node_is_in(view, graph->members[component->first + i], time->included))
 			return 1;
 	}
 	if (!component->calls)
-		return !time->needed;
+		return !time->included;
 	return counted_calls / (double)component->calls;
 }
 
@@ -31,7 +31,7 @@ static void pass_down(const struct call_graph *graph, uint32_t node, double shar
 	}
 }
 
-static void find_scales(struct time_choice *time, const struct view *view)
+static void find_shares(struct time_choice *time, const struct view *view)
 {
 	struct call_graph graph;
 
@@ -48,10 +48,10 @@ static void find_scales(struct time_choice *time, const struct view *view)
 			uint32_t node = graph.members[component->first + i];
 			uint32_t function = view_function(view, node);
 
-			if (view_node_is_in(view, node, time->barred))
+			if (view_node_is_in(view, node, time->excluded))
 				continue;
 			if (function != NO_ID)
-				time->scales[function] = share;
+				time->shares[function] = share;
 			pass_down(&graph, node, share, counted_calls);
 		}
 	}
@@ -63,21 +63,21 @@ struct time_choice time_choice_make(const struct view *whole)
 {
 	const struct dataset *data = whole->data;
 	struct time_choice time = {
-		.barred = dataset_matches(data, whole->request, FOR_TIME, true),
-		.scales = mem_zero(data->functions.keys.n, sizeof(*time.scales)),
+		.excluded = dataset_matches(data, whole->request, FOR_TIME, true),
+		.shares = mem_zero(data->functions.keys.n, sizeof(*time.shares)),
 	};
 
 	if (request_has_choice(whole->request, FOR_TIME, false))
-		time.needed = dataset_matches(data, whole->request, FOR_TIME, false);
-	for (size_t i = 0; time.needed && i < data->functions.keys.n; i++)
-		time.barred[i] &= !time.needed[i];
-	find_scales(&time, whole);
+		time.included = dataset_matches(data, whole->request, FOR_TIME, false);
+	for (size_t i = 0; time.included && i < data->functions.keys.n; i++)
+		time.excluded[i] &= !time.included[i];
+	find_shares(&time, whole);
 	return time;
 }
 
 void time_choice_free(struct time_choice *time)
 {
-	free(time->needed);
-	free(time->barred);
-	free(time->scales);
+	free(time->included);
+	free(time->excluded);
+	free(time->shares);
 }

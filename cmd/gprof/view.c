@@ -51,18 +51,18 @@ static struct frame printed_frame(const struct view *view, uint32_t id)
 	return frame;
 }
 
-/* As with arcs, the innermost function that is needed or barred decides. */
+/* As with arcs, the innermost function that is included or excluded decides. */
 static bool stack_counts(const struct view *view, const struct tally_entry *entry)
 {
 	for (size_t i = 0; i < entry->depth; i++) {
 		uint32_t function = view->data->function_of[entry->frames[i]];
 
-		if (function != NO_ID && view->time->barred[function])
+		if (function != NO_ID && view->time->excluded[function])
 			return false;
-		if (function != NO_ID && view->time->needed && view->time->needed[function])
+		if (function != NO_ID && view->time->included && view->time->included[function])
 			return true;
 	}
-	return !view->time->needed;
+	return !view->time->included;
 }
 
 /* How much of the sample @rec counts, from 0 to 1. */
@@ -88,13 +88,12 @@ static int add_records(struct view *view, struct error *err)
 		for (size_t i = 0; i < entry->depth; i++)
 			vec_add(&frames, printed_frame(view, entry->frames[i]));
 
-		struct record rec = { entry->count,
-				      tally_unit(tally, entry),
-				      tally_kind(tally, entry),
-				      frames.v,
-				      frames.n,
-				      entry->samples,
-				      0 };
+		struct record rec = { .count = entry->count,
+				      .unit = tally_unit(tally, entry),
+				      .kind = tally_kind(tally, entry),
+				      .frames = frames.v,
+				      .depth = frames.n,
+				      .samples = entry->samples };
 		double share = view->time && rec.kind == RECORD_SAMPLE
 				       ? counted_share(view, entry, &rec)
 				       : 1;

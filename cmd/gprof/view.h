@@ -6,15 +6,15 @@
 
 /* Whose time the call graph counts. The arrays go by function. */
 struct time_choice {
-	bool *needed;	/* count only the time under these; NULL if none was asked for */
-	bool *barred;	/* leave out the time under these */
-	double *scales; /* the share of its own time that counts, as the arcs estimate it */
+	bool *included; /* count only the time under these; NULL if none was asked for */
+	bool *excluded; /* leave out the time under these */
+	double *shares; /* the share of its own time that counts, as the arcs estimate it */
 };
 
 /* That share for @function, which may be NO_ID. */
 static inline double time_share(const struct time_choice *time, uint32_t function)
 {
-	return function != NO_ID ? time->scales[function] : !time->needed;
+	return function != NO_ID ? time->shares[function] : !time->included;
 }
 
 struct view {

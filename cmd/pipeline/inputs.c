@@ -11,7 +11,7 @@
 #define FILE_LABEL_OPTION "--label=file"
 
 /* One profile to read, and what is known of it. */
-struct source {
+struct file_set {
 	arguments operands;    /* as the user gave them */
 	struct paths files;    /* the same, with directories expanded */
 	arguments binaries;    /* borrowed */
@@ -99,46 +99,46 @@ static bool is_pipe(const char *path)
 }
 
 /* Look at the regular files. A pipe can be read only once, so it is probed when its turn comes. */
-static int probe_files(struct source *source, struct error *err)
+static int probe_files(struct file_set *set, struct error *err)
 {
 	int rc = 0;
 
-	for (size_t i = 0; !rc && !source->has_samples && i < source->files.list.n; i++) {
-		const char *path = source->files.list.v[i];
+	for (size_t i = 0; !rc && !set->has_samples && i < set->files.list.n; i++) {
+		const char *path = set->files.list.v[i];
 		enum content content = CONTENT_STREAM;
 
 		if (is_pipe(path))
 			continue;
-		source->starts_with_gmon = probe_is_gmon(path);
-		if (source->starts_with_gmon)
+		set->starts_with_gmon = probe_is_gmon(path);
+		if (set->starts_with_gmon)
 			content = CONTENT_SAMPLES;
 		else
 			rc = probe_file(path, &content, err);
-		source->has_samples |= content == CONTENT_SAMPLES;
-		source->has_file_labels |= content == CONTENT_STREAM_BY_FILE;
+		set->has_samples |= content == CONTENT_SAMPLES;
+		set->has_file_labels |= content == CONTENT_STREAM_BY_FILE;
 	}
 	return rc;
 }
 
 /* Several stored streams, such as those of MPI ranks, can still be told apart by file. */
-static bool lacks_file_labels(const struct inputs *inputs, const struct source *source)
+static bool lacks_file_labels(const struct inputs *inputs, const struct file_set *set)
 {
-	return has_argument(&inputs->labels, FILE_LABEL_OPTION) && source->files.list.n > 1 &&
-	       !source->has_file_labels;
+	return has_argument(&inputs->labels, FILE_LABEL_OPTION) && set->files.list.n > 1 &&
+	       !set->has_file_labels;
 }
 
-static bool needs_stages(const struct inputs *inputs, const struct source *source)
+static bool needs_stages(const struct inputs *inputs, const struct file_set *set)
 {
-	return source->has_samples || (source->symbolize && !inputs->symbolizes_itself) ||
-	       inputs->decoder_options.n || lacks_file_labels(inputs, source);
+	return set->has_samples || (set->symbolize && !inputs->symbolizes_itself) ||
+	       inputs->decoder_options.n || lacks_file_labels(inputs, set);
 }
 
 static void add_labels(struct pipeline *pipeline, const struct inputs *inputs,
-		       const struct source *source)
+		       const struct file_set *set)
 {
 	vec_each(label, &inputs->labels) {
-		bool needed = source->has_samples || (!strcmp(*label, FILE_LABEL_OPTION) &&
-						      lacks_file_labels(inputs, source));
+		bool needed = set->has_samples || (!strcmp(*label, FILE_LABEL_OPTION) &&
+						   lacks_file_labels(inputs, set));
 
 		pipeline_flag(pipeline, needed && !has_argument(&inputs->decoder_options, *label),
 			      *label);
@@ -146,19 +146,19 @@ static void add_labels(struct pipeline *pipeline, const struct inputs *inputs,
 }
 
 static void add_decoder(struct pipeline *pipeline, const struct inputs *inputs,
-			const struct source *source)
+			const struct file_set *set)
 {
-	if (inputs->merge && source->starts_with_gmon && source->files.list.n > 1) {
+	if (inputs->merge && set->starts_with_gmon && set->files.list.n > 1) {
 		pipeline_add(pipeline, "prof-merge");
 	} else {
 		pipeline_add(pipeline, "prof-decode");
 		pipeline_flag(pipeline, inputs->no_callers, "--no-callers");
-		vec_each(binary, &source->binaries)
+		vec_each(binary, &set->binaries)
 			pipeline_option(pipeline, "--binary", *binary);
 		pipeline_args(pipeline, &inputs->search_options);
 	}
 	pipeline_args(pipeline, &inputs->decoder_options);
-	add_labels(pipeline, inputs, source);
+	add_labels(pipeline, inputs, set);
 	pipeline_arg(pipeline, "--");
 }
 
@@ -173,26 +173,25 @@ static void add_symbolizer(struct pipeline *pipeline, const struct inputs *input
 	pipeline_args(pipeline, binaries);
 }
 
-/* Read @source through prof-decode and prof-symbolize. If @opened is given, they read that. */
-static int read_through_stages(struct inputs *inputs, struct cli *cli, const struct source *source,
+/* Read @set through prof-decode and prof-symbolize. If @opened is given, they read that. */
+static int read_through_stages(struct inputs *inputs, struct cli *cli, const struct file_set *set,
 			       struct input *opened, struct sink *sink)
 {
-	bool needs_names = !inputs->unsymbolized_ok || source->binaries.n;
+	bool needs_names = !inputs->unsymbolized_ok || set->binaries.n;
 	struct pipeline pipeline = { .warnings = inputs->warnings };
 
 	if (opened)
 		pipeline_add_source(&pipeline, opened);
-	add_decoder(&pipeline, inputs, source);
+	add_decoder(&pipeline, inputs, set);
 	if (!opened)
-		pipeline_args(&pipeline, &source->operands);
-	if (!inputs->symbolizes_itself &&
-	    (source->symbolize || (source->has_samples && needs_names)))
-		add_symbolizer(&pipeline, inputs, &source->binaries);
+		pipeline_args(&pipeline, &set->operands);
+	if (!inputs->symbolizes_itself && (set->symbolize || (set->has_samples && needs_names)))
+		add_symbolizer(&pipeline, inputs, &set->binaries);
 	return pipeline_read(&pipeline, cli, STDIN_FILENO, sink);
 }
 
-/* Read one file of @source alone. If it is a pipe, it may turn out to need the stages. */
-static int read_file(struct inputs *inputs, struct cli *cli, struct source source, const char *path,
+/* Read one file of @set alone. If it is a pipe, it may turn out to need the stages. */
+static int read_file(struct inputs *inputs, struct cli *cli, struct file_set set, const char *path,
 		     struct sink *sink)
 {
 	struct input in = { 0 };
@@ -202,48 +201,46 @@ static int read_file(struct inputs *inputs, struct cli *cli, struct source sourc
 	if (!rc)
 		rc = probe_content(&in, &content, &cli->err);
 	if (!rc) {
-		source.has_samples = content == CONTENT_SAMPLES;
-		rc = needs_stages(inputs, &source)
-			     ? read_through_stages(inputs, cli, &source, &in, sink)
-			     : stream_read(&in, sink, &cli->err);
+		set.has_samples = content == CONTENT_SAMPLES;
+		rc = needs_stages(inputs, &set) ? read_through_stages(inputs, cli, &set, &in, sink)
+						: stream_read(&in, sink, &cli->err);
 	}
 	input_close(&in);
 	input_free(&in);
 	return rc;
 }
 
-static int read_files(struct inputs *inputs, struct cli *cli, struct source *source,
+static int read_files(struct inputs *inputs, struct cli *cli, struct file_set *set,
 		      struct sink *sink)
 {
-	const char *const *paths = source->files.list.v;
-	size_t n = source->files.list.n;
+	const char *const *paths = set->files.list.v;
+	size_t n = set->files.list.n;
 	int rc = 0;
 
-	if (needs_stages(inputs, source) && (n > 1 || !is_pipe(*paths))) {
+	if (needs_stages(inputs, set) && (n > 1 || !is_pipe(*paths))) {
 		/* prof-decode opens these pipes itself, so what they hold stays unknown here. */
-		for (size_t i = 0; !source->has_samples && i < n; i++)
-			source->has_samples = is_pipe(paths[i]);
-		return read_through_stages(inputs, cli, source, NULL, sink);
+		for (size_t i = 0; !set->has_samples && i < n; i++)
+			set->has_samples = is_pipe(paths[i]);
+		return read_through_stages(inputs, cli, set, NULL, sink);
 	}
 	for (size_t i = 0; !rc && i < n; i++)
-		rc = read_file(inputs, cli, *source, paths[i], sink);
+		rc = read_file(inputs, cli, *set, paths[i], sink);
 	return rc;
 }
 
-/* Read and free @source. */
-static int read_source(struct inputs *inputs, struct cli *cli, struct source *source,
-		       struct sink *sink)
+/* Read and free @set. */
+static int read_set(struct inputs *inputs, struct cli *cli, struct file_set *set, struct sink *sink)
 {
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < source->operands.n; i++)
-		rc = paths_add(&source->files, source->operands.v[i], &cli->err);
+	for (size_t i = 0; !rc && i < set->operands.n; i++)
+		rc = paths_add(&set->files, set->operands.v[i], &cli->err);
 	if (!rc)
-		rc = probe_files(source, &cli->err);
+		rc = probe_files(set, &cli->err);
 	if (!rc)
-		rc = read_files(inputs, cli, source, sink);
-	vec_free(&source->operands);
-	paths_free(&source->files);
+		rc = read_files(inputs, cli, set, sink);
+	vec_free(&set->operands);
+	paths_free(&set->files);
 	return rc;
 }
 
@@ -259,17 +256,17 @@ int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink)
 {
 	inputs_take_binaries(inputs, cli);
 
-	struct source source = { .binaries = inputs->binaries,
-				 .symbolize = inputs->binaries.n || inputs->wants_symbolizer };
+	struct file_set set = { .binaries = inputs->binaries,
+				.symbolize = inputs->binaries.n || inputs->wants_symbolizer };
 
 	for (char **operand = cli->operands; *operand; operand++)
-		vec_add(&source.operands, *operand);
+		vec_add(&set.operands, *operand);
 	/* If nothing is piped in, a binary alone stands for itself and gmon.out. */
-	if (!source.operands.n && inputs->binaries.n && !has_standard_input())
-		vec_add(&source.operands, cli_implied_input(cli, "gmon.out"));
-	if (!source.operands.n)
-		vec_add(&source.operands, "-");
-	if (read_source(inputs, cli, &source, sink) < 0)
+	if (!set.operands.n && inputs->binaries.n && !has_standard_input())
+		vec_add(&set.operands, cli_implied_input(cli, "gmon.out"));
+	if (!set.operands.n)
+		vec_add(&set.operands, "-");
+	if (read_set(inputs, cli, &set, sink) < 0)
 		return -1;
 	return inputs->lists_functions && inputs->binaries.n
 		       ? inputs_read_code(inputs, cli, "--functions", sink)
@@ -299,12 +296,12 @@ int inputs_read_side(struct inputs *inputs, struct cli *cli, const char *path, c
 {
 	inputs_take_binaries(inputs, cli);
 
-	struct source source = { .binaries =
-					 binary ? (arguments){ &binary, 1, 1 } : inputs->binaries,
-				 .symbolize = binary };
+	struct file_set set = { .binaries =
+					binary ? (arguments){ &binary, 1, 1 } : inputs->binaries,
+				.symbolize = binary };
 
-	vec_add(&source.operands, path);
-	return read_source(inputs, cli, &source, sink);
+	vec_add(&set.operands, path);
+	return read_set(inputs, cli, &set, sink);
 }
 
 void inputs_free(struct inputs *inputs)

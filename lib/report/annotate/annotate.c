@@ -3,7 +3,7 @@
 #include "report/annotate/layout.h"
 #include "report/ticks.h"
 
-static const struct layout *const layouts[] = {
+static const struct layout_ops *const layouts[] = {
 	[ANNOTATE_TEXT] = &layout_text,
 	[ANNOTATE_TSV] = &layout_tsv,
 	[ANNOTATE_HTML] = &layout_html,
@@ -93,12 +93,12 @@ static struct ranking choose(struct annotate_input *input, const struct measure 
 }
 
 /* Open the binaries, so that a wrong one stops the report before it starts, and read the lines. */
-static int prepare(struct annotate_input *input, struct report *report, struct error *err)
+static int prepare(struct annotate_input *input, struct document *doc, struct error *err)
 {
-	const struct annotate_options *options = report->options;
+	const struct annotate_options *options = doc->options;
 	size_t number = 0;
 
-	vec_each(ranking, &report->rankings) {
+	vec_each(ranking, &doc->rankings) {
 		vec_each(function, &ranking->functions) {
 			struct module_code *module =
 				binaries_open(&input->binaries, function->node->module, err);
@@ -114,22 +114,22 @@ static int prepare(struct annotate_input *input, struct report *report, struct e
 	return 0;
 }
 
-static int print_ranking(struct annotate_input *input, const struct report *report,
+static int print_ranking(struct annotate_input *input, const struct document *doc,
 			 const struct ranking *ranking, struct error *err)
 {
-	const struct layout *layout = layouts[report->options->format];
+	const struct layout_ops *layout = layouts[doc->options->format];
 
 	if (layout->ranking)
-		layout->ranking(report, ranking);
+		layout->ranking(doc, ranking);
 	vec_each(function, &ranking->functions) {
 		struct annotation annotation;
 		int rc = annotation_init(&annotation, input, function->id, ranking->measure,
-					 report->options, err);
+					 doc->options, err);
 
 		if (!rc)
-			layout->function(report, ranking, function, &annotation);
+			layout->function(doc, ranking, function, &annotation);
 		annotation_free(&annotation);
-		if (rc < 0 || output_check(report->out, err) < 0)
+		if (rc < 0 || output_check(doc->out, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -166,26 +166,26 @@ static struct str program_name(struct annotate_input *input)
 int annotate_functions(struct annotate_input *input, const struct annotate_options *options,
 		       struct output *out, struct error *err)
 {
-	const struct layout *layout = layouts[options->format];
-	struct report report = { .profile = &input->profile,
-				 .program = program_name(input),
-				 .options = options,
-				 .out = out };
+	const struct layout_ops *layout = layouts[options->format];
+	struct document doc = { .profile = &input->profile,
+				.program = program_name(input),
+				.options = options,
+				.out = out };
 
 	profile_select(&input->profile, options->selection);
 	vec_each(measure, &input->profile.measures)
-		vec_add(&report.rankings, choose(input, measure, options));
+		vec_add(&doc.rankings, choose(input, measure, options));
 
-	int rc = prepare(input, &report, err);
+	int rc = prepare(input, &doc, err);
 
 	if (!rc && layout->begin)
-		layout->begin(&report);
-	for (size_t i = 0; !rc && i < report.rankings.n; i++)
-		rc = print_ranking(input, &report, &report.rankings.v[i], err);
+		layout->begin(&doc);
+	for (size_t i = 0; !rc && i < doc.rankings.n; i++)
+		rc = print_ranking(input, &doc, &doc.rankings.v[i], err);
 	if (!rc && layout->end)
-		layout->end(&report);
-	vec_each(ranking, &report.rankings)
+		layout->end(&doc);
+	vec_each(ranking, &doc.rankings)
 		vec_free(&ranking->functions);
-	vec_free(&report.rankings);
+	vec_free(&doc.rankings);
 	return rc;
 }

@@ -9,14 +9,14 @@ enum exit_kind {
 	STOPS,	   /* a return or an unconditional jump */
 };
 
-struct runs {
+struct run_count {
 	count_t count;
 	bool known;
 };
 
 /* An edge that does not exist is known to have no runs. */
 struct flow_edge {
-	struct runs runs;
+	struct run_count runs;
 	uint32_t to;	  /* NO_ID if it leaves the function */
 	uint32_t next_in; /* the next edge to the same block, or NO_ID */
 };
@@ -30,7 +30,7 @@ enum {
 struct basic_block {
 	uint64_t address;
 	size_t first, end; /* its ranges */
-	struct runs runs;
+	struct run_count runs;
 	uint32_t first_in; /* an edge, or NO_ID */
 	uint32_t edges_in, unknown_in;
 	count_t sum_in; /* of the edges that are known */
@@ -193,7 +193,7 @@ static void take_count(struct flow *flow, struct basic_block *block, struct code
 		next->metrics.run_kind = RUNS_COUNTED;
 		vec_add(&body->blocks, *next);
 	}
-	block->runs = (struct runs){ next->metrics.runs, true };
+	block->runs = (struct run_count){ next->metrics.runs, true };
 }
 
 /* Nothing leads to the padding that aligns a block. */
@@ -221,7 +221,7 @@ static void settle_edge(struct flow *flow, uint32_t id, count_t count)
 
 	if (edge->runs.known)
 		return;
-	edge->runs = (struct runs){ count, true };
+	edge->runs = (struct run_count){ count, true };
 	if (id / EDGES_OUT < flow->blocks.n)
 		vec_add(&flow->pending, id / EDGES_OUT);
 	if (edge->to != NO_ID) {
@@ -236,14 +236,14 @@ static void balance_block(struct flow *flow, uint32_t id)
 {
 	struct basic_block *block = &flow->blocks.v[id];
 	uint32_t out = id * EDGES_OUT;
-	struct runs falls = flow->edges.v[out + FALLS].runs,
-		    jumps = flow->edges.v[out + JUMPS].runs;
+	struct run_count falls = flow->edges.v[out + FALLS].runs,
+			 jumps = flow->edges.v[out + JUMPS].runs;
 	count_t sum_out = falls.count + jumps.count;
 
 	if (!block->runs.known && falls.known && jumps.known)
-		block->runs = (struct runs){ sum_out, true };
+		block->runs = (struct run_count){ sum_out, true };
 	if (!block->runs.known && !block->unknown_in && (block->sum_in || !flow->has_indirect))
-		block->runs = (struct runs){ block->sum_in, true };
+		block->runs = (struct run_count){ block->sum_in, true };
 	if (!block->runs.known)
 		return;
 

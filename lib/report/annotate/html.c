@@ -91,17 +91,16 @@ static void put_index_name(struct output *out, struct str name)
 	put_breakable(out, str_between(own.p + own.len, name.p + name.len));
 }
 
-static void put_tooltip(const struct report *report, const struct shown_function *function)
+static void put_tooltip(const struct document *doc, const struct shown_function *function)
 {
-	PUT(report->out, " title=\"");
-	markup_text(report->out,
-		    whole_names_find(&report->profile->whole_names, function->node->name));
-	PUT(report->out, "\"");
+	PUT(doc->out, " title=\"");
+	markup_text(doc->out, whole_names_find(&doc->profile->whole_names, function->node->name));
+	PUT(doc->out, "\"");
 }
 
-static void put_index(const struct report *report, const struct ranking *ranking)
+static void put_index(const struct document *doc, const struct ranking *ranking)
 {
-	struct output *out = report->out, text = { 0 }, scratch = { 0 };
+	struct output *out = doc->out, text = { 0 }, scratch = { 0 };
 	struct clashes clashes = { 0 };
 	u128 heaviest = 0;
 
@@ -110,7 +109,7 @@ static void put_index(const struct report *report, const struct ranking *ranking
 		clashes_add(&clashes, name_fit(function->node->name, INDEX_NAME_WIDTH, &scratch));
 	}
 	PUT(out, "<p>");
-	print_summary(&text, report, ranking);
+	print_summary(&text, doc, ranking);
 	put_collected(out, &text);
 	PUT(out, "</p>\n");
 	vec_each(function, &ranking->functions) {
@@ -119,7 +118,7 @@ static void put_index(const struct report *report, const struct ranking *ranking
 		output_printf(out, "<a href=\"#f%zu\" style=\"--w:", function->number);
 		print_percent(out, function->weight, heaviest, 0);
 		PUT(out, "\"");
-		put_tooltip(report, function);
+		put_tooltip(doc, function);
 		PUT(out, "><b>");
 		print_percent(out, function->weight, ranking->weight, 0);
 		PUT(out, "</b><span>");
@@ -131,34 +130,34 @@ static void put_index(const struct report *report, const struct ranking *ranking
 	output_free(&scratch);
 }
 
-static void put_title(const struct report *report)
+static void put_title(const struct document *doc)
 {
-	output_str(report->out, report->program.len ? STR("Profile of ") : STR("Profile"));
-	markup_text(report->out, report->program);
+	output_str(doc->out, doc->program.len ? STR("Profile of ") : STR("Profile"));
+	markup_text(doc->out, doc->program);
 }
 
-static void html_begin(const struct report *report)
+static void html_begin(const struct document *doc)
 {
-	struct output *out = report->out;
+	struct output *out = doc->out;
 
 	PUT(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 		 "<meta name=\"viewport\" content=\"width=device-width\">\n<title>");
-	put_title(report);
+	put_title(doc);
 	output_printf(out, "</title>\n<style>\n%s</style>\n<nav>\n<h1>", page_style);
-	put_title(report);
+	put_title(doc);
 	PUT(out, "</h1>\n");
-	vec_each(ranking, &report->rankings)
-		put_index(report, ranking);
+	vec_each(ranking, &doc->rankings)
+		put_index(doc, ranking);
 	PUT(out, "</nav>\n<main>\n");
 }
 
-static void html_ranking(const struct report *report, const struct ranking *ranking)
+static void html_ranking(const struct document *doc, const struct ranking *ranking)
 {
-	if (report->rankings.n == 1)
+	if (doc->rankings.n == 1)
 		return;
-	PUT(report->out, "<p>");
-	markup_text(report->out, ranking->measure->unit.name);
-	PUT(report->out, "</p>\n");
+	PUT(doc->out, "<p>");
+	markup_text(doc->out, ranking->measure->unit.name);
+	PUT(doc->out, "</p>\n");
 }
 
 static void put_anchor(struct output *out, const struct shown_function *function, uint64_t address)
@@ -286,14 +285,14 @@ static void put_row(struct output *out, const struct ranking *ranking,
 	PUT(out, "</tr>\n");
 }
 
-static void put_header(const struct report *report, const struct ranking *ranking,
+static void put_header(const struct document *doc, const struct ranking *ranking,
 		       const struct shown_function *function, const struct annotation *annotation,
 		       bool has_hottest)
 {
-	struct output *out = report->out, text = { 0 };
+	struct output *out = doc->out, text = { 0 };
 
 	PUT(out, "<header><h2");
-	put_tooltip(report, function);
+	put_tooltip(doc, function);
 	PUT(out, "><b>");
 	print_percent(out, function->weight, ranking->weight, 0);
 	PUT(out, "</b>");
@@ -318,12 +317,12 @@ static void put_header(const struct report *report, const struct ranking *rankin
 	PUT(out, "</p></header>\n");
 }
 
-static void html_function(const struct report *report, const struct ranking *ranking,
+static void html_function(const struct document *doc, const struct ranking *ranking,
 			  const struct shown_function *function,
 			  const struct annotation *annotation)
 {
 	struct columns columns = columns_of(ranking, annotation);
-	struct output *out = report->out;
+	struct output *out = doc->out;
 	struct pairs shown = { 0 };
 
 	vec_each(row, &annotation->rows) {
@@ -331,7 +330,7 @@ static void html_function(const struct report *report, const struct ranking *ran
 			pairs_add(&shown, row->range->address, 0);
 	}
 	output_printf(out, "<section id=f%zu>\n", function->number);
-	put_header(report, ranking, function, annotation, columns.hottest);
+	put_header(doc, ranking, function, annotation, columns.hottest);
 	PUT(out, "<div><table>\n<tr>");
 	if (columns.samples)
 		output_printf(out, "<th>share<th>%s", count_title(ranking));
@@ -344,12 +343,12 @@ static void html_function(const struct report *report, const struct ranking *ran
 	PUT(out, "</table></div>\n</section>\n");
 }
 
-static void html_end(const struct report *report)
+static void html_end(const struct document *doc)
 {
-	PUT(report->out, "</main>\n</html>\n");
+	PUT(doc->out, "</main>\n</html>\n");
 }
 
-const struct layout layout_html = {
+const struct layout_ops layout_html = {
 	.begin = html_begin,
 	.ranking = html_ranking,
 	.function = html_function,

@@ -132,14 +132,14 @@ void print_totals(struct output *out, const struct ranking *ranking,
 	}
 }
 
-void print_summary(struct output *out, const struct report *report, const struct ranking *ranking)
+void print_summary(struct output *out, const struct document *doc, const struct ranking *ranking)
 {
 	size_t n = ranking->functions.n;
 	u128 shown = 0;
 
 	vec_each(function, &ranking->functions)
 		shown += function->weight;
-	if (report->rankings.n > 1)
+	if (doc->rankings.n > 1)
 		output_printf(out, "%.*s: ", STR_FMT(ranking->measure->unit.name));
 	output_printf(out, "%zu function%s with ", n, n == 1 ? "" : "s");
 	print_percent(out, shown, ranking->weight, 0);

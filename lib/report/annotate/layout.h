@@ -23,7 +23,7 @@ struct ranking {
 	VEC(struct shown_function) functions;
 };
 
-struct report {
+struct document {
 	struct profile *profile;
 	struct str program; /* its base name; empty if it is not known */
 	const struct annotate_options *options;
@@ -32,16 +32,16 @@ struct report {
 };
 
 /* Only `function` is required. */
-struct layout {
-	void (*begin)(const struct report *report);
-	void (*ranking)(const struct report *report, const struct ranking *ranking);
-	void (*function)(const struct report *report, const struct ranking *ranking,
+struct layout_ops {
+	void (*begin)(const struct document *doc);
+	void (*ranking)(const struct document *doc, const struct ranking *ranking);
+	void (*function)(const struct document *doc, const struct ranking *ranking,
 			 const struct shown_function *function,
 			 const struct annotation *annotation);
-	void (*end)(const struct report *report);
+	void (*end)(const struct document *doc);
 };
 
-extern const struct layout layout_text, layout_tsv, layout_html;
+extern const struct layout_ops layout_text, layout_tsv, layout_html;
 
 /* What the text and HTML layouts have in common. */
 
@@ -73,6 +73,6 @@ void print_percent(struct output *out, u128 part, u128 whole, size_t width);
 void print_totals(struct output *out, const struct ranking *ranking,
 		  const struct shown_function *function);
 /* What the whole ranking holds, and how much of it is shown. */
-void print_summary(struct output *out, const struct report *report, const struct ranking *ranking);
+void print_summary(struct output *out, const struct document *doc, const struct ranking *ranking);
 
 #endif

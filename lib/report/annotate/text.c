@@ -17,8 +17,8 @@ enum {
 
 static const char *const heat_styles[HEAT_LEVELS + 1] = { NULL, "32", "33", "31", "1;31" };
 
-struct printer {
-	const struct report *report;
+struct row_printer {
+	const struct document *doc;
 	const struct ranking *ranking;
 	const struct shown_function *function;
 	const struct annotation *annotation;
@@ -27,18 +27,18 @@ struct printer {
 	struct output text; /* a line is put together here, to be cut or wrapped */
 };
 
-static void start_style(const struct report *report, const char *style)
+static void start_style(const struct document *doc, const char *style)
 {
-	if (!report->options->color || !style)
+	if (!doc->options->color || !style)
 		return;
-	output_str(report->out, STR("\033["));
-	output_str(report->out, str_of(style));
-	output_char(report->out, 'm');
+	output_str(doc->out, STR("\033["));
+	output_str(doc->out, str_of(style));
+	output_char(doc->out, 'm');
 }
 
-static void end_style(const struct report *report, const char *style)
+static void end_style(const struct document *doc, const char *style)
 {
-	start_style(report, style ? "0" : NULL);
+	start_style(doc, style ? "0" : NULL);
 }
 
 /* Print @text in lines of at most @columns, each after @indent spaces, and empty it. */
@@ -71,11 +71,11 @@ static void print_cut(struct output *out, struct output *text, size_t width)
 	text->buffer.n = 0;
 }
 
-static void print_metrics(const struct printer *printer, const struct row *row)
+static void print_metrics(const struct row_printer *printer, const struct row *row)
 {
 	const struct columns *columns = &printer->columns;
 	const struct metrics *metrics = &row->metrics;
-	struct output *out = printer->report->out;
+	struct output *out = printer->doc->out;
 
 	if (row->kind == ROW_LINE_HEADING && row->subtotal) {
 		output_char(out, '(');
@@ -96,7 +96,7 @@ static void print_metrics(const struct printer *printer, const struct row *row)
 }
 
 /* The file is left out if it would push the share out of @room. */
-static void print_inlined(struct printer *printer, const struct row *row, size_t room)
+static void print_inlined(struct row_printer *printer, const struct row *row, size_t room)
 {
 	struct output *out = &printer->text;
 
@@ -132,7 +132,7 @@ static struct str jump_mark(const struct code_range *range)
 }
 
 /* Put the text of @row in printer->text. */
-static void print_content(struct printer *printer, const struct row *row, size_t room)
+static void print_content(struct row_printer *printer, const struct row *row, size_t room)
 {
 	struct output *out = &printer->text;
 
@@ -161,10 +161,10 @@ static void print_content(struct printer *printer, const struct row *row, size_t
 	}
 }
 
-static void print_row(struct printer *printer, const struct row *row)
+static void print_row(struct row_printer *printer, const struct row *row)
 {
-	const struct report *report = printer->report;
-	struct output *out = report->out;
+	const struct document *doc = printer->doc;
+	struct output *out = doc->out;
 	const char *heat = heat_styles[row_heat(printer->ranking, &printer->columns, row)];
 	bool code = row->kind == ROW_LINE || row->kind == ROW_INSTRUCTION || row->kind == ROW_OTHER;
 	const char *style = code ? heat : row->kind == ROW_GAP ? FAINT : CYAN;
@@ -174,42 +174,42 @@ static void print_row(struct printer *printer, const struct row *row)
 	size_t room = printer->room - indent - guides * GUIDE_WIDTH;
 	char text[NUMBER_MAX];
 
-	start_style(report, heat);
+	start_style(doc, heat);
 	print_metrics(printer, row);
-	end_style(report, heat);
-	start_style(report, FAINT);
+	end_style(doc, heat);
+	start_style(doc, FAINT);
 	column_text(out, row_place(row, text), printer->columns.place + 2);
 	output_str(out, STR(" |"));
 	output_repeat(out, ' ', indent);
 	for (size_t i = 1; i <= guides; i++)
 		output_str(out,
 			   i == guides && row->kind == ROW_INLINED ? STR("   +") : STR("   |"));
-	end_style(report, FAINT);
+	end_style(doc, FAINT);
 	if (row->text.len || !code) {
 		output_char(out, ' ');
-		start_style(report, style);
+		start_style(doc, style);
 		print_content(printer, row, room - 1);
 		print_cut(out, &printer->text, room - 1);
-		end_style(report, style);
+		end_style(doc, style);
 	}
 	output_char(out, '\n');
 }
 
-static void print_heading(struct printer *printer)
+static void print_heading(struct row_printer *printer)
 {
 	const struct annotation *annotation = printer->annotation;
 	const struct shown_function *function = printer->function;
-	struct output *out = printer->report->out, *text = &printer->text;
-	size_t columns = printer->report->options->columns;
+	struct output *out = printer->doc->out, *text = &printer->text;
+	size_t columns = printer->doc->options->columns;
 
 	output_char(out, '\n');
-	start_style(printer->report, BOLD);
+	start_style(printer->doc, BOLD);
 	print_function_name(out, function->node->name,
 			    columns_left(columns, strlen("  [100.00%]")));
 	output_str(out, STR("  ["));
 	print_percent(out, function->weight, printer->ranking->weight, 0);
 	output_char(out, ']');
-	end_style(printer->report, BOLD);
+	end_style(printer->doc, BOLD);
 	output_char(out, '\n');
 	if (annotation->line) {
 		print_line_name(text, annotation->file, annotation->line);
@@ -229,10 +229,10 @@ static void print_heading(struct printer *printer)
 }
 
 /* This also settles the widths of the columns. */
-static void print_titles(struct printer *printer)
+static void print_titles(struct row_printer *printer)
 {
 	struct columns *columns = &printer->columns;
-	struct output *out = printer->report->out, *text = &printer->text;
+	struct output *out = printer->doc->out, *text = &printer->text;
 
 	if (columns->samples) {
 		columns->samples = MAX(columns->samples, strlen("samples"));
@@ -244,19 +244,19 @@ static void print_titles(struct printer *printer)
 		column_text(text, STR("runs"), columns->runs + 2);
 	}
 	column_text(text, STR("|"), columns->place + 4);
-	printer->room = columns_left(printer->report->options->columns, text->buffer.n);
-	start_style(printer->report, FAINT);
+	printer->room = columns_left(printer->doc->options->columns, text->buffer.n);
+	start_style(printer->doc, FAINT);
 	print_cut(out, text, SIZE_MAX);
-	end_style(printer->report, FAINT);
+	end_style(printer->doc, FAINT);
 	output_char(out, '\n');
 }
 
-static void text_function(const struct report *report, const struct ranking *ranking,
+static void text_function(const struct document *doc, const struct ranking *ranking,
 			  const struct shown_function *function,
 			  const struct annotation *annotation)
 {
-	struct printer printer = { report, ranking, function, annotation,
-				   .columns = columns_of(ranking, annotation) };
+	struct row_printer printer = { doc, ranking, function, annotation,
+				       .columns = columns_of(ranking, annotation) };
 
 	print_heading(&printer);
 	print_titles(&printer);
@@ -267,15 +267,15 @@ static void text_function(const struct report *report, const struct ranking *ran
 	output_free(&printer.text);
 }
 
-static void text_ranking(const struct report *report, const struct ranking *ranking)
+static void text_ranking(const struct document *doc, const struct ranking *ranking)
 {
 	struct output text = { 0 };
 
-	if (ranking > report->rankings.v)
-		output_char(report->out, '\n');
-	print_summary(&text, report, ranking);
-	print_wrapped(report->out, &text, 0, report->options->columns);
+	if (ranking > doc->rankings.v)
+		output_char(doc->out, '\n');
+	print_summary(&text, doc, ranking);
+	print_wrapped(doc->out, &text, 0, doc->options->columns);
 	output_free(&text);
 }
 
-const struct layout layout_text = { .ranking = text_ranking, .function = text_function };
+const struct layout_ops layout_text = { .ranking = text_ranking, .function = text_function };

@@ -1,10 +1,10 @@
 /* The layout for scripts: a row for each line or instruction that has samples or a count. */
 #include "report/annotate/layout.h"
 
-static void tsv_begin(const struct report *report)
+static void tsv_begin(const struct document *doc)
 {
-	output_str(report->out, STR("percent\tself\tsamples\tcalls\truns\tunit\tfunction\tmodule\t"
-				    "inlined\tfile\tline\taddress\ttext\n"));
+	output_str(doc->out, STR("percent\tself\tsamples\tcalls\truns\tunit\tfunction\tmodule\t"
+				 "inlined\tfile\tline\taddress\ttext\n"));
 }
 
 /* Text has its control bytes escaped already, but not the backslash. */
@@ -24,10 +24,10 @@ static void field_known(struct output *out, count_t count, bool known)
 		output_str(out, STR("-\t"));
 }
 
-static void tsv_function(const struct report *report, const struct ranking *ranking,
+static void tsv_function(const struct document *doc, const struct ranking *ranking,
 			 const struct shown_function *function, const struct annotation *annotation)
 {
-	struct output *out = report->out;
+	struct output *out = doc->out;
 	char text[NUMBER_MAX];
 
 	vec_each(row, &annotation->rows) {
@@ -38,7 +38,7 @@ static void tsv_function(const struct report *report, const struct ranking *rank
 		field_percent(out, metrics->amount, ranking->measure->sum, '\t');
 		field_amount(out, metrics->amount, '\t');
 		field_samples(out, ranking->measure, metrics->samples, '\t');
-		field_known(out, function->node->calls, report->profile->has_arcs);
+		field_known(out, function->node->calls, doc->profile->has_arcs);
 		field_known(out, metrics->runs, metrics->run_kind);
 		field_text(out, ranking->measure->unit.name, '\t');
 		field_text(out, function->node->name, '\t');
@@ -51,4 +51,4 @@ static void tsv_function(const struct report *report, const struct ranking *rank
 	}
 }
 
-const struct layout layout_tsv = { .begin = tsv_begin, .function = tsv_function };
+const struct layout_ops layout_tsv = { .begin = tsv_begin, .function = tsv_function };

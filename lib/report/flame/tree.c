@@ -254,10 +254,8 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 	struct flame_tree *tree = container_of(sink, struct flame_tree, sink);
 
 	whole_names_add(&tree->whole_names, fact);
-	if (tree->options.selection) {
-		selector_take_fact(&tree->only, fact);
-		selector_take_fact(&tree->exclude, fact);
-	}
+	selector_take_fact(&tree->only, fact);
+	selector_take_fact(&tree->exclude, fact);
 	return sink_fact(sink->next, fact, err);
 }
 
