@@ -10,7 +10,7 @@
 
 struct dataset {
 	struct sink sink;	  /* takes the profiles */
-	unsigned default_reports; /* those that gprof prints for such records, if none is named */
+	unsigned default_reports; /* what gprof would print if no report is asked for */
 	struct sink *bypass;	  /* see dataset_load() */
 	struct tally tally;
 	/* The entries from here on are prof-calls' blocks of count 0, which only list functions. */
@@ -32,13 +32,16 @@ int dataset_load(struct dataset *data, struct request *request, struct sink *byp
 		 struct cli *cli);
 void dataset_free(struct dataset *data);
 
-/* By function: whether a symspec for @purpose excludes it or, without @excludes, includes it. */
+/*
+ * By function: whether one of the symspecs for @purpose matches it. @excludes chooses between the
+ * excluding symspecs and the including ones. The caller frees the array.
+ */
 bool *dataset_matches(const struct dataset *data, const struct request *request,
 		      enum purpose purpose, bool excludes);
 
 /*
  * By function: whether the symspecs for @purpose leave it in. As in gprof, one that is included is
- * never excluded. The caller frees both of these arrays.
+ * never excluded. The caller frees the array.
  */
 bool *dataset_selection(const struct dataset *data, const struct request *request,
 			enum purpose purpose);

@@ -226,7 +226,7 @@ static void take_option(struct request *request, struct cli *cli, int key)
 	}
 }
 
-/* Whether @path stands where a script for gprof must name a binary, though it has none. */
+/* gprof wants a binary even with -S, so scripts name a missing or empty file, or /dev/null. */
 static bool is_placeholder(const char *path)
 {
 	struct stat status;

@@ -51,7 +51,7 @@ struct request {
 	bool brief, bsd, lines, zeros, static_calls, all_lines, raw_names;
 	bool no_static, full_paths, inline_file_names, separate_files, debug;
 
-	struct strings warnings; /* those of its pipelines so far, so that each is printed once */
+	struct strings warnings; /* already printed by a pipeline, and not to be repeated */
 	char **expanded_argv;	 /* the command line with each @FILE read, if there was one */
 	struct arena arena;
 };

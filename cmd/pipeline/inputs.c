@@ -10,7 +10,7 @@
 
 #define FILE_LABEL_OPTION "--label=file"
 
-/* One profile to read, and what is known of it. */
+/* The files of one profile, and what probing has shown of them. */
 struct file_set {
 	arguments operands;    /* as the user gave them */
 	struct paths files;    /* the same, with directories expanded */

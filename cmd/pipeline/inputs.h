@@ -73,7 +73,7 @@ void inputs_need_label(struct inputs *inputs, struct str key);
 /* Feed @sink the profile in cli->operands, or in standard input if they name none. */
 int inputs_read(struct inputs *inputs, struct cli *cli, struct sink *sink);
 
-/* Move the binaries from cli->operands to inputs->binaries. The two readers do this themselves. */
+/* Move the binaries from cli->operands to inputs->binaries. Reading does this too. */
 void inputs_take_binaries(struct inputs *inputs, struct cli *cli);
 
 /*

@@ -17,8 +17,7 @@ struct ordering {
 	double *class_scales; /* by class: turns a count into a share of its kind and unit */
 	struct str module;
 	struct binary *binary;
-	struct pairs
-		symbols; /* numbers the functions: each key is a position in the symtab, and 0 */
+	struct pairs symbols; /* by function: its position in the symtab, and 0 */
 	VEC(struct order_function) functions;
 	struct pairs calls; /* callers and callees, as numbers of functions */
 	VEC(double) call_weights;
@@ -72,7 +71,7 @@ static bool is_candidate(struct ordering *ordering, struct str module, const cha
 	return str_eq(str_basename(path), str_basename(str_of(binary)));
 }
 
-/* Set ordering->module to the candidate that the records weigh most on. */
+/* Set ordering->module to the candidate with the greatest share of the records. */
 static int choose_module(struct ordering *ordering, const char *binary, struct error *err)
 {
 	const struct tally *tally = ordering->tally;

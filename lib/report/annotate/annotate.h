@@ -6,8 +6,8 @@
  *	intake.c, records.c	keep the records by function
  *	binaries.c, source.c	open the binaries and the source files
  *	body.c, ranges.c	lay one function's records over its code
- *	flow.c			infers how often each instruction ran
- *	annotation.c		turns that into rows, with the help of those in rows.h
+ *	flow.c			infer how often each instruction ran
+ *	annotation.c		turn that into rows, by the steps in rows.h
  *	text.c, html.c, tsv.c	print the rows
  *
  * For gprof's two listings, exec_counts.c gathers counts from the bodies and listing.c prints them.
@@ -18,7 +18,7 @@
 #include "report/annotate/binaries.h"
 #include "report/annotate/records.h"
 
-/* What is annotated. The nodes of the profile are the real functions. */
+/* What is annotated. Inlined calls get no nodes of their own in the profile. */
 struct annotate_input {
 	struct profile profile;
 	struct function_records records;
@@ -63,15 +63,15 @@ struct annotate_options {
 	size_t columns; /* of text; 0 for no limit */
 };
 
-/* The hot functions of @input, for each unit. */
+/* Print the hot functions of @input, for each unit. */
 int annotate_functions(struct annotate_input *input, const struct annotate_options *options,
 		       struct output *out, struct error *err);
 
-/* A line for each function and block, as from gprof -C. */
+/* Print a line for each function and block, as from gprof -C. */
 int annotate_counts(struct annotate_input *input, const struct annotate_options *options,
 		    struct output *out, struct error *err);
 
-/* Whole files with execution counts, as from gprof -A -l. */
+/* Print whole files with execution counts, as from gprof -A -l. */
 int annotate_listing(struct annotate_input *input, const struct annotate_options *options,
 		     struct output *out, struct error *err);
 

@@ -8,8 +8,8 @@ enum row_kind {
 	ROW_LINE,	  /* of source, with the metrics of its code */
 	ROW_INSTRUCTION,  /* or an address whose instruction is not known */
 	ROW_OTHER,	  /* samples that have no better place */
-	ROW_LINE_HEADING, /* the line that the instructions below are of */
-	ROW_FILE,	  /* the lines below are of this file */
+	ROW_LINE_HEADING, /* the source line of the instructions below */
+	ROW_FILE,	  /* the file of the lines below */
 	ROW_INLINED,	  /* heads the lines of an inlined call */
 	ROW_GAP,	  /* rows were left out */
 	ROW_NOTE,
@@ -23,10 +23,10 @@ struct row {
 	uint32_t line;	    /* 0 if it has none */
 	struct str file;    /* escaped */
 	struct str inlined; /* the innermost inlined function, or empty */
-	struct str text;    /* fit for a terminal */
+	struct str text;    /* safe to print on a terminal */
 	const struct code_range *range;
-	uint32_t scope;	 /* in the body, of a source row */
-	uint32_t indent; /* of an inlined row: that of the function's line that it stands under */
+	uint32_t scope;	 /* of a source row: its number in body.scopes */
+	uint32_t indent; /* of an inlined row: the indentation of the outermost call */
 	bool no_code;
 };
 

@@ -46,7 +46,7 @@ void binaries_free(struct binaries *binaries)
 	sources_free(&binaries->sources);
 }
 
-/* If there is no binary, this returns 0 and leaves the reason in @err. */
+/* A missing binary is no failure: module->binary stays NULL, and @err has the reason. */
 static int find_binary(struct search *search, struct module_code *module, struct error *err)
 {
 	struct found found;

@@ -24,7 +24,7 @@ struct code_range {
 };
 
 struct location {
-	struct metrics metrics; /* of its own code, not of what is inlined at it */
+	struct metrics metrics; /* without the calls that are inlined here */
 	struct str file;
 	uint32_t line; /* 0 for code that has none */
 	uint32_t scope;

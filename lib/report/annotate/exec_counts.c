@@ -12,7 +12,7 @@ struct gatherer {
 	struct pairs called_from; /* modules, and numbers in `callers` */
 	/* The linker names of functions whose code also runs elsewhere: inlined, or in a clone. */
 	struct strings copied;
-	uint64_t first_copy; /* the `copy` of the present body; its inlined calls follow */
+	uint64_t first_copy; /* exec_count.copy for this body; inlined calls get the next */
 	struct output scratch;
 };
 
@@ -68,7 +68,7 @@ static struct str without_suffix(const struct symbol *symbol)
 	return str_cut(&rest, '.');
 }
 
-/* Whether a function that has no calls may still have run: as a copy, or for want of a counter. */
+/* A function with no calls may still have run: inlined, as a clone, or built without -pg. */
 static bool may_have_run_uncounted(const struct gatherer *gatherer, const struct body *body)
 {
 	const char *raw = body->symbol->raw;
@@ -137,7 +137,7 @@ static void add_body(struct gatherer *gatherer, const struct body *body, struct 
 	gatherer->first_copy += body->scopes.n;
 }
 
-/* A function that ran but has no calls, such as main, has no count: it is not said to have 0. */
+/* A function that ran with no recorded calls, such as main, gets no count rather than 0. */
 static struct exec_count entry_count(const struct profile *profile, size_t id)
 {
 	const struct node *node = &profile->nodes.v[id];

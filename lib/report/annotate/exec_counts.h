@@ -3,11 +3,10 @@
 #define PROF_REPORT_ANNOTATE_EXEC_COUNTS_H
 #include "report/annotate/annotate.h"
 
-/* Where a count comes from. If a line has several kinds, the last in this list decides its margin.
- */
+/* Where a count comes from. Of the kinds on one line, the last in this list wins. */
 enum count_origin {
 	FROM_NOTHING, /* code that may have run, though nothing counts it */
-	FROM_ENTRY,   /* the first line of a function that ran, nobody knows how often */
+	FROM_ENTRY,   /* the first line of a function that ran, but has no count */
 	FROM_FLOW,    /* code whose count follows from those of the blocks */
 	FROM_CALLS,   /* the first line of a function */
 	FROM_BLOCK,

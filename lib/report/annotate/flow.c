@@ -42,7 +42,7 @@ struct flow {
 	bool has_indirect;  /* a jump through a table may lead to any block */
 	VEC(struct basic_block) blocks;
 	VEC(struct flow_edge) edges;
-	VEC(uint32_t) pending; /* blocks about which there is something new */
+	VEC(uint32_t) pending; /* blocks to balance again, as an edge has become known */
 };
 
 static bool is_one_of(struct str word, const char *list)
@@ -231,7 +231,10 @@ static void settle_edge(struct flow *flow, uint32_t id, count_t count)
 	}
 }
 
-/* A call that never returns can make a sum too great. Then nothing is concluded from it. */
+/*
+ * The runs of a block equal the sum of its edges in, and that of its edges out. Solve for what is
+ * unknown. A call that never returns can make a sum too great, and such a sum is not used.
+ */
 static void balance_block(struct flow *flow, uint32_t id)
 {
 	struct basic_block *block = &flow->blocks.v[id];
@@ -293,7 +296,7 @@ void body_doubt_optimized(struct body *body)
 {
 	struct {
 		bool has_effect;
-		bool may_have_run; /* a call, a store or a conditional jump of it */
+		bool may_have_run; /* one of its calls, stores or branches may have run */
 	} *lines = mem_zero(body->locations.n, sizeof(*lines));
 
 	vec_each(range, &body->ranges) {

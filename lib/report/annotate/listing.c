@@ -15,7 +15,7 @@ struct counted_line {
 	count_t count;
 	const struct exec_count *first, *end;
 	uint32_t line;
-	enum count_origin kind; /* the most telling among them */
+	enum count_origin kind; /* the greatest of their kinds */
 	bool one_copy;		/* it has code in only one function or inlined call */
 };
 

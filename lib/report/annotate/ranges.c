@@ -1,7 +1,6 @@
 #include "report/annotate/ranges.h"
 
-/* The innermost location of body->inline_chain, which runs from inlined frames out to the real one.
- */
+/* Add a location for each frame of body->inline_chain. Returns that of the first, the innermost. */
 static uint32_t location_of_chain(struct body *body)
 {
 	uint32_t location = NO_ID, scope = 0;

@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "stream/tally.h"
 
-/* Initialize the tally, and feed its sink. */
+/* Zero it and call tally_init(). Then feed tally.sink. */
 struct function_records {
 	struct tally tally;
 	VEC(struct keyed) by_node; /* a node's number, and the number of an entry of the tally */

@@ -49,7 +49,7 @@ struct row row_at(const struct body *body, enum row_kind kind, uint32_t id)
 			     .inlined = scope->name };
 }
 
-/* A name among code takes a third of the width at most. The result is in @scratch[0] or [1]. */
+/* Fit a name in a row to a third of the width. The result is in @scratch[0] or [1]. */
 static struct str name_among_code(const struct annotation *annotation, struct str name,
 				  struct output scratch[static 2])
 {

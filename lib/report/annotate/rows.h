@@ -20,7 +20,7 @@ void annotation_add(struct annotation *annotation, struct row row);
 /* Whether code with these @metrics is worth showing by itself, and not only as context. */
 bool annotation_is_hot(const struct annotation *annotation, const struct metrics *metrics);
 struct source *annotation_source(const struct annotation *annotation, struct str file);
-/* The text of @line, for a row. A file that has no such line is warned of later. */
+/* The text of @line, for a row. binaries_explain() warns if the file is too short for it. */
 struct str annotation_line(struct annotation *annotation, struct source *source, uint32_t line);
 /* A row with the file, line and scope of the location @id, which may be NO_ID. */
 struct row row_at(const struct body *body, enum row_kind kind, uint32_t id);

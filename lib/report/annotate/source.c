@@ -66,7 +66,7 @@ static int read_source(struct sources *sources, struct source *source, const cha
 	return rc;
 }
 
-/* Try @directory/@name. Of the failures, the first that is not mere absence is kept. */
+/* Try @directory/@name. source->missing keeps the first error other than "no such file". */
 static bool try_path(struct sources *sources, struct source *source, struct str directory,
 		     struct str name)
 {

@@ -16,7 +16,7 @@ struct source {
 	const char *missing; /* why it could not be read, or NULL */
 	time_t modified;
 	bool stale;	   /* for the caller to set: it is newer than its binary */
-	uint64_t expected; /* the last line that has been said to have code */
+	uint64_t expected; /* the highest line number that has code */
 	VEC(struct str) lines;
 };
 

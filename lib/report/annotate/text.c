@@ -11,7 +11,7 @@
 enum {
 	PERCENT_WIDTH = 7,
 	GUIDE_WIDTH = 4,
-	/* Indentation gives way, to leave this many columns for the text of a row. */
+	/* Indentation is reduced to leave this many columns for the text of a row. */
 	LEAST_TEXT = 40,
 };
 
@@ -23,7 +23,7 @@ struct row_printer {
 	const struct shown_function *function;
 	const struct annotation *annotation;
 	struct columns columns;
-	size_t room;	    /* for what follows the bar of a row */
+	size_t room;	    /* the columns to the right of a row's "|" */
 	struct output text; /* a line is put together here, to be cut or wrapped */
 };
 

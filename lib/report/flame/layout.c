@@ -113,7 +113,7 @@ static int by_step(const void *left, const void *right)
 	return COMPARE(a->step, b->step);
 }
 
-/* A box comes before its callees in this order too, so any first part of it is a tree. */
+/* A box comes before its callees in this order too, so the widest N form a tree. */
 static int by_width(const void *left, const void *right)
 {
 	const struct flame_box *a = left, *b = right;

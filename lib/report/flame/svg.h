@@ -8,7 +8,7 @@ struct flame_options {
 	struct flame_layout_options layout;
 	bool icicle;	 /* the root is at the top */
 	bool shares;	 /* a comparison is of shares, not of times */
-	bool full_names; /* also where no script runs, a frame's tooltip has its whole name */
+	bool full_names; /* tooltips have whole names even where no script runs */
 };
 
 void flame_svg(const struct flame_tree *tree, const struct flame_options *options,

@@ -264,7 +264,7 @@ static void start_input(struct flame_tree *tree)
 	struct flame_input *input = &tree->input;
 
 	tally_init(&input->stackless);
-	/* Stacks are estimated by function, which a frame loses in any other grouping. */
+	/* Estimating stacks needs the functions, which grouping by line or file would drop. */
 	coarsener_init(&input->coarsener,
 		       tree->options.by == BY_FUNCTION ? BY_FUNCTION : BY_ADDRESS,
 		       &input->stackless.sink);
@@ -332,7 +332,7 @@ void flame_tree_free(struct flame_tree *tree)
 	arena_free(&tree->arena);
 }
 
-/* Add the samples that have no stack, with estimated ones if there are calls to go by. */
+/* Add the samples that have no stack. If there are arcs, estimate stacks from them. */
 static int add_stackless(struct flame_tree *tree, struct error *err)
 {
 	struct tally *stackless = &tree->input.stackless;

@@ -5,7 +5,7 @@
 #include "sink/selector.h"
 #include "sink/unit_filter.h"
 
-/* Frames further than this from the root become one. */
+/* Frames further than this from the root are merged into "[deeper frames]". */
 #define FLAME_DEPTH 1000
 
 enum flame_kind {
@@ -23,7 +23,7 @@ struct flame_cost {
 /* A frame of the graph: a name, and through `parent` the callers that led to it. */
 struct flame_path {
 	struct flame_cost cost[SIDES];
-	count_t samples; /* in the new profile's total */
+	count_t samples; /* of the new profile, with those of its callees */
 	uint32_t parent; /* a smaller number, except at the root, which is path 0 */
 	uint32_t name;	 /* in `names` */
 	uint32_t origin; /* in `origins`; it tells apart functions or files of one name */
@@ -34,7 +34,7 @@ struct flame_path {
 struct flame_input {
 	struct unit_filter unit_filter;
 	struct sink cpu_time;
-	struct sink router; /* sends a sample with a stack to the tree, and the rest on */
+	struct sink router; /* sends stacks to the tree, and the rest to the coarsener */
 	struct coarsener coarsener;
 	struct tally stackless; /* samples and calls, from which stacks can be estimated */
 };
