@@ -9,12 +9,11 @@
 
 #define FILE_TITLE STR("*** File ")
 
-/* A temporary file, which children inherit, with the name of each chosen function. -1 on failure.
- */
+/* Write the chosen functions' names to a temporary file. Returns its descriptor, or -1. */
 static int open_names(const struct dataset *data, const struct request *request,
 		      enum purpose purpose, struct error *err)
 {
-	int fd = memfd_create("names", 0);
+	int fd = memfd_create("names", 0); /* prof-annotate inherits it */
 
 	if (fd < 0)
 		return error_errno(err, "memfd_create", errno);

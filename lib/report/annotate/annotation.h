@@ -24,7 +24,7 @@ struct row {
 	struct str file;    /* escaped */
 	struct str inlined; /* the innermost inlined function, or empty */
 	struct str text;    /* safe to print on a terminal */
-	const struct code_range *range;
+	const struct body_range *range;
 	uint32_t scope;	 /* of a source row: its number in body.scopes */
 	uint32_t indent; /* of an inlined row: the indentation of the outermost call */
 	bool no_code;

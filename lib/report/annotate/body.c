@@ -12,13 +12,13 @@ static size_t range_from(const struct body *body, uint64_t address)
 	return n - (n && address < body->ranges.v[n - 1].end);
 }
 
-static uint64_t overlap(const struct code_range *range, uint64_t start, uint64_t end)
+static uint64_t overlap(const struct body_range *range, uint64_t start, uint64_t end)
 {
 	return MIN(range->end, end) - MAX(range->address, start);
 }
 
 /* Share a record among the ranges that it overlaps. False if there are none. */
-static bool spread(struct body *body, const struct code_range *hit)
+static bool spread(struct body *body, const struct body_range *hit)
 {
 	size_t first = range_from(body, hit->address), last = first;
 	struct share samples = { .count = hit->metrics.samples };
@@ -29,7 +29,7 @@ static bool spread(struct body *body, const struct code_range *hit)
 	struct share amount = { .count = hit->metrics.amount, .weight = samples.weight };
 
 	for (size_t i = first; i < last; i++) {
-		struct code_range *range = &body->ranges.v[i];
+		struct body_range *range = &body->ranges.v[i];
 		uint64_t weight = overlap(range, hit->address, hit->end);
 		struct metrics part = hit->metrics;
 
@@ -43,7 +43,7 @@ static bool spread(struct body *body, const struct code_range *hit)
 }
 
 /* Add the metrics of @range to its location, or to the function itself if it has none. */
-static void credit(struct body *body, const struct code_range *range)
+static void credit(struct body *body, const struct body_range *range)
 {
 	if (range->location != NO_ID)
 		metrics_add(&body->locations.v[range->location].metrics, &range->metrics);
@@ -53,7 +53,7 @@ static void credit(struct body *body, const struct code_range *range)
 
 static int by_place(const void *left, const void *right)
 {
-	const struct code_range *a = left, *b = right;
+	const struct body_range *a = left, *b = right;
 
 	if (a->address_kind != b->address_kind)
 		return COMPARE(a->address_kind, b->address_kind);
@@ -73,7 +73,7 @@ static void place_records(struct body *body, bool binary_has_lines)
 
 	vec_sort(&body->unplaced, by_place);
 	for (size_t i = 0; i < body->unplaced.n;) {
-		struct code_range hit = body->unplaced.v[i++];
+		struct body_range hit = body->unplaced.v[i++];
 
 		for (; i < body->unplaced.n && !by_place(&hit, &body->unplaced.v[i]); i++) {
 			const struct metrics *more = &body->unplaced.v[i].metrics;
@@ -113,7 +113,7 @@ static int add_record(struct body *body, const struct record *rec,
 {
 	const struct frame *frame = outermost_frame(rec);
 	uint64_t size = rec->kind == RECORD_SAMPLE ? MAX(frame->size, 1) : 1;
-	struct code_range hit = { .address = frame->address,
+	struct body_range hit = { .address = frame->address,
 				  .end = frame->address + MIN(size, ~frame->address),
 				  .location = NO_ID,
 				  .address_kind = frame->address_kind };
@@ -146,7 +146,7 @@ static void add_up(struct body *body, bool binary_has_lines)
 	if (body->module->block_hook && body->symbol && body->has_instructions)
 		body_infer_runs(body);
 	for (size_t i = 0; binary_has_lines && i < body->ranges.n; i++) {
-		struct code_range range = body->ranges.v[i];
+		struct body_range range = body->ranges.v[i];
 
 		/*
 		 * Compilers often give a call of the hook the line of the code before it. The call

@@ -11,7 +11,7 @@
 #include "report/annotate/annotate.h"
 #include "report/annotate/metrics.h"
 
-struct code_range {
+struct body_range {
 	uint64_t address, end;
 	struct metrics metrics;
 	struct str text;   /* of an instruction */
@@ -51,10 +51,10 @@ struct body {
 	uint64_t entry_address;
 	bool has_lines, has_instructions;
 	bool has_addresses;	       /* in any of its records */
-	VEC(struct code_range) ranges; /* by address */
+	VEC(struct body_range) ranges; /* by address */
 	/* The records that no range holds, by address. They still count in their locations. */
-	VEC(struct code_range) unplaced;
-	VEC(struct code_range) blocks; /* the counted ones, even if they never ran */
+	VEC(struct body_range) unplaced;
+	VEC(struct body_range) blocks; /* the counted ones, even if they never ran */
 	VEC(struct location) locations;
 	VEC(struct scope) scopes;
 

@@ -54,7 +54,7 @@ static bool is_one_of(struct str word, const char *list)
 	return false;
 }
 
-static struct str mnemonic_of(const struct code_range *range)
+static struct str mnemonic_of(const struct body_range *range)
 {
 	struct str rest = range->text, word;
 
@@ -65,7 +65,7 @@ static struct str mnemonic_of(const struct code_range *range)
 }
 
 /* These are the mnemonics of x86 and AArch64. */
-static enum exit_kind exit_of(const struct flow *flow, const struct code_range *range)
+static enum exit_kind exit_of(const struct flow *flow, const struct body_range *range)
 {
 	struct str mnemonic = mnemonic_of(range);
 
@@ -78,7 +78,7 @@ static enum exit_kind exit_of(const struct flow *flow, const struct code_range *
 	return GOES_ON;
 }
 
-static bool is_indirect_jump(const struct code_range *range)
+static bool is_indirect_jump(const struct body_range *range)
 {
 	struct str mnemonic = mnemonic_of(range);
 
@@ -87,7 +87,7 @@ static bool is_indirect_jump(const struct code_range *range)
 }
 
 /* Whether @range calls a function or writes memory, as far as its text shows. */
-static bool has_effect(const struct code_range *range)
+static bool has_effect(const struct body_range *range)
 {
 	struct str mnemonic = mnemonic_of(range), rest = range->text;
 	struct str code = str_trim(str_cut(&rest, '#'));
@@ -104,14 +104,14 @@ static bool has_effect(const struct code_range *range)
 }
 
 /* A jump to the hook is not counted, as the hook cannot tell where it came from. */
-static bool calls_hook(const struct flow *flow, const struct code_range *range)
+static bool calls_hook(const struct flow *flow, const struct body_range *range)
 {
 	return range->names_hook && exit_of(flow, range) == GOES_ON;
 }
 
 static void find_blocks(struct flow *flow)
 {
-	const struct code_range *ranges = flow->body->ranges.v;
+	const struct body_range *ranges = flow->body->ranges.v;
 	struct pairs targets = { 0 };
 	bool ended = true, has_hook = false;
 
@@ -121,7 +121,7 @@ static void find_blocks(struct flow *flow)
 		flow->has_indirect |= is_indirect_jump(range);
 	}
 	for (size_t i = 0; i < flow->body->ranges.n; i++) {
-		const struct code_range *range = &ranges[i];
+		const struct body_range *range = &ranges[i];
 		bool hook = calls_hook(flow, range);
 
 		if (ended || range[-1].end != range->address || (hook && has_hook) ||
@@ -164,7 +164,7 @@ static void add_edge(struct flow *flow, bool exists, uint32_t to)
 static void find_edges(struct flow *flow)
 {
 	vec_each(block, &flow->blocks) {
-		const struct code_range *last = &flow->body->ranges.v[block->end - 1];
+		const struct body_range *last = &flow->body->ranges.v[block->end - 1];
 		enum exit_kind kind = exit_of(flow, last);
 
 		add_edge(flow, kind != STOPS, block_at(flow, last->end));
@@ -179,10 +179,10 @@ static void find_edges(struct flow *flow)
  * The hook counts a block at the address that it returns to, which on some machines lies after a
  * delay slot. A block that has no record there never ran.
  */
-static void take_count(struct flow *flow, struct basic_block *block, struct code_range *call)
+static void take_count(struct flow *flow, struct basic_block *block, struct body_range *call)
 {
 	struct body *body = flow->body;
-	struct code_range *next = call + 1, *end = body->ranges.v + body->ranges.n;
+	struct body_range *next = call + 1, *end = body->ranges.v + body->ranges.n;
 
 	if (next == end || next->address != call->end)
 		return;

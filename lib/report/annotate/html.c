@@ -172,7 +172,7 @@ static void put_anchor(struct output *out, const struct shown_function *function
 static void put_instruction(struct output *out, const struct shown_function *function,
 			    const struct pairs *shown, const struct row *row)
 {
-	const struct code_range *range = row->range;
+	const struct body_range *range = row->range;
 	bool is_link = range->jumps && pairs_find(shown, range->target, 0) != NO_ID;
 
 	if (is_link) {

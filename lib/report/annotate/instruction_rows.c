@@ -7,7 +7,7 @@ enum {
 };
 
 /* *@headed is the location of the last line heading. */
-static void add_range(struct annotation *annotation, const struct code_range *range,
+static void add_range(struct annotation *annotation, const struct body_range *range,
 		      bool with_lines, uint32_t *headed)
 {
 	struct row row = row_at(&annotation->body, ROW_LINE_HEADING, range->location);

@@ -52,7 +52,7 @@ uint32_t body_location_of_record(struct body *body, const struct record *rec)
 	return location_of_chain(body);
 }
 
-static void describe(struct body *body, struct code_range *range, const struct instruction *insn)
+static void describe(struct body *body, struct body_range *range, const struct instruction *insn)
 {
 	const struct symtab *tab = &body->module->binary->symtab;
 	const struct symbol *target =
@@ -82,7 +82,7 @@ static void add_range(struct body *body, struct lines *lines, struct disassembly
 			location = body_location_at(body, lines, place);
 		}
 
-		struct code_range range = { .address = address,
+		struct body_range range = { .address = address,
 					    .end = MIN(place.end, end),
 					    .location = location,
 					    .address_kind = ADDRESS_LINKED };
@@ -96,8 +96,8 @@ static void add_range(struct body *body, struct lines *lines, struct disassembly
 
 static int by_address(const void *a, const void *b)
 {
-	return COMPARE(((const struct code_range *)a)->address,
-		       ((const struct code_range *)b)->address);
+	return COMPARE(((const struct body_range *)a)->address,
+		       ((const struct body_range *)b)->address);
 }
 
 void body_add_code(struct body *body, struct lines *lines, struct disassembly *dis)

@@ -124,7 +124,7 @@ static void print_line_heading(struct output *out, const struct row *row)
 	output_str(out, row->text);
 }
 
-static struct str jump_mark(const struct code_range *range)
+static struct str jump_mark(const struct body_range *range)
 {
 	if (!range->jumps)
 		return STR("  ");
