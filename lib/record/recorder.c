@@ -70,11 +70,12 @@ void recorder_destroy(struct recorder *recorder)
 	free(recorder);
 }
 
+/* A caller's @address is a return address, which may lie just past the end of its mapping. */
 static void push_address(struct recorder *recorder, const struct live_process *process,
-			 uint64_t address)
+			 uint64_t address, bool is_caller)
 {
 	struct collector *collector = &recorder->collector;
-	const struct code_range *range = live_process_code_at(process, address);
+	const struct code_range *range = live_process_code_at(process, address - is_caller);
 	struct frame frame = { .address = address, .address_kind = ADDRESS_LINKED };
 
 	if (!range) {
@@ -139,9 +140,9 @@ static int take_sample(void *context, const struct sample *sample, struct str st
 	struct unwound_stack unwound = unwinder->unwind(unwinder, &thread, &process->map);
 
 	begin_stack(recorder, process, sample);
-	push_address(recorder, process, sample->pc);
+	push_address(recorder, process, sample->pc, false);
 	for (size_t i = 0; i < unwound.depth; i++)
-		push_address(recorder, process, unwound.callers[i] - 1);
+		push_address(recorder, process, unwound.callers[i], true);
 	if (unwound.truncated)
 		collector_truncate(&recorder->collector);
 	recorder->periods += sample->periods;

@@ -116,6 +116,14 @@ status_of() {
 	(($(milliseconds '[truncated]') < 20))
 }
 
+@test "a caller's frame has the return address" {
+	enter_stage
+	record ./places stacks
+	same "$(grep -w at_depth prof.out | grep -oP '0x\w+(?=\t[^\t]*\tdescend\t)' | sort -u)" \
+		"$(objdump -d --no-show-raw-insn --disassemble=descend places |
+			awk 'follows { sub(":", "", $1); print "0x" $1 } { follows = /\t(call|bl)\s.*<(descend|at_depth)/ }' | sort)"
+}
+
 # On a busy machine, short runs start in step with the kernel's tick, which favours one phase.
 both_phases_took() {
 	local first second
