@@ -8,6 +8,7 @@ enum {
 	MARKER_SIZE = 1 + sizeof(uint32_t) + 1,
 	LONGEST_INSTANCE = 8 << 10,
 	STEPS_PER_BYTE = 8,
+	IDENTIFIER_BYTES_PER_STEP = 64,
 };
 
 static void append(const char *piece, size_t len, void *out)
@@ -103,6 +104,8 @@ static uint64_t mark(struct instance_cache *cache, struct demangle_component *no
 	cache->steps_left--;
 	switch (node->type) {
 	case DEMANGLE_COMPONENT_NAME:
+		cache->steps_left -= MIN(cache->steps_left,
+					 (size_t)node->u.s_name.len / IDENTIFIER_BYTES_PER_STEP);
 		return hash_bytes(node->u.s_name.s, (size_t)node->u.s_name.len, 0) | 1;
 	case DEMANGLE_COMPONENT_SUB_STD:
 		return (uintptr_t)node->u.s_string.string;

@@ -147,6 +147,27 @@ static void only_a_histogram_that_misses_etext_is_refused(void **state)
 	}
 }
 
+/* Each of the template's arguments is a function type that takes the one before it twice. */
+static void a_name_that_stands_for_a_huge_instance_takes_little_memory(void **state)
+{
+	struct demangler demangler = { 0 };
+	struct output raw = { 0 };
+
+	(void)state;
+	output_str(&raw, STR("_Z1f1AI7000"));
+	output_repeat(&raw, 'x', 7000);
+	for (const char *id = "0123456789AB"; *id; id++)
+		output_printf(&raw, "FvS%c_S%c_E", *id, *id);
+	output_char(&raw, 'E');
+
+	struct str name = demangle(&(struct naming){ 0 }, output_bytes(&raw), &demangler);
+
+	assert_true(str_eq(name, output_bytes(&raw)));
+	assert_in_range(demangler.instances.printed.buffer.cap, 0, 8 << 20);
+	demangler_free(&demangler);
+	output_free(&raw);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -154,6 +175,7 @@ int main(void)
 		cmocka_unit_test(a_bin_is_cut_where_sizes_say_and_names_are_unique),
 		cmocka_unit_test(bins_hold_the_addresses_that_glibc_counts_in_them),
 		cmocka_unit_test(only_a_histogram_that_misses_etext_is_refused),
+		cmocka_unit_test(a_name_that_stands_for_a_huge_instance_takes_little_memory),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
