@@ -48,12 +48,18 @@ static void merge_static_functions(struct binary *binary)
 	vec_each(span, &binary->symtab.spans.list) {
 		struct symbol *symbol = &symbols[span->id];
 
+		if (!symtab_is_function(&binary->symtab, symbol))
+			continue;
 		if (symbol->flags & SYMBOL_GLOBAL)
 			global = symbol;
-		else if (global && !(symbols[symbol->function].flags & SYMBOL_GLOBAL) &&
-			 binary_section_at(binary, global->address) ==
-				 binary_section_at(binary, symbol->address))
+		else if (global && binary_section_at(binary, global->address) ==
+					   binary_section_at(binary, symbol->address))
 			symbol->function = global->function;
+	}
+	/* Cold parts and aliases follow their function. */
+	vec_each(symbol, &binary->symtab.symbols) {
+		if (symbol->function != NO_ID)
+			symbol->function = symbols[symbol->function].function;
 	}
 }
 

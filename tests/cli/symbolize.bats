@@ -418,6 +418,11 @@ a::f [h2222222222234567]'
 	same "$(sample_symbols a.out helper | prof-symbolize -l --no-static --full-paths | cut -s -f7,8 | records)" "a|$(pwd -P)/a.c"
 }
 
+@test "--no-static gives the cold part of a static function to the same global function" {
+	printf '%016x %s %s\n' 16 t helper.cold 32 T other 48 t aid.cold 64 T first 80 t helper 96 t aid >nm.txt
+	same "$({ sample 0x10; sample 0x30; } | prof-symbolize -S nm.txt --no-static | functions)" first
+}
+
 @test "names that are demangled in parallel are those that are demangled one by one" {
 	awk 'BEGIN { for (i = 0; i < 1000; i++) printf "%016x T _ZN150%0150dILi%dEE%sEv\n", 4096 + 16 * i, 0, i / 2, i % 2 ? "D0" : "D1" }' |
 		sed 's/_ZN1500/_ZN150x/' >nm.txt
