@@ -1,6 +1,7 @@
 /* A system call for each job would cost too much, so one timer ticks for as long as jobs come. */
 #include "binary/watchdog.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #define WATCHDOG_SIGNAL (SIGRTMIN + 1)
@@ -41,7 +42,7 @@ void watchdog_free(struct watchdog *watchdog)
 	watchdog->armed = false;
 }
 
-static void create_timer(struct watchdog *watchdog)
+static void create_timer(struct watchdog *watchdog, clockid_t clock)
 {
 	/* SA_NODEFER, because the jump out of the handler does not restore the signal mask. */
 	struct sigaction action = { .sa_sigaction = on_tick,
@@ -52,15 +53,19 @@ static void create_timer(struct watchdog *watchdog)
 				  ._sigev_un._tid = gettid() };
 
 	watchdog_free(watchdog);
-	watchdog->thread = pthread_self();
+	watchdog->clock = clock;
 	watchdog->has_timer = !sigaction(WATCHDOG_SIGNAL, &action, NULL) &&
 			      !timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &watchdog->timer);
 }
 
 void watchdog_run(struct watchdog *watchdog, void (*job)(void *), void *context)
 {
-	if (!watchdog->has_timer || !pthread_equal(watchdog->thread, pthread_self()))
-		create_timer(watchdog);
+	clockid_t clock;
+
+	/* A new thread often has the pthread_t of one that has ended, but it has its own clock. */
+	pthread_getcpuclockid(pthread_self(), &clock);
+	if (!watchdog->has_timer || watchdog->clock != clock)
+		create_timer(watchdog, clock);
 	if (!sigsetjmp(watchdog->escape, 0)) {
 		watchdog->ticks = 0;
 		watchdog->running = true;

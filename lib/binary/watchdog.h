@@ -1,7 +1,6 @@
 /* Running functions of another library that may never return, with a limit on their CPU time. */
 #ifndef PROF_BINARY_WATCHDOG_H
 #define PROF_BINARY_WATCHDOG_H
-#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -14,7 +13,7 @@ struct watchdog {
 	sigjmp_buf escape;
 	bool has_timer;
 	timer_t timer;
-	pthread_t thread; /* whose CPU time the timer counts */
+	clockid_t clock; /* of the thread whose CPU time the timer counts */
 	volatile sig_atomic_t armed, running, ticks;
 };
 

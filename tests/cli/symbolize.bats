@@ -433,3 +433,19 @@ a::f [h2222222222234567]'
 	same "$(functions <parallel | wc -l)" 1000
 	prof-symbolize -S nm.txt <in | sort | diff - parallel
 }
+
+@test "names that would hang the demangler stay as they are in a later round of threads too" {
+	local nested
+	nested=$(printf 'T_I%.0s' {1..60})
+	awk -v nested="$nested" 'BEGIN {
+		for (i = 0; i < 8000; i++) printf "%016x T _ZN9namespace6f%05dEv\n", 4096 + 16 * i, i
+		for (; i < 8004; i++) printf "%016x T _ZN1%ccv%sE\n", 4096 + 16 * i, 97 + i - 8000, nested
+	}' >nm.txt
+	{
+		echo '#histogram low=0x1000 high=0x41000 bins=65536 unit=seconds/100 origin=chosen'
+		# The symbolizer names 16384 frames in each round.
+		awk '{ for (i = 0; i < 3; i++) print "sample\t1\tseconds/100\t-\t0x" $1 "\t4" }' nm.txt
+	} >in
+	timeout 20 prof-symbolize -S nm.txt <in >out
+	same "$(functions <out | grep ^_Z)" "$(tail -4 nm.txt | cut -d' ' -f3)"
+}
