@@ -68,19 +68,23 @@ static struct str rust_hash(struct str raw)
 }
 
 /*
- * The parse tree of the job's name, with markers for its instances; or NULL. This step allocates,
- * and so must not be stopped. It leaves out what may be a conversion operator ("cv"), as only there
- * can the parser take exponential time.
+ * Whether cplus_demangle_v3_components() can be trusted with @raw. It can take exponential time
+ * over a conversion operator ("cv"). For a dependent name ("sr"), it chooses between two grammars
+ * by a field that it never sets. The "sr" in a suffix such as ".isra.0" is harmless.
  */
+static bool tree_is_safe(const char *raw)
+{
+	const char *dependent = strstr(raw, "sr");
+
+	return !strstr(raw, "cv") && (!dependent || memchr(raw, '.', (size_t)(dependent - raw)));
+}
+
+/* The parse tree of the job's name, with markers for its instances; or NULL. */
 static struct demangle_component *marked_tree(struct job *job)
 {
-	uint8_t may_convert = 0;
-
-	for (size_t i = 0; i < job->raw.len; i++)
-		may_convert |= (job->raw.p[i] == 'c') & (job->raw.p[i + 1] == 'v');
-	if (may_convert)
+	if (!tree_is_safe(job->raw.p))
 		return NULL;
-	job->demangler->watchdog.paused = true;
+	job->demangler->watchdog.paused = true; /* parsing and marking allocate */
 
 	struct demangle_component *tree =
 		cplus_demangle_v3_components(job->raw.p, DEMANGLE_OPTIONS, &job->tree_memory);

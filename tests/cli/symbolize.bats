@@ -112,6 +112,12 @@ void n::f<int>(int)'
 	same "$(sample_symbols a.out '^_ZN1n' | prof-symbolize --no-demangle | functions)" _ZN1n1fIiEEvT_
 }
 
+@test "dependent names are demangled in both the old grammar and the new" {
+	printf '%016x T %s\n' 16 _Z1fIiEv1BIXsr1A1xEE 32 _Z1gIiEv1BIXsr1AIT_EE1xEE >nm.txt
+	same "$({ sample 0x10; sample 0x20; } | prof-symbolize -S nm.txt | functions)" \
+		"$(cut -d' ' -f3 nm.txt | c++filt | grep '::x')"
+}
+
 @test "Rust and Fortran names read as in the source" {
 	printf '%016x T %s\n' 16 _ZN4core3fmt5write17h0123456789abcdefE 32 _RNvCs1234_5crate3run \
 		48 _ZN1a1f17h1111111111123456E 64 _ZN1a1f17h2222222222234567E >nm.txt
