@@ -40,7 +40,8 @@ static int print_calls(const char *path, const struct binary_options *options,
 
 int main(int argc, char **argv)
 {
-	struct binary_options options = { 0 };
+	struct search search = { 0 };
+	struct binary_options *options = &search.options;
 	enum listed_functions listed = LIST_NONE;
 	struct writer writer;
 	struct cli cli;
@@ -51,25 +52,22 @@ int main(int argc, char **argv)
 			cli_misuse(&cli, "--functions takes 'all' or nothing, not '%s'", cli.arg);
 		if (key == OPT_FUNCTIONS)
 			listed = cli.arg ? LIST_ALL : LIST_UNCALLED;
-		options.no_static |= key == OPT_SKIP_STATICS;
-		options.raw_names |= key == OPT_RAW_NAMES;
 		if (key == 'S')
-			options.symbols = cli.arg;
-		if (key == OPT_DEBUG_DIR)
-			options.debug_dir = cli.arg;
+			options->symbols = cli.arg;
+		search_option(&search, &cli, key);
 	}
 	cli_writes_stream(&cli);
 	writer_init(&writer, &cli.out);
 
 	char **path = cli.operands;
-	bool symbols_alone = options.symbols && listed && !file_is_regular("a.out");
+	bool symbols_alone = options->symbols && listed && !file_is_regular("a.out");
 	int rc = print_calls(*path	     ? *path++
 			     : symbols_alone ? NULL
 					     : "a.out",
-			     &options, listed, &writer.sink, &cli.err);
+			     options, listed, &writer.sink, &cli.err);
 
-	options.symbols = NULL;
+	options->symbols = NULL;
 	for (; !rc && *path; path++)
-		rc = print_calls(*path, &options, listed, &writer.sink, &cli.err);
+		rc = print_calls(*path, options, listed, &writer.sink, &cli.err);
 	return cli_finish(&cli, writer_close(&writer, rc));
 }

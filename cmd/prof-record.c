@@ -35,7 +35,7 @@ static const struct cli_program program = {
 		},
 };
 
-struct job {
+struct record_job {
 	struct cli cli;
 	struct recorder_options options;
 	const char *pattern;
@@ -44,7 +44,7 @@ struct job {
 	bool warned; /* that the command cannot be sampled */
 };
 
-static void parse_options(struct job *job)
+static void parse_options(struct record_job *job)
 {
 	struct cli *cli = &job->cli;
 	uint64_t highest = rings_highest_rate();
@@ -70,7 +70,7 @@ static void parse_options(struct job *job)
 	}
 }
 
-static int check_output(struct job *job)
+static int check_output(struct record_job *job)
 {
 	char *path = output_name_expand(job->pattern, getpid(), &job->cli.err);
 
@@ -84,7 +84,7 @@ static int check_output(struct job *job)
 }
 
 /* Warn of a @problem, which is freed, and say what to use instead. */
-static void suggest_perf(struct job *job, char *problem)
+static void suggest_perf(struct record_job *job, char *problem)
 {
 	char *line = program_quote(job->cli.operands);
 
@@ -94,7 +94,7 @@ static void suggest_perf(struct job *job, char *problem)
 	free(problem);
 }
 
-static int start_command(struct job *job, const char *sampler)
+static int start_command(struct record_job *job, const char *sampler)
 {
 	char *setting = rings_setting(&job->rings, sampler),
 	     *path = program_find(*job->cli.operands);
@@ -118,7 +118,7 @@ static int start_command(struct job *job, const char *sampler)
 	return rc;
 }
 
-static int write_profile(struct job *job, struct recorder *recorder, const char *path)
+static int write_profile(struct record_job *job, struct recorder *recorder, const char *path)
 {
 	uint64_t cpu_time = job->command.cpu_time;
 	const char *shortfall = recorder_shortfall(recorder, cpu_time);
@@ -139,7 +139,7 @@ static int write_profile(struct job *job, struct recorder *recorder, const char 
 	return rc;
 }
 
-static int record(struct job *job)
+static int record(struct record_job *job)
 {
 	struct error *err = &job->cli.err;
 	char *path = output_name_expand(job->pattern, job->command.pid, err);
@@ -163,7 +163,7 @@ static int record(struct job *job)
 
 int main(int argc, char **argv)
 {
-	struct job job = { .rings.fd = -1 };
+	struct record_job job = { .rings.fd = -1 };
 	struct error *err = &job.cli.err;
 	char *sampler = NULL;
 

@@ -14,6 +14,12 @@ struct section {
 	const char *name;
 };
 
+static inline bool section_is_plt(const struct section *section)
+{
+	return !strcmp(section->name, ".plt") || !strcmp(section->name, ".iplt") ||
+	       str_starts(str_of(section->name), STR(".plt."));
+}
+
 /* A loadable segment: @size bytes at @offset in the file. */
 struct segment {
 	uint64_t offset, address, size, align;

@@ -182,19 +182,21 @@ static void reach(struct callsites *sites, struct symbol *function)
 	vec_add(&sites->reached, function);
 }
 
-static void take_jump(struct callsites *sites, const struct call *call, struct symbol *from,
+/* Add to @route a @jump in the function @from, which @call leads to. True if it goes to @callee. */
+static bool take_jump(struct callsites *sites, const struct call *call, struct symbol *from,
 		      const struct call *jump, const struct symbol *callee, struct route *route)
 {
-	if (jump->kind == CALLEE_INDIRECT || jump->kind == CALLEE_COMPUTED)
-		route->open = true;
-	else if (!is_call_of(jump, callee) && jump->kind == CALLEE_FUNCTION)
-		reach(sites, jump->function);
-	else if (is_call_of(jump, callee) && !route->site.call)
-		route->site = (struct callsite){ .call = call->end - 1,
-						 .tail = from,
-						 .jump = jump->end - jump->size };
-	else if (is_call_of(jump, callee))
+	bool is_direct = jump->kind != CALLEE_INDIRECT && jump->kind != CALLEE_COMPUTED;
+	bool arrives = is_direct && is_call_of(jump, callee);
+
+	route->open |= !is_direct;
+	if (arrives && !route->site.call)
+		route->site = (struct callsite){ call->end - 1, from, jump->end - jump->size };
+	else if (arrives)
 		route->doubtful |= route->site.tail != from;
+	else if (jump->kind == CALLEE_FUNCTION)
+		reach(sites, jump->function);
+	return arrives;
 }
 
 /* Follow every chain of jumps from the function that @call calls. True if one reaches @callee. */
@@ -216,12 +218,9 @@ static bool follow_jumps(struct callsites *sites, const struct call *call,
 			struct decoded decoded = decode_span(sites, span);
 
 			for (size_t i = decoded.first_jump;
-			     i < decoded.end_jump && steps++ < MOST_JUMPS; i++) {
-				const struct call *jump = &sites->jumps.list.v[i];
-
-				arrives |= jump->kind < CALLEE_INDIRECT && is_call_of(jump, callee);
-				take_jump(sites, call, function, jump, callee, route);
-			}
+			     i < decoded.end_jump && steps++ < MOST_JUMPS; i++)
+				arrives |= take_jump(sites, call, function, &sites->jumps.list.v[i],
+						     callee, route);
 		}
 	}
 	route->doubtful |= steps > MOST_JUMPS;

@@ -30,7 +30,7 @@ void demangler_free(struct demangler *demangler)
 }
 
 /* One run of the C++ or Rust demangler. */
-struct job {
+struct demangling {
 	struct demangler *demangler;
 	struct str raw; /* a NUL follows it */
 	void *tree_memory;
@@ -80,7 +80,7 @@ static bool tree_is_safe(const char *raw)
 }
 
 /* The parse tree of the job's name, with markers for its instances; or NULL. */
-static struct demangle_component *marked_tree(struct job *job)
+static struct demangle_component *marked_tree(struct demangling *job)
 {
 	if (!tree_is_safe(job->raw.p))
 		return NULL;
@@ -97,7 +97,7 @@ static struct demangle_component *marked_tree(struct job *job)
 static void run_demangler(void *context)
 {
 	const int options = DEMANGLE_OPTIONS | DMGL_NO_RECURSE_LIMIT;
-	struct job *job = context;
+	struct demangling *job = context;
 	struct demangler *demangler = job->demangler;
 
 	if (job->raw.p[1] == 'R' || rust_hash(job->raw).len)
@@ -117,7 +117,7 @@ static void run_demangler(void *context)
 static struct str cxx_or_rust(struct str raw, struct demangler *demangler)
 {
 	char terminated[MANGLED_MAX + 1];
-	struct job job = { demangler, { terminated, raw.len }, NULL, false };
+	struct demangling job = { demangler, { terminated, raw.len }, NULL, false };
 	struct str name = STR("");
 
 	*put_str(terminated, raw) = '\0';

@@ -3,7 +3,7 @@
 #include "binary/debug_file.h"
 #include "binary/load.h"
 
-struct loader {
+struct elf_loader {
 	struct binary *binary;
 	/* For a relocatable file, such as a kernel module: each section's address, or NO_PLACE. */
 	VEC(uint64_t) placed;
@@ -164,7 +164,7 @@ static uint8_t flags_of(const GElf_Sym *sym)
 			 (sym->st_size && type != STT_OBJECT ? SYMBOL_SIZED : 0));
 }
 
-static void add_code_symbol(struct loader *loader, const GElf_Sym *sym, const char *name)
+static void add_code_symbol(struct elf_loader *loader, const GElf_Sym *sym, const char *name)
 {
 	struct binary *binary = loader->binary;
 	struct symbol symbol = { .address = sym->st_value, .raw = name, .flags = flags_of(sym) };
@@ -196,7 +196,7 @@ static void add_code_symbol(struct loader *loader, const GElf_Sym *sym, const ch
 	symtab_add(&binary->symtab, symbol);
 }
 
-static void add_symbol(struct loader *loader, GElf_Sym *sym, const char *name)
+static void add_symbol(struct elf_loader *loader, GElf_Sym *sym, const char *name)
 {
 	struct binary *binary = loader->binary;
 	int type = GELF_ST_TYPE(sym->st_info);
@@ -229,7 +229,7 @@ static bool is_old_version(Elf_Data *versions, int index)
 	return versions && gelf_getversym(versions, index, &version) && version & 0x8000;
 }
 
-static int add_symbols(struct loader *loader, const struct elf_file *file, Elf_Scn *table,
+static int add_symbols(struct elf_loader *loader, const struct elf_file *file, Elf_Scn *table,
 		       struct error *err)
 {
 	GElf_Shdr header;
@@ -267,7 +267,7 @@ static int add_symbols(struct loader *loader, const struct elf_file *file, Elf_S
 }
 
 /* MiniDebugInfo: a compressed ELF file with the functions that .dynsym lacks. */
-static int add_minidebug_symbols(struct loader *loader, struct error *err)
+static int add_minidebug_symbols(struct elf_loader *loader, struct error *err)
 {
 	struct binary *binary = loader->binary;
 	Elf_Data *data = elf_getdata(elf_section_named(binary->file.elf, ".gnu_debugdata"), NULL);
@@ -284,7 +284,7 @@ static int add_minidebug_symbols(struct loader *loader, struct error *err)
 }
 
 /* Use the fullest table there is: the debug file's, the binary's own, or the dynamic one. */
-static int add_best_symbols(struct loader *loader, struct error *err)
+static int add_best_symbols(struct elf_loader *loader, struct error *err)
 {
 	struct binary *binary = loader->binary;
 	Elf *elf = binary->file.elf;
@@ -307,7 +307,7 @@ static int add_best_symbols(struct loader *loader, struct error *err)
 
 int load_elf_symbols(struct binary *binary, struct error *err)
 {
-	struct loader loader = { .binary = binary, .descriptors = find_descriptors(binary) };
+	struct elf_loader loader = { .binary = binary, .descriptors = find_descriptors(binary) };
 	Elf *elf = binary->file.elf;
 	uint64_t next_free = 0;
 	GElf_Shdr section;

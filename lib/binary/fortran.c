@@ -4,7 +4,7 @@
 #include "binary/dwarf_file.h"
 #include "binary/load.h"
 
-struct renamer {
+struct contained_procedures {
 	struct binary *binary;
 	struct pairs addresses;
 	VEC(struct symbol *) symbols; /* by their numbers in `addresses` */
@@ -59,21 +59,21 @@ static void qualify(struct binary *binary, struct symbol *symbol, Dwarf_Die *die
 
 static int visit_function(Dwarf_Die *die, void *context)
 {
-	struct renamer *renamer = context;
+	struct contained_procedures *procedures = context;
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-		uint32_t id = pairs_find(&renamer->addresses, start, 0);
+		uint32_t id = pairs_find(&procedures->addresses, start, 0);
 
-		if (id != NO_ID && after_serial_number(renamer->symbols.v[id]->raw))
-			qualify(renamer->binary, renamer->symbols.v[id], die);
+		if (id != NO_ID && after_serial_number(procedures->symbols.v[id]->raw))
+			qualify(procedures->binary, procedures->symbols.v[id], die);
 	}
 	return DWARF_CB_OK;
 }
 
 void load_fortran_hosts(struct binary *binary)
 {
-	struct renamer renamer = { .binary = binary };
+	struct contained_procedures procedures = { .binary = binary };
 	struct dwarf_file file = { 0 };
 	Dwarf_Die unit;
 
@@ -81,17 +81,17 @@ void load_fortran_hosts(struct binary *binary)
 		return;
 	vec_each(symbol, &binary->symtab.symbols) {
 		if (symbol->flags & SYMBOL_TYPED && after_serial_number(symbol->raw) &&
-		    pairs_add(&renamer.addresses, symbol->address, 0) == renamer.symbols.n)
-			vec_add(&renamer.symbols, symbol);
+		    pairs_add(&procedures.addresses, symbol->address, 0) == procedures.symbols.n)
+			vec_add(&procedures.symbols, symbol);
 	}
-	if (renamer.symbols.n && dwarf_file_open(&file, binary, 1)) {
+	if (procedures.symbols.n && dwarf_file_open(&file, binary, 1)) {
 		for (Dwarf_CU *cu = NULL;
 		     !dwarf_get_units(file.handles[0], cu, &cu, NULL, NULL, &unit, NULL);) {
 			if (unit.cu)
-				dwarf_getfuncs(&unit, visit_function, &renamer, 0);
+				dwarf_getfuncs(&unit, visit_function, &procedures, 0);
 		}
 	}
 	dwarf_file_close(&file);
-	pairs_free(&renamer.addresses);
-	vec_free(&renamer.symbols);
+	pairs_free(&procedures.addresses);
+	vec_free(&procedures.symbols);
 }

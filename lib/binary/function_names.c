@@ -56,6 +56,7 @@ void symtab_name_alike(struct symtab *tab, struct symbol *function, unsigned wor
 	VEC(struct namesake) alike = { 0 };
 	struct symbol *symbol = function;
 
+	/* Most functions are alone in their list. */
 	if (&tab->symbols.v[function->next_alike] == function) {
 		function->name = demangle(&tab->naming, str_of(function->raw), demangler);
 		return;

@@ -1,12 +1,11 @@
 #include "binary/got.h"
 
-#include "binary/elf_file.h"
 #include "binary/libbfd.h"
 
 /* The sections that hold entries. On PowerPC, .plt holds pointers and not code. */
 static const char *const table_names[] = { ".got", ".got.plt", ".igot.plt", ".plt", ".iplt" };
 
-struct loader {
+struct got_loader {
 	struct got *got;
 	Elf *elf;
 	struct region tables[ARRAY_SIZE(table_names)];
@@ -26,7 +25,7 @@ static uint64_t pointer_at(const struct target *target, const struct region *tab
 	return bytes ? load_uint(bytes, target->pointer, target->big_endian) : 0;
 }
 
-static void find_tables(struct loader *loader)
+static void find_tables(struct got_loader *loader)
 {
 	GElf_Shdr header;
 
@@ -45,7 +44,7 @@ static void find_tables(struct loader *loader)
 	}
 }
 
-static const struct region *table_at(const struct loader *loader, uint64_t address)
+static const struct region *table_at(const struct got_loader *loader, uint64_t address)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(loader->tables); i++) {
 		if (address - loader->tables[i].address < loader->tables[i].size)
@@ -80,7 +79,7 @@ static bool get_relocation(Elf_Data *data, int index, GElf_Rela *rela)
 	return true;
 }
 
-static void add_relocations(const struct loader *loader, Elf_Scn *scn, const GElf_Shdr *header)
+static void add_relocations(const struct got_loader *loader, Elf_Scn *scn, const GElf_Shdr *header)
 {
 	Elf_Scn *symbols = elf_getscn(loader->elf, header->sh_link);
 	Elf_Data *data = elf_getdata(scn, NULL);
@@ -114,7 +113,7 @@ static uint64_t dynamic_value(Elf *elf, int64_t tag)
 
 /* MIPS has no relocations for its GOT. The last entries match the last dynamic symbols, in order.
  */
-static void add_mips_globals(const struct loader *loader)
+static void add_mips_globals(const struct got_loader *loader)
 {
 	const struct target *target = &loader->got->target;
 	Elf_Scn *symbols = elf_section_of_type(loader->elf, SHT_DYNSYM);
@@ -129,7 +128,7 @@ static void add_mips_globals(const struct loader *loader)
 
 static void load_elf_got(struct got *got, Elf *elf)
 {
-	struct loader loader = { .got = got, .elf = elf };
+	struct got_loader loader = { .got = got, .elf = elf };
 	struct target *target = &got->target;
 	GElf_Shdr header;
 

@@ -5,15 +5,6 @@
 #include "binary/load.h"
 
 #define PAGE 4096
-/* How far the last symbol reaches. */
-#define LAST_SYMBOL_SIZE ((uint64_t)1 << 20)
-
-static uint8_t flags_of(char type, struct str name)
-{
-	if (!strchr("tTwW", type) || str_ends(name, STR("etext")))
-		return SYMBOL_BOUNDARY;
-	return (type == 'T' || type == 'W' ? SYMBOL_GLOBAL : 0) | (type == 'W' ? SYMBOL_WEAK : 0);
-}
 
 static void add_line(struct binary *binary, struct str line)
 {
@@ -25,12 +16,13 @@ static void add_line(struct binary *binary, struct str line)
 		return;
 
 	struct str name = str_from(line, 2);
+	bool code = strchr("tTwW", line.p[0]) && !str_ends(name, STR("etext"));
 
 	symtab_add(&binary->symtab,
 		   (struct symbol){ .address = address,
 				    .end = address + MIN(LAST_SYMBOL_SIZE, ~address),
 				    .raw = arena_copy(&binary->arena, name).p,
-				    .flags = flags_of(line.p[0], name) });
+				    .flags = code ? binding_of_type(line.p[0]) : SYMBOL_BOUNDARY });
 }
 
 /* A module starts with the page that its first function is in. */

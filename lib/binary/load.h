@@ -14,6 +14,15 @@ void load_fortran_hosts(struct binary *binary);
 /* Everything, from a format that libbfd reads. */
 int load_with_bfd(struct binary *binary, struct error *err);
 
+/* How far a symbol reaches when a list gives neither its size nor a symbol after it. */
+#define LAST_SYMBOL_SIZE ((uint64_t)1 << 20)
+
+/* The binding that nm's letter @type gives a function. */
+static inline uint8_t binding_of_type(char type)
+{
+	return type == 'W' ? SYMBOL_GLOBAL | SYMBOL_WEAK : type == 'T' ? SYMBOL_GLOBAL : 0;
+}
+
 /* Symbols from @text, which nm printed to the file @path. */
 int load_nm(struct binary *binary, const char *path, struct str text, struct error *err);
 /*

@@ -3,8 +3,6 @@
 #include "base/number.h"
 #include "binary/load.h"
 
-/* How far a symbol reaches when the text gives neither its size nor a symbol after it. */
-#define LAST_SYMBOL_SIZE ((uint64_t)1 << 20)
 #define EXPECTED "what nm prints, or a linker's map"
 
 struct entry {
@@ -80,21 +78,16 @@ static void add_entry(struct binary *binary, const struct entry *entry)
 	binary_observe(binary, name, entry->address, true);
 	if (mapping || !strncmp(name, ".L", 2) || strchr("aANnU-?", entry->type))
 		return;
-	symtab_add(
-		&binary->symtab,
-		(struct symbol){
-			.address = entry->address,
-			.end = entry->address +
-			       MIN(entry->size ? entry->size : LAST_SYMBOL_SIZE, ~entry->address),
-			.raw = name,
-			.flags = (uint8_t)((code && strncmp(name, ".text", 5) != 0
-						    ? 0
-						    : SYMBOL_BOUNDARY) |
-					   (code && entry->size ? SYMBOL_SIZED : 0) |
-					   (entry->type == 'T' || entry->type == 'W' ? SYMBOL_GLOBAL
-										     : 0) |
-					   (entry->type == 'W' ? SYMBOL_WEAK : 0)),
-		});
+
+	uint64_t size = MIN(entry->size ? entry->size : LAST_SYMBOL_SIZE, ~entry->address);
+	struct symbol symbol = { entry->address, entry->address + size, name,
+				 .flags = binding_of_type(entry->type) };
+
+	if (!code || !strncmp(name, ".text", 5))
+		symbol.flags |= SYMBOL_BOUNDARY;
+	if (code && entry->size)
+		symbol.flags |= SYMBOL_SIZED;
+	symtab_add(&binary->symtab, symbol);
 }
 
 /* Undo what the target adds to every function: an underscore, or the Thumb bit. */

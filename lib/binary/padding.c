@@ -16,8 +16,10 @@ static uint64_t blank_size(const struct region *gap, uint64_t at, unsigned align
 
 	while (byte < end && *byte == *start && (*byte == 0 || (*byte == 0xff && alignment > 1)))
 		byte++;
-	return (uint64_t)(byte - start) / (byte < end ? alignment : 1) *
-	       (byte < end ? alignment : 1);
+
+	uint64_t size = (uint64_t)(byte - start);
+
+	return byte < end ? size - size % alignment : size;
 }
 
 static uint64_t fill_end(const struct target *target, struct region gap, bool compact)

@@ -4,14 +4,14 @@
 #include "binary/libbfd.h"
 #include "binary/load.h"
 
-struct loader {
+struct pe_loader {
 	struct binary *binary;
 	struct libbfd lib;
 	bfd *file;
 };
 
 /* In the binary's arena, or NULL. */
-static const uint8_t *contents_of(const struct loader *loader, asection *section)
+static const uint8_t *contents_of(const struct pe_loader *loader, asection *section)
 {
 	bfd_byte *bytes = NULL;
 
@@ -27,7 +27,7 @@ static const uint8_t *contents_of(const struct loader *loader, asection *section
 }
 
 /* Sections may be compressed, or share their bytes, and each is copied. */
-static bool sections_fit(const struct loader *loader)
+static bool sections_fit(const struct pe_loader *loader)
 {
 	u128 total = 0;
 
@@ -36,7 +36,7 @@ static bool sections_fit(const struct loader *loader)
 	return total <= (uint64_t)loader->binary->file.opened.st_size + LIMIT_INFLATED;
 }
 
-static uint16_t elf_machine(const struct loader *loader)
+static uint16_t elf_machine(const struct pe_loader *loader)
 {
 	switch (loader->lib.get_arch(loader->file)) {
 	case bfd_arch_i386:
@@ -50,7 +50,7 @@ static uint16_t elf_machine(const struct loader *loader)
 	}
 }
 
-static void add_sections(const struct loader *loader)
+static void add_sections(const struct pe_loader *loader)
 {
 	struct binary *binary = loader->binary;
 
@@ -67,7 +67,7 @@ static void add_sections(const struct loader *loader)
 	binary->base = binary->sections.n ? binary->sections.v->address & ~(uint64_t)0xffff : 0;
 }
 
-static void add_symbol(const struct loader *loader, const asymbol *sym, const char *file)
+static void add_symbol(const struct pe_loader *loader, const asymbol *sym, const char *file)
 {
 	struct binary *binary = loader->binary;
 	const char *name = sym->name + (sym->name[0] &&
@@ -91,7 +91,7 @@ static void add_symbol(const struct loader *loader, const asymbol *sym, const ch
 				    });
 }
 
-static int add_symbols(const struct loader *loader, struct error *err)
+static int add_symbols(const struct pe_loader *loader, struct error *err)
 {
 	long room = bfd_get_symtab_upper_bound(loader->file);
 	asymbol **symbols = mem_zero((size_t)MAX(room, 0), 1);
@@ -110,7 +110,7 @@ static int add_symbols(const struct loader *loader, struct error *err)
 }
 
 /* libdw reads only ELF, so copy the DWARF sections into an ELF image in memory. */
-static void wrap_dwarf(const struct loader *loader)
+static void wrap_dwarf(const struct pe_loader *loader)
 {
 	struct binary *binary = loader->binary;
 	struct output image = { 0 }, names = { 0 };
@@ -162,7 +162,7 @@ static void wrap_dwarf(const struct loader *loader)
 
 int load_with_bfd(struct binary *binary, struct error *err)
 {
-	struct loader loader = { .binary = binary };
+	struct pe_loader loader = { .binary = binary };
 
 	if (libbfd_load(&loader.lib, err) < 0)
 		return error_prefix(err, "%s", binary->path);

@@ -10,20 +10,13 @@ struct stub {
 	struct got_entry entry;
 };
 
-struct loader {
+struct plt_loader {
 	struct binary *binary;
 	struct got got;
 	VEC(struct stub) stubs;
 };
 
-static bool holds_stubs(const struct section *section)
-{
-	return section->bytes &&
-	       (!strcmp(section->name, ".plt") || !strcmp(section->name, ".iplt") ||
-		str_starts(str_of(section->name), STR(".plt.")));
-}
-
-static void find_stubs(struct loader *loader, const struct section *section)
+static void find_stubs(struct plt_loader *loader, const struct section *section)
 {
 	struct decoder decoder = { .target = &loader->got.target, .in_stub = true };
 	uint64_t start = 0, end = section->address + section->size;
@@ -64,7 +57,7 @@ static bool is_more_public(const struct symbol *a, const struct symbol *b)
 	return (order ? order : COMPARE(strlen(b->raw), strlen(a->raw))) > 0;
 }
 
-static void name_indirect_stubs(struct loader *loader)
+static void name_indirect_stubs(struct plt_loader *loader)
 {
 	uint64_t mode_bit = loader->binary->machine == EM_ARM;
 	struct pairs resolvers = { 0 };
@@ -132,14 +125,14 @@ static void add_symbol(struct binary *binary, const struct stub *stub)
 
 void load_plt(struct binary *binary)
 {
-	struct loader loader = { .binary = binary };
+	struct plt_loader loader = { .binary = binary };
 
 	if (!machine_find(binary->machine))
 		return;
 	if (binary->machine == EM_PPC64)
 		rename_lld_stubs(binary);
 	vec_each(section, &binary->sections) {
-		if (!holds_stubs(section))
+		if (!section->bytes || !section_is_plt(section))
 			continue;
 		if (!loader.got.target.machine)
 			got_load(&loader.got, binary);

@@ -111,8 +111,7 @@ static void link_alike(struct symtab *tab)
 
 		struct str raw = str_of(symbols[id].raw), stem = without_cold(raw);
 		uint64_t hash = demangled_hash(&tab->naming, stem, tab->demanglers);
-		struct table_probe probe = table_probe(hash);
-		uint32_t first = table_next(&table, &probe);
+		uint32_t first = table_guess(&table, hash);
 
 		if (str_starts(raw, STR("_Z")) || str_starts(raw, STR("_R")))
 			tab->mangled_bytes += raw.len;

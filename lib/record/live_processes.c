@@ -67,10 +67,10 @@ static bool read_through(struct live_process *process, uint32_t tid, bool trust_
 		if (parse_line(str_cut(&maps, '\n'), &line) &&
 		    !str_eq(line.path, STR("[vsyscall]")))
 			vec_add(&process->ranges,
-				(struct code_range){ line.start, line.end, line.offset,
-						     mapped_files_find(process->owner->files, &line,
-								       process->pid, tid,
-								       trust_inodes) });
+				(struct mapped_code){ line.start, line.end, line.offset,
+						      mapped_files_find(process->owner->files,
+									&line, process->pid, tid,
+									trust_inodes) });
 	}
 	if (file)
 		fclose(file);
@@ -99,7 +99,7 @@ static void read_mappings(struct live_process *process, bool trust_inodes)
 	process->read_at = now();
 }
 
-const struct code_range *live_process_code_at(const struct live_process *process, uint64_t address)
+const struct mapped_code *live_process_code_at(const struct live_process *process, uint64_t address)
 {
 	size_t n = vec_count_up_to(&process->ranges, address);
 
@@ -107,7 +107,7 @@ const struct code_range *live_process_code_at(const struct live_process *process
 }
 
 /* A caller at an unknown address is in a library that was just loaded, or is no caller at all. */
-static const struct code_range *search_for(struct live_process *process, uint64_t address)
+static const struct mapped_code *search_for(struct live_process *process, uint64_t address)
 {
 	uint64_t start = now();
 
@@ -117,7 +117,7 @@ static const struct code_range *search_for(struct live_process *process, uint64_
 	}
 	read_mappings(process, true);
 
-	const struct code_range *range = live_process_code_at(process, address);
+	const struct mapped_code *range = live_process_code_at(process, address);
 
 	if (!range)
 		process->next_search = start + SEARCH_BACKOFF * (process->read_at - start);
@@ -127,7 +127,7 @@ static const struct code_range *search_for(struct live_process *process, uint64_
 static bool locate(const struct code_map *map, uint64_t address, struct code_location *location)
 {
 	struct live_process *process = container_of(map, struct live_process, map);
-	const struct code_range *range = live_process_code_at(process, address);
+	const struct mapped_code *range = live_process_code_at(process, address);
 
 	if (!range && !(range = search_for(process, address)))
 		return false;
@@ -173,7 +173,7 @@ static struct live_process *find_or_add(struct live_processes *processes, uint32
 }
 
 struct live_process *live_processes_find(struct live_processes *processes,
-					 const struct sample *sample)
+					 const struct raw_sample *sample)
 {
 	uint64_t time = now();
 

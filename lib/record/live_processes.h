@@ -7,7 +7,7 @@
 #include "record/mapped_files.h"
 #include "runtime/sampler/session.h"
 
-struct code_range {
+struct mapped_code {
 	uint64_t start, end, offset;
 	struct recorded_module module;
 };
@@ -21,7 +21,7 @@ struct live_process {
 	struct live_processes *owner;
 	uint32_t tid; /* of its last sample */
 	uint64_t address_space, session_address;
-	VEC(struct code_range) ranges; /* by address */
+	VEC(struct mapped_code) ranges; /* by address */
 	uint64_t read_at;
 	uint64_t next_search; /* until then, an unknown caller does not cause a reading */
 	bool search_put_off;
@@ -38,10 +38,11 @@ struct live_processes {
 
 /* The process of @sample, with its mappings up to date. It lasts until the next call. */
 struct live_process *live_processes_find(struct live_processes *processes,
-					 const struct sample *sample);
+					 const struct raw_sample *sample);
 
 /* The code at @address, or NULL. */
-const struct code_range *live_process_code_at(const struct live_process *process, uint64_t address);
+const struct mapped_code *live_process_code_at(const struct live_process *process,
+					       uint64_t address);
 
 void live_processes_free(struct live_processes *processes);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "binary/elf_file.h"
 #include "binary/open.h"
 
 #define VDSO STR("[vdso]")

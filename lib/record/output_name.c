@@ -57,9 +57,9 @@ char *output_name_expand(const char *pattern, pid_t pid, struct error *err)
 
 int output_name_check(const char *path, struct error *err)
 {
+	char *directory = file_beside(path, ".");
 	struct stat status;
 	bool exists = !stat(path, &status);
-	char *directory = file_beside(path, ".");
 	int code = 0;
 
 	if (exists && S_ISDIR(status.st_mode))

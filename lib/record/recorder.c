@@ -5,6 +5,7 @@
 #include "symbolize/symbolize.h"
 #include "unwind/unwind.h"
 
+#define UNSAMPLED_FUNCTION STR("[unsampled]")
 /*
  * A server may start threads without end, and each would have stacks of its own. After this many,
  * the tags of further threads have no ids.
@@ -75,7 +76,7 @@ static void push_address(struct recorder *recorder, const struct live_process *p
 			 uint64_t address, bool is_caller)
 {
 	struct collector *collector = &recorder->collector;
-	const struct code_range *range = live_process_code_at(process, address - is_caller);
+	const struct mapped_code *range = live_process_code_at(process, address - is_caller);
 	struct frame frame = { .address = address, .address_kind = ADDRESS_LINKED };
 
 	if (!range) {
@@ -101,7 +102,7 @@ static void push_address(struct recorder *recorder, const struct live_process *p
 }
 
 static void begin_stack(struct recorder *recorder, const struct live_process *process,
-			const struct sample *sample)
+			const struct raw_sample *sample)
 {
 	struct task task = { .pid = sample->pid,
 			     .tid = sample->tid,
@@ -121,7 +122,7 @@ static void begin_stack(struct recorder *recorder, const struct live_process *pr
 	collector_tag_task(&recorder->collector, TAGS & ~recorder->options.labels, &task);
 }
 
-static int take_sample(void *context, const struct sample *sample, struct str stack,
+static int take_sample(void *context, const struct raw_sample *sample, struct str stack,
 		       struct error *err)
 {
 	struct recorder *recorder = context;

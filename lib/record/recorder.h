@@ -10,8 +10,6 @@
 #include "format/format.h"
 #include "record/rings.h"
 
-#define UNSAMPLED_FUNCTION STR("[unsampled]")
-
 struct recorder_options {
 	uint64_t rate;
 	unsigned labels; /* as in decode_options. Those of process, thread and comm are otherwise

@@ -112,7 +112,7 @@ void rings_wake(const struct rings *rings)
 }
 
 /* The next sample in ring @index, which ends at @head. False if there is none. */
-static bool next_sample(struct rings *rings, size_t index, uint64_t head, struct sample *sample,
+static bool next_sample(struct rings *rings, size_t index, uint64_t head, struct raw_sample *sample,
 			struct str *stack)
 {
 	uint64_t *tail = &rings->tails[index], position = ring_sample_position(*tail);
@@ -142,13 +142,13 @@ static void unlock_if_abandoned(struct ring *ring)
 }
 
 int rings_read(struct rings *rings,
-	       int (*take)(void *context, const struct sample *sample, struct str stack,
+	       int (*take)(void *context, const struct raw_sample *sample, struct str stack,
 			   struct error *err),
 	       void *context, struct error *err)
 {
 	struct session *session = rings->session;
 	uint32_t requests = session->requests;
-	struct sample sample;
+	struct raw_sample sample;
 	struct str stack;
 
 	for (size_t i = 0; i < rings->n_rings; i++) {

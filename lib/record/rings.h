@@ -31,7 +31,7 @@ void rings_wake(const struct rings *rings);
 
 /* Call @take with each sample that is waiting, and the copy of its stack, until it fails. */
 int rings_read(struct rings *rings,
-	       int (*take)(void *context, const struct sample *sample, struct str stack,
+	       int (*take)(void *context, const struct raw_sample *sample, struct str stack,
 			   struct error *err),
 	       void *context, struct error *err);
 

@@ -26,7 +26,7 @@ enum {
 };
 
 /* Two words where the machine cannot add to 64 bits in one step. */
-struct counter {
+struct run_counter {
 	_Atomic unsigned long low;
 #if __SIZEOF_LONG__ < 8
 	_Atomic unsigned long high;
@@ -37,7 +37,7 @@ struct counter {
 struct thread_counters {
 	struct thread_counters *next;
 	atomic_uint taken;
-	struct counter counters[]; /* by number */
+	struct run_counter counters[]; /* by number */
 };
 
 static _Atomic(void *) numbers; /* atomic_uint by offset / SITE_SPACING; 0 until the site runs */
@@ -64,7 +64,7 @@ static atomic_uint early_runs;
 static atomic_bool started;
 
 /* Only this thread writes the counter, but a signal handler could interrupt a load and a store. */
-static inline void increment(struct counter *counter)
+static inline void increment(struct run_counter *counter)
 {
 #if __SIZEOF_LONG__ < 8
 	if (atomic_fetch_add_explicit(&counter->low, 1, memory_order_relaxed) == ~0UL)
@@ -76,7 +76,7 @@ static inline void increment(struct counter *counter)
 #endif
 }
 
-static uint64_t value_of(struct counter *counter)
+static uint64_t value_of(struct run_counter *counter)
 {
 #if __SIZEOF_LONG__ < 8
 	return (uint64_t)counter->high << 32 | counter->low;
@@ -126,7 +126,7 @@ static struct thread_counters *take_counters(void)
 		if (!thread->taken && !atomic_exchange(&thread->taken, true))
 			return thread;
 	}
-	thread = reserve(sizeof(*thread) + max_sites() * sizeof(struct counter));
+	thread = reserve(sizeof(*thread) + max_sites() * sizeof(struct run_counter));
 	if (!thread)
 		return NULL;
 	thread->taken = true;
@@ -227,7 +227,7 @@ static void enter_child(void)
 	size_t n = sites_so_far();
 
 	for (struct thread_counters *thread = all_threads; thread; thread = thread->next) {
-		memset(thread->counters, 0, n * sizeof(struct counter));
+		memset(thread->counters, 0, n * sizeof(struct run_counter));
 		thread->taken = thread == own_counters;
 	}
 	early_runs = 0;

@@ -65,14 +65,14 @@ bool prof_bb_calls_hook(size_t offset)
 }
 
 /* The loader lists the main program first. */
-struct search {
+struct path_search {
 	bool past_program;
 	const char *path;
 };
 
 static int match_module(struct dl_phdr_info *info, size_t size, void *data)
 {
-	struct search *search = data;
+	struct path_search *search = data;
 	size_t n;
 
 	(void)size;
@@ -84,7 +84,7 @@ static int match_module(struct dl_phdr_info *info, size_t size, void *data)
 
 const char *prof_bb_library_path(void)
 {
-	struct search search = { 0 };
+	struct path_search search = { 0 };
 
 	return dl_iterate_phdr(match_module, &search) ? search.path : NULL;
 }

@@ -3,7 +3,7 @@
 #include "binary/function_names.h"
 #include "symbolize/mcount_check.h"
 
-struct batch {
+struct gmon_batch {
 	struct namer *namer;
 	struct module *program;
 	struct symtab *tab;
@@ -13,7 +13,7 @@ struct batch {
 };
 
 /* Whether @frame is only an address in the batch's run. */
-ALWAYS_INLINE bool is_bare(const struct batch *batch, const struct frame *frame)
+ALWAYS_INLINE bool is_bare(const struct gmon_batch *batch, const struct frame *frame)
 {
 	return frame_may_be_loaded(frame) && frame->role == FRAME_RECORDED &&
 	       !(frame->function.len | frame->file.len | frame->line) &&
@@ -21,8 +21,8 @@ ALWAYS_INLINE bool is_bare(const struct batch *batch, const struct frame *frame)
 }
 
 /* Make @to a frame of the function in the span numbered @span. */
-ALWAYS_INLINE void put_frame(struct batch *batch, struct frame *to, uint64_t address, uint64_t size,
-			     uint32_t span)
+ALWAYS_INLINE void put_frame(struct gmon_batch *batch, struct frame *to, uint64_t address,
+			     uint64_t size, uint32_t span)
 {
 	to->module = batch->program->name;
 	to->function = stream_name(&batch->namer->names,
@@ -35,7 +35,7 @@ ALWAYS_INLINE void put_frame(struct batch *batch, struct frame *to, uint64_t add
 	to->role = FRAME_RECORDED;
 }
 
-static int name_bins(struct batch *batch, const struct record *records, size_t n)
+static int name_bins(struct gmon_batch *batch, const struct record *records, size_t n)
 {
 	struct libraries *libraries = batch->program->libraries;
 	uint64_t bias = batch->range.bias;
@@ -69,7 +69,8 @@ static int name_bins(struct batch *batch, const struct record *records, size_t n
 	return (int)bins;
 }
 
-static int name_arcs(struct batch *batch, const struct record *records, size_t n, struct error *err)
+static int name_arcs(struct gmon_batch *batch, const struct record *records, size_t n,
+		     struct error *err)
 {
 	const struct module *program = batch->program;
 	uint64_t entries[RECORD_BATCH], sites[RECORD_BATCH];
@@ -120,7 +121,7 @@ static int name_arcs(struct batch *batch, const struct record *records, size_t n
 int gmon_batch_put(struct namer *namer, struct module *program, struct loaded_range range,
 		   const struct record *records, size_t n, struct error *err)
 {
-	struct batch batch;
+	struct gmon_batch batch;
 
 	/* The arrays are large, and so are not zeroed. */
 	batch.namer = namer;

@@ -32,11 +32,8 @@ bool code_is_stub(const struct code *code, uint64_t address, uint64_t header_siz
 {
 	const struct section *section = binary_section_at(code->binary, address);
 
-	if (!section)
-		return false;
-	if (!strcmp(section->name, ".plt"))
-		return address - section->address >= header_size;
-	return str_starts(str_of(section->name), STR(".plt.")) || !strcmp(section->name, ".iplt");
+	return section && section_is_plt(section) &&
+	       (strcmp(section->name, ".plt") != 0 || address - section->address >= header_size);
 }
 
 /* The fullest symbol table that @binary has, and the file that it is in. NULL if there is none. */

@@ -20,16 +20,16 @@ uint32_t rules_module(struct rules *rules, const struct module_facts *facts)
 {
 	char *key = mem_printf("%.*s\t%.*s", STR_FMT(facts->path), STR_FMT(facts->build_id));
 	uint32_t id = strings_add(&rules->module_keys, str_of(key));
-	struct module_facts kept = { .path = facts->path,
-				     .build_id = facts->build_id,
-				     .mtime = facts->mtime };
 
 	free(key);
 	if (id < rules->modules.n)
 		return id;
-	kept.path = arena_copy(&rules->arena, kept.path);
-	kept.build_id = arena_copy(&rules->arena, kept.build_id);
-	kept.release = arena_copy(&rules->arena, facts->release);
+
+	struct module_facts kept = { .path = arena_copy(&rules->arena, facts->path),
+				     .build_id = arena_copy(&rules->arena, facts->build_id),
+				     .release = arena_copy(&rules->arena, facts->release),
+				     .mtime = facts->mtime };
+
 	vec_add(&rules->modules, (struct unwind_module){ .facts = kept });
 	return id;
 }

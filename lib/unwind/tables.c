@@ -83,7 +83,7 @@ static bool fits_offset(Dwarf_Word value, int32_t *offset)
 	return (Dwarf_Word)*offset == value;
 }
 
-enum place {
+enum register_place {
 	PLACE_UNDEFINED,
 	PLACE_UNCHANGED,
 	PLACE_OFFSET, /* in memory, at an offset from the CFA */
@@ -91,7 +91,7 @@ enum place {
 };
 
 /* Where @frame has the caller's value of the register @number. */
-static enum place place_of(Dwarf_Frame *frame, int number, int32_t *offset)
+static enum register_place find_register(Dwarf_Frame *frame, int number, int32_t *offset)
 {
 	Dwarf_Op room[3], *ops;
 	size_t n;
@@ -130,7 +130,7 @@ static bool find_offsets(Dwarf_Frame *frame, const struct abi *abi, struct rule 
 	rule->cfa_register = (uint8_t)cfa->number;
 	for (uint32_t rest = abi->callee_saved; rest; rest &= rest - 1) {
 		struct saved_register saved = { .number = (uint8_t)__builtin_ctz(rest) };
-		enum place place = place_of(frame, saved.number, &saved.offset);
+		enum register_place place = find_register(frame, saved.number, &saved.offset);
 
 		if (place == PLACE_OTHER)
 			return false;
@@ -145,7 +145,7 @@ static struct rule rule_from(Dwarf_Frame *frame, const struct abi *abi)
 {
 	struct rule rule = { .kind = RULE_OFFSETS };
 	int column = dwarf_frame_info(frame, NULL, NULL, &rule.signal);
-	enum place place = place_of(frame, column, &rule.return_offset);
+	enum register_place place = find_register(frame, column, &rule.return_offset);
 
 	rule.return_in_link = place == PLACE_UNCHANGED && column == abi->link;
 	if (place == PLACE_UNDEFINED) {

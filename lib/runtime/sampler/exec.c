@@ -17,7 +17,7 @@ enum call_kind {
 };
 
 /* The arguments of any of those calls, but for the environment. */
-struct call {
+struct exec_call {
 	enum call_kind kind;
 	const char *path;
 	int fd;
@@ -27,7 +27,7 @@ struct call {
 	const posix_spawnattr_t *attributes;
 };
 
-static int call_next(const struct call *call, char *const *environment)
+static int call_next(const struct exec_call *call, char *const *environment)
 {
 	switch (call->kind) {
 	case EXECVE:
@@ -44,7 +44,7 @@ static int call_next(const struct call *call, char *const *environment)
 }
 
 /* If not, the new program's loader would print an error. */
-static bool can_preload(const struct call *call)
+static bool can_preload(const struct exec_call *call)
 {
 	const char *library = strrchr(process.setting, ':') + 1;
 
@@ -63,7 +63,7 @@ static void check_access(void)
 		process.session->obstacles |= OBSTACLE_NO_ACCESS;
 }
 
-static int run(struct call call, char *const *environment)
+static int run(struct exec_call call, char *const *environment)
 {
 	if (!process.session)
 		return call_next(&call, environment);
@@ -88,45 +88,48 @@ static int run(struct call call, char *const *environment)
 
 WRAPPER int execve(const char *path, char *const argv[], char *const environment[])
 {
-	return run((struct call){ EXECVE, path, .argv = argv }, environment);
+	return run((struct exec_call){ EXECVE, path, .argv = argv }, environment);
 }
 
 WRAPPER int execv(const char *path, char *const argv[])
 {
-	return run((struct call){ EXECVE, path, .argv = argv }, environ);
+	return run((struct exec_call){ EXECVE, path, .argv = argv }, environ);
 }
 
 WRAPPER int execvpe(const char *file, char *const argv[], char *const environment[])
 {
-	return run((struct call){ EXECVPE, file, .argv = argv }, environment);
+	return run((struct exec_call){ EXECVPE, file, .argv = argv }, environment);
 }
 
 WRAPPER int execvp(const char *file, char *const argv[])
 {
-	return run((struct call){ EXECVPE, file, .argv = argv }, environ);
+	return run((struct exec_call){ EXECVPE, file, .argv = argv }, environ);
 }
 
 WRAPPER int fexecve(int fd, char *const argv[], char *const environment[])
 {
-	return run((struct call){ FEXECVE, .fd = fd, .argv = argv }, environment);
+	return run((struct exec_call){ FEXECVE, .fd = fd, .argv = argv }, environment);
 }
 
 WRAPPER int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
 			const posix_spawnattr_t *attributes, char *const argv[],
 			char *const environment[])
 {
-	return run((struct call){ SPAWN, path, -1, argv, pid, actions, attributes }, environment);
+	return run((struct exec_call){ SPAWN, path, -1, argv, pid, actions, attributes },
+		   environment);
 }
 
 WRAPPER int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
 			 const posix_spawnattr_t *attributes, char *const argv[],
 			 char *const environment[])
 {
-	return run((struct call){ SPAWNP, file, -1, argv, pid, actions, attributes }, environment);
+	return run((struct exec_call){ SPAWNP, file, -1, argv, pid, actions, attributes },
+		   environment);
 }
 
 /* Run @call with the arguments @first and @rest, which an environment may follow. */
-static int run_with_list(struct call call, const char *first, va_list rest, bool has_environment)
+static int run_with_list(struct exec_call call, const char *first, va_list rest,
+			 bool has_environment)
 {
 	size_t n = 1;
 	va_list copy;
@@ -151,8 +154,9 @@ static int run_with_list(struct call call, const char *first, va_list rest, bool
 		va_list rest;                                                                  \
                                                                                                \
 		va_start(rest, first);                                                         \
-		int result = run_with_list((struct call){ .kind = (call_kind), .path = path }, \
-					   first, rest, has_environment);                      \
+		int result =                                                                   \
+			run_with_list((struct exec_call){ .kind = (call_kind), .path = path }, \
+				      first, rest, has_environment);                           \
 		va_end(rest);                                                                  \
 		return result;                                                                 \
 	}

@@ -13,7 +13,7 @@
 #define COROUTINE_STACK (SAMPLE_MAX_STACK / 2)
 
 /* Returns the stack pointer. */
-static uintptr_t copy_registers(struct sample *sample, const mcontext_t *context)
+static uintptr_t copy_registers(struct raw_sample *sample, const mcontext_t *context)
 {
 #if defined(__x86_64__)
 	static const uint8_t order[] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
@@ -92,7 +92,7 @@ static void recorder_wait(void)
 
 static bool has_room(const struct ring *ring)
 {
-	return ring_sample_position(ring->head) + sizeof(struct sample) + SAMPLE_MAX_STACK <=
+	return ring_sample_position(ring->head) + sizeof(struct raw_sample) + SAMPLE_MAX_STACK <=
 	       ring->tail + RING_SIZE;
 }
 
@@ -117,7 +117,7 @@ static void append_sample(struct ring *ring, uint64_t address_space, const ucont
 {
 	uint64_t position = ring_sample_position(ring->head);
 	char *data = process.session->data[ring - process.session->rings];
-	struct sample *sample = (struct sample *)(data + position % RING_SIZE);
+	struct raw_sample *sample = (struct raw_sample *)(data + position % RING_SIZE);
 
 	sample->periods = periods;
 	sample->pid = thread.pid;

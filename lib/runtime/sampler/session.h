@@ -25,7 +25,7 @@
 #define SAMPLE_REGISTERS 32
 #define NANOSECONDS 1000000000
 
-struct sample {
+struct raw_sample {
 	uint32_t stack_size; /* of the copy that follows; a multiple of 8 */
 	uint32_t periods;    /* how many periods of CPU time it stands for */
 	uint32_t pid, tid;
@@ -75,7 +75,7 @@ static inline uint64_t ring_sample_position(uint64_t position)
 {
 	uint64_t left = RING_SIZE - position % RING_SIZE;
 
-	return left < sizeof(struct sample) + SAMPLE_MAX_STACK ? position + left : position;
+	return left < sizeof(struct raw_sample) + SAMPLE_MAX_STACK ? position + left : position;
 }
 
 static inline long futex_wait(_Atomic uint32_t *word, uint32_t value, long nanoseconds)
