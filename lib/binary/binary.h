@@ -94,8 +94,9 @@ static inline bool binary_is_debug_file(const struct binary *binary)
 void binary_release(const struct binary *binary, uint64_t address, uint64_t *released);
 
 /*
- * For a sweep through the code that has reached @address: let the kernel drop what is behind it
- * from memory, or all the code would end up resident. It can still be read. *@released starts at 0.
+ * Call it while reading through the code in order, on reaching @address. It lets the kernel drop
+ * the pages behind, so that the code does not all stay resident. They can still be read. *@released
+ * starts at 0.
  */
 static inline void binary_release_before(const struct binary *binary, uint64_t address,
 					 uint64_t *released)

@@ -57,8 +57,7 @@ static void through_unnamed(struct finder *finder, const struct section *section
 		through_got(finder, insn.to.address, call);
 }
 
-/* Fill in the callee at @address. False for a branch within a function, or a call that reads the
- * pc. */
+/* Fill in the callee at @address. False for a local branch, or a call that only reads the pc. */
 static bool to_address(struct finder *finder, uint64_t address, struct call *call)
 {
 	const struct region *own = &finder->decoder.code;

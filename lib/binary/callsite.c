@@ -37,8 +37,7 @@ struct callsites {
 struct route {
 	struct callsite site; /* `call` is 0 until a way is found */
 	bool doubtful;	      /* there may be another way, through another function */
-	/* The last call that was followed leads to a jump through a pointer, or to too many jumps.
-	 */
+	/* The last call followed leads to an indirect jump, or to too many jumps. */
 	bool open;
 };
 
@@ -68,8 +67,7 @@ void callsites_destroy(struct callsites *sites)
 	free(sites);
 }
 
-/* With no instruction to go by, take the first function in the range, or the one that ends at it.
- */
+/* With no call to go by, take the first function in the range, or one that ends at its start. */
 static uint64_t guess_call(const struct symtab *tab, uint64_t from, uint64_t size)
 {
 	struct span span = spans_find(&tab->spans, from);

@@ -197,8 +197,7 @@ static void enter_section(struct disassembly *dis, const struct section *section
 		info->section = info->section->next;
 }
 
-/* The kind of the bytes at @address, as in struct mapping_symbol. *@end is cut to where it changes.
- */
+/* The mapping symbol's kind for the bytes at @address. *@end is cut to where that changes. */
 static char kind_at(const struct disassembly *dis, uint64_t address, uint64_t *end)
 {
 	const struct binary *binary = dis->binary;

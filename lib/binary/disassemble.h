@@ -8,8 +8,7 @@ struct instruction {
 	struct str text; /* fit for a terminal; it lasts until the next call */
 	uint64_t target; /* the last address that it names, if `has_target` */
 	bool has_target;
-	bool indirect; /* the instruction computes the target or loads from it, and does not go
-			  there */
+	bool indirect; /* it loads from the target or computes it, and does not go there */
 };
 
 struct disassembly;

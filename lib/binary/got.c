@@ -111,8 +111,7 @@ static uint64_t dynamic_value(Elf *elf, int64_t tag)
 	return 0;
 }
 
-/* MIPS has no relocations for its GOT. The last entries match the last dynamic symbols, in order.
- */
+/* MIPS has no relocations for its GOT, whose last entries match the last dynamic symbols. */
 static void add_mips_globals(const struct got_loader *loader)
 {
 	const struct target *target = &loader->got->target;

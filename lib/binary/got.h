@@ -1,13 +1,11 @@
-/* The table of pointers that the dynamic loader fills in: ELF's GOT, or PE's import address table.
- */
+/* The pointers that the dynamic loader fills in: ELF's GOT, or PE's import address table. */
 #ifndef PROF_BINARY_GOT_H
 #define PROF_BINARY_GOT_H
 #include "binary/target.h"
 
 struct got_entry {
 	const char *name;  /* raw, and alive as long as the binary; or NULL */
-	uint64_t function; /* the address of the function or of its ifunc resolver; 0 if it is
-			      elsewhere */
+	uint64_t function; /* its address or its ifunc resolver's; 0 in another module */
 };
 
 struct got {

@@ -33,13 +33,12 @@ void imports_load(struct imports *imports, const struct binary *binary)
 	}
 }
 
-/* Set @libraries[number] to the position of the library that each version number belongs to,
- * plus 1. */
+/* For each version number, set @libraries[number] to 1 plus its library's position. */
 static void read_needed_versions(struct imports *imports, Elf *elf, uint32_t *libraries)
 {
 	struct linked_section needs = section_of_type(elf, SHT_GNU_verneed);
-	size_t left =
-		UINT16_MAX; /* a crafted file could share one long list among all its entries */
+	/* A crafted file could share one long list among all its entries. */
+	size_t left = UINT16_MAX;
 	GElf_Verneed need;
 	GElf_Vernaux version;
 

@@ -3,7 +3,9 @@
 #include <libiberty/demangle.h>
 
 enum {
-	/* A NUL, which no name holds; the instance's number; and the '>' that libiberty looks for.
+	/*
+	 * A marker is a NUL, which no name holds, then the instance's number, and then '>'.
+	 * libiberty looks at that last byte to print "> >".
 	 */
 	MARKER_SIZE = 1 + sizeof(uint32_t) + 1,
 	LONGEST_INSTANCE = 8 << 10,

@@ -30,8 +30,7 @@ struct instance_cache {
 /* Put markers in @tree, which was parsed from @mangled_len bytes. */
 void instance_cache_mark(struct instance_cache *cache, struct demangle_component *tree,
 			 size_t mangled_len);
-/* The text for a tree that was @printed with markers, in @arena. Empty if it is over @most bytes.
- */
+/* @printed with its markers expanded, in @arena. Empty if that is over @most bytes. */
 struct str instance_cache_expand(const struct instance_cache *cache, struct str printed,
 				 size_t most, struct arena *arena);
 void instance_cache_free(struct instance_cache *cache);

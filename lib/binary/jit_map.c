@@ -23,8 +23,7 @@ void load_jit_map(struct binary *binary, struct str text)
 						  .raw = arena_copy(&binary->arena, line).p,
 						  .flags = SYMBOL_SIZED });
 	}
-	/* Memory is reused, and the later line wins: drop the entries that start inside a later
-	 * one. */
+	/* Memory is reused, so drop each entry that starts inside one listed after it. */
 	sort_keyed(order.v, order.n);
 	vec_each(entry, &order) {
 		if (last && last->item > entry->item && entry->key < listed.v[last->item].end)

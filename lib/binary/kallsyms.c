@@ -1,5 +1,4 @@
-/* The symbols of the kernel or of one module, from lines such as "ffffffffc0000100 t xfs_write
- * [xfs]". */
+/* Symbols from kallsyms, whose lines read as "ffffffffc0000100 t xfs_write [xfs]". */
 #include "base/input.h"
 #include "base/number.h"
 #include "binary/load.h"

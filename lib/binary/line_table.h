@@ -24,8 +24,7 @@ struct source_file {
 struct line_table {
 	VEC(struct line_row) rows; /* by address */
 	VEC(struct source_file) files;
-	/* If `keeps_codeless` is set first: by address, the rows that the next row leaves no code.
-	 */
+	/* Set it before reading to keep, by address, the rows that cover no code. */
 	bool keeps_codeless;
 	VEC(struct line_row) codeless;
 };

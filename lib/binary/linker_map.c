@@ -94,7 +94,7 @@ static void enter_gnu_section(struct map_reader *reader, struct str name, uint64
 		vec_add(&reader->cold, (struct cold_section){ function, start, reader->end });
 	} else {
 		strings_add(&reader->hot, function);
-		/* The listed name is demangled already. Let the linker's own name win over it. */
+		/* The map lists C++ symbols demangled. Make this mangled name win over those. */
 		add_symbol(reader, function, start, reader->end,
 			   str_starts(function, STR("_Z")) ? SYMBOL_TYPED : 0);
 	}
@@ -217,7 +217,7 @@ bool load_linker_map(struct binary *binary, const char *path, struct str text,
 	struct map_reader reader = { .binary = binary };
 	struct str rest = text, first = str_cut(&rest, '\n');
 
-	/* The discarded sections come before these headings. The last is there in any language. */
+	/* Skip the discarded sections, which come first. A translated map has only "*default*". */
 	struct str gnu = after(text, STR("Linker script and memory map"));
 
 	gnu = gnu.len ? gnu : after(text, STR("\nMemory map"));

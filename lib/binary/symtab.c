@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-#define MANY_SPANS 2048 /* more than the nearer caches hold */
+#define MANY_SPANS 2048 /* fewer stay in the cache, and need no prefetch */
 
 /*
  * Which of two names for one address programmers know. Prefer a function to a label, then an
@@ -127,8 +127,7 @@ static void link_alike(struct symtab *tab)
 	table_free(&table);
 }
 
-/* The function that @cold was split from: one in its source file, or a global one, or the only one.
- */
+/* The function that @cold was split from: the one in its file, a global one, or the only one. */
 static const struct symbol *hot_part(const struct symtab *tab, const struct symbol *cold)
 {
 	const struct symbol *symbols = tab->symbols.v, *global = NULL, *local = NULL;

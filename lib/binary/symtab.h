@@ -69,7 +69,7 @@ static inline struct symbol *symtab_function_at(const struct symtab *tab, uint64
 	return symtab_function(tab, spans_find(&tab->spans, address).id);
 }
 
-/* These two wait for memory once for a whole batch. The first finds the spans of @n addresses. */
+/* Find the spans of @n addresses. As a batch, their cache misses overlap. */
 void symtab_spans_at(const struct symtab *tab, const uint64_t *addresses, size_t n, uint32_t *ids);
 /* Start to fetch the functions of @n spans, and their names. */
 void symtab_prefetch(const struct symtab *tab, const uint32_t *ids, size_t n);

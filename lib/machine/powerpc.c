@@ -4,8 +4,8 @@
 #include "machine/decoder.h"
 
 enum {
-	CTR = 1, /* the count register takes the number of the stack pointer, which we never track
-		  */
+	/* The count register borrows the number of the stack pointer, which is not tracked. */
+	CTR = 1,
 	TOC = 2,
 
 	OP_PREFIX = 1,

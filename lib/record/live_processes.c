@@ -6,7 +6,7 @@
 
 /* Mappings are read again after this long, in case one was replaced behind the sampler's back. */
 #define LONGEST_TRUST NANOSECONDS
-/* A reading that did not find a caller's address is not repeated for this many times its cost. */
+/* After a failed search for a caller's address, wait this many times its cost before the next. */
 #define SEARCH_BACKOFF 100
 #define SWEEP_INTERVAL (10ULL * NANOSECONDS)
 #define DELETED STR(" (deleted)")

@@ -23,7 +23,7 @@ struct live_process {
 	uint64_t address_space, session_address;
 	VEC(struct mapped_code) ranges; /* by address */
 	uint64_t read_at;
-	uint64_t next_search; /* until then, an unknown caller does not cause a reading */
+	uint64_t next_search; /* until then, an unknown caller does not make it reread maps */
 	bool search_put_off;
 };
 

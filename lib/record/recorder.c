@@ -112,8 +112,8 @@ static void begin_stack(struct recorder *recorder, const struct live_process *pr
 						 sizeof(sample->thread_name)) },
 			     .time = process->seen_at };
 
-	collector_selects(&recorder->collector,
-			  &task); /* which starts the clock of the time label */
+	/* This call starts the clock of the time label. */
+	collector_selects(&recorder->collector, &task);
 	collector_begin(&recorder->collector, &task);
 	if (recorder->tagged_threads.keys.n < MOST_TAGGED_THREADS)
 		pairs_add(&recorder->tagged_threads, task.pid, task.tid);

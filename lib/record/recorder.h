@@ -12,8 +12,8 @@
 
 struct recorder_options {
 	uint64_t rate;
-	unsigned labels; /* as in decode_options. Those of process, thread and comm are otherwise
-			    tags. */
+	/* As in decode_options. Process, thread and comm become tags if they are not chosen. */
+	unsigned labels;
 };
 
 struct recorder;

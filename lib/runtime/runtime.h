@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: 0BSD */
 /*
- * libprof-bb: counts the basic blocks of the program or shared library that it is linked into,
- * "the module". Every symbol is hidden, so each module has a copy of its own and writes its own
- * file.
+ * libprof-bb counts the basic blocks of "the module": the program or shared library that it is
+ * linked into. Every symbol is hidden, so each module has its own copy and writes its own file.
  */
 #ifndef PROF_RUNTIME_RUNTIME_H
 #define PROF_RUNTIME_RUNTIME_H

@@ -25,8 +25,7 @@ static void add_code(struct bin_parts *parts, struct lines *lines, struct symbol
 	}
 }
 
-/* Add the code from @start to @end, which no symbol covers. Leave out padding and what is not code.
- */
+/* Add the code from @start to @end, which no symbol covers, less any padding or data. */
 static void add_unnamed(struct bin_parts *parts, const struct binary *binary, struct lines *lines,
 			struct span gap, uint64_t start, uint64_t end)
 {

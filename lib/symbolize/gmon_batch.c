@@ -12,7 +12,7 @@ struct gmon_batch {
 	struct frame frames[3 * RECORD_BATCH];
 };
 
-/* Whether @frame is only an address in the batch's run. */
+/* Whether @frame is just an address, and one in the batch's range. */
 ALWAYS_INLINE bool is_bare(const struct gmon_batch *batch, const struct frame *frame)
 {
 	return frame_may_be_loaded(frame) && frame->role == FRAME_RECORDED &&

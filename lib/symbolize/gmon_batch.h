@@ -8,9 +8,8 @@
 #include "symbolize/namer.h"
 
 /*
- * Pass on what namer_put() would for the first of the @n @records, up to one that is not of those
- * two kinds. Returns how many that is, or -1. @program has a binary, and @range is the records'
- * run.
+ * Name and pass on a leading run of the @n @records, as namer_put() would. Returns its length,
+ * which may be 0, or -1. @program has a binary, and @range is where the records' run loaded it.
  */
 int gmon_batch_put(struct namer *namer, struct module *program, struct loaded_range range,
 		   const struct record *records, size_t n, struct error *err);

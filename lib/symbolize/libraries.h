@@ -1,7 +1,6 @@
 /*
- * What a gmon file misses of a program's shared libraries. Its histogram covers only the program,
- * and a call into a library that was built with -pg has an address that means nothing after the
- * run.
+ * What a gmon file misses of a program's shared libraries. Its histogram covers only the program. A
+ * callee in a library that was built with -pg has only a run-time address.
  */
 #ifndef PROF_SYMBOLIZE_LIBRARIES_H
 #define PROF_SYMBOLIZE_LIBRARIES_H

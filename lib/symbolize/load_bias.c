@@ -27,8 +27,7 @@ static bool starts_text(const struct binary *binary, uint64_t low)
 	return low == binary->base || low == binary->entry / ROUNDING * ROUNDING;
 }
 
-/* Find the bias that makes @hist end at @text_end. It must be whole pages, and fit the start too.
- */
+/* Find the bias that makes @hist end at @text_end. It must be whole pages, and fit the start. */
 static bool find_bias(const struct histogram *hist, const struct binary *binary, uint64_t text_end,
 		      uint64_t *bias)
 {

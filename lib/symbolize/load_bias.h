@@ -11,8 +11,7 @@
 int load_bias_find(const struct histogram *hist, const struct binary *binary, uint64_t *bias,
 		   struct error *err);
 
-/* Whether @binary is a library, and @hist spans the pages of its code, as LD_PROFILE's range does.
- */
+/* Whether @binary is a library whose pages of code are @hist's range, as under LD_PROFILE. */
 bool fits_ld_profile(const struct histogram *hist, const struct binary *binary);
 
 #endif

@@ -89,7 +89,7 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 		modules->search->force || (binary->build_id.len && module->facts.build_id.len);
 	module->keeps_offsets =
 		!binary->machine && !found.given && str_eq(module->name, STR("[kernel]"));
-	/* The module takes the path of its file, unless it is no file or this is not its own. */
+	/* Rename the module to its binary's path, except for "[kernel]" and such, or a stand-in. */
 	if (!str_starts(module->name, STR("[")) && binary->machine && !found.stands_in)
 		module->name = escape(&modules->arena, str_without_dot(str_of(binary->path)));
 	module->checks_mcount = !module->facts.path.len && binary->glibc_profiling &&

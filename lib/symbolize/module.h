@@ -32,7 +32,7 @@ struct module {
 	bool has_anchor_address;
 };
 
-/* Zero all but the first three. */
+/* Zero it, and set the first three fields. */
 struct modules {
 	struct search *search;
 	const struct symbolize_options *options;

@@ -38,14 +38,12 @@ static void put_inlined(struct namer *namer, const struct site *site, struct pla
 
 		frame->function =
 			stream_name(&namer->names, lines_step_out(site->module->lines, place));
-		/* If its name is lost, as with a missing dwz file, the caller is the better answer.
-		 */
+		/* Drop it if it has no name, as when a dwz file is missing. */
 		namer->frames.n -= !has_function(frame);
 	}
 }
 
-/* Append @site's frame, in @function at @place. Where the binary knows nothing, it keeps its own.
- */
+/* Append @site's frame, in @function at @place. It keeps what the binary cannot supply. */
 static struct frame *put_named(struct namer *namer, const struct site *site,
 			       struct symbol *function, const struct place *place)
 {
@@ -72,7 +70,7 @@ static struct symbol *put_site(struct namer *namer, const struct site *site, uin
 	return function;
 }
 
-/* Append @site's frame with the function that it came with, after the frames from @added on. */
+/* Append the frames from @added up to @site's own, with the functions that they came with. */
 static void put_unchanged(struct namer *namer, const struct site *site, const struct frame *added)
 {
 	bool demangle = !namer->modules.search->options.raw_names;

@@ -20,7 +20,10 @@ struct namer {
 	/* The last record that was put in the batch, whose callers the next may share. */
 	const struct record *last;
 	uint64_t last_bias;
-	/* By n: how many frames were made of its outermost n; 0 if those cannot be used alone. */
+	/*
+	 * Item n is how many output frames came from that record's outermost n frames. It is 0 if
+	 * those n cannot be reused without the frame inside them.
+	 */
 	VEC(size_t) made_of;
 
 	/* For the warnings at the end. */

@@ -15,7 +15,7 @@ struct record_queue {
 };
 
 void record_queue_add(struct record_queue *queue, const struct record *rec);
-/* Make the records whole. They last until the next call on @queue. */
+/* Point each record at its frames. They last until the next call on @queue. */
 void record_queue_seal(struct record_queue *queue);
 void record_queue_clear(struct record_queue *queue);
 void record_queue_free(struct record_queue *queue);

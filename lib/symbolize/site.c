@@ -11,8 +11,8 @@ static bool binary_agrees(struct stream_names *names, const struct module *modul
 }
 
 /*
- * Decide what becomes of a frame that came with a function. Only a binary that is verified, or that
- * agrees with the name, may name it again; and not if the frame would lose its line by that.
+ * Decide whether to rename a frame that came with a function. The binary must be verified, or have
+ * the same name there. Even then, a frame with a line stays as it is if the binary has no lines.
  */
 static void weigh_own_name(struct stream_names *names, const struct record *rec, struct site *site)
 {
@@ -28,8 +28,7 @@ static void weigh_own_name(struct stream_names *names, const struct record *rec,
 	}
 	site->module = NULL;
 	site->is_linked &= frame->address_kind == ADDRESS_LINKED;
-	/* A pmcstat map names functions but not programs, so all its programs look like the main
-	 * one. */
+	/* A pmcstat map names no programs, so this sample may be of another one. */
 	if (!frame->module.len && rec->kind == RECORD_SAMPLE && frame->size == 1 &&
 	    !frame->file.len && !record_has_stack(rec) && module->binary->machine)
 		site->module_name = STR("[other]");

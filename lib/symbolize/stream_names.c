@@ -40,7 +40,7 @@ struct str stream_names_add(struct stream_names *names, struct str whole)
 struct preparation {
 	struct stream_names *names;
 	struct symtab *tab;
-	const bool *wanted; /* by symbol, as `bounded` is */
+	const bool *wanted; /* by symbol, like `bounded` */
 	struct str *bounded;
 	VEC(uint32_t) lists; /* one symbol of each list of namesakes */
 };

@@ -25,8 +25,10 @@ static inline struct str stream_name(struct stream_names *names, struct str whol
 	return whole.len <= NAME_LIMIT ? whole : stream_names_add(names, whole);
 }
 
-/* Optional: name the functions of @tab that are @wanted, by number, on all processors. Before
- * it joins in, this thread calls @meanwhile, which must not ask for any name. */
+/*
+ * Optional: name the functions of @tab that are @wanted, by number, on all processors. This thread
+ * first calls @meanwhile, which must not ask for any name.
+ */
 void stream_names_prepare(struct stream_names *names, struct symtab *tab, const bool *wanted,
 			  void (*meanwhile)(void *), void *context);
 

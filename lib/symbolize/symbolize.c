@@ -45,7 +45,7 @@ static struct binary *heavily_mangled_program(struct symbolizer *sym)
 	return binary && binary->symtab.mangled_bytes >= MANY_MANGLED_BYTES ? binary : NULL;
 }
 
-/* Have the code decoded that the queued arcs will need. */
+/* Decode the call sites of the queued arcs ahead of need. The answers are cached. */
 static void decode_call_sites(void *context)
 {
 	struct symbolizer *sym = context;

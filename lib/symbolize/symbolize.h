@@ -7,8 +7,7 @@
 struct symbolize_options {
 	bool lines;
 	bool inlines;	      /* needs `lines` */
-	bool no_system_lines; /* read no lines from /usr/lib/debug, whose files are slow to inflate
-			       */
+	bool no_system_lines; /* skip /usr/lib/debug, whose files are slow to inflate */
 };
 
 struct symbolizer;

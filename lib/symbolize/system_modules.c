@@ -27,8 +27,7 @@ static bool is_elf(const char *path)
 	return str_eq(file_head(path, magic, SELFMAG), STR(ELFMAG));
 }
 
-/* kernel_is_running() describes @tag. With no build id, --force takes the running kernel on trust.
- */
+/* As kernel_is_running(), but with no build id --force trusts the running kernel. */
 static bool is_running(const struct query *query, const char *tag)
 {
 	return (query->search->force && !query->facts->build_id.len) ||

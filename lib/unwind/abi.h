@@ -13,8 +13,7 @@ struct abi {
 	uint32_t general, callee_saved; /* sets of registers */
 	/* The possible widths of an address, if a signature may fill the bits above. Ended by 0. */
 	const uint8_t *address_bits;
-	/* Whether @pc is in a trampoline that the kernel or the C library returns to. If so, it
-	 * sets @rule. */
+	/* If @pc is in a trampoline of the kernel or the C library, set @rule and return true. */
 	bool (*trampoline_rule)(struct code *code, uint64_t pc, struct rule *rule);
 	/* The rule for @pc where no table covers it. @exact is false for a return address. */
 	struct rule (*untabled_rule)(struct code *code, uint64_t pc, bool exact);

@@ -169,8 +169,7 @@ struct rule unwind_tables_rule(struct unwind_tables *tables, uint64_t pc, bool e
 	Dwarf_Frame *frame;
 	struct rule rule;
 
-	/* Old AArch64 kernels give the signal trampoline a rule that skips the interrupted frame.
-	 */
+	/* In old AArch64 kernels, the signal trampoline's rule skips the interrupted frame. */
 	if (binary->options.is_vdso && abi->trampoline_rule(&tables->code, pc, &rule))
 		return rule;
 	if (!dwarf_cfi_addrframe(tables->eh_frame, address, &frame) ||

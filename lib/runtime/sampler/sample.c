@@ -144,8 +144,7 @@ static uint32_t next_id(const char **text)
 	return number;
 }
 
-/* In a PID namespace the thread has other ids than in /proc, where the recorder will look for it.
- */
+/* Find the thread's ids in /proc, where the recorder looks. In a PID namespace they differ. */
 static void find_ids(void)
 {
 	char link[32] = ""; /* PID/task/TID */
