@@ -7,6 +7,8 @@ enum {
 	RUST_HASH_DIGITS = 16,
 	/* Compilers add a number for each round of cloning, as in "f.isra.0.12". */
 	MOST_CLONE_NUMBERS = 3,
+	/* Finding a mark may take a look at the whole name. Any before these count as the name. */
+	MOST_MARKS = 16,
 };
 
 static const char hash_digits[] = "0123456789abcdefghjkmnpqrstvwxyz";
@@ -159,19 +161,31 @@ struct str v8_prefix(struct str name)
 	return STR("");
 }
 
+/* Whether @name holds a hash, and so may have lost its prefix when it was bounded. */
+static bool holds_hash(struct str name)
+{
+	for (const char *end; (end = memrchr(name.p, '}', name.len)); name.len--) {
+		name.len = (size_t)(end + 1 - name.p);
+		if (hash_find(name).len)
+			return true;
+	}
+	return false;
+}
+
 /* The " app.js:3:14" of a JavaScript function. One that has no name goes by this place. */
 static struct mark v8_place_mark(struct str name)
 {
 	struct str line = last_word(name), prefix = v8_prefix(name);
 
-	if (!prefix.len || !consists_of(line, "0123456789") || line.p[-1] != ':')
+	if (!consists_of(line, "0123456789") || line.p == name.p || line.p[-1] != ':')
 		return (struct mark){ 0 };
 
 	const char *path = memmem(name.p, name.len, " /", 2);
 	const char *start = path ? path : memrchr(name.p, ' ', name.len);
-	bool has_name = start && start > name.p + prefix.len;
+	bool is_mark = start && start > name.p + prefix.len &&
+		       (prefix.len || holds_hash(str_between(name.p, start)));
 
-	return (struct mark){ has_name ? name.len - (size_t)(start - name.p) : 0, MARK_OTHER };
+	return (struct mark){ is_mark ? name.len - (size_t)(start - name.p) : 0, MARK_OTHER };
 }
 
 static struct mark last_mark(struct str name)
@@ -194,7 +208,7 @@ struct str name_marks(struct str name)
 {
 	struct str head = name;
 
-	for (size_t len; (len = last_mark(head).len);)
+	for (size_t n = 0, len; n++ < MOST_MARKS && (len = last_mark(head).len);)
 		head.len -= len;
 	return str_from(name, head.len);
 }
@@ -204,7 +218,9 @@ void marks_remove(struct str name, unsigned kinds, struct output *out)
 	/* Marks are found from the last to the first, so those that stay gather at the end. */
 	char *start = output_reserve(out, name.len), *end = start + name.len, *kept = end;
 
-	for (struct mark mark; (mark = last_mark(name)).len;) {
+	struct mark mark;
+
+	for (size_t n = 0; n++ < MOST_MARKS && (mark = last_mark(name)).len;) {
 		name.len -= mark.len;
 		if (!(mark.kind & kinds))
 			kept = memcpy(kept - mark.len, name.p + name.len, mark.len);

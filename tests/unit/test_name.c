@@ -117,6 +117,9 @@ static void long_names_are_bounded_and_keep_their_marks(void **state)
 	check_bounded("f<" TEN_INTS TEN_INTS TEN_INTS "int>(" TEN_INTS "int)", "f<...>(...)");
 	check_bounded("R<" TEN_INTS TEN_INTS "int> f(" TEN_INTS "int)", "f(" TEN_INTS "int)");
 
+	/* The place is still a mark, and the hash still found, though the "JS:" has gone. */
+	check_bounded("JS:*get x(" TEN_INTS TEN_INTS TEN_INTS ") app.js:3:14", "x(...)");
+
 	char name[NAME_LIMIT + 2] = "";
 	struct output scratch = { 0 };
 
