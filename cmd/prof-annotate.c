@@ -156,7 +156,9 @@ static void settle_options(struct request *request, struct cli *cli)
 	options->min_percent = reporting->min_percent;
 	if (options->min_percent < 0)
 		options->min_percent =
-			reporting->tsv || reporting->selection.only.list.n ? 0 : DEFAULT_PERCENT;
+			reporting->tsv || selector_has_frames(&reporting->selection.only)
+				? 0
+				: DEFAULT_PERCENT;
 }
 
 /* Sample files are only decoded. The intake names the few frames that are needed. */

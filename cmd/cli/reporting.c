@@ -42,7 +42,9 @@ void reporting_option(struct reporting *reporting, struct cli *cli, int key)
 	case OPT_ONLY:
 	case OPT_EXCLUDE:
 		profile->selection = &reporting->selection;
-		selection_add(profile->selection, cli->arg, key == OPT_EXCLUDE);
+		selector_add(key == OPT_EXCLUDE ? &profile->selection->exclude
+						: &profile->selection->only,
+			     cli->arg);
 		break;
 	case OPT_TOP:
 		reporting->top = cli_number(cli, 1, UINT32_MAX);
@@ -83,8 +85,8 @@ void reporting_prepare(struct reporting *reporting, const struct cli *cli, struc
 {
 	struct profile_options *profile = &reporting->profile;
 	const struct selection *selection = &reporting->selection;
-	const struct patterns *lists[] = { &selection->only, &selection->exclude,
-					   &selection->only_labels, &selection->exclude_labels };
+	const struct patterns *lists[] = { &selection->only.patterns,
+					   &selection->exclude.patterns };
 
 	profile->join_builds = true;
 	if (!reporting->columns && !profile->full_names)
@@ -99,8 +101,7 @@ void reporting_prepare(struct reporting *reporting, const struct cli *cli, struc
 			reporting_need_pattern(reporting, inputs, pattern->text);
 	}
 	vec_each(arc, &reporting->dropped.patterns)
-		inputs->lines |=
-			arc->caller.kind == PATTERN_FILE || arc->callee.kind == PATTERN_FILE;
+		inputs->lines |= arc->caller.has[PATTERN_FILE] || arc->callee.has[PATTERN_FILE];
 }
 
 int reporting_finish(struct profile *profile, struct error *err)

@@ -4,52 +4,31 @@ bool arc_filter_add(struct arc_filter *filter, const char *text)
 {
 	for (const char *slash = text; (slash = strchr(slash, '/')); slash++) {
 		const char *caller = arena_copy(&filter->arena, str_between(text, slash)).p;
+		struct arc_pattern pattern = { .text = text };
 
-		vec_add(&filter->patterns,
-			(struct arc_pattern){ .text = text,
-					      .caller = pattern_parse(caller),
-					      .callee = pattern_parse(slash + 1) });
+		if (*caller)
+			selector_add(&pattern.caller, caller);
+		if (slash[1])
+			selector_add(&pattern.callee, slash + 1);
+		vec_add(&filter->patterns, pattern);
 	}
 	return strchr(text, '/');
 }
 
-static bool end_matches(struct pattern *pattern, const struct pattern_target *target)
+static bool end_matches(struct selector *end, const struct frame *frame, struct whole_names *names)
 {
-	return !*pattern->text || pattern_matches(pattern, target);
-}
-
-/* Where the answers for @frame start in filter->matches. Each distinct frame is matched once. */
-static size_t match_end(struct arc_filter *filter, const struct frame *frame,
-			struct whole_names *whole_names)
-{
-	frame_put_names(frame, &filter->key);
-
-	size_t start =
-		strings_add(&filter->ends, output_bytes(&filter->key)) * 2 * filter->patterns.n;
-
-	filter->key.buffer.n = 0;
-	if (start < filter->matches.n)
-		return start;
-
-	struct pattern_target target = frame_target(frame, whole_names);
-
-	vec_each(pattern, &filter->patterns) {
-		vec_add(&filter->matches, end_matches(&pattern->caller, &target));
-		vec_add(&filter->matches, end_matches(&pattern->callee, &target));
-	}
-	return start;
+	return !end->patterns.list.n || selector_matches(end, frame, names);
 }
 
 bool arc_filter_drops(struct arc_filter *filter, const struct frame *caller,
 		      const struct frame *callee, struct whole_names *whole_names)
 {
-	size_t from = match_end(filter, caller, whole_names);
-	size_t to = match_end(filter, callee, whole_names);
 	bool drops = false;
 
-	for (size_t i = 0; i < filter->patterns.n; i++) {
-		if (filter->matches.v[from + 2 * i] && filter->matches.v[to + 2 * i + 1])
-			drops = filter->patterns.v[i].matched = true;
+	vec_each(pattern, &filter->patterns) {
+		if (end_matches(&pattern->caller, caller, whole_names) &&
+		    end_matches(&pattern->callee, callee, whole_names))
+			drops = pattern->matched = true;
 	}
 	return drops;
 }
@@ -69,9 +48,10 @@ void arc_filter_warn_unmatched(const struct arc_filter *filter, const struct err
 
 void arc_filter_free(struct arc_filter *filter)
 {
+	vec_each(pattern, &filter->patterns) {
+		selector_free(&pattern->caller);
+		selector_free(&pattern->callee);
+	}
 	vec_free(&filter->patterns);
-	strings_free(&filter->ends);
-	vec_free(&filter->matches);
-	output_free(&filter->key);
 	arena_free(&filter->arena);
 }

@@ -1,20 +1,17 @@
 /* Arcs to leave out of a profile, chosen by the functions at their ends. */
 #ifndef PROF_ANALYSIS_ARC_FILTER_H
 #define PROF_ANALYSIS_ARC_FILTER_H
-#include "analysis/selection.h"
+#include "sink/selector.h"
 
 struct arc_pattern {
-	const char *text; /* as the user wrote it */
-	struct pattern caller, callee;
+	const char *text;		/* as the user wrote it */
+	struct selector caller, callee; /* one with no pattern matches all */
 	bool matched;
 };
 
 /* Empty when zeroed. */
 struct arc_filter {
 	VEC(struct arc_pattern) patterns;
-	struct strings ends; /* each distinct module, function and file */
-	VEC(bool) matches;   /* for each of those and each pattern: as a caller, and as a callee */
-	struct output key;
 	struct arena arena;
 };
 

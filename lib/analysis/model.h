@@ -11,6 +11,7 @@
 #include "analysis/measure.h"
 #include "analysis/module_ids.h"
 #include "analysis/naming.h"
+#include "analysis/selection.h"
 #include "sink/unit_filter.h"
 
 #define FILE_LABEL STR("file")

@@ -3,17 +3,15 @@
 static bool name_matches_node(struct profile *profile, struct patterns *patterns,
 			      const struct node *node)
 {
-	struct frame frame = { .module = node_module(profile, node),
-			       .function = node_function(profile, node),
-			       .file = node_file(profile, node) };
 	bool by_function = profile->options.by == BY_FUNCTION;
+	struct str function = by_function ? node->name : node_function(profile, node);
+	struct pattern_target target = { .function =
+						 whole_names_find(&profile->whole_names, function),
+					 .module = node_module(profile, node),
+					 .file = node_file(profile, node) };
+	bool by_row = !by_function && patterns_match_row(patterns, node->name);
 
-	if (by_function)
-		frame.function = node->name;
-
-	struct pattern_target target = frame_target(&frame, &profile->whole_names);
-
-	return patterns_match_row(patterns, &target, by_function ? STR("") : node->name);
+	return patterns_match(patterns, &target) || by_row;
 }
 
 bool *profile_match(struct profile *profile, struct patterns *patterns, enum file_match files)
@@ -38,13 +36,13 @@ bool *profile_match(struct profile *profile, struct patterns *patterns, enum fil
 
 void profile_select(struct profile *profile, struct selection *selection)
 {
-	bool *included = profile_match(profile, &selection->only, ANY_FILE);
-	bool *excluded = profile_match(profile, &selection->exclude, EVERY_FILE);
+	bool *included = profile_match(profile, &selection->only.patterns, ANY_FILE);
+	bool *excluded = profile_match(profile, &selection->exclude.patterns, EVERY_FILE);
 
 	for (size_t id = 0; id < profile->nodes.n; id++) {
 		profile->nodes.v[id].excluded = excluded[id];
 		profile->nodes.v[id].hidden =
-			excluded[id] || (selection->only.list.n && !included[id]);
+			excluded[id] || (selector_has_frames(&selection->only) && !included[id]);
 	}
 	free(excluded);
 	free(included);

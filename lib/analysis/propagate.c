@@ -21,10 +21,10 @@ static void index_edges(struct call_graph *graph, bool all_edges)
 }
 
 /* Tarjan's algorithm for strongly connected components. It does not recurse, so any depth works. */
-struct search {
+struct tarjan {
 	struct call_graph *graph;
 	uint32_t *visited; /* by node: its place in the order of visits, from 1 */
-	VEC(struct step {
+	VEC(struct visit {
 		uint32_t node;
 		uint32_t next_edge;
 		uint32_t lowest; /* the earliest visit to an open node that it can reach */
@@ -34,19 +34,19 @@ struct search {
 	uint32_t visits, placed;
 };
 
-static void enter(struct search *search, uint32_t node)
+static void enter(struct tarjan *search, uint32_t node)
 {
 	search->visited[node] = ++search->visits;
 	search->graph->component_of[node] = NO_ID;
 	vec_add(&search->path,
-		(struct step){ node, search->graph->first_edge[node], search->visits });
+		(struct visit){ node, search->graph->first_edge[node], search->visits });
 	vec_add(&search->open, node);
 }
 
-static void leave(struct search *search)
+static void leave(struct tarjan *search)
 {
 	struct call_graph *graph = search->graph;
-	struct step step = search->path.v[--search->path.n];
+	struct visit step = search->path.v[--search->path.n];
 
 	if (step.lowest < search->visited[step.node]) {
 		vec_last(&search->path)->lowest = MIN(vec_last(&search->path)->lowest, step.lowest);
@@ -64,12 +64,12 @@ static void leave(struct search *search)
 		(struct component){ .first = first, .size = search->placed - first });
 }
 
-static void search_from(struct search *search, uint32_t root)
+static void search_from(struct tarjan *search, uint32_t root)
 {
 	const struct call_graph *graph = search->graph;
 
 	for (enter(search, root); search->path.n;) {
-		struct step *step = vec_last(&search->path);
+		struct visit *step = vec_last(&search->path);
 
 		if (step->next_edge == graph->first_edge[step->node + 1]) {
 			leave(search);
@@ -88,7 +88,7 @@ static void search_from(struct search *search, uint32_t root)
 static void find_components(struct call_graph *graph, const struct profile *profile, bool all_edges)
 {
 	size_t n = profile->nodes.n;
-	struct search search = { .graph = graph, .visited = mem_zero(n, sizeof(uint32_t)) };
+	struct tarjan search = { .graph = graph, .visited = mem_zero(n, sizeof(uint32_t)) };
 
 	*graph = (struct call_graph){
 		.profile = profile,

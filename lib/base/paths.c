@@ -18,7 +18,7 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 }
 
 /* The state of one walk through a directory. */
-struct walk {
+struct tree_walk {
 	struct paths *paths;
 	FTS *tree;
 	struct pairs seen; /* files and directories, by device and inode */
@@ -30,7 +30,7 @@ struct walk {
 };
 
 /* Note @inode as seen, and say whether it is new. */
-static bool first_visit(struct walk *walk, struct pair inode)
+static bool first_visit(struct tree_walk *walk, struct pair inode)
 {
 	size_t known = walk->seen.keys.n;
 
@@ -50,7 +50,7 @@ static bool add_perf_directory(struct paths *paths, const char *directory)
 	return is_perf;
 }
 
-static int visit(struct walk *walk, FTSENT *entry, struct error *err)
+static int visit(struct tree_walk *walk, FTSENT *entry, struct error *err)
 {
 	int kind = entry->fts_info;
 
@@ -82,7 +82,7 @@ static int visit(struct walk *walk, FTSENT *entry, struct error *err)
 }
 
 /* A link such as "latest" leads to a file that the walk has found anyway. */
-static void drop_repeating_links(struct walk *walk, size_t first)
+static void drop_repeating_links(struct tree_walk *walk, size_t first)
 {
 	struct paths *paths = walk->paths;
 	size_t kept = first;
@@ -101,7 +101,7 @@ static void drop_repeating_links(struct walk *walk, size_t first)
 static int add_directory(struct paths *paths, const char *path, struct error *err)
 {
 	char *roots[] = { (char *)path, NULL };
-	struct walk walk = {
+	struct tree_walk walk = {
 		.paths = paths,
 		.tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name),
 	};

@@ -120,16 +120,16 @@ static uint32_t visit(struct call_walk *walk, Dwarf_Die *die, int tag, uint32_t 
 
 static void load_calls(struct compile_unit *unit, Dwarf_Die *root, const struct binary *binary)
 {
-	VEC(struct level {
+	VEC(struct die_level {
 		Dwarf_Die die;
 		uint32_t call;
 	})
 	path = { 0 };
-	struct level next = { .call = NO_ID };
+	struct die_level next = { .call = NO_ID };
 	struct call_walk walk = { .unit = unit, .binary = binary };
 
 	for (bool more = !dwarf_child(root, &next.die); more;) {
-		struct level here = next;
+		struct die_level here = next;
 		int tag = dwarf_tag(&here.die);
 
 		if (may_hold_code(&here.die, tag)) {

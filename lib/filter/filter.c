@@ -33,7 +33,10 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 
 static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
 {
-	selector_take_fact(&container_of(sink, struct filter_step, sink)->selector, fact);
+	struct filter_step *step = container_of(sink, struct filter_step, sink);
+
+	if (step->selector.has[PATTERN_FUNCTION])
+		whole_names_add(&step->whole_names, fact);
 	return sink_fact(sink->next, fact, err);
 }
 
@@ -77,7 +80,8 @@ int filter_finish(struct filter *filter, struct error *err)
 		if (step->held.entries.n &&
 		    (kinds[step->kind].finish(step, err) < 0 || step_flush(step, err) < 0))
 			return -1;
-		selector_warn(&step->selector, kinds[step->kind].option, err);
+		whole_names_warn_missing(&step->whole_names, err);
+		patterns_warn_unmatched(&step->selector.patterns, kinds[step->kind].option, err);
 	}
 	return 0;
 }
@@ -88,6 +92,7 @@ void filter_free(struct filter *filter)
 		struct filter_step *step = filter->steps.v[i];
 
 		selector_free(&step->selector);
+		whole_names_free(&step->whole_names);
 		editor_free(&step->editor);
 		tally_free(&step->held);
 		tally_free(&step->region_callers);

@@ -27,7 +27,8 @@ struct joiner {
 
 static bool is_hidden(struct filter_step *step, const struct frame *frame)
 {
-	return selector_matches(&step->selector, frame) == (step->kind == FILTER_HIDE);
+	return selector_matches(&step->selector, frame, &step->whole_names) ==
+	       (step->kind == FILTER_HIDE);
 }
 
 static int pass_visible_frames(struct filter_step *step, const struct record *rec,

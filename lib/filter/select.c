@@ -101,7 +101,8 @@ static struct component_state *find_states(struct filter_step *step, const struc
 
 		has_match[i] = rec.count && !is_stack_sample(&rec) && hit_of(step, &rec).depth;
 		states[graph->caller[i]].leads_to_match |= has_match[i];
-		if (rec.kind == RECORD_ARC && selector_matches(&step->selector, rec.frames))
+		if (rec.kind == RECORD_ARC &&
+		    selector_matches(&step->selector, rec.frames, &step->whole_names))
 			callee->matches = callee->leads_to_match = true;
 	}
 	vec_each(call, &graph->calls)

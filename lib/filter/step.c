@@ -33,7 +33,8 @@ int step_flush(struct filter_step *step, struct error *err)
 
 const bool *step_match(struct filter_step *step, const struct record *rec)
 {
-	const bool *matches = selector_match_record(&step->selector, rec, step->matched);
+	const bool *matches =
+		selector_match_record(&step->selector, rec, step->matched, &step->whole_names);
 
 	step->matched = matches ? step->current : NULL;
 	return matches;

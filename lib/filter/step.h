@@ -20,6 +20,7 @@ struct filter_step {
 	struct sink sink;
 	enum filter_kind kind;
 	struct selector selector;
+	struct whole_names whole_names;
 	struct stack_editor editor;
 	struct tally held; /* records that wait for the end of the input */
 

@@ -2,18 +2,18 @@
 #include "name/syntax.h"
 
 /* A walk along one level of a name, which steps over each word and pair of brackets. */
-struct walk {
+struct level_walk {
 	const char *at, *end;
 	const struct bracket *next, *no_more;
 };
 
 /* The pair that opens where @walk is, or NULL. */
-static const struct bracket *pair_here(const struct walk *walk)
+static const struct bracket *pair_here(const struct level_walk *walk)
 {
 	return walk->next < walk->no_more && walk->next->open == walk->at ? walk->next : NULL;
 }
 
-static void step(struct walk *walk)
+static void step(struct level_walk *walk)
 {
 	const struct bracket *pair = pair_here(walk);
 
@@ -27,7 +27,7 @@ static void step(struct walk *walk)
 		walk->at++;
 }
 
-static struct str rest_of(const struct walk *walk)
+static struct str rest_of(const struct level_walk *walk)
 {
 	return str_between(walk->at, walk->end);
 }
@@ -41,15 +41,16 @@ static bool is_declarator(const struct bracket *pair, const char *end)
 }
 
 /* Narrow @level to the level that holds the function, and return its parameter list or NULL. */
-static const struct bracket *find_parameters(struct walk *level)
+static const struct bracket *find_parameters(struct level_walk *level)
 {
 	const struct bracket *parameters = NULL;
 
-	for (struct walk walk = *level; walk.at < walk.end;) {
+	for (struct level_walk walk = *level; walk.at < walk.end;) {
 		const struct bracket *pair = pair_here(&walk);
 
 		if (pair && is_declarator(pair, walk.end)) {
-			walk = (struct walk){ pair->open + 1, pair->close, pair + 1, walk.no_more };
+			walk = (struct level_walk){ pair->open + 1, pair->close, pair + 1,
+						    walk.no_more };
 			*level = walk;
 			parameters = NULL;
 			continue;
@@ -93,7 +94,7 @@ static void start_scope(struct syntax *syntax, const char *start)
  * Find where the return type ends and divide the rest at each "::". Returns whether the name may
  * instead be divided by dots, as in Go and Java.
  */
-static bool split_at_colons(struct syntax *syntax, struct walk walk, bool has_parameters)
+static bool split_at_colons(struct syntax *syntax, struct level_walk walk, bool has_parameters)
 {
 	bool in_operator = false;
 	bool dotted = true;
@@ -140,7 +141,7 @@ static bool split_at_colons(struct syntax *syntax, struct walk walk, bool has_pa
 }
 
 /* Divide "github.com/a/b.(*T).Run" at each slash, and at each dot after the last slash. */
-static void split_at_dots(struct syntax *syntax, struct walk walk)
+static void split_at_dots(struct syntax *syntax, struct level_walk walk)
 {
 	size_t directories = syntax->components.n;
 
@@ -176,10 +177,10 @@ struct syntax syntax_parse(struct str name)
 
 	struct str marks = name_marks(name), hash = hash_find(str_between(name.p, marks.p));
 	struct syntax syntax = { .brackets = brackets_find(str_between(name.p, hash.p)) };
-	struct walk level = { name.p, hash.p, syntax.brackets.pairs.v,
-			      syntax.brackets.pairs.v + syntax.brackets.pairs.n };
+	struct level_walk level = { name.p, hash.p, syntax.brackets.pairs.v,
+				    syntax.brackets.pairs.v + syntax.brackets.pairs.n };
 	const struct bracket *parameters = find_parameters(&level);
-	struct walk path = level;
+	struct level_walk path = level;
 
 	if (parameters)
 		path.end = parameters->open;

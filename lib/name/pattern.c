@@ -296,6 +296,20 @@ bool patterns_match(struct patterns *patterns, const struct pattern_target *targ
 	return any;
 }
 
+bool patterns_match_row(struct patterns *patterns, struct str row)
+{
+	bool any = false;
+
+	vec_each(pattern, &patterns->list) {
+		struct pattern as_path = { .glob = pattern->glob, .kind = PATTERN_FILE };
+
+		if (pattern->kind == PATTERN_FUNCTION &&
+		    pattern_matches(&as_path, &(struct pattern_target){ .file = row }))
+			any = pattern->matched = true;
+	}
+	return any;
+}
+
 void patterns_warn_unmatched(const struct patterns *patterns, const char *option,
 			     const struct error *err)
 {

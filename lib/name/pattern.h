@@ -43,6 +43,8 @@ struct patterns {
 void patterns_add(struct patterns *patterns, const char *text);
 /* Whether any of them matches. Each one that does is recorded. */
 bool patterns_match(struct patterns *patterns, const struct pattern_target *target);
+/* The same for the name of a row such as "a.c:12", which a function's pattern matches as a path. */
+bool patterns_match_row(struct patterns *patterns, struct str row);
 /* Warn "OPTION 'TEXT' matches nothing" of each that has not matched. */
 void patterns_warn_unmatched(const struct patterns *patterns, const char *option,
 			     const struct error *err);

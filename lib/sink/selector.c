@@ -10,54 +10,59 @@ enum answer {
 
 void selector_add(struct selector *selector, const char *pattern)
 {
-	patterns_add(&selector->parts[pattern_parse(pattern).kind].patterns, pattern);
+	patterns_add(&selector->patterns, pattern);
+	selector->has[vec_last(&selector->patterns.list)->kind] = true;
 }
 
-void selector_take_fact(struct selector *selector, const struct fact *fact)
+static uint8_t *answer_for(struct selector_answers *answers, struct str text)
 {
-	if (selector->parts[PATTERN_FUNCTION].patterns.list.n)
-		whole_names_add(&selector->whole_names, fact);
+	uint32_t id = strings_add(&answers->texts, text);
+
+	vec_extend(&answers->list, (size_t)id + 1);
+	return &answers->list.v[id];
 }
 
-static bool lacks_whole_name(const struct selector *selector, struct str name)
+static bool lacks_whole_name(const struct whole_names *names, struct str name)
 {
 	struct str marks, hash = bounded_name_hash(name, &marks);
 
-	return hash.len && strings_find(&selector->whole_names.hashes, hash) == NO_ID;
+	return hash.len && strings_find(&names->hashes, hash) == NO_ID;
 }
 
 /* What the patterns of @kind say to @frame, which has not been asked before. */
 static enum answer find_answer(struct selector *selector, enum pattern_kind kind,
-			       const struct frame *frame)
+			       const struct frame *frame, struct whole_names *names)
 {
-	struct pattern_target target = { .module = frame->module, .file = frame->file };
+	struct pattern_target target = { 0 };
 
-	if (kind == PATTERN_FUNCTION) {
-		if (selector->is_waiting && lacks_whole_name(selector, frame->function))
-			return ANSWER_UNKNOWN;
-		target.function = whole_names_find(&selector->whole_names, frame->function);
-	} else if (kind == PATTERN_LABEL) {
-		target.label_key = frame->module;
-		target.label_value = frame->function;
-	}
-	return patterns_match(&selector->parts[kind].patterns, &target) ? ANSWER_YES : ANSWER_NO;
+	if (kind == PATTERN_FUNCTION && selector->is_waiting &&
+	    lacks_whole_name(names, frame->function))
+		return ANSWER_UNKNOWN;
+	if (kind == PATTERN_FUNCTION)
+		target.function = whole_names_find(names, frame->function);
+	else if (kind == PATTERN_MODULE)
+		target.module = frame->module;
+	else if (kind == PATTERN_FILE)
+		target.file = frame->file;
+	else
+		target = (struct pattern_target){ .label_key = frame->module,
+						  .label_value = frame->function };
+	return patterns_match(&selector->patterns, &target) ? ANSWER_YES : ANSWER_NO;
 }
 
-/* The same, where @text is all that such patterns see of @frame. */
+/* The same for any frame. @text is all that such patterns see of it. */
 static inline enum answer answer_of(struct selector *selector, enum pattern_kind kind,
-				    struct str text, const struct frame *frame)
+				    struct str text, const struct frame *frame,
+				    struct whole_names *names)
 {
-	struct selector_part *part = &selector->parts[kind];
-
-	if (!part->patterns.list.n || !text.len)
+	if (!selector->has[kind] || !text.len)
 		return ANSWER_NO;
 
-	uint32_t id = strings_add(&part->texts, text);
+	uint8_t *answer = answer_for(&selector->answers[kind], text);
 
-	vec_extend(&part->answers, (size_t)id + 1);
-	if (part->answers.v[id] == ANSWER_UNKNOWN)
-		part->answers.v[id] = (uint8_t)find_answer(selector, kind, frame);
-	return part->answers.v[id];
+	if (*answer == ANSWER_UNKNOWN)
+		*answer = (uint8_t)find_answer(selector, kind, frame, names);
+	return *answer;
 }
 
 static enum answer answer_of_label(struct selector *selector, const struct frame *label)
@@ -66,29 +71,32 @@ static enum answer answer_of_label(struct selector *selector, const struct frame
 
 	vec_reserve(&selector->scratch, len);
 	put_str(put_str(put_str(selector->scratch.v, label->module), STR("\t")), label->function);
-	return answer_of(selector, PATTERN_LABEL, (struct str){ selector->scratch.v, len }, label);
+	return answer_of(selector, PATTERN_LABEL, (struct str){ selector->scratch.v, len }, label,
+			 NULL);
 }
 
-static inline enum answer answer_of_frame(struct selector *selector, const struct frame *frame)
+static inline enum answer answer_of_frame(struct selector *selector, const struct frame *frame,
+					  struct whole_names *names)
 {
 	if (frame->role == FRAME_LABEL)
 		return answer_of_label(selector, frame);
 
 	/* All three are asked, so that each pattern learns whether it matches anything. */
-	enum answer function = answer_of(selector, PATTERN_FUNCTION, frame->function, frame);
-	enum answer module = answer_of(selector, PATTERN_MODULE, frame->module, frame);
-	enum answer file = answer_of(selector, PATTERN_FILE, frame->file, frame);
+	enum answer function = answer_of(selector, PATTERN_FUNCTION, frame->function, frame, names);
+	enum answer module = answer_of(selector, PATTERN_MODULE, frame->module, frame, names);
+	enum answer file = answer_of(selector, PATTERN_FILE, frame->file, frame, names);
 
 	return module == ANSWER_YES || file == ANSWER_YES ? ANSWER_YES : function;
 }
 
-bool selector_matches(struct selector *selector, const struct frame *frame)
+bool selector_matches(struct selector *selector, const struct frame *frame,
+		      struct whole_names *names)
 {
-	return answer_of_frame(selector, frame) == ANSWER_YES;
+	return answer_of_frame(selector, frame, names) == ANSWER_YES;
 }
 
 const bool *selector_match_record(struct selector *selector, const struct record *rec,
-				  const struct record *before)
+				  const struct record *before, struct whole_names *names)
 {
 	size_t shared = record_shared_frames(rec, before);
 
@@ -97,7 +105,7 @@ const bool *selector_match_record(struct selector *selector, const struct record
 		memmove(selector->matches.v + rec->depth - shared,
 			selector->matches.v + before->depth - shared, shared);
 	for (size_t i = 0; i < rec->depth - shared; i++) {
-		enum answer answer = answer_of_frame(selector, &rec->frames[i]);
+		enum answer answer = answer_of_frame(selector, &rec->frames[i], names);
 
 		if (answer == ANSWER_UNKNOWN)
 			return NULL;
@@ -106,21 +114,30 @@ const bool *selector_match_record(struct selector *selector, const struct record
 	return selector->matches.v;
 }
 
-void selector_warn(const struct selector *selector, const char *option, const struct error *err)
+bool selector_matches_row(struct selector *selector, struct str row)
 {
-	whole_names_warn_missing(&selector->whole_names, err);
-	for (size_t i = 0; i < ARRAY_SIZE(selector->parts); i++)
-		patterns_warn_unmatched(&selector->parts[i].patterns, option, err);
+	if (!selector->has[PATTERN_FUNCTION])
+		return false;
+
+	uint8_t *answer = answer_for(&selector->rows, row);
+
+	if (*answer == ANSWER_UNKNOWN)
+		*answer = patterns_match_row(&selector->patterns, row) ? ANSWER_YES : ANSWER_NO;
+	return *answer == ANSWER_YES;
+}
+
+static void answers_free(struct selector_answers *answers)
+{
+	strings_free(&answers->texts);
+	vec_free(&answers->list);
 }
 
 void selector_free(struct selector *selector)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(selector->parts); i++) {
-		patterns_free(&selector->parts[i].patterns);
-		strings_free(&selector->parts[i].texts);
-		vec_free(&selector->parts[i].answers);
-	}
-	whole_names_free(&selector->whole_names);
+	for (size_t i = 0; i < ARRAY_SIZE(selector->answers); i++)
+		answers_free(&selector->answers[i]);
+	answers_free(&selector->rows);
+	patterns_free(&selector->patterns);
 	vec_free(&selector->matches);
 	vec_free(&selector->scratch);
 }

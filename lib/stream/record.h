@@ -6,6 +6,7 @@
 #define PROF_STREAM_RECORD_H
 #include "stream/facts.h"
 
+#define KERNEL_MODULE STR("[kernel]")
 #define UNKNOWN_FUNCTION STR("[unknown]")
 /* The function of the outermost frame of a stack that is known to be incomplete. */
 #define TRUNCATED_FUNCTION STR("[truncated]")

@@ -45,7 +45,7 @@ static int open_given(const struct query *query)
 	struct search *search = query->search;
 	struct found *found = query->found;
 	const char *path = operand_by_name(query);
-	bool is_kernel = str_eq(query->path, STR("[kernel]")) || str_eq(query->path, STR("kernel"));
+	bool is_kernel = str_eq(query->path, KERNEL_MODULE) || str_eq(query->path, STR("kernel"));
 
 	if (search->kernel && is_kernel)
 		path = search->kernel;

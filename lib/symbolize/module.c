@@ -88,7 +88,7 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	module->verified =
 		modules->search->force || (binary->build_id.len && module->facts.build_id.len);
 	module->keeps_offsets =
-		!binary->machine && !found.given && str_eq(module->name, STR("[kernel]"));
+		!binary->machine && !found.given && str_eq(module->name, KERNEL_MODULE);
 	/* Rename the module to its binary's path, except for "[kernel]" and such, or a stand-in. */
 	if (!str_starts(module->name, STR("[")) && binary->machine && !found.stands_in)
 		module->name = escape(&modules->arena, str_without_dot(str_of(binary->path)));
@@ -237,7 +237,7 @@ bool module_resolve_offset(struct modules *modules, struct module *module,
 	struct str anchor = frame->anchor;
 
 	/* Version 1 streams gave the kernel's anchor only in a "#module" line. */
-	if (!anchor.len && !module->has_facts && str_eq(module->name, STR("[kernel]")))
+	if (!anchor.len && !module->has_facts && str_eq(module->name, KERNEL_MODULE))
 		anchor = STR("_text");
 	if (!anchor.len)
 		return binary_address_of(module->binary, frame->address, address);

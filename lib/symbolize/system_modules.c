@@ -121,7 +121,7 @@ struct binary *query_open_unnamed(const struct query *query)
 	const char *tag = kernel_module_tag(&query->search->arena, query->path);
 	struct binary *binary = NULL;
 
-	if (str_eq(query->path, STR("[kernel]")))
+	if (str_eq(query->path, KERNEL_MODULE))
 		return open_kernel(query);
 	if (is_jit_map(query->path))
 		return open_jit_map(query);

@@ -11,7 +11,6 @@
 #include "format/format.h"
 #include "stream/record.h"
 
-#define KERNEL_MODULE STR("[kernel]")
 #define UNKNOWN_MODULE STR("[unknown]")
 /* What perf calls the kernel, in pprof files too. A symbol may follow. */
 #define PERF_KERNEL_NAME STR("[kernel.kallsyms]")

@@ -20,7 +20,7 @@ struct written_mapping {
 	bool has_files, has_lines, has_inlines;
 };
 
-struct writer {
+struct pprof_writer {
 	const struct tally *tally;
 	struct weights weights;
 	struct output profile;
@@ -41,19 +41,19 @@ struct writer {
 	VEC(struct location_ids { uint32_t as[2]; }) inlined_locations;
 };
 
-static uint32_t string_of(struct writer *writer, struct str escaped)
+static uint32_t string_of(struct pprof_writer *writer, struct str escaped)
 {
 	bool plain = !escaped.len || !memchr(escaped.p, '\\', escaped.len);
 
 	return strings_add(&writer->strings, plain ? escaped : unescape(&writer->arena, escaped));
 }
 
-static void write_comment(struct writer *writer, struct str text)
+static void write_comment(struct pprof_writer *writer, struct str text)
 {
 	put_integer(&writer->profile, PROFILE_COMMENT, strings_add(&writer->strings, text));
 }
 
-static void write_type(struct writer *writer, unsigned field, struct value_type type)
+static void write_type(struct pprof_writer *writer, unsigned field, struct value_type type)
 {
 	put_integer(&writer->message, VALUE_TYPE, string_of(writer, type.type));
 	put_integer(&writer->message, VALUE_UNIT, string_of(writer, type.unit));
@@ -69,7 +69,7 @@ static bool is_default_unit(const struct tally *tally, struct str name)
 	return false;
 }
 
-static void write_types(struct writer *writer)
+static void write_types(struct pprof_writer *writer)
 {
 	const struct weights *weights = &writer->weights;
 
@@ -98,7 +98,7 @@ static void write_types(struct writer *writer)
 	}
 }
 
-static uint64_t function_of(struct writer *writer, const struct frame *frame)
+static uint64_t function_of(struct pprof_writer *writer, const struct frame *frame)
 {
 	if (writer->last_frame && frames_share_names(frame, writer->last_frame))
 		return writer->last_function;
@@ -118,7 +118,7 @@ static uint64_t function_of(struct writer *writer, const struct frame *frame)
 	return id;
 }
 
-static uint32_t mapping_of(struct writer *writer, const struct frame *frame)
+static uint32_t mapping_of(struct pprof_writer *writer, const struct frame *frame)
 {
 	uint32_t index = pairs_add(&writer->mapping_keys, string_of(writer, frame->module),
 				   frame->address_kind == ADDRESS_OFFSET);
@@ -128,7 +128,7 @@ static uint32_t mapping_of(struct writer *writer, const struct frame *frame)
 }
 
 /* The @n @frames are all inlined into the last. Returns the new location's id. */
-static uint32_t write_location(struct writer *writer, const uint32_t *frames, size_t n,
+static uint32_t write_location(struct pprof_writer *writer, const uint32_t *frames, size_t n,
 			       bool is_caller)
 {
 	const struct frame *real = &writer->tally->frames.v[frames[n - 1]];
@@ -158,7 +158,8 @@ static uint32_t write_location(struct writer *writer, const uint32_t *frames, si
 	return writer->last_location;
 }
 
-static uint32_t location_of(struct writer *writer, const uint32_t *frames, size_t n, bool is_caller)
+static uint32_t location_of(struct pprof_writer *writer, const uint32_t *frames, size_t n,
+			    bool is_caller)
 {
 	uint32_t *id = &writer->plain_locations[*frames][is_caller];
 
@@ -187,7 +188,7 @@ static bool number_of(const struct frame *label, uint64_t *number, struct str *u
 	return true;
 }
 
-static void put_label(struct writer *writer, const struct frame *label)
+static void put_label(struct pprof_writer *writer, const struct frame *label)
 {
 	struct str key = label->module.len ? label->module : PPROF_NO_KEY, unit;
 	uint64_t number;
@@ -204,7 +205,7 @@ static void put_label(struct writer *writer, const struct frame *label)
 	put_message(&writer->message, SAMPLE_LABEL, &writer->inner);
 }
 
-static void write_sample(struct writer *writer, const struct tally_entry *entry,
+static void write_sample(struct pprof_writer *writer, const struct tally_entry *entry,
 			 const struct weight *weight)
 {
 	const struct frame *frames = writer->tally->frames.v;
@@ -232,7 +233,7 @@ static void write_sample(struct writer *writer, const struct tally_entry *entry,
 }
 
 /* What pprof has no field for goes in a comment, as the line that a stream would have. */
-static void write_fact(struct writer *writer, const struct fact *fact)
+static void write_fact(struct pprof_writer *writer, const struct fact *fact)
 {
 	struct output line = { 0 };
 
@@ -242,14 +243,14 @@ static void write_fact(struct writer *writer, const struct fact *fact)
 }
 
 /* Whether @module has addresses that a binary has yet to name, and so to be checked for. */
-static bool awaits_names(struct writer *writer, struct str module)
+static bool awaits_names(struct pprof_writer *writer, struct str module)
 {
 	uint32_t index = pairs_find(&writer->mapping_keys, string_of(writer, module), false);
 
 	return index != NO_ID && writer->mappings.v[index].unnamed;
 }
 
-static void write_mapping(struct writer *writer, size_t index, uint32_t build_id)
+static void write_mapping(struct pprof_writer *writer, size_t index, uint32_t build_id)
 {
 	const struct written_mapping *mapping = &writer->mappings.v[index];
 	struct pair key = writer->mapping_keys.keys.v[index];
@@ -272,7 +273,7 @@ static void write_mapping(struct writer *writer, size_t index, uint32_t build_id
 	put_message(&writer->profile, PROFILE_MAPPING, out);
 }
 
-static void write_mappings(struct writer *writer)
+static void write_mappings(struct pprof_writer *writer)
 {
 	uint32_t *build_ids = mem_zero(writer->mappings.n, sizeof(*build_ids));
 
@@ -299,7 +300,7 @@ static void write_mappings(struct writer *writer)
 }
 
 /* pprof takes the first mapping for the program. Libraries and bracketed names are not it. */
-static void put_program_first(struct writer *writer)
+static void put_program_first(struct pprof_writer *writer)
 {
 	vec_each(frame, &writer->tally->frames) {
 		if (frame->role == FRAME_RECORDED && !str_starts(frame->module, STR("[")) &&
@@ -311,7 +312,7 @@ static void put_program_first(struct writer *writer)
 	}
 }
 
-static void write_profile(struct writer *writer)
+static void write_profile(struct pprof_writer *writer)
 {
 	const struct tally *tally = writer->tally;
 
@@ -336,7 +337,7 @@ static void write_profile(struct writer *writer)
 
 int pprof_write(struct tally *tally, struct output *out, struct error *err)
 {
-	struct writer writer = {
+	struct pprof_writer writer = {
 		.tally = tally,
 		.plain_locations = mem_zero(tally->frames.n, sizeof(*writer.plain_locations)),
 	};

@@ -77,12 +77,12 @@ static struct ranking choose(struct annotate_input *input, const struct measure 
 						   .node = node,
 						   .module = node_module(profile, node),
 						   .id = i };
-		bool asked_for =
-			options->selection->only.list.n && (node->calls || node->recursive_calls);
+		bool asked_for = selector_has_frames(&options->selection->only) &&
+				 (node->calls || node->recursive_calls);
 
 		if ((function.weight || function.cost.samples || function.runs || asked_for) &&
 		    !module_is_ticks(function.module) &&
-		    percent_of(function.weight, ranking.weight) >= options->min_percent &&
+		    reaches_percent(function.weight, ranking.weight, options->min_percent) &&
 		    !node->hidden)
 			vec_add(&ranking.functions, function);
 	}

@@ -113,8 +113,7 @@ static int check_selection(const struct diff *diff, struct error *err)
 
 	if (!selection)
 		return 0;
-	if (check_matched(&selection->only, err) < 0 ||
-	    check_matched(&selection->only_labels, err) < 0)
+	if (check_matched(&selection->only.patterns, err) < 0)
 		return -1;
 	vec_each(table, &diff->tables)
 		rows += table->rows.n;

@@ -100,7 +100,7 @@ static void place_boxes(struct flame_layout *layout, const struct flame_tree *tr
 
 		next_start.v[step.depth] += width;
 		next_start.v[step.depth + 1] = start;
-		if (!i || (width && percent_of(width, width_of(tree->paths.v)) >= min_percent))
+		if (!i || (width && reaches_percent(width, width_of(tree->paths.v), min_percent)))
 			vec_add(&layout->boxes, (struct flame_box){ start, path, i, step.depth });
 	}
 	vec_free(&next_start);

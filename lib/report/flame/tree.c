@@ -130,7 +130,7 @@ static enum flame_kind kind_of(const struct flame_tree *tree, const struct frame
 {
 	if (is_marker(frame))
 		return FLAME_OTHER;
-	if (str_eq(frame->module, STR("[kernel]")))
+	if (str_eq(frame->module, KERNEL_MODULE))
 		return FLAME_KERNEL;
 	if (groups_whole_files(tree))
 		return FLAME_CODE;
@@ -175,26 +175,27 @@ static uint32_t path_of(struct flame_tree *tree, const struct record *rec)
 	return path;
 }
 
-static bool stack_matches(struct selector *selector, const struct record *rec)
+static bool stack_matches(struct flame_tree *tree, struct selector *selector,
+			  const struct record *rec)
 {
 	bool any = false;
 
 	for (size_t i = 0; i < rec->depth; i++)
-		any |= selector_matches(selector, &rec->frames[i]);
+		any |= selector_matches(selector, &rec->frames[i], &tree->whole_names);
 	return any;
 }
 
 static bool is_selected(struct flame_tree *tree, const struct record *rec)
 {
-	const struct selection *selection = tree->options.selection;
+	struct selection *selection = tree->options.selection;
 
 	if (!selection)
 		return true;
 
-	bool has_only = selection->only.list.n || selection->only_labels.list.n;
-	bool included = !has_only || stack_matches(&tree->only, rec);
+	bool included =
+		!selection->only.patterns.list.n || stack_matches(tree, &selection->only, rec);
 
-	return !stack_matches(&tree->exclude, rec) && included;
+	return !stack_matches(tree, &selection->exclude, rec) && included;
 }
 
 static int add_sample(struct sink *sink, const struct record *rec, struct error *err)
@@ -254,8 +255,6 @@ static int take_fact(struct sink *sink, const struct fact *fact, struct error *e
 	struct flame_tree *tree = container_of(sink, struct flame_tree, sink);
 
 	whole_names_add(&tree->whole_names, fact);
-	selector_take_fact(&tree->only, fact);
-	selector_take_fact(&tree->exclude, fact);
 	return sink_fact(sink->next, fact, err);
 }
 
@@ -281,20 +280,6 @@ static void free_input(struct flame_input *input)
 	tally_free(&input->stackless);
 }
 
-static void add_patterns(struct selector *selector, const struct patterns *patterns)
-{
-	vec_each(pattern, &patterns->list)
-		selector_add(selector, pattern->text);
-}
-
-static void take_selection(struct flame_tree *tree, const struct selection *selection)
-{
-	add_patterns(&tree->only, &selection->only);
-	add_patterns(&tree->only, &selection->only_labels);
-	add_patterns(&tree->exclude, &selection->exclude);
-	add_patterns(&tree->exclude, &selection->exclude_labels);
-}
-
 void flame_tree_init(struct flame_tree *tree, const struct profile_options *options, bool compared)
 {
 	*tree = (struct flame_tree){ .sink = { .record = take_record, .fact = take_fact },
@@ -307,8 +292,6 @@ void flame_tree_init(struct flame_tree *tree, const struct profile_options *opti
 		tree->options.by = BY_FUNCTION;
 	else
 		tree->options.by_key = STR("");
-	if (options->selection)
-		take_selection(tree, options->selection);
 	start_input(tree);
 	strings_add(&tree->origins, STR(""));
 	find_marker(tree, NO_ID, ROOT);
@@ -317,8 +300,6 @@ void flame_tree_init(struct flame_tree *tree, const struct profile_options *opti
 void flame_tree_free(struct flame_tree *tree)
 {
 	free_input(&tree->input);
-	selector_free(&tree->only);
-	selector_free(&tree->exclude);
 	vec_free(&tree->paths);
 	vec_free(&tree->functions);
 	whole_names_free(&tree->whole_names);
@@ -376,8 +357,8 @@ int flame_tree_finish(struct flame_tree *tree, struct error *err)
 	if (units[NEW].len && tree->options.by_key.len && !tree->has_root_label)
 		return error_set(err, "no sample has the label '%.*s'",
 				 STR_BRIEF(tree->options.by_key));
-	selector_warn(&tree->only, "--only", err);
-	selector_warn(&tree->exclude, "--exclude", err);
+	if (tree->options.selection)
+		selection_warn_unmatched(tree->options.selection, err);
 	if (!units[NEW].len)
 		error_warn(err, "no samples, so the graph is empty");
 	else if (!tree->has_functions && tree->options.by != BY_MODULE)

@@ -2,7 +2,6 @@
 #ifndef PROF_REPORT_FLAME_TREE_H
 #define PROF_REPORT_FLAME_TREE_H
 #include "analysis/match.h"
-#include "sink/selector.h"
 #include "sink/unit_filter.h"
 
 /* Frames further than this from the root are merged into "[deeper frames]". */
@@ -55,7 +54,6 @@ struct flame_tree {
 	struct profile_options options;
 	enum side side; /* the profile that is being read */
 	struct flame_input input;
-	struct selector only, exclude;
 	bool has_root_label; /* some sample has the label of --by label=KEY */
 	struct sink adder;   /* adds samples to the tree */
 	struct whole_names whole_names;
