@@ -6,25 +6,37 @@
 /* A sink that labels each record with its file, in place of any such label that it has. */
 struct labeller {
 	struct sink sink;
-	struct str label;
+	struct frame label;
 	VEC(struct frame) frames;
 };
 
-static int label_record(struct sink *sink, const struct record *rec, struct error *err)
+static int label_records(struct sink *sink, const struct record *records, size_t n,
+			 struct error *err)
 {
 	struct labeller *labeller = container_of(sink, struct labeller, sink);
-	struct record labelled = *rec;
+	struct record batch[RECORD_BATCH];
+	size_t frames = n;
 
-	labeller->frames.n = 0;
-	for (const struct frame *frame = rec->frames; frame < rec->frames + rec->depth; frame++) {
-		if (frame->role != FRAME_LABEL ||
-		    (frame->module.len && !str_eq(frame->module, STR("file"))))
-			vec_add(&labeller->frames, *frame);
+	for (size_t i = 0; i < n; i++)
+		frames += records[i].depth;
+	vec_reserve(&labeller->frames, frames);
+
+	struct frame *to = labeller->frames.v;
+
+	for (size_t i = 0; i < n; i++) {
+		batch[i] = records[i];
+		batch[i].frames = to;
+		for (const struct frame *frame = records[i].frames;
+		     frame < records[i].frames + records[i].depth; frame++) {
+			if (frame->role != FRAME_LABEL ||
+			    (frame->module.len && !str_eq(frame->module, STR("file"))))
+				*to++ = *frame;
+		}
+		*to++ = labeller->label;
+		batch[i].depth = (size_t)(to - batch[i].frames);
+		batch[i].shared = 0;
 	}
-	vec_add(&labeller->frames, frame_label(STR("file"), labeller->label));
-	labelled.frames = labeller->frames.v;
-	labelled.depth = labeller->frames.n;
-	return sink_record(sink->next, &labelled, err);
+	return sink_records(sink->next, batch, n, err);
 }
 
 static int read_labelled(const struct format *format, struct input *in,
@@ -32,8 +44,8 @@ static int read_labelled(const struct format *format, struct input *in,
 {
 	struct arena arena = { 0 };
 	struct labeller labeller = {
-		.sink = { .record = label_record, .next = sink },
-		.label = escape(&arena, str_of(in->path)),
+		.sink = { .records = label_records, .next = sink },
+		.label = frame_label(STR("file"), escape(&arena, str_of(in->path))),
 	};
 	int rc = format->read(in, options, &labeller.sink, err);
 

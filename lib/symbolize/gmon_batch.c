@@ -9,7 +9,7 @@ struct gmon_batch {
 	struct symtab *tab;
 	struct loaded_range range;
 	struct record records[RECORD_BATCH];
-	struct frame frames[3 * RECORD_BATCH];
+	struct frame frames[4 * RECORD_BATCH]; /* an arc may gain a tail call, and have a label */
 };
 
 /* Whether @frame is just an address, and one in the batch's range. */
@@ -18,6 +18,27 @@ ALWAYS_INLINE bool is_bare(const struct gmon_batch *batch, const struct frame *f
 	return frame_may_be_loaded(frame) && frame->role == FRAME_RECORDED &&
 	       !(frame->function.len | frame->file.len | frame->line) &&
 	       range_holds(&batch->range, frame->address);
+}
+
+/* Whether @rec is of @kind and has @depth frames, apart from one label such as its rank's. */
+ALWAYS_INLINE bool has_shape(const struct record *rec, enum record_kind kind, size_t depth)
+{
+	return rec->kind == kind &&
+	       (rec->depth == depth ||
+		(rec->depth == depth + 1 && rec->frames[depth].role == FRAME_LABEL));
+}
+
+/* Make @to a copy of @rec with the frames from @start to @end, and any label. Returns their end. */
+ALWAYS_INLINE struct frame *put_record(struct record *to, const struct record *rec,
+				       const struct frame *start, struct frame *end)
+{
+	if (rec->frames[rec->depth - 1].role == FRAME_LABEL)
+		*end++ = rec->frames[rec->depth - 1];
+	*to = *rec;
+	to->frames = start;
+	to->depth = (size_t)(end - start);
+	to->shared = 0;
+	return end;
 }
 
 /* Make @to a frame of the function in the span numbered @span. */
@@ -41,10 +62,10 @@ static int name_bins(struct gmon_batch *batch, const struct record *records, siz
 	uint64_t bias = batch->range.bias;
 	uint32_t spans[RECORD_BATCH];
 	struct span span = { 0 };
+	struct frame *to = batch->frames;
 	size_t bins = 0;
 
-	for (; bins < n && records[bins].kind == RECORD_SAMPLE && records[bins].depth == 1;
-	     bins++) {
+	for (; bins < n && has_shape(&records[bins], RECORD_SAMPLE, 1); bins++) {
 		const struct frame *bin = records[bins].frames;
 
 		spans_find_again(&batch->tab->spans, &span, bin->address - bias);
@@ -57,11 +78,9 @@ static int name_bins(struct gmon_batch *batch, const struct record *records, siz
 		return 0;
 	symtab_prefetch(batch->tab, spans, bins);
 	for (size_t i = 0; i < bins; i++) {
-		put_frame(batch, &batch->frames[i], records[i].frames->address - bias,
-			  records[i].frames->size, spans[i]);
-		batch->records[i] = records[i];
-		batch->records[i].frames = &batch->frames[i];
-		batch->records[i].shared = 0;
+		put_frame(batch, to, records[i].frames->address - bias, records[i].frames->size,
+			  spans[i]);
+		to = put_record(&batch->records[i], &records[i], to, to + 1);
 		batch->namer->samples += records[i].count;
 		if (libraries)
 			libraries_note_sampled(libraries, symtab_function(batch->tab, spans[i]));
@@ -79,7 +98,7 @@ static int name_arcs(struct gmon_batch *batch, const struct record *records, siz
 	struct span caller = { 0 };
 	size_t arcs = 0;
 
-	for (; arcs < n && records[arcs].kind == RECORD_ARC && records[arcs].depth == 2; arcs++) {
+	for (; arcs < n && has_shape(&records[arcs], RECORD_ARC, 2); arcs++) {
 		const struct frame *frames = records[arcs].frames;
 
 		if (!is_bare(batch, &frames[0]) || !is_bare(batch, &frames[1]))
@@ -101,18 +120,18 @@ static int name_arcs(struct gmon_batch *batch, const struct record *records, siz
 		if (program->checks_mcount && is_glibc_arc(&records[i], program->binary) &&
 		    mcount_check(program->binary, callee, entries[i], err) < 0)
 			return -1;
-		batch->records[i] = records[i];
-		batch->records[i].frames = to;
-		batch->records[i].shared = 0;
+
+		const struct frame *start = to;
+
 		put_frame(batch, to++, entries[i], frames[0].size, callees[i]);
 		if (call.tail) {
 			put_frame(batch, to, call.jump, 0,
 				  spans_find(&batch->tab->spans, call.jump).id);
 			to++->role = FRAME_TAIL;
-			batch->records[i].depth++;
 		}
 		put_frame(batch, to++, sites[i], frames[1].size,
 			  spans_find_again(&batch->tab->spans, &caller, call.call).id);
+		to = put_record(&batch->records[i], &records[i], start, to);
 	}
 	namer_note_calls(batch->namer, program->binary);
 	return (int)arcs;
