@@ -18,8 +18,7 @@ struct reading {
 	bool wide_block_count; /* glibc gives the number of blocks in a pointer's width */
 };
 
-/* If glibc made @shape and its bins are uneven, the scale that it sampled with; otherwise 0. */
-static uint32_t glibc_scale(const struct histogram *shape, unsigned pointer)
+uint32_t gnu_scale(const struct histogram *shape, unsigned pointer)
 {
 	uint64_t range = shape->high - shape->low;
 	uint64_t bytes = (range / 2 + pointer - 1) / pointer * pointer;
@@ -269,7 +268,7 @@ static void place_bins(struct counters *counters, bool order_known)
 	vec_each(bins, &counters->histograms) {
 		if (!order_known && gnu_order_is_open(counters, &bins->shape))
 			settle_openocd_order(bins);
-		bins->shape.scale = glibc_scale(&bins->shape, counters->pointer);
+		bins->shape.scale = gnu_scale(&bins->shape, counters->pointer);
 		if (counters->pointer == 4 && !counters->big_endian)
 			settle_espressif_range(&bins->shape);
 	}

@@ -33,6 +33,9 @@ enum gnu_tag {
 	GNU_TAG_BLOCKS,
 };
 
+/* If glibc made @shape and its bins are uneven, the scale that it sampled with; otherwise 0. */
+uint32_t gnu_scale(const struct histogram *shape, unsigned pointer);
+
 /* A histogram record after its tag. */
 int gnu_add_histogram(struct cursor *cur, const struct decode_options *options,
 		      struct counters *counters, struct error *err);
