@@ -179,6 +179,11 @@ void fact_write(struct output *out, const struct fact *fact)
 		output_str(out, fact->name.hash);
 		output_repeat(out, ' ', fact->name.text.len > 0);
 		output_str(out, fact->name.text);
+		/* A reader drops the blanks that end a line. */
+		if (str_ends(fact->name.text, STR(" "))) {
+			out->buffer.n--;
+			output_str(out, STR("\\x20"));
+		}
 		break;
 	case FACT_REMARK:
 		output_str(out, fact->remark);
