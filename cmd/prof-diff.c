@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "pipeline/inputs.h"
@@ -5,6 +7,7 @@
 #include "report/diff/gate.h"
 #include "report/diff/print.h"
 #include "report/explain.h"
+#include "sink/inline_folder.h"
 
 enum {
 	OPT_SHARES = OPT_FIRST_OWN,
@@ -58,61 +61,110 @@ struct request {
 	double fail_above;
 };
 
-/* Add up the runs of one side in @profile, and keep their spread in @runs. */
-static int read_side(struct request *request, struct cli *cli, enum side side,
-		     struct profile *profile, struct diff_runs *runs)
+/* The two profiles, as far as they have been read. */
+struct sides {
+	struct profile profiles[SIDES];
+	struct diff_runs runs[SIDES];
+	bool has_inlined[SIDES];
+};
+
+static void side_free(struct sides *sides, enum side side)
+{
+	runs_free(&sides->runs[side]);
+	profile_free(&sides->profiles[side]);
+}
+
+/* Add up the runs of one side, and keep their spread. */
+static int read_side(struct request *request, struct cli *cli, struct sides *sides, enum side side,
+		     bool folds_inlined)
 {
 	const char *operand = cli->operands[side];
+	struct profile *profile = &sides->profiles[side];
+	struct inline_folder folder;
 	struct paths paths = { 0 };
 	int rc = list_runs(&paths, operand, &cli->err);
 
+	profile_init(profile, &request->reporting.profile);
+	sides->runs[side] = (struct diff_runs){ .shares = request->options.shares };
+	request->options.runs[side] = &sides->runs[side];
+	inline_folder_init(&folder, folds_inlined, &profile->sink);
 	vec_each(path, &paths.list) {
 		/* The program may be kept beside its runs. */
 		if (rc < 0 || (*path != operand && probe_is_binary(*path)))
 			continue;
 		rc = inputs_read_side(&request->inputs, cli, *path, request->binaries[side],
-				      &profile->sink);
+				      &folder.sink);
 		if (!rc && paths.list.n > 1)
-			runs_add(runs, profile, *path);
+			runs_add(&sides->runs[side], profile, *path);
 	}
+	sides->has_inlined[side] = folder.has_seen_inlined;
+	inline_folder_free(&folder);
 	paths_free(&paths);
-	if (rc < 0)
-		return -1;
-	if (profile_finish(profile, &cli->err) < 0)
+	if (!rc && profile_finish(profile, &cli->err) < 0)
 		return error_prefix(&cli->err, "%s", operand);
-	explain_profile(profile, &cli->err);
+	return rc;
+}
+
+/* Whether @side was named without debug information, and so cannot show its inlined functions. */
+static bool hides_inlined(const struct sides *sides, enum side side)
+{
+	const struct profile *profile = &sides->profiles[side];
+
+	return profile->options.by == BY_FUNCTION && !profile->has_lines &&
+	       !sides->has_inlined[side];
+}
+
+static bool can_read_again(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") != 0 && !stat(path, &status) &&
+	       (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+/* If one side hides its inlined functions, fold the other's. They would look like changes. */
+static int read_sides(struct request *request, struct cli *cli, struct sides *sides)
+{
+	if (read_side(request, cli, sides, OLD, false) < 0 ||
+	    read_side(request, cli, sides, NEW, hides_inlined(sides, OLD)) < 0)
+		return -1;
+	if (sides->has_inlined[OLD] && hides_inlined(sides, NEW)) {
+		if (!can_read_again(cli->operands[OLD]))
+			return error_set(&cli->err, "only the old profile has inlined frames; to "
+						    "compare without them, give it as a file");
+		side_free(sides, OLD);
+		if (read_side(request, cli, sides, OLD, true) < 0)
+			return -1;
+	}
+	for (enum side side = OLD; side < SIDES; side++) {
+		explain_profile(&sides->profiles[side], &cli->err);
+		if (sides->has_inlined[side] && hides_inlined(sides, !side))
+			error_warn(&cli->err,
+				   "only the %s profile has inlined frames, so they count as the "
+				   "function that holds them",
+				   side_name(side));
+	}
 	/* A pattern need match on one side only. */
-	if (side == NEW)
-		explain_patterns(profile, &cli->err);
+	explain_patterns(&sides->profiles[NEW], &cli->err);
 	return 0;
 }
 
 /* Returns 1 for a regression. */
 static int compare(struct request *request, struct cli *cli)
 {
-	struct profile profiles[SIDES];
-	struct diff_runs runs[SIDES];
+	struct sides sides = { 0 };
 	struct diff diff = { 0 };
-	int rc = 0;
+	int rc = read_sides(request, cli, &sides);
 
-	for (enum side side = OLD; side < SIDES; side++) {
-		profile_init(&profiles[side], &request->reporting.profile);
-		runs[side] = (struct diff_runs){ .shares = request->options.shares };
-		request->options.runs[side] = &runs[side];
-		if (!rc)
-			rc = read_side(request, cli, side, &profiles[side], &runs[side]);
-	}
 	if (!rc)
-		rc = diff_init(&diff, profiles, &request->options, &cli->err);
+		rc = diff_init(&diff, sides.profiles, &request->options, &cli->err);
 	if (!rc && request->layout.fail_above)
 		rc = diff_regressed(&diff, request->fail_above, &cli->err);
 	if (rc >= 0)
 		diff_print(&diff, &request->layout, &cli->out);
 	diff_free(&diff);
-	for (enum side side = OLD; side < SIDES; side++) {
-		runs_free(&runs[side]);
-		profile_free(&profiles[side]);
-	}
+	side_free(&sides, OLD);
+	side_free(&sides, NEW);
 	return rc;
 }
 

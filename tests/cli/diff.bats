@@ -428,3 +428,15 @@ Changes in bold are beyond noise.'
 	done
 	prof-diff --columns 80 100 900 | grep -F ' libstdc++.s... '
 }
+
+@test "inlined frames count as their function if the other side cannot show any" {
+	tabs >inlined <<<'sample|900|seconds/100|p|0x10|inline|mix|a.c|3|p|0x10|1|work|a.c|9'
+	tabs >plain <<<'sample|900|seconds/100|p|0x10|1|work|-|-'
+	tabs >called <<<'sample|900|seconds/100|p|0x10|1|mix|a.c|3'
+	prof-diff --fail-above 10 inlined plain
+	prof-diff --fail-above 10 plain inlined
+	same "$(prof-diff --tsv inlined plain | names)" 'work '
+	contains "$(prof-diff plain inlined 2>&1)" 'only the new profile has inlined frames'
+	fails 1 'give it as a file' prof-diff - plain <inlined
+	contains "$(prof-diff --tsv called inlined | names)" mix
+}
