@@ -108,15 +108,18 @@ int load_bias_find(const struct histogram *hist, const struct binary *binary, ui
 			binary->path, binary->etext, hist->high);
 	}
 
-	/* This is only a warning, because other runtimes write the same files without -pg. */
+	/* Other runtimes write the same files without -pg, but choose their own range. */
 	if (hist->whole_text && hist->origin == ORIGIN_GNU && !binary->etext &&
 	    !binary->glibc_profiling && !ends_with_a_section(hist, binary, &found) &&
-	    binary->file.elf && elf_section_named(binary->file.elf, ".interp"))
-		error_warn(
-			err,
-			"%s was not linked with -pg, and its text does not end where the histogram does; "
-			"is it the program that was profiled?",
-			binary->path);
+	    binary->file.elf && elf_section_named(binary->file.elf, ".interp")) {
+		error_set(err,
+			  "%s was not linked with -pg, and its text does not end where the "
+			  "histogram does",
+			  binary->path);
+		if (starts_text(binary, hist->low))
+			return -1;
+		error_warn(err, "%s; is it the program that was profiled?", err->text);
+	}
 
 	/* Firmware and debuggers choose any range. If theirs covers some code, it has no bias. */
 	bool from_libc = hist->whole_text && binary->etext;

@@ -249,10 +249,11 @@ a::f [h2222222222234567]'
 	same "$(prof-decode map | prof-symbolize known | cut -s -f4,7 | sort | records)" $'[other]|stranger\nknown|heavy'
 }
 
-@test "a rebuild without -pg is doubted, and a profile among the operands is refused" {
+@test "a rebuild without -pg is refused, and so is a profile among the operands" {
 	known
 	cc -O0 -o plain "$FIXTURES"/known/*.c
-	contains "$(prof-decode gmon.out | prof-symbolize plain 2>&1)" 'plain was not linked with -pg'
+	fails 1 'plain was not linked with -pg' prof-sum plain gmon.out
+	prof-sum --force plain gmon.out
 	fails 1 'gmon.out: this is a profile' prof-symbolize known gmon.out </dev/null
 }
 
