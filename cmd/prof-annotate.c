@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "report/annotate/annotate.h"
 #include "report/annotate/intake.h"
+#include "report/annotate/name_list.h"
 #include "report/explain.h"
 
 #define DEFAULT_PERCENT 0.5
@@ -144,6 +145,8 @@ static void settle_options(struct request *request, struct cli *cli)
 	if ((request->counts || request->listing) &&
 	    (reporting->tsv || request->html || options->view))
 		cli_misuse(cli, "--counts and --listing have a layout of their own");
+	if (request->names_path && !request->counts && !request->listing)
+		cli_misuse(cli, "--names goes with --counts or --listing; elsewhere, use --only");
 	reporting_prepare(&request->reporting, cli, &request->inputs);
 	options->format = reporting->tsv  ? ANNOTATE_TSV
 			  : request->html ? ANNOTATE_HTML
@@ -174,19 +177,6 @@ static void take_binaries(struct request *request, struct cli *cli)
 	inputs->no_callers = !request->html;
 }
 
-static int read_names(struct strings *names, const char *path, struct error *err)
-{
-	struct input in = { 0 };
-	struct str line;
-	int rc = input_open(&in, path, err);
-
-	while (rc >= 0 && (rc = input_line(&in, &line, err)) > 0)
-		strings_add(names, line);
-	input_close(&in);
-	input_free(&in);
-	return rc;
-}
-
 static int read_records(struct request *request, struct annotate_input *input, struct cli *cli)
 {
 	struct intake intake = { .selection = request->options.selection,
@@ -206,7 +196,7 @@ static int run(struct request *request, struct annotate_input *input, struct cli
 	const struct annotate_options *options = &request->options;
 	struct error *err = &cli->err;
 
-	if (request->names_path && read_names(&request->names, request->names_path, err) < 0)
+	if (request->names_path && name_list_read(&request->names, request->names_path, err) < 0)
 		return -1;
 	if (search_check(&request->search, err) < 0 || read_records(request, input, cli) < 0 ||
 	    records_finish(&input->records, &input->profile, err) < 0)
@@ -222,6 +212,7 @@ static int run(struct request *request, struct annotate_input *input, struct cli
 			return -1;
 	}
 	binaries_explain(&input->binaries, err);
+	name_list_warn_unknown(&request->names, input, err);
 	selection_warn_unmatched(options->selection, err);
 	whole_names_warn_missing(&input->profile.whole_names, err);
 	return search_check_unchanged(&request->search, err);

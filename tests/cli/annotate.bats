@@ -355,6 +355,24 @@ finds_loop() {
 	contains "$(prof-annotate --counts gmon.out prog)" "7 executions"
 }
 
+@test "--names takes a list as people save it, and reports a name that is not there" {
+	build "" -O0 -pg
+	./a.out 5
+	printf '\xef\xbb\xbf  spin \r\n\r\nnosuch' >list
+	prof-annotate --counts --names list a.out gmon.out >got 2>warnings
+	same "$(cat got)" "$(prof-annotate --counts --only spin a.out gmon.out)"
+	contains "$(cat got)" spin
+	same "$(cat warnings)" "prof-annotate: --names: there is no function 'nosuch'"
+	fails 2 '--names goes with' prof-annotate --names list a.out gmon.out
+}
+
+@test "a long function that has no source shows only the instructions near its samples" {
+	echo 'int main(void) { __asm__(".rept 300\nnop\n.endr"); }' | gcc -x c -
+	sample 5 "$(code main | awk '$2 == "nop" && ++n == 150 { print $1 }')" >in
+	same "$(prof-annotate a.out in | grep -c nop)" 7
+	same "$(prof-annotate -a a.out in | grep -c nop)" 300
+}
+
 @test "--counts lists calls as gprof -C does" {
 	build "" -O0 -pg
 	./a.out 5

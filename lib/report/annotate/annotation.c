@@ -2,6 +2,12 @@
 #include "report/annotate/rows.h"
 #include "report/annotate/visible.h"
 
+enum {
+	/* Instructions that stand in for source are thinned out if there are more than this. */
+	LONGEST_STAND_IN = 100,
+	STAND_IN_CONTEXT = 3,
+};
+
 static void add_note(struct annotation *annotation, const char *what, const char *why)
 {
 	struct str text = arena_printf(&annotation->arena, "%s: %s", what, why);
@@ -65,6 +71,17 @@ static const char *why_no_source(const struct annotation *annotation)
 	return "this code was compiled without -g, or its debug information was not found";
 }
 
+/* A library's long functions must not bury the user's own source. */
+static uint32_t context_of(const struct annotation *annotation, bool as_lines)
+{
+	const struct annotate_options *options = annotation->options;
+	bool is_long_stand_in =
+		options->view == VIEW_SOURCE && !as_lines && annotation->rows.n > LONGEST_STAND_IN;
+
+	return is_long_stand_in && options->context == WHOLE_FUNCTION ? STAND_IN_CONTEXT
+								      : options->context;
+}
+
 int annotation_init(struct annotation *annotation, struct annotate_input *input, size_t node,
 		    const struct measure *measure, const struct annotate_options *options,
 		    struct error *err)
@@ -103,7 +120,7 @@ int annotation_init(struct annotation *annotation, struct annotate_input *input,
 	else
 		annotation_add_instructions(annotation, source);
 	if (!tsv)
-		annotation_thin_out(annotation, as_lines);
+		annotation_thin_out(annotation, context_of(annotation, as_lines), as_lines);
 	annotation_shorten_names(annotation);
 	if (as_lines)
 		annotation_align_inlined(annotation);

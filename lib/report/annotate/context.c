@@ -42,7 +42,7 @@ static void measure_distances(const struct annotation *annotation, uint32_t *dis
 	vec_free(&since);
 }
 
-void annotation_thin_out(struct annotation *annotation, bool nested)
+void annotation_thin_out(struct annotation *annotation, uint32_t around, bool nested)
 {
 	uint32_t *distances = mem_resize(NULL, annotation->rows.n + 1, sizeof(*distances));
 	/* The last line heading that was left out. It is put back above the next instruction. */
@@ -55,7 +55,7 @@ void annotation_thin_out(struct annotation *annotation, bool nested)
 	measure_distances(annotation, distances, -1, nested);
 	for (size_t i = 0; i < annotation->rows.n; i++) {
 		struct row row = annotation->rows.v[i];
-		uint32_t context = annotation->options->context, depth = nested ? row.depth : 0;
+		uint32_t context = around, depth = nested ? row.depth : 0;
 
 		if (depth)
 			context = MIN(context, INLINED_CONTEXT);

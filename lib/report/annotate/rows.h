@@ -8,8 +8,8 @@ void annotation_add_source(struct annotation *annotation);
 /* Its instructions and unplaced addresses. @with_lines puts a heading over those of each line. */
 void annotation_add_instructions(struct annotation *annotation, bool with_lines);
 
-/* Leave out the rows that are far from any hot one. Source is @nested by inlined calls. */
-void annotation_thin_out(struct annotation *annotation, bool nested);
+/* Keep only the rows within @around of a hot one. Source is @nested by inlined calls. */
+void annotation_thin_out(struct annotation *annotation, uint32_t around, bool nested);
 /* Shorten the names of inlined and called functions, as far as the layout wants. */
 void annotation_shorten_names(struct annotation *annotation);
 /* Move the lines of each inlined call from their own indentation to that of the calling line. */
