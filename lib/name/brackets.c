@@ -57,6 +57,12 @@ static bool is_less_than(struct str before, struct str after)
 	       !ends_with_symbol(before);
 }
 
+/* Whether a ">" after @before ends an arrow. Rust's default mangling turns "->" into ".>". */
+static bool is_arrow(struct str before)
+{
+	return last_byte(before) == '-' || str_ends(before, STR(" ."));
+}
+
 static bool opens_list(struct str before, char bracket, struct str after)
 {
 	char previous = last_byte(before);
@@ -118,7 +124,7 @@ static void scan_bracket(struct scanner *scanner, size_t offset)
 		return;
 	switch (*at) {
 	case '>':
-		if (last_byte(before) != '-' && !str_starts(after, STR("=")))
+		if (!is_arrow(before) && !str_starts(after, STR("=")))
 			close_pair(scanner, at, '<');
 		break;
 	case ')':

@@ -60,6 +60,8 @@ static const struct bracket *find_parameters(struct level_walk *level)
 		else if (*walk.at == ':' || *walk.at == '.')
 			parameters = NULL; /* they were those of an enclosing function */
 		step(&walk);
+		if (!parameters)
+			walk.at = walk.next < walk.no_more ? walk.next->open : walk.end;
 	}
 	return parameters;
 }
@@ -111,13 +113,18 @@ static bool split_at_colons(struct syntax *syntax, struct level_walk walk, bool 
 		vec_add(&syntax->components, walk.at);
 	}
 	for (; walk.at < walk.end; step(&walk)) {
+		if (is_word_byte(*walk.at)) {
+			dotted &= !in_operator;
+			continue;
+		}
+
 		struct str component = str_between(*vec_last(&syntax->components), walk.at);
 		struct str rest = rest_of(&walk);
 		const struct bracket *pair = pair_here(&walk);
 
 		if ((pair && pair->is_list && *pair->open == '(') || ends_operator(component, rest))
 			in_operator = false;
-		else if (!is_word_byte(*walk.at) && str_eq(component, STR("operator")))
+		else if (str_eq(component, STR("operator")))
 			in_operator = true;
 		if (in_operator) {
 			dotted &= *walk.at == '.';

@@ -221,7 +221,7 @@ static bool function_matches(struct matcher *matcher, struct str name)
 	if (str_eq(matcher->literal, name) || str_eq(matcher->literal, name_without_marks(name)) ||
 	    any_form_matches(matcher, name))
 		return true;
-	if (!memchr(matcher->literal.p, '<', matcher->literal.len))
+	if (!memchr(matcher->literal.p, '<', matcher->literal.len) && !str_starts(name, STR("<")))
 		return false;
 
 	/* A narrow report leaves out the paths inside angle brackets. */

@@ -278,8 +278,11 @@ struct str bounded_name_hash(struct str name, struct str *marks)
 static bool put_if_room(const struct syntax *syntax, const struct str endings[static 3],
 			size_t room, struct output *out)
 {
-	struct str path =
-		path_within(syntax, 1, room, endings[0].len + endings[1].len + endings[2].len);
+	size_t n = syntax->components.n;
+	/* A class such as "{lambda#2}" says nothing without the function that holds it. */
+	bool is_unnamed = n > 2 && *syntax->components.v[n - 2] == '{';
+	struct str path = path_within(syntax, 1 + is_unnamed, room,
+				      endings[0].len + endings[1].len + endings[2].len);
 
 	output_str(out, path);
 	for (size_t i = 0; path.len && i < 3; i++)
@@ -299,8 +302,14 @@ static void put_narrow(const struct syntax *syntax, size_t room, struct output *
 	syntax_put_bare(&outline, &bare_text);
 
 	struct syntax bare = syntax_parse(output_bytes(&bare_text));
+	/* Short arguments, as in "K<3>::run", tell instances apart. */
+	struct str instance = str_between(outline.parts.scope.p, str_end(arguments));
+	bool is_told = memchr(instance.p, '<', instance.len) && *instance.p != '<' &&
+		       !memmem(instance.p, instance.len, ELLIPSIS.p, ELLIPSIS.len);
 
 	if (!put_if_room(&outline, (struct str[]){ lists, hash, marks }, room, out) &&
+	    !(is_told &&
+	      put_if_room(&outline, (struct str[]){ arguments, none, marks }, room, out)) &&
 	    !put_if_room(&bare, (struct str[]){ none, hash, marks }, room, out) &&
 	    !put_if_room(&bare, (struct str[]){ none, none, marks }, room, out)) {
 		struct str path = path_within(&bare, 0, room, 0);

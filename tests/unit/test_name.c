@@ -154,6 +154,12 @@ static void a_fitted_name_loses_the_least_telling_part_first(void **state)
 		assert_str_equal(name_fit(str_of(steps[0]), strlen(steps[i]), &scratch), steps[i]);
 	assert_str_equal(name_fit(STR("a\xc3\xa9\xc3\xa9z"), 2, &scratch), "a");
 	assert_str_equal(name_fit(STR("a\\x1bcd"), 4, &scratch), "a");
+	assert_str_equal(name_fit(STR("int fem::K<3>::run(char const*) [a.c]"), 19, &scratch),
+			 "K<3>::run [a.c]");
+	assert_str_equal(
+		name_fit(STR("f(int)::{lambda#2}::operator()() {nnaktpwn34}"), 36, &scratch),
+		"f::{lambda#2}::operator()");
+	assert_true(matches_function("Shape::area", "<fn(u8) .> u8 as r::Shape>::area"));
 	check_change(name_bare, "<a::Vec<T> as b::Drop>::drop [h0123456789abcdef]", "a::Vec::drop");
 	check_change(name_bare, "main.(*List[int]).Push", "main.List.Push");
 	output_free(&scratch);
@@ -227,6 +233,10 @@ static void a_name_fitted_to_any_width_matches_its_function(void **state)
 		"core::cmp::<impl core::cmp::Ord for [T]>::cmp",
 		"int fem::Mesh<std::pair<int, long> >::solve<float>(int) const [clone .cold]",
 		"JS:*fibonacci /home/me/n.js:1:13",
+		"<fn(u8) .> u8 as r::Shape>::area",
+		"<&mut alloc::string::String as core::fmt::Write::write_fmt::SpecWriteFmt>::spec",
+		"<(alloc::string::String, u64) as core::cmp::PartialOrd>::lt",
+		"double fem::K<3>::run(std::vector<double> const&) [clone .isra.0]",
 	};
 	struct output scratch = { 0 };
 
