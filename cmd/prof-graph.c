@@ -110,6 +110,7 @@ static void take_options(struct request *request, struct cli *cli)
 	reporting->profile.full_names |=
 		options->layout == GRAPH_GPROF || options->layout == GRAPH_BSD;
 	reporting_prepare(reporting, cli, &request->inputs);
+	request->inputs.lists_functions = options->zeros;
 	options->top = reporting->top;
 	options->min_percent = reporting->min_percent;
 	options->columns = reporting->columns;

@@ -48,12 +48,17 @@ static bool may_lack_pg(const struct profile *profile)
 void explain_profile(const struct profile *profile, const struct error *err)
 {
 	enum grouping by = profile->options.by;
-	bool samples = false, bins = false;
+	bool samples = false, bins = false, mixed = false;
 
 	vec_each(measure, &profile->measures) {
 		samples |= measure->samples > 0;
 		bins |= measure_has_bins(measure);
+		mixed |= measure_has_bins(measure) && measure->has_stacks;
 	}
+	if (mixed && profile->is_from_libc)
+		error_warn(err,
+			   "the times of a gmon file are added to those of stacks; if both are "
+			   "of one run, they count twice: see the examples of prof-record(1)");
 	if (!profile->has_records)
 		error_warn(
 			err,

@@ -354,6 +354,7 @@ prof-sum: --exclude 'std::*' matches nothing"
 	names --zeros a.out gmon.out | tr ' ' '\n' >listed
 	grep -x never_run listed
 	run ! grep -E '@plt|^_start$|\(\*\)' listed
+	prof-graph --zeros a.out gmon.out | grep -w never_run
 }
 
 @test "--min keeps a row that has exactly that share, at any rate" {
@@ -375,4 +376,12 @@ prof-sum: --exclude 'std::*' matches nothing"
 		contains "$(cat out)" "ns/call  ns/call"
 		grep -E ' 100.00 +100.00  leaf$' out
 	done
+}
+
+@test "a gmon file's times beside stacks get a warning, as they may be of one run" {
+	cc -O2 -pg "$FIXTURES"/known/*.c
+	./a.out 300000
+	tabs >stacks <<<'sample|9|seconds/250|p|0x10|1|leaf|-|-|p|0x20|1|main|-|-'
+	contains "$(prof-sum a.out gmon.out stacks 2>&1)" 'count twice'
+	same "$(prof-sum stacks 2>&1 >/dev/null)" ''
 }
