@@ -66,6 +66,8 @@ static int no_such_label(const struct profile *profile, struct str key, struct e
 			  STR_BRIEF(key),
 			  str_eq(key, FILE_LABEL)
 				  ? ", which --label file adds as files are decoded or merged"
+			  : str_eq(key, STR("time"))
+				  ? ", which --label time adds in prof-record or prof-decode"
 				  : "",
 			  STR_FMT(output_bytes(&list)));
 	else

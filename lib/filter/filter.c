@@ -81,7 +81,12 @@ int filter_finish(struct filter *filter, struct error *err)
 		    (kinds[step->kind].finish(step, err) < 0 || step_flush(step, err) < 0))
 			return -1;
 		whole_names_warn_missing(&step->whole_names, err);
-		patterns_warn_unmatched(&step->selector.patterns, kinds[step->kind].option, err);
+
+		char *option = mem_printf("%s%s", i ? "in what the options before it left, " : "",
+					  kinds[step->kind].option);
+
+		patterns_warn_unmatched(&step->selector.patterns, option, err);
+		free(option);
 	}
 	return 0;
 }

@@ -101,10 +101,12 @@ static int check_options(const struct format *format, const struct decode_option
 		{ options->comms.n, KNOWS_COMM, "--comm", "process names",
 		  "prof-filter --focus label:comm=NAME" },
 		{ options->labels & (LABEL_PROCESS | LABEL_THREAD | LABEL_COMM), KNOWS_COMM,
-		  "this --label", "processes", NULL },
-		{ options->labels & LABEL_TIME, KNOWS_TIME, "--label time", "times", NULL },
+		  "this --label", "processes",
+		  "--by label=KEY, or record with prof-record --label" },
+		{ options->labels & LABEL_TIME, KNOWS_TIME, "--label time", "times",
+		  "--by label=time, after prof-record --label time" },
 		{ options->time_to, KNOWS_TIME, "--time", "times",
-		  "prof-filter --focus label:time=SECOND" },
+		  "prof-filter --focus label:time=SECOND, after prof-record --label time" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {

@@ -7,6 +7,7 @@
 #include "symbolize/find.h"
 #include "symbolize/load_bias.h"
 #include "symbolize/mcount_check.h"
+#include "symbolize/system_modules.h"
 
 struct module *modules_find(struct modules *modules, struct str name)
 {
@@ -256,8 +257,12 @@ static void explain(const struct modules *modules, const struct module *module, 
 	const char *damage = module->lines ? lines_damage(module->lines) : NULL;
 
 	if (module->lost_names && !str_eq(module->name, UNKNOWN_FUNCTION))
-		error_warn(err, "no binary for %.*s, so its samples are [unknown]: %s",
-			   STR_FMT(module->name), module->missing);
+		error_warn(
+			err, "no binary for %.*s, so its samples are [unknown]: %s%s",
+			STR_FMT(module->name), module->missing,
+			is_jit_map(module->name)
+				? "; the runtime must write it, as node does with --perf-basic-prof"
+				: "");
 	if (!binary)
 		return;
 	if (binary->debug_problem || damage)

@@ -111,7 +111,7 @@ static struct binary *open_jit_map(const struct query *query)
 	return binary;
 }
 
-static bool is_jit_map(struct str path)
+bool is_jit_map(struct str path)
 {
 	return str_starts(str_basename(path), STR("perf-")) && str_ends(path, STR(".map"));
 }

@@ -11,4 +11,7 @@ struct binary *query_open_unnamed(const struct query *query);
 /* The file that -k names. */
 struct binary *query_open_given_kernel(const struct query *query);
 
+/* Whether @path is the list of functions that a JIT compiler writes. */
+bool is_jit_map(struct str path);
+
 #endif
