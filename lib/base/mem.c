@@ -82,16 +82,22 @@ void *vec_grow(void *items, size_t *cap, size_t wanted, size_t size)
 	return mem_resize(items, *cap, size);
 }
 
+void arena_reserve(struct arena *arena, size_t size)
+{
+	if (size <= arena->left && arena->next)
+		return;
+
+	size_t room = size + MIN(CHUNK_MAX, CHUNK_MIN + arena->total);
+	struct arena_chunk *chunk = mem_resize(NULL, sizeof(*chunk) + room, 1);
+
+	chunk->next = arena->chunks;
+	*arena = (struct arena){ chunk, chunk->bytes, room, arena->total + room };
+}
+
 void *arena_alloc(struct arena *arena, size_t size)
 {
 	size = (size + ARENA_ALIGN - 1) / ARENA_ALIGN * ARENA_ALIGN;
-	if (size > arena->left || !arena->next) {
-		size_t room = size + MIN(CHUNK_MAX, CHUNK_MIN + arena->total);
-		struct arena_chunk *chunk = mem_resize(NULL, sizeof(*chunk) + room, 1);
-
-		chunk->next = arena->chunks;
-		*arena = (struct arena){ chunk, chunk->bytes, room, arena->total + room };
-	}
+	arena_reserve(arena, size);
 	arena->next += size;
 	arena->left -= size;
 	return arena->next - size;

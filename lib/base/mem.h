@@ -83,6 +83,8 @@ struct arena {
 	size_t left, total;
 };
 
+/* Set aside room for the next @size bytes now. */
+void arena_reserve(struct arena *arena, size_t size);
 /* Uninitialised, and aligned for any type but __int128. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 /* These two results have a NUL after their last byte. */

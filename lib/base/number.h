@@ -30,7 +30,7 @@ ALWAYS_INLINE size_t parse_digits(const char *text, size_t most, uint64_t *value
 /* True if all of @text is digits, at least one, and the value fits. */
 static inline bool parse_decimal(struct str text, uint64_t *value)
 {
-	uint64_t sum;
+	uint64_t sum = 0;
 
 	if (parse_digits(text.p, text.len, &sum) < text.len)
 		return false;

@@ -67,22 +67,33 @@ static struct str rust_hash(struct str raw)
 	return STR("");
 }
 
+/* Whether @code, of two letters, starts in @text. It reads one byte more. This loop runs in
+ * vectors. */
+static bool has_code(struct str text, const char code[static 2])
+{
+	uint8_t found = 0;
+
+	for (size_t i = 0; i < text.len; i++)
+		found |= (uint8_t)((text.p[i] == code[0]) & (text.p[i + 1] == code[1]));
+	return found;
+}
+
 /*
  * Whether cplus_demangle_v3_components() can be trusted with @raw. It can take exponential time
  * over a conversion operator ("cv"). For a dependent name ("sr"), it chooses between two grammars
  * by a field that it never sets. The "sr" in a suffix such as ".isra.0" is harmless.
  */
-static bool tree_is_safe(const char *raw)
+static bool tree_is_safe(struct str raw)
 {
-	const char *dependent = strstr(raw, "sr");
+	struct str suffix = raw, stem = str_cut(&suffix, '.');
 
-	return !strstr(raw, "cv") && (!dependent || memchr(raw, '.', (size_t)(dependent - raw)));
+	return !has_code(raw, "cv") && !has_code(stem, "sr");
 }
 
 /* The parse tree of the job's name, with markers for its instances; or NULL. */
 static struct demangle_component *marked_tree(struct demangling *job)
 {
-	if (!tree_is_safe(job->raw.p))
+	if (!tree_is_safe(job->raw))
 		return NULL;
 	job->demangler->watchdog.paused = true; /* parsing and marking allocate */
 

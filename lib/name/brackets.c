@@ -6,8 +6,9 @@
 
 struct scanner {
 	struct str text;
-	struct brackets found; /* while a pair is open, its `depth` is the number of its parent */
+	struct brackets found; /* until the end, a pair's `depth` is the number of its parent */
 	uint32_t innermost;    /* the number of the last pair that is open, or NO_ID */
+	size_t closed;	       /* how many pairs have closed */
 	size_t resume;	       /* the brackets before this offset are part of an operator */
 };
 
@@ -106,6 +107,8 @@ static void close_pair(struct scanner *scanner, const char *at, char opener)
 		scanner->innermost = pair->depth;
 		if (*pair->open == opener) {
 			pair->close = at;
+			pair->inner = (uint32_t)(vec_last(&scanner->found.pairs) - pair);
+			scanner->closed++;
 			return;
 		}
 		/* This "<" was a comparison, as in "(a<b)". It stays unclosed. */
@@ -162,30 +165,31 @@ static uint64_t bracket_bits(struct str text)
 	return bits;
 }
 
-/* Drop the brackets that never closed, and give the others their `depth` and `inner`. */
-static void link_pairs(struct brackets *brackets)
+static void set_depths(struct brackets *brackets)
+{
+	vec_each(pair, &brackets->pairs) {
+		uint32_t outer = pair->depth == NO_ID ? 0 : brackets->pairs.v[pair->depth].depth;
+
+		pair->depth = outer + (pair->is_list & (pair->close != NULL));
+	}
+}
+
+static void drop_unclosed(struct brackets *brackets)
 {
 	struct bracket *pairs = brackets->pairs.v;
-	uint32_t n = 0, parent = NO_ID;
+	size_t n = brackets->pairs.n;
+	uint32_t *kept_before = mem_zero(n + 1, sizeof(*kept_before));
 
-	/* Until a pair is left, its `inner` is the number of its parent. */
-	for (size_t i = 0; i <= brackets->pairs.n; i++) {
-		bool at_end = i == brackets->pairs.n;
-
-		while (parent != NO_ID && (at_end || pairs[parent].close < pairs[i].open)) {
-			uint32_t left = parent;
-
-			parent = pairs[left].inner;
-			pairs[left].inner = n - left - 1;
-		}
-		if (at_end || !pairs[i].close)
+	for (size_t i = 0; i < n; i++)
+		kept_before[i + 1] = kept_before[i] + (pairs[i].close != NULL);
+	for (size_t i = 0; i < n; i++) {
+		if (!pairs[i].close)
 			continue;
-		pairs[n] = pairs[i];
-		pairs[n].depth = (parent == NO_ID ? 0 : pairs[parent].depth) + pairs[n].is_list;
-		pairs[n].inner = parent;
-		parent = n++;
+		pairs[i].inner = kept_before[i + 1 + pairs[i].inner] - kept_before[i + 1];
+		pairs[kept_before[i]] = pairs[i];
 	}
-	brackets->pairs.n = n;
+	brackets->pairs.n = kept_before[n];
+	free(kept_before);
 }
 
 struct brackets brackets_find(struct str text)
@@ -197,6 +201,8 @@ struct brackets brackets_find(struct str text)
 		for (uint64_t bits = bracket_bits(str_from(text, block)); bits; bits &= bits - 1)
 			scan_bracket(&scanner, block + (size_t)__builtin_ctzll(bits));
 	}
-	link_pairs(&scanner.found);
+	set_depths(&scanner.found);
+	if (scanner.closed < scanner.found.pairs.n)
+		drop_unclosed(&scanner.found);
 	return scanner.found;
 }

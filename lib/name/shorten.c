@@ -68,16 +68,17 @@ static bool put_with_fewer_lists(const struct syntax *syntax, size_t room, struc
 	size_t spare = room - (text.len - saved[depth]);
 
 	vec_each(pair, &syntax->brackets.pairs) {
-		if (pair->depth < depth || pair->open < at || !saving(pair) ||
-		    !is_within(pair, text))
+		if (pair->depth < depth || !saving(pair) || !is_within(pair, text))
 			continue;
 
 		size_t cost = pair->depth == depth ? cost_of_showing(pair) : SIZE_MAX;
 
-		if (cost <= spare)
+		if (cost <= spare) {
 			spare -= cost;
-		else
+		} else {
 			put_elided(&at, pair, out);
+			pair += pair->inner;
+		}
 	}
 	output_str(out, str_between(at, str_end(text)));
 	return true;
@@ -240,8 +241,10 @@ static size_t bounded_room(const struct syntax *syntax)
 
 	if (len <= BOUNDED_ROOM)
 		return len;
-	vec_each(pair, &syntax->brackets.pairs)
-		len -= pair->depth == 1 && is_within(pair, syntax->signature) ? saving(pair) : 0;
+	vec_each(pair, &syntax->brackets.pairs) {
+		len -= is_within(pair, syntax->signature) ? saving(pair) : 0;
+		pair += pair->is_list ? pair->inner : 0;
+	}
 	return MIN(len + LIST_ROOM, BOUNDED_ROOM);
 }
 

@@ -4,6 +4,11 @@
 #include "base/parallel.h"
 #include "stream/bounder.h"
 
+enum {
+	LONG_NAME = 1 << 10, /* a usual size where templates are used heavily */
+	MOST_RESERVED_NAMES = 2048,
+};
+
 static struct str long_name(const struct stream_names *names, size_t id)
 {
 	struct pair key = names->long_names.keys.v[id];
@@ -75,8 +80,14 @@ void stream_names_prepare(struct stream_names *names, struct symtab *tab, const 
 			listed[id] = true;
 	}
 
-	struct parallel *naming = parallel_start(
-		work.lists.n, MIN(parallel_processors(), NAMING_WORKERS), prepare_list, &work);
+	unsigned workers = MIN(parallel_processors(), NAMING_WORKERS);
+
+	/* Only this thread's heap is in huge pages, so the others start with memory from it. */
+	for (unsigned i = 1; i < workers; i++)
+		arena_reserve(&tab->demanglers[i].arena,
+			      MIN(work.lists.n, MOST_RESERVED_NAMES) * LONG_NAME / (workers - 1));
+
+	struct parallel *naming = parallel_start(work.lists.n, workers, prepare_list, &work);
 
 	meanwhile(context);
 	parallel_finish(naming);
