@@ -367,7 +367,7 @@ finds_loop() {
 }
 
 @test "a long function that has no source shows only the instructions near its samples" {
-	echo 'int main(void) { __asm__(".rept 300\nnop\n.endr"); }' | gcc -x c -
+	printf '%s\n' 'int main(void) { __asm__(".rept 300\nnop\n.endr"); }' | gcc -x c -
 	sample 5 "$(code main | awk '$2 == "nop" && ++n == 150 { print $1 }')" >in
 	same "$(prof-annotate a.out in | grep -c nop)" 7
 	same "$(prof-annotate -a a.out in | grep -c nop)" 300

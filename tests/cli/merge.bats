@@ -163,9 +163,9 @@ arc|7|calls|-|0x550000001025|1|-|-|-|-|0x550000001010|16'
 		printf '#prof 2\n#module path=%s build-id=%s\n' "$1" "$2"
 		printf 'sample\t1\tsamples\t%s\t0x10\t1\tf\t-\t-\n#end\n' "$1"
 	}
-	stream /a/lib.so 11 >1 && stream /b/lib.so 11 >2 && stream /b/lib.so 22 >3
-	stream /c/lib.so 11 >4
-	for order in '1 2 3 4' '3 2 1 4' '4 3 2 1'; do
+	stream /a/lib.so 11 >a && stream /b/lib.so 11 >b && stream /b/lib.so 22 >c
+	stream /c/lib.so 11 >d
+	for order in 'a b c d' 'c b a d' 'd c b a'; do
 		# shellcheck disable=SC2086
 		same "$(prof-merge --force -j 1 $order | grep ^sample | cut -f 2,4)" $'4\t/a/lib.so'
 	done
