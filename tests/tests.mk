@@ -38,12 +38,14 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/obj/prof.a
 test check: all $(UNIT_TESTS)
 	@tests/run $(BUILD) $(UNIT_TESTS)
 
-sanitize: | $(filter deps,$(MAKECMDGOALS))
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test
+# A program starts a third sooner with the sanitizers linked statically, as clang does unasked.
+STATIC_SANITIZERS = $(if $(findstring clang,$(CC)),,-static-libasan -static-libubsan)
+sanitize: | $(AFTER_DEPS)
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS) $(STATIC_SANITIZERS)' test
 
 # ThreadSanitizer cannot cope with the widest randomisation of addresses, which setarch turns off.
 sanitize-threads: | $(AFTER_DEPS)
-	$(MAKE) BUILD=$(BUILD)/sanitize-threads CFLAGS='-O1 -g -fsanitize=thread' \
+	$(MAKE) BUILD=$(BUILD)/sanitize-threads CFLAGS='-O1 -g1 -fsanitize=thread' \
 		$(PROGRAMS:%=$(BUILD)/sanitize-threads/bin/%)
 	@BATS_FILES=tests/cli/threads.bats setarch -R tests/run $(BUILD)/sanitize-threads
 
