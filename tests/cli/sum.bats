@@ -380,8 +380,10 @@ prof-sum: --exclude 'std::*' matches nothing"
 
 @test "a gmon file's times beside stacks get a warning, as they may be of one run" {
 	cc -O2 -pg "$FIXTURES"/known/*.c
-	./a.out 300000
+	./a.out 1000
+	# So short a run may have no samples of its own.
+	tabs >bin <<<'sample|5|seconds/100|a.out|0x1200|4|heavy|-|-'
 	tabs >stacks <<<'sample|9|seconds/250|p|0x10|1|leaf|-|-|p|0x20|1|main|-|-'
-	contains "$(prof-sum a.out gmon.out stacks 2>&1)" 'count twice'
+	contains "$(prof-sum a.out gmon.out bin stacks 2>&1)" 'count twice'
 	same "$(prof-sum stacks 2>&1 >/dev/null)" ''
 }
