@@ -11,9 +11,11 @@ static bool has_inlined(const struct frame *frames, size_t n)
 
 static int pass_folded(struct inline_folder *folder, struct record rec, struct error *err)
 {
+	size_t code_depth = record_code_depth(&rec);
+
 	folder->frames.n = 0;
 	for (size_t i = 0; i < rec.depth; i++) {
-		if (rec.frames[i].role != FRAME_INLINE || i + 1 == record_code_depth(&rec))
+		if (rec.frames[i].role != FRAME_INLINE || i + 1 == code_depth)
 			vec_add(&folder->frames, rec.frames[i]);
 	}
 	rec.frames = folder->frames.v;

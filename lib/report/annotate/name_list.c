@@ -45,7 +45,8 @@ void name_list_warn_unknown(const struct strings *names, const struct annotate_i
 	vec_each(node, &input->profile.nodes)
 		mark_known(names, node->name, known);
 	vec_each(module, &input->binaries.modules) {
-		if (module->binary)
+		/* This demangles all of a binary, so do it only while some name is unknown. */
+		if (module->binary && memchr(known, false, names->keys.n))
 			mark_functions(names, &module->binary->symtab, known);
 	}
 	for (size_t i = 0; i < names->keys.n; i++) {
