@@ -10,6 +10,13 @@ uint64_t hash_bytes(const void *bytes, size_t len, uint64_t seed)
 	return XXH3_64bits(bytes, len) + seed * 0x9e3779b97f4a7c15;
 }
 
+u128 hash_digest(const void *bytes, size_t len)
+{
+	XXH128_hash_t hash = XXH3_128bits(bytes, len);
+
+	return (u128)hash.high64 << 64 | hash.low64;
+}
+
 static void put_slot(struct table *table, struct table_slot slot)
 {
 	size_t at = slot.hash;

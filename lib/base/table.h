@@ -7,16 +7,18 @@
 #include <stdint.h>
 
 #include "base/mem.h"
+#include "base/number.h"
 
 #define NO_ID UINT32_MAX
 
 uint64_t hash_bytes(const void *bytes, size_t len, uint64_t seed);
+/* So wide that it can stand for the bytes. */
+u128 hash_digest(const void *bytes, size_t len);
 
 /* All 64 bits are mixed. */
 static inline uint64_t hash_wide(uint64_t a, uint64_t b)
 {
-	unsigned __int128 product =
-		(unsigned __int128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd1b54a32d192ed03);
+	u128 product = (u128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd1b54a32d192ed03);
 
 	return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9e3779b97f4a7c15;
 }

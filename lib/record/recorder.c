@@ -145,7 +145,8 @@ static int take_sample(void *context, const struct raw_sample *sample, struct st
 	for (size_t i = 0; i < unwound.depth; i++)
 		push_address(recorder, process, unwound.callers[i], true);
 	if (unwound.truncated)
-		collector_truncate(&recorder->collector);
+		collector_push(&recorder->collector,
+			       collector_truncated_frame(&recorder->collector));
 	recorder->periods += sample->periods;
 	recorder->stacks++;
 	recorder->truncated += unwound.truncated;

@@ -2,91 +2,104 @@
 
 #include "base/parallel.h"
 
+struct batched_chain {
+	struct chain_owner owner;
+	uint64_t count, total, length;
+	uint64_t words[];
+};
+
 enum {
-	HEADER_WORDS = sizeof(struct counted_chain) / sizeof(uint64_t),
+	HEADER_WORDS = sizeof(struct batched_chain) / sizeof(uint64_t),
 	BATCH_WORDS = 128 << 10, /* enough to pay for starting a thread */
+	MANY_CHAINS = 128 << 10,
 	GROUP = 32,
-	CACHE_LINE = 64,
 };
 
 struct distinct_chains {
-	chain_list batch, list;
+	chain_batch batch;
+	VEC(struct counted_chain) list;
 	struct table index; /* of positions in `list` */
+	struct chain_places places;
 };
 
-static struct counted_chain *chain_at(const chain_list *list, size_t at)
+static struct batched_chain *chain_at(const chain_batch *batch, size_t at)
 {
-	return (struct counted_chain *)&list->v[at];
+	return (struct batched_chain *)&batch->v[at];
 }
 
-static bool is_same(const struct counted_chain *a, const struct counted_chain *b)
+static const struct batched_chain *chain_after(const struct batched_chain *chain)
 {
-	return !memcmp(&a->owner, &b->owner, sizeof(a->owner)) && a->length == b->length &&
-	       !memcmp(a->words, b->words, a->length * sizeof(*a->words));
+	return (const void *)(chain->words + chain->length);
 }
 
-static void count_chain(struct distinct_chains *distinct, const struct counted_chain *chain,
-			uint64_t hash)
+/* What a chain is looked up by. */
+struct key {
+	u128 digest;
+	uint64_t hash; /* of its owner too */
+};
+
+static struct key key_of(const struct batched_chain *chain)
 {
-	struct table_probe probe = table_probe(hash);
-	size_t end = distinct->list.n, words = HEADER_WORDS + chain->length;
+	struct chain_owner owner = chain->owner;
+	u128 digest = hash_digest(chain->words, chain->length * sizeof(*chain->words));
+
+	return (struct key){ digest, (uint64_t)digest ^
+					     hash_pair((uint64_t)owner.counter << 32 | owner.task,
+						       (uint64_t)owner.user << 32 | owner.kernel) };
+}
+
+static void count_chain(struct distinct_chains *distinct, const struct batched_chain *chain,
+			const struct key *key)
+{
+	struct table_probe probe = table_probe(key->hash);
 
 	for (uint32_t at; (at = table_next(&distinct->index, &probe)) != NO_ID;) {
-		struct counted_chain *known = chain_at(&distinct->list, at);
+		struct counted_chain *known = &distinct->list.v[at];
 
-		if (is_same(known, chain)) {
+		if (known->digest == key->digest &&
+		    !memcmp(&known->owner, &chain->owner, sizeof(chain->owner))) {
 			known->count += chain->count;
 			known->total += MIN(chain->total, UINT64_MAX - known->total);
 			return;
 		}
 	}
-	if (end >= NO_ID)
-		out_of_memory();
-	table_insert(&distinct->index, hash, end);
-	vec_reserve(&distinct->list, end + words);
-	memcpy(chain_at(&distinct->list, end), chain, words * sizeof(uint64_t));
-	distinct->list.n += words;
-}
-
-static uint64_t chain_hash(const struct counted_chain *chain)
-{
-	struct chain_owner owner = chain->owner;
-
-	return hash_bytes(chain->words, chain->length * sizeof(*chain->words),
-			  hash_pair((uint64_t)owner.counter << 32 | owner.task,
-				    (uint64_t)owner.user << 32 | owner.kernel));
+	table_insert(&distinct->index, key->hash, distinct->list.n);
+	vec_add(&distinct->list,
+		(struct counted_chain){ chain->owner, chain->count, chain->total, key->digest });
+	chain_places_add(&distinct->places, chain->owner, chain->words, chain->length);
 }
 
 /*
- * Finding a chain takes two loads that miss the cache: its slot in the index, and then the chain.
+ * Finding a chain takes two loads that miss the cache: its slot in the index, and then its count.
  * Chains are looked up in groups so that those misses overlap.
  */
 static void count_batch(void *context, unsigned worker, size_t index)
 {
 	struct distinct_chains *distinct = context;
-	const struct counted_chain *chain = chain_at(&distinct->batch, 0),
+	const struct batched_chain *chain = chain_at(&distinct->batch, 0),
 				   *end = chain_at(&distinct->batch, distinct->batch.n);
 
 	(void)worker;
 	(void)index;
 	while (chain < end) {
-		uint64_t hashes[GROUP];
+		struct key keys[GROUP];
 		size_t n = 0;
 
-		for (const struct counted_chain *next = chain; n < GROUP && next < end;
+		for (const struct batched_chain *next = chain; n < GROUP && next < end;
 		     next = chain_after(next), n++) {
-			hashes[n] = chain_hash(next);
-			table_prefetch(&distinct->index, hashes[n]);
+			keys[n] = key_of(next);
+			table_prefetch(&distinct->index, keys[n].hash);
 		}
 		for (size_t i = 0; i < n; i++) {
-			uint32_t likely = table_guess(&distinct->index, hashes[i]);
+			uint32_t likely = table_guess(&distinct->index, keys[i].hash);
 
-			for (size_t line = 0; likely != NO_ID && line < 3; line++)
-				prefetch((char *)chain_at(&distinct->list, likely) +
-					 line * CACHE_LINE);
+			if (likely != NO_ID) {
+				prefetch(&distinct->list.v[likely].owner);
+				prefetch(&distinct->list.v[likely].digest);
+			}
 		}
 		for (size_t i = 0; i < n; i++, chain = chain_after(chain))
-			count_chain(distinct, chain, hashes[i]);
+			count_chain(distinct, chain, &keys[i]);
 	}
 }
 
@@ -97,6 +110,15 @@ static void wait_for_counting(struct chain_counts *counts)
 	counts->counting = NULL;
 }
 
+/* Only the main thread's memory has huge pages, so it sets room aside for the other. */
+static void reserve(struct distinct_chains *distinct)
+{
+	vec_reserve(&distinct->list, MANY_CHAINS);
+	table_reserve(&distinct->index, MANY_CHAINS);
+	vec_reserve(&distinct->places.numbers, 16 * MANY_CHAINS);
+	vec_reserve(&distinct->places.distinct.keys, MANY_CHAINS / 4);
+}
+
 /* Hand the batch over to be counted by up to @workers threads, this one included. */
 static void start_counting(struct chain_counts *counts, unsigned workers)
 {
@@ -105,14 +127,12 @@ static void start_counting(struct chain_counts *counts, unsigned workers)
 		counts->distinct = mem_zero(1, sizeof(*counts->distinct));
 
 	struct distinct_chains *distinct = counts->distinct;
-	chain_list emptied = { distinct->batch.v, 0, distinct->batch.cap };
+	chain_batch emptied = { distinct->batch.v, 0, distinct->batch.cap };
 
-	/* This thread's memory has huge pages, and a large block grows with no copying. */
-	if (counts->batch.n >= BATCH_WORDS) {
-		vec_reserve(&distinct->list, MEM_LARGE / sizeof(uint64_t));
-		table_reserve(&distinct->index, BATCH_WORDS);
-	}
-	counts->size = distinct->list.n * sizeof(uint64_t);
+	if (counts->batch.n >= BATCH_WORDS)
+		reserve(distinct);
+	counts->size = distinct->list.n * sizeof(struct counted_chain) +
+		       distinct->places.numbers.n * sizeof(uint32_t);
 	distinct->batch = counts->batch;
 	counts->batch = emptied;
 	counts->counting = parallel_start(distinct->batch.n > 0, workers, count_batch, distinct);
@@ -123,9 +143,9 @@ void chain_counts_add(struct chain_counts *counts, struct chain_owner owner, con
 {
 	vec_reserve(&counts->batch, counts->batch.n + HEADER_WORDS + n);
 
-	struct counted_chain *added = chain_at(&counts->batch, counts->batch.n);
+	struct batched_chain *added = chain_at(&counts->batch, counts->batch.n);
 
-	*added = (struct counted_chain){ .owner = owner, .count = count, .length = n };
+	*added = (struct batched_chain){ .owner = owner, .count = count, .length = n };
 	if (__builtin_mul_overflow(count, period, &added->total))
 		added->total = UINT64_MAX;
 	memcpy(added->words, words, n * sizeof(*words));
@@ -134,12 +154,12 @@ void chain_counts_add(struct chain_counts *counts, struct chain_owner owner, con
 		start_counting(counts, parallel_processors());
 }
 
-const struct counted_chain *chain_counts_list(struct chain_counts *counts, size_t *n)
+struct counted_chains chain_counts_list(struct chain_counts *counts)
 {
 	start_counting(counts, 1);
 	wait_for_counting(counts);
-	*n = counts->distinct->index.used;
-	return (const void *)counts->distinct->list.v;
+	return (struct counted_chains){ counts->distinct->list.v, counts->distinct->list.n,
+					&counts->distinct->places };
 }
 
 void chain_counts_free(struct chain_counts *counts)
@@ -149,6 +169,7 @@ void chain_counts_free(struct chain_counts *counts)
 		vec_free(&counts->distinct->batch);
 		vec_free(&counts->distinct->list);
 		table_free(&counts->distinct->index);
+		chain_places_free(&counts->distinct->places);
 	}
 	free(counts->distinct);
 	vec_free(&counts->batch);

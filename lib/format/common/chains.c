@@ -3,11 +3,11 @@
 /* How many bytes of chains are kept before chains_trim() resolves them. */
 #define KEPT_MAX ((size_t)32 << 20)
 
-/* Remembers the frame of each address in each address space. */
 struct resolver {
 	struct chains *chains;
-	struct pairs places;
-	VEC(uint32_t) frames;
+	const struct chain_places *places;
+	const uint32_t *next_place;
+	VEC(uint32_t) frames; /* by place */
 };
 
 void chains_free(struct chains *chains)
@@ -74,57 +74,31 @@ static struct module_mapping default_mapping(struct chains *chains, uint64_t con
 	};
 }
 
-/* The frame at @address, or if that follows a call, the frame of the call. */
-static uint32_t frame_of(struct resolver *resolver, struct chain_owner owner, uint64_t context,
-			 uint64_t address, bool is_caller)
+/* The frame at @place, or if that follows a call, the frame of the call. */
+static uint32_t frame_of(struct chains *chains, struct chain_place place)
 {
-	struct chains *chains = resolver->chains;
-	uint32_t space = context == CHAIN_USER	   ? owner.user
-			 : context == CHAIN_KERNEL ? owner.kernel
-						   : ADDRESS_SPACE_EMPTY;
-	uint32_t place =
-		pairs_add(&resolver->places, (context << 1 | is_caller) << 32 | space, address);
-
-	if (place < resolver->frames.n)
-		return resolver->frames.v[place];
+	if (place.context == CHAIN_TRUNCATED)
+		return collector_truncated_frame(chains->collector);
 
 	const struct module_mapping *mapped =
-		processes_mapping(&chains->processes, space, address - is_caller);
-	struct module_mapping mapping = mapped ? *mapped : default_mapping(chains, context);
+		processes_mapping(&chains->processes, place.space, place.address - place.is_caller);
+	struct module_mapping mapping = mapped ? *mapped : default_mapping(chains, place.context);
 	struct frame frame = { .function = mapping.function,
-			       .address = mapping.kind ? address - mapping.bias : 0,
+			       .address = mapping.kind ? place.address - mapping.bias : 0,
 			       .address_kind = (uint8_t)mapping.kind };
 
-	vec_add(&resolver->frames, collector_frame(chains->collector, mapping.module, frame));
-	return resolver->frames.v[place];
+	return collector_frame(chains->collector, mapping.module, frame);
 }
 
-static void push_frames(struct resolver *resolver, const struct counted_chain *chain)
+/* Push the frames of the next chain. */
+static void push_frames(struct resolver *resolver)
 {
-	struct collector *collector = resolver->chains->collector;
-	uint64_t context = CHAIN_USER;
-	bool interrupted = false;
-
-	for (const uint64_t *word = chain->words; word < chain->words + chain->length; word++) {
-		bool is_caller = collector->stack.n;
-
-		if (*word == CHAIN_TRUNCATED) {
-			collector_truncate(collector);
-			return;
-		}
-		if (*word > CHAIN_MARKER) {
-			interrupted |= is_caller && context != *word;
-			context = *word;
-			continue;
-		}
-		/*
-		 * The first user address under the kernel is the instruction that was interrupted,
-		 * and may be the first of its function. The stream has return addresses for all
-		 * callers, which are looked up one byte back, so this one gains a byte.
-		 */
-		collector_push(collector, frame_of(resolver, chain->owner, context,
-						   *word + interrupted, is_caller));
-		interrupted = false;
+	for (uint32_t place; (place = *resolver->next_place++) != NO_ID;) {
+		if (place == resolver->frames.n)
+			vec_add(&resolver->frames,
+				frame_of(resolver->chains,
+					 chain_places_get(resolver->places, place)));
+		collector_push(resolver->chains->collector, resolver->frames.v[place]);
 	}
 }
 
@@ -142,22 +116,20 @@ static int resolve_chain(struct resolver *resolver, const struct counted_chain *
 		return error_prefix(err, "%s", chains->collector->path);
 	}
 	collector_begin(chains->collector, task == NO_ID ? NULL : &chains->tasks.v[task]);
-	push_frames(resolver, chain);
+	push_frames(resolver);
 	return collector_end(chains->collector, counter.event, chain->count, total, err);
 }
 
 /* After a failure the chains stay, so that chains_emit() fails too. */
 static int resolve(struct chains *chains, struct error *err)
 {
-	struct resolver resolver = { .chains = chains };
-	size_t n;
-	const struct counted_chain *chain = chain_counts_list(&chains->counts, &n);
+	struct counted_chains counted = chain_counts_list(&chains->counts);
+	struct resolver resolver = { chains, counted.places, counted.places->numbers.v, { 0 } };
 	int rc = 0;
 
-	tally_reserve(&chains->collector->tally, n);
-	for (; !rc && n; n--, chain = chain_after(chain))
-		rc = resolve_chain(&resolver, chain, err);
-	pairs_free(&resolver.places);
+	tally_reserve(&chains->collector->tally, counted.n);
+	for (size_t i = 0; !rc && i < counted.n; i++)
+		rc = resolve_chain(&resolver, &counted.v[i], err);
 	vec_free(&resolver.frames);
 	if (!rc)
 		chain_counts_free(&chains->counts);

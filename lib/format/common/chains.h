@@ -1,5 +1,5 @@
 /*
- * Call chains: stacks as the run-time addresses that a profiler saw.
+ * Turning the call chains of a recording into stacks.
  *
  * Most samples repeat an earlier chain, so equal chains are counted first. Each distinct chain is
  * then turned into frames only once, by the address space that its process had at the time, and
@@ -9,29 +9,6 @@
 #define PROF_FORMAT_COMMON_CHAINS_H
 #include "format/common/chain_counts.h"
 #include "format/common/processes.h"
-
-/*
- * A chain is a list of 64-bit words, innermost first. A word from CHAIN_MARKER up is not an address
- * but a marker, and most markers give the context of the addresses that follow. The values are
- * Linux's.
- */
-#define CHAIN_HYPERVISOR ((uint64_t)-32)
-#define CHAIN_KERNEL ((uint64_t)-128)
-#define CHAIN_USER ((uint64_t)-512)
-#define CHAIN_GUEST ((uint64_t)-2048)
-#define CHAIN_MARKER ((uint64_t)-4095)
-/* Ends a chain whose outer callers are known to be missing. */
-#define CHAIN_TRUNCATED CHAIN_MARKER
-
-struct chain {
-	VEC(uint64_t) words;
-};
-
-/* Append @address, which is changed if it could be taken for a marker. */
-static inline void chain_add_address(struct chain *chain, uint64_t address)
-{
-	vec_add(&chain->words, MIN(address, CHAIN_MARKER - 1));
-}
 
 /* Zero it and set `collector`. */
 struct chains {

@@ -78,15 +78,15 @@ void collector_add_label(struct collector *collector, struct frame label)
 	vec_add(&collector->labels, add_frame(collector, label));
 }
 
-static void push_placeholder(struct collector *collector, struct str function)
+static uint32_t placeholder(struct collector *collector, struct str function)
 {
-	collector_push(collector, collector_frame(collector, add_module(collector, UNKNOWN_MODULE),
-						  (struct frame){ .function = function }));
+	return collector_frame(collector, add_module(collector, UNKNOWN_MODULE),
+			       (struct frame){ .function = function });
 }
 
-void collector_truncate(struct collector *collector)
+uint32_t collector_truncated_frame(struct collector *collector)
 {
-	push_placeholder(collector, TRUNCATED_FUNCTION);
+	return placeholder(collector, TRUNCATED_FUNCTION);
 }
 
 /* The sampled frame keeps the frames that are inlined in it, and any labels stay. */
@@ -108,7 +108,7 @@ static void drop_callers(struct collector *collector)
 static int add_stack(struct collector *collector, struct record rec, struct error *err)
 {
 	if (!collector->stack.n)
-		push_placeholder(collector, UNKNOWN_FUNCTION);
+		collector_push(collector, placeholder(collector, UNKNOWN_FUNCTION));
 	if (collector->options->no_callers)
 		drop_callers(collector);
 	vec_each(label, &collector->labels)

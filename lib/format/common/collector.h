@@ -68,6 +68,8 @@ void collector_free(struct collector *collector);
 uint32_t collector_module(struct collector *collector, struct str path, struct str build_id);
 /* The number of @frame, placed in @module. */
 uint32_t collector_frame(struct collector *collector, uint32_t module, struct frame frame);
+/* The number of the root that says that a stack's outer callers are missing. */
+uint32_t collector_truncated_frame(struct collector *collector);
 /* The number of the event @name. --event may also call it @alias. */
 uint32_t collector_event(struct collector *collector, struct str name, struct str alias);
 /* The event of a profiler that samples @rate times a second. @rate is 0 if it is not known. */
@@ -86,9 +88,6 @@ static inline void collector_push(struct collector *collector, uint32_t frame)
 {
 	vec_add(&collector->stack, frame);
 }
-
-/* Add the root that says that the stack's outer callers are missing. */
-void collector_truncate(struct collector *collector);
 
 /* Give the stack one more label. It may come before or after the frames. */
 void collector_add_label(struct collector *collector, struct frame label);

@@ -11,6 +11,9 @@ void processes_free(struct processes *processes)
 
 static struct process_state *process_of(struct processes *processes, uint32_t id)
 {
+	if (id == KERNEL_PID)
+		return &processes->kernel;
+
 	uint32_t index = pairs_add(&processes->ids, id, 0);
 
 	vec_extend(&processes->by_id, index + 1);

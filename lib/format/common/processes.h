@@ -23,6 +23,7 @@ struct processes {
 	struct pairs ids;		     /* process and thread ids, which share one range */
 	VEC(struct process_state) by_id;
 	struct strings names;
+	struct process_state kernel; /* that of KERNEL_PID, which every sample asks for */
 };
 
 void processes_free(struct processes *processes);
@@ -43,6 +44,9 @@ void processes_set_name(struct processes *processes, uint32_t tid, struct str na
 /* The present state of a process or a thread. One that is not known has no mappings and no name. */
 static inline struct process_state processes_get(const struct processes *processes, uint32_t id)
 {
+	if (id == KERNEL_PID)
+		return processes->kernel;
+
 	uint32_t index = pairs_find(&processes->ids, id, 0);
 
 	return index == NO_ID ? (struct process_state){ 0 } : processes->by_id.v[index];
