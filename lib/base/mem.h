@@ -22,6 +22,8 @@
 #define container_of(pointer, type, member) \
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+#define CACHE_LINE 64
+
 /* Start to fetch the memory at @address, which need not be valid. */
 static inline void prefetch(const void *address)
 {

@@ -67,6 +67,8 @@ struct binary {
 	bool calls_mcount;
 	bool threads; /* it can start threads */
 
+	struct got *got; /* see binary_got() */
+
 	struct elf_file file;	   /* for PE, an ELF image made of its debug sections */
 	struct elf_file debug;	   /* the separate debug file, once found */
 	struct elf_file minidebug; /* the symbols that were in .gnu_debugdata */

@@ -22,7 +22,6 @@ struct callsites {
 	struct span last_span;
 	struct target target;
 	struct decoder decoder;
-	struct got got; /* loaded with the first function that is decoded */
 
 	struct pairs starts; /* of the spans in `decoded` */
 	VEC(struct decoded) decoded;
@@ -56,7 +55,6 @@ void callsites_destroy(struct callsites *sites)
 	if (!sites)
 		return;
 	decoder_free(&sites->decoder);
-	got_free(&sites->got);
 	pairs_free(&sites->starts);
 	vec_free(&sites->decoded);
 	vec_free(&sites->calls.list);
@@ -132,15 +130,13 @@ static struct decoded decode_span(struct callsites *sites, struct span span)
 
 	if (id < sites->decoded.n)
 		return sites->decoded.v[id];
-	if (!id)
-		got_load(&sites->got, sites->binary);
 
 	struct decoded decoded = { .first_call = sites->calls.list.n,
 				   .end_call = sites->calls.list.n,
 				   .first_jump = sites->jumps.list.n };
 	bool computed = false;
 
-	calls_find(sites->binary, &sites->got, span, &sites->calls);
+	calls_find(sites->binary, binary_got(sites->binary), span, &sites->calls);
 	for (size_t i = decoded.first_call; i < sites->calls.list.n; i++) {
 		struct call call = sites->calls.list.v[i];
 

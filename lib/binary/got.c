@@ -182,21 +182,28 @@ static void load_imports(struct got *got, struct binary *binary)
 	}
 }
 
-void got_load(struct got *got, struct binary *binary)
+const struct got *binary_got(struct binary *binary)
 {
-	*got = (struct got){ .target = binary_target(binary) };
-	if (!got->target.machine)
-		return;
-	if (binary->is_elf)
+	if (binary->got)
+		return binary->got;
+
+	struct got *got = binary->got = mem_zero(1, sizeof(*got));
+
+	got->target = binary_target(binary);
+	if (got->target.machine && binary->is_elf)
 		load_elf_got(got, binary->file.elf);
-	else
+	else if (got->target.machine)
 		load_imports(got, binary);
+	return got;
 }
 
-void got_free(struct got *got)
+void got_destroy(struct got *got)
 {
+	if (!got)
+		return;
 	pairs_free(&got->addresses);
 	vec_free(&got->list);
+	free(got);
 }
 
 struct got_entry got_entry_at(const struct got *got, uint64_t address)

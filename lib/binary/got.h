@@ -15,9 +15,9 @@ struct got {
 	VEC(struct got_entry) list;
 };
 
-/* What cannot be read is left out. */
-void got_load(struct got *got, struct binary *binary);
-void got_free(struct got *got);
+/* The first call reads it, and leaves out what cannot be read. It lives as long as @binary. */
+const struct got *binary_got(struct binary *binary);
+void got_destroy(struct got *got); /* accepts NULL */
 
 /* Zeroed if @address is not in the table. It may be a variable, which the program can change. */
 struct got_entry got_entry_at(const struct got *got, uint64_t address);

@@ -33,8 +33,10 @@ void imports_load(struct imports *imports, const struct binary *binary)
 	}
 }
 
-/* For each version number, set @libraries[number] to 1 plus its library's position. */
-static void read_needed_versions(struct imports *imports, Elf *elf, uint32_t *libraries)
+/* By version number: 1 plus the position of its library, or 0. */
+typedef VEC(uint32_t) version_libraries;
+
+static void read_needed_versions(struct imports *imports, Elf *elf, version_libraries *libraries)
 {
 	struct linked_section needs = section_of_type(elf, SHT_GNU_verneed);
 	/* A crafted file could share one long list among all its entries. */
@@ -54,7 +56,8 @@ static void read_needed_versions(struct imports *imports, Elf *elf, uint32_t *li
 		     library < imports->needed.n && left &&
 		     gelf_getvernaux(needs.data, (int)MIN(aux, INT32_MAX), &version);
 		     aux += version.vna_next) {
-			libraries[version.vna_other] = library + 1;
+			vec_extend(libraries, (size_t)version.vna_other + 1);
+			libraries->v[version.vna_other] = library + 1;
 			imports->needed.v[library].versioned = true;
 			left--;
 			if (!version.vna_next)
@@ -70,20 +73,20 @@ void imports_load_versions(struct imports *imports, const struct binary *binary)
 	Elf *elf = binary->file.elf;
 	struct linked_section symbols = section_of_type(elf, SHT_DYNSYM);
 	Elf_Data *versions = section_of_type(elf, SHT_GNU_versym).data;
-	uint32_t *libraries = mem_zero(UINT16_MAX + 1, sizeof(*libraries));
+	version_libraries libraries = { 0 };
 	GElf_Versym version;
 	GElf_Sym sym;
 
-	read_needed_versions(imports, elf, libraries);
+	read_needed_versions(imports, elf, &libraries);
 	for (int i = 0; gelf_getsym(symbols.data, i, &sym) && gelf_getversym(versions, i, &version);
 	     i++) {
 		struct str name = str_of(elf_strptr(elf, symbols.strings, sym.st_name));
 
-		if (libraries[version] &&
+		if (version < libraries.n && libraries.v[version] &&
 		    strings_add(&imports->versioned, name) == imports->providers.n)
-			vec_add(&imports->providers, libraries[version] - 1);
+			vec_add(&imports->providers, libraries.v[version] - 1);
 	}
-	free(libraries);
+	vec_free(&libraries);
 }
 
 void imports_free(struct imports *imports)

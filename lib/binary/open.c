@@ -1,4 +1,5 @@
 #include "binary/open.h"
+#include "binary/got.h"
 
 #include <link.h>
 #include <sys/auxv.h>
@@ -23,6 +24,7 @@ void binary_close(struct binary *binary)
 	elf_file_close(&binary->file);
 	elf_file_close(&binary->debug);
 	elf_file_close(&binary->minidebug);
+	got_destroy(binary->got);
 	symtab_free(&binary->symtab);
 	vec_free(&binary->sections);
 	vec_free(&binary->segments);

@@ -12,13 +12,13 @@ struct stub {
 
 struct plt_loader {
 	struct binary *binary;
-	struct got got;
 	VEC(struct stub) stubs;
 };
 
 static void find_stubs(struct plt_loader *loader, const struct section *section)
 {
-	struct decoder decoder = { .target = &loader->got.target, .in_stub = true };
+	const struct got *got = binary_got(loader->binary);
+	struct decoder decoder = { .target = &got->target, .in_stub = true };
 	uint64_t start = 0, end = section->address + section->size;
 	size_t first = loader->stubs.n;
 	bool between = true;
@@ -32,7 +32,7 @@ static void find_stubs(struct plt_loader *loader, const struct section *section)
 		if (insn.flow != FLOW_JUMP || insn.to.kind != VALUE_LOADED)
 			continue;
 
-		struct stub stub = { start, end, got_entry_at(&loader->got, insn.to.address) };
+		struct stub stub = { start, end, got_entry_at(got, insn.to.address) };
 
 		/* A stub reaches to the next, and the last is as long as the one before it. */
 		if (loader->stubs.n > first) {
@@ -132,11 +132,8 @@ void load_plt(struct binary *binary)
 	if (binary->machine == EM_PPC64)
 		rename_lld_stubs(binary);
 	vec_each(section, &binary->sections) {
-		if (!section->bytes || !section_is_plt(section))
-			continue;
-		if (!loader.got.target.machine)
-			got_load(&loader.got, binary);
-		find_stubs(&loader, section);
+		if (section->bytes && section_is_plt(section))
+			find_stubs(&loader, section);
 	}
 	name_indirect_stubs(&loader);
 	vec_each(stub, &loader.stubs) {
@@ -144,5 +141,4 @@ void load_plt(struct binary *binary)
 			add_symbol(binary, stub);
 	}
 	vec_free(&loader.stubs);
-	got_free(&loader.got);
 }

@@ -114,9 +114,7 @@ static void mark_called(struct libraries *libraries, bool *called)
 	const struct imports *imports = &libraries->imports;
 	const struct symtab *tab = &libraries->program->symtab;
 	struct calls calls = { 0 };
-	struct got got;
 
-	got_load(&got, libraries->program);
 	vec_each(span, &tab->spans.list) {
 		const struct symbol *function = symtab_function(tab, span->id);
 
@@ -124,12 +122,11 @@ static void mark_called(struct libraries *libraries, bool *called)
 			continue;
 		mark_provider(imports, import_of_stub(function), called);
 		calls.list.n = 0;
-		calls_find(libraries->program, &got, *span, &calls);
+		calls_find(libraries->program, binary_got(libraries->program), *span, &calls);
 		vec_each(call, &calls.list)
 			mark_provider(imports, import_of(call), called);
 	}
 	vec_free(&calls.list);
-	got_free(&got);
 }
 
 void libraries_explain(struct libraries *libraries, const struct error *err)

@@ -17,7 +17,7 @@ enum {
 
 struct scan {
 	struct binary *binary;
-	struct got got;
+	const struct got *got;
 	struct calls *found; /* by job */
 	size_t jobs;
 	bool *calls_hook; /* by span */
@@ -68,7 +68,7 @@ static void scan_spans(void *context, unsigned worker, size_t job)
 	for (size_t i = job * SPANS_PER_JOB; i < MIN((job + 1) * SPANS_PER_JOB, spans->list.n);
 	     i++) {
 		calls.calls_hook = false;
-		calls_find(scan->binary, &scan->got, spans->list.v[i], &calls);
+		calls_find(scan->binary, scan->got, spans->list.v[i], &calls);
 		scan->calls_hook[i] = calls.calls_hook;
 	}
 	scan->found[job] = calls;
@@ -81,7 +81,7 @@ static struct str import_name(struct scan *scan, const char *raw)
 
 	if (id == scan->import_names.n) {
 		struct str stub =
-			arena_printf(&scan->arena, "%s%s", raw, scan->got.imports ? "" : "@plt");
+			arena_printf(&scan->arena, "%s%s", raw, scan->got->imports ? "" : "@plt");
 
 		vec_add(&scan->import_names, symtab_demangle(&scan->binary->symtab, stub));
 	}
@@ -228,7 +228,7 @@ int static_calls_emit(struct binary *binary, enum listed_functions listed, struc
 			escape(&scan.arena, str_without_dot(str_of(binary->path)));
 	scan.calls_hook = mem_zero(binary->symtab.spans.list.n, sizeof(bool));
 	scan.found = mem_zero(scan.jobs, sizeof(*scan.found));
-	got_load(&scan.got, binary);
+	scan.got = binary_got(binary);
 	parallel_for(scan.jobs, parallel_processors(), scan_spans, &scan);
 
 	int rc = facts.build_id.len ? sink_module(sink, &facts, err) : 0;
@@ -242,7 +242,6 @@ int static_calls_emit(struct binary *binary, enum listed_functions listed, struc
 	free(scan.found);
 	free(scan.in_arc);
 	free(scan.calls_hook);
-	got_free(&scan.got);
 	stream_names_free(&scan.names);
 	strings_free(&scan.imports);
 	vec_free(&scan.import_names);

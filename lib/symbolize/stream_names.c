@@ -7,6 +7,7 @@
 enum {
 	LONG_NAME = 1 << 10, /* a usual size where templates are used heavily */
 	MOST_RESERVED_NAMES = 2048,
+	LISTS_PER_JOB = 16, /* so that threads seldom write to one cache line */
 };
 
 static struct str long_name(const struct stream_names *names, size_t id)
@@ -22,15 +23,11 @@ static uint32_t long_name_id(struct stream_names *names, struct str whole)
 	return pairs_add(&names->long_names, (uintptr_t)whole.p, whole.len);
 }
 
-static struct str bound(struct arena *arena, struct str whole)
+static struct str bound(struct bounding_space *space, struct str whole)
 {
-	struct output scratch = { 0 };
-	struct str bounded = name_bound(whole, &scratch);
+	struct str bounded = name_bound(whole, &space->scratch);
 
-	if (bounded.p != whole.p)
-		bounded = arena_copy(arena, bounded);
-	output_free(&scratch);
-	return bounded;
+	return bounded.p == whole.p ? whole : arena_copy(&space->arena, bounded);
 }
 
 struct str stream_names_add(struct stream_names *names, struct str whole)
@@ -38,7 +35,7 @@ struct str stream_names_add(struct stream_names *names, struct str whole)
 	uint32_t id = long_name_id(names, whole);
 
 	if (id == names->bounded.n)
-		vec_add(&names->bounded, bound(names->arenas, whole));
+		vec_add(&names->bounded, bound(names->spaces, whole));
 	return names->bounded.v[id];
 }
 
@@ -50,17 +47,24 @@ struct preparation {
 	VEC(uint32_t) lists; /* one symbol of each list of namesakes */
 };
 
-static void prepare_list(void *context, unsigned worker, size_t index)
+static void prepare_list(struct preparation *work, unsigned worker, uint32_t first)
 {
-	struct preparation *work = context;
 	struct symbol *symbols = work->tab->symbols.v;
-	uint32_t first = work->lists.v[index], id = first;
+	uint32_t id = first;
 
 	symtab_name_alike(work->tab, &symbols[first], worker);
 	do {
 		if (work->wanted[id])
-			work->bounded[id] = bound(&work->names->arenas[worker], symbols[id].name);
+			work->bounded[id] = bound(&work->names->spaces[worker], symbols[id].name);
 	} while ((id = symbols[id].next_alike) != first);
+}
+
+static void prepare_lists(void *context, unsigned worker, size_t job)
+{
+	struct preparation *work = context;
+
+	for (size_t i = job * LISTS_PER_JOB; i < MIN((job + 1) * LISTS_PER_JOB, work->lists.n); i++)
+		prepare_list(work, worker, work->lists.v[i]);
 }
 
 void stream_names_prepare(struct stream_names *names, struct symtab *tab, const bool *wanted,
@@ -87,7 +91,8 @@ void stream_names_prepare(struct stream_names *names, struct symtab *tab, const 
 		arena_reserve(&tab->demanglers[i].arena,
 			      MIN(work.lists.n, MOST_RESERVED_NAMES) * LONG_NAME / (workers - 1));
 
-	struct parallel *naming = parallel_start(work.lists.n, workers, prepare_list, &work);
+	struct parallel *naming = parallel_start((work.lists.n + LISTS_PER_JOB - 1) / LISTS_PER_JOB,
+						 workers, prepare_lists, &work);
 
 	meanwhile(context);
 	parallel_finish(naming);
@@ -109,8 +114,9 @@ struct str stream_name_demangled(struct stream_names *names, struct str name)
 	uint32_t id = strings_add(&names->mangled, name);
 
 	if (id == names->demangled.n) {
-		struct str whole = demangle(&(struct naming){ 0 }, unescape(names->arenas, name),
-					    &names->demangler);
+		struct str whole =
+			demangle(&(struct naming){ 0 }, unescape(&names->spaces->arena, name),
+				 &names->demangler);
 
 		vec_add(&names->demangled, stream_name(names, whole));
 	}
@@ -134,6 +140,8 @@ void stream_names_free(struct stream_names *names)
 	demangler_free(&names->demangler);
 	strings_free(&names->mangled);
 	vec_free(&names->demangled);
-	for (size_t i = 0; i < NAMING_WORKERS; i++)
-		arena_free(&names->arenas[i]);
+	for (size_t i = 0; i < NAMING_WORKERS; i++) {
+		arena_free(&names->spaces[i].arena);
+		output_free(&names->spaces[i].scratch);
+	}
 }

@@ -5,6 +5,13 @@
 #include "name/shorten.h"
 #include "stream/record.h"
 
+/* The memory of one thread. */
+struct bounding_space {
+	struct arena arena;
+	struct output scratch;
+	char apart[CACHE_LINE]; /* from the next thread's */
+};
+
 /* Empty when zeroed. */
 struct stream_names {
 	struct pairs long_names; /* by where they are stored */
@@ -14,7 +21,7 @@ struct stream_names {
 	struct demangler demangler;
 	struct strings mangled;
 	VEC(struct str) demangled;
-	struct arena arenas[NAMING_WORKERS];
+	struct bounding_space spaces[NAMING_WORKERS];
 };
 
 struct str stream_names_add(struct stream_names *names, struct str whole);

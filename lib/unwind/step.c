@@ -6,7 +6,6 @@
 
 /* How far below the stack pointer a function may keep data on x86-64. */
 #define RED_ZONE 128
-#define CACHE_LINE 64
 #define FETCH_AHEAD 1024
 
 /*

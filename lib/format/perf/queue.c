@@ -92,8 +92,7 @@ static const char *handle(struct perf *perf, const char *bytes)
 static void prefetch_stack(const struct perf *perf, const char *bytes, const char *next)
 {
 	enum {
-		FETCHED = 1024,
-		CACHE_LINE = 64
+		FETCHED = 1024
 	};
 
 	for (size_t at = 0; size_of(perf, bytes) > FETCHED && at < FETCHED; at += CACHE_LINE)

@@ -36,9 +36,6 @@ void binaries_free(struct binaries *binaries)
 	vec_each(module, &binaries->modules) {
 		disassembly_close(module->disassembly);
 		lines_close(module->lines);
-		if (module->got)
-			got_free(module->got);
-		free(module->got);
 		free(module->no_instructions);
 		vec_free(&module->wanted);
 	}
@@ -145,11 +142,7 @@ bool module_code_lacks_mcount(struct module_code *module, const struct symbol *f
 
 	if (!binary->calls_mcount || !machine_find(binary->machine) || binary_is_debug_file(binary))
 		return false;
-	if (!module->got) {
-		module->got = mem_zero(1, sizeof(*module->got));
-		got_load(module->got, binary);
-	}
-	calls_find(binary, module->got, spans_find(&binary->symtab.spans, function->address),
+	calls_find(binary, binary_got(binary), spans_find(&binary->symtab.spans, function->address),
 		   &calls);
 	vec_free(&calls.list);
 	return !calls.calls_hook;

@@ -24,7 +24,6 @@ struct module_code {
 	char *no_instructions;		 /* why there can be none, once that is known */
 	const struct symbol *block_hook; /* the function that counted blocks call, or NULL */
 	VEC(uint64_t) wanted;		 /* addresses for binaries_load_lines() */
-	struct got *got;		 /* NULL until it is needed */
 	bool opened, lines_opened;
 };
 
