@@ -31,6 +31,17 @@ static inline void prefetch(const void *address)
 	__asm__ volatile(""); /* or gcc may drop a function that does nothing else */
 }
 
+/* The same for memory that will be written, and that another processor may have in its cache. */
+static inline void prefetch_to_write(const void *address)
+{
+#ifdef __x86_64__
+	/* Every x86-64 processor accepts this, but the compiler uses it only if told so. */
+	__asm__ volatile("prefetchw (%0)" : : "r"(address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 #define MEM_EXHAUSTED SIGRTMIN
 
 /* Raise that signal. Its handler must not return. */

@@ -12,6 +12,7 @@ enum {
 	HEADER_WORDS = sizeof(struct batched_chain) / sizeof(uint64_t),
 	BATCH_WORDS = 128 << 10, /* enough to pay for starting a thread */
 	MANY_CHAINS = 128 << 10,
+	AHEAD_WORDS = 256,
 	GROUP = 32,
 };
 
@@ -141,7 +142,13 @@ static void start_counting(struct chain_counts *counts, unsigned workers)
 void chain_counts_add(struct chain_counts *counts, struct chain_owner owner, const uint64_t *words,
 		      size_t n, uint64_t count, uint64_t period)
 {
-	vec_reserve(&counts->batch, counts->batch.n + HEADER_WORDS + n);
+	size_t end = counts->batch.n + HEADER_WORDS + n;
+
+	vec_reserve(&counts->batch, end + AHEAD_WORDS);
+	/* The other thread has read this memory. If it is on another chip, each store would wait.
+	 */
+	for (size_t at = counts->batch.n; at < end; at += CACHE_LINE / sizeof(*words))
+		prefetch_to_write(&counts->batch.v[at + AHEAD_WORDS]);
 
 	struct batched_chain *added = chain_at(&counts->batch, counts->batch.n);
 
@@ -149,7 +156,7 @@ void chain_counts_add(struct chain_counts *counts, struct chain_owner owner, con
 	if (__builtin_mul_overflow(count, period, &added->total))
 		added->total = UINT64_MAX;
 	memcpy(added->words, words, n * sizeof(*words));
-	counts->batch.n += HEADER_WORDS + n;
+	counts->batch.n = end;
 	if (counts->batch.n >= BATCH_WORDS)
 		start_counting(counts, parallel_processors());
 }
