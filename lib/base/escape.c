@@ -62,7 +62,7 @@ static bool any_may_need_escape(bytes16 bytes)
 	return simd_bits(simd_not_printable(bytes) | (bytes16)(bytes == '\\'));
 }
 
-static bool may_need_escape(struct str raw)
+bool may_need_escape(struct str raw)
 {
 	bytes16 last = (bytes16){ 0 } + ' ';
 

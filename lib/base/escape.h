@@ -25,5 +25,7 @@ size_t character_length(struct str text, bool *is_control);
  * writes at most 4 bytes for each that it takes.
  */
 char *put_visible(char *to, struct str *text);
+/* A quick test. If it is false, escape() changes nothing but a lone "-". */
+bool may_need_escape(struct str raw);
 
 #endif

@@ -240,7 +240,12 @@ static struct str decode(const struct naming *naming, struct str raw, struct dem
 
 struct str demangle(const struct naming *naming, struct str raw, struct demangler *demangler)
 {
-	return escape(&demangler->arena, decode(naming, raw, demangler));
+	struct str name = decode(naming, raw, demangler);
+	/* A C++ name is far longer than its mangled form, and has no odd byte that that lacks. */
+	bool is_cxx = name.len > 2 * raw.len && str_starts(raw, STR("_Z")) &&
+		      !memchr(raw.p, '$', raw.len);
+
+	return is_cxx && !may_need_escape(raw) ? name : escape(&demangler->arena, name);
 }
 
 /*

@@ -21,7 +21,7 @@ static void append(const char *piece, size_t len, void *out)
 /* Take the next piece from *@printed: the text up to a marker, or else what that stands for. */
 static struct str take_piece(const struct instance_cache *cache, struct str *printed)
 {
-	struct str plain = { printed->p, strnlen(printed->p, printed->len) };
+	struct str plain = { printed->p, *printed->p ? strnlen(printed->p, printed->len) : 0 };
 	uint32_t id;
 
 	*printed = str_from(*printed, plain.len ? plain.len : MARKER_SIZE);
@@ -31,20 +31,20 @@ static struct str take_piece(const struct instance_cache *cache, struct str *pri
 	return cache->instances.v[id].text;
 }
 
-struct str instance_cache_expand(const struct instance_cache *cache, struct str printed,
-				 size_t most, struct arena *arena)
+struct str instance_cache_expand(struct instance_cache *cache, struct str printed, size_t most,
+				 struct arena *arena)
 {
 	size_t len = 0;
 
-	for (struct str rest = printed; rest.len;)
-		len += take_piece(cache, &rest).len;
+	for (cache->pieces.n = 0; printed.len; len += vec_last(&cache->pieces)->len)
+		vec_add(&cache->pieces, take_piece(cache, &printed));
 	if (len > most)
 		return STR("");
 
 	char *text = arena_alloc(arena, len + 1), *to = text;
 
-	while (printed.len)
-		to = put_str(to, take_piece(cache, &printed));
+	vec_each(piece, &cache->pieces)
+		to = put_str(to, *piece);
 	*to = '\0';
 	return (struct str){ text, len };
 }
@@ -159,6 +159,7 @@ void instance_cache_free(struct instance_cache *cache)
 {
 	pairs_free(&cache->hashes);
 	vec_free(&cache->instances);
+	vec_free(&cache->pieces);
 	arena_free(&cache->arena);
 	output_free(&cache->printed);
 }

@@ -24,6 +24,7 @@ struct instance_cache {
 	instances;
 	struct arena arena;
 	struct output printed;
+	VEC(struct str) pieces;
 	size_t steps_left; /* a short crafted name can stand for an enormous tree */
 };
 
@@ -31,8 +32,8 @@ struct instance_cache {
 void instance_cache_mark(struct instance_cache *cache, struct demangle_component *tree,
 			 size_t mangled_len);
 /* @printed with its markers expanded, in @arena. Empty if that is over @most bytes. */
-struct str instance_cache_expand(const struct instance_cache *cache, struct str printed,
-				 size_t most, struct arena *arena);
+struct str instance_cache_expand(struct instance_cache *cache, struct str printed, size_t most,
+				 struct arena *arena);
 void instance_cache_free(struct instance_cache *cache);
 
 #endif

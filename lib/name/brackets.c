@@ -6,8 +6,9 @@
 
 struct scanner {
 	struct str text;
-	struct brackets found; /* until the end, a pair's `depth` is the number of its parent */
+	struct brackets found; /* while a pair is open, its `inner` is the number of its parent */
 	uint32_t innermost;    /* the number of the last pair that is open, or NO_ID */
+	uint32_t depth;	       /* how many lists are open */
 	size_t closed;	       /* how many pairs have closed */
 	size_t resume;	       /* the brackets before this offset are part of an operator */
 };
@@ -92,8 +93,11 @@ static bool opens_list(struct str before, char bracket, struct str after)
 
 static void open_pair(struct scanner *scanner, const char *at, bool is_list)
 {
-	vec_add(&scanner->found.pairs,
-		(struct bracket){ .open = at, .depth = scanner->innermost, .is_list = is_list });
+	scanner->depth += is_list;
+	vec_add(&scanner->found.pairs, (struct bracket){ .open = at,
+							 .inner = scanner->innermost,
+							 .depth = scanner->depth,
+							 .is_list = is_list });
 	scanner->innermost = (uint32_t)scanner->found.pairs.n - 1;
 }
 
@@ -104,7 +108,8 @@ static void close_pair(struct scanner *scanner, const char *at, char opener)
 
 		if (*pair->open != opener && *pair->open != '<')
 			return;
-		scanner->innermost = pair->depth;
+		scanner->innermost = pair->inner;
+		scanner->depth -= pair->is_list;
 		if (*pair->open == opener) {
 			pair->close = at;
 			pair->inner = (uint32_t)(vec_last(&scanner->found.pairs) - pair);
@@ -165,13 +170,20 @@ static uint64_t bracket_bits(struct str text)
 	return bits;
 }
 
+/* Count the lists around each pair again, as some that were open then are no lists after all. */
 static void set_depths(struct brackets *brackets)
 {
-	vec_each(pair, &brackets->pairs) {
-		uint32_t outer = pair->depth == NO_ID ? 0 : brackets->pairs.v[pair->depth].depth;
+	uint32_t depth = 0,
+		 *closing_before = mem_zero(brackets->pairs.n + 1, sizeof(*closing_before));
 
-		pair->depth = outer + (pair->is_list & (pair->close != NULL));
+	for (size_t i = 0; i < brackets->pairs.n; i++) {
+		struct bracket *pair = &brackets->pairs.v[i];
+
+		depth += pair->is_list - closing_before[i];
+		pair->depth = depth;
+		closing_before[i + 1 + pair->inner] += pair->is_list;
 	}
+	free(closing_before);
 }
 
 static void drop_unclosed(struct brackets *brackets)
@@ -190,6 +202,7 @@ static void drop_unclosed(struct brackets *brackets)
 	}
 	brackets->pairs.n = kept_before[n];
 	free(kept_before);
+	set_depths(brackets);
 }
 
 struct brackets brackets_find(struct str text)
@@ -201,7 +214,6 @@ struct brackets brackets_find(struct str text)
 		for (uint64_t bits = bracket_bits(str_from(text, block)); bits; bits &= bits - 1)
 			scan_bracket(&scanner, block + (size_t)__builtin_ctzll(bits));
 	}
-	set_depths(&scanner.found);
 	if (scanner.closed < scanner.found.pairs.n)
 		drop_unclosed(&scanner.found);
 	return scanner.found;

@@ -95,13 +95,13 @@ static struct mark bracketed_mark(struct str name, char opener)
 	struct str inside = str_between(open + 1, name.p + name.len - 1);
 	bool is_mark = inside.len && open[-1] == ' ';
 
-	if (memchr(inside.p, name.p[name.len - 1], inside.len))
-		return (struct mark){ 0 };
 	if (opener == '[')
 		is_mark |= inside.len == 1 && open[-1] == '_';
 	else if (is_mark)
 		is_mark = inside.p[0] == '.' || contains(inside, STR(".py:"));
-	return (struct mark){ is_mark ? inside.len + 3 : 0, bracketed_kind(inside) };
+	if (!is_mark || memchr(inside.p, name.p[name.len - 1], inside.len))
+		return (struct mark){ 0 };
+	return (struct mark){ inside.len + 3, bracketed_kind(inside) };
 }
 
 /* ".isra.0", ".cold", or the bare ".1" of a nested function. */

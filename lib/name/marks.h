@@ -16,8 +16,11 @@ enum mark_kind {
 
 static inline bool is_word_byte(char c)
 {
-	return c == '_' || c == '$' || (c >= '0' && c <= '9') ||
-	       ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c & 0x80);
+	/* One bit for each byte: "$" and the digits, the letters and "_", and all beyond ASCII. */
+	static const uint64_t bits[] = { 0x03ff001000000000, 0x07fffffe87fffffe, UINT64_MAX,
+					 UINT64_MAX };
+
+	return bits[(uint8_t)c / 64] >> (uint8_t)c % 64 & 1;
 }
 
 /* The "JS:" that node puts before a JavaScript function, with the sign of its tier; or empty. */

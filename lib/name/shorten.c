@@ -226,7 +226,7 @@ static bool is_mangled(struct str name)
 	bool has_prefix = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		has_prefix |= str_starts(name, str_of(prefixes[i]));
+		has_prefix |= *name.p == *prefixes[i] && str_starts(name, str_of(prefixes[i]));
 	for (size_t i = 0; has_prefix && i < name.len; i++) {
 		if (name.p[i] == ' ' || name.p[i] == ':' || name.p[i] == '(')
 			return false;

@@ -161,6 +161,16 @@ int fact_parse(struct str line, struct arena *arena, struct fact *fact, struct e
 	return 0;
 }
 
+size_t fact_line_room(const struct fact *fact)
+{
+	enum {
+		KEYS_AND_NUMBERS = 1024
+	};
+
+	return (fact->kind == FACT_NAME ? 1 : SPACE_ESCAPE.len) * fact_text_size(fact) +
+	       KEYS_AND_NUMBERS;
+}
+
 void fact_write(struct output *out, const struct fact *fact)
 {
 	switch (fact->kind) {

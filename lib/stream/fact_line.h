@@ -11,5 +11,7 @@
 int fact_parse(struct str line, struct arena *arena, struct fact *fact, struct error *err);
 /* Without a newline. */
 void fact_write(struct output *out, const struct fact *fact);
+/* More than fact_write() reserves for @fact in all. */
+size_t fact_line_room(const struct fact *fact);
 
 #endif

@@ -43,6 +43,16 @@ struct fact fact_copy(const struct fact *fact, struct arena *arena)
 	return copy;
 }
 
+size_t fact_text_size(const struct fact *fact)
+{
+	struct members members = members_of((struct fact *)fact);
+	size_t size = 0;
+
+	for (struct str **text = members.strings; *text; text++)
+		size += (*text)->len;
+	return size;
+}
+
 static int fact_cmp(const void *left, const void *right)
 {
 	struct members a = members_of((struct fact *)left), b = members_of((struct fact *)right);

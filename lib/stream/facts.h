@@ -50,6 +50,8 @@ struct fact {
 
 /* @fact with its strings copied into @arena. */
 struct fact fact_copy(const struct fact *fact, struct arena *arena);
+/* The bytes in all its strings. */
+size_t fact_text_size(const struct fact *fact);
 
 /* Distinct facts, with their own copies of the strings. Empty when zeroed. */
 struct facts {

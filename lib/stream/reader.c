@@ -180,11 +180,16 @@ static int read_odd_line(struct reader *reader, struct str line)
 	int rc = 0;
 
 	reader->has_text |= line.len > 0;
-	if (line.len && is_joined(reader, line)) {
+
+	bool is_plain_remark =
+		line.len && line.p[0] == '#' && find_odd_text(line) == line.p + line.len;
+
+	if (is_plain_remark) {
+		rc = read_hash_line(reader, line);
+	} else if (line.len && is_joined(reader, line)) {
 		rc = cut_here(reader);
 	} else if (line.len) {
-		if (line.p[0] != '#' || find_odd_text(line) < line.p + line.len)
-			line = tidy_copy(reader, line);
+		line = tidy_copy(reader, line);
 		if (line.p[0] != '#')
 			return read_odd_record(reader, line);
 		rc = read_hash_line(reader, line);

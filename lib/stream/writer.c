@@ -171,14 +171,17 @@ static int write_fact(struct sink *sink, const struct fact *fact, struct error *
 		key.name.text.len = MIN(key.name.text.len, 1);
 	if (!facts_add(&writer->written, &key))
 		return 0;
-	writer->line.buffer.n = 0;
-	fact_write(&writer->line, fact);
-	output_char(&writer->line, '\n');
 
-	char *start = output_reserve(writer->out, writer->line.buffer.n);
+	/* With this much room, the line stays in the buffer while it is written. */
+	char *start = output_reserve(writer->out, fact_line_room(fact));
 
-	commit_escaped(writer->out,
-		       str_between(start, put_str(start, output_bytes(&writer->line))));
+	fact_write(writer->out, fact);
+	output_char(writer->out, '\n');
+
+	const char *end = writer->out->buffer.v + writer->out->buffer.n;
+
+	output_commit(writer->out, start);
+	commit_escaped(writer->out, str_between(start, end));
 	return output_check(writer->out, err);
 }
 
@@ -204,6 +207,5 @@ int writer_close(struct writer *writer, int rc)
 	if (rc >= 0)
 		output_str(writer->out, STR(END_LINE "\n"));
 	facts_free(&writer->written);
-	output_free(&writer->line);
 	return rc;
 }

@@ -9,7 +9,6 @@ struct writer {
 	struct sink sink;
 	struct output *out;
 	struct facts written;
-	struct output line;
 };
 
 /* Send the "#prof" line at once, unless @out has been written to. Only "#end" can close it. */

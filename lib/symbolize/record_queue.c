@@ -33,6 +33,10 @@ void record_queue_add(struct record_queue *queue, const struct record *rec)
 
 void record_queue_seal(struct record_queue *queue)
 {
+	/* The work that follows can use this memory, which is cheaper than fresh pages. */
+	vec_trim(&queue->records);
+	vec_trim(&queue->frames);
+
 	const struct frame *frames = queue->frames.v;
 
 	vec_each(rec, &queue->records) {
