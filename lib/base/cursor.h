@@ -10,6 +10,8 @@
 #include "base/error.h"
 #include "base/str.h"
 
+#define HOST_BIG_ENDIAN (BYTE_ORDER == BIG_ENDIAN)
+
 struct cursor {
 	const char *path;
 	const uint8_t *data; /* offset 0 of the file */
