@@ -12,7 +12,7 @@ RUNTIME_CFLAGS ?= -O2 -g
 # Loading the shared forms of the small libraries takes longer than a small profile does.
 # LINK=shared is for distributions that forbid static ones.
 # It is the default where elfutils' archives are incomplete, as in Debian 13.
-SMALL_LIBS = -ldw -lelf -lz -lzstd -llzma -lbz2
+SMALL_LIBS = -ldw -lelf -ldeflate -lz -lzstd -llzma -lbz2
 LINK ?= $(eval LINK := $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) -o /dev/null -xc - \
 	-u dwarf_begin $(call link_static,$(SMALL_LIBS)) 2>/dev/null && echo static || echo shared))$(LINK)
 link_static = -Wl,-Bstatic $1 -Wl,-Bdynamic
@@ -189,7 +189,7 @@ check-fresh: dist | $(AFTER_DEPS)
 # The Debian and Ubuntu packages. Those that the build needs each follow one of their headers.
 BUILD_NEEDS = libelf.h:libelf-dev elfutils/libdw.h:libdw-dev bfd.h:binutils-dev \
 	libiberty/demangle.h:libiberty-dev zlib.h:zlib1g-dev zstd.h:libzstd-dev \
-	lzma.h:liblzma-dev bzlib.h:libbz2-dev xxhash.h:libxxhash-dev Zydis/Zydis.h:libzydis-dev
+	libdeflate.h:libdeflate-dev lzma.h:liblzma-dev bzlib.h:libbz2-dev xxhash.h:libxxhash-dev Zydis/Zydis.h:libzydis-dev
 PACKAGES = gcc libc6-dev $(if $(filter yes,$(MULTIARCH)),binutils-multiarch-dev) \
 	$(foreach need,$(BUILD_NEEDS),$(lastword $(subst :, ,$(need))))
 # $(call needs,GOALS,PACKAGES): the packages, if one of the goals is being made.

@@ -3,9 +3,11 @@
 #include <elfutils/libdwelf.h>
 #include <unistd.h>
 
-#include "base/parallel.h"
 #include "binary/debug_file.h"
+#include "binary/packed_sections.h"
 #include "stream/record.h"
+
+#define CANNOT_UNPACK "its compressed DWARF cannot be unpacked"
 
 static bool has_dwarf(Elf *elf)
 {
@@ -29,47 +31,10 @@ static bool is_relocatable(const struct elf_file *file)
 	return !gelf_getehdr(file->elf, &header) || header.e_type == ET_REL;
 }
 
-/* libdw inflates every compressed section that it knows. Hide the large ones that we never read. */
-static void hide_unused_sections(Elf *elf)
+static void unpack(struct dwarf_file *file, Elf *elf, unsigned threads)
 {
-	static const char *const unused[] = { ".debug_loc",   ".debug_loclists", ".debug_frame",
-					      ".debug_macro", ".debug_macinfo",	 ".debug_pubnames",
-					      ".debug_types", ".debug_aranges" };
-	GElf_Shdr header;
-
-	for (size_t i = 0; i < ARRAY_SIZE(unused); i++) {
-		Elf_Scn *section = elf_section_named(elf, unused[i]);
-
-		if (section && gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED) {
-			header.sh_type = SHT_NOBITS;
-			gelf_update_shdr(section, &header);
-		}
-	}
-}
-
-static void inflate_section(void *sections, unsigned worker, size_t index)
-{
-	(void)worker;
-	elf_compress(((Elf_Scn **)sections)[index], 0, 0);
-}
-
-/* libdw would inflate the sections one after another. It tries again any that fail here. */
-static void inflate_sections(Elf *elf, unsigned threads)
-{
-	static const char *const largest_first[] = { ".debug_info",	".debug_str",
-						     ".debug_line",	".debug_abbrev",
-						     ".debug_rnglists", ".debug_ranges" };
-	Elf_Scn *sections[ARRAY_SIZE(largest_first)];
-	GElf_Chdr compression;
-	size_t n = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(largest_first); i++) {
-		sections[n] = elf_section_named(elf, largest_first[i]);
-		if (sections[n] && gelf_getchdr(sections[n], &compression))
-			n++;
-	}
-	if (n)
-		parallel_for(n, threads, inflate_section, sections);
+	if (!unpack_debug_sections(elf, threads, &file->unpacked))
+		file->problem = CANNOT_UNPACK;
 }
 
 /* The section .debug_@name, once libdw has inflated it. */
@@ -104,11 +69,14 @@ static void attach_dwz_file(struct dwarf_file *file, struct binary *binary,
 	if (id_len <= 0)
 		return;
 
-	bool found = binary_open_dwz_file(binary, holder, name,
-					  build_id_text(&binary->arena, id, (size_t)id_len),
-					  &file->dwz) &&
-		     open_handles(file->dwz_handles, file->n_handles, file->dwz.elf);
+	bool found =
+		binary_open_dwz_file(binary, holder, name,
+				     build_id_text(&binary->arena, id, (size_t)id_len), &file->dwz);
 
+	if (found) {
+		unpack(file, file->dwz.elf, file->n_handles);
+		found = open_handles(file->dwz_handles, file->n_handles, file->dwz.elf);
+	}
 	if (!found)
 		file->problem =
 			arena_printf(&binary->arena, "its dwz file %s was not found", name).p;
@@ -129,10 +97,8 @@ bool dwarf_file_open(struct dwarf_file *file, struct binary *binary, unsigned th
 	/* libdw needs a descriptor to learn the directory in which to look for .dwo files. */
 	int fd = holder->mapped ? elf_file_reopen(holder, &(struct error){ 0 }) : -1;
 
-	if (fd >= 0 && (file->own_elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL))) {
-		hide_unused_sections(file->own_elf);
-		inflate_sections(file->own_elf, threads);
-	}
+	if (fd >= 0 && (file->own_elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL)))
+		unpack(file, file->own_elf, threads);
 
 	Elf *elf = file->own_elf ? file->own_elf : holder->elf;
 	bool opened = open_handles(file->handles, MIN(threads, DWARF_HANDLES_MAX), elf);
@@ -160,6 +126,7 @@ void dwarf_file_close(struct dwarf_file *file)
 	}
 	elf_end(file->own_elf);
 	elf_file_close(&file->dwz);
+	arena_free(&file->unpacked);
 }
 
 const char *dwarf_file_why_none(struct binary *binary)
@@ -176,6 +143,6 @@ const char *dwarf_file_why_none(struct binary *binary)
 	if (is_relocatable(holder))
 		return "it is not linked";
 	if (gelf_getchdr(elf_section_named(holder->elf, ".debug_info"), &compression))
-		return "libelf cannot unpack its DWARF; objcopy --decompress-debug-sections can";
+		return CANNOT_UNPACK;
 	return "its DWARF cannot be read";
 }

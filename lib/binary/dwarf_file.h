@@ -17,6 +17,7 @@ struct dwarf_file {
 	const char *problem;		/* why some of the DWARF is missing, or NULL */
 
 	Elf *own_elf;
+	struct arena unpacked; /* the sections that were compressed */
 	struct elf_file dwz;
 	Dwarf *dwz_handles[DWARF_HANDLES_MAX];
 };

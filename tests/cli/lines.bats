@@ -124,10 +124,18 @@ agrees() {
 	same "$(sample_symbols a.out '^shared$' | prof-symbolize -l | cut -s -f8 | sort | xargs)" 'h.h h.h z/../h.h'
 }
 
-@test "DWARF that is packed with zstd is read, or else named as the cause" {
-	cc -g -Wl,--compress-debug-sections=zstd "$FIXTURES"/known/*.c || skip 'the linker has no zstd'
-	sample_symbols a.out '^main$' | prof-symbolize -l >out 2>err
-	grep -q main.c out || contains "$(cat err)" 'objcopy --decompress-debug-sections'
+@test "compressed DWARF gives the same lines, and damage to it is named" {
+	cc -O2 -g -o plain "$FIXTURES"/known/*.c
+	sample_symbols plain '^main$' >in
+	prof-symbolize -i plain <in | cut -s -f7- >wanted
+	grep -q main.c wanted
+	for method in zlib-gnu zstd zlib; do
+		objcopy --compress-debug-sections=$method plain packed || continue
+		prof-symbolize -i packed <in | cut -s -f7- | diff wanted -
+	done
+	offset=$(objdump -h packed | awk '$2 == ".debug_info" { print $6 }')
+	printf 'damaged' | dd of=packed bs=1 seek=$((0x$offset + 40)) conv=notrunc status=none
+	contains "$(prof-symbolize -l packed <in 2>&1 >/dev/null)" 'its compressed DWARF cannot be unpacked'
 }
 
 @test "a debug file in place of its program is said to leave callers unchecked" {
