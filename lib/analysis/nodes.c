@@ -128,12 +128,14 @@ uint32_t profile_label_node(struct profile *profile, const struct frame *label,
 			 is_rejected(profile, leaf, name));
 }
 
-void profile_prefetch_callees(struct profile *profile, const struct record *records, size_t n)
+void profile_prefetch_nodes(struct profile *profile, const struct record *records, size_t n)
 {
 	uint64_t hashes[RECORD_BATCH];
 
-	if (profile->nodes.n < CACHED_NODES || records->kind != RECORD_ARC ||
-	    profile->options.arcs == USE_LABELS)
+	bool are_scattered = records->kind == RECORD_ARC ? profile->options.arcs != USE_LABELS
+							 : profile->options.by == BY_ADDRESS;
+
+	if (profile->nodes.n < CACHED_NODES || !are_scattered)
 		return;
 	for (size_t i = 0; i < n; i++) {
 		struct str name =

@@ -8,8 +8,11 @@ uint32_t profile_node(struct profile *profile, const struct frame *frame);
 /* For BY_LABEL: the node of a record with the first frame @leaf. @label may be NULL. */
 uint32_t profile_label_node(struct profile *profile, const struct frame *label,
 			    const struct frame *leaf);
-/* Arcs come by caller, so their callees lie all over memory. Start to fetch those of a batch. */
-void profile_prefetch_callees(struct profile *profile, const struct record *records, size_t n);
+/*
+ * Start to fetch the nodes of a batch's first frames. Callees lie all over memory, as arcs come by
+ * caller, and addresses all over the index.
+ */
+void profile_prefetch_nodes(struct profile *profile, const struct record *records, size_t n);
 
 /* By name, then module: the order that breaks ties in every report. */
 int node_cmp(const struct profile *profile, const struct node *a, const struct node *b);

@@ -211,7 +211,7 @@ int profile_add_records(struct profile *profile, const struct record *records, s
 			struct error *err)
 {
 	profile->stack_record = NULL;
-	profile_prefetch_callees(profile, records, n);
+	profile_prefetch_nodes(profile, records, n);
 	for (size_t taken; n; records += taken, n -= taken) {
 		if (add_first(profile, records, n, &taken, err) < 0)
 			return -1;

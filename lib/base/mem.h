@@ -31,6 +31,9 @@ static inline void prefetch(const void *address)
 	__asm__ volatile(""); /* or gcc may drop a function that does nothing else */
 }
 
+/* The same for all of *@item, which may lie across two cache lines. */
+#define prefetch_item(item) (prefetch(item), prefetch((const char *)((item) + 1) - 1))
+
 /* The same for memory that will be written, and that another processor may have in its cache. */
 static inline void prefetch_to_write(const void *address)
 {

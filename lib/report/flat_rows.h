@@ -40,13 +40,12 @@ ALWAYS_INLINE struct flat_row flat_row(const struct flat_table *table, size_t po
 	if (table->rows.n - position > 2 * (size_t)AHEAD) {
 		size_t far = row[2 * (size_t)AHEAD].item, near = row[AHEAD].item;
 
-		prefetch(&profile->nodes.v[far].calls);
-		prefetch(&profile->nodes.v[far].module);
+		prefetch_item(&profile->nodes.v[far]);
 		prefetch(profile->nodes.v[near].name.p);
 		if (far < table->measure->costs.n)
-			prefetch(&table->measure->costs.v[far].stackless);
+			prefetch_item(&table->measure->costs.v[far]);
 		if (profile->places.n) {
-			prefetch(&profile->places.v[far]);
+			prefetch_item(&profile->places.v[far]);
 			prefetch(profile->places.v[near].function.p);
 		}
 	}
