@@ -105,6 +105,17 @@ all;rank0;b;leaf|75|25"
 	sed 's,old/app,new/heat.solver,' old | prof-flame --base old | frames colors | cmp - out
 }
 
+@test "--base names the program, and takes no inlined call for a change" {
+	echo 'sample|4|samples|app|-|-|work|-|-|app|-|-|main' | tabs >bare
+	echo 'sample|4|samples|app|-|inline|step|a.c|1|app|-|-|work|a.c|5|app|-|-|main|a.c|9' | tabs >inlined
+	sed 's/inline/-/' inlined >called
+	contains "$(prof-flame --base bare inlined)" '<title>Flame graph of app<'
+	for pair in 'bare inlined' 'inlined bare'; do
+		same "$(prof-flame --base "${pair% *}" "${pair#* }" | frames colors)" $'all|grey\nall;main|grey\nall;main;work|grey'
+	done
+	same "$(prof-flame --base called inlined | frames colors | tail -1)" 'all;main;work;step|grey'
+}
+
 @test "frames go by line or module, and unknown code names its module" {
 	echo 'sample|1|samples|/lib/c.so|0x1|1|[unknown]|-|-|app|0x2|1|f|s/f.c|3|app|0x3|1|main|m.c|9' | tabs >in
 	same "$(prof-flame --by line in | frames | tail -1)" "all;m.c:9;f.c:3;[unknown] in c.so|0|100"

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/clip.h"
 #include "name/module.h"
 #include "name/shorten.h"
-#include "report/clip.h"
 #include "report/figures.h"
 #include "report/flame/assets.h"
 #include "report/flame/data.h"
@@ -177,7 +177,7 @@ static void print_label(struct painter *painter, uint32_t name, size_t room)
 		return;
 
 	struct flame_label label = flame_label_of(painter->tree, name, &painter->scratch[0]);
-	bool cut = text_length(label.own) > room;
+	bool cut = text_width(label.own) > room;
 
 	markup_text(painter->out, cut ? text_head(label.own, room - 1)
 				      : name_fit(label.text, room, &painter->scratch[1]));
@@ -287,7 +287,9 @@ static struct str program_of(const struct painter *painter)
 	struct str program = STR("");
 	amount_t widest = 0;
 
-	if (tree->compared || tree->options.by == BY_FILE || tree->options.by == BY_LINE)
+	if (tree->compared)
+		return tree->has_several_programs ? program : str_basename(tree->program);
+	if (tree->options.by == BY_FILE || tree->options.by == BY_LINE)
 		return program;
 	vec_each(box, &painter->layout.boxes) {
 		struct str module = tree->origins.keys.v[box->path->origin];

@@ -136,7 +136,7 @@ static enum flame_kind kind_of(const struct flame_tree *tree, const struct frame
 		return FLAME_CODE;
 	if (is_nameless(frame))
 		return FLAME_OTHER;
-	return frame->role == FRAME_INLINE && !tree->compared ? FLAME_INLINED : FLAME_CODE;
+	return frame->role == FRAME_INLINE ? FLAME_INLINED : FLAME_CODE;
 }
 
 /* Two runs share no thread ids or file names, so a comparison has no labels unless one is named. */
@@ -145,6 +145,19 @@ static bool is_root(const struct flame_tree *tree, const struct frame *label)
 	if (tree->options.by_key.len)
 		return str_eq(label->module, tree->options.by_key);
 	return !label_is_tag(label) && !tree->compared;
+}
+
+/* Note what @frame tells of the program that it is from. */
+static void note_build(struct flame_tree *tree, const struct frame *frame)
+{
+	tree->shows_inlining[tree->side] |= frame->line || frame->role == FRAME_INLINE;
+	if (tree->side == OLD || is_marker(frame) || str_eq(frame->module, tree->program) ||
+	    !module_is_program(frame->module))
+		return;
+	if (tree->program.len)
+		tree->has_several_programs = true;
+	else
+		tree->program = arena_copy(&tree->arena, frame->module);
 }
 
 static uint32_t path_of(struct flame_tree *tree, const struct record *rec)
@@ -156,6 +169,8 @@ static uint32_t path_of(struct flame_tree *tree, const struct record *rec)
 
 		if (frame->role == FRAME_LABEL && !is_root(tree, frame))
 			continue;
+		if (tree->compared)
+			note_build(tree, frame);
 
 		struct flame_path key = { .parent = path,
 					  .name = name_frame(tree, frame),
@@ -325,6 +340,42 @@ static int add_stackless(struct flame_tree *tree, struct error *err)
 	return stacks_estimate(stackless, &tree->adder, err);
 }
 
+/*
+ * One build may inline what the other calls, so make the two one path. If a build cannot show its
+ * inlined calls, the other's would look like changes, and go to the function that holds them.
+ */
+static void align_inlined(struct flame_tree *tree)
+{
+	bool folds = tree->options.by == BY_FUNCTION &&
+		     !(tree->shows_inlining[OLD] && tree->shows_inlining[NEW]);
+	struct flame_path *old = tree->paths.v;
+	size_t n = tree->paths.n;
+	uint32_t *new_id = mem_zero(n, sizeof(*new_id));
+
+	tree->paths = (__typeof__(tree->paths)){ 0 };
+	pairs_free(&tree->path_index);
+	find_path(tree, old);
+	for (size_t i = 1; i < n; i++) {
+		bool is_inlined = old[i].kind == FLAME_INLINED;
+		struct flame_path key = { .parent = new_id[old[i].parent],
+					  .name = old[i].name,
+					  .origin = old[i].origin,
+					  .kind = is_inlined ? FLAME_CODE : old[i].kind };
+
+		new_id[i] = is_inlined && folds && key.parent ? key.parent : find_path(tree, &key);
+
+		struct flame_path *path = &tree->paths.v[new_id[i]];
+
+		path->samples += old[i].samples;
+		for (enum side side = OLD; side < SIDES; side++) {
+			path->cost[side].self += old[i].cost[side].self;
+			path->cost[side].total += old[i].cost[side].total;
+		}
+	}
+	free(new_id);
+	free(old);
+}
+
 /* Add each path to its callers. add_sample() keeps the root's sums, to check them for overflow. */
 static void add_up(struct flame_tree *tree)
 {
@@ -363,6 +414,8 @@ int flame_tree_finish(struct flame_tree *tree, struct error *err)
 		error_warn(err, "no samples, so the graph is empty");
 	else if (!tree->has_functions && tree->options.by != BY_MODULE)
 		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
+	if (tree->compared)
+		align_inlined(tree);
 	add_up(tree);
 	vec_extend(&tree->functions, tree->names.keys.n);
 	vec_each(name, &tree->functions)

@@ -50,6 +50,10 @@ struct flame_tree {
 	bool estimated;		 /* some stacks come from call counts */
 	bool compared;		 /* there is an old profile */
 	bool samples_known;	 /* see unit_has_sample_count() */
+	/* In a comparison: a program that the new profile has frames of, and whether it has others.
+	 */
+	struct str program;
+	bool has_several_programs;
 
 	struct profile_options options;
 	enum side side; /* the profile that is being read */
@@ -62,6 +66,7 @@ struct flame_tree {
 	struct pairs path_index;
 	uint32_t last_origin;
 	bool has_functions;
+	bool shows_inlining[SIDES]; /* the profile has lines or inlined frames */
 	struct output scratch[2];
 	struct arena arena;
 };
