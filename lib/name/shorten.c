@@ -1,5 +1,6 @@
 #include "name/shorten.h"
 
+#include "base/clip.h"
 #include "name/marks.h"
 #include "name/syntax.h"
 
@@ -325,18 +326,9 @@ static void put_narrow(const struct syntax *syntax, size_t room, struct output *
 	output_free(&outline_text);
 }
 
-static size_t count_characters(struct str text)
-{
-	size_t n = 0;
-
-	for (size_t i = 0; i < text.len; i++)
-		n += (text.p[i] & 0xc0) != 0x80;
-	return n;
-}
-
 struct str name_fit(struct str name, size_t width, struct output *scratch)
 {
-	if (name.len <= width || (name.len / 4 <= width && count_characters(name) <= width))
+	if (name.len <= width || (name.len / 4 <= width && text_width(name) <= width))
 		return name;
 
 	struct syntax syntax = syntax_parse(name);

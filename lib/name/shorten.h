@@ -28,7 +28,7 @@ static inline bool name_is_bounded(struct str name)
 }
 
 /*
- * @name in at most @width characters. It loses, as far as needed: the return type, the contents of
+ * @name in at most @width columns. It loses, as far as needed: the return type, the contents of
  * its lists from the deepest out, the outer scope, the parameters, the hash, the marks and the
  * class. The own name is cut only if it is too wide by itself.
  */

@@ -1,7 +1,7 @@
 #include "report/columns.h"
 
+#include "base/clip.h"
 #include "name/shorten.h"
-#include "report/clip.h"
 
 #define ELLIPSIS STR("...")
 
@@ -27,17 +27,16 @@ void print_function_name(struct output *out, struct str name, size_t width)
 	output_free(&scratch);
 }
 
-/* At most @width characters of a path, a label or other text. It loses its start. */
+/* At most @width columns of a path, a label or other text. It loses its start. */
 static void print_text_end(struct output *out, struct str text, size_t width)
 {
-	size_t length = text.len > width ? text_length(text) : 0;
+	struct str mark = STR("");
 
-	if (length > width) {
-		struct str mark = width > ELLIPSIS.len ? ELLIPSIS : STR("");
-
-		output_str(out, mark);
-		text = str_from(text, text_head(text, length - width + mark.len).len);
+	if (text.len > width && text_width(text) > width) {
+		mark = width > ELLIPSIS.len ? ELLIPSIS : STR("");
+		text = text_tail(text, width - mark.len);
 	}
+	output_str(out, mark);
 	output_str(out, text);
 }
 
@@ -50,7 +49,7 @@ static void print_place(struct output *out, struct str name, struct node_place p
 
 	if (used + place.function.len > width) {
 		name = str_basename(name);
-		used = text_length(name) + marks;
+		used = text_width(name) + marks;
 	}
 	print_text_end(out, name, width);
 	if (used + MIN(place.function.len, NARROWEST_NAME) > width)
@@ -75,14 +74,18 @@ void print_node_name(struct output *out, const struct profile *profile, const st
 
 void column_left(struct output *out, struct str text, size_t width)
 {
+	size_t used = text_width(text), mark = width > ELLIPSIS.len ? ELLIPSIS.len : 0;
+
 	output_str(out, STR("  "));
 	print_text_end(out, text, width);
-	output_repeat(out, ' ', width - MIN(text_length(text), width));
+	if (used > width)
+		used = mark + text_width(text_tail(text, width - mark));
+	output_repeat(out, ' ', width - used);
 }
 
 void column_module(struct output *out, struct str name, size_t width)
 {
-	bool is_cut = text_length(name) > width && width > ELLIPSIS.len;
+	bool is_cut = text_width(name) > width && width > ELLIPSIS.len;
 
 	width -= is_cut ? ELLIPSIS.len : 0;
 	column_left(out, text_head(name, width), width);

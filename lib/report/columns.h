@@ -6,7 +6,7 @@
 /* The width that is left of @columns after @used. If @columns is 0, lines have no limit. */
 size_t columns_left(size_t columns, size_t used);
 
-/* Each of these prints at most @width characters. */
+/* Each of these prints at most @width columns. */
 
 /* A function's name, shortened by name_fit(). */
 void print_function_name(struct output *out, struct str name, size_t width);
@@ -14,7 +14,7 @@ void print_function_name(struct output *out, struct str name, size_t width);
 void print_node_name(struct output *out, const struct profile *profile, const struct node *node,
 		     size_t width);
 
-/* Two spaces, and then @text padded to @width characters. Longer text loses its start. */
+/* Two spaces, and then @text padded to @width columns. Longer text loses its start. */
 void column_left(struct output *out, struct str text, size_t width);
 /* The same for the base name of a module, which loses its end: that is mostly a version. */
 void column_module(struct output *out, struct str name, size_t width);

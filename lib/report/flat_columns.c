@@ -1,6 +1,6 @@
 #include "report/flat_columns.h"
 
-#include "report/clip.h"
+#include "base/clip.h"
 #include "report/columns.h"
 
 /* gprof's widths. A column widens if its figures need more. */

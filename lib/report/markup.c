@@ -1,6 +1,6 @@
 #include "report/markup.h"
 
-#include "report/clip.h"
+#include "base/clip.h"
 
 #define REPLACEMENT STR("\xef\xbf\xbd")
 

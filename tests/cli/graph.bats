@@ -227,13 +227,14 @@ main f 0 3 0"
 	local columns long
 	long="ns::Tree<$(printf 'long_argument,%.0s' {1..20})int>::insert(int)"
 	stream >in <<<"100 $long ns::a_caller_with_a_long_name(int) $long main"
-	for columns in 60 80 120; do
+	for columns in 40 59 60 80 120; do
 		prof-graph --columns $columns in >report
 		(($(wc -L <report) <= columns))
 		(($(example | prof-graph --columns $columns | wc -L) <= columns))
 		grep insert report
 	done
 	[[ $(cat report) != *byte* ]]
+	same "$(stream <<<$'30 f main\n10 main' | prof-graph --columns 40 | grep -F ' f [' | head -2 | xargs)" '75.0 f [2] [2] 75.0 f [2]'
 	contains "$(prof-graph --layout=gprof in)" "$long"
 	stream <<<'2048 f main' | sed 's,seconds/100,alloc_space,' | prof-graph >report
 	grep -E '^\[1\] +100.0 +2.0 KiB +0 f \[1\]' report

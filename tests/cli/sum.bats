@@ -158,6 +158,20 @@ widest() {
 
 LONG="void fem::Grid<$(printf 'std::vector<double, std::allocator<double> >, %.0s' {1..9})needle>::jacobi(int)"
 
+@test "characters that take two columns fit in every report" {
+	local name report columns
+	name=$(printf '日本語%.0s' {1..12})
+	printf 'x = 1; /* %s */\n' "$name$name" >"$name.c"
+	printf 'sample|%s|samples|%s|-|-|%s|%s|1|app|-|-|main\n' 3 "$name.so" "ns::$name" "$name.c" 1 app f a.c | tabs >in
+	prof-merge in | sed 's/^\(sample.\)3/\11/' >old
+	for columns in 40 41 60 61 80; do
+		for report in sum 'sum --by line' 'sum --by file' graph histo annotate 'diff old'; do
+			# shellcheck disable=SC2086
+			(($(prof-$report --columns $columns in | LC_ALL=C.UTF-8 wc -L) <= columns))
+		done
+	done
+}
+
 @test "CPU time under several names is added, in any order, and other clocks stay apart" {
 	stacks >in <<-'E'
 		100 seconds/100 f main

@@ -1,6 +1,10 @@
 /* Measuring and escaping the text of reports. */
+#include <limits.h>
+#include <locale.h>
+#include <wchar.h>
+
+#include "base/clip.h"
 #include "report/annotate/visible.h"
-#include "report/clip.h"
 #include "report/markup.h"
 #include "support.h"
 
@@ -57,7 +61,7 @@ static void characters_are_found_at_any_offset(void **state)
 			output_str(&visible, str_of(piece->visible));
 			head_size += i < head ? strlen(piece->raw) : 0;
 		}
-		assert_int_equal(text_length(output_bytes(&raw)), n);
+		assert_int_equal(text_width(output_bytes(&raw)), n);
 		assert_int_equal(text_head(output_bytes(&raw), head).len, head_size);
 		markup_text(&actual, output_bytes(&raw));
 		assert_same_and_free(&actual, &markup);
@@ -81,11 +85,39 @@ static void tabs_stop_at_every_eighth_character(void **state)
 	arena_free(&arena);
 }
 
+static void widths_are_those_of_the_c_library(void **state)
+{
+	static const wchar_t blocks[][2] = { { 0xa1, 0x36f },	  { 0x2300, 0x2b55 },
+					     { 0x3041, 0x3247 },  { 0x4e00, 0xa4c6 },
+					     { 0xac00, 0xd7a3 },  { 0xff01, 0xffe6 },
+					     { 0x1f600, 0x1f64f } };
+
+	(void)state;
+	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+		for (wchar_t point = blocks[i][0]; point <= blocks[i][1]; point++) {
+			char bytes[MB_LEN_MAX];
+			struct str text = { bytes, wcrtomb(bytes, point, NULL) };
+
+			/* Unicode 16 widened the trigrams and their kin; a Hangul filler has no
+			 * width. */
+			if (wcwidth(point) < 0 || (point >= 0x2630 && point <= 0x2637) ||
+			    (point >= 0x268a && point <= 0x268f) || point == 0x3164 ||
+			    point == 0xffa0)
+				continue;
+			assert_int_equal(text_width(text), wcwidth(point));
+			assert_int_equal(text_head(text, 1).len, wcwidth(point) > 1 ? 0 : text.len);
+			assert_int_equal(text_tail(text, 1).len, wcwidth(point) > 1 ? 0 : text.len);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(characters_are_found_at_any_offset),
 		cmocka_unit_test(tabs_stop_at_every_eighth_character),
+		cmocka_unit_test(widths_are_those_of_the_c_library),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 /* The layout for a terminal or a pager. */
+#include "base/clip.h"
 #include "report/annotate/layout.h"
-#include "report/clip.h"
 #include "report/columns.h"
 
 #define BOLD "1"

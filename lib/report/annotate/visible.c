@@ -1,7 +1,7 @@
 #include "report/annotate/visible.h"
 
+#include "base/clip.h"
 #include "base/escape.h"
-#include "report/clip.h"
 
 /* This is also the most bytes that any one byte turns into. */
 enum {
@@ -31,7 +31,7 @@ static char *put_text(char *to, struct str raw, bool keep_tabs)
 		unsigned char byte = (unsigned char)raw.p[0];
 
 		len = utf8_length(raw);
-		column++;
+		column += len > 1 ? text_width((struct str){ raw.p, len }) : 1;
 		if (byte == '\t' && keep_tabs) {
 			*to++ = '\t';
 		} else if (byte == '\t') {

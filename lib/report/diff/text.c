@@ -1,6 +1,6 @@
 /* A comparison as a table for a terminal. */
+#include "base/clip.h"
 #include "report/clashes.h"
-#include "report/clip.h"
 #include "report/columns.h"
 #include "report/diff/view.h"
 
@@ -206,7 +206,7 @@ static void measure_columns(struct text_table *text)
 		widen(&widths[COLUMN_RATIO], ratio_cell(view, &row->figures[FIGURE_SELF]).len);
 		widen(&widths[COLUMN_CALLS], calls_cell(view, &row->figures[FIGURE_CALLS]).len);
 		widen(&widths[COLUMN_MODULE],
-		      text_length(node_module_name(row->profile, row->node)));
+		      text_width(node_module_name(row->profile, row->node)));
 	}
 	widths[COLUMN_TOTAL] *= view->has_totals;
 	widths[COLUMN_CALLS] *= view->diff->has_calls;

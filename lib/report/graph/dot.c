@@ -1,9 +1,9 @@
 /* The graph for Graphviz. */
 #include <math.h>
 
+#include "base/clip.h"
 #include "name/shorten.h"
 #include "report/clashes.h"
-#include "report/clip.h"
 #include "report/figures.h"
 #include "report/graph/layouts.h"
 #include "report/markup.h"

@@ -1,4 +1,5 @@
 /* The entries in gprof's layout and in BSD's. */
+#include "base/clip.h"
 #include "report/columns.h"
 #include "report/figures.h"
 #include "report/graph/batches.h"
@@ -14,6 +15,8 @@ enum {
 	INDENT = 4,
 	/* A narrower terminal gets no counts, which would leave no room for names. */
 	COLUMNS_FOR_COUNTS = 80,
+	/* A narrower one gets a percentage on each line, in place of two times. */
+	COLUMNS_FOR_TIMES = 60,
 	/* Enough for all that precedes a name, and for put_spaces() to overshoot. */
 	LINE_ROOM = 8 * NUMBER_MAX,
 };
@@ -26,6 +29,7 @@ struct entry_layout {
 	size_t self_width, children_width;
 	size_t columns;
 	bool bsd;
+	bool has_times;	     /* the "self" and "children" columns are there */
 	bool has_counts;     /* the "called" column is there */
 	bool counts_samples; /* stacks count no calls, so their samples fill that column */
 };
@@ -46,14 +50,38 @@ static char *put_time(const struct entry_layout *layout, char *to, amount_t amou
 static char *put_times(const struct entry_layout *layout, char *to, amount_t self,
 		       amount_t children)
 {
+	if (!layout->has_times)
+		return to;
 	return put_time(layout, put_time(layout, to, self, layout->self_width), children,
 			layout->children_width);
 }
 
-/* The margin and the columns of time, all blank. */
+/* The share of @amount in the whole, at the right of @width. */
+static char *put_percent(const struct entry_layout *layout, char *to, amount_t amount, size_t width)
+{
+	char text[NUMBER_MAX];
+
+	return put_aligned(
+		to,
+		str_between(text,
+			    put_number(text, percent_of(amount, layout->view->measure->sum), 1)),
+		width);
+}
+
+/* The margin and the columns of time, for a line other than the primary one. */
+static char *put_secondary_times(const struct entry_layout *layout, char *to, amount_t self,
+				 amount_t children)
+{
+	return layout->has_times ? put_times(layout, put_spaces(to, MARGIN), self, children)
+				 : put_percent(layout, to, self + children, MARGIN);
+}
+
+/* The same, all blank. */
 static char *put_no_times(const struct entry_layout *layout, char *to)
 {
-	return put_spaces(to, MARGIN + 2 + layout->self_width + layout->children_width);
+	return put_spaces(
+		to,
+		MARGIN + (layout->has_times ? 2 + layout->self_width + layout->children_width : 0));
 }
 
 /* "@left/@right" or the like, lined up on @joint. A space for @joint leaves out @right. */
@@ -119,7 +147,7 @@ static void print_arc(const struct entry_layout *layout, const struct graph_arc 
 								    view->entries.v[callee].id));
 	}
 	to = arc->inner ? put_no_times(layout, to)
-			: put_times(layout, put_spaces(to, MARGIN), arc->self, arc->children);
+			: put_secondary_times(layout, to, arc->self, arc->children);
 	end_line(layout, put_counts(layout, to, calls, arc->inner ? ' ' : '/', all), INDENT,
 		 arc->other, out);
 }
@@ -129,14 +157,12 @@ static void print_primary(const struct entry_layout *layout, size_t entry, struc
 	const struct graph_view *view = layout->view;
 	struct graph_figures figures = graph_figures(view, &view->entries.v[entry]);
 	amount_t total = figures.self + figures.children;
-	char *start = output_reserve(out, LINE_ROOM), *to = start, text[NUMBER_MAX];
+	char *start = output_reserve(out, LINE_ROOM), *to = start;
 
 	*to++ = '[';
 	to = put_decimal(to, entry + 1);
 	to = put_str(to, STR("] "));
-	to = put_aligned(
-		to, str_between(text, put_number(text, percent_of(total, view->measure->sum), 1)),
-		MARGIN - MIN((size_t)(to - start), MARGIN));
+	to = put_percent(layout, to, total, MARGIN - MIN((size_t)(to - start), MARGIN));
 	to = put_times(layout, to, figures.self, figures.children);
 	if (layout->counts_samples)
 		figures.calls = samples_worth(view->measure, total);
@@ -175,9 +201,9 @@ static void print_cycle(const struct entry_layout *layout, size_t entry, struct 
 	for (size_t i = 0; i < arcs->list.n; i++) {
 		uint32_t member = graph_arc_at(arcs, i)->other;
 		struct graph_figures figures = graph_figures(view, &view->entries.v[member]);
-		char *to = put_spaces(output_reserve(out, LINE_ROOM), MARGIN);
+		char *to = put_secondary_times(layout, output_reserve(out, LINE_ROOM), figures.self,
+					       figures.children);
 
-		to = put_times(layout, to, figures.self, figures.children);
 		end_line(layout, put_own_counts(layout, to, &figures), INDENT, member, out);
 	}
 }
@@ -191,7 +217,10 @@ static void print_entry(const void *context, size_t entry, struct graph_arcs *ar
 		print_cycle(layout, entry, arcs, out);
 	else
 		print_function(layout, entry, arcs, out);
-	output_str(out, layout->bsd ? STR("\n" RULE "\n") : STR(RULE));
+
+	struct str rule = layout->bsd ? STR("\n" RULE "\n") : STR(RULE);
+
+	output_str(out, layout->has_times ? rule : text_tail(rule, layout->columns + 1));
 }
 
 static void print_plain_title(const struct entry_layout *layout, struct output *out)
@@ -200,8 +229,9 @@ static void print_plain_title(const struct entry_layout *layout, struct output *
 	const char *totals = call_graph_totals_are(layout->view->graph, measure);
 	char sum[NUMBER_MAX];
 
-	output_printf(out, totals ? "\t\tCall graph (totals are %s)\n\n" : "\t\t\tCall graph\n\n",
-		      totals);
+	if (layout->has_times)
+		output_str(out, totals ? STR("\t\t") : STR("\t\t\t"));
+	output_printf(out, totals ? "Call graph (totals are %s)\n\n" : "Call graph\n\n", totals);
 	if (measure_has_bins(measure) &&
 	    (!layout->columns || layout->columns >= COLUMNS_FOR_COUNTS)) {
 		print_granularity(measure, "propagated", out);
@@ -230,6 +260,10 @@ static void print_heading(const struct entry_layout *layout, struct output *out)
 	int self = (int)layout->self_width, children = (int)layout->children_width;
 	int blank = MARGIN + 2 + self + children;
 
+	if (!layout->has_times) {
+		output_str(out, STR("index % time name\n"));
+		return;
+	}
 	if (!layout->bsd) {
 		output_printf(out, "index %% time %*s %*s%sname\n", self, "self", children + 2,
 			      "children", layout->has_counts ? "    called     " : " ");
@@ -262,6 +296,7 @@ void graph_print_entries(const struct graph_view *view, const struct graph_optio
 		.display = display_of_measure(measure, plain),
 		.columns = plain ? options->columns : 0,
 		.bsd = options->layout == GRAPH_BSD,
+		.has_times = !plain || !options->columns || options->columns >= COLUMNS_FOR_TIMES,
 		.has_counts = !plain || has_counts(view, options->columns),
 		.counts_samples = measure->has_stacks && !view->profile->has_calls,
 	};

@@ -1,4 +1,5 @@
 /* The index by function name: up to three columns, filled downward. */
+#include "base/clip.h"
 #include "name/shorten.h"
 #include "report/columns.h"
 #include "report/figures.h"
@@ -48,7 +49,8 @@ static size_t print_cell(const struct graph_view *view, const struct index_layou
 	else if (bsd && name.len > BSD_NAME_WIDTH)
 		output_char(out, ' ');
 	output_free(&scratch);
-	return stop + name.len;
+	/* gprof counts bytes. */
+	return stop + (layout->name_width == SIZE_MAX ? name.len : text_width(name));
 }
 
 /* To fit a terminal, long names get fewer and wider columns. */
@@ -61,6 +63,8 @@ static struct index_layout layout_of(const struct graph_view *view,
 	if (options->layout != GRAPH_PLAIN || !options->columns)
 		return (struct index_layout){ COLUMNS, (width - 1) / COLUMNS, SIZE_MAX,
 					      options->layout == GRAPH_BSD };
+	if (view->cycles.n)
+		longest = strlen("<cycle >") + count_width(count_of(view->cycles.n));
 	vec_each(entry, &view->entries)
 		longest = MAX(longest, entry->shown ? entry->name.len : 0);
 

@@ -253,12 +253,15 @@ void graph_view_free(struct graph_view *view)
 	arena_free(&view->arena);
 }
 
+/* In less, a member has no room for both its name and its cycle. */
+#define WIDTH_FOR_CYCLE 27
+
 void graph_cite(const struct graph_view *view, const struct graph_entry *entry, size_t width,
 		struct output *out)
 {
 	char suffix[3 * NUMBER_MAX], *to = suffix;
 
-	if (entry->cycle) {
+	if (entry->is_cycle || (entry->cycle && width >= WIDTH_FOR_CYCLE)) {
 		to = put_str(to, entry->is_cycle ? STR("<cycle ") : STR(" <cycle "));
 		to = put_decimal(to, entry->cycle);
 		to = put_str(to, entry->is_cycle ? STR(" as a whole>") : STR(">"));

@@ -1,8 +1,8 @@
 #include "report/histo/bars.h"
 
+#include "base/clip.h"
 #include "name/shorten.h"
 #include "report/clashes.h"
-#include "report/clip.h"
 
 /* Widths. The first three are sprofalyze's; a column grows at the cost of the bars. */
 enum {
@@ -60,22 +60,24 @@ void bars_print_figure(const struct bar_style *style, const struct bar *bar, siz
 		column_count(style->out, bar->samples, width);
 }
 
-/* Exactly @width characters. Long text loses its middle, as both ends tell names apart. */
+/* Exactly @width columns. Long text loses its middle, as both ends tell names apart. */
 static void print_fitted(struct output *out, struct str text, size_t width, bool at_right)
 {
-	size_t length = text_length(text);
+	struct str gap = STR(""), tail = STR("");
 
-	if (length > width) {
-		size_t tail = (width - ELLIPSIS.len) / 2;
-
-		output_str(out, text_head(text, width - ELLIPSIS.len - tail));
-		output_str(out, ELLIPSIS);
-		output_str(out, str_from(text, text_head(text, length - tail).len));
-		return;
+	if (text_width(text) > width) {
+		gap = ELLIPSIS;
+		tail = text_tail(text, (width - gap.len) / 2);
+		text = text_head(text, width - gap.len - text_width(tail));
 	}
-	output_repeat(out, ' ', at_right ? width - length : 0);
+
+	size_t spare = width - text_width(text) - gap.len - text_width(tail);
+
+	output_repeat(out, ' ', at_right ? spare : 0);
 	output_str(out, text);
-	output_repeat(out, ' ', at_right ? 0 : width - length);
+	output_str(out, gap);
+	output_str(out, tail);
+	output_repeat(out, ' ', at_right ? 0 : spare);
 }
 
 static void print_name(struct output *out, const struct bar *bar, size_t width, struct str mark)
@@ -110,7 +112,7 @@ static void print_rule(const struct bar_style *style)
 
 void bars_print_heading(const struct bar_style *style, struct str title, struct str remark)
 {
-	size_t length = text_length(remark), width = MIN(length, style->columns - NAME);
+	size_t length = text_width(remark), width = MIN(length, style->columns - NAME);
 
 	print_rule(style);
 	print_fitted(style->out, title, style->columns - width - 1, false);
@@ -124,8 +126,8 @@ static struct bar_widths layout_of(const struct bar_style *style, const struct b
 	size_t room = style->columns - style->figure_width - PERCENT - 1, place = 0, name = 0;
 
 	vec_each(bar, &table->bars) {
-		place = MAX(place, text_length(bar->place));
-		name = MAX(name, text_length(bar->name) + bar->and_others * AND_OTHERS.len);
+		place = MAX(place, text_width(bar->place));
+		name = MAX(name, text_width(bar->name) + bar->and_others * AND_OTHERS.len);
 	}
 	if (place) {
 		place = MIN(MAX(place, PLACE), MIN(WIDEST_PLACE, room * 2 / 5));
@@ -166,7 +168,7 @@ void bars_print(const struct bar_style *style, const struct bar_table *table)
 		output_repeat(out, '*', stars);
 		output_repeat(out, ' ', layout.bar - stars);
 		print_figures(style, bar, table->sum.amount);
-		if (style->full_names && text_length(bar->name) > layout.name)
+		if (style->full_names && text_width(bar->name) > layout.name)
 			output_printf(out, "  %.*s", STR_FMT(bar->name));
 		output_char(out, '\n');
 	}
