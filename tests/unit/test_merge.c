@@ -54,10 +54,12 @@ static const char *random_run(struct job *job, uint64_t *seed, unsigned pointer,
 	}
 	for (unsigned i = 0; i < 10; i++) {
 		uint32_t count = (uint32_t)random_next(seed);
+		/* Some lie in a library, which does not move with the program. */
+		uint64_t base = i % 4 ? low : 0x40000800 + 4096 * random_below(seed, 3);
 
 		output_uint(&out, GNU_TAG_ARC, 1, big);
-		output_uint(&out, low + 16 * random_below(seed, 4), pointer, big);
-		output_uint(&out, low + 100 + random_below(seed, 4), pointer, big);
+		output_uint(&out, base + 16 * random_below(seed, 4), pointer, big);
+		output_uint(&out, base + 100 + random_below(seed, 4), pointer, big);
 		output_uint(&out, count, 4, big);
 		job->totals[RECORD_ARC] += count;
 	}
