@@ -133,7 +133,7 @@ static void start_counting(struct chain_counts *counts, unsigned workers)
 	if (counts->batch.n >= BATCH_WORDS)
 		reserve(distinct);
 	counts->size = distinct->list.n * sizeof(struct counted_chain) +
-		       distinct->places.numbers.n * sizeof(uint32_t);
+		       chain_places_size(&distinct->places);
 	distinct->batch = counts->batch;
 	counts->batch = emptied;
 	counts->counting = parallel_start(distinct->batch.n > 0, workers, count_batch, distinct);

@@ -57,6 +57,11 @@ void chain_places_add(struct chain_places *places, struct chain_owner owner, con
 	vec_add(&places->numbers, NO_ID);
 }
 
+size_t chain_places_size(const struct chain_places *places)
+{
+	return places->numbers.n * sizeof(uint32_t) + places->distinct.keys.n * sizeof(struct pair);
+}
+
 void chain_places_free(struct chain_places *places)
 {
 	pairs_free(&places->distinct);

@@ -21,6 +21,8 @@ struct chain_places {
 void chain_places_add(struct chain_places *places, struct chain_owner owner, const uint64_t *words,
 		      size_t n);
 struct chain_place chain_places_get(const struct chain_places *places, uint32_t number);
+/* About how many bytes they take. */
+size_t chain_places_size(const struct chain_places *places);
 void chain_places_free(struct chain_places *places);
 
 #endif
