@@ -145,8 +145,7 @@ void chain_counts_add(struct chain_counts *counts, struct chain_owner owner, con
 	size_t end = counts->batch.n + HEADER_WORDS + n;
 
 	vec_reserve(&counts->batch, end + AHEAD_WORDS);
-	/* The other thread has read this memory. If it is on another chip, each store would wait.
-	 */
+	/* The other thread has read this memory. From another chip, each store would wait. */
 	for (size_t at = counts->batch.n; at < end; at += CACHE_LINE / sizeof(*words))
 		prefetch_to_write(&counts->batch.v[at + AHEAD_WORDS]);
 

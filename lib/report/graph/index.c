@@ -48,9 +48,10 @@ static size_t print_cell(const struct graph_view *view, const struct index_layou
 		output_repeat(out, ' ', BSD_NAME_WIDTH - name.len);
 	else if (bsd && name.len > BSD_NAME_WIDTH)
 		output_char(out, ' ');
-	output_free(&scratch);
 	/* gprof counts bytes. */
-	return stop + (layout->name_width == SIZE_MAX ? name.len : text_width(name));
+	stop += layout->name_width == SIZE_MAX ? name.len : text_width(name);
+	output_free(&scratch);
+	return stop;
 }
 
 /* To fit a terminal, long names get fewer and wider columns. */
