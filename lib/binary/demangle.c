@@ -3,6 +3,7 @@
 #include <libiberty/demangle.h>
 
 #include "base/escape.h"
+#include "binary/rust_escapes.h"
 
 enum {
 	/* The demangler works on the stack, and a short name can stand for an enormous one. */
@@ -114,8 +115,10 @@ static void run_demangler(void *context)
 	if (job->raw.p[1] == 'R' || rust_hash(job->raw).len)
 		job->demangled =
 			rust_demangle_callback(job->raw.p, DEMANGLE_OPTIONS, collect, demangler);
-	if (job->demangled)
+	if (job->demangled) {
+		rust_decode_escapes(&demangler->printed);
 		return;
+	}
 	demangler->printed.buffer.n = 0;
 
 	struct demangle_component *tree = marked_tree(job);

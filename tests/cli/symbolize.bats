@@ -130,6 +130,13 @@ a::f [h2222222222234567]'
 	same "$(sample_symbols a.out 'relax|outer' | prof-symbolize | functions)" $'m::relax\nouter'
 }
 
+@test "Rust's default mangling gives letters beyond ASCII, and the escapes after them" {
+	# shellcheck disable=SC2016
+	printf '%016x T %s\n' 16 '_ZN1e8caf$ue9$17h0123456789abcdefE' 48 end \
+		32 '_ZN42_$LT$$u5f62$$u1d49c$$LT$T$GT$$u20$r..S$GT$1f17h0123456789abcdefE' >nm.txt
+	same "$({ sample 0x10 && sample 0x20; } | prof-symbolize -S nm.txt | cut -s -f7)" $'e::café\n<形𝒜<T> r::S>::f'
+}
+
 @test "Thumb symbols are odd, and mapping symbols are no functions" {
 	echo 'int first(void) { return 0x12345678; } int second(void) { return 2; }' >a.c
 	arm-linux-gnueabihf-gcc -mthumb -mfloat-abi=soft -mcpu=cortex-m0 -nostdlib -static -Wl,-e,first a.c
