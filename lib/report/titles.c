@@ -102,15 +102,25 @@ void print_flat_legend(const struct measure *measure, size_t columns, struct out
 		print_terms(of_arcs, ARRAY_SIZE(of_arcs), columns, out);
 }
 
-void print_graph_legend(const struct measure *measure, size_t columns, struct output *out)
+void print_graph_legend(const struct measure *measure, bool has_times, bool has_counts,
+			size_t columns, struct output *out)
 {
-	static const char *const terms[][2] = {
+	static const char *const with_times[][2] = {
 		{ "% time", "The share of all samples that is in the function or its callees." },
 		{ "self", "The time in its own code. On other lines, the part of the callee's "
 			  "own time that belongs to that caller." },
 		{ "children", "Likewise for the time further down." },
+	};
+	static const char *const without_times[][2] = {
+		{ "% time",
+		  "The share of all samples that is in the function or its callees. On other lines, "
+		  "the part of the callee's share that belongs to that caller." },
+	};
+	static const char *const called[][2] = {
 		{ "called", "Calls from others, and after a \"+\" from itself. On other lines, "
 			    "that caller's calls over all the callee's." },
+	};
+	static const char *const name[][2] = {
 		{ "name", "With the number of its entry, in parentheses if that is not shown. "
 			  "<spontaneous> means that no caller is known." },
 	};
@@ -119,12 +129,18 @@ void print_graph_legend(const struct measure *measure, size_t columns, struct ou
 			"Its callers are above that line, and its callees are below.",
 			columns, out);
 	output_char(out, '\n');
-	print_terms(terms, ARRAY_SIZE(terms), columns, out);
+	if (has_times)
+		print_terms(with_times, ARRAY_SIZE(with_times), columns, out);
+	else
+		print_terms(without_times, ARRAY_SIZE(without_times), columns, out);
+	if (has_counts)
+		print_terms(called, ARRAY_SIZE(called), columns, out);
+	print_terms(name, ARRAY_SIZE(name), columns, out);
 	if (!measure->has_stacks)
 		print_paragraph(
 			"A caller's part is an estimate, which takes all calls to cost the same. "
 			"Functions that call one another form a cycle, which counts as one "
 			"callee and has an entry that lists its members. Calls inside it show "
-			"only a count.",
+			"no time.",
 			columns, out);
 }

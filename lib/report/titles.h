@@ -14,6 +14,7 @@ void print_granularity(const struct measure *measure, const char *if_none, struc
 
 /* What the columns of each report mean, in lines of at most @columns unless that is 0. */
 void print_flat_legend(const struct measure *measure, size_t columns, struct output *out);
-void print_graph_legend(const struct measure *measure, size_t columns, struct output *out);
+void print_graph_legend(const struct measure *measure, bool has_times, bool has_counts,
+			size_t columns, struct output *out);
 
 #endif

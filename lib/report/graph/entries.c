@@ -315,5 +315,6 @@ void graph_print_entries(const struct graph_view *view, const struct graph_optio
 	print_heading(&layout, out);
 	graph_print_batches(view, print_entry, &layout, out);
 	if (options->legend)
-		print_graph_legend(measure, layout.columns, out);
+		print_graph_legend(measure, layout.has_times, layout.has_counts, layout.columns,
+				   out);
 }
