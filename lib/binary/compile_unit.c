@@ -188,7 +188,7 @@ void compile_unit_load(struct compile_unit *unit, const struct dwarf_file *dwarf
 	if (split_name && split_file_is_safe(unit, split_name, dwarf->path))
 		dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 	if (split_name && !split.cu && !unit->damage)
-		unit->damage = mem_printf("%s was not found", split_name);
+		unit->damage = mem_printf("%s was not found, or libdw cannot read it", split_name);
 	load_calls(unit, split.cu ? &split : &die, binary);
 }
 
