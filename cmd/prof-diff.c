@@ -2,6 +2,7 @@
 
 #include "cli/reporting.h"
 #include "cli/terminal.h"
+#include "name/namesakes.h"
 #include "pipeline/inputs.h"
 #include "pipeline/probe.h"
 #include "report/diff/gate.h"
@@ -66,6 +67,7 @@ struct sides {
 	struct profile profiles[SIDES];
 	struct diff_runs runs[SIDES];
 	bool has_inlined[SIDES];
+	struct strings namesakes; /* the functions that only one side tells apart by file */
 };
 
 static void side_free(struct sides *sides, enum side side)
@@ -122,6 +124,29 @@ static bool can_read_again(const char *path)
 	       (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
+static int read_again(struct request *request, struct cli *cli, struct sides *sides, enum side side)
+{
+	bool folds_inlined = hides_inlined(sides, !side);
+
+	side_free(sides, side);
+	return read_side(request, cli, sides, side, folds_inlined);
+}
+
+/* Whether some namesakes would look like changes unless they are joined. */
+static bool find_namesakes(struct sides *sides)
+{
+	struct strings names[SIDES] = { 0 };
+
+	for (enum side side = OLD; side < SIDES; side++) {
+		vec_each(name, &sides->profiles[side].changed_names)
+			strings_add(&names[side], *name);
+	}
+	namesakes_find(names, &sides->namesakes);
+	strings_free(&names[OLD]);
+	strings_free(&names[NEW]);
+	return sides->namesakes.keys.n;
+}
+
 /* If one side hides its inlined functions, fold the other's. They would look like changes. */
 static int read_sides(struct request *request, struct cli *cli, struct sides *sides)
 {
@@ -132,8 +157,14 @@ static int read_sides(struct request *request, struct cli *cli, struct sides *si
 		if (!can_read_again(cli->operands[OLD]))
 			return error_set(&cli->err, "only the old profile has inlined frames; to "
 						    "compare without them, give it as a file");
-		side_free(sides, OLD);
-		if (read_side(request, cli, sides, OLD, true) < 0)
+		if (read_again(request, cli, sides, OLD) < 0)
+			return -1;
+	}
+	if (can_read_again(cli->operands[OLD]) && can_read_again(cli->operands[NEW]) &&
+	    find_namesakes(sides)) {
+		request->reporting.profile.namesakes = &sides->namesakes;
+		if (read_again(request, cli, sides, OLD) < 0 ||
+		    read_again(request, cli, sides, NEW) < 0)
 			return -1;
 	}
 	for (enum side side = OLD; side < SIDES; side++) {
@@ -165,6 +196,7 @@ static int compare(struct request *request, struct cli *cli)
 	diff_free(&diff);
 	side_free(&sides, OLD);
 	side_free(&sides, NEW);
+	strings_free(&sides.namesakes);
 	return rc;
 }
 

@@ -45,8 +45,9 @@ struct profile_options {
 	struct selection *selection;
 	bool join_builds; /* paths that have one build id are one module */
 	bool fold_templates;
-	bool strip_clones;     /* name functions by name_identity(), for comparing builds */
-	bool full_names;       /* profile_finish() gives the nodes their whole names */
+	bool strip_clones; /* name functions by name_identity(), for comparing builds */
+	const struct strings *namesakes; /* with that, these lose their files too; may be NULL */
+	bool full_names;		 /* profile_finish() gives the nodes their whole names */
 	bool keep_whole_names; /* for the caller's use; the options above need not set it */
 	bool keep_files;       /* remember each node's source files, for profile_match() */
 	bool stack_edges;      /* make edges of stacks and inlined calls too, and measure them */

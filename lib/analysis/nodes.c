@@ -1,6 +1,7 @@
 #include "analysis/nodes.h"
 
 #include "name/fold.h"
+#include "name/namesakes.h"
 
 #define NO_LABEL STR("[no label]")
 
@@ -17,6 +18,8 @@ static struct str changed_name(struct profile *profile, struct str name)
 				     &profile->scratch);
 	if (profile->options.fold_templates)
 		name = name_fold_templates(name, &profile->name);
+	if (profile->options.namesakes)
+		name = namesakes_join(profile->options.namesakes, name);
 	vec_add(&profile->changed_names, arena_copy(&profile->arena, name));
 	return profile->changed_names.v[id];
 }

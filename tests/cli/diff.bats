@@ -429,6 +429,13 @@ Changes in bold are beyond noise.'
 	prof-diff --columns 80 100 900 | grep -F ' libstdc++.s... '
 }
 
+@test "namesakes are joined if only one side tells them apart" {
+	printf 'sample|450|seconds/100|p|0x10|1|leaf [%s]|h.h|3\n' a.c b.c | tabs >called
+	tabs >inlined <<<'sample|900|seconds/100|p|0x10|inline|leaf|h.h|3|p|0x10|1|work|a.c|9'
+	same "$(prof-diff --tsv called inlined | names | xargs -n1 | sort | xargs)" 'leaf work'
+	contains "$(prof-diff --tsv called called)" 'leaf [b.c]'
+}
+
 @test "inlined frames count as their function if the other side cannot show any" {
 	tabs >inlined <<<'sample|900|seconds/100|p|0x10|inline|mix|a.c|3|p|0x10|1|work|a.c|9'
 	tabs >plain <<<'sample|900|seconds/100|p|0x10|1|work|-|-'

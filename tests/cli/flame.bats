@@ -114,6 +114,9 @@ all;rank0;b;leaf|75|25"
 		same "$(prof-flame --base "${pair% *}" "${pair#* }" | frames colors)" $'all|grey\nall;main|grey\nall;main;work|grey'
 	done
 	same "$(prof-flame --base called inlined | frames colors | tail -1)" 'all;main;work;step|grey'
+	# Without lines, and with a file to tell step from a namesake.
+	echo 'sample|4|samples|app|-|-|step [a.c]|-|-|app|-|-|work|-|-|app|-|-|main' | tabs >called
+	same "$(prof-flame --base called inlined | frames colors | tail -1)" 'all;main;work;step|grey'
 }
 
 @test "frames go by line or module, and unknown code names its module" {

@@ -4,6 +4,7 @@
 #include "name/fold.h"
 #include "name/module.h"
 #include "report/diff/units.h"
+#include "report/flame/align.h"
 #include "sink/cpu_time.h"
 
 #define ROOT STR("all")
@@ -11,23 +12,12 @@
 /* A sum that needs more bits than this has overflowed. */
 #define AMOUNT_BITS 120
 
-/* The number of the path that has the parent, name, origin and kind of @key. */
-static uint32_t find_path(struct flame_tree *tree, const struct flame_path *key)
-{
-	uint32_t id = pairs_add(&tree->path_index, (uint64_t)key->origin << 32 | key->parent,
-				(uint64_t)key->name * FLAME_KINDS + key->kind);
-
-	if (id == tree->paths.n)
-		vec_add(&tree->paths, *key);
-	return id;
-}
-
-/* The same for a frame that stands for no code. */
+/* The path of a frame that stands for no code. */
 static uint32_t find_marker(struct flame_tree *tree, uint32_t parent, struct str name)
 {
-	return find_path(tree, &(struct flame_path){ .parent = parent,
-						     .name = strings_add(&tree->names, name),
-						     .kind = FLAME_OTHER });
+	return flame_path_add(tree, &(struct flame_path){ .parent = parent,
+							  .name = strings_add(&tree->names, name),
+							  .kind = FLAME_OTHER });
 }
 
 static bool is_nameless(const struct frame *frame)
@@ -185,7 +175,7 @@ static uint32_t path_of(struct flame_tree *tree, const struct record *rec)
 			continue;
 		if (++depth > FLAME_DEPTH)
 			return find_marker(tree, path, DEEPER);
-		path = find_path(tree, &key);
+		path = flame_path_add(tree, &key);
 	}
 	return path;
 }
@@ -340,42 +330,6 @@ static int add_stackless(struct flame_tree *tree, struct error *err)
 	return stacks_estimate(stackless, &tree->adder, err);
 }
 
-/*
- * One build may inline what the other calls, so make the two one path. If a build cannot show its
- * inlined calls, the other's would look like changes, and go to the function that holds them.
- */
-static void align_inlined(struct flame_tree *tree)
-{
-	bool folds = tree->options.by == BY_FUNCTION &&
-		     !(tree->shows_inlining[OLD] && tree->shows_inlining[NEW]);
-	struct flame_path *old = tree->paths.v;
-	size_t n = tree->paths.n;
-	uint32_t *new_id = mem_zero(n, sizeof(*new_id));
-
-	tree->paths = (__typeof__(tree->paths)){ 0 };
-	pairs_free(&tree->path_index);
-	find_path(tree, old);
-	for (size_t i = 1; i < n; i++) {
-		bool is_inlined = old[i].kind == FLAME_INLINED;
-		struct flame_path key = { .parent = new_id[old[i].parent],
-					  .name = old[i].name,
-					  .origin = old[i].origin,
-					  .kind = is_inlined ? FLAME_CODE : old[i].kind };
-
-		new_id[i] = is_inlined && folds && key.parent ? key.parent : find_path(tree, &key);
-
-		struct flame_path *path = &tree->paths.v[new_id[i]];
-
-		path->samples += old[i].samples;
-		for (enum side side = OLD; side < SIDES; side++) {
-			path->cost[side].self += old[i].cost[side].self;
-			path->cost[side].total += old[i].cost[side].total;
-		}
-	}
-	free(new_id);
-	free(old);
-}
-
 /* Add each path to its callers. add_sample() keeps the root's sums, to check them for overflow. */
 static void add_up(struct flame_tree *tree)
 {
@@ -415,7 +369,7 @@ int flame_tree_finish(struct flame_tree *tree, struct error *err)
 	else if (!tree->has_functions && tree->options.by != BY_MODULE)
 		error_warn(err, "the records have no functions; pipe them through prof-symbolize");
 	if (tree->compared)
-		align_inlined(tree);
+		flame_align_builds(tree, err);
 	add_up(tree);
 	vec_extend(&tree->functions, tree->names.keys.n);
 	vec_each(name, &tree->functions)

@@ -84,6 +84,24 @@ void flame_tree_free(struct flame_tree *tree);
  */
 int flame_tree_finish(struct flame_tree *tree, struct error *err);
 
+/* What tells a path from all others: its parent, origin, name and kind. */
+static inline struct pair flame_path_key(const struct flame_path *path)
+{
+	return (struct pair){ (uint64_t)path->origin << 32 | path->parent,
+			      (uint64_t)path->name * FLAME_KINDS + path->kind };
+}
+
+/* The number of the path that has the key of @path, which is added if there is none. */
+static inline uint32_t flame_path_add(struct flame_tree *tree, const struct flame_path *path)
+{
+	struct pair key = flame_path_key(path);
+	uint32_t id = pairs_add(&tree->path_index, key.a, key.b);
+
+	if (id == tree->paths.n)
+		vec_add(&tree->paths, *path);
+	return id;
+}
+
 static inline struct str flame_whole_name(const struct flame_tree *tree, uint32_t id)
 {
 	return tree->functions.v[id].len ? tree->functions.v[id] : tree->names.keys.v[id];
