@@ -31,7 +31,7 @@ SONAMES = $(eval SONAMES := -DLIBBFD='"$(LIBBFD)"' -DLIBOPCODES='"$(LIBOPCODES)"
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' $(SONAMES) -Ilib -Icmd $(CPPFLAGS)
-ALL_CFLAGS = -std=c17 -pthread -ffunction-sections -fdata-sections -fno-math-errno $(WARNINGS) $(CFLAGS)
+ALL_CFLAGS = -std=c23 -pthread -ffunction-sections -fdata-sections -fno-math-errno $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -pthread $(CFLAGS) -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LIBS = $(call link_$(LINK),$(SMALL_LIBS)) -liberty -lZydis -lm $(LDLIBS)
 
@@ -63,9 +63,12 @@ $(BUILD)/obj/%.o: %.c Makefile $(BUILD)/sonames
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# The block counter is C17, because each target's own compiler builds it, however old that is.
+STANDARD = c17
+$(BUILD)/obj/lib/runtime/sampler/%.o: STANDARD = c23
 $(BUILD)/obj/lib/runtime/%.o: lib/runtime/%.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) -D_GNU_SOURCE -std=c17 -fPIC -fno-stack-protector $(WARNINGS) $(RUNTIME_CFLAGS) \
+	$(CC) -D_GNU_SOURCE -std=$(STANDARD) -fPIC -fno-stack-protector $(WARNINGS) $(RUNTIME_CFLAGS) \
 		$(VISIBILITY) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/cli.a: $(call objects,$(CLI_SOURCES))
@@ -195,10 +198,13 @@ PACKAGES = gcc libc6-dev $(if $(filter yes,$(MULTIARCH)),binutils-multiarch-dev)
 # $(call needs,GOALS,PACKAGES): the packages, if one of the goals is being made.
 needs = $(if $(filter $1,$(MAKECMDGOALS)),$2)
 PACKAGES += $(call needs,demo,libstb-dev) $(call needs,deb check-release,dpkg-dev)
-PACKAGES += $(call needs,check-release,clang git qemu-user) $(call needs,check-fresh,debootstrap)
+PACKAGES += $(call needs,check-release,clang-22 git qemu-user) $(call needs,check-fresh,debootstrap)
 
 $(BUILD)/have-packages: | $(AFTER_DEPS)
 	@command -v $(firstword $(CC)) >/dev/null || missing=" gcc"; \
+	test -n "$$missing" || printf '\043if __GNUC__ < 16 && __clang_major__ < 22\n\043error\n\043endif\n' | \
+		$(CC) -E - >/dev/null 2>&1 || \
+		{ echo "$(CC) is too old; set CC to GCC 16 or clang 22, or a later one" >&2; exit 1; }; \
 	for need in $(BUILD_NEEDS); do \
 		$(CC) $(CPPFLAGS) -DPACKAGE -E -include $${need%:*} -x c /dev/null >/dev/null 2>&1 || \
 			missing="$$missing $${need#*:}"; \

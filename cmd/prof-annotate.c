@@ -28,8 +28,8 @@ static const struct cli_program program = {
 		"Print the source or instructions of a profile's hot functions, with their samples.",
 	.options =
 		(const struct cli_option[]){
-			{ 'a', "instructions", NULL, "show instructions in place of source" },
-			{ OPT_INTERLEAVE, "interleave", NULL,
+			{ 'a', "instructions", nullptr, "show instructions in place of source" },
+			{ OPT_INTERLEAVE, "interleave", nullptr,
 			  "show instructions under their lines" },
 			{ 'l', "min", "PERCENT", "hide functions with less than this share (0.5)" },
 			{ OPT_SORT, "sort", "self|calls|name", "what orders the functions" },
@@ -46,11 +46,12 @@ static const struct cli_program program = {
 			OPTION_COLUMNS,
 			OPTION_FULL_NAMES,
 			OPTION_TSV,
-			{ OPT_HTML, "html", NULL, "print one web page with an index" },
-			{ OPT_COUNTS, "counts", NULL,
+			{ OPT_HTML, "html", nullptr, "print one web page with an index" },
+			{ OPT_COUNTS, "counts", nullptr,
 			  "list how often each function and block ran" },
-			{ OPT_LISTING, "listing", NULL, "list whole files with execution counts" },
-			{ OPT_ALL_LINES, "all-lines", NULL,
+			{ OPT_LISTING, "listing", nullptr,
+			  "list whole files with execution counts" },
+			{ OPT_ALL_LINES, "all-lines", nullptr,
 			  "count every line, not only a block's first" },
 			{ OPT_MIN_COUNT, "min-count", "N",
 			  "in those lists, take less than N as never" },
@@ -62,7 +63,7 @@ static const struct cli_program program = {
 			NO_DEMANGLE_OPTION,
 			NO_STATIC_OPTION,
 			INPUT_DECODER_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 
@@ -72,7 +73,7 @@ struct request {
 	struct annotate_input input;
 	struct search search;
 	struct inputs inputs;
-	const char *names_path; /* of --names, or NULL */
+	const char *names_path; /* of --names, or null */
 	struct strings names;
 	enum color_choice color;
 	bool html, counts, listing;
@@ -181,7 +182,8 @@ static int read_records(struct request *request, struct annotate_input *input, s
 {
 	struct intake intake = { .selection = request->options.selection,
 				 .options.lines = request->reporting.profile.keep_files,
-				 .caller_modules = request->html ? &input->caller_modules : NULL };
+				 .caller_modules =
+					 request->html ? &input->caller_modules : nullptr };
 	struct sink *sink = intake_start(&intake, &request->search, &input->records.tally.sink);
 	int rc = inputs_read(&request->inputs, cli, sink);
 

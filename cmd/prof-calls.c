@@ -22,7 +22,7 @@ static const struct cli_program program = {
 			DEBUG_DIR_OPTION,
 			NO_DEMANGLE_OPTION,
 			NO_STATIC_OPTION,
-			{ 0 },
+			{},
 		},
 };
 
@@ -40,7 +40,7 @@ static int print_calls(const char *path, const struct binary_options *options,
 
 int main(int argc, char **argv)
 {
-	struct search search = { 0 };
+	struct search search = {};
 	struct binary_options *options = &search.options;
 	enum listed_functions listed = LIST_NONE;
 	struct writer writer;
@@ -62,11 +62,11 @@ int main(int argc, char **argv)
 	char **path = cli.operands;
 	bool symbols_alone = options->symbols && listed && !file_is_regular("a.out");
 	int rc = print_calls(*path	     ? *path++
-			     : symbols_alone ? NULL
+			     : symbols_alone ? nullptr
 					     : "a.out",
 			     options, listed, &writer.sink, &cli.err);
 
-	options->symbols = NULL;
+	options->symbols = nullptr;
 	for (; !rc && *path; path++)
 		rc = print_calls(*path, options, listed, &writer.sink, &cli.err);
 	return cli_finish(&cli, writer_close(&writer, rc));

@@ -13,10 +13,10 @@ enum {
 
 static const struct cli_option options[] = {
 	DECODING_OPTIONS,
-	{ OPT_NO_CALLERS, "no-callers", NULL,
+	{ OPT_NO_CALLERS, "no-callers", nullptr,
 	  "keep only the frame that was sampled; unwind nothing" },
 	SEARCH_OPTIONS,
-	{ 0 },
+	{},
 };
 
 static const struct cli_program program = {
@@ -30,10 +30,10 @@ static const struct cli_program program = {
 
 int main(int argc, char **argv)
 {
-	struct gmon_doubts doubts = { 0 };
+	struct gmon_doubts doubts = {};
 	struct decoding decoding = { .options.gmon_doubts = &doubts };
-	struct search search = { 0 };
-	struct input in = { 0 };
+	struct search search = {};
+	struct input in = {};
 	struct writer writer;
 	struct cli cli;
 

@@ -30,11 +30,12 @@ static const struct cli_program program = {
 	.options =
 		(const struct cli_option[]){
 			{ OPT_BY, "by", "function|line|file|module", "what one row stands for" },
-			{ OPT_SHARES, "shares", NULL, "compare shares of each profile, not times" },
+			{ OPT_SHARES, "shares", nullptr,
+			  "compare shares of each profile, not times" },
 			{ OPT_SORT, "sort", "self|total|calls", "which change orders the rows" },
 			{ OPT_FAIL_ABOVE, "fail-above", "PERCENT",
 			  "exit with 3 if a time really grew by this much of OLD" },
-			{ OPT_MARKDOWN, "markdown", NULL,
+			{ OPT_MARKDOWN, "markdown", nullptr,
 			  "print a short report for a pull request" },
 			{ OPT_OLD_BINARY, "old-binary", "FILE", "the program that OLD profiles" },
 			{ OPT_NEW_BINARY, "new-binary", "FILE", "the program that NEW profiles" },
@@ -49,7 +50,7 @@ static const struct cli_program program = {
 			OPTION_COLOR,
 			OPTION_TSV,
 			INPUT_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 
@@ -83,7 +84,7 @@ static int read_side(struct request *request, struct cli *cli, struct sides *sid
 	const char *operand = cli->operands[side];
 	struct profile *profile = &sides->profiles[side];
 	struct inline_folder folder;
-	struct paths paths = { 0 };
+	struct paths paths = {};
 	int rc = list_runs(&paths, operand, &cli->err);
 
 	profile_init(profile, &request->reporting.profile);
@@ -135,7 +136,7 @@ static int read_again(struct request *request, struct cli *cli, struct sides *si
 /* Whether some namesakes would look like changes unless they are joined. */
 static bool find_namesakes(struct sides *sides)
 {
-	struct strings names[SIDES] = { 0 };
+	struct strings names[SIDES] = {};
 
 	for (enum side side = OLD; side < SIDES; side++) {
 		vec_each(name, &sides->profiles[side].changed_names)
@@ -183,8 +184,8 @@ static int read_sides(struct request *request, struct cli *cli, struct sides *si
 /* Returns 1 for a regression. */
 static int compare(struct request *request, struct cli *cli)
 {
-	struct sides sides = { 0 };
-	struct diff diff = { 0 };
+	struct sides sides = {};
+	struct diff diff = {};
 	int rc = read_sides(request, cli, &sides);
 
 	if (!rc)
@@ -235,7 +236,7 @@ static void take_options(struct request *request, struct cli *cli)
 
 int main(int argc, char **argv)
 {
-	struct strings warnings = { 0 };
+	struct strings warnings = {};
 	struct request request = { .reporting.profile.strip_clones = true,
 				   .inputs.warnings = &warnings };
 	struct cli cli;

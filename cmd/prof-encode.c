@@ -20,10 +20,10 @@ static const struct cli_program program = {
 		(const struct cli_option[]){
 			ENCODING_OPTION("|order"),
 			{ OPT_UNIT, "unit", "NAME", "keep only the samples of this unit" },
-			{ OPT_FULL_NAMES, "full-names", NULL,
+			{ OPT_FULL_NAMES, "full-names", nullptr,
 			  "do not shorten the names in folded stacks" },
 			INPUT_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 
@@ -87,7 +87,7 @@ static int write_order(struct tally *tally, const struct inputs *inputs, struct 
 		       struct error *err)
 {
 	struct order_options options = {
-		.binary = inputs->binaries.n ? inputs->binaries.v[0] : NULL,
+		.binary = inputs->binaries.n ? inputs->binaries.v[0] : nullptr,
 		.symbols = inputs->symbols,
 		.debug_dir = inputs->debug_dir,
 	};
@@ -123,7 +123,7 @@ static int write_other(struct cli *cli, struct request *request)
 
 int main(int argc, char **argv)
 {
-	struct request request = { 0 };
+	struct request request = {};
 	struct cli cli;
 
 	cli_init(&cli, &program, argc, argv);

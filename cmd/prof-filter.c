@@ -25,16 +25,16 @@ static const struct cli_program program = {
 			  "give the time of the frames that match to their callers" },
 			{ KEY(FILTER_SHOW), "show", "PATTERN",
 			  "hide all frames but those that match" },
-			{ KEY(FILTER_REVERSE), "reverse", NULL,
+			{ KEY(FILTER_REVERSE), "reverse", nullptr,
 			  "turn each stack over, for a bottom-up view" },
-			{ KEY(FILTER_COLLAPSE_RECURSION), "collapse-recursion", NULL,
+			{ KEY(FILTER_COLLAPSE_RECURSION), "collapse-recursion", nullptr,
 			  "keep one frame for a recursion" },
-			{ KEY(FILTER_FOLD_CLONES), "fold-clones", NULL,
+			{ KEY(FILTER_FOLD_CLONES), "fold-clones", nullptr,
 			  "count clones and OpenMP regions as their function" },
-			{ KEY(FILTER_FOLD_TEMPLATES), "fold-templates", NULL,
+			{ KEY(FILTER_FOLD_TEMPLATES), "fold-templates", nullptr,
 			  "count instances as their template" },
 			INPUT_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 
@@ -42,7 +42,7 @@ static void add_step(struct filter *filter, enum filter_kind kind, struct inputs
 		     struct cli *cli)
 {
 	bool has_pattern = kind < FILTER_REVERSE;
-	struct error err = { 0 };
+	struct error err = {};
 
 	if (filter_add(filter, kind, &cli->arg, has_pattern, &err) < 0)
 		cli_misuse(cli, "%s", err.text);
@@ -58,8 +58,8 @@ static void add_step(struct filter *filter, enum filter_kind kind, struct inputs
 
 static int run(struct filter *filter, struct inputs *inputs, struct cli *cli, struct sink *out)
 {
-	struct meter all = { 0 }, kept = { 0 };
-	struct output shares = { 0 };
+	struct meter all = {}, kept = {};
+	struct output shares = {};
 	bool tells_share = isatty(STDERR_FILENO);
 	struct sink *in = filter_open(filter, tells_share ? meter_init(&kept, out) : out);
 	int rc = inputs_read(inputs, cli, tells_share ? meter_init(&all, in) : in);
@@ -77,8 +77,8 @@ static int run(struct filter *filter, struct inputs *inputs, struct cli *cli, st
 
 int main(int argc, char **argv)
 {
-	struct filter filter = { 0 };
-	struct inputs inputs = { 0 };
+	struct filter filter = {};
+	struct inputs inputs = {};
 	struct writer writer;
 	struct cli cli;
 

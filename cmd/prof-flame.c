@@ -19,11 +19,12 @@ static const struct cli_program program = {
 		(const struct cli_option[]){
 			{ OPT_BASE, "base", "FILE",
 			  "colour by the change from this older profile" },
-			{ OPT_SHARES, "shares", NULL, "compare shares of each profile, not times" },
+			{ OPT_SHARES, "shares", nullptr,
+			  "compare shares of each profile, not times" },
 			{ OPT_BY, "by", "function|line|file|module|label=KEY",
 			  "what one frame stands for" },
 			{ OPT_TITLE, "title", "TEXT", "the graph's heading" },
-			{ OPT_ICICLE, "icicle", NULL, "put the root at the top" },
+			{ OPT_ICICLE, "icicle", nullptr, "put the root at the top" },
 			{ OPT_SORT, "sort", "name|total", "what orders a frame's callees" },
 			OPTION_MIN,
 			{ OPT_TOP, "top", "N", "draw only the N widest frames" },
@@ -33,9 +34,10 @@ static const struct cli_program program = {
 			  "leave out the stacks that have a match; may be repeated" },
 			OPTION_UNIT,
 			OPTION_FOLD_TEMPLATES,
-			{ OPT_WHOLE_NAMES, "full-names", NULL, "put whole names in all tooltips" },
+			{ OPT_WHOLE_NAMES, "full-names", nullptr,
+			  "put whole names in all tooltips" },
 			INPUT_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 
@@ -51,7 +53,7 @@ static bool reads_stdin(char **operands)
 static int read_tree(struct inputs *inputs, struct cli *cli, const char *base,
 		     struct flame_tree *tree)
 {
-	if (base && inputs_read_side(inputs, cli, base, NULL, &tree->sink) < 0)
+	if (base && inputs_read_side(inputs, cli, base, nullptr, &tree->sink) < 0)
 		return -1;
 	if (base && flame_tree_finish(tree, &cli->err) < 0)
 		return error_prefix(&cli->err, "%s", base);
@@ -61,9 +63,9 @@ static int read_tree(struct inputs *inputs, struct cli *cli, const char *base,
 int main(int argc, char **argv)
 {
 	struct reporting reporting = { .min_percent = DEFAULT_MIN_PERCENT };
-	struct flame_options options = { 0 };
-	struct inputs inputs = { 0 };
-	const char *base = NULL;
+	struct flame_options options = {};
+	struct inputs inputs = {};
+	const char *base = nullptr;
 	struct flame_tree tree;
 	struct cli cli;
 

@@ -11,7 +11,7 @@ static int print_reports(struct request *request, struct cli *cli)
 	view_init(&whole);
 
 	int rc = dataset_load(&data, request,
-			      dataset_can_bypass(request) ? &whole.profile.sink : NULL, cli);
+			      dataset_can_bypass(request) ? &whole.profile.sink : nullptr, cli);
 
 	if (!rc && !reports)
 		reports = data.default_reports & ~request->suppressed;

@@ -34,7 +34,7 @@ static const struct cli_program program = {
 			OPTION_TOP,
 			OPTION_MIN,
 			{ OPT_SORT, "sort", "self|total", "which time orders the entries" },
-			{ OPT_ZEROS, "zeros", NULL, "list what never ran, too" },
+			{ OPT_ZEROS, "zeros", nullptr, "list what never ran, too" },
 			OPTION_BY,
 			OPTION_DROP_ARC,
 			OPTION_UNIT,
@@ -43,11 +43,11 @@ static const struct cli_program program = {
 			OPTION_COLUMNS,
 			{ OPT_LAYOUT, "layout", "plain|gprof|bsd", "whose layout the report has" },
 			{ OPT_PART, "part", "entries|index", "print only this part of the report" },
-			{ OPT_DOT, "dot", NULL, "print a drawing for Graphviz" },
-			{ OPT_LEGEND, "legend", NULL, "explain the columns" },
+			{ OPT_DOT, "dot", nullptr, "print a drawing for Graphviz" },
+			{ OPT_LEGEND, "legend", nullptr, "explain the columns" },
 			OPTION_TSV,
 			INPUT_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 

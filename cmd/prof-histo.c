@@ -38,11 +38,11 @@ static const struct cli_program program = {
 			OPTION_COLUMNS,
 			OPTION_FULL_NAMES,
 			OPTION_TSV,
-			{ OPT_STREAM, "stream", NULL,
+			{ OPT_STREAM, "stream", nullptr,
 			  "print the reassigned records, not a report" },
-			{ OPT_WHOLE, "whole", NULL, "round their counts, and keep the total" },
+			{ OPT_WHOLE, "whole", nullptr, "round their counts, and keep the total" },
 			INPUT_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 

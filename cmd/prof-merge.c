@@ -26,11 +26,11 @@ static const struct cli_program program = {
 			  "add to FILE under a lock, creating it if need be" },
 			{ OPT_BY, "by", "function|line|address",
 			  "drop what is finer, to add up different builds" },
-			{ OPT_FORCE, "force", NULL,
+			{ OPT_FORCE, "force", nullptr,
 			  "go on though the profiles are of different builds" },
 			{ 'j', "jobs", "N", "use N threads, not one for each processor" },
 			DECODING_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 
@@ -80,7 +80,7 @@ static void drop_input(struct paths *paths, const char *into)
 
 int main(int argc, char **argv)
 {
-	struct gmon_doubts doubts = { 0 };
+	struct gmon_doubts doubts = {};
 	struct request request = {
 		.decoding.options.gmon_doubts = &doubts,
 		.options = { .by = BY_ADDRESS, .progress = progress_show },

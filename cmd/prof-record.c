@@ -31,7 +31,7 @@ static const struct cli_program program = {
 			  "samples in each second of CPU time; 250 by default" },
 			{ OPT_LABEL, "label", "process|thread|comm|time",
 			  "make this label a root of flame graphs; may be repeated" },
-			{ 0 },
+			{},
 		},
 };
 
@@ -98,7 +98,7 @@ static int start_command(struct record_job *job, const char *sampler)
 {
 	char *setting = rings_setting(&job->rings, sampler),
 	     *path = program_find(*job->cli.operands);
-	const char *obstacle = path ? program_obstacle(path) : NULL;
+	const char *obstacle = path ? program_obstacle(path) : nullptr;
 
 	if (obstacle)
 		suggest_perf(job, mem_printf("%s %s, so it cannot be sampled", *job->cli.operands,
@@ -122,7 +122,7 @@ static int write_profile(struct record_job *job, struct recorder *recorder, cons
 {
 	uint64_t cpu_time = job->command.cpu_time;
 	const char *shortfall = recorder_shortfall(recorder, cpu_time);
-	struct output text = { 0 };
+	struct output text = {};
 	struct writer writer;
 
 	if (shortfall && !job->warned)
@@ -165,7 +165,7 @@ int main(int argc, char **argv)
 {
 	struct record_job job = { .rings.fd = -1 };
 	struct error *err = &job.cli.err;
-	char *sampler = NULL;
+	char *sampler = nullptr;
 
 	command_init(&job.command);
 	cli_init(&job.cli, &program, argc, argv);

@@ -22,7 +22,7 @@ static const struct cli_program program = {
 			OPTION_ONLY,
 			OPTION_EXCLUDE,
 			{ OPT_SORT, "sort", "self|total|calls|name", "what orders the rows" },
-			{ OPT_ZEROS, "zeros", NULL, "list what never ran, too" },
+			{ OPT_ZEROS, "zeros", nullptr, "list what never ran, too" },
 			{ OPT_SPREAD, "spread", "[KEY]",
 			  "show least, mean and greatest time over files, or this label" },
 			OPTION_UNIT,
@@ -31,10 +31,10 @@ static const struct cli_program program = {
 			OPTION_FULL_NAMES,
 			OPTION_COLUMNS,
 			{ OPT_LAYOUT, "layout", "plain|gprof|bsd", "whose layout the report has" },
-			{ OPT_LEGEND, "legend", NULL, "explain the columns" },
+			{ OPT_LEGEND, "legend", nullptr, "explain the columns" },
 			OPTION_TSV,
 			INPUT_OPTIONS,
-			{ 0 },
+			{},
 		},
 };
 
@@ -85,9 +85,9 @@ static void take_options(struct cli *cli, struct reporting *reporting, struct in
 
 int main(int argc, char **argv)
 {
-	struct reporting reporting = { 0 };
-	struct flat_options options = { 0 };
-	struct inputs inputs = { 0 };
+	struct reporting reporting = {};
+	struct flat_options options = {};
+	struct inputs inputs = {};
 	struct profile profile;
 	struct cli cli;
 

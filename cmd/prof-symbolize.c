@@ -13,23 +13,23 @@ static const struct cli_program program = {
 	.summary = "Give the frames of the stream on standard input their functions and lines.",
 	.options =
 		(const struct cli_option[]){
-			{ 'l', "lines", NULL, "add source files and lines" },
-			{ 'i', "inlines", NULL, "add lines, and frames for inlined calls" },
+			{ 'l', "lines", nullptr, "add source files and lines" },
+			{ 'i', "inlines", nullptr, "add lines, and frames for inlined calls" },
 			{ 'S', "symbols", "FILE",
 			  "take the main program's symbols from nm's output or a linker map" },
-			{ OPT_FULL_PATHS, "full-paths", NULL,
+			{ OPT_FULL_PATHS, "full-paths", nullptr,
 			  "give source files their absolute paths" },
 			SEARCH_OPTIONS,
 			NO_DEMANGLE_OPTION,
 			NO_STATIC_OPTION,
-			{ 0 },
+			{},
 		},
 };
 
 int main(int argc, char **argv)
 {
-	struct symbolize_options options = { 0 };
-	struct search search = { 0 };
+	struct symbolize_options options = {};
+	struct search search = {};
 	struct writer writer;
 	struct cli cli;
 

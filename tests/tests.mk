@@ -13,7 +13,7 @@ TEST_PACKAGES += chromium graphviz valgrind strace zsh fish bash-completion dpkg
 TEST_PACKAGES += xz-utils zstd bzip2 time golang-go dwz binutils-gold
 PERF_PACKAGE = $(if $(shell grep -s ^ID=ubuntu /etc/os-release),linux-tools-generic,linux-perf)
 TEST_PACKAGES += $(PERF_PACKAGE)
-LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
+LINT_PACKAGES = clang-format-22 clang-tidy-22 shellcheck mandoc
 
 # `make deps GOAL` installs what GOAL needs, and `make deps` alone what the tests need.
 PACKAGES += $(call needs,test check sanitize sanitize-threads,$(TEST_PACKAGES)) $(call needs,lint,$(LINT_PACKAGES))
@@ -50,16 +50,16 @@ sanitize-threads: | $(AFTER_DEPS)
 	@BATS_FILES=tests/cli/threads.bats setarch -R tests/run $(BUILD)/sanitize-threads
 
 format:
-	@clang-format -i $(C_FILES) $(FIXTURE_C_FILES)
+	@clang-format-22 -i $(C_FILES) $(FIXTURE_C_FILES)
 
 $(BUILD)/lint/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(BUILD)/have-packages
 	@echo "lint $<"
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -fsyntax-only $<
-	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=c17 2>/dev/null
+	@clang-tidy-22 --quiet $< -- $(ALL_CPPFLAGS) -std=c23 2>/dev/null
 	@mkdir -p $(@D) && touch $@
 
 lint: $(C_SOURCES:%.c=$(BUILD)/lint/%.ok)
-	@clang-format --dry-run -Werror $(C_FILES) $(FIXTURE_C_FILES)
+	@clang-format-22 --dry-run -Werror $(C_FILES) $(FIXTURE_C_FILES)
 	shellcheck -x $(SHELL_FILES)
 	mandoc -T lint -W warning man/*.[1-9]
 

@@ -20,9 +20,9 @@ enum {
 
 static const struct cli_option common_options[] = {
 	{ 'o', "output", "FILE", "write to FILE, whole or not at all" },
-	{ 'h', "help", NULL, "print this help" },
-	{ OPT_VERSION, "version", NULL, "print the version" },
-	{ 0 },
+	{ 'h', "help", nullptr, "print this help" },
+	{ OPT_VERSION, "version", nullptr, "print the version" },
+	{},
 };
 
 static const struct cli_option *common_options_of(const struct cli_program *program)
@@ -45,8 +45,8 @@ static int argument_kind(const struct cli_option *option)
 static void add_options(struct cli *cli, const struct cli_option *option)
 {
 	for (; option->name; option++) {
-		vec_add(&cli->long_options,
-			(struct option){ option->name, argument_kind(option), NULL, option->key });
+		vec_add(&cli->long_options, (struct option){ option->name, argument_kind(option),
+							     nullptr, option->key });
 		if (!has_letter(option))
 			continue;
 		output_char(&cli->short_options, (char)option->key);
@@ -64,7 +64,7 @@ void cli_init(struct cli *cli, const struct cli_program *program, int argc, char
 	add_options(cli, program->options);
 	add_options(cli, common_options_of(program));
 	output_char(&cli->short_options, '\0');
-	vec_add(&cli->long_options, (struct option){ 0 });
+	vec_add(&cli->long_options, (struct option){});
 }
 
 static void print_options(struct output *out, const struct cli_option *option)
@@ -84,11 +84,11 @@ static void print_options(struct output *out, const struct cli_option *option)
 	}
 }
 
-static _Noreturn void print_and_exit(struct cli *cli, int key)
+[[noreturn]] static void print_and_exit(struct cli *cli, int key)
 {
 	const struct cli_program *program = cli->program;
 
-	cli->output_path = NULL;
+	cli->output_path = nullptr;
 	if (key == OPT_VERSION) {
 		output_printf(&cli->out, "%s (proftools) %s\n", program->name, PROF_VERSION);
 	} else {
@@ -136,7 +136,7 @@ const char *cli_implied_input(struct cli *cli, const char *path)
 static int next_option(struct cli *cli)
 {
 	int key = getopt_long(cli->argc, cli->argv, cli->short_options.buffer.v,
-			      cli->long_options.v, NULL);
+			      cli->long_options.v, nullptr);
 	const char *word = cli->argv[optind - 1];
 
 	if (key == 'h' || key == OPT_VERSION)
@@ -156,7 +156,7 @@ int cli_next(struct cli *cli)
 	int key;
 
 	while ((key = next_option(cli)) == 'o' && !cli->program->no_output_option)
-		cli->output_path = strcmp(optarg, "-") != 0 ? optarg : NULL;
+		cli->output_path = strcmp(optarg, "-") != 0 ? optarg : nullptr;
 	if (key < 0) {
 		cli->operands = cli->argv + optind;
 		if (cli->output_path)
@@ -218,7 +218,7 @@ void cli_writes_stream(struct cli *cli)
 
 int cli_read_stream(struct cli *cli, const char *path, struct sink *sink)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	int rc = input_open(&in, path, &cli->err);
 
 	if (!rc)

@@ -21,8 +21,8 @@ enum {
 
 struct cli_option {
 	int key;	  /* its letter, if it has one */
-	const char *name; /* NULL ends the table */
-	/* NULL for a flag. "a|b|c" lists the choices, and "[ARG]" is optional. */
+	const char *name; /* Null ends the table */
+	/* Null for a flag. "a|b|c" lists the choices, and "[ARG]" is optional. */
 	const char *arg;
 	const char *help;
 };
@@ -42,9 +42,9 @@ struct cli {
 	const struct cli_program *program;
 	struct error err;
 	struct output out;	 /* standard output, or with -o the bytes for that file */
-	const char *output_path; /* of -o, or NULL */
+	const char *output_path; /* of -o, or null */
 	const char *arg;	 /* of the option that cli_next() returned */
-	char **operands;	 /* ended by NULL; set once cli_next() has returned 0 */
+	char **operands;	 /* ended by null; set once cli_next() has returned 0 */
 	struct overwrite overwrite;
 
 	VEC(const char *) inputs; /* the operands, and the options that name a FILE */
@@ -70,7 +70,7 @@ double cli_percent(struct cli *cli);
 unsigned cli_choice(struct cli *cli);
 
 /* Print the cause and the usage line, and exit with status 2. */
-_Noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) [[noreturn]] void cli_misuse(struct cli *cli, const char *format, ...);
 
 /* Start the output stream, before waiting for input. A failure ends it with "#error". */
 void cli_writes_stream(struct cli *cli);

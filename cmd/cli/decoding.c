@@ -4,7 +4,7 @@
 static const struct format *readable_format(struct cli *cli)
 {
 	const struct format *format = format_by_name(cli->arg);
-	struct output names = { 0 };
+	struct output names = {};
 
 	if (format && format->read)
 		return format;

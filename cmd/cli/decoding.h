@@ -28,7 +28,7 @@ enum {
 	{ OPT_COMM, "comm", "PATTERN", "keep only the samples of threads whose names match" }, \
 	{ OPT_TIME, "time", "FROM-TO", "keep only these seconds, counted from the first sample" }, \
 	{ OPT_LABEL, "label", "file|process|thread|comm|time", "label each record; may be repeated" }, \
-	{ OPT_SALVAGE, "salvage", NULL, "keep the whole records before any damage" }, \
+	{ OPT_SALVAGE, "salvage", nullptr, "keep the whole records before any damage" }, \
 	{ OPT_FORMAT, "format", "FORMAT", "read this format, whatever the content" }, \
 	{ OPT_POINTER, "pointer", "32|64", "bits in an address of the profiled program" }, \
 	{ OPT_RATE, "rate", "HZ", "samples in a second, whatever the file says" }, \

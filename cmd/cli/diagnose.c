@@ -16,7 +16,7 @@ enum {
 static const char *program_name = "proftools";
 static bool on_stream;
 
-/* Write the strings in @parts, ended by NULL, as one line. */
+/* Write the strings in @parts, ended by null, as one line. */
 static void write_line(int fd, const char *const *parts)
 {
 	char line[LINE_MAX_SIZE + 32], *to = line;
@@ -31,13 +31,13 @@ static void write_line(int fd, const char *const *parts)
 
 void diagnose(const char *text)
 {
-	write_line(STDERR_FILENO, (const char *[]){ program_name, ": ", text, NULL });
+	write_line(STDERR_FILENO, (const char *[]){ program_name, ": ", text, nullptr });
 }
 
 /* A number for where our messages go. The programs of one pipeline mostly have the same. */
 static uint64_t message_destination(void)
 {
-	struct stat status = { 0 };
+	struct stat status = {};
 
 	fstat(STDERR_FILENO, &status);
 	return hash_pair(status.st_ino, status.st_dev ^ (uint64_t)getpgrp() << 32) | 1;
@@ -50,9 +50,10 @@ static void end_stream(const struct error *err)
 
 	*put_hex(destination, message_destination()) = '\0';
 	if (!fstat(STDOUT_FILENO, &status) && S_ISFIFO(status.st_mode))
-		write_line(STDOUT_FILENO, (const char *[]){ PRINTED_WORD " ", destination, NULL });
+		write_line(STDOUT_FILENO,
+			   (const char *[]){ PRINTED_WORD " ", destination, nullptr });
 	write_line(STDOUT_FILENO, (const char *[]){ "#error ", err->relayed ? "" : program_name,
-						    err->relayed ? "" : ": ", err->text, NULL });
+						    err->relayed ? "" : ": ", err->text, nullptr });
 }
 
 void diagnose_failure(const struct error *err)
@@ -60,7 +61,8 @@ void diagnose_failure(const struct error *err)
 	const char *joint = err->relayed ? ": the input is incomplete: " : ": ";
 
 	if (!err->relayed || err->printed_on != message_destination())
-		write_line(STDERR_FILENO, (const char *[]){ program_name, joint, err->text, NULL });
+		write_line(STDERR_FILENO,
+			   (const char *[]){ program_name, joint, err->text, nullptr });
 	if (on_stream && !isatty(STDOUT_FILENO))
 		end_stream(err);
 }
@@ -70,17 +72,15 @@ void diagnose_on_stream(void)
 	on_stream = true;
 }
 
-static void memory_exhausted(int signal)
+static void memory_exhausted(int)
 {
-	(void)signal;
 	diagnose_failure(&(struct error){ .text = "out of memory" });
 	_exit(1);
 }
 
 /* Binaries and perf recordings are mapped, and a page that a file has lost raises SIGBUS. */
-static void mapped_file_shrank(int signal)
+static void mapped_file_shrank(int)
 {
-	(void)signal;
 	diagnose_failure(&(struct error){ .text = "a file was cut short while it was read" });
 	_exit(1);
 }
@@ -88,8 +88,8 @@ static void mapped_file_shrank(int signal)
 void diagnose_init(const char *program)
 {
 	program_name = program;
-	sigaction(MEM_EXHAUSTED, &(struct sigaction){ .sa_handler = memory_exhausted }, NULL);
-	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = mapped_file_shrank }, NULL);
+	sigaction(MEM_EXHAUSTED, &(struct sigaction){ .sa_handler = memory_exhausted }, nullptr);
+	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = mapped_file_shrank }, nullptr);
 	/* Past a file size limit, fail as on a full disk. */
-	sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
+	sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = SIG_IGN }, nullptr);
 }

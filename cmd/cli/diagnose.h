@@ -2,7 +2,6 @@
 #ifndef PROF_CLI_DIAGNOSE_H
 #define PROF_CLI_DIAGNOSE_H
 #include "base/error.h"
-#include <stdbool.h>
 
 void diagnose_init(const char *program);
 

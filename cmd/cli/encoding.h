@@ -11,11 +11,11 @@
 	  "write this format, whatever the name of the file implies" }
 /* clang-format on */
 
-/* The format that the current option, -t, names. NULL for one of its @more_formats. */
+/* The format that the current option, -t, names. Null for one of its @more_formats. */
 const struct format *encoding_format(struct cli *cli);
 
 /*
- * The format for cli->out: @chosen if it is not NULL, or the one that the name after -o implies, or
+ * The format for cli->out: @chosen if it is not null, or the one that the name after -o implies, or
  * the stream. A binary format on a terminal is misuse. Call it before any input is read.
  */
 const struct format *encoding_start(struct cli *cli, const struct format *chosen);

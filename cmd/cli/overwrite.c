@@ -37,7 +37,7 @@ void overwrite_note_arguments(struct overwrite *overwrite, const char *output,
 			      const char *const *arguments, size_t n)
 {
 	struct stat file, input;
-	struct paths files = { 0 };
+	struct paths files = {};
 	struct error ignored; /* the program itself reports an input that cannot be read */
 
 	if (stat(output, &file) < 0 || !S_ISREG(file.st_mode))
@@ -56,7 +56,7 @@ void overwrite_note_arguments(struct overwrite *overwrite, const char *output,
 
 static bool holds_stream(const char *path)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	struct error ignored;
 	struct str head;
 	bool is_stream = !input_open(&in, path, &ignored) &&

@@ -24,13 +24,13 @@ enum {
 	{ OPT_BY, "by", "function|line|file|module|address|label=KEY", "what one row stands for" }
 #define OPTION_UNIT { OPT_UNIT, "unit", "NAME", "only the samples in this unit" }
 #define OPTION_FOLD_TEMPLATES \
-	{ OPT_FOLD_TEMPLATES, "fold-templates", NULL, "add up the instances of a template" }
-#define OPTION_FULL_NAMES { OPT_WHOLE_NAMES, "full-names", NULL, "print whole names, however long" }
+	{ OPT_FOLD_TEMPLATES, "fold-templates", nullptr, "add up the instances of a template" }
+#define OPTION_FULL_NAMES { OPT_WHOLE_NAMES, "full-names", nullptr, "print whole names, however long" }
 #define OPTION_ONLY { OPT_ONLY, "only", "PATTERN", "show only what matches; may be repeated" }
 #define OPTION_EXCLUDE { OPT_EXCLUDE, "exclude", "PATTERN", "hide what matches; may be repeated" }
 #define OPTION_TOP { OPT_TOP, "top", "N", "show only the first N" }
 #define OPTION_MIN { OPT_MIN, "min", "PERCENT", "hide what has less than this share" }
-#define OPTION_TSV { OPT_TSV, "tsv", NULL, "print a header line and plain rows" }
+#define OPTION_TSV { OPT_TSV, "tsv", nullptr, "print a header line and plain rows" }
 #define OPTION_DROP_ARC \
 	{ OPT_DROP_ARC, "drop-arc", "FROM/TO", "ignore the calls between these; may be repeated" }
 #define OPTION_COLUMNS { OPT_LINE_WIDTH, "columns", "N", "fit this width, not the terminal's" }

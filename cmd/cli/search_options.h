@@ -23,11 +23,11 @@ enum {
 	{ OPT_SYSROOT, "sysroot", "DIR", "find modules under this directory" }, \
 	{ OPT_SEARCH_PATH, "search-path", "DIR", "find modules by base name here; may be repeated" }, \
 	DEBUG_DIR_OPTION, \
-	{ OPT_FORCE, "force", NULL, "go on though the profile is of another build" }
+	{ OPT_FORCE, "force", nullptr, "go on though the profile is of another build" }
 #define NO_DEMANGLE_OPTION \
-	{ OPT_RAW_NAMES, "no-demangle", NULL, "keep names as the linker has them" }
+	{ OPT_RAW_NAMES, "no-demangle", nullptr, "keep names as the linker has them" }
 #define NO_STATIC_OPTION \
-	{ OPT_SKIP_STATICS, "no-static", NULL, "count a static function as the global one before it" }
+	{ OPT_SKIP_STATICS, "no-static", nullptr, "count a static function as the global one before it" }
 /* clang-format on */
 
 /* Take the current option, if @key is one of those above. */

@@ -40,7 +40,7 @@ static int open_names(const struct dataset *data, const struct request *request,
 static int annotate(struct dataset *data, struct request *request, enum purpose purpose,
 		    struct cli *cli, struct output *out)
 {
-	struct pipeline pipeline = { 0 };
+	struct pipeline pipeline = {};
 	bool source = purpose == FOR_SOURCE;
 	int names = -1;
 
@@ -50,11 +50,11 @@ static int annotate(struct dataset *data, struct request *request, enum purpose 
 	pipeline_add(&pipeline, "prof-annotate");
 	pipeline_arg(&pipeline, source ? "--listing" : "--counts");
 	pipeline_flag(&pipeline, source && request->all_lines, "--all-lines");
-	pipeline_option(&pipeline, "--top", source ? request->table_length : NULL);
+	pipeline_option(&pipeline, "--top", source ? request->table_length : nullptr);
 	pipeline_option(&pipeline, "--min-count", request->min_count);
 	pipeline_flag(&pipeline, request->raw_names, "--no-demangle");
 	pipeline_flag(&pipeline, request->no_static, "--no-static");
-	pipeline_option(&pipeline, "-S", request->binary ? NULL : request->symbols);
+	pipeline_option(&pipeline, "-S", request->binary ? nullptr : request->symbols);
 	vec_each(directory, &request->source_directories)
 		pipeline_option(&pipeline, "-I", *directory);
 	if (names >= 0)
@@ -102,8 +102,8 @@ static struct output *start_listing(struct listings *listings, struct str title)
 /* Source lines are indented in a listing, so only a title starts with FILE_TITLE. */
 static int write_separate_files(struct str text, struct error *err)
 {
-	struct listings listings = { 0 };
-	struct output *current = NULL;
+	struct listings listings = {};
+	struct output *current = nullptr;
 	int rc = 0;
 
 	while (text.len) {
@@ -135,7 +135,7 @@ int print_source(struct dataset *data, struct request *request, struct cli *cli)
 		return annotate(data, request, FOR_SOURCE, cli, &cli->out);
 	}
 
-	struct output text = { 0 };
+	struct output text = {};
 	int rc = annotate(data, request, FOR_SOURCE, cli, &text);
 
 	if (!rc)

@@ -98,7 +98,7 @@ static int read_code(struct dataset *data, struct inputs *inputs, enum record_ki
 {
 	struct kind_filter filter = { { .record = filter_kind, .next = &data->tally.sink }, kind };
 
-	return inputs_read_code(inputs, cli, kind == RECORD_BLOCK ? "--functions=all" : NULL,
+	return inputs_read_code(inputs, cli, kind == RECORD_BLOCK ? "--functions=all" : nullptr,
 				&filter.sink);
 }
 
@@ -119,7 +119,7 @@ static int read_records(struct dataset *data, struct request *request, struct cl
 static void number_functions(struct dataset *data, const struct error *err)
 {
 	const struct tally *tally = &data->tally;
-	struct whole_names whole = { 0 };
+	struct whole_names whole = {};
 
 	whole_names_add_all(&whole, &tally->facts);
 	data->function_of = mem_zero(tally->frames.n, sizeof(*data->function_of));
@@ -169,7 +169,7 @@ int dataset_load(struct dataset *data, struct request *request, struct sink *byp
 		data->default_reports = REPORT_COUNTS;
 	number_functions(data, &cli->err);
 
-	struct strings unmatched = { 0 };
+	struct strings unmatched = {};
 
 	vec_each(choice, &request->choices) {
 		if (!match_symspec(data, &choice->spec) && *choice->spec.text)

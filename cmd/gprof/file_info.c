@@ -12,21 +12,19 @@ struct record_counts {
 	bool bsd;
 };
 
-static int count_record(struct sink *sink, const struct record *rec, struct error *err)
+static int count_record(struct sink *sink, const struct record *rec, struct error *)
 {
 	struct record_counts *counts = container_of(sink, struct record_counts, sink);
 
-	(void)err;
 	counts->arcs += rec->kind == RECORD_ARC;
 	counts->has_blocks |= rec->kind == RECORD_BLOCK;
 	return 0;
 }
 
-static int count_fact(struct sink *sink, const struct fact *fact, struct error *err)
+static int count_fact(struct sink *sink, const struct fact *fact, struct error *)
 {
 	struct record_counts *counts = container_of(sink, struct record_counts, sink);
 
-	(void)err;
 	if (fact->kind == FACT_HISTOGRAM) {
 		counts->histograms++;
 		counts->bsd |= fact->histogram.origin == ORIGIN_BSD;

@@ -5,7 +5,7 @@
 int print_function_order(struct dataset *data, struct request *request, struct cli *cli,
 			 struct output *out)
 {
-	struct pipeline pipeline = { 0 };
+	struct pipeline pipeline = {};
 
 	pipeline_add(&pipeline, "prof-encode");
 	pipeline_option(&pipeline, "-t", "order");
@@ -41,7 +41,7 @@ static bool add_map_line(struct object_map *map, struct str line)
 
 static int read_map(struct object_map *map, const char *path, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	struct str line;
 	int rc = input_open(&in, path, err);
 
@@ -62,7 +62,7 @@ static int read_map(struct object_map *map, const char *path, struct error *err)
 static void print_file_once(const struct object_map *map, size_t file, bool *printed,
 			    struct output *out)
 {
-	struct arena arena = { 0 };
+	struct arena arena = {};
 
 	if (!printed[file]) {
 		output_str(out, escape(&arena, map->files.keys.v[file]));
@@ -90,8 +90,8 @@ static void print_files(const struct object_map *map, struct str order, struct o
 
 int print_file_order(struct dataset *data, struct request *request, struct cli *cli)
 {
-	struct object_map map = { 0 };
-	struct output order = { 0 };
+	struct object_map map = {};
+	struct output order = {};
 	int rc = read_map(&map, request->object_map, &cli->err);
 
 	if (!rc)

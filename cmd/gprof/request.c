@@ -20,7 +20,7 @@ static const struct cli_program program = {
 	.summary = "Take gprof's command line, and print its reports.",
 	.options =
 		(const struct cli_option[]){
-			{ 'b', "brief", NULL, "leave out the explanations" },
+			{ 'b', "brief", nullptr, "leave out the explanations" },
 			{ 'p', "flat-profile", "[SYMSPEC]", "print the flat profile" },
 			{ 'P', "no-flat-profile", "[SYMSPEC]",
 			  "leave it, or these functions, out" },
@@ -34,12 +34,12 @@ static const struct cli_program program = {
 			  "print source with execution counts" },
 			{ 'J', "no-annotated-source", "[SYMSPEC]",
 			  "leave it, or these functions, out" },
-			{ 'r', "function-ordering", NULL,
+			{ 'r', "function-ordering", nullptr,
 			  "print an order to link the functions in" },
 			{ 'R', "file-ordering", "FILE",
 			  "print an order for the objects in this output of nm" },
-			{ 'i', "file-info", NULL, "count the records of each profile" },
-			{ 's', "sum", NULL, "add up the profiles in gmon.sum" },
+			{ 'i', "file-info", nullptr, "count the records of each profile" },
+			{ 's', "sum", nullptr, "add up the profiles in gmon.sum" },
 			{ 'n', "time", "SYMSPEC", "in the graph, count only the time under these" },
 			{ 'N', "no-time", "SYMSPEC",
 			  "in the graph, leave out the time under these" },
@@ -49,32 +49,33 @@ static const struct cli_program program = {
 			{ 'e', "exclude-graph", "SYMSPEC", "leave these out of the graph" },
 			{ 'E', "exclude-graph-and-time", "SYMSPEC", "-e and -N together" },
 			{ 'k', "drop-arc", "FROM/TO", "ignore the calls between these" },
-			{ 'a', "no-static", NULL,
+			{ 'a', "no-static", nullptr,
 			  "give a static function's time to the one before it" },
-			{ 'c', "static-call-graph", NULL, "add the calls in the machine code" },
-			{ 'z', "display-unused-functions", NULL, "list what never ran, too" },
-			{ 'l', "line", NULL, "give the flat profile by line" },
-			{ OPT_INLINE_FILE_NAMES, "inline-file-names", NULL,
+			{ 'c', "static-call-graph", nullptr, "add the calls in the machine code" },
+			{ 'z', "display-unused-functions", nullptr, "list what never ran, too" },
+			{ 'l', "line", nullptr, "give the flat profile by line" },
+			{ OPT_INLINE_FILE_NAMES, "inline-file-names", nullptr,
 			  "print each function's file and line" },
-			{ 'L', "print-path", NULL, "print source files with their directories" },
-			{ 'T', "traditional", NULL, "use BSD's layout" },
+			{ 'L', "print-path", nullptr, "print source files with their directories" },
+			{ 'T', "traditional", nullptr, "use BSD's layout" },
 			{ 'w', "width", "N", "lay the graph's index out in N columns" },
-			{ 'x', "all-lines", NULL, "repeat a block's count on all its lines" },
+			{ 'x', "all-lines", nullptr, "repeat a block's count on all its lines" },
 			{ 'm', "min-count", "N", "take an execution count below N as never" },
 			{ 't', "table-length", "N", "list the top N lines of each source file" },
 			{ 'I', "directory-path", "DIRS", "find source files in these directories" },
-			{ 'y', "separate-files", NULL, "write each annotated source to NAME-ann" },
+			{ 'y', "separate-files", nullptr,
+			  "write each annotated source to NAME-ann" },
 			{ 'S', "external-symbol-table", "FILE", "take symbols from this file" },
 			{ 'O', "file-format", "auto|magic|bsd|4.4bsd",
 			  "the format of the profiles" },
-			{ OPT_NO_DEMANGLE, "no-demangle", NULL,
+			{ OPT_NO_DEMANGLE, "no-demangle", nullptr,
 			  "keep names as the linker has them" },
 			{ OPT_DEMANGLE, "demangle", "[STYLE]", "demangle them (the default)" },
-			{ 'D', "ignore-non-functions", NULL,
+			{ 'D', "ignore-non-functions", nullptr,
 			  "use only code symbols (the default)" },
 			{ 'd', "debug", "[LEVEL]", "print every record on standard error" },
-			{ 'v', "show-version", NULL, "the same as --version" },
-			{ 0 },
+			{ 'v', "show-version", nullptr, "the same as --version" },
+			{},
 		},
 };
 
@@ -171,7 +172,8 @@ static void take_flag(struct request *request, int key)
 static void take_option(struct request *request, struct cli *cli, int key)
 {
 	/* gprof's "bsd" stands for both of BSD's formats, so there the content has to decide. */
-	static const char *const format_options[] = { NULL, "--format=gmon", NULL, "--format=bsd" };
+	static const char *const format_options[] = { nullptr, "--format=gmon", nullptr,
+						      "--format=bsd" };
 
 	take_flag(request, key);
 	for (size_t i = 0; i < ARRAY_SIZE(symspec_options); i++) {
@@ -263,7 +265,7 @@ void request_parse(struct request *request, struct cli *cli, int argc, char **ar
 {
 	char **expanded = argv;
 
-	*request = (struct request){ 0 };
+	*request = (struct request){};
 	expandargv(&argc, &expanded);
 	if (expanded != argv)
 		request->expanded_argv = expanded;
@@ -277,7 +279,7 @@ void request_parse(struct request *request, struct cli *cli, int argc, char **ar
 		vec_add(&request->profiles, *path);
 	if (!request->profiles.n)
 		vec_add(&request->profiles, "gmon.out");
-	vec_add(&request->profiles, NULL);
+	vec_add(&request->profiles, nullptr);
 	cli->operands = request->profiles.v;
 }
 

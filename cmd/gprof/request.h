@@ -35,14 +35,14 @@ struct choice {
 };
 
 struct request {
-	const char *binary;   /* NULL if -S takes its place */
-	VEC(char *) profiles; /* ended by NULL */
+	const char *binary;   /* Null if -S takes its place */
+	VEC(char *) profiles; /* ended by null */
 	unsigned reports;     /* the enum report bits that were asked for */
 	unsigned suppressed;  /* those that were turned off, as by a bare -P */
 	VEC(struct choice) choices;
 	VEC(const char *) source_directories;
 
-	/* Each is NULL unless it was given. */
+	/* Each is null unless it was given. */
 	const char *symbols, *object_map;
 	const char *format_option;	      /* for prof-decode */
 	const char *min_count, *table_length; /* checked numbers, for prof-annotate */

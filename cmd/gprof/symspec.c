@@ -25,7 +25,7 @@ static void add_function_patterns(struct symspec *spec, struct str function)
 {
 	static const struct naming languages[] = { { .fortran = true }, { .ada = true } };
 	struct str raw = arena_copy(&spec->arena, function);
-	struct demangler demangler = { 0 };
+	struct demangler demangler = {};
 
 	patterns_add(&spec->function, raw.p);
 	for (size_t i = 0; i < ARRAY_SIZE(languages); i++) {
@@ -37,10 +37,10 @@ static void add_function_patterns(struct symspec *spec, struct str function)
 	demangler_free(&demangler);
 }
 
-/* The last colon that is not half of a "::" or within an "[abi:tag]", or NULL. */
+/* The last colon that is not half of a "::" or within an "[abi:tag]", or null. */
 static const char *dividing_colon(const char *text)
 {
-	const char *found = NULL;
+	const char *found = nullptr;
 
 	for (const char *at = text; *at && *at != '['; at++) {
 		if (at[0] == ':' && at[1] == ':')
@@ -73,7 +73,7 @@ const char *symspec_arc_slash(const char *text)
 
 void symspec_init(struct symspec *spec, struct str text)
 {
-	*spec = (struct symspec){ 0 };
+	*spec = (struct symspec){};
 	text = arena_copy(&spec->arena, text);
 	spec->text = text.p;
 

@@ -10,7 +10,7 @@ struct symspec {
 	struct str file;
 	uint64_t line;
 	struct patterns function; /* as it was given, and demangled */
-	/* By function number, which ones it matches. NULL until the profile has been read. */
+	/* By function number, which ones it matches. Null until the profile has been read. */
 	bool *matches;
 	struct arena arena;
 };
@@ -26,7 +26,7 @@ static inline bool symspec_needs_lines(const struct symspec *spec)
 /* Whether @spec matches the function called @name, which has code at @frame's file and line. */
 bool symspec_matches(struct symspec *spec, struct str name, const struct frame *frame);
 
-/* The slash that divides FROM/TO, or NULL. The one in C++'s "operator/" does not count. */
+/* The slash that divides FROM/TO, or null. The one in C++'s "operator/" does not count. */
 const char *symspec_arc_slash(const char *text);
 
 #endif

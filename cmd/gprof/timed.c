@@ -27,7 +27,7 @@ static int print_flat(struct view *whole, struct cli *cli)
 	const struct request *request = whole->request;
 	bool *selection = request_has_choices(request, FOR_FLAT)
 				  ? dataset_selection(whole->data, request, FOR_FLAT)
-				  : NULL;
+				  : nullptr;
 	int rc = 0;
 
 	if (request->lines) {
@@ -64,7 +64,7 @@ static void print_graph_part(struct view *view, struct graph_options options, st
 	bool *included = dataset_matches(view->data, request, FOR_GRAPH, false);
 	bool *excluded = dataset_matches(view->data, request, FOR_GRAPH, true);
 	bool *roots = mem_zero(view->profile.nodes.n, sizeof(*roots));
-	double *weights = view->time ? weights_by_node(view) : NULL;
+	double *weights = view->time ? weights_by_node(view) : nullptr;
 
 	for (size_t i = 0; i < view->profile.nodes.n; i++) {
 		struct node *node = &view->profile.nodes.v[i];
@@ -72,7 +72,7 @@ static void print_graph_part(struct view *view, struct graph_options options, st
 		roots[i] = view_node_is_in(view, i, included);
 		node->hidden = node->excluded = !roots[i] && view_node_is_in(view, i, excluded);
 	}
-	options.from = request_has_choice(request, FOR_GRAPH, false) ? roots : NULL;
+	options.from = request_has_choice(request, FOR_GRAPH, false) ? roots : nullptr;
 	options.caller_weights = weights;
 	start_report(&cli->out);
 	graph_report(&view->profile, &options, &cli->out, &cli->err);
@@ -109,7 +109,7 @@ static int print_graph(struct view *whole, bool flat_inside, struct cli *cli)
 	const struct request *request = whole->request;
 
 	if (!request_has_choices(request, FOR_TIME))
-		return print_graph_view(whole, flat_inside ? whole : NULL, cli);
+		return print_graph_view(whole, flat_inside ? whole : nullptr, cli);
 
 	struct time_choice time = time_choice_make(whole);
 	struct view scaled = { whole->data, request, whole->options, .time = &time };
@@ -119,7 +119,7 @@ static int print_graph(struct view *whole, bool flat_inside, struct cli *cli)
 	int rc = view_fill(&scaled, &cli->err);
 
 	if (!rc)
-		rc = print_graph_view(&scaled, flat_inside ? whole : NULL, cli);
+		rc = print_graph_view(&scaled, flat_inside ? whole : nullptr, cli);
 	view_free(&scaled);
 	time_choice_free(&time);
 	return rc;

@@ -8,7 +8,7 @@ static void add_places(struct view *view)
 	const struct dataset *data = view->data;
 	const struct tally *tally = &data->tally;
 	const struct frame **starts = mem_zero(data->functions.keys.n, sizeof(struct frame *));
-	struct output text = { 0 };
+	struct output text = {};
 
 	for (size_t i = data->first_listed; i < tally->entries.n; i++) {
 		uint32_t frame = tally->entries.v[i].frames[0];
@@ -78,7 +78,7 @@ static int add_records(struct view *view, struct error *err)
 {
 	const struct tally *tally = &view->data->tally;
 	size_t n = view->request->zeros ? tally->entries.n : view->data->first_listed;
-	VEC(struct frame) frames = { 0 };
+	VEC(struct frame) frames = {};
 	int rc = 0;
 
 	for (const struct tally_entry *entry = tally->entries.v; !rc && n; entry++, n--) {
@@ -100,7 +100,7 @@ static int add_records(struct view *view, struct error *err)
 
 		if (share < 1)
 			rec = record_part(&rec, (count_t)((double)rec.count * share + 0.5),
-					  &(count_t){ 0 });
+					  &(count_t){});
 		if (share > 0)
 			rc = sink_record(&view->profile.sink, &rec, err);
 	}

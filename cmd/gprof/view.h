@@ -6,7 +6,7 @@
 
 /* Whose time the call graph counts. The arrays go by function. */
 struct time_choice {
-	bool *included; /* count only the time under these; NULL if none was asked for */
+	bool *included; /* count only the time under these; null if none was asked for */
 	bool *excluded; /* leave out the time under these */
 	double *shares; /* the share of its own time that counts, as the arcs estimate it */
 };
@@ -22,9 +22,9 @@ struct view {
 	struct dataset *data;
 	const struct request *request;
 	struct profile_options options;
-	/* By function, or NULL for all. The others become one hidden function with no lines. */
+	/* By function, or null for all. The others become one hidden function with no lines. */
 	const bool *kept;
-	const struct time_choice *time; /* NULL if all time counts */
+	const struct time_choice *time; /* Null if all time counts */
 
 	struct profile profile;
 	struct strings printed; /* the functions' names in the report, numbered as in the dataset */
@@ -39,7 +39,7 @@ void view_free(struct view *view);
 /* The function that a node of the profile is or lies in, or NO_ID. */
 uint32_t view_function(const struct view *view, size_t node);
 
-/* Whether that function is set in @functions, which may be NULL. */
+/* Whether that function is set in @functions, which may be null. */
 bool view_node_is_in(const struct view *view, size_t node, const bool *functions);
 
 #endif

@@ -90,7 +90,7 @@ void inputs_take_binaries(struct inputs *inputs, struct cli *cli)
 		else
 			*kept++ = *operand;
 	}
-	*kept = NULL;
+	*kept = nullptr;
 }
 
 static bool is_pipe(const char *path)
@@ -194,7 +194,7 @@ static int read_through_stages(struct inputs *inputs, struct cli *cli, const str
 static int read_file(struct inputs *inputs, struct cli *cli, struct file_set set, const char *path,
 		     struct sink *sink)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	enum content content;
 	int rc = input_open(&in, path, &cli->err);
 
@@ -221,7 +221,7 @@ static int read_files(struct inputs *inputs, struct cli *cli, struct file_set *s
 		/* prof-decode opens these pipes itself, so what they hold stays unknown here. */
 		for (size_t i = 0; !set->has_samples && i < n; i++)
 			set->has_samples = is_pipe(paths[i]);
-		return read_through_stages(inputs, cli, set, NULL, sink);
+		return read_through_stages(inputs, cli, set, nullptr, sink);
 	}
 	for (size_t i = 0; !rc && i < n; i++)
 		rc = read_file(inputs, cli, *set, paths[i], sink);

@@ -27,21 +27,21 @@ enum {
 	{ OPT_FOR_DECODER + 3, "time", "FROM-TO", "keep only the samples of these seconds" }, \
 	{ OPT_FOR_DECODER + 4, "label", "file|process|thread|comm|time", "label each record; may be repeated" }, \
 	{ OPT_FOR_DECODER + 5, "rate", "HZ", "samples in a second, whatever the file says" }, \
-	{ OPT_FOR_DECODER + 6, "salvage", NULL, "keep the whole records before any damage" }, \
+	{ OPT_FOR_DECODER + 6, "salvage", nullptr, "keep the whole records before any damage" }, \
 	{ OPT_FOR_DECODER + 7, "format", "FORMAT", "read this format, whatever the content" }
 #define INPUT_NAME_OPTIONS \
-	{ 'i', "inlines", NULL, "add lines, and frames for inlined calls" }, \
+	{ 'i', "inlines", nullptr, "add lines, and frames for inlined calls" }, \
 	{ 'S', "symbols", "FILE", "take the main program's symbols from this file" }
 #define INPUT_OPTIONS \
 	INPUT_DECODER_OPTIONS, \
 	INPUT_NAME_OPTIONS, \
-	{ OPT_FOR_SYMBOLIZER, "lines", NULL, "add source files and lines" }, \
+	{ OPT_FOR_SYMBOLIZER, "lines", nullptr, "add source files and lines" }, \
 	{ OPT_FOR_SYMBOLIZER + 1, "kernel", "FILE", "the kernel's binary, or a copy of kallsyms" }, \
 	{ OPT_FOR_SYMBOLIZER + 2, "sysroot", "DIR", "find modules under this directory" }, \
 	{ OPT_FOR_SYMBOLIZER + 3, "search-path", "DIR", "find modules by base name here; may be repeated" }, \
 	{ OPT_FOR_SYMBOLIZER + 4, "debug-dir", "DIR", "find debug files here before /usr/lib/debug" }, \
-	{ OPT_FOR_SYMBOLIZER + 5, "no-demangle", NULL, "keep names as the linker has them" }, \
-	{ OPT_FOR_SYMBOLIZER + 6, "force", NULL, "go on though the profile is of another build" }
+	{ OPT_FOR_SYMBOLIZER + 5, "no-demangle", nullptr, "keep names as the linker has them" }, \
+	{ OPT_FOR_SYMBOLIZER + 6, "force", nullptr, "go on though the profile is of another build" }
 /* clang-format on */
 
 /* Zero it, and free it with inputs_free(). */
@@ -56,7 +56,7 @@ struct inputs {
 	struct strings *warnings; /* as in struct pipeline */
 
 	arguments binaries;		 /* the operands that are binaries */
-	const char *symbols, *debug_dir; /* the arguments of those options, or NULL */
+	const char *symbols, *debug_dir; /* the arguments of those options, or null */
 	arguments decoder_options, symbolizer_options;
 	arguments search_options; /* for both: prof-decode opens binaries to unwind stacks */
 	arguments labels;	  /* the --label options that the program needs */
@@ -78,14 +78,14 @@ void inputs_take_binaries(struct inputs *inputs, struct cli *cli);
 
 /*
  * Feed @sink one side of a comparison: the file or directory @path. @binary is that side's own, or
- * NULL. The binaries among the operands may be of another build, so they serve only sample files.
+ * null. The binaries among the operands may be of another build, so they serve only sample files.
  */
 int inputs_read_side(struct inputs *inputs, struct cli *cli, const char *path, const char *binary,
 		     struct sink *sink);
 
 /*
  * Feed @sink what prof-calls finds in inputs->binaries, named as the profile is. @option is an
- * option for prof-calls, or NULL.
+ * option for prof-calls, or null.
  */
 int inputs_read_code(struct inputs *inputs, struct cli *cli, const char *option, struct sink *sink);
 

@@ -63,7 +63,7 @@ void pipeline_reserve_standard_fds(void)
 /* The body of a source stage, which runs in a child process. Returns its exit status. */
 static int copy_source(const struct stage *stage, int out)
 {
-	struct error err = { 0 };
+	struct error err = {};
 	struct str bytes;
 
 	signal(SIGPIPE, SIG_DFL);
@@ -115,7 +115,7 @@ static int start_program(struct stage *stage, int in, int out, struct error *err
 	    posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO) ||
 	    posix_spawn_file_actions_adddup2(&actions, stage->messages, STDERR_FILENO))
 		out_of_memory();
-	vec_add(&stage->argv, NULL);
+	vec_add(&stage->argv, nullptr);
 
 	int code = posix_spawn(&stage->pid, path, &actions, &attributes,
 			       (char *const *)stage->argv.v, environ);
@@ -224,7 +224,7 @@ static int report_stage(struct pipeline *pipeline, const struct stage *stage, in
 			struct cli *cli)
 {
 	const char *program = stage->argv.v[0];
-	struct arena arena = { 0 };
+	struct arena arena = {};
 	struct str text = read_messages(stage, &arena);
 	int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 	struct str cause = code ? without_program(stage, cut_last_line(&text)) : STR("");
@@ -303,7 +303,7 @@ static int run(struct pipeline *pipeline, struct cli *cli, int in, consumer *con
 
 static int read_stream(int fd, const char *writer, void *sink, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);

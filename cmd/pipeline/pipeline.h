@@ -40,7 +40,7 @@ void pipeline_arg(struct pipeline *pipeline, const char *arg);
 void pipeline_args(struct pipeline *pipeline, const arguments *args);
 /* Adds @flag if it is @wanted. */
 void pipeline_flag(struct pipeline *pipeline, bool wanted, const char *flag);
-/* Adds @option and @value, unless @value is NULL. */
+/* Adds @option and @value, unless @value is null. */
 void pipeline_option(struct pipeline *pipeline, const char *option, const char *value);
 
 /*

@@ -74,7 +74,7 @@ int probe_content(struct input *in, enum content *content, struct error *err)
 
 int probe_file(const char *path, enum content *content, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	int rc = input_open(&in, path, err);
 
 	if (!rc)

@@ -32,16 +32,16 @@ void command_init(struct command *command)
 {
 	struct sigaction action;
 
-	*command = (struct command){ 0 };
-	sigprocmask(SIG_BLOCK, NULL, &command->blocked);
+	*command = (struct command){};
+	sigprocmask(SIG_BLOCK, nullptr, &command->blocked);
 	for (int number = 1; number < NSIG; number++) {
-		if (!sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN)
+		if (!sigaction(number, nullptr, &action) && action.sa_handler == SIG_IGN)
 			sigaddset(&command->ignored, number);
 	}
 }
 
 /* Answer each signal number that comes through @socket with whether that signal came here too. */
-static _Noreturn void be_witness(int socket)
+[[noreturn]] static void be_witness(int socket)
 {
 	sigset_t set;
 	char number;
@@ -54,7 +54,8 @@ static _Noreturn void be_witness(int socket)
 		sigemptyset(&set);
 		sigaddset(&set, number);
 
-		bool came = sigtimedwait(&set, NULL, &(struct timespec){ 0, WITNESS_PATIENCE }) > 0;
+		bool came =
+			sigtimedwait(&set, nullptr, &(struct timespec){ 0, WITNESS_PATIENCE }) > 0;
 
 		send(socket, &came, 1, MSG_NOSIGNAL);
 	}
@@ -77,17 +78,17 @@ static int start_witness(struct command *command)
 static void stop_witness(struct command *command)
 {
 	kill(command->witness, SIGKILL);
-	waitpid(command->witness, NULL, 0);
+	waitpid(command->witness, nullptr, 0);
 	close(command->witness_socket);
 }
 
 /* In the child. The errno of a failure goes to @report. */
-static _Noreturn void exec_command(const struct command *command, char **argv, char **environment,
-				   int report)
+[[noreturn]] static void exec_command(const struct command *command, char **argv,
+				      char **environment, int report)
 {
 	for (int number = 1; number < NSIG; number++)
 		signal(number, sigismember(&command->ignored, number) ? SIG_IGN : SIG_DFL);
-	sigprocmask(SIG_SETMASK, &command->blocked, NULL);
+	sigprocmask(SIG_SETMASK, &command->blocked, nullptr);
 	execvpe(argv[0], argv, environment);
 
 	int code = errno;
@@ -108,7 +109,7 @@ static int fork_and_exec(struct command *command, char **argv, char **environmen
 		code = errno;
 	close(report[1]);
 	if (read(report[0], &code, sizeof(code)) > 0)
-		waitpid(command->pid, NULL, 0);
+		waitpid(command->pid, nullptr, 0);
 	close(report[0]);
 	return code;
 }
@@ -120,18 +121,18 @@ int command_start(struct command *command, char **argv, char **environment,
 	sigset_t set;
 
 	sigfillset(&set);
-	sigprocmask(SIG_SETMASK, &set, NULL);
+	sigprocmask(SIG_SETMASK, &set, nullptr);
 	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
-		sigaction(passed_on[i], &action, NULL);
-	sigaction(SIGCHLD, &action, NULL);
+		sigaction(passed_on[i], &action, nullptr);
+	sigaction(SIGCHLD, &action, nullptr);
 	/* A warning to a closed pipe must not cost the profile. */
 	signal(SIGPIPE, SIG_IGN);
 
 	int code = start_witness(command) < 0 ? errno : fork_and_exec(command, argv, environment);
 
-	rings_to_wake = code ? NULL : rings;
+	rings_to_wake = code ? nullptr : rings;
 	sigemptyset(&set);
-	sigprocmask(SIG_SETMASK, &set, NULL);
+	sigprocmask(SIG_SETMASK, &set, nullptr);
 	if (!code)
 		return 0;
 	if (command->witness > 0)
@@ -176,13 +177,13 @@ static uint64_t nanoseconds_of(struct timeval time)
 
 bool command_is_running(struct command *command)
 {
-	struct rusage usage = { 0 };
+	struct rusage usage = {};
 
 	pass_on_signals(command);
 	if (!wait4(command->pid, &command->status, WNOHANG, &usage))
 		return true;
 	command->cpu_time = nanoseconds_of(usage.ru_utime) + nanoseconds_of(usage.ru_stime);
-	rings_to_wake = NULL;
+	rings_to_wake = nullptr;
 	stop_witness(command);
 	return false;
 }

@@ -66,7 +66,7 @@ static struct str last_components(struct str path, size_t n)
 
 static void pair_by_components(struct pairing *pairing, size_t components)
 {
-	struct claims claims = { 0 };
+	struct claims claims = {};
 
 	for (enum side side = OLD; side < SIDES; side++) {
 		const struct strings *paths = pairing->paths[side];
@@ -91,7 +91,7 @@ static struct pairing pair_paths(const struct strings *old, const struct strings
 	for (enum side side = OLD; side < SIDES; side++) {
 		size_t n = pairing.paths[side]->keys.n;
 
-		pairing.partner[side] = mem_resize(NULL, n, sizeof(*pairing.partner[side]));
+		pairing.partner[side] = mem_resize(nullptr, n, sizeof(*pairing.partner[side]));
 		for (size_t i = 0; i < n; i++)
 			pairing.partner[side][i] = NO_ID;
 	}
@@ -136,14 +136,14 @@ static size_t *claim_functions(struct claims *claims, const struct pairing *modu
  */
 static void pair_by_functions(struct pairing *modules, const struct profile *profiles)
 {
-	struct claims claims = { 0 };
+	struct claims claims = {};
 	size_t *old = claim_functions(&claims, modules, &profiles[OLD], OLD);
 	size_t *new = claim_functions(&claims, modules, &profiles[NEW], NEW);
 	size_t *shared = mem_zero(claims.list.n, sizeof(*shared));
 	size_t *old_candidates = mem_zero(profiles[OLD].modules.keys.n, sizeof(size_t));
 	size_t *new_candidates = mem_zero(profiles[NEW].modules.keys.n, sizeof(size_t));
-	struct pairs module_pairs = { 0 };
-	VEC(struct pair) alike = { 0 };
+	struct pairs module_pairs = {};
+	VEC(struct pair) alike = {};
 
 	vec_each(entry, &claims.list) {
 		uint32_t a = entry->item[OLD], b = entry->item[NEW];
@@ -182,9 +182,9 @@ static uint64_t identity_in_file(const struct profile *profile, const struct nod
 
 struct match *match_nodes(const struct profile profiles[static SIDES], size_t *n)
 {
-	struct strings names = { 0 };
-	VEC(struct match) matches = { 0 };
-	struct pairs keys = { 0 };
+	struct strings names = {};
+	VEC(struct match) matches = {};
+	struct pairs keys = {};
 
 	struct pairing modules = pair_paths(&profiles[OLD].modules, &profiles[NEW].modules);
 	struct pairing files = pair_paths(&profiles[OLD].files, &profiles[NEW].files);

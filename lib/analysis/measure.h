@@ -60,12 +60,12 @@ static inline bool measure_has_bins(const struct measure *measure)
 
 static inline struct cost measure_cost(const struct measure *measure, size_t node)
 {
-	return node < measure->costs.n ? measure->costs.v[node] : (struct cost){ 0 };
+	return node < measure->costs.n ? measure->costs.v[node] : (struct cost){};
 }
 
 static inline struct edge_cost measure_edge_cost(const struct measure *measure, size_t edge)
 {
-	return edge < measure->edge_costs.n ? measure->edge_costs.v[edge] : (struct edge_cost){ 0 };
+	return edge < measure->edge_costs.n ? measure->edge_costs.v[edge] : (struct edge_cost){};
 }
 
 #endif

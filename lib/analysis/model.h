@@ -35,10 +35,10 @@ struct profile_options {
 	enum grouping by;
 	enum breakdown breakdown;
 	struct str by_key, breakdown_key; /* the labels that those two go by */
-	const char *unit;		  /* leave out the samples of other units; NULL keeps all */
-	struct arc_filter *dropped;	  /* may be NULL */
+	const char *unit;		  /* leave out the samples of other units; null keeps all */
+	struct arc_filter *dropped;	  /* may be null */
 	/*
-	 * May be NULL. It hides nodes, and changes no figure of the others. Functions can share a
+	 * May be null. It hides nodes, and changes no figure of the others. Functions can share a
 	 * line, an address or a label, so there the rejected part goes to a hidden twin of the
 	 * node. Samples whose labels it rejects count only in the sum of their measure.
 	 */
@@ -46,7 +46,7 @@ struct profile_options {
 	bool join_builds; /* paths that have one build id are one module */
 	bool fold_templates;
 	bool strip_clones; /* name functions by name_identity(), for comparing builds */
-	const struct strings *namesakes; /* with that, these lose their files too; may be NULL */
+	const struct strings *namesakes; /* with that, these lose their files too; may be null */
 	bool full_names;		 /* profile_finish() gives the nodes their whole names */
 	bool keep_whole_names; /* for the caller's use; the options above need not set it */
 	bool keep_files;       /* remember each node's source files, for profile_match() */
@@ -169,7 +169,7 @@ static inline bool node_can_be_unused(const struct node *node)
 static inline struct node_place node_place(const struct profile *profile, const struct node *node)
 {
 	return profile->places.n ? profile->places.v[node - profile->nodes.v]
-				 : (struct node_place){ 0 };
+				 : (struct node_place){};
 }
 
 static inline struct str node_function(const struct profile *profile, const struct node *node)

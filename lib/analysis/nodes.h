@@ -5,7 +5,7 @@
 
 /* The number of @frame's node, which is added if it is new. */
 uint32_t profile_node(struct profile *profile, const struct frame *frame);
-/* For BY_LABEL: the node of a record with the first frame @leaf. @label may be NULL. */
+/* For BY_LABEL: the node of a record with the first frame @leaf. @label may be null. */
 uint32_t profile_label_node(struct profile *profile, const struct frame *label,
 			    const struct frame *leaf);
 /*

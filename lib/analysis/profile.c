@@ -8,12 +8,11 @@ static int add_records(struct sink *sink, const struct record *records, size_t n
 	return profile_add_records(container_of(sink, struct profile, adder), records, n, err);
 }
 
-static int add_fact(struct sink *sink, const struct fact *fact, struct error *err)
+static int add_fact(struct sink *sink, const struct fact *fact, struct error *)
 {
 	struct profile *profile = container_of(sink, struct profile, adder);
 	const struct profile_options *options = &profile->options;
 
-	(void)err;
 	if (options->keep_whole_names || options->strip_clones || options->full_names ||
 	    options->selection || options->dropped)
 		whole_names_add(&profile->whole_names, fact);
@@ -57,7 +56,7 @@ static int by_unit(const void *a, const void *b)
 
 static int no_such_label(const struct profile *profile, struct str key, struct error *err)
 {
-	struct output list = { 0 };
+	struct output list = {};
 
 	vec_each(other, &profile->other_keys.keys)
 		output_printf(&list, " %.*s", STR_BRIEF(other->len ? *other : FILE_LABEL));

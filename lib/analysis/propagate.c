@@ -5,8 +5,8 @@ static void index_edges(struct call_graph *graph, bool all_edges)
 	const struct profile *profile = graph->profile;
 	uint32_t *first = graph->first_edge = mem_zero(profile->nodes.n + 2, sizeof(*first));
 
-	graph->edges = mem_resize(NULL, profile->edges.n, sizeof(*graph->edges));
-	graph->callees = mem_resize(NULL, profile->edges.n, sizeof(*graph->callees));
+	graph->edges = mem_resize(nullptr, profile->edges.n, sizeof(*graph->edges));
+	graph->callees = mem_resize(nullptr, profile->edges.n, sizeof(*graph->callees));
 	vec_each(edge, &profile->edges)
 		first[edge->caller + 2] += profile->is_arc.v[edge - profile->edges.v] || all_edges;
 	for (size_t i = 2; i < profile->nodes.n + 2; i++)
@@ -160,7 +160,7 @@ struct edge_cost call_graph_share(const struct call_graph *graph, const struct e
 	count_t all = graph->weights ? graph->weighted_calls[id] : callee->calls;
 
 	if (id == graph->component_of[edge->caller] || !calls)
-		return (struct edge_cost){ 0 };
+		return (struct edge_cost){};
 	return (struct edge_cost){ part_of(callee->self, calls, all),
 				   part_of(callee->children, calls, all) };
 }
@@ -170,7 +170,7 @@ const char *call_graph_totals_are(const struct call_graph *graph, const struct m
 	if (measure->has_stacks)
 		return graph->has_estimates ? "partly estimated" : "measured";
 	return graph->profile->has_calls && !is_by_place(graph->profile->options.by) ? "estimated"
-										     : NULL;
+										     : nullptr;
 }
 
 /* What @node gets from its callees, whose times are known already. */

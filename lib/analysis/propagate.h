@@ -41,7 +41,7 @@ void call_graph_propagate(struct call_graph *graph, const struct measure *measur
 /* The part of its callee's time that @edge gives its caller. An edge inside a cycle gives none. */
 struct edge_cost call_graph_share(const struct call_graph *graph, const struct edge *edge);
 
-/* For headings: "measured", "estimated" or "partly estimated". NULL if no callers are known. */
+/* For headings: "measured", "estimated" or "partly estimated". Null if no callers are known. */
 const char *call_graph_totals_are(const struct call_graph *graph, const struct measure *measure);
 
 /* The node's time with its callees'. Samples with stacks are measured, and the others estimated. */

@@ -15,7 +15,7 @@ static bool is_recursion(const struct frame *caller, const struct frame *callee)
 	return frames_share_function(callee, caller) && !str_eq(callee->function, UNKNOWN_FUNCTION);
 }
 
-/* The label of @rec that has @key, or NULL. Version 1's has no key, and stands for the file. */
+/* The label of @rec that has @key, or null. Version 1's has no key, and stands for the file. */
 static const struct frame *find_label(struct profile *profile, const struct record *rec,
 				      struct str key)
 {
@@ -32,10 +32,10 @@ static const struct frame *find_label(struct profile *profile, const struct reco
 /* The number of the label or function that @rec has in the breakdown, or NO_ID. */
 static uint32_t part_number(struct profile *profile, const struct record *rec)
 {
-	const struct frame *part = NULL;
+	const struct frame *part = nullptr;
 
 	if (profile->options.breakdown == BREAKDOWN_BY_FUNCTION)
-		part = rec->kind == RECORD_SAMPLE ? rec->frames : NULL;
+		part = rec->kind == RECORD_SAMPLE ? rec->frames : nullptr;
 	else if (profile->options.breakdown)
 		part = find_label(profile, rec, profile->options.breakdown_key);
 	if (!part)
@@ -105,7 +105,7 @@ static int add_block(struct profile *profile, const struct record *rec, struct e
 	return 0;
 }
 
-/* The measure for samples in @unit, which is made if it is new. NULL if there are too many. */
+/* The measure for samples in @unit, which is made if it is new. Null if there are too many. */
 static struct measure *measure_of(struct profile *profile, const struct unit *unit,
 				  struct error *err)
 {
@@ -120,7 +120,7 @@ static struct measure *measure_of(struct profile *profile, const struct unit *un
 	}
 	if (profile->measures.n == LIMIT_UNITS) {
 		error_set(err, "more than the limit of %d units", LIMIT_UNITS);
-		return NULL;
+		return nullptr;
 	}
 	vec_add(&profile->measures, (struct measure){ .unit = *unit, .one_rate = true });
 	vec_last(&profile->measures)->unit.name = arena_copy(&profile->arena, unit->name);
@@ -131,7 +131,7 @@ static uint32_t label_node(struct profile *profile, const struct record *rec)
 {
 	const struct frame *label = find_label(profile, rec, profile->options.by_key);
 
-	profile->has_by_label |= label != NULL;
+	profile->has_by_label |= label != nullptr;
 	return profile_label_node(profile, label, rec->frames);
 }
 
@@ -210,7 +210,7 @@ static int add_first(struct profile *profile, const struct record *records, size
 int profile_add_records(struct profile *profile, const struct record *records, size_t n,
 			struct error *err)
 {
-	profile->stack_record = NULL;
+	profile->stack_record = nullptr;
 	profile_prefetch_nodes(profile, records, n);
 	for (size_t taken; n; records += taken, n -= taken) {
 		if (add_first(profile, records, n, &taken, err) < 0)

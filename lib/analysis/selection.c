@@ -22,8 +22,8 @@ bool selection_admits_labels(struct selection *selection, const struct record *r
 	bool included = !selection->only.has[PATTERN_LABEL], excluded = false;
 
 	for (size_t i = record_code_depth(rec); i < rec->depth; i++) {
-		included |= selector_matches(&selection->only, &rec->frames[i], NULL);
-		excluded |= selector_matches(&selection->exclude, &rec->frames[i], NULL);
+		included |= selector_matches(&selection->only, &rec->frames[i], nullptr);
+		excluded |= selector_matches(&selection->exclude, &rec->frames[i], nullptr);
 	}
 	return included && !excluded;
 }

@@ -8,7 +8,7 @@ struct selection {
 	struct selector only, exclude;
 };
 
-/* These two accept NULL. */
+/* These two accept null. */
 static inline bool selection_has_frames(const struct selection *selection)
 {
 	return selection &&

@@ -10,7 +10,7 @@ struct label_totals {
 	struct label_component {
 		amount_t time; /* what it passes on to its callers */
 		count_t calls; /* from outside it */
-	} * components;
+	} *components;
 };
 
 static void add_label(struct spread *spread, const struct profile *profile, uint32_t label,
@@ -65,7 +65,7 @@ static void propagate(struct label_totals *totals, const struct keyed *arcs, siz
 static struct keyed *sorted_arcs(const struct call_graph *graph, size_t *n)
 {
 	const struct profile *profile = graph->profile;
-	struct keyed *arcs = mem_resize(NULL, profile->part_calls.n, sizeof(*arcs));
+	struct keyed *arcs = mem_resize(nullptr, profile->part_calls.n, sizeof(*arcs));
 
 	*n = 0;
 	for (size_t i = 0; i < profile->part_calls.n && !is_by_place(profile->options.by); i++) {
@@ -89,7 +89,7 @@ static void spread_totals(struct spread *spreads, const struct call_graph *graph
 		.components = mem_zero(graph->components.n, sizeof(*totals.components)),
 	};
 	size_t n_costs = measure->part_totals.n, n_arcs, cost = 0, arc = 0;
-	struct keyed *costs = mem_resize(NULL, n_costs, sizeof(*costs));
+	struct keyed *costs = mem_resize(nullptr, n_costs, sizeof(*costs));
 	struct keyed *arcs = sorted_arcs(graph, &n_arcs);
 
 	for (size_t i = 0; i < n_costs; i++)

@@ -22,7 +22,7 @@ struct callers {
 /* Part of a sample whose stack has been built up to `node`, in the first `depth` frames. */
 struct partial {
 	count_t count;
-	const struct entry_arc *through; /* the next step up; NULL at the start */
+	const struct entry_arc *through; /* the next step up; null at the start */
 	uint32_t node;
 	size_t depth;
 };
@@ -81,8 +81,8 @@ static bool entry_arc_of(struct estimator *est, size_t index, struct entry_arc *
 
 static void index_entry_arcs(struct estimator *est, struct tally *tally)
 {
-	VEC(struct entry_arc) found = { 0 };
-	VEC(struct keyed) order = { 0 };
+	VEC(struct entry_arc) found = {};
+	VEC(struct keyed) order = {};
 
 	for (size_t i = 0; i < tally->entries.n; i++) {
 		struct entry_arc arc;
@@ -93,7 +93,7 @@ static void index_entry_arcs(struct estimator *est, struct tally *tally)
 		vec_add(&found, arc);
 	}
 	sort_keyed(order.v, order.n);
-	est->entry_arcs = mem_resize(NULL, order.n, sizeof(*est->entry_arcs));
+	est->entry_arcs = mem_resize(nullptr, order.n, sizeof(*est->entry_arcs));
 	est->callers = mem_zero(est->graph.components.n, sizeof(*est->callers));
 	for (size_t i = 0; i < order.n; i++) {
 		struct callers *callers = &est->callers[order.v[i].key];
@@ -180,8 +180,8 @@ static int estimate_one(struct estimator *est, const struct tally_entry *entry,
 	for (size_t i = 0; i < own; i++)
 		vec_add(&est->frames, entry->frames[i]);
 	vec_add(&est->pending,
-		(struct partial){ rec->count, NULL, node_of_leaf(est, &est->tally->frames.v[leaf]),
-				  own });
+		(struct partial){ rec->count, nullptr,
+				  node_of_leaf(est, &est->tally->frames.v[leaf]), own });
 	while (est->pending.n) {
 		struct partial part = est->pending.v[--est->pending.n];
 
@@ -242,7 +242,7 @@ static int estimate_all(struct estimator *est, struct error *err)
 	struct tally *tally = est->tally;
 	count_t samples = 0;
 
-	profile_init(&est->profile, &(struct profile_options){ 0 });
+	profile_init(&est->profile, &(struct profile_options){});
 
 	int rc = stacks_emit_by_function(tally, &est->profile.sink, err);
 
@@ -298,11 +298,10 @@ int stacks_estimate(struct tally *tally, struct sink *sink, struct error *err)
 			    err);
 }
 
-static int keep_stack(struct estimator *est, const struct tally_entry *stack, struct error *err)
+static int keep_stack(struct estimator *est, const struct tally_entry *stack, struct error *)
 {
 	size_t size = stack->depth * sizeof(*stack->frames);
 
-	(void)err;
 	vec_add(&est->stacks, *stack);
 	vec_last(&est->stacks)->frames =
 		memcpy(arena_alloc(&est->tally->arena, size), stack->frames, size);

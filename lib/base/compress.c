@@ -27,13 +27,12 @@ struct gzip_piece {
 	uLong crc;
 };
 
-static void deflate_piece(void *pieces, unsigned worker, size_t index)
+static void deflate_piece(void *pieces, unsigned, size_t index)
 {
 	struct gzip_piece *piece = (struct gzip_piece *)pieces + index;
 	z_stream z = { .next_in = (const Bytef *)piece->bytes.p,
 		       .avail_in = (uInt)piece->bytes.len };
 
-	(void)worker;
 	piece->crc = crc32(0, z.next_in, z.avail_in);
 	if (deflateInit2(&z, GZIP_LEVEL, Z_DEFLATED, -MAX_WBITS, GZIP_MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY))
@@ -75,7 +74,7 @@ static void compress_xz(struct output *out, struct str bytes)
 	size_t room = lzma_stream_buffer_bound(bytes.len), size = 0;
 	char *to = output_reserve(out, room);
 
-	if (lzma_easy_buffer_encode(XZ_PRESET, LZMA_CHECK_CRC64, NULL, (const uint8_t *)bytes.p,
+	if (lzma_easy_buffer_encode(XZ_PRESET, LZMA_CHECK_CRC64, nullptr, (const uint8_t *)bytes.p,
 				    bytes.len, (uint8_t *)to, &size, room) != LZMA_OK)
 		out_of_memory();
 	output_commit(out, to + size);
@@ -129,5 +128,5 @@ compressor *compressor_for(struct str name)
 		if (str_ends(name, str_of(suffixes[i].suffix)))
 			return suffixes[i].compress;
 	}
-	return NULL;
+	return nullptr;
 }

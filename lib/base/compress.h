@@ -8,7 +8,7 @@ typedef void compressor(struct output *out, struct str bytes);
 
 compressor compress_gzip;
 
-/* The compressor that the end of @name asks for: .gz, .xz, .zst or .bz2. NULL if there is none. */
+/* The compressor that the end of @name asks for: .gz, .xz, .zst or .bz2. Null if there is none. */
 compressor *compressor_for(struct str name);
 
 /* @name without such an ending. */

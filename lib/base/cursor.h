@@ -58,12 +58,12 @@ static inline size_t cursor_left(const struct cursor *cur)
 	return cur->end - cur->at;
 }
 
-/* Step over @size bytes and return them, or NULL if they are not all there. */
+/* Step over @size bytes and return them, or null if they are not all there. */
 static inline const uint8_t *cursor_take(struct cursor *cur, uint64_t size)
 {
 	if (cur->overrun || size > cursor_left(cur)) {
 		cur->overrun = true;
-		return NULL;
+		return nullptr;
 	}
 	cur->at += size;
 	return cur->data + cur->at - size;

@@ -175,7 +175,7 @@ static const struct codec *codec_of(struct str head)
 	    (str_starts(str_from(head, 4), STR("1AY&SY")) ||
 	     str_starts(str_from(head, 4), STR("\x17rE8P\x90"))))
 		return &bzip2;
-	return NULL;
+	return nullptr;
 }
 
 struct decompressor *decompressor_create(struct str head, const char *path)
@@ -183,7 +183,7 @@ struct decompressor *decompressor_create(struct str head, const char *path)
 	const struct codec *codec = codec_of(head);
 
 	if (!codec)
-		return NULL;
+		return nullptr;
 
 	struct decompressor *dec = mem_zero(1, sizeof(*dec));
 

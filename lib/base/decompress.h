@@ -11,11 +11,11 @@
 /* How many bytes decompressor_create() needs to see. */
 #define COMPRESSION_MAGIC_SIZE 10
 
-/* A decompressor for data that starts with @head, or NULL if the data is not compressed. */
+/* A decompressor for data that starts with @head, or null if the data is not compressed. */
 struct decompressor *decompressor_create(struct str head, const char *path);
 /* The usual ending of such a file's name, such as ".xz". */
 const char *decompressor_suffix(const struct decompressor *dec);
-/* Accepts NULL. */
+/* Accepts null. */
 void decompressor_destroy(struct decompressor *dec);
 
 /*

@@ -31,7 +31,7 @@ size_t character_length(struct str text, bool *is_control)
 
 static char *put_escape(char *to, char byte)
 {
-	const char *named = byte ? strchr(named_bytes, byte) : NULL;
+	const char *named = byte ? strchr(named_bytes, byte) : nullptr;
 
 	*to++ = '\\';
 	if (named) {
@@ -64,7 +64,7 @@ static bool any_may_need_escape(bytes16 bytes)
 
 bool may_need_escape(struct str raw)
 {
-	bytes16 last = (bytes16){ 0 } + ' ';
+	bytes16 last = (bytes16){} + ' ';
 
 	if (raw.len <= sizeof(last)) {
 		put_str((char *)&last, raw);
@@ -101,7 +101,7 @@ struct str unescape(struct arena *arena, struct str text)
 
 	for (size_t i = 0; i < text.len; i++) {
 		bool escaped = text.p[i] == '\\' && i + 1 < text.len && text.p[i + 1];
-		const char *name = escaped ? strchr(byte_names, text.p[i + 1]) : NULL;
+		const char *name = escaped ? strchr(byte_names, text.p[i + 1]) : nullptr;
 		uint64_t byte;
 
 		if (name) {

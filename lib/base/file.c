@@ -29,7 +29,7 @@ bool file_is_special(const char *path)
 
 char *file_beside(const char *path, const char *name)
 {
-	char *real = realpath(path, NULL);
+	char *real = realpath(path, nullptr);
 	const char *home = real ? real : path;
 	int directory_len = name[0] == '/' ? 0 : (int)(str_basename(str_of(home)).p - home);
 	char *beside = mem_printf("%.*s%s", directory_len, home, name);
@@ -92,7 +92,7 @@ static char *with_real_directory(const char *path)
 {
 	const char *name = str_basename(str_of(path)).p;
 	char *parent = mem_printf("%.*s.", (int)(name - path), path);
-	char *directory = realpath(parent, NULL);
+	char *directory = realpath(parent, nullptr);
 	char *real = mem_printf("%s/%s", directory ? directory : parent, name);
 
 	free(directory);

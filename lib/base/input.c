@@ -179,7 +179,7 @@ static int unwrap(struct input *in, struct error *err)
 {
 	struct str head;
 	int rc = input_peek(in, COMPRESSION_MAGIC_SIZE, &head, err);
-	struct decompressor *decompressor = rc ? NULL : decompressor_create(head, in->path);
+	struct decompressor *decompressor = rc ? nullptr : decompressor_create(head, in->path);
 
 	if (decompressor) {
 		start_decompressing(in, decompressor, head);
@@ -226,7 +226,7 @@ int input_open_memory(struct input *in, const char *name, struct str bytes, stru
 
 struct str input_compression_suffix(const struct input *in)
 {
-	return str_of(in->compressed ? decompressor_suffix(in->compressed->decompressor) : NULL);
+	return str_of(in->compressed ? decompressor_suffix(in->compressed->decompressor) : nullptr);
 }
 
 void input_close(struct input *in)

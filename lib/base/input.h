@@ -21,7 +21,7 @@ struct input {
 	size_t last_number; /* the length of the number that ended the line before */
 	bool added_newline; /* the last line had none, and has been returned with one */
 	struct stat opened;
-	struct compressed_input *compressed; /* NULL for a plain file */
+	struct compressed_input *compressed; /* Null for a plain file */
 	VEC(char) buffer;
 	size_t start; /* the first byte of the buffer not yet consumed */
 };

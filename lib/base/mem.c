@@ -24,7 +24,7 @@ void out_of_memory(void)
 
 	sigfillset(&others);
 	sigdelset(&others, MEM_EXHAUSTED);
-	pthread_sigmask(SIG_SETMASK, &others, NULL);
+	pthread_sigmask(SIG_SETMASK, &others, nullptr);
 	raise(MEM_EXHAUSTED);
 	__builtin_trap();
 }
@@ -63,7 +63,7 @@ static char *format_new(const char *format, va_list args)
 {
 	char *text;
 
-	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+	return checked(vasprintf(&text, format, args) < 0 ? nullptr : text);
 }
 
 char *mem_printf(const char *format, ...)
@@ -88,7 +88,7 @@ void arena_reserve(struct arena *arena, size_t size)
 		return;
 
 	size_t room = size + MIN(CHUNK_MAX, CHUNK_MIN + arena->total);
-	struct arena_chunk *chunk = mem_resize(NULL, sizeof(*chunk) + room, 1);
+	struct arena_chunk *chunk = mem_resize(nullptr, sizeof(*chunk) + room, 1);
 
 	chunk->next = arena->chunks;
 	*arena = (struct arena){ chunk, chunk->bytes, room, arena->total + room };
@@ -133,5 +133,5 @@ void arena_free(struct arena *arena)
 		next = chunk->next;
 		free(chunk);
 	}
-	*arena = (struct arena){ 0 };
+	*arena = (struct arena){};
 }

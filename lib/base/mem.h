@@ -1,7 +1,7 @@
 /*
  * Memory: checked allocation, growing arrays and arenas.
  *
- * No allocation returns NULL. One that fails raises MEM_EXHAUSTED, much as the kernel reports a
+ * No allocation returns null. One that fails raises MEM_EXHAUSTED, much as the kernel reports a
  * mapped page that it cannot supply, and what happens then is for the program's handler to say.
  */
 #ifndef PROF_BASE_MEM_H
@@ -20,7 +20,7 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 /* The @type that holds *@pointer as its @member. */
 #define container_of(pointer, type, member) \
-	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+	((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 
 #define CACHE_LINE 64
 
@@ -48,12 +48,12 @@ static inline void prefetch_to_write(const void *address)
 #define MEM_EXHAUSTED SIGRTMIN
 
 /* Raise that signal. Its handler must not return. */
-_Noreturn void out_of_memory(void);
+[[noreturn]] void out_of_memory(void);
 
 /* @n zeroed items. These three are released with free(). */
-void *mem_zero(size_t n, size_t size) __attribute__((returns_nonnull, malloc));
-void *mem_resize(void *old, size_t n, size_t size) __attribute__((returns_nonnull));
-char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull, gnu::malloc]] void *mem_zero(size_t n, size_t size);
+[[gnu::returns_nonnull]] void *mem_resize(void *old, size_t n, size_t size);
+[[gnu::returns_nonnull]] PRINTF_LIKE(1) char *mem_printf(const char *format, ...);
 
 /* Ask for huge pages from @start to @end. Blocks of MEM_LARGE bytes or more get them unasked. */
 void mem_advise_huge(char *start, const char *end);
@@ -66,8 +66,7 @@ void mem_advise_huge(char *start, const char *end);
 		size_t n, cap; \
 	}
 
-void *vec_grow(void *items, size_t *cap, size_t wanted, size_t size)
-	__attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *vec_grow(void *items, size_t *cap, size_t wanted, size_t size);
 
 #define vec_reserve(vec, wanted)                                                                 \
 	((size_t)(wanted) > (vec)->cap                                                           \
@@ -85,12 +84,12 @@ void *vec_grow(void *items, size_t *cap, size_t wanted, size_t size)
 		 : (void)0)
 #define vec_last(vec) (&(vec)->v[(vec)->n - 1])
 #define vec_each(item, vec) \
-	for (__typeof__(*(vec)->v) *item = (vec)->v; item && item < (vec)->v + (vec)->n; item++)
+	for (typeof(*(vec)->v) *item = (vec)->v; item && item < (vec)->v + (vec)->n; item++)
 #define vec_sort(vec, compare) \
 	((vec)->n ? qsort((vec)->v, (vec)->n, sizeof(*(vec)->v), compare) : (void)0)
 /* Give back the room that is not used. */
 #define vec_trim(vec) ((vec)->v = mem_resize((vec)->v, (vec)->cap = (vec)->n, sizeof(*(vec)->v)))
-#define vec_free(vec) (free((vec)->v), (vec)->v = NULL, (void)((vec)->n = (vec)->cap = 0))
+#define vec_free(vec) (free((vec)->v), (vec)->v = nullptr, (void)((vec)->n = (vec)->cap = 0))
 
 /* Many small allocations that never move and are freed together. Empty when zeroed. */
 struct arena {
@@ -102,10 +101,10 @@ struct arena {
 /* Set aside room for the next @size bytes now. */
 void arena_reserve(struct arena *arena, size_t size);
 /* Uninitialised, and aligned for any type but __int128. */
-void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *arena_alloc(struct arena *arena, size_t size);
 /* These two results have a NUL after their last byte. */
 struct str arena_copy(struct arena *arena, struct str text);
-struct str arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) struct str arena_printf(struct arena *arena, const char *format, ...);
 void arena_free(struct arena *arena);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PROF_BASE_NUMBER_H
 #define PROF_BASE_NUMBER_H
 #include <endian.h>
+#include <stdckdint.h>
 #include <stdint.h>
 
 #include "base/simd.h"
@@ -19,8 +20,7 @@ ALWAYS_INLINE size_t parse_digits(const char *text, size_t most, uint64_t *value
 
 	for (unsigned digit; n < most && (digit = (unsigned char)text[n] - (unsigned)'0') <= 9;
 	     n++) {
-		if (__builtin_mul_overflow(sum, 10, &sum) ||
-		    __builtin_add_overflow(sum, digit, &sum))
+		if (ckd_mul(&sum, sum, 10) || ckd_add(&sum, sum, digit))
 			return 0;
 	}
 	*value = sum;

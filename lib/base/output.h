@@ -10,7 +10,7 @@
 /* When zeroed it collects its bytes in memory. */
 struct output {
 	VEC(char) buffer;
-	const char *path; /* for messages; NULL for memory */
+	const char *path; /* for messages; null for memory */
 	int fd;
 	bool has_written; /* some bytes have left the buffer */
 	int failed;	  /* the errno of the first write that failed */
@@ -69,6 +69,6 @@ void output_repeat(struct output *out, char c, size_t times);
 /* An unsigned integer in @size bytes of binary. */
 void output_uint(struct output *out, uint64_t value, size_t size, bool big_endian);
 /* For headings and the like: too slow for every row. */
-void output_printf(struct output *out, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void output_printf(struct output *out, const char *format, ...);
 
 #endif

@@ -41,7 +41,7 @@ static void *work_through(void *argument)
 	sched_setaffinity(0, sizeof(work->allowed), &work->allowed);
 	while (do_next(work, worker))
 		continue;
-	return NULL;
+	return nullptr;
 }
 
 /* Left alone, a new thread can share its parent's processor for much of a short job. */
@@ -82,6 +82,6 @@ void parallel_finish(struct parallel *work)
 	while (parallel_help(work))
 		continue;
 	while (work->started)
-		pthread_join(work->threads[--work->started], NULL);
+		pthread_join(work->threads[--work->started], nullptr);
 	free(work);
 }

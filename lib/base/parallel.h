@@ -1,7 +1,6 @@
 /* Spreading independent jobs over the processors. */
 #ifndef PROF_BASE_PARALLEL_H
 #define PROF_BASE_PARALLEL_H
-#include <stdbool.h>
 #include <stddef.h>
 
 /* How many processors this process may use. */

@@ -89,7 +89,7 @@ static void drop_repeating_links(struct tree_walk *walk, size_t first)
 
 	vec_each(link, &walk->links) {
 		if (!first_visit(walk, link->target))
-			paths->list.v[link->index] = NULL;
+			paths->list.v[link->index] = nullptr;
 	}
 	for (size_t i = first; i < paths->list.n; i++) {
 		if (paths->list.v[i])
@@ -100,7 +100,7 @@ static void drop_repeating_links(struct tree_walk *walk, size_t first)
 
 static int add_directory(struct paths *paths, const char *path, struct error *err)
 {
-	char *roots[] = { (char *)path, NULL };
+	char *roots[] = { (char *)path, nullptr };
 	struct tree_walk walk = {
 		.paths = paths,
 		.tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name),
@@ -154,7 +154,7 @@ static int add_line(struct paths *paths, struct str line, struct error *err)
 
 int paths_add_listed(struct paths *paths, const char *list, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	struct str line;
 	size_t before = paths->list.n;
 	int rc = input_open(&in, list, err);

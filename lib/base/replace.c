@@ -75,7 +75,7 @@ static int copy_permissions(int fd, const char *path, const struct stat *old)
 	return 0;
 }
 
-/* @old describes the file at @path, or is NULL if there is none. */
+/* @old describes the file at @path, or is null if there is none. */
 static int write_and_rename(const char *temp, const char *path, const struct stat *old,
 			    struct str bytes)
 {
@@ -121,7 +121,7 @@ static int replace_regular(const char *path, const struct stat *old, struct str 
 
 	int code = write_and_rename(temp, path, old, bytes);
 
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	free(temp);
 	return code;
 }
@@ -142,7 +142,7 @@ static int replace(const char *path, struct str bytes)
 	else if (exists && !S_ISREG(old.st_mode))
 		code = write_to_device(path, bytes);
 	else
-		code = replace_regular(real, exists ? &old : NULL, bytes);
+		code = replace_regular(real, exists ? &old : nullptr, bytes);
 	free(real);
 	return code;
 }
@@ -150,7 +150,7 @@ static int replace(const char *path, struct str bytes)
 int file_replace(const char *path, struct str bytes, struct error *err)
 {
 	compressor *compress = compressor_for(str_of(path));
-	struct output packed = { 0 };
+	struct output packed = {};
 
 	/* pprof's files are gzipped already. */
 	if (compress && !(compress == compress_gzip && str_starts(bytes, GZIP_MAGIC))) {

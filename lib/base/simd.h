@@ -12,11 +12,11 @@
 /* No function reads more than this many bytes past what it is asked about, at any alignment. */
 #define SIMD_BLOCK 64
 
-typedef uint8_t bytes8 __attribute__((vector_size(8)));
-typedef uint8_t bytes16 __attribute__((vector_size(16)));
-typedef int8_t chars16 __attribute__((vector_size(16)));
-typedef uint16_t pairs8 __attribute__((vector_size(16)));
-typedef uint64_t halves2 __attribute__((vector_size(16)));
+typedef uint8_t bytes8 [[gnu::vector_size(8)]];
+typedef uint8_t bytes16 [[gnu::vector_size(16)]];
+typedef int8_t chars16 [[gnu::vector_size(16)]];
+typedef uint16_t pairs8 [[gnu::vector_size(16)]];
+typedef uint64_t halves2 [[gnu::vector_size(16)]];
 
 static inline bytes16 simd_load(const void *from)
 {
@@ -75,7 +75,7 @@ ALWAYS_INLINE const char *simd_find_control(const char *at)
 static inline const char *simd_find_special(const char *at, const char *end)
 {
 	for (; at < end; at += SIMD_BLOCK) {
-		bytes16 parts[SIMD_BLOCK / 16], any = { 0 };
+		bytes16 parts[SIMD_BLOCK / 16], any = {};
 
 		for (size_t i = 0; i < SIMD_BLOCK / 16; i++) {
 			bytes16 bytes = simd_load(at + 16 * i);
@@ -117,7 +117,7 @@ static inline unsigned simd_parse_hex(const char *at, uint64_t *value)
 	pairs8 pairs = (pairs8)((text + (letters & 9)) & 15);
 
 	pairs = BYTE_ORDER == LITTLE_ENDIAN ? pairs << 4 | pairs >> 8 : pairs >> 4 | pairs;
-	*value = be64toh((uint64_t) __builtin_convertvector(pairs, bytes8)) >> ((64 - 4 * n) & 63);
+	*value = be64toh((uint64_t)__builtin_convertvector(pairs, bytes8)) >> ((64 - 4 * n) & 63);
 	return n;
 }
 

@@ -22,7 +22,7 @@ static void insertion_sort(struct keyed *items, size_t n)
 
 static void distribute(const struct keyed *from, struct keyed *to, size_t n, unsigned shift)
 {
-	size_t start[DIGITS] = { 0 };
+	size_t start[DIGITS] = {};
 
 	for (size_t i = 0; i < n; i++)
 		start[from[i].key >> shift & (DIGITS - 1)]++;
@@ -66,7 +66,7 @@ void sort_keyed(struct keyed *items, size_t n)
 		return;
 	}
 
-	struct keyed *spare = mem_resize(NULL, n, sizeof(*spare));
+	struct keyed *spare = mem_resize(nullptr, n, sizeof(*spare));
 	struct keyed *from = items;
 
 	/* Most rows of a report have no time, and so share the last key. */
@@ -92,7 +92,7 @@ struct run {
 void sort_by_levels(struct keyed *items, size_t n, size_t needed, sort_level *give_keys,
 		    const void *context)
 {
-	VEC(struct run) runs = { 0 };
+	VEC(struct run) runs = {};
 
 	if (n > 1)
 		vec_add(&runs, (struct run){ 0, n, 0 });

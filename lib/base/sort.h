@@ -1,7 +1,6 @@
 /* Sorting and searching by integer keys, where qsort() and bsearch() cost too much. */
 #ifndef PROF_BASE_SORT_H
 #define PROF_BASE_SORT_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -12,9 +12,9 @@ static bool is_flat(const struct spans *spans)
 static void flatten(struct spans *spans)
 {
 	size_t n = spans->list.n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
-	VEC(const struct span *) open = { 0 };
-	struct spans flat = { 0 };
+	struct keyed *order = mem_resize(nullptr, n, sizeof(*order));
+	VEC(const struct span *) open = {};
+	struct spans flat = {};
 	uint64_t done = 0;
 
 	for (size_t i = 0; i < n; i++)

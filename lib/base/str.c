@@ -24,10 +24,10 @@ struct str str_trim(struct str s)
 
 struct str str_cut(struct str *rest, char separator)
 {
-	const char *at = rest->len ? memchr(rest->p, separator, rest->len) : NULL;
+	const char *at = rest->len ? memchr(rest->p, separator, rest->len) : nullptr;
 	struct str head = at ? str_between(rest->p, at) : *rest;
 
-	*rest = str_from(*rest, head.len + (at != NULL));
+	*rest = str_from(*rest, head.len + (at != nullptr));
 	return head;
 }
 
@@ -46,7 +46,7 @@ struct str str_word(struct str *rest)
 
 struct str str_basename(struct str path)
 {
-	const char *slash = path.len ? memrchr(path.p, '/', path.len) : NULL;
+	const char *slash = path.len ? memrchr(path.p, '/', path.len) : nullptr;
 
 	return slash ? str_between(slash + 1, path.p + path.len) : path;
 }

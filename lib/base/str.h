@@ -1,11 +1,10 @@
 /* Strings that are borrowed, carry their length and need no terminator. */
 #ifndef PROF_BASE_STR_H
 #define PROF_BASE_STR_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 struct str {
 	const char *p;
@@ -18,7 +17,7 @@ struct str {
 /* The same, cut to a length that suits a message. */
 #define STR_BRIEF(s) (int)((s).len < 60 ? (s).len : 60), (s).len ? (s).p : ""
 
-/* Accepts NULL. */
+/* Accepts null. */
 static inline struct str str_of(const char *text)
 {
 	return (struct str){ text, text ? strlen(text) : 0 };

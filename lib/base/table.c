@@ -54,7 +54,7 @@ void table_insert(struct table *table, uint64_t hash, size_t id)
 void table_free(struct table *table)
 {
 	free(table->slots);
-	*table = (struct table){ 0 };
+	*table = (struct table){};
 }
 
 static uint32_t find_hashed(const struct strings *strings, struct str key, uint64_t hash)

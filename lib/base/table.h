@@ -33,7 +33,7 @@ struct table {
 	struct table_slot {
 		uint32_t hash;
 		uint32_t id_plus_one;
-	} * slots;
+	} *slots;
 	size_t size, used;
 };
 

@@ -10,7 +10,7 @@
 /* An executable section. */
 struct section {
 	uint64_t address, size;
-	const uint8_t *bytes; /* NULL in a debug file */
+	const uint8_t *bytes; /* Null in a debug file */
 	const char *name;
 };
 
@@ -32,7 +32,7 @@ struct mapping_symbol {
 	char kind; /* 'a' Arm, 't' Thumb, 'x' other code, 'd' data */
 };
 
-/* Any of the paths may be NULL. */
+/* Any of the paths may be null. */
 struct binary_options {
 	const char *symbols;	/* nm's output or a linker map, to replace the binary's symbols */
 	const char *debug_dir;	/* searched before /usr/lib/debug */
@@ -72,7 +72,7 @@ struct binary {
 	struct elf_file file;	   /* for PE, an ELF image made of its debug sections */
 	struct elf_file debug;	   /* the separate debug file, once found */
 	struct elf_file minidebug; /* the symbols that were in .gnu_debugdata */
-	const char *debug_problem; /* why a debug file could not be read, or NULL */
+	const char *debug_problem; /* why a debug file could not be read, or null */
 	bool debug_searched;
 	struct arena arena;
 };
@@ -110,13 +110,13 @@ static inline void binary_release_before(const struct binary *binary, uint64_t a
 /* Fail if its file or its debug file was written to since it was opened. */
 int binary_check_unchanged(const struct binary *binary, struct error *err);
 
-/* The executable section that holds @address, or NULL. */
+/* The executable section that holds @address, or null. */
 static inline const struct section *binary_section_at(const struct binary *binary, uint64_t address)
 {
 	size_t n = vec_count_up_to(&binary->sections, address);
-	const struct section *section = n ? &binary->sections.v[n - 1] : NULL;
+	const struct section *section = n ? &binary->sections.v[n - 1] : nullptr;
 
-	return section && address - section->address < section->size ? section : NULL;
+	return section && address - section->address < section->size ? section : nullptr;
 }
 
 /* Whether @address is in an executable section or in a function, which may lie outside them. */

@@ -1,18 +1,18 @@
 #include "binary/build_id_cache.h"
 
-/* @root/.build-id/ab/cdef, and then @suffix. @root may be NULL. */
+/* @root/.build-id/ab/cdef, and then @suffix. @root may be null. */
 static void add_tree(struct candidates *list, const char *root, const char *id, const char *suffix)
 {
 	if (root)
 		candidates_add(list, "%s/.build-id/%.2s/%s%s", root, id, id + 2, suffix);
 }
 
-/* The directory @name under the one that the environment's @variable gives; NULL if it is unset. */
+/* The directory @name under the one that the environment's @variable gives; null if it is unset. */
 static const char *under(struct arena *arena, const char *variable, const char *name)
 {
 	const char *root = getenv(variable);
 
-	return root && *root ? arena_printf(arena, "%s%s", root, name).p : NULL;
+	return root && *root ? arena_printf(arena, "%s%s", root, name).p : nullptr;
 }
 
 static void add_perf_caches(struct candidates *list, const char *debug_dir, const char *id,

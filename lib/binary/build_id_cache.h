@@ -23,7 +23,7 @@ struct candidates {
 #define candidates_add(list, ...) \
 	vec_add(&(list)->paths, arena_printf((list)->arena, __VA_ARGS__).p)
 
-/* Add the paths that a file of @kind would have for the hex @build_id. @debug_dir may be NULL. */
+/* Add the paths that a file of @kind would have for the hex @build_id. @debug_dir may be null. */
 void candidates_add_cached(struct candidates *list, enum cached_kind kind, struct str build_id,
 			   const char *debug_dir);
 

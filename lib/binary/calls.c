@@ -13,7 +13,7 @@ struct finder {
 	struct calls *calls;
 };
 
-/* The function that is entered at @address, or NULL. */
+/* The function that is entered at @address, or null. */
 static struct symbol *entered_at(const struct finder *finder, uint64_t address)
 {
 	struct symbol *function = symtab_function_at(&finder->binary->symtab, address);
@@ -21,14 +21,14 @@ static struct symbol *entered_at(const struct finder *finder, uint64_t address)
 
 	if (offset && offset != finder->got->target.machine->local_entry &&
 	    (offset != THUMB_STUB_PREFIX || !(function->flags & SYMBOL_PLT)))
-		return NULL;
+		return nullptr;
 	return function;
 }
 
 static void through_got(const struct finder *finder, uint64_t address, struct call *call)
 {
 	struct got_entry entry = got_entry_at(finder->got, address);
-	struct symbol *function = entry.function ? entered_at(finder, entry.function) : NULL;
+	struct symbol *function = entry.function ? entered_at(finder, entry.function) : nullptr;
 
 	if (function) {
 		call->kind = CALLEE_FUNCTION;
@@ -44,7 +44,7 @@ static void through_unnamed(struct finder *finder, const struct section *section
 			    struct call *call)
 {
 	struct decoder *decoder = &finder->stub_decoder;
-	struct insn insn = { 0 };
+	struct insn insn = {};
 
 	call->kind = CALLEE_UNNAMED;
 	call->address = address;
@@ -149,7 +149,7 @@ void calls_find(const struct binary *binary, const struct got *got, struct span 
 		kind = 'd';
 	for (; at < span.end; next++) {
 		const struct mapping_symbol *change =
-			next < binary->mappings.n ? &binary->mappings.v[next] : NULL;
+			next < binary->mappings.n ? &binary->mappings.v[next] : nullptr;
 		uint64_t stop = change ? MIN(change->address, span.end) : span.end;
 
 		if (kind != 'd' && at < stop)

@@ -3,7 +3,7 @@
 #define PROF_BINARY_CALLS_H
 #include "binary/got.h"
 
-enum callee_kind {
+enum callee_kind : uint8_t {
 	CALLEE_FUNCTION,
 	CALLEE_IMPORT,	 /* a function of another module, reached with no named stub */
 	CALLEE_UNNAMED,	 /* code that no symbol covers */
@@ -19,7 +19,7 @@ struct call {
 		uint64_t address;   /* of unnamed code */
 	};
 	uint8_t size;
-	uint8_t kind;
+	enum callee_kind kind;
 	bool tail;
 };
 

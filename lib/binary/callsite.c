@@ -152,7 +152,7 @@ static struct decoded decode_span(struct callsites *sites, struct span span)
 	return decoded;
 }
 
-/* Whether @call goes straight to @callee, or to its stub. NULL is any function not in the table. */
+/* Whether @call goes straight to @callee, or to its stub. Null is any function not in the table. */
 static bool is_call_of(const struct call *call, const struct symbol *callee)
 {
 	if (call->kind != CALLEE_FUNCTION)
@@ -237,7 +237,8 @@ static size_t calls_between(struct callsites *sites, uint64_t first, uint64_t la
 
 		struct decoded decoded = decode_span(sites, span);
 		size_t count = decoded.end_call - decoded.first_call;
-		const struct call *calls = count ? &sites->calls.list.v[decoded.first_call] : NULL;
+		const struct call *calls =
+			count ? &sites->calls.list.v[decoded.first_call] : nullptr;
 
 		for (size_t i = count_up_to(calls, count, sizeof(*calls), first - 1);
 		     i < count && calls[i].end <= last; i++)
@@ -257,8 +258,8 @@ static bool is_trampoline(const struct symbol *function)
 static struct callsite resolve_by_jumps(struct callsites *sites, const struct symbol *callee,
 					const struct call *calls, size_t n)
 {
-	struct route route = { 0 };
-	struct symbol *entered = NULL; /* a function that is called, and may lead to @callee */
+	struct route route = {};
+	struct symbol *entered = nullptr; /* a function that is called, and may lead to @callee */
 	bool several = false;
 	uint64_t open = 0;
 
@@ -326,7 +327,7 @@ static bool is_decodable(const struct callsites *sites, uint64_t from, uint64_t 
 struct callsite callsites_resolve(struct callsites *sites, const struct symbol *callee,
 				  uint64_t from, uint64_t size)
 {
-	struct callsite site = { 0 };
+	struct callsite site = {};
 
 	if (is_decodable(sites, from, size)) {
 		uint64_t end = callee ? find_direct(sites, callee, from, from + size - 1) : 0;

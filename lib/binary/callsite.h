@@ -14,7 +14,7 @@
 struct callsite {
 	uint64_t call; /* an address inside the call instruction, or else in its function */
 	/*
-	 * The function that jumped to the callee, or NULL. If several may have made the last jump,
+	 * The function that jumped to the callee, or null. If several may have made the last jump,
 	 * it is the one that `call` calls.
 	 */
 	struct symbol *tail;
@@ -24,11 +24,11 @@ struct callsite {
 struct callsites;
 
 struct callsites *callsites_create(struct binary *binary);
-void callsites_destroy(struct callsites *sites); /* accepts NULL */
+void callsites_destroy(struct callsites *sites); /* accepts null */
 
 /*
  * Find the call of @callee that returns to one of the @size addresses from @from on. @callee is
- * NULL if it is unknown or in another module.
+ * null if it is unknown or in another module.
  */
 struct callsite callsites_resolve(struct callsites *sites, const struct symbol *callee,
 				  uint64_t from, uint64_t size);

@@ -124,7 +124,7 @@ static void load_calls(struct compile_unit *unit, Dwarf_Die *root, const struct 
 		Dwarf_Die die;
 		uint32_t call;
 	})
-	path = { 0 };
+	path = {};
 	struct die_level next = { .call = NO_ID };
 	struct call_walk walk = { .unit = unit, .binary = binary };
 
@@ -167,7 +167,7 @@ static bool split_file_is_safe(const struct compile_unit *unit, const char *name
 void compile_unit_load(struct compile_unit *unit, const struct dwarf_file *dwarf, unsigned handle,
 		       const struct binary *binary, bool inlines)
 {
-	Dwarf_Die die, split = { 0 };
+	Dwarf_Die die, split = {};
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
 
@@ -186,7 +186,7 @@ void compile_unit_load(struct compile_unit *unit, const struct dwarf_file *dwarf
 	if (!split_name)
 		split_name = die_own_string(&die, DW_AT_GNU_dwo_name);
 	if (split_name && split_file_is_safe(unit, split_name, dwarf->path))
-		dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+		dwarf_cu_info(die.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
 	if (split_name && !split.cu && !unit->damage)
 		unit->damage = mem_printf("%s was not found, or libdw cannot read it", split_name);
 	load_calls(unit, split.cu ? &split : &die, binary);

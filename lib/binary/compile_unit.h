@@ -12,17 +12,17 @@ struct inlined_call {
 };
 
 struct inlined_function {
-	const char *raw;  /* NULL if it has no name */
+	const char *raw;  /* Null if it has no name */
 	struct str shown; /* filled in by lines.c */
 };
 
 struct compile_unit {
 	Dwarf_Off offset;
-	const char *directory; /* where it was compiled, or NULL */
+	const char *directory; /* where it was compiled, or null */
 	bool wanted;
 	atomic_bool loaded; /* until it is set, another thread may be writing the rest */
 
-	char *damage; /* why some of it could not be read, or NULL */
+	char *damage; /* why some of it could not be read, or null */
 	struct line_table table;
 	VEC(struct inlined_function) inlined;
 	VEC(struct inlined_call) calls;
@@ -42,7 +42,7 @@ void compile_unit_free(struct compile_unit *unit);
 /* Add the code of a unit or a function to @spans under @id. False if the linker kept none of it. */
 bool die_add_ranges(Dwarf_Die *die, const struct binary *binary, struct spans *spans, size_t id);
 
-/* A string attribute of the entry itself, or NULL. It never makes libdw open a .dwo file. */
+/* A string attribute of the entry itself, or null. It never makes libdw open a .dwo file. */
 const char *die_own_string(Dwarf_Die *die, unsigned attribute);
 
 #endif

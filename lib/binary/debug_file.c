@@ -25,10 +25,10 @@ static bool is_match(struct binary *binary, const struct elf_file *file, struct 
 static bool open_match(struct binary *binary, struct candidates *list, struct str build_id,
 		       uint32_t crc, struct elf_file *file)
 {
-	const char *problem = NULL;
+	const char *problem = nullptr;
 
 	vec_each(path, &list->paths) {
-		struct error err = { 0 };
+		struct error err = {};
 		int rc = elf_file_open(file, *path, &err);
 
 		if (rc > 0 && is_match(binary, file, build_id, crc))

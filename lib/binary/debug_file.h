@@ -4,7 +4,7 @@
 #include "binary/binary.h"
 
 /*
- * The debug file that matches @binary by build id or debug link, or NULL. The first call searches.
+ * The debug file that matches @binary by build id or debug link, or null. The first call searches.
  * If a file is there but cannot be read, binary->debug_problem says why.
  */
 Elf *binary_debug_elf(struct binary *binary);

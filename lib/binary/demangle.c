@@ -91,11 +91,11 @@ static bool tree_is_safe(struct str raw)
 	return !has_code(raw, "cv") && !has_code(stem, "sr");
 }
 
-/* The parse tree of the job's name, with markers for its instances; or NULL. */
+/* The parse tree of the job's name, with markers for its instances; or null. */
 static struct demangle_component *marked_tree(struct demangling *job)
 {
 	if (!tree_is_safe(job->raw))
-		return NULL;
+		return nullptr;
 	job->demangler->watchdog.paused = true; /* parsing and marking allocate */
 
 	struct demangle_component *tree =
@@ -131,7 +131,7 @@ static void run_demangler(void *context)
 static struct str cxx_or_rust(struct str raw, struct demangler *demangler)
 {
 	char terminated[MANGLED_MAX + 1];
-	struct demangling job = { demangler, { terminated, raw.len }, NULL, false };
+	struct demangling job = { demangler, { terminated, raw.len }, nullptr, false };
 	struct str name = STR("");
 
 	*put_str(terminated, raw) = '\0';

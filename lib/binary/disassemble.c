@@ -17,10 +17,10 @@ enum {
 };
 
 struct libopcodes {
-	__typeof__(disassembler) *choose;
-	__typeof__(init_disassemble_info) *init_info;
-	__typeof__(disassemble_init_for_target) *init_for_target;
-	__typeof__(disassemble_free_target) *free_target;
+	typeof(disassembler) *choose;
+	typeof(init_disassemble_info) *init_info;
+	typeof(disassemble_init_for_target) *init_for_target;
+	typeof(disassemble_free_target) *free_target;
 };
 
 struct disassembly {
@@ -53,8 +53,8 @@ static void add_text(struct disassembly *dis, const char *text)
 	}
 }
 
-static __attribute__((format(printf, 2, 0))) int add_formatted(struct disassembly *dis,
-							       const char *format, va_list args)
+[[gnu::format(printf, 2, 0)]] static int add_formatted(struct disassembly *dis, const char *format,
+						       va_list args)
 {
 	char text[FRAGMENT_MAX];
 	int len = vsnprintf(text, sizeof(text), format, args);
@@ -63,7 +63,7 @@ static __attribute__((format(printf, 2, 0))) int add_formatted(struct disassembl
 	return len;
 }
 
-static PRINTF_LIKE(2) int print_plain(void *dis, const char *format, ...)
+PRINTF_LIKE(2) static int print_plain(void *dis, const char *format, ...)
 {
 	va_list args;
 
@@ -75,8 +75,8 @@ static PRINTF_LIKE(2) int print_plain(void *dis, const char *format, ...)
 	return len;
 }
 
-static PRINTF_LIKE(3) int print_styled(void *dis, enum disassembler_style style, const char *format,
-				       ...)
+PRINTF_LIKE(3)
+static int print_styled(void *dis, enum disassembler_style style, const char *format, ...)
 {
 	va_list args;
 
@@ -123,7 +123,7 @@ static int load_libraries(struct disassembly *dis, struct error *err)
 					     "disassemble_init_for_target",
 					     "disassemble_free_target" };
 
-	_Static_assert(sizeof(names) == sizeof(dis->libopcodes), "one name for each function");
+	static_assert(sizeof(names) == sizeof(dis->libopcodes), "one name for each function");
 	if (libbfd_load(&dis->libbfd, err) < 0)
 		return -1;
 	return library_load(LIBOPCODES, names, ARRAY_SIZE(names), &dis->libopcodes, err);
@@ -158,7 +158,7 @@ struct disassembly *disassembly_open(struct binary *binary, struct error *err)
 {
 	if (!binary->sections.n) {
 		error_set(err, "%s holds no code", binary->path);
-		return NULL;
+		return nullptr;
 	}
 
 	struct disassembly *dis = mem_zero(1, sizeof(*dis));
@@ -166,7 +166,7 @@ struct disassembly *disassembly_open(struct binary *binary, struct error *err)
 	dis->binary = binary;
 	if (load_libraries(dis, err) < 0 || choose_target(dis, err) < 0) {
 		disassembly_close(dis);
-		return NULL;
+		return nullptr;
 	}
 	return dis;
 }
@@ -240,7 +240,7 @@ bool disassemble(struct disassembly *dis, uint64_t address, uint64_t end, struct
 
 	char kind = kind_at(dis, address, &end);
 
-	*insn = (struct instruction){ 0 };
+	*insn = (struct instruction){};
 	dis->insn = insn;
 	dis->text.buffer.n = 0;
 	dis->has_operands = dis->in_comment = false;

@@ -13,9 +13,9 @@ struct instruction {
 
 struct disassembly;
 
-/* NULL on failure. @binary must outlive the result. */
+/* Null on failure. @binary must outlive the result. */
 struct disassembly *disassembly_open(struct binary *binary, struct error *err);
-void disassembly_close(struct disassembly *dis); /* accepts NULL */
+void disassembly_close(struct disassembly *dis); /* accepts null */
 
 /*
  * Decode what starts at @address and ends by @end. Data among the code, and bytes that are no

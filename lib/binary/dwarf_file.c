@@ -15,12 +15,12 @@ static bool has_dwarf(Elf *elf)
 	       (elf_section_named(elf, ".debug_info") || elf_section_named(elf, ".zdebug_info"));
 }
 
-/* The file that holds @binary's DWARF, or NULL. */
+/* The file that holds @binary's DWARF, or null. */
 static const struct elf_file *find_holder(struct binary *binary)
 {
 	if (has_dwarf(binary->file.elf))
 		return &binary->file;
-	return has_dwarf(binary_debug_elf(binary)) ? &binary->debug : NULL;
+	return has_dwarf(binary_debug_elf(binary)) ? &binary->debug : nullptr;
 }
 
 /* The DWARF of a relocatable file, such as a kernel module, has no addresses yet. */
@@ -45,7 +45,7 @@ static struct str section_bytes(Elf *elf, const char *name, struct arena *arena)
 	if (!section)
 		section = elf_section_named(elf, arena_printf(arena, ".zdebug_%s", name).p);
 
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *data = elf_getdata(section, nullptr);
 
 	return data && data->d_buf ? (struct str){ data->d_buf, data->d_size } : STR("");
 }
@@ -53,7 +53,7 @@ static struct str section_bytes(Elf *elf, const char *name, struct arena *arena)
 static bool open_handles(Dwarf **handles, unsigned n, Elf *elf)
 {
 	for (unsigned i = 0; i < n; i++) {
-		if (!(handles[i] = dwarf_begin_elf(elf, DWARF_C_READ, NULL)))
+		if (!(handles[i] = dwarf_begin_elf(elf, DWARF_C_READ, nullptr)))
 			return false;
 	}
 	return true;
@@ -95,9 +95,9 @@ bool dwarf_file_open(struct dwarf_file *file, struct binary *binary, unsigned th
 		return false;
 
 	/* libdw needs a descriptor to learn the directory in which to look for .dwo files. */
-	int fd = holder->mapped ? elf_file_reopen(holder, &(struct error){ 0 }) : -1;
+	int fd = holder->mapped ? elf_file_reopen(holder, &(struct error){}) : -1;
 
-	if (fd >= 0 && (file->own_elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL)))
+	if (fd >= 0 && (file->own_elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, nullptr)))
 		unpack(file, file->own_elf, threads);
 
 	Elf *elf = file->own_elf ? file->own_elf : holder->elf;

@@ -14,7 +14,7 @@ struct dwarf_file {
 	unsigned n_handles;
 	const char *path;
 	struct str line, line_str, str; /* .debug_line, .debug_line_str and .debug_str */
-	const char *problem;		/* why some of the DWARF is missing, or NULL */
+	const char *problem;		/* why some of the DWARF is missing, or null */
 
 	Elf *own_elf;
 	struct arena unpacked; /* the sections that were compressed */

@@ -14,13 +14,13 @@ struct elf_loader {
 
 #define NO_PLACE UINT64_MAX
 
-/* The @size bytes at @offset in the file, or NULL if they are not all there. */
+/* The @size bytes at @offset in the file, or null if they are not all there. */
 static const uint8_t *file_bytes(const struct binary *binary, uint64_t offset, uint64_t size)
 {
 	struct str image = binary->file.image;
 
 	return offset <= image.len && size <= image.len - offset ? (const uint8_t *)image.p + offset
-								 : NULL;
+								 : nullptr;
 }
 
 /*
@@ -65,7 +65,7 @@ static struct section section_of(const struct binary *binary, const GElf_Shdr *h
 {
 	return (struct section){ header->sh_addr, header->sh_size,
 				 header->sh_type == SHT_NOBITS
-					 ? NULL
+					 ? nullptr
 					 : file_bytes(binary, header->sh_offset, header->sh_size),
 				 elf_section_name(binary->file.elf, header) };
 }
@@ -96,7 +96,7 @@ static void add_sections(struct binary *binary, bool relocatable)
 	uint64_t next_free = 0;
 	GElf_Shdr header;
 
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
+	for (Elf_Scn *scn = nullptr; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
 		struct section section = section_of(binary, &header);
 
 		if (relocatable)
@@ -115,7 +115,7 @@ static struct section find_descriptors(const struct binary *binary)
 
 	if (binary->machine != EM_PPC64 ||
 	    !gelf_getshdr(elf_section_named(binary->file.elf, ".opd"), &header))
-		return (struct section){ 0 };
+		return (struct section){};
 	return section_of(binary, &header);
 }
 
@@ -142,7 +142,7 @@ static bool is_mapping_symbol(const struct binary *binary, const char *name)
 static void rename_ppc_stub(struct binary *binary, struct symbol *symbol)
 {
 	const char *mark = strstr(symbol->raw, ".plt_");
-	const char *name = mark ? strchr(mark + 1, '.') : NULL;
+	const char *name = mark ? strchr(mark + 1, '.') : nullptr;
 
 	if (binary->machine == EM_PPC64 && symbol->raw[0] == '.' && !name)
 		symbol->raw++;
@@ -192,7 +192,7 @@ static void add_code_symbol(struct elf_loader *loader, const GElf_Sym *sym, cons
 		return;
 	symbol.end =
 		sym->st_size ? symbol.address + sym->st_size : section->address + section->size;
-	symbol.file = symbol.flags & SYMBOL_GLOBAL ? NULL : loader->file;
+	symbol.file = symbol.flags & SYMBOL_GLOBAL ? nullptr : loader->file;
 	symtab_add(&binary->symtab, symbol);
 }
 
@@ -202,7 +202,7 @@ static void add_symbol(struct elf_loader *loader, GElf_Sym *sym, const char *nam
 	int type = GELF_ST_TYPE(sym->st_info);
 
 	if (type == STT_FILE)
-		loader->file = name[0] ? name : NULL;
+		loader->file = name[0] ? name : nullptr;
 	if (type == STT_FILE || type == STT_SECTION || type == STT_TLS || !name[0])
 		return;
 	binary_observe(binary, name, sym->st_value, sym->st_shndx != SHN_UNDEF);
@@ -233,8 +233,9 @@ static int add_symbols(struct elf_loader *loader, const struct elf_file *file, E
 		       struct error *err)
 {
 	GElf_Shdr header;
-	Elf_Data *symbols = gelf_getshdr(table, &header) ? elf_getdata(table, NULL) : NULL;
-	Elf_Data *names = symbols ? elf_getdata(elf_getscn(file->elf, header.sh_link), NULL) : NULL;
+	Elf_Data *symbols = gelf_getshdr(table, &header) ? elf_getdata(table, nullptr) : nullptr;
+	Elf_Data *names =
+		symbols ? elf_getdata(elf_getscn(file->elf, header.sh_link), nullptr) : nullptr;
 	GElf_Sym sym;
 
 	if (!table)
@@ -246,11 +247,11 @@ static int add_symbols(struct elf_loader *loader, const struct elf_file *file, E
 
 	Elf_Data *versions =
 		header.sh_type == SHT_DYNSYM
-			? elf_getdata(elf_section_of_type(file->elf, SHT_GNU_versym), NULL)
-			: NULL;
+			? elf_getdata(elf_section_of_type(file->elf, SHT_GNU_versym), nullptr)
+			: nullptr;
 	struct binary *binary = loader->binary;
 
-	loader->file = NULL;
+	loader->file = nullptr;
 	vec_reserve(&binary->symtab.symbols,
 		    symbols->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT));
 	for (int i = 0; gelf_getsym(symbols, i, &sym); i++) {
@@ -270,7 +271,8 @@ static int add_symbols(struct elf_loader *loader, const struct elf_file *file, E
 static int add_minidebug_symbols(struct elf_loader *loader, struct error *err)
 {
 	struct binary *binary = loader->binary;
-	Elf_Data *data = elf_getdata(elf_section_named(binary->file.elf, ".gnu_debugdata"), NULL);
+	Elf_Data *data =
+		elf_getdata(elf_section_named(binary->file.elf, ".gnu_debugdata"), nullptr);
 
 	if (!data || !data->d_buf)
 		return 0;

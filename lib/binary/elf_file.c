@@ -17,7 +17,7 @@ static bool sections_overlap(Elf *elf)
 	GElf_Shdr header;
 
 	elf_rawfile(elf, &size);
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
+	for (Elf_Scn *scn = nullptr; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
 		if (header.sh_type != SHT_NOBITS && header.sh_size <= size)
 			total += header.sh_size;
 	}
@@ -44,13 +44,13 @@ static int parse_image(struct elf_file *file, struct error *err)
 /* Read the image from @in, which decompresses it. Then release @in. */
 static int read_image(struct elf_file *file, struct input *in, int rc, struct error *err)
 {
-	struct str bytes = { 0 };
+	struct str bytes = {};
 
 	if (rc >= 0)
 		rc = input_peek(in, SELFMAG, &bytes, err);
 	if (rc >= 0 && str_starts(bytes, STR(ELFMAG)) && (rc = input_all(in, &bytes, err)) >= 0)
 		file->image =
-			(struct str){ memcpy(mem_resize(NULL, bytes.len, 1), bytes.p, bytes.len),
+			(struct str){ memcpy(mem_resize(nullptr, bytes.len, 1), bytes.p, bytes.len),
 				      bytes.len };
 	input_close(in);
 	input_free(in);
@@ -61,7 +61,8 @@ static int map_image(struct elf_file *file, int fd, struct error *err)
 {
 	size_t size = (size_t)file->opened.st_size;
 	/* libelf writes to the section headers when it decompresses a section. */
-	char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+	char *bytes =
+		mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
 
 	if (bytes == MAP_FAILED)
 		return error_errno(err, file->path, errno);
@@ -72,7 +73,7 @@ static int map_image(struct elf_file *file, int fd, struct error *err)
 
 int elf_file_open(struct elf_file *file, const char *path, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	char magic[SELFMAG] = "";
 
 	*file = (struct elf_file){ .path = path };
@@ -95,7 +96,7 @@ int elf_file_open(struct elf_file *file, const char *path, struct error *err)
 int elf_file_open_memory(struct elf_file *file, const char *name, struct str bytes,
 			 struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 
 	*file = (struct elf_file){ .path = name };
 	return read_image(file, &in, input_open_memory(&in, name, bytes, err), err);
@@ -108,7 +109,7 @@ void elf_file_close(struct elf_file *file)
 		munmap((void *)file->image.p, file->image.len);
 	else
 		free((void *)file->image.p);
-	*file = (struct elf_file){ 0 };
+	*file = (struct elf_file){};
 }
 
 static bool is_same_inode(const struct stat *a, const struct stat *b)
@@ -144,14 +145,14 @@ const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
 	size_t names;
 	const char *name =
-		elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
+		elf_getshdrstrndx(elf, &names) ? nullptr : elf_strptr(elf, names, header->sh_name);
 
 	return name ? name : "";
 }
 
 static Elf_Scn *find_section(Elf *elf, const char *name, uint32_t type)
 {
-	Elf_Scn *section = NULL;
+	Elf_Scn *section = nullptr;
 	GElf_Shdr header;
 
 	while ((section = elf_nextscn(elf, section))) {
@@ -169,7 +170,7 @@ Elf_Scn *elf_section_named(Elf *elf, const char *name)
 
 Elf_Scn *elf_section_of_type(Elf *elf, uint32_t type)
 {
-	return find_section(elf, NULL, type);
+	return find_section(elf, nullptr, type);
 }
 
 struct str elf_build_id(Elf *elf, struct arena *arena)

@@ -10,13 +10,13 @@ struct contained_procedures {
 	VEC(struct symbol *) symbols; /* by their numbers in `addresses` */
 };
 
-/* What follows "NAME.N" in @raw, such as ".isra.0"; NULL if it does not start so. */
+/* What follows "NAME.N" in @raw, such as ".isra.0"; null if it does not start so. */
 static const char *after_serial_number(const char *raw)
 {
 	const char *dot = strchr(raw, '.');
 	size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
 
-	return digits ? dot + 1 + digits : NULL;
+	return digits ? dot + 1 + digits : nullptr;
 }
 
 static void qualify(struct binary *binary, struct symbol *symbol, Dwarf_Die *die)
@@ -29,7 +29,7 @@ static void qualify(struct binary *binary, struct symbol *symbol, Dwarf_Die *die
 		dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &origin);
 
 	int n = dwarf_getscopes_die(&origin, &scopes);
-	const char *host = NULL;
+	const char *host = nullptr;
 	struct str stem = { symbol->raw, strcspn(symbol->raw, ".") };
 	/* An OpenMP region lies inside its procedure, but takes that procedure's host. */
 	bool in_own_procedure = strstr(symbol->raw, "._omp_fn.");
@@ -74,7 +74,7 @@ static int visit_function(Dwarf_Die *die, void *context)
 void load_fortran_hosts(struct binary *binary)
 {
 	struct contained_procedures procedures = { .binary = binary };
-	struct dwarf_file file = { 0 };
+	struct dwarf_file file = {};
 	Dwarf_Die unit;
 
 	if (!binary->symtab.naming.fortran || binary->symtab.naming.raw)
@@ -85,8 +85,8 @@ void load_fortran_hosts(struct binary *binary)
 			vec_add(&procedures.symbols, symbol);
 	}
 	if (procedures.symbols.n && dwarf_file_open(&file, binary, 1)) {
-		for (Dwarf_CU *cu = NULL;
-		     !dwarf_get_units(file.handles[0], cu, &cu, NULL, NULL, &unit, NULL);) {
+		for (Dwarf_CU *cu = nullptr; !dwarf_get_units(file.handles[0], cu, &cu, nullptr,
+							      nullptr, &unit, nullptr);) {
 			if (unit.cu)
 				dwarf_getfuncs(&unit, visit_function, &procedures, 0);
 		}

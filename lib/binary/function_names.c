@@ -53,7 +53,7 @@ static void tell_apart(struct arena *arena, struct namesake *same, size_t n)
 void symtab_name_alike(struct symtab *tab, struct symbol *function, unsigned worker)
 {
 	struct demangler *demangler = &tab->demanglers[worker];
-	VEC(struct namesake) alike = { 0 };
+	VEC(struct namesake) alike = {};
 	struct symbol *symbol = function;
 
 	/* Most functions are alone in their list. */

@@ -18,7 +18,7 @@ static inline struct str symtab_demangle(struct symtab *tab, struct str raw)
 	return demangle(&tab->naming, raw, tab->demanglers);
 }
 
-/* Escaped, unique within the table, and alive as long as it is. "[unknown]" for NULL. */
+/* Escaped, unique within the table, and alive as long as it is. "[unknown]" for null. */
 static inline struct str symtab_name(struct symtab *tab, struct symbol *function)
 {
 	if (function && !function->name.p)

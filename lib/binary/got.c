@@ -29,13 +29,13 @@ static void find_tables(struct got_loader *loader)
 {
 	GElf_Shdr header;
 
-	for (Elf_Scn *scn = NULL;
+	for (Elf_Scn *scn = nullptr;
 	     (scn = elf_nextscn(loader->elf, scn)) && gelf_getshdr(scn, &header);) {
 		const char *name = elf_section_name(loader->elf, &header);
 
 		for (size_t i = 0; i < ARRAY_SIZE(table_names); i++) {
 			Elf_Data *data =
-				strcmp(name, table_names[i]) ? NULL : elf_rawdata(scn, NULL);
+				strcmp(name, table_names[i]) ? nullptr : elf_rawdata(scn, nullptr);
 
 			if (data)
 				loader->tables[i] = (struct region){ header.sh_addr, data->d_size,
@@ -50,7 +50,7 @@ static const struct region *table_at(const struct got_loader *loader, uint64_t a
 		if (address - loader->tables[i].address < loader->tables[i].size)
 			return &loader->tables[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* The entry for symbol number @index in @symbols. False if there is none. */
@@ -60,7 +60,7 @@ static bool symbol_entry(Elf *elf, Elf_Scn *symbols, uint64_t index, struct got_
 	GElf_Sym sym;
 
 	if (index > INT32_MAX || !gelf_getshdr(symbols, &header) ||
-	    !gelf_getsym(elf_getdata(symbols, NULL), (int)index, &sym))
+	    !gelf_getsym(elf_getdata(symbols, nullptr), (int)index, &sym))
 		return false;
 	entry->name = elf_strptr(elf, header.sh_link, sym.st_name);
 	entry->function = sym.st_shndx == SHN_UNDEF ? 0 : sym.st_value;
@@ -82,7 +82,7 @@ static bool get_relocation(Elf_Data *data, int index, GElf_Rela *rela)
 static void add_relocations(const struct got_loader *loader, Elf_Scn *scn, const GElf_Shdr *header)
 {
 	Elf_Scn *symbols = elf_getscn(loader->elf, header->sh_link);
-	Elf_Data *data = elf_getdata(scn, NULL);
+	Elf_Data *data = elf_getdata(scn, nullptr);
 	GElf_Rela rela;
 
 	for (int i = 0; data && get_relocation(data, i, &rela); i++) {
@@ -101,7 +101,7 @@ static void add_relocations(const struct got_loader *loader, Elf_Scn *scn, const
 
 static uint64_t dynamic_value(Elf *elf, int64_t tag)
 {
-	Elf_Data *data = elf_getdata(elf_section_of_type(elf, SHT_DYNAMIC), NULL);
+	Elf_Data *data = elf_getdata(elf_section_of_type(elf, SHT_DYNAMIC), nullptr);
 	GElf_Dyn entry;
 
 	for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
@@ -141,7 +141,7 @@ static void load_elf_got(struct got *got, Elf *elf)
 		target->got_pointer = loader.tables[1].address;
 	if (target->machine == &machine_mips)
 		add_mips_globals(&loader);
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
+	for (Elf_Scn *scn = nullptr; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
 		if ((header.sh_type == SHT_REL || header.sh_type == SHT_RELA) &&
 		    header.sh_flags & SHF_ALLOC)
 			add_relocations(&loader, scn, &header);
@@ -171,9 +171,9 @@ static void add_imports(struct got *got, struct binary *binary, bfd *file)
 
 static void load_imports(struct got *got, struct binary *binary)
 {
-	struct error ignored = { 0 };
+	struct error ignored = {};
 	struct libbfd lib;
-	bfd *file = libbfd_load(&lib, &ignored) < 0 ? NULL : libbfd_open(&lib, binary, &ignored);
+	bfd *file = libbfd_load(&lib, &ignored) < 0 ? nullptr : libbfd_open(&lib, binary, &ignored);
 
 	got->imports = true;
 	if (file) {

@@ -4,7 +4,7 @@
 #include "binary/target.h"
 
 struct got_entry {
-	const char *name;  /* raw, and alive as long as the binary; or NULL */
+	const char *name;  /* raw, and alive as long as the binary; or null */
 	uint64_t function; /* its address or its ifunc resolver's; 0 in another module */
 };
 
@@ -17,7 +17,7 @@ struct got {
 
 /* The first call reads it, and leaves out what cannot be read. It lives as long as @binary. */
 const struct got *binary_got(struct binary *binary);
-void got_destroy(struct got *got); /* accepts NULL */
+void got_destroy(struct got *got); /* accepts null */
 
 /* Zeroed if @address is not in the table. It may be a variable, which the program can change. */
 struct got_entry got_entry_at(const struct got *got, uint64_t address);

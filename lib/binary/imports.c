@@ -12,8 +12,8 @@ static struct linked_section section_of_type(Elf *elf, uint32_t type)
 	GElf_Shdr header;
 
 	if (!gelf_getshdr(section, &header))
-		return (struct linked_section){ 0 };
-	return (struct linked_section){ elf_getdata(section, NULL), header.sh_link };
+		return (struct linked_section){};
+	return (struct linked_section){ elf_getdata(section, nullptr), header.sh_link };
 }
 
 void imports_load(struct imports *imports, const struct binary *binary)
@@ -21,7 +21,7 @@ void imports_load(struct imports *imports, const struct binary *binary)
 	struct linked_section dynamic = section_of_type(binary->file.elf, SHT_DYNAMIC);
 	GElf_Dyn entry;
 
-	*imports = (struct imports){ 0 };
+	*imports = (struct imports){};
 	for (int i = 0; gelf_getdyn(dynamic.data, i, &entry) && entry.d_tag != DT_NULL; i++) {
 		const char *text = elf_strptr(binary->file.elf, dynamic.strings, entry.d_un.d_val);
 
@@ -73,7 +73,7 @@ void imports_load_versions(struct imports *imports, const struct binary *binary)
 	Elf *elf = binary->file.elf;
 	struct linked_section symbols = section_of_type(elf, SHT_DYNSYM);
 	Elf_Data *versions = section_of_type(elf, SHT_GNU_versym).data;
-	version_libraries libraries = { 0 };
+	version_libraries libraries = {};
 	GElf_Versym version;
 	GElf_Sym sym;
 

@@ -11,7 +11,7 @@ struct imports {
 	})
 	needed;
 	bool has_soname;
-	const char *run_path;	  /* DT_RUNPATH or DT_RPATH, or NULL */
+	const char *run_path;	  /* DT_RUNPATH or DT_RPATH, or null */
 	struct strings versioned; /* the imports that have a symbol version */
 	VEC(uint32_t) providers;  /* for each of those, a position in `needed` */
 };

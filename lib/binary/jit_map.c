@@ -5,9 +5,9 @@
 
 void load_jit_map(struct binary *binary, struct str text)
 {
-	VEC(struct symbol) listed = { 0 };
-	VEC(struct keyed) order = { 0 };
-	const struct keyed *last = NULL;
+	VEC(struct symbol) listed = {};
+	VEC(struct keyed) order = {};
+	const struct keyed *last = nullptr;
 
 	/* The compiler may still be writing, so a last line with no newline is not whole. */
 	while (text.len && memchr(text.p, '\n', text.len)) {

@@ -16,16 +16,14 @@ int library_load(const char *soname, const char *const *names, size_t n, void *f
 		void *function = dlsym(library, names[i]);
 
 		memcpy((void **)functions + i, &function, sizeof(function));
-		library = function ? library : NULL;
+		library = function ? library : nullptr;
 	}
 	return library ? 0 : error_set(err, "cannot load a library of binutils: %s", dlerror());
 }
 
 /* libbfd would print a line for each damaged symbol, with its name unescaped. */
-static void keep_quiet(const char *format, va_list args)
+static void keep_quiet(const char *, va_list)
 {
-	(void)format;
-	(void)args;
 }
 
 int libbfd_load(struct libbfd *lib, struct error *err)
@@ -37,7 +35,7 @@ int libbfd_load(struct libbfd *lib, struct error *err)
 		"bfd_close",	    "bfd_set_error_handler",
 	};
 
-	_Static_assert(sizeof(names) == sizeof(*lib), "one name for each function");
+	static_assert(sizeof(names) == sizeof(*lib), "one name for each function");
 	if (library_load(LIBBFD, names, ARRAY_SIZE(names), lib, err) < 0)
 		return -1;
 	lib->init();
@@ -65,9 +63,9 @@ bfd *libbfd_open(const struct libbfd *lib, const struct binary *binary, struct e
 	int fd = open_descriptor(binary, err);
 
 	if (fd < 0)
-		return NULL;
+		return nullptr;
 
-	bfd *file = lib->fdopenr(binary->path, NULL, fd);
+	bfd *file = lib->fdopenr(binary->path, nullptr, fd);
 
 	if (file)
 		file->flags |= BFD_DECOMPRESS;
@@ -79,5 +77,5 @@ bfd *libbfd_open(const struct libbfd *lib, const struct binary *binary, struct e
 		err,
 		"%s: not an ELF or PE binary; for other kinds, prof-symbolize -S takes nm's output",
 		binary->path);
-	return NULL;
+	return nullptr;
 }

@@ -10,14 +10,14 @@
 #include "binary/binary.h"
 
 struct libbfd {
-	__typeof__(bfd_init) *init;
-	__typeof__(bfd_fdopenr) *fdopenr;
-	__typeof__(bfd_check_format) *check_format;
-	__typeof__(bfd_get_full_section_contents) *get_full_section_contents;
-	__typeof__(bfd_get_arch) *get_arch;
-	__typeof__(bfd_arch_bits_per_address) *arch_bits_per_address;
-	__typeof__(bfd_close) *close;
-	__typeof__(bfd_set_error_handler) *set_error_handler;
+	typeof(bfd_init) *init;
+	typeof(bfd_fdopenr) *fdopenr;
+	typeof(bfd_check_format) *check_format;
+	typeof(bfd_get_full_section_contents) *get_full_section_contents;
+	typeof(bfd_get_arch) *get_arch;
+	typeof(bfd_arch_bits_per_address) *arch_bits_per_address;
+	typeof(bfd_close) *close;
+	typeof(bfd_set_error_handler) *set_error_handler;
 };
 
 /* Load the shared library @soname, and fill @functions with the addresses of the @n @names. */
@@ -26,7 +26,7 @@ int library_load(const char *soname, const char *const *names, size_t n, void *f
 
 int libbfd_load(struct libbfd *lib, struct error *err);
 
-/* Open the file of @binary. NULL on failure. */
+/* Open the file of @binary. Null on failure. */
 bfd *libbfd_open(const struct libbfd *lib, const struct binary *binary, struct error *err);
 
 #endif

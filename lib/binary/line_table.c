@@ -85,7 +85,7 @@ static void add_file(struct line_table *table, const struct line_header *header,
 	vec_add(&table->files, file);
 }
 
-/* Version 5 describes the fields of an entry before the entries. @table is NULL for directories. */
+/* Version 5 describes the fields of an entry before the entries. @table is null for directories. */
 static void read_described_entries(struct cursor *cur, struct line_header *header,
 				   struct line_table *table)
 {
@@ -96,7 +96,7 @@ static void read_described_entries(struct cursor *cur, struct line_header *heade
 		take_leb128(cur, false);
 	for (uint64_t left = take_leb128(cur, false); left && n_fields && !cur->overrun; left--) {
 		struct cursor fields = description;
-		struct str name = { 0 }, other_text;
+		struct str name = {}, other_text;
 		uint64_t directory = 0, other_number;
 
 		for (unsigned i = 0; i < n_fields; i++) {
@@ -147,7 +147,7 @@ static bool read_header(struct cursor *cur, struct line_header *header, struct l
 	header->opcode_base = take_byte(&fields);
 	header->operand_counts = cursor_take(&fields, header->opcode_base - 1);
 	if (header->version >= 5) {
-		read_described_entries(&fields, header, NULL);
+		read_described_entries(&fields, header, nullptr);
 		read_described_entries(&fields, header, table);
 	} else {
 		read_old_entries(&fields, header, table);
@@ -236,7 +236,7 @@ static bool run_sequence(struct cursor *cur, const struct line_header *header,
 /* Put the @n sequences in order of address. Each one's item is the position of its first row. */
 static void sort_sequences(struct line_table *table, struct keyed *sequences, size_t n)
 {
-	struct line_table sorted = { 0 };
+	struct line_table sorted = {};
 
 	sort_keyed(sequences, n);
 	vec_reserve(&sorted.rows, table->rows.n);
@@ -267,7 +267,7 @@ bool line_table_read(struct line_table *table, const struct dwarf_file *dwarf, u
 {
 	struct cursor cur = cursor_over(dwarf->path, dwarf->line, binary->big_endian);
 	struct line_header header = { .dwarf = dwarf };
-	VEC(struct keyed) sequences = { 0 };
+	VEC(struct keyed) sequences = {};
 
 	cursor_take(&cur, offset);
 

@@ -17,7 +17,7 @@ struct lines {
 	struct str raw_root, root;
 
 	VEC(struct compile_unit *) wanted;
-	struct parallel *loading; /* the threads that load `wanted`, or NULL */
+	struct parallel *loading; /* the threads that load `wanted`, or null */
 
 	/* The units share most of their inlined functions, so each name is demangled once. */
 	struct strings raw_names;
@@ -30,8 +30,8 @@ static void index_units(struct lines *lines)
 	struct spans *at = &lines->unit_at;
 	Dwarf_Die die;
 
-	for (Dwarf_CU *cu = NULL;
-	     !dwarf_get_units(lines->dwarf.handles[0], cu, &cu, NULL, NULL, &die, NULL);) {
+	for (Dwarf_CU *cu = nullptr;
+	     !dwarf_get_units(lines->dwarf.handles[0], cu, &cu, nullptr, nullptr, &die, nullptr);) {
 		if (!die.cu || !die_add_ranges(&die, lines->binary, at, lines->units.n))
 			continue;
 
@@ -63,7 +63,7 @@ struct lines *lines_open(struct binary *binary, bool inlines)
 	lines->inlines = inlines;
 	if (!dwarf_file_open(&lines->dwarf, binary, parallel_processors())) {
 		lines_close(lines);
-		return NULL;
+		return nullptr;
 	}
 	index_units(lines);
 	lines->root = escape(&lines->arena, lines->raw_root);
@@ -75,7 +75,7 @@ static void finish_loading(struct lines *lines)
 	if (!lines->loading)
 		return;
 	parallel_finish(lines->loading);
-	lines->loading = NULL;
+	lines->loading = nullptr;
 	lines->wanted.n = 0;
 }
 
@@ -228,23 +228,23 @@ bool lines_codeless_at(struct lines *lines, uint64_t from, uint64_t to, size_t i
 	return true;
 }
 
-/* The entry of the function at @address in @unit, which may be NULL; or NULL. */
+/* The entry of the function at @address in @unit, which may be null; or null. */
 static Dwarf_Die *function_die(struct lines *lines, struct compile_unit *unit, uint64_t address)
 {
 	uint32_t id = unit ? spans_find(&unit->function_at, address).id : NO_ID;
 
 	finish_loading(lines); /* the entry belongs to some thread's handle */
-	return id == NO_ID ? NULL : &unit->functions.v[id];
+	return id == NO_ID ? nullptr : &unit->functions.v[id];
 }
 
 bool lines_is_optimized(struct lines *lines, uint64_t address)
 {
 	Dwarf_Die unit, *die = function_die(lines, lines_at(lines, address).unit, address);
 
-	if (!die || !dwarf_diecu(die, &unit, NULL, NULL))
+	if (!die || !dwarf_diecu(die, &unit, nullptr, nullptr))
 		return false;
 
-	const char *producer = die_own_string(&unit, DW_AT_producer), *level = NULL;
+	const char *producer = die_own_string(&unit, DW_AT_producer), *level = nullptr;
 
 	/* clang describes call sites only when it optimizes. gcc lists its options. */
 	if (!str_starts(str_of(producer), STR("GNU")))

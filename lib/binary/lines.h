@@ -19,9 +19,9 @@ struct place {
 	struct compile_unit *unit;
 };
 
-/* NULL if @binary has no DWARF. It must outlive the result. */
+/* Null if @binary has no DWARF. It must outlive the result. */
 struct lines *lines_open(struct binary *binary, bool inlines);
-void lines_close(struct lines *lines); /* accepts NULL */
+void lines_close(struct lines *lines); /* accepts null */
 
 /* The directory, escaped, that all the units were compiled under; or empty. */
 struct str lines_root(const struct lines *lines);
@@ -36,7 +36,7 @@ void lines_load_wanted(struct lines *lines);
 
 struct place lines_at(struct lines *lines, uint64_t address);
 
-/* The same, but @lines may be NULL. */
+/* The same, but @lines may be null. */
 static inline struct place place_of(struct lines *lines, uint64_t address)
 {
 	return lines ? lines_at(lines, address)
@@ -64,7 +64,7 @@ struct str lines_step_out(struct lines *lines, struct place *place);
 /* Add the linker name of every function that was inlined anywhere. It reads all the units. */
 void lines_inlined_functions(struct lines *lines, struct strings *raw_names);
 
-/* Why some unit that was asked about could not be read, or NULL. */
+/* Why some unit that was asked about could not be read, or null. */
 const char *lines_damage(struct lines *lines);
 
 #endif

@@ -145,7 +145,7 @@ static void read_gnu_symbol(struct map_reader *reader, uint64_t address, struct 
  */
 static void read_gnu_map(struct map_reader *reader, struct str text)
 {
-	struct str section = { 0 };
+	struct str section = {};
 
 	while (text.len) {
 		struct str line = line_trim(str_cut(&text, '\n'));
@@ -206,7 +206,7 @@ static void read_lld_map(struct map_reader *reader, struct str text, bool has_lm
 /* What follows the first @heading in @text; empty if there is none. */
 static struct str after(struct str text, struct str heading)
 {
-	const char *at = text.len ? memmem(text.p, text.len, heading.p, heading.len) : NULL;
+	const char *at = text.len ? memmem(text.p, text.len, heading.p, heading.len) : nullptr;
 
 	return at ? str_between(at + heading.len, text.p + text.len) : STR("");
 }

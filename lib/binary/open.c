@@ -38,14 +38,14 @@ static struct binary *unless_failed(struct binary *binary, int rc)
 	if (rc >= 0)
 		return binary;
 	binary_close(binary);
-	return NULL;
+	return nullptr;
 }
 
 /* gprof's -a. Each local function becomes a part of the last global one in its section. */
 static void merge_static_functions(struct binary *binary)
 {
 	struct symbol *symbols = binary->symtab.symbols.v;
-	const struct symbol *global = NULL;
+	const struct symbol *global = nullptr;
 
 	vec_each(span, &binary->symtab.spans.list) {
 		struct symbol *symbol = &symbols[span->id];
@@ -83,7 +83,7 @@ static int index_symbols(struct binary *binary, int rc)
 static int load_text_file(struct binary *binary, const char *path, bool is_jit_map,
 			  struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	struct str text;
 	int rc = input_open(&in, path, err) < 0 ? -1 : input_all(&in, &text, err);
 
@@ -140,7 +140,7 @@ struct binary *binary_open(const char *path, const struct binary_options *option
 {
 	struct binary *binary = binary_open_headers(path, options, err);
 
-	return binary ? unless_failed(binary, binary_load_symbols(binary, err)) : NULL;
+	return binary ? unless_failed(binary, binary_load_symbols(binary, err)) : nullptr;
 }
 
 struct binary *binary_open_vdso(const struct binary_options *options, struct error *err)
@@ -150,7 +150,7 @@ struct binary *binary_open_vdso(const struct binary_options *options, struct err
 
 	if (!header) {
 		error_set(err, "this system has no vDSO");
-		return NULL;
+		return nullptr;
 	}
 
 	/* The section headers come last. */

@@ -1,4 +1,4 @@
-/* Opening a binary with the right loader. Each function that opens one returns NULL on failure. */
+/* Opening a binary with the right loader. Each function that opens one returns null on failure. */
 #ifndef PROF_BINARY_OPEN_H
 #define PROF_BINARY_OPEN_H
 #include "binary/binary.h"
@@ -18,12 +18,12 @@ struct binary *binary_open_vdso(const struct binary_options *options, struct err
 /* Symbols alone, from nm's output or a linker map. @path may be a pipe. */
 struct binary *binary_open_symbols(const char *path, const struct binary_options *options,
 				   struct error *err);
-/* Symbols alone, from the @text of kallsyms. @tag is as in load_kallsyms(), or NULL for all. */
+/* Symbols alone, from the @text of kallsyms. @tag is as in load_kallsyms(), or null for all. */
 struct binary *binary_open_kallsyms(const char *path, struct str text, const char *tag,
 				    const struct binary_options *options, struct error *err);
 /* Symbols alone, from a /tmp/perf-PID.map. */
 struct binary *binary_open_jit_map(const char *path, struct error *err);
 
-void binary_close(struct binary *binary); /* accepts NULL */
+void binary_close(struct binary *binary); /* accepts null */
 
 #endif

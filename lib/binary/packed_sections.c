@@ -43,7 +43,7 @@ static bool find_packed(Elf *elf, const char *name, struct packed_section *found
 	if (!found->section || !gelf_getchdr(found->section, &found->compression))
 		return false;
 
-	const Elf_Data *data = elf_rawdata(found->section, NULL);
+	const Elf_Data *data = elf_rawdata(found->section, nullptr);
 
 	found->packed = str_from((struct str){ data->d_buf, data->d_size },
 				 gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
@@ -58,19 +58,18 @@ static bool inflate_exactly(struct str packed, char *to, size_t size)
 	if (!inflater)
 		out_of_memory();
 
-	bool done = libdeflate_zlib_decompress(inflater, packed.p, packed.len, to, size, NULL) ==
+	bool done = libdeflate_zlib_decompress(inflater, packed.p, packed.len, to, size, nullptr) ==
 		    LIBDEFLATE_SUCCESS;
 
 	libdeflate_free_decompressor(inflater);
 	return done;
 }
 
-static void unpack(void *sections, unsigned worker, size_t index)
+static void unpack(void *sections, unsigned, size_t index)
 {
 	struct packed_section *job = (struct packed_section *)sections + index;
 	size_t size = job->compression.ch_size;
 
-	(void)worker;
 	if (job->compression.ch_type == ELFCOMPRESS_ZLIB)
 		job->is_unpacked = inflate_exactly(job->packed, job->bytes, size);
 	else if (job->compression.ch_type == COMPRESS_ZSTD)
@@ -81,7 +80,8 @@ static void unpack(void *sections, unsigned worker, size_t index)
 static void show_unpacked(const struct packed_section *job)
 {
 	/* libdw asks for one of these or the other, depending on its version. */
-	Elf_Data *views[] = { elf_getdata(job->section, NULL), elf_rawdata(job->section, NULL) };
+	Elf_Data *views[] = { elf_getdata(job->section, nullptr),
+			      elf_rawdata(job->section, nullptr) };
 	GElf_Shdr header;
 
 	if (!gelf_getshdr(job->section, &header))

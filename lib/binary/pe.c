@@ -10,14 +10,14 @@ struct pe_loader {
 	bfd *file;
 };
 
-/* In the binary's arena, or NULL. */
+/* In the binary's arena, or null. */
 static const uint8_t *contents_of(const struct pe_loader *loader, asection *section)
 {
-	bfd_byte *bytes = NULL;
+	bfd_byte *bytes = nullptr;
 
 	if (!(section->flags & SEC_HAS_CONTENTS) ||
 	    !loader->lib.get_full_section_contents(loader->file, section, &bytes) || !bytes)
-		return NULL;
+		return nullptr;
 
 	struct str copy =
 		arena_copy(&loader->binary->arena, (struct str){ (char *)bytes, section->size });
@@ -84,7 +84,7 @@ static void add_symbol(const struct pe_loader *loader, const asymbol *sym, const
 					    .address = bfd_asymbol_value(sym),
 					    .end = sym->section->vma + sym->section->size,
 					    .raw = arena_copy(&binary->arena, str_of(name)).p,
-					    .file = global ? NULL : file,
+					    .file = global ? nullptr : file,
 					    .flags = (uint8_t)((global ? SYMBOL_GLOBAL : 0) |
 							       (typed ? SYMBOL_TYPED : 0) |
 							       (boundary ? SYMBOL_BOUNDARY : 0)),
@@ -96,7 +96,7 @@ static int add_symbols(const struct pe_loader *loader, struct error *err)
 	long room = bfd_get_symtab_upper_bound(loader->file);
 	asymbol **symbols = mem_zero((size_t)MAX(room, 0), 1);
 	long n = room > 0 ? bfd_canonicalize_symtab(loader->file, symbols) : room;
-	const char *file = NULL;
+	const char *file = nullptr;
 
 	for (long i = 0; i < n; i++) {
 		if (symbols[i]->flags & BSF_FILE)
@@ -113,16 +113,16 @@ static int add_symbols(const struct pe_loader *loader, struct error *err)
 static void wrap_dwarf(const struct pe_loader *loader)
 {
 	struct binary *binary = loader->binary;
-	struct output image = { 0 }, names = { 0 };
-	VEC(Elf64_Shdr) headers = { 0 };
+	struct output image = {}, names = {};
+	VEC(Elf64_Shdr) headers = {};
 
 	output_repeat(&image, 0, sizeof(Elf64_Ehdr));
 	output_char(&names, 0);
-	vec_add(&headers, (Elf64_Shdr){ 0 });
+	vec_add(&headers, (Elf64_Shdr){});
 	for (asection *s = loader->file->sections; s && headers.n < SHN_LORESERVE - 1;
 	     s = s->next) {
 		const uint8_t *bytes =
-			strncmp(s->name, ".debug_", 7) ? NULL : contents_of(loader, s);
+			strncmp(s->name, ".debug_", 7) ? nullptr : contents_of(loader, s);
 
 		if (!bytes)
 			continue;

@@ -60,7 +60,7 @@ static bool is_more_public(const struct symbol *a, const struct symbol *b)
 static void name_indirect_stubs(struct plt_loader *loader)
 {
 	uint64_t mode_bit = loader->binary->machine == EM_ARM;
-	struct pairs resolvers = { 0 };
+	struct pairs resolvers = {};
 
 	vec_each(stub, &loader->stubs) {
 		stub->entry.function &= ~mode_bit;

@@ -10,7 +10,7 @@ static uint32_t code_point_of(struct str code)
 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
 		if (str_eq(code, str_of(codes[i])))
-			return (uint32_t) "@*&<>(),"[i];
+			return (uint32_t)"@*&<>(),"[i];
 	}
 	return str_starts(code, STR("u")) && parse_hex(str_from(code, 1), &point) &&
 			       point <= LAST_CODE_POINT
@@ -40,7 +40,7 @@ void rust_decode_escapes(struct output *name)
 	char *to = name->buffer.v;
 
 	while (text.len) {
-		const char *end = *text.p == '$' ? memchr(text.p + 1, '$', text.len - 1) : NULL;
+		const char *end = *text.p == '$' ? memchr(text.p + 1, '$', text.len - 1) : nullptr;
 		uint32_t point = end ? code_point_of(str_between(text.p + 1, end)) : 0;
 
 		if (point) {

@@ -48,7 +48,7 @@ static struct symbol *choose_alias(struct symtab *tab, const struct keyed *alias
 static void build_spans(struct symtab *tab)
 {
 	size_t n = tab->symbols.n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	struct keyed *order = mem_resize(nullptr, n, sizeof(*order));
 	uint64_t sized_until = 0;
 
 	for (size_t i = 0; i < n; i++)
@@ -102,7 +102,7 @@ static struct str without_cold(struct str raw)
 static void link_alike(struct symtab *tab)
 {
 	struct symbol *symbols = tab->symbols.v;
-	struct table table = { 0 };
+	struct table table = {};
 
 	table_reserve(&table, tab->symbols.n);
 	for (uint32_t id = 0; id < tab->symbols.n; id++) {
@@ -130,7 +130,7 @@ static void link_alike(struct symtab *tab)
 /* The function that @cold was split from: the one in its file, a global one, or the only one. */
 static const struct symbol *hot_part(const struct symtab *tab, const struct symbol *cold)
 {
-	const struct symbol *symbols = tab->symbols.v, *global = NULL, *local = NULL;
+	const struct symbol *symbols = tab->symbols.v, *global = nullptr, *local = nullptr;
 	struct str stem = without_cold(str_of(cold->raw));
 	size_t locals = 0;
 
@@ -142,11 +142,11 @@ static const struct symbol *hot_part(const struct symtab *tab, const struct symb
 		if (other->file && other->file == cold->file)
 			return other;
 		if (other->flags & SYMBOL_GLOBAL || !other->file)
-			global = locals++ && global ? NULL : other;
+			global = locals++ && global ? nullptr : other;
 		else
-			local = locals++ ? NULL : other;
+			local = locals++ ? nullptr : other;
 	}
-	return global ? global : locals == 1 ? local : NULL;
+	return global ? global : locals == 1 ? local : nullptr;
 }
 
 static void join_cold_parts(struct symtab *tab)
@@ -221,5 +221,5 @@ const struct symbol *symtab_find(const struct symtab *tab, struct str raw)
 		if (!strncmp(symbol->raw, raw.p, raw.len) && !symbol->raw[raw.len])
 			return symbol;
 	}
-	return NULL;
+	return nullptr;
 }

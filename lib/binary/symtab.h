@@ -24,7 +24,7 @@ enum symbol_flag {
 struct symbol {
 	uint64_t address, end;
 	const char *raw;  /* must outlive the table */
-	const char *file; /* the source of a local symbol, or NULL */
+	const char *file; /* the source of a local symbol, or null */
 	uint8_t flags;
 	uint16_t mcount_end; /* for the symbolizer: the offset at which arcs enter it, or 0 */
 
@@ -57,13 +57,13 @@ static inline void symtab_add(struct symtab *tab, struct symbol symbol)
 void symtab_build(struct symtab *tab);
 void symtab_free(struct symtab *tab);
 
-/* The function that the span numbered @id belongs to; NULL for NO_ID. */
+/* The function that the span numbered @id belongs to; null for NO_ID. */
 static inline struct symbol *symtab_function(const struct symtab *tab, uint32_t id)
 {
-	return id == NO_ID ? NULL : &tab->symbols.v[tab->symbols.v[id].function];
+	return id == NO_ID ? nullptr : &tab->symbols.v[tab->symbols.v[id].function];
 }
 
-/* NULL if no function covers @address. */
+/* Null if no function covers @address. */
 static inline struct symbol *symtab_function_at(const struct symtab *tab, uint64_t address)
 {
 	return symtab_function(tab, spans_find(&tab->spans, address).id);
@@ -80,7 +80,7 @@ static inline bool symtab_is_function(const struct symtab *tab, const struct sym
 	return symbol->function == (uint32_t)(symbol - tab->symbols.v);
 }
 
-/* A symbol called @raw, or NULL. It searches them all. */
+/* A symbol called @raw, or null. It searches them all. */
 const struct symbol *symtab_find(const struct symtab *tab, struct str raw);
 
 #endif

@@ -13,12 +13,12 @@ static inline struct target binary_target(const struct binary *binary)
 				.big_endian = binary->big_endian };
 }
 
-/* What @section, which may be NULL, holds from @start to @end. Empty if it has no bytes. */
+/* What @section, which may be null, holds from @start to @end. Empty if it has no bytes. */
 static inline struct region section_region(const struct section *section, uint64_t start,
 					   uint64_t end)
 {
 	if (!section || !section->bytes)
-		return (struct region){ start, 0, NULL };
+		return (struct region){ start, 0, nullptr };
 	return (struct region){ start, MIN(end, section->address + section->size) - start,
 				section->bytes + (start - section->address) };
 }

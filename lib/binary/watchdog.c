@@ -17,15 +17,13 @@ static void set_armed(struct watchdog *watchdog, bool armed)
 	struct timespec tick = { 0, armed ? TICK_NS : 0 };
 
 	watchdog->armed = armed;
-	timer_settime(watchdog->timer, 0, &(struct itimerspec){ tick, tick }, NULL);
+	timer_settime(watchdog->timer, 0, &(struct itimerspec){ tick, tick }, nullptr);
 }
 
-static void on_tick(int signal, siginfo_t *info, void *context)
+static void on_tick(int, siginfo_t *info, void *)
 {
 	struct watchdog *watchdog = info->si_value.sival_ptr;
 
-	(void)signal;
-	(void)context;
 	if (info->si_code != SI_TIMER)
 		return;
 	if (!watchdog->running)
@@ -54,7 +52,7 @@ static void create_timer(struct watchdog *watchdog, clockid_t clock)
 
 	watchdog_free(watchdog);
 	watchdog->clock = clock;
-	watchdog->has_timer = !sigaction(WATCHDOG_SIGNAL, &action, NULL) &&
+	watchdog->has_timer = !sigaction(WATCHDOG_SIGNAL, &action, nullptr) &&
 			      !timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &watchdog->timer);
 }
 

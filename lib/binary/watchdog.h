@@ -3,7 +3,6 @@
 #define PROF_BINARY_WATCHDOG_H
 #include <setjmp.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <time.h>
 
 /* Ready when zeroed. It keeps its timer between jobs, so do not move it. */
@@ -21,7 +20,7 @@ struct watchdog {
 void watchdog_run(struct watchdog *watchdog, void (*job)(void *), void *context);
 
 /* From inside the job: make watchdog_run() return now. */
-_Noreturn void watchdog_abandon(struct watchdog *watchdog);
+[[noreturn]] void watchdog_abandon(struct watchdog *watchdog);
 
 void watchdog_free(struct watchdog *watchdog);
 

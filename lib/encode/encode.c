@@ -26,7 +26,7 @@ static int convert(struct tally *tally, conversion *step, struct error *err)
 static int keep_default_unit(struct tally *from, struct sink *to, struct error *err)
 {
 	struct unit_filter filter;
-	int rc = tally_emit(from, unit_filter_init(&filter, NULL, DEFAULT_UNIT, to), err);
+	int rc = tally_emit(from, unit_filter_init(&filter, nullptr, DEFAULT_UNIT, to), err);
 
 	if (!rc)
 		rc = unit_filter_finish(&filter, err);
@@ -46,7 +46,7 @@ static int add_by_function(struct tally *from, struct sink *to, struct error *er
 /* How many names the units of the samples have: 0, 1, or 2 for any more. */
 static unsigned count_units(const struct tally *tally)
 {
-	const struct unit *first = NULL;
+	const struct unit *first = nullptr;
 
 	vec_each(class, &tally->classes) {
 		if (class->kind != RECORD_SAMPLE)
@@ -55,7 +55,7 @@ static unsigned count_units(const struct tally *tally)
 			return 2;
 		first = &class->unit;
 	}
-	return first != NULL;
+	return first != nullptr;
 }
 
 /* Bring @tally into the form that a viewer's format needs. */
@@ -87,7 +87,7 @@ static int prepare_export(struct tally *tally, const struct format *format, stru
 static int write_with_whole_names(struct tally *tally, const struct format *format,
 				  struct output *out, struct error *err)
 {
-	struct whole_names names = { 0 };
+	struct whole_names names = {};
 	struct str bounded = STR(""), whole = bounded; /* of the frame before */
 
 	whole_names_add_all(&names, &tally->facts);

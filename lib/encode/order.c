@@ -30,8 +30,8 @@ static double *scale_classes(const struct tally *tally)
 	size_t n = tally->classes.n;
 	double *scales = mem_zero(n, sizeof(*scales)), *totals = mem_zero(n, sizeof(*totals));
 	uint32_t *groups = mem_zero(n, sizeof(*groups));
-	struct strings keys = { 0 };
-	struct arena arena = { 0 };
+	struct strings keys = {};
+	struct arena arena = {};
 
 	for (size_t i = 0; i < n; i++) {
 		groups[i] = strings_add(&keys, arena_printf(&arena, "%d %.*s", classes[i].kind,
@@ -75,8 +75,8 @@ static bool is_candidate(struct ordering *ordering, struct str module, const cha
 static int choose_module(struct ordering *ordering, const char *binary, struct error *err)
 {
 	const struct tally *tally = ordering->tally;
-	struct strings modules = { 0 };
-	VEC(double) weights = { 0 };
+	struct strings modules = {};
+	VEC(double) weights = {};
 	double best = -1;
 
 	vec_each(entry, &tally->entries) {
@@ -247,7 +247,7 @@ static void print_names(struct ordering *ordering, const uint32_t *order, struct
 	const struct symtab *tab = &ordering->binary->symtab;
 	struct keyed *list = mem_zero(tab->symbols.n, sizeof(*list));
 	size_t n = list_symbols(ordering, order, list);
-	struct strings printed = { 0 };
+	struct strings printed = {};
 
 	for (size_t i = 0; i < n; i++) {
 		const char *raw = tab->symbols.v[list[i].item].raw;

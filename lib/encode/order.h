@@ -4,7 +4,7 @@
 #include "base/output.h"
 #include "stream/tally.h"
 
-/* Each may be NULL. */
+/* Each may be null. */
 struct order_options {
 	/* The program or library to order. By default, the program that has the most samples. */
 	const char *binary;

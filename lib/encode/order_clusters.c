@@ -59,7 +59,7 @@ static void append_if_worthwhile(struct cluster *clusters, uint32_t caller, uint
 void order_by_clusters(const struct order_function *functions, size_t n, uint32_t *order)
 {
 	struct cluster *clusters = mem_zero(n, sizeof(*clusters));
-	VEC(struct ranked) ranks = { 0 };
+	VEC(struct ranked) ranks = {};
 
 	for (uint32_t i = 0; i < n; i++) {
 		clusters[i] = (struct cluster){ functions[i].size, functions[i].heat, i, NO_ID, i };

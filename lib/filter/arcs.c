@@ -17,7 +17,7 @@ void arc_graph_init(struct arc_graph *graph, struct tally *tally, const bool *jo
 
 	*graph = (struct arc_graph){ .callee = mem_zero(n, sizeof(*graph->callee)),
 				     .caller = mem_zero(n, sizeof(*graph->caller)) };
-	profile_init(&profile, &(struct profile_options){ 0 });
+	profile_init(&profile, &(struct profile_options){});
 	/* `callee` and `caller` hold node numbers until the components are known. */
 	for (size_t i = 0; i < n; i++) {
 		struct record rec = tally_record(tally, i);

@@ -18,7 +18,7 @@ struct arc_graph {
 	VEC(struct keyed) calls;
 };
 
-/* Only the arcs whose entries are set in @joins can form a cycle. NULL stands for all. */
+/* Only the arcs whose entries are set in @joins can form a cycle. Null stands for all. */
 void arc_graph_init(struct arc_graph *graph, struct tally *tally, const bool *joins);
 void arc_graph_free(struct arc_graph *graph);
 

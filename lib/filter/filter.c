@@ -10,10 +10,10 @@ static const struct {
 	[FILTER_FROM] = { "--from", select_take, select_finish },
 	[FILTER_HIDE] = { "--hide", hide_take, hide_finish },
 	[FILTER_SHOW] = { "--show", hide_take, hide_finish },
-	[FILTER_REVERSE] = { NULL, reverse_take, reverse_finish },
-	[FILTER_COLLAPSE_RECURSION] = { NULL, recursion_take, NULL },
-	[FILTER_FOLD_CLONES] = { NULL, openmp_take, openmp_finish },
-	[FILTER_FOLD_TEMPLATES] = { NULL, fold_take, NULL },
+	[FILTER_REVERSE] = { nullptr, reverse_take, reverse_finish },
+	[FILTER_COLLAPSE_RECURSION] = { nullptr, recursion_take, nullptr },
+	[FILTER_FOLD_CLONES] = { nullptr, openmp_take, openmp_finish },
+	[FILTER_FOLD_TEMPLATES] = { nullptr, fold_take, nullptr },
 };
 
 static int take_records(struct sink *sink, const struct record *records, size_t n,
@@ -27,7 +27,7 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 		step->shared = i ? MIN(step->shared, records[i].shared) : 0;
 		rc = kinds[step->kind].take(step, step->current, err);
 	}
-	step->current = step->matched = NULL;
+	step->current = step->matched = nullptr;
 	return rc ? rc : step_flush(step, err);
 }
 

@@ -4,8 +4,8 @@
 
 static struct folded_name fold_name(struct filter_step *step, struct str name)
 {
-	struct output scratch = { 0 }, other = { 0 };
-	struct folded_name folded = { 0 };
+	struct output scratch = {}, other = {};
+	struct folded_name folded = {};
 
 	if (step->kind == FILTER_FOLD_CLONES) {
 		/* name_identity() removes every clone suffix but that of an OpenMP region. */
@@ -26,7 +26,7 @@ static struct folded_name fold_name(struct filter_step *step, struct str name)
 struct folded_name folded_name_of(struct filter_step *step, const struct frame *frame)
 {
 	if (!frame->function.len)
-		return (struct folded_name){ 0 };
+		return (struct folded_name){};
 
 	uint32_t id = strings_add(&step->names, frame->function);
 

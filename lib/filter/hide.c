@@ -130,7 +130,7 @@ static void add_calls(struct joiner *joiner, size_t index)
 	double calls = to_double(arc.count);
 	const origins *inherited = holder_is_hidden(step, &arc)
 					   ? origins_of(joiner, joiner->graph.caller[index])
-					   : NULL;
+					   : nullptr;
 
 	step->editor.frames.n = 0;
 	add_inline_frames(step, &arc);

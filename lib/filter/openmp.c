@@ -126,7 +126,7 @@ static int pass_worker_sample(struct filter_step *step, struct region_index *ind
 
 int openmp_finish(struct filter_step *step, struct error *err)
 {
-	struct region_index index = { 0 };
+	struct region_index index = {};
 	int rc = 0;
 
 	tally_init(&index.regions);

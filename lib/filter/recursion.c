@@ -36,7 +36,7 @@ int recursion_take(struct filter_step *step, const struct record *rec, struct er
 	if (rec->kind != RECORD_SAMPLE || depth == 1)
 		return step_pass(step, rec, err);
 
-	size_t *kept = mem_resize(NULL, depth, sizeof(*kept));
+	size_t *kept = mem_resize(nullptr, depth, sizeof(*kept));
 	bool *keep = editor_flags(&step->editor, rec);
 
 	/* The innermost run is the one to stay, as it has the sampled line. */

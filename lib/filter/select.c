@@ -38,7 +38,7 @@ static struct hit find_hit(const struct record *rec, const bool *matches)
 			     .label = memchr(matches + code, true, rec->depth - code) };
 }
 
-/* The same for a held record. The input has ended by then, so step_match() cannot return NULL. */
+/* The same for a held record. The input has ended by then, so step_match() cannot return null. */
 static struct hit hit_of(struct filter_step *step, const struct record *rec)
 {
 	return find_hit(rec, step_match(step, rec));
@@ -83,7 +83,7 @@ static int select_record(struct filter_step *step, const struct record *rec, str
 
 int select_take(struct filter_step *step, const struct record *rec, struct error *err)
 {
-	const bool *matches = is_stack_sample(rec) ? step_match(step, rec) : NULL;
+	const bool *matches = is_stack_sample(rec) ? step_match(step, rec) : nullptr;
 
 	return matches ? select_record(step, rec, find_hit(rec, matches), 0, err)
 		       : step_hold(step, rec, err);
@@ -157,7 +157,7 @@ int select_finish(struct filter_step *step, struct error *err)
 	struct arc_graph graph;
 	int rc = 0;
 
-	arc_graph_init(&graph, &step->held, NULL);
+	arc_graph_init(&graph, &step->held, nullptr);
 
 	struct component_state *states = find_states(step, &graph);
 

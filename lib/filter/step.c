@@ -11,7 +11,7 @@ int step_pass(struct filter_step *step, const struct record *rec, struct error *
 		memcpy(step->edited_frames.v + step->edited_frames.n, rec->frames,
 		       rec->depth * sizeof(*rec->frames));
 		step->edited_frames.n += rec->depth;
-		vec_last(&step->batch)->frames = NULL;
+		vec_last(&step->batch)->frames = nullptr;
 	}
 	return step->batch.n == RECORD_BATCH ? step_flush(step, err) : 0;
 }
@@ -36,6 +36,6 @@ const bool *step_match(struct filter_step *step, const struct record *rec)
 	const bool *matches =
 		selector_match_record(&step->selector, rec, step->matched, &step->whole_names);
 
-	step->matched = matches ? step->current : NULL;
+	step->matched = matches ? step->current : nullptr;
 	return matches;
 }

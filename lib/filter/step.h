@@ -27,7 +27,7 @@ struct filter_step {
 	/* The current record of the incoming batch, and the last one that step_match() saw. */
 	const struct record *current, *matched;
 	size_t shared; /* outermost frames that `current` has in common with the last one passed */
-	/* The outgoing batch. An edited record has NULL frames until step_flush() sets them. */
+	/* The outgoing batch. An edited record has null frames until step_flush() sets them. */
 	VEC(struct record) batch;
 	VEC(struct frame) edited_frames;
 
@@ -46,7 +46,7 @@ static inline int step_hold(struct filter_step *step, const struct record *rec, 
 	return sink_record(&step->held.sink, rec, err);
 }
 
-/* For each frame of @rec, whether it matches. NULL if that cannot be told until the input ends. */
+/* For each frame of @rec, whether it matches. Null if that cannot be told until the input ends. */
 const bool *step_match(struct filter_step *step, const struct record *rec);
 
 static inline bool is_stack_sample(const struct record *rec)

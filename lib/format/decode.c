@@ -42,7 +42,7 @@ static int label_records(struct sink *sink, const struct record *records, size_t
 static int read_labelled(const struct format *format, struct input *in,
 			 const struct decode_options *options, struct sink *sink, struct error *err)
 {
-	struct arena arena = { 0 };
+	struct arena arena = {};
 	struct labeller labeller = {
 		.sink = { .records = label_records, .next = sink },
 		.label = frame_label(STR("file"), escape(&arena, str_of(in->path))),
@@ -95,7 +95,7 @@ static int check_options(const struct format *format, const struct decode_option
 		const char *option, *what;
 		const char *instead; /* the equivalent for a stream with labels */
 	} uses[] = {
-		{ options->events.n, KNOWS_EVENT, "--event", "events", NULL },
+		{ options->events.n, KNOWS_EVENT, "--event", "events", nullptr },
 		{ options->pids.n, KNOWS_PID, "--pid", "process ids",
 		  "prof-filter --focus 'label:process=*-PID'" },
 		{ options->comms.n, KNOWS_COMM, "--comm", "process names",

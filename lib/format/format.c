@@ -19,7 +19,7 @@ const struct format *const formats[] = {
 	&format_minix,	&format_bsd,	    &format_hwpmc,	 &format_gperftools,
 	&format_stream, &format_pmcstat,    &format_perf_script, &format_addresses,
 	&format_folded, &format_pprof,	    &format_old_bsd,	 &format_callgrind,
-	NULL,
+	nullptr,
 };
 
 const struct format *format_by_name(const char *name)

@@ -39,7 +39,7 @@ struct decode_options {
 	/* In nanoseconds since the first sample: keep from <= time < to, unless `time_to` is 0. */
 	uint64_t time_from, time_to;
 	struct unwinder *unwinder;	 /* must be set to read a perf.data file */
-	struct gmon_doubts *gmon_doubts; /* collects warnings over all inputs; may be NULL */
+	struct gmon_doubts *gmon_doubts; /* collects warnings over all inputs; may be null */
 	bool no_callers;		 /* cut each stack down to the frame that was sampled */
 	bool salvage;
 	bool one_of_many; /* there are other inputs, so `salvage` may skip a file altogether */
@@ -76,12 +76,12 @@ struct format {
 	bool (*probe)(struct str head);
 	int (*read)(struct input *in, const struct decode_options *options, struct sink *sink,
 		    struct error *err);
-	/* Write a sorted tally, or refuse it. NULL for a format that is only read. */
+	/* Write a sorted tally, or refuse it. Null for a format that is only read. */
 	int (*write)(struct tally *tally, struct output *out, struct error *err);
 	/* Optional: a quicker way to write the same bytes, from a gmon file's counters. */
 	int (*write_counters)(const struct counters *counters, struct output *out,
 			      struct error *err);
-	/* Shell patterns for the file names that imply this format, ended by NULL. */
+	/* Shell patterns for the file names that imply this format, ended by null. */
 	const char *const *file_names;
 	bool binary;	 /* what it writes is not for a terminal */
 	bool names_only; /* it writes no address or line for a known function */
@@ -89,11 +89,11 @@ struct format {
 	unsigned knows;
 };
 
-/* In the order of probing, ended by NULL. */
+/* In the order of probing, ended by null. */
 extern const struct format *const formats[];
 extern const struct format format_stream;
 
-/* These two return NULL if no format matches. */
+/* These two return null if no format matches. */
 const struct format *format_by_name(const char *name);
 const struct format *format_by_content(struct str head);
 /* The format to write to @path: the stream, unless the name implies another. */

@@ -59,7 +59,7 @@ static void decode_arm(struct decoder *decoder, struct insn *insn)
 		insn->flow = FLOW_CALL;
 	} else if (op >> 4 == 0x012fff1 || op >> 4 == 0x01a0f00) { /* bx, mov pc */
 		if (bits(word, 0, 4) != LR)
-			decode_indirect(decoder, word, (struct value){ 0 }, insn);
+			decode_indirect(decoder, word, (struct value){}, insn);
 	} else if ((op & 0x0fd0f000) == 0x0590f000 && rn != SP) { /* ldr pc */
 		decode_indirect(decoder, word, value_load(decoder, base, bits(word, 0, 12)), insn);
 	} else if (op >> 16 == 0x059f) { /* ldr of a literal */

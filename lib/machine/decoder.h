@@ -12,7 +12,7 @@
 
 /* How a program is encoded. */
 struct target {
-	const struct machine *machine; /* NULL if we cannot decode it */
+	const struct machine *machine; /* Null if we cannot decode it */
 	uint32_t flags;		       /* from the ELF header */
 	unsigned pointer;
 	bool big_endian;
@@ -154,7 +154,7 @@ static inline struct value value_plus(const struct decoder *decoder, struct valu
 				      uint64_t addend)
 {
 	return value.kind == VALUE_CONSTANT ? constant(decoder, value.address + addend)
-					    : (struct value){ 0 };
+					    : (struct value){};
 }
 
 /* The pointer at @offset from @base. */
@@ -169,7 +169,7 @@ static inline struct value value_load(const struct decoder *decoder, struct valu
 
 static inline struct value register_get(const struct decoder *decoder, unsigned number)
 {
-	return decoder->known >> number & 1 ? decoder->registers[number] : (struct value){ 0 };
+	return decoder->known >> number & 1 ? decoder->registers[number] : (struct value){};
 }
 
 static inline void register_set(struct decoder *decoder, unsigned number, struct value value)

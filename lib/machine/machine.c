@@ -16,7 +16,7 @@ const struct machine *machine_find(unsigned number)
 		if (machines[i]->number == number)
 			return machines[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 const char *machine_unsupported_name(unsigned number)
@@ -52,5 +52,5 @@ const char *machine_unsupported_name(unsigned number)
 		if (others[i].number == number)
 			return others[i].name;
 	}
-	return NULL;
+	return nullptr;
 }

@@ -44,19 +44,19 @@ extern const struct machine machine_x86_64, machine_i386, machine_aarch64, machi
 	machine_riscv, machine_powerpc, machine_powerpc64, machine_s390, machine_mips, machine_m68k,
 	machine_vax;
 
-/* By ELF's number; NULL if we cannot decode it. */
+/* By ELF's number; null if we cannot decode it. */
 const struct machine *machine_find(unsigned number);
 
-/* The name of a machine that we cannot decode, or NULL if we do not know that either. */
+/* The name of a machine that we cannot decode, or null if we do not know that either. */
 const char *machine_unsupported_name(unsigned number);
 
-/* The @size bytes at @address, or NULL if @region does not have them all. */
+/* The @size bytes at @address, or null if @region does not have them all. */
 static inline const uint8_t *region_at(const struct region *region, uint64_t address, uint64_t size)
 {
 	uint64_t at = address - region->address;
 
 	return region->bytes && at <= region->size && size <= region->size - at ? region->bytes + at
-										: NULL;
+										: nullptr;
 }
 
 #endif

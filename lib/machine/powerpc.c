@@ -27,7 +27,7 @@ static struct value base_register(const struct decoder *decoder, unsigned ra)
 	if (ra == TOC && decoder->target->pointer == 8 && decoder->got_pointer)
 		return constant(decoder, decoder->got_pointer);
 	if (ra == CTR)
-		return (struct value){ 0 };
+		return (struct value){};
 	return ra ? register_get(decoder, ra) : constant(decoder, 0);
 }
 

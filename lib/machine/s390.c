@@ -22,7 +22,7 @@ static struct value decode_load(struct decoder *decoder)
 
 	if (bits(rest, 0, 8) == 0x14 && from.kind && decoder->in_stub)
 		decoder_mark_data(decoder, from.address, 4);
-	return bits(rest, 0, 8) == 0x04 ? value_load(decoder, from, 0) : (struct value){ 0 };
+	return bits(rest, 0, 8) == 0x04 ? value_load(decoder, from, 0) : (struct value){};
 }
 
 static unsigned decode(struct decoder *decoder, struct insn *insn)
@@ -30,7 +30,7 @@ static unsigned decode(struct decoder *decoder, struct insn *insn)
 	uint32_t half = fetch(decoder, 0, 2, true);
 	unsigned op = half >> 8, r1 = bits(half, 4, 4), r2 = bits(half, 0, 4);
 	unsigned size = op < 0x40 ? 2 : op < 0xc0 ? 4 : 6, width = size == 6 ? 4 : 2;
-	struct value result = { 0 };
+	struct value result = {};
 	struct value relative = constant(
 		decoder, decoder->at + displacement(fetch(decoder, 2, width, true), 8 * width) * 2);
 

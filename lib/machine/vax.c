@@ -121,7 +121,7 @@ static struct operand read_operand(const struct decoder *decoder, unsigned at, c
 		operand.end += width;
 	}
 	if (indexed)
-		operand.address = (struct value){ 0 };
+		operand.address = (struct value){};
 	return operand;
 }
 

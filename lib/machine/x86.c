@@ -89,8 +89,8 @@ static unsigned ask_zydis(const struct parts *parts)
 			 parts->wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
 			 parts->wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
 	ZydisDecoderEnableMode(&zydis, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-	return ZYAN_SUCCESS(
-		       ZydisDecoderDecodeInstruction(&zydis, NULL, parts->bytes, LONGEST, &decoded))
+	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&zydis, nullptr, parts->bytes, LONGEST,
+							  &decoded))
 		       ? decoded.length
 		       : 0;
 }
@@ -122,7 +122,7 @@ static struct value operand_address(const struct decoder *decoder, const struct 
 	uint64_t disp = disp32(parts->operands + 1);
 
 	if (parts->unusual)
-		return (struct value){ 0 };
+		return (struct value){};
 	if (mod == 0 && rm == 5)
 		return constant(decoder, (parts->wide ? next : 0) + disp);
 	/*
@@ -133,7 +133,7 @@ static struct value operand_address(const struct decoder *decoder, const struct 
 	    ((int64_t)disp <= INT8_MAX || (decoder->in_stub && rm == EBX) ||
 	     register_get(decoder, rm).kind))
 		return constant(decoder, decoder->got_pointer + disp);
-	return (struct value){ 0 };
+	return (struct value){};
 }
 
 /* lea 0(%esi), %esi and the like, which pad 32-bit code. */

@@ -1,6 +1,8 @@
 /* Runs list their arcs in one order, so most are found next to the one before. */
 #include "merge/arc_sum.h"
 
+#include <stdckdint.h>
+
 #include "base/cursor.h"
 #include "base/sort.h"
 
@@ -57,7 +59,7 @@ static int add_by_hash(struct walk *walk, struct raw_arc arc, struct error *err)
 	/* An arc that was first seen after the sort is no guide to the next one. */
 	if (at < walk->sum->sorted)
 		walk->next = at + 1;
-	return __builtin_add_overflow(*count, arc.count, count) ? count_overflow(err) : 0;
+	return ckd_add(count, *count, arc.count) ? count_overflow(err) : 0;
 }
 
 /* Add the arcs from @at to @end for as long as each is near the last. Returns where it stopped. */
@@ -78,8 +80,7 @@ ALWAYS_INLINE const uint8_t *add_in_step(struct walk *walk, const uint8_t *at, c
 		while (skipped < NEAR_ARCS &&
 		       !is_same(known + skipped, arc.from - bias, arc.self - bias))
 			skipped++;
-		if (skipped == NEAR_ARCS ||
-		    __builtin_add_overflow(known[skipped].count, arc.count, &count))
+		if (skipped == NEAR_ARCS || ckd_add(&count, known[skipped].count, arc.count))
 			break;
 		known[skipped].count = count;
 		known += skipped + 1;
@@ -106,7 +107,7 @@ int arc_sum_add(struct arc_sum *sum, const struct counters *run, struct error *e
 	const struct histogram *shape = &run->histograms.v->shape;
 	struct walk walk = { sum,
 			     { shape->low, shape->high,
-			       shape->low - sum->total->histograms.v->shape.low, NULL },
+			       shape->low - sum->total->histograms.v->shape.low, nullptr },
 			     0 };
 	int rc = run->arcs.n ? add_arcs(&walk, run->arcs.v, run->arcs.n, unpacked, err) : 0;
 
@@ -134,7 +135,7 @@ void arc_sum_sort(struct arc_sum *sum)
 	struct loaded_range program = { .low = shape->low, .high = shape->high };
 	struct raw_arc *old = sum->total->arcs.v;
 	size_t n = sum->total->arcs.n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	struct keyed *order = mem_resize(nullptr, n, sizeof(*order));
 
 	sum->sorted = 0;
 	for (size_t i = 0; i < n; i++) {
@@ -147,7 +148,7 @@ void arc_sum_sort(struct arc_sum *sum)
 	sort_keyed(order, n);
 	table_free(&sum->index);
 	table_reserve(&sum->index, n);
-	sum->total->arcs.v = mem_resize(NULL, sum->total->arcs.cap, sizeof(*old));
+	sum->total->arcs.v = mem_resize(nullptr, sum->total->arcs.cap, sizeof(*old));
 	sum->total->arcs.n = 0;
 	for (size_t i = 0; i < n; i++) {
 		struct raw_arc arc = old[order[i].item];

@@ -6,7 +6,7 @@
 
 static void add_claim(struct builds *builds, struct build_claim claim)
 {
-	struct output key = { 0 };
+	struct output key = {};
 	/* Where the main program was loaded is no part of its build. */
 	uint64_t place = claim.module.len ? claim.low : claim.low % LOAD_PAGE;
 
@@ -122,8 +122,8 @@ void builds_free(struct builds *builds)
 
 int builds_check_unnamed(const struct tally *tally, const char *path, struct error *err)
 {
-	struct strings unnamed = { 0 };
-	struct builds builds = { 0 };
+	struct strings unnamed = {};
+	struct builds builds = {};
 
 	vec_each(frame, &tally->frames) {
 		if (!frame->function.len && frame->address_kind != ADDRESS_NONE)

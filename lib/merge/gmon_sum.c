@@ -19,7 +19,7 @@ struct gmon_sum {
 	struct arc_sum arcs;
 };
 
-typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
+typedef uint16_t unaligned_u16 [[gnu::aligned(1), gnu::may_alias]];
 
 ALWAYS_INLINE void add_counts(uint32_t *restrict sums, const unaligned_u16 *restrict counts,
 			      size_t n)
@@ -71,7 +71,7 @@ static bool is_addable(const struct counters *file)
 struct gmon_sum *gmon_sum_create(const struct counters *file)
 {
 	if (!is_addable(file))
-		return NULL;
+		return nullptr;
 
 	struct gmon_sum *sum = mem_zero(1, sizeof(*sum));
 	struct histogram shape = *shape_of(file);

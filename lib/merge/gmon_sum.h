@@ -8,9 +8,9 @@
 
 struct gmon_sum;
 
-/* An empty sum for files like @file, or NULL if that is of a kind that must be added as records. */
+/* An empty sum for files like @file, or null if that is of a kind that must be added as records. */
 struct gmon_sum *gmon_sum_create(const struct counters *file);
-/* Accepts NULL. */
+/* Accepts null. */
 void gmon_sum_destroy(struct gmon_sum *sum);
 
 /* These two return 1, or 0 if the shapes differ or a bin could overflow, or -1. */

@@ -14,7 +14,7 @@ struct merge_worker {
 	struct input in;
 	struct search search;
 	struct unwinder *unwinder;
-	struct gmon_sum *gmon; /* gmon files that are not in `sum` yet; may be NULL */
+	struct gmon_sum *gmon; /* gmon files that are not in `sum` yet; may be null */
 	const char *gmon_path; /* the first of them by name, for messages */
 	struct error err;
 	size_t failed_at; /* the file that `err` is about, or SIZE_MAX */
@@ -56,7 +56,7 @@ static int flush_gmon(struct merge_worker *worker, struct error *err)
 			      : 0;
 
 	gmon_sum_destroy(worker->gmon);
-	worker->gmon = NULL;
+	worker->gmon = nullptr;
 	return rc;
 }
 
@@ -71,7 +71,7 @@ static int take_counters(struct sink *sink, const struct counters *run, struct e
 		return MIN(added, 0);
 	}
 
-	struct gmon_sum *fresh = worker->sum.by == BY_ADDRESS ? gmon_sum_create(run) : NULL;
+	struct gmon_sum *fresh = worker->sum.by == BY_ADDRESS ? gmon_sum_create(run) : nullptr;
 
 	if (!fresh)
 		return add_as_records(&worker->sum, run, worker->sum.path, err);
@@ -154,7 +154,7 @@ static int hand_over(struct merge_worker *worker, struct merge_worker *first, st
 	if (!first->gmon) {
 		first->gmon = worker->gmon;
 		first->gmon_path = worker->gmon_path;
-		worker->gmon = NULL;
+		worker->gmon = nullptr;
 	}
 	if (added > 0)
 		first->gmon_path = first_by_name(first->gmon_path, worker->gmon_path);
@@ -180,7 +180,7 @@ const struct counters *merger_counters(struct merger *merger)
 {
 	struct gmon_sum *gmon = merger->workers.v[0]->gmon;
 
-	return gmon ? gmon_sum_finish(gmon) : NULL;
+	return gmon ? gmon_sum_finish(gmon) : nullptr;
 }
 
 struct tally *merger_tally(struct merger *merger, struct error *err)
@@ -188,7 +188,7 @@ struct tally *merger_tally(struct merger *merger, struct error *err)
 	struct merge_worker *first = merger->workers.v[0];
 
 	if (flush_gmon(first, err) < 0 || sum_finish(&first->sum, err) < 0)
-		return NULL;
+		return nullptr;
 	return &first->sum.total;
 }
 

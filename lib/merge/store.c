@@ -15,7 +15,8 @@ int merger_write(struct merger *merger, const struct format *format, struct outp
 	if (merger_finish(merger, err) < 0)
 		return -1;
 
-	const struct counters *counters = format->write_counters ? merger_counters(merger) : NULL;
+	const struct counters *counters =
+		format->write_counters ? merger_counters(merger) : nullptr;
 
 	if (counters)
 		return format->write_counters(counters, out, err);
@@ -62,7 +63,7 @@ static int lock(const char *lock_path, const char *path, struct error *err)
 	}
 }
 
-/* What the file at @path holds. Each part is NULL if it is unknown. */
+/* What the file at @path holds. Each part is null if it is unknown. */
 struct present {
 	const struct format *format;
 	compressor *compress;
@@ -70,8 +71,8 @@ struct present {
 
 static struct present look_at(const char *path)
 {
-	struct present present = { 0 };
-	struct input in = { 0 };
+	struct present present = {};
+	struct input in = {};
 	struct error ignored;
 	struct str head;
 
@@ -91,7 +92,7 @@ const struct format *store_present_format(const char *path)
 static int add_and_store(struct merger *merger, const char *path, const struct format *format,
 			 struct error *err)
 {
-	struct stat status = { 0 };
+	struct stat status = {};
 
 	if (stat(path, &status) < 0 && errno != ENOENT)
 		return error_errno(err, path, errno);
@@ -110,10 +111,10 @@ static int add_and_store(struct merger *merger, const char *path, const struct f
 				 "%s: %s loses too much to be added to; keep the sum as gmon or a "
 				 "stream, and give that to prof-encode",
 				 path, format->name);
-	if (status.st_size && merger_add(merger, &path, 1, &(struct decode_options){ 0 }, err) < 0)
+	if (status.st_size && merger_add(merger, &path, 1, &(struct decode_options){}, err) < 0)
 		return -1;
 
-	struct output bytes = { 0 }, packed = { 0 };
+	struct output bytes = {}, packed = {};
 	int rc = merger_write(merger, format, &bytes, err);
 	/* The file stays compressed even if its name does not ask for that. */
 	bool pack = !rc && present.compress && !compressor_for(str_of(path));

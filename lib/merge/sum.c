@@ -89,7 +89,8 @@ static struct program_runs *program_of(struct sum *sum, struct pair key, uint64_
 /* Note where a run of the main program was loaded. Its histogram is kept as if that were 0. */
 static int take_text(struct sum *sum, struct histogram text, struct error *err)
 {
-	struct loaded_range range = { text.low, text.high, text.low - text.low % LOAD_PAGE, NULL };
+	struct loaded_range range = { text.low, text.high, text.low - text.low % LOAD_PAGE,
+				      nullptr };
 	struct program_runs *program = program_of(
 		sum, (struct pair){ text.high - text.low, text.low % LOAD_PAGE }, range.bias);
 

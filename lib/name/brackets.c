@@ -193,7 +193,7 @@ static void drop_unclosed(struct brackets *brackets)
 	uint32_t *kept_before = mem_zero(n + 1, sizeof(*kept_before));
 
 	for (size_t i = 0; i < n; i++)
-		kept_before[i + 1] = kept_before[i] + (pairs[i].close != NULL);
+		kept_before[i + 1] = kept_before[i] + (pairs[i].close != nullptr);
 	for (size_t i = 0; i < n; i++) {
 		if (!pairs[i].close)
 			continue;

@@ -36,7 +36,7 @@ static void put_with_empty_arguments(struct str text, struct output *out)
 struct str name_fold_templates(struct str name, struct output *scratch)
 {
 	/* Starting from the bounded name makes the result the same for both forms. */
-	struct output bounded = { 0 }, outline = { 0 }, folded = { 0 };
+	struct output bounded = {}, outline = {}, folded = {};
 	struct syntax syntax = syntax_parse(name_bound(name, &bounded));
 	struct str text = str_between(syntax.parts.return_type.p, syntax.parts.marks.p);
 
@@ -65,10 +65,8 @@ struct str name_fold_clones(struct str name, struct output *scratch)
 /* The length of the "[3c1c0ffee]" that starts @rest, if it is that of Rust's "std[3c1c0ffee]::". */
 static size_t crate_hash_length(struct str rest)
 {
-	enum {
-		FEWEST_DIGITS = 8,
-		MOST_DIGITS = 16
-	};
+	constexpr size_t FEWEST_DIGITS = 8;
+	constexpr size_t MOST_DIGITS = 16;
 	size_t end = 1;
 
 	while (end < rest.len && end <= MOST_DIGITS && rest.p[end] &&
@@ -91,7 +89,7 @@ static void put_without_crate_hashes(struct str name, struct output *out)
 
 struct str name_identity(struct str name, struct output *scratch)
 {
-	struct output stable = { 0 }, bounded = { 0 };
+	struct output stable = {}, bounded = {};
 
 	put_without_crate_hashes(name, &stable);
 	scratch->buffer.n = 0;

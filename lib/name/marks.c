@@ -90,7 +90,7 @@ static struct mark bracketed_mark(struct str name, char opener)
 	const char *open = memrchr(name.p, opener, name.len);
 
 	if (!open || open - name.p < 2)
-		return (struct mark){ 0 };
+		return (struct mark){};
 
 	struct str inside = str_between(open + 1, name.p + name.len - 1);
 	bool is_mark = inside.len && open[-1] == ' ';
@@ -100,7 +100,7 @@ static struct mark bracketed_mark(struct str name, char opener)
 	else if (is_mark)
 		is_mark = inside.p[0] == '.' || contains(inside, STR(".py:"));
 	if (!is_mark || memchr(inside.p, name.p[name.len - 1], inside.len))
-		return (struct mark){ 0 };
+		return (struct mark){};
 	return (struct mark){ inside.len + 3, bracketed_kind(inside) };
 }
 
@@ -131,9 +131,7 @@ static struct mark dotted_mark(struct str name)
 /* "@plt" or "@@GLIBC_2.2.5". */
 static struct mark version_mark(struct str name)
 {
-	enum {
-		LONGEST_VERSION = 40
-	};
+	constexpr size_t LONGEST_VERSION = 40;
 	size_t start = name.len;
 
 	while (start && name.len - start < LONGEST_VERSION &&
@@ -156,7 +154,8 @@ struct str v8_prefix(struct str name)
 		size_t len = strlen(prefixes[i]);
 
 		if (name.len > len && name.p[len] != ':' && str_starts(name, str_of(prefixes[i])))
-			return (struct str){ name.p, len + (strchr("~^+*", name.p[len]) != NULL) };
+			return (struct str){ name.p,
+					     len + (strchr("~^+*", name.p[len]) != nullptr) };
 	}
 	return STR("");
 }
@@ -178,7 +177,7 @@ static struct mark v8_place_mark(struct str name)
 	struct str line = last_word(name), prefix = v8_prefix(name);
 
 	if (!consists_of(line, "0123456789") || line.p == name.p || line.p[-1] != ':')
-		return (struct mark){ 0 };
+		return (struct mark){};
 
 	const char *path = memmem(name.p, name.len, " /", 2);
 	const char *start = path ? path : memrchr(name.p, ' ', name.len);

@@ -6,7 +6,7 @@
 static struct str without_file(struct str name)
 {
 	struct str marks = name_marks(name);
-	const char *open = str_ends(marks, STR("]")) ? memrchr(marks.p, '[', marks.len) : NULL;
+	const char *open = str_ends(marks, STR("]")) ? memrchr(marks.p, '[', marks.len) : nullptr;
 	bool is_file = open && open[-1] == ' ' &&
 		       memchr(open, '.', (size_t)(marks.p + marks.len - open)) &&
 		       !str_starts(str_between(open, marks.p + marks.len), STR("[clone ."));

@@ -7,10 +7,10 @@ struct level_walk {
 	const struct bracket *next, *no_more;
 };
 
-/* The pair that opens where @walk is, or NULL. */
+/* The pair that opens where @walk is, or null. */
 static const struct bracket *pair_here(const struct level_walk *walk)
 {
-	return walk->next < walk->no_more && walk->next->open == walk->at ? walk->next : NULL;
+	return walk->next < walk->no_more && walk->next->open == walk->at ? walk->next : nullptr;
 }
 
 static void step(struct level_walk *walk)
@@ -37,13 +37,14 @@ static bool is_declarator(const struct bracket *pair, const char *end)
 {
 	if (*pair->open != '(' || pair->is_list || !pair->inner || strchr("*&", pair->close[-1]))
 		return false;
-	return pair->close + 1 < end ? pair->close[1] == '(' : strchr("*&", pair->open[1]) != NULL;
+	return pair->close + 1 < end ? pair->close[1] == '('
+				     : strchr("*&", pair->open[1]) != nullptr;
 }
 
-/* Narrow @level to the level that holds the function, and return its parameter list or NULL. */
+/* Narrow @level to the level that holds the function, and return its parameter list or null. */
 static const struct bracket *find_parameters(struct level_walk *level)
 {
-	const struct bracket *parameters = NULL;
+	const struct bracket *parameters = nullptr;
 
 	for (struct level_walk walk = *level; walk.at < walk.end;) {
 		const struct bracket *pair = pair_here(&walk);
@@ -52,13 +53,13 @@ static const struct bracket *find_parameters(struct level_walk *level)
 			walk = (struct level_walk){ pair->open + 1, pair->close, pair + 1,
 						    walk.no_more };
 			*level = walk;
-			parameters = NULL;
+			parameters = nullptr;
 			continue;
 		}
 		if (pair && pair->is_list && *pair->open == '(')
 			parameters = pair;
 		else if (*walk.at == ':' || *walk.at == '.')
-			parameters = NULL; /* they were those of an enclosing function */
+			parameters = nullptr; /* they were those of an enclosing function */
 		step(&walk);
 		if (!parameters)
 			walk.at = walk.next < walk.no_more ? walk.next->open : walk.end;

@@ -167,7 +167,7 @@ static bool hash_matches(struct matcher *matcher, struct str name)
 static bool bare_matches(struct matcher *matcher, const struct syntax *whole,
 			 void (*put_bare)(const struct syntax *, struct output *))
 {
-	struct output text = { 0 };
+	struct output text = {};
 
 	put_bare(whole, &text);
 
@@ -225,7 +225,7 @@ static bool function_matches(struct matcher *matcher, struct str name)
 		return false;
 
 	/* A narrow report leaves out the paths inside angle brackets. */
-	struct output shorter = { 0 };
+	struct output shorter = {};
 
 	output_str(&shorter, name);
 	drop_inner_paths(&shorter);

@@ -53,7 +53,7 @@ static size_t cost_of_showing(const struct bracket *list)
 static bool put_with_fewer_lists(const struct syntax *syntax, size_t room, struct output *out)
 {
 	struct str text = syntax->signature;
-	size_t saved[DEEPEST_LIST + 1] = { 0 }, depth = DEEPEST_LIST;
+	size_t saved[DEEPEST_LIST + 1] = {}, depth = DEEPEST_LIST;
 	const char *at = text.p;
 
 	vec_each(pair, &syntax->brackets.pairs) {
@@ -102,7 +102,7 @@ void drop_inner_paths(struct output *name)
 {
 	struct str text = output_bytes(name);
 	struct brackets brackets = brackets_find(text);
-	struct output shorter = { 0 };
+	struct output shorter = {};
 	const char *at = text.p;
 
 	vec_each(pair, &brackets.pairs) {
@@ -209,7 +209,7 @@ static void put_end_of_outline(const struct syntax *outline, struct output *out)
 
 void syntax_put_outline(const struct syntax *syntax, struct output *out)
 {
-	struct output text = { 0 };
+	struct output text = {};
 	struct syntax outline = parse_outline(syntax, true, BOUNDED_ROOM, &text);
 
 	if (text.buffer.n <= BOUNDED_ROOM)
@@ -298,7 +298,7 @@ static bool put_if_room(const struct syntax *syntax, const struct str endings[st
 static void put_narrow(const struct syntax *syntax, size_t room, struct output *out)
 {
 	struct str hash = syntax->parts.hash, marks = syntax->parts.marks, none = STR("");
-	struct output outline_text = { 0 }, bare_text = { 0 };
+	struct output outline_text = {}, bare_text = {};
 	struct syntax outline = parse_outline(syntax, false, 0, &outline_text);
 	struct str arguments = outline.parts.arguments;
 	struct str lists = str_between(arguments.p, str_end(outline.signature));

@@ -24,7 +24,7 @@ struct str bounded_name_hash(struct str name, struct str *marks);
 /* Whether name_bound() shortened @name, so that a whole name exists for it. This is quick. */
 static inline bool name_is_bounded(struct str name)
 {
-	return bounded_name_hash(name, &(struct str){ 0 }).len;
+	return bounded_name_hash(name, &(struct str){}).len;
 }
 
 /*

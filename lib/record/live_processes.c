@@ -53,7 +53,7 @@ static bool has_session(const struct live_process *process, struct str maps)
 /* Read the mappings through the thread @tid. If that fails, the old ones stay. */
 static bool read_through(struct live_process *process, uint32_t tid, bool trust_inodes)
 {
-	char *path = mem_printf("/proc/%u/maps", tid), *text = NULL;
+	char *path = mem_printf("/proc/%u/maps", tid), *text = nullptr;
 	FILE *file = fopen(path, "re");
 	size_t room = 0;
 	ssize_t length = file ? getdelim(&text, &room, '\0', file) : -1;
@@ -103,7 +103,7 @@ const struct mapped_code *live_process_code_at(const struct live_process *proces
 {
 	size_t n = vec_count_up_to(&process->ranges, address);
 
-	return n && address < process->ranges.v[n - 1].end ? &process->ranges.v[n - 1] : NULL;
+	return n && address < process->ranges.v[n - 1].end ? &process->ranges.v[n - 1] : nullptr;
 }
 
 /* A caller at an unknown address is in a library that was just loaded, or is no caller at all. */
@@ -113,7 +113,7 @@ static const struct mapped_code *search_for(struct live_process *process, uint64
 
 	if (start < process->next_search) {
 		process->search_put_off = true;
-		return NULL;
+		return nullptr;
 	}
 	read_mappings(process, true);
 

@@ -40,7 +40,7 @@ struct live_processes {
 struct live_process *live_processes_find(struct live_processes *processes,
 					 const struct raw_sample *sample);
 
-/* The code at @address, or NULL. */
+/* The code at @address, or null. */
 const struct mapped_code *live_process_code_at(const struct live_process *process,
 					       uint64_t address);
 

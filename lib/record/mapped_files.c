@@ -17,12 +17,12 @@ static bool has_inode(const char *path, uint64_t inode)
 	return !stat(path, &status) && (uint32_t)status.st_ino == (uint32_t)inode;
 }
 
-/* The mapped file may be deleted, or be in another mount namespace. NULL if it cannot be read. */
+/* The mapped file may be deleted, or be in another mount namespace. Null if it cannot be read. */
 static struct binary *open_mapped(const struct maps_line *line, uint32_t tid,
 				  const struct binary_options *options)
 {
-	struct arena arena = { 0 };
-	struct error ignored = { 0 };
+	struct arena arena = {};
+	struct error ignored = {};
 	const char *in_its_root =
 		arena_printf(&arena, "/proc/%u/root%.*s", tid, STR_FMT(line->path)).p;
 	const char *paths[] = {
@@ -32,7 +32,7 @@ static struct binary *open_mapped(const struct maps_line *line, uint32_t tid,
 			     line->end)
 			.p,
 	};
-	const char *path = line->deleted ? NULL : in_its_root;
+	const char *path = line->deleted ? nullptr : in_its_root;
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		if (has_inode(paths[i], line->inode)) {
@@ -41,7 +41,7 @@ static struct binary *open_mapped(const struct maps_line *line, uint32_t tid,
 		}
 	}
 
-	struct binary *binary = path ? binary_open_headers(path, options, &ignored) : NULL;
+	struct binary *binary = path ? binary_open_headers(path, options, &ignored) : nullptr;
 
 	arena_free(&arena);
 	return binary;
@@ -67,7 +67,7 @@ static struct recorded_module generated_module(struct mapped_files *files, uint3
 
 static bool is_overwritten(const struct elf_file *file)
 {
-	struct error ignored = { 0 };
+	struct error ignored = {};
 
 	return elf_file_check_unchanged(file, &ignored) < 0;
 }
@@ -81,7 +81,7 @@ static bool can_share(const struct mapped_files *files, uint32_t id, struct str 
 	       !is_overwritten(&binary->file);
 }
 
-/* The module for @binary, which may be NULL. Different files at one path get numbers. */
+/* The module for @binary, which may be null. Different files at one path get numbers. */
 static uint32_t add_binary(struct mapped_files *files, struct str path, struct binary *binary)
 {
 	struct collector *collector = files->collector;
@@ -107,8 +107,8 @@ static struct known_file open_file(struct mapped_files *files, const struct maps
 				   uint32_t pid, uint32_t tid)
 {
 	const struct binary_options *options = &files->search->options;
-	struct error ignored = { 0 };
-	struct binary *binary = NULL;
+	struct error ignored = {};
+	struct binary *binary = nullptr;
 
 	if (str_eq(line->path, VDSO))
 		binary = binary_open_vdso(&(struct binary_options){ .is_vdso = true }, &ignored);
@@ -117,7 +117,7 @@ static struct known_file open_file(struct mapped_files *files, const struct maps
 	if (!binary && is_anonymous(line->path))
 		return (struct known_file){ .module = generated_module(files, pid) };
 
-	struct known_file file = { 0 };
+	struct known_file file = {};
 
 	if (binary) {
 		file.as_opened = binary->file;
@@ -151,7 +151,7 @@ struct recorded_module mapped_files_find(struct mapped_files *files, const struc
 static void replace_with_copy(struct elf_file *file)
 {
 	size_t size = file->image.len;
-	void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	void *copy = mmap(nullptr, size, PROT_READ | PROT_WRITE,
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
 	if (copy == MAP_FAILED)
@@ -173,7 +173,7 @@ void mapped_files_use(struct mapped_files *files, struct recorded_module module)
 		return;
 
 	struct module_binary *used = &files->binaries.v[module.in_collector];
-	struct elf_file *file = used->binary ? &used->binary->file : NULL;
+	struct elf_file *file = used->binary ? &used->binary->file : nullptr;
 
 	if (!used->has_samples && file && file->mapped && file->image.len <= LARGEST_COPY &&
 	    files->bytes_copied < MOST_BYTES_COPIED &&
@@ -190,7 +190,7 @@ void mapped_files_drop_overwritten(struct mapped_files *files)
 		const struct binary *binary = files->binaries.v[id].binary;
 
 		if (binary && is_overwritten(&binary->file))
-			search_adopt(files->search, files->collector->modules.v[id].path, NULL);
+			search_adopt(files->search, files->collector->modules.v[id].path, nullptr);
 	}
 }
 

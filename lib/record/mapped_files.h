@@ -35,7 +35,7 @@ struct mapped_files {
 	})
 	by_key;
 	VEC(struct module_binary {
-		struct binary *binary; /* or NULL */
+		struct binary *binary; /* or null */
 		bool has_samples;
 	})
 	binaries; /* by number in the collector */

@@ -32,7 +32,7 @@ const char *output_name_default(void)
 
 char *output_name_expand(const char *pattern, pid_t pid, struct error *err)
 {
-	struct output name = { 0 };
+	struct output name = {};
 	struct utsname system;
 	uint64_t rank;
 
@@ -48,7 +48,7 @@ char *output_name_expand(const char *pattern, pid_t pid, struct error *err)
 		} else {
 			error_set(err, "--output knows %%h, %%p, %%r and %%%%, not '%.2s'", at - 1);
 			output_free(&name);
-			return NULL;
+			return nullptr;
 		}
 	}
 	output_char(&name, '\0');

@@ -10,7 +10,7 @@ const char *output_name_default(void);
 
 /*
  * @pattern with the host for %h, @pid for %p, the rank for %r and "%" for %%. The caller frees it.
- * NULL if the pattern is bad.
+ * Null if the pattern is bad.
  */
 char *output_name_expand(const char *pattern, pid_t pid, struct error *err);
 

@@ -16,7 +16,7 @@
 char *program_find_sampler(struct error *err)
 {
 	char *expected = file_beside("/proc/self/exe", SAMPLER_PATH);
-	char *path = realpath(expected, NULL);
+	char *path = realpath(expected, nullptr);
 
 	if (!path) {
 		error_errno(err, expected, errno);
@@ -24,7 +24,7 @@ char *program_find_sampler(struct error *err)
 		error_set(err, "%s: a library cannot be preloaded from a path with ':' or ';'",
 			  path);
 		free(path);
-		path = NULL;
+		path = nullptr;
 	}
 	free(expected);
 	return path;
@@ -45,13 +45,13 @@ char *program_find(const char *name)
 			return path;
 		free(path);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* The loader itself, which can be run as a program, has no interpreter either. */
 static bool is_static(const char *path)
 {
-	struct error ignored = { 0 };
+	struct error ignored = {};
 	struct stat status;
 	int fd = file_open_regular(path, &status, &ignored);
 	GElf_Phdr header;
@@ -60,7 +60,7 @@ static bool is_static(const char *path)
 		return false;
 	elf_version(EV_CURRENT);
 
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, nullptr);
 	bool found =
 		elf_kind(elf) == ELF_K_ELF && !str_starts(str_basename(str_of(path)), STR("ld-"));
 
@@ -76,16 +76,16 @@ const char *program_obstacle(const char *path)
 	struct stat status;
 
 	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || access(path, X_OK) < 0)
-		return NULL;
+		return nullptr;
 	if (program_is_foreign(path))
 		return "is for another architecture or C library";
 	if (status.st_mode & S_ISUID && status.st_uid != getuid())
 		return "is set-user-ID";
 	if (status.st_mode & S_ISGID && status.st_gid != getgid())
 		return "is set-group-ID";
-	if (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)
+	if (getuid() && getxattr(path, "security.capability", nullptr, 0) > 0)
 		return "has file capabilities";
-	return is_static(path) ? "is statically linked" : NULL;
+	return is_static(path) ? "is statically linked" : nullptr;
 }
 
 static void put_quoted(struct output *out, const char *word)
@@ -100,7 +100,7 @@ static void put_quoted(struct output *out, const char *word)
 
 char *program_quote(char *const *argv)
 {
-	struct output text = { 0 };
+	struct output text = {};
 
 	for (; *argv; argv++) {
 		put_quoted(&text, *argv);

@@ -16,10 +16,10 @@
 /* The path of the sampler, in ../lib/proftools from this program. The caller frees it. */
 char *program_find_sampler(struct error *err);
 
-/* The file that execvp() would run for @name, or NULL. The caller frees it. */
+/* The file that execvp() would run for @name, or null. The caller frees it. */
 char *program_find(const char *name);
 
-/* Why the program at @path cannot be sampled, as in "is statically linked". NULL if it can. */
+/* Why the program at @path cannot be sampled, as in "is statically linked". Null if it can. */
 const char *program_obstacle(const char *path);
 
 /* @argv as a command for a shell. The caller frees it. */

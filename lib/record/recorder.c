@@ -184,9 +184,9 @@ const char *recorder_shortfall(const struct recorder *recorder, uint64_t cpu_tim
 	};
 
 	if (cpu_time < SHORTEST_RUN_TO_JUDGE)
-		return NULL;
+		return nullptr;
 	if (sampled_time(recorder) >= cpu_time / 2)
-		return recorder->stacks ? NULL : "the run was too short for this --rate";
+		return recorder->stacks ? nullptr : "the run was too short for this --rate";
 	for (size_t i = 0; i < ARRAY_SIZE(causes); i++) {
 		if (recorder->obstacles >> i & 1)
 			return causes[i];
@@ -231,7 +231,7 @@ int recorder_finish(struct recorder *recorder, uint64_t cpu_time, struct sink *s
 	int rc = warn_of_truncation(recorder, err);
 
 	unwinder_destroy(recorder->files.unwinder);
-	recorder->files.unwinder = NULL;
+	recorder->files.unwinder = nullptr;
 	mapped_files_drop_overwritten(&recorder->files);
 	if (!rc)
 		rc = collector_emit(&recorder->collector, symbolizer_sink(symbolizer), err);

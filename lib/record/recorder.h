@@ -26,7 +26,7 @@ void recorder_destroy(struct recorder *recorder);
 /* Take the samples that are waiting. */
 int recorder_read(struct recorder *recorder, struct error *err);
 
-/* Why most of @cpu_time, which is in nanoseconds, has no samples. NULL if most of it has. */
+/* Why most of @cpu_time, which is in nanoseconds, has no samples. Null if most of it has. */
 const char *recorder_shortfall(const struct recorder *recorder, uint64_t cpu_time);
 
 /* Feed @sink the symbolized profile. What the samples lack of @cpu_time becomes [unsampled]. */

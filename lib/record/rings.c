@@ -18,7 +18,7 @@
 /* The coarse clocks advance once in each tick. */
 static uint64_t tick_length(void)
 {
-	struct timespec resolution = { 0 };
+	struct timespec resolution = {};
 
 	clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
 	return (uint64_t)MAX(resolution.tv_nsec, SHORTEST_TICK);
@@ -71,7 +71,8 @@ int rings_create(struct rings *rings, uint64_t rate, struct error *err)
 	*rings = (struct rings){ .n_rings = rings_needed(), .fd = -1 };
 	rings->size = sizeof(*session) + rings->n_rings * RING_SIZE;
 	if (!create_memfd(rings))
-		session = mmap(NULL, rings->size, PROT_READ | PROT_WRITE, MAP_SHARED, rings->fd, 0);
+		session = mmap(nullptr, rings->size, PROT_READ | PROT_WRITE, MAP_SHARED, rings->fd,
+			       0);
 	if (session == MAP_FAILED)
 		return error_set(err, "cannot make a file of %zu MB in memory for the samples: %s",
 				 (rings->size >> 20) + 1,

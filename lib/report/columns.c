@@ -21,7 +21,7 @@ void print_function_name(struct output *out, struct str name, size_t width)
 		return;
 	}
 
-	struct output scratch = { 0 };
+	struct output scratch = {};
 
 	output_str(out, name_fit(name, width, &scratch));
 	output_free(&scratch);

@@ -10,7 +10,7 @@ static void explain_unknown(const struct profile *profile, const struct measure 
 			    const struct error *err)
 {
 	amount_t *by_module = mem_zero(profile->modules.keys.n, sizeof(*by_module)), unknown = 0;
-	const struct node *worst = NULL;
+	const struct node *worst = nullptr;
 
 	for (size_t i = 0; i < measure->costs.n; i++) {
 		const struct node *node = &profile->nodes.v[i];

@@ -74,8 +74,8 @@ char *put_number(char *to, double value, unsigned decimals)
 char *put_amount(char *to, const struct display *display, amount_t amount)
 {
 	static const char *const bytes[] = { " B",   " KiB", " MiB", " GiB",
-					     " TiB", " PiB", " EiB", NULL };
-	static const char *const times[] = { " ns", " us", " ms", " s", NULL };
+					     " TiB", " PiB", " EiB", nullptr };
+	static const char *const times[] = { " ns", " us", " ms", " s", nullptr };
 	double value = displayed(display, amount);
 
 	if (display->scale == SCALE_NONE)

@@ -208,7 +208,7 @@ static void print_table(const struct flat_table *table, const struct flat_option
 	const struct measure *measure = table->measure;
 	struct flat_printer printer = { table, options,
 					.columns = flat_columns_of(table, options) };
-	struct graph_view view = { 0 };
+	struct graph_view view = {};
 
 	print_unit_title(table->profile, measure, "\n", out);
 	if (options->layout == FLAT_GPROF)

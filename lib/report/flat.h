@@ -22,7 +22,7 @@ struct flat_options {
 	bool legend;
 	bool zeros;		      /* rows that never ran, too */
 	bool full_paths;	      /* gprof's layout keeps the directories of source files */
-	const double *caller_weights; /* see call_graph_weigh(); may be NULL */
+	const double *caller_weights; /* see call_graph_weigh(); may be null */
 };
 
 /* One table for each measure of the finished @profile, without its hidden nodes. */

@@ -31,9 +31,7 @@ ALWAYS_INLINE struct flat_row flat_node_row(const struct flat_table *table, size
 /* The row at @position. Sorted rows lie all over memory, so this prefetches later ones. */
 ALWAYS_INLINE struct flat_row flat_row(const struct flat_table *table, size_t position)
 {
-	enum {
-		AHEAD = 8
-	};
+	constexpr size_t AHEAD = 8;
 	const struct profile *profile = table->profile;
 	const struct keyed *row = &table->rows.v[position];
 

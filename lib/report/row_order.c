@@ -39,7 +39,7 @@ bool name_level(const void *profile, struct keyed *items, size_t n, size_t level
 struct keyed *nodes_by_name(const struct profile *profile)
 {
 	size_t n = profile->nodes.n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	struct keyed *order = mem_resize(nullptr, n, sizeof(*order));
 
 	for (size_t i = 0; i < n; i++)
 		order[i].item = i;

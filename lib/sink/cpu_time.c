@@ -27,7 +27,7 @@ void cpu_time_sink_init(struct sink *sink, struct sink *next)
 
 static bool has_several_names(const struct tally *tally)
 {
-	struct str first = { 0 };
+	struct str first = {};
 
 	vec_each(class, &tally->classes) {
 		if (class->kind != RECORD_SAMPLE || !unit_is_cpu_time(class->unit.name))

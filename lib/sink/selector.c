@@ -33,7 +33,7 @@ static bool lacks_whole_name(const struct whole_names *names, struct str name)
 static enum answer find_answer(struct selector *selector, enum pattern_kind kind,
 			       const struct frame *frame, struct whole_names *names)
 {
-	struct pattern_target target = { 0 };
+	struct pattern_target target = {};
 
 	if (kind == PATTERN_FUNCTION && selector->is_waiting &&
 	    lacks_whole_name(names, frame->function))
@@ -72,7 +72,7 @@ static enum answer answer_of_label(struct selector *selector, const struct frame
 	vec_reserve(&selector->scratch, len);
 	put_str(put_str(put_str(selector->scratch.v, label->module), STR("\t")), label->function);
 	return answer_of(selector, PATTERN_LABEL, (struct str){ selector->scratch.v, len }, label,
-			 NULL);
+			 nullptr);
 }
 
 static inline enum answer answer_of_frame(struct selector *selector, const struct frame *frame,
@@ -108,7 +108,7 @@ const bool *selector_match_record(struct selector *selector, const struct record
 		enum answer answer = answer_of_frame(selector, &rec->frames[i], names);
 
 		if (answer == ANSWER_UNKNOWN)
-			return NULL;
+			return nullptr;
 		selector->matches.v[i] = answer == ANSWER_YES;
 	}
 	return selector->matches.v;

@@ -36,8 +36,8 @@ bool selector_matches(struct selector *selector, const struct frame *frame,
 		      struct whole_names *names);
 /*
  * The same for each frame of @rec. The result lasts until the next call. While `is_waiting`, it is
- * NULL if a frame's whole name has not come yet, as when sort has put the "#name" lines last.
- * @before is NULL, or the record of the last call if that succeeded.
+ * null if a frame's whole name has not come yet, as when sort has put the "#name" lines last.
+ * @before is null, or the record of the last call if that succeeded.
  */
 const bool *selector_match_record(struct selector *selector, const struct record *rec,
 				  const struct record *before, struct whole_names *names);

@@ -91,7 +91,7 @@ static void list_units(struct unit_filter *filter, struct str except, struct out
 
 static int refuse(struct unit_filter *filter, struct error *err)
 {
-	struct output list = { 0 };
+	struct output list = {};
 
 	list_units(filter, STR(""), &list);
 	if (filter->wanted.len)
@@ -106,7 +106,7 @@ static int refuse(struct unit_filter *filter, struct error *err)
 
 static void warn_of_others(struct unit_filter *filter, const struct error *err)
 {
-	struct output list = { 0 };
+	struct output list = {};
 
 	list_units(filter, filter->chosen, &list);
 	if (list.buffer.n)

@@ -25,7 +25,7 @@ struct unit_filter {
 };
 
 /*
- * Keep the samples whose unit is called @wanted, or if that is NULL those of @choice. Returns the
+ * Keep the samples whose unit is called @wanted, or if that is null those of @choice. Returns the
  * sink to feed, which is @next itself if everything passes.
  */
 struct sink *unit_filter_init(struct unit_filter *filter, const char *wanted,

@@ -1,5 +1,7 @@
 #include "stream/clocks.h"
 
+#include <stdckdint.h>
+
 #include "base/mem.h"
 
 static const struct clock {
@@ -15,7 +17,7 @@ static const struct clock {
 	{ "task-clock", 1, false },
 };
 
-/* The clock called @name, or NULL. perf's modifiers, which follow a colon, go to *@modifiers. */
+/* The clock called @name, or null. perf's modifiers, which follow a colon, go to *@modifiers. */
 static const struct clock *find_clock(struct str name, struct str *modifiers)
 {
 	*modifiers = name;
@@ -24,7 +26,7 @@ static const struct clock *find_clock(struct str name, struct str *modifiers)
 		if (str_eq(name, str_of(clocks[i].name)))
 			return &clocks[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 uint64_t clock_nanoseconds(struct str name)
@@ -72,6 +74,5 @@ int unit_to_nanoseconds(struct unit *unit, struct error *err)
 
 	unit->name = CPU_TIME_UNIT;
 	unit->div /= common;
-	return __builtin_mul_overflow(unit->mul, factor / common, &unit->mul) ? count_overflow(err)
-									      : 0;
+	return ckd_mul(&unit->mul, unit->mul, factor / common) ? count_overflow(err) : 0;
 }

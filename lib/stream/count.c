@@ -1,5 +1,7 @@
 #include "stream/count.h"
 
+#include <stdckdint.h>
+
 #include "base/escape.h"
 
 int count_overflow(struct error *err)
@@ -132,7 +134,7 @@ int unit_amount(const struct unit *unit, count_t count, amount_t *amount, struct
 	u128 quotient = scaled >> 64 ? scaled / unit->div : (uint64_t)scaled / unit->div;
 	u128 remainder = scaled - quotient * unit->div;
 
-	if (__builtin_mul_overflow(quotient, unit->mul, amount) || *amount >> 120)
+	if (ckd_mul(amount, quotient, unit->mul) || *amount >> 120)
 		return count_overflow(err);
 	if (remainder)
 		*amount += (remainder * unit->mul + unit->div / 2) / unit->div;

@@ -5,13 +5,13 @@
 #include "base/number.h"
 
 /* Samples, calls or runs, in millionths. */
-typedef u128 count_t __attribute__((aligned(8)));
+typedef u128 count_t [[gnu::aligned(8)]];
 #define COUNT_DECIMALS 6
 #define COUNT_ONE ((count_t)1000000)
 #define COUNT_MAX (((count_t)1 << 64) * COUNT_ONE - 1)
 
 /* Seconds, cycles or whatever a unit names, in 10^-12 of one. */
-typedef u128 amount_t __attribute__((aligned(8)));
+typedef u128 amount_t [[gnu::aligned(8)]];
 #define AMOUNT_ONE ((amount_t)1000000000000)
 
 static inline count_t count_of(uint64_t whole)

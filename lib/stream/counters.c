@@ -64,7 +64,7 @@ static bytes16 find_used(struct bins *bins, size_t block, size_t end)
 
 	const uint8_t *counts = bins->counts;
 	uint32_t *to = bins->used.v + bins->used.n;
-	bytes16 all = { 0 };
+	bytes16 all = {};
 
 	/* A branch here would often be mispredicted. */
 	for (; block < end; block++) {
@@ -82,7 +82,7 @@ void bins_find_used(struct bins *bins)
 {
 	const size_t step = 8192; /* so that the list takes little more room than it needs */
 	size_t size = bins->shape.bins * bins->count_size, whole_blocks = size / SIMD_BLOCK;
-	uint8_t last[SIMD_BLOCK] = { 0 };
+	uint8_t last[SIMD_BLOCK] = {};
 	bytes16 all = fold_block(
 		memcpy(last, bins->counts + size - size % SIMD_BLOCK, size % SIMD_BLOCK));
 
@@ -199,7 +199,7 @@ static int emit_arcs(const struct counters *counters, struct sink *sink, struct 
 		   STR(""));
 	vec_each(bins, &counters->histograms)
 		has_modules |= bins->shape.module.len > 0;
-	for (struct arc_chunk arcs = { 0 }; counters_arcs(counters, &arcs);) {
+	for (struct arc_chunk arcs = {}; counters_arcs(counters, &arcs);) {
 		vec_each(arc, &arcs) {
 			struct frame *frames = batch.frames[batch.n];
 

@@ -123,7 +123,7 @@ static int parse_histogram(struct str line, struct arena *arena, struct histogra
 
 static void write_histogram(struct output *line, const struct histogram *hist)
 {
-	char *unit = mem_resize(NULL, hist->unit.name.len + 2 * (size_t)NUMBER_MAX, 1);
+	char *unit = mem_resize(nullptr, hist->unit.name.len + 2 * (size_t)NUMBER_MAX, 1);
 
 	output_str(line, STR("#histogram"));
 	write_value(line, "module", hist->module);
@@ -163,9 +163,7 @@ int fact_parse(struct str line, struct arena *arena, struct fact *fact, struct e
 
 size_t fact_line_room(const struct fact *fact)
 {
-	enum {
-		KEYS_AND_NUMBERS = 1024
-	};
+	constexpr size_t KEYS_AND_NUMBERS = 1024;
 
 	return (fact->kind == FACT_NAME ? 1 : SPACE_ESCAPE.len) * fact_text_size(fact) +
 	       KEYS_AND_NUMBERS;

@@ -4,7 +4,7 @@
 
 /* The members of a fact, so that every kind is copied, hashed and compared in one way. */
 struct members {
-	struct str *strings[7]; /* ended by NULL */
+	struct str *strings[7]; /* ended by null */
 	uint64_t numbers[8];
 };
 

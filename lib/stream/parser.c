@@ -9,7 +9,7 @@
 #include "base/simd.h"
 #include "stream/words.h"
 
-#define COLD __attribute__((cold, noinline))
+#define COLD [[gnu::cold, gnu::noinline]]
 
 enum {
 	BATCH_FRAMES = 64 * RECORD_BATCH,
@@ -114,7 +114,7 @@ COLD static const char *bad_field(const struct parser *parser, const char *at, c
 	struct str field = field_after(at);
 
 	bad_line(parser, "'%.*s' is not %s", STR_BRIEF(field), wanted);
-	return NULL;
+	return nullptr;
 }
 
 ALWAYS_INLINE const char *parse_frame(const struct parser *parser, const char *at,
@@ -182,7 +182,7 @@ COLD static const char *not_a_record(const struct parser *parser, const char *st
 	else
 		bad_line(parser, "'%.*s' is not sample, arc or block%s", STR_BRIEF(first),
 			 parser->line ? "" : "; prof-decode turns a sample file into a stream");
-	return NULL;
+	return nullptr;
 }
 
 /* NAME@SAMPLES. Version 1 wrote NAME*TOTAL/SAMPLES, and had the samples as the count too. */
@@ -295,7 +295,7 @@ static size_t copy_repeated(struct parser *parser, const char *at, struct repeti
 	return more;
 }
 
-/* Returns the end of the line, which is its first control byte other than a tab; or NULL. */
+/* Returns the end of the line, which is its first control byte other than a tab; or null. */
 ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start, struct record *rec,
 				       struct repetition *repeat)
 {
@@ -306,7 +306,7 @@ ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start,
 	if (at == start || *at != '\t')
 		return not_a_record(parser, start);
 	if (!(at = parse_amount(parser, start, at, rec)))
-		return NULL;
+		return nullptr;
 	do {
 		if (repeat && at >= repeat->from &&
 		    (rec->shared = copy_repeated(parser, at, repeat))) {
@@ -321,17 +321,17 @@ ALWAYS_INLINE const char *parse_record(struct parser *parser, const char *start,
 		vec_reserve(&parser->frame_starts, n + 1);
 		parser->frame_starts.v[n] = at;
 		if (!(at = parse_frame(parser, at, &parser->frames.v[n])))
-			return NULL;
+			return nullptr;
 		roles |= parser->frames.v[n].role;
 	} while (*at == '\t' && parser->frames.n - first <= LIMIT_FRAMES);
 	rec->frames = parser->frames.v + first;
 	rec->depth = parser->frames.n - first;
 	if (rec->depth > LIMIT_FRAMES) {
 		bad_line(parser, "more than the limit of %zu frames", LIMIT_FRAMES);
-		return NULL;
+		return nullptr;
 	}
 	if ((roles || (rec->kind == RECORD_ARC && rec->depth < 2)) && check_frames(parser, rec) < 0)
-		return NULL;
+		return nullptr;
 	return at;
 }
 
@@ -349,7 +349,7 @@ size_t parse_records(struct parser *parser, struct str *lines,
 		if (may_repeat)
 			repeat = find_repetition(parser, start, rec - 1);
 
-		const char *last = parse_record(parser, start, rec, may_repeat ? &repeat : NULL);
+		const char *last = parse_record(parser, start, rec, may_repeat ? &repeat : nullptr);
 
 		if (!last || *last != '\n' || (unsigned char)last[-1] <= ' ')
 			break;

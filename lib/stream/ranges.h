@@ -33,7 +33,7 @@ static inline bool frame_may_be_loaded(const struct frame *frame)
 	return !frame->module.len && frame->address_kind == ADDRESS_LINKED;
 }
 
-/* The range that holds a frame of @rec, or NULL. Sets *@wanted if it has one of the program. */
+/* The range that holds a frame of @rec, or null. Sets *@wanted if it has one of the program. */
 static inline const struct loaded_range *ranges_find(const struct loaded_ranges *ranges,
 						     const struct record *rec, bool *wanted)
 {
@@ -48,7 +48,7 @@ static inline const struct loaded_range *ranges_find(const struct loaded_ranges 
 		if (n && range_holds(&ranges->list.v[n - 1], frame->address))
 			return &ranges->list.v[n - 1];
 	}
-	return NULL;
+	return nullptr;
 }
 
 #endif

@@ -46,7 +46,7 @@ static int read_version(struct reader *reader, struct str line, struct str versi
 static int read_fact(struct reader *reader, struct str line)
 {
 	const struct parser *parser = &reader->parser;
-	struct arena arena = { 0 };
+	struct arena arena = {};
 	struct fact fact;
 	int rc = fact_parse(line, &arena, &fact, parser->err);
 

@@ -17,7 +17,7 @@ enum record_kind {
 	RECORD_BLOCK,
 };
 
-enum address_kind {
+enum address_kind : uint8_t {
 	ADDRESS_NONE,
 	ADDRESS_LINKED,
 	ADDRESS_OFFSET, /* from the frame's anchor; only the binary can resolve it */
@@ -26,7 +26,7 @@ enum address_kind {
 /* The anchor for a module's first executable segment, rounded down to its alignment. */
 #define ANCHOR_SEGMENT STR("segment")
 
-enum frame_role {
+enum frame_role : uint8_t {
 	FRAME_RECORDED,
 	FRAME_INLINE,
 	FRAME_TAIL,
@@ -46,8 +46,8 @@ struct frame {
 	uint64_t address;
 	uint64_t size; /* of a recorded frame */
 	uint32_t line;
-	uint8_t address_kind;
-	uint8_t role;
+	enum address_kind address_kind;
+	enum frame_role role;
 };
 
 struct record {
@@ -102,13 +102,13 @@ ALWAYS_INLINE bool frames_share_function(const struct frame *a, const struct fra
 	return a->function.len && str_eq(a->function, b->function) && str_eq(a->module, b->module);
 }
 
-/* The first frame from @from on that is not inline: the real function. NULL if there is none. */
+/* The first frame from @from on that is not inline: the real function. Null if there is none. */
 static inline const struct frame *record_real_frame(const struct record *rec, size_t from)
 {
 	while (from < rec->depth && rec->frames[from].role == FRAME_INLINE)
 		from++;
 	return from < rec->depth && rec->frames[from].role != FRAME_LABEL ? &rec->frames[from]
-									  : NULL;
+									  : nullptr;
 }
 
 /* How many frames come before the labels. */
@@ -121,14 +121,14 @@ static inline size_t record_code_depth(const struct record *rec)
 	return depth;
 }
 
-/* The record's label that has @key, or NULL. The labels of version 1 have the empty key. */
+/* The record's label that has @key, or null. The labels of version 1 have the empty key. */
 static inline const struct frame *record_label(const struct record *rec, struct str key)
 {
 	for (size_t i = record_code_depth(rec); i < rec->depth; i++) {
 		if (str_eq(rec->frames[i].module, key))
 			return &rec->frames[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Whether two or more of the frames were recorded. */
@@ -165,7 +165,7 @@ static inline struct record record_part(const struct record *rec, count_t count,
 
 /*
  * How many outermost frames @rec shares with @done, the last record that a sink dealt with. That
- * may be NULL.
+ * may be null.
  */
 static inline size_t record_shared_frames(const struct record *rec, const struct record *done)
 {
@@ -185,11 +185,11 @@ struct sink {
 	int (*record)(struct sink *sink, const struct record *rec, struct error *err);
 	int (*records)(struct sink *sink, const struct record *records, size_t n,
 		       struct error *err);
-	/* What a '#' line says. If this is NULL, facts go on to `next`. */
+	/* What a '#' line says. If this is null, facts go on to `next`. */
 	int (*fact)(struct sink *sink, const struct fact *fact, struct error *err);
-	/* Optional: a whole gmon file at once. If NULL, counters_emit() makes facts and records. */
+	/* Optional: a whole gmon file at once. If null, counters_emit() makes facts and records. */
 	int (*counters)(struct sink *sink, const struct counters *counters, struct error *err);
-	/* The sink that this one stands in front of, or NULL. */
+	/* The sink that this one stands in front of, or null. */
 	struct sink *next;
 };
 

@@ -53,7 +53,7 @@ static uint32_t add_frame(struct tally *tally, const struct frame *frame)
 	vec_add(&tally->lone_entries, NO_ID);
 
 	struct frame *copy = vec_last(&tally->frames);
-	const struct frame *before = tally->frames.n > 1 ? copy - 1 : &(struct frame){ 0 };
+	const struct frame *before = tally->frames.n > 1 ? copy - 1 : &(struct frame){};
 
 	copy->module = keep(tally, frame->module, before->module);
 	copy->function = keep(tally, frame->function, before->function);
@@ -244,9 +244,8 @@ static int take_records(struct sink *sink, const struct record *records, size_t 
 	return 0;
 }
 
-static int take_fact(struct sink *sink, const struct fact *fact, struct error *err)
+static int take_fact(struct sink *sink, const struct fact *fact, struct error *)
 {
-	(void)err;
 	facts_add(&container_of(sink, struct tally, sink)->facts, fact);
 	return 0;
 }

@@ -37,16 +37,16 @@ static int by_index(const void *a, const void *b, void *context)
  */
 static uint32_t *sort_and_rank(struct array all)
 {
-	uint32_t *rank = mem_resize(NULL, all.n, sizeof(*rank)), start = 1;
+	uint32_t *rank = mem_resize(nullptr, all.n, sizeof(*rank)), start = 1;
 
 	while (start < all.n && all.compare(item_at(&all, start - 1), item_at(&all, start)) < 0)
 		start++;
 
-	struct array rest = { NULL, all.n - start, all.size, all.compare };
-	uint32_t *order = mem_resize(NULL, rest.n, sizeof(*order)), left = start;
+	struct array rest = { nullptr, all.n - start, all.size, all.compare };
+	uint32_t *order = mem_resize(nullptr, rest.n, sizeof(*order)), left = start;
 
-	rest.items =
-		memcpy(mem_resize(NULL, rest.n, all.size), item_at(&all, start), rest.n * all.size);
+	rest.items = memcpy(mem_resize(nullptr, rest.n, all.size), item_at(&all, start),
+			    rest.n * all.size);
 	for (uint32_t i = 0; i < rest.n; i++)
 		order[i] = i;
 	qsort_r(order, rest.n, sizeof(*order), by_index, &rest);
@@ -89,8 +89,8 @@ static bool entry_level(const void *entries, struct keyed *items, size_t n, size
 static void sort_entries(struct tally *tally)
 {
 	size_t n = tally->entries.n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
-	struct tally_entry *sorted = mem_resize(NULL, n, sizeof(*sorted));
+	struct keyed *order = mem_resize(nullptr, n, sizeof(*order));
+	struct tally_entry *sorted = mem_resize(nullptr, n, sizeof(*sorted));
 
 	for (size_t i = 0; i < n; i++)
 		order[i].item = i;

@@ -15,7 +15,7 @@
 #define START_WORD STR("#prof")
 #define ESCAPED_START_WORD STR("\\x23prof")
 
-/* The first START_WORD in @text, or NULL. memmem() is slower where the first byte is so rare. */
+/* The first START_WORD in @text, or null. memmem() is slower where the first byte is so rare. */
 static inline const char *find_start_word(struct str text)
 {
 	for (const char *at; text.len && (at = memchr(text.p, '#', text.len));) {
@@ -23,7 +23,7 @@ static inline const char *find_start_word(struct str text)
 		if (str_starts(text, str_from(START_WORD, 1)))
 			return at;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Each word can be read as KIND_WORD_SIZE bytes, and so be copied in one step. */

@@ -102,7 +102,7 @@ static void commit_escaped(struct output *out, struct str text)
 		return;
 	}
 
-	struct output escaped = { 0 };
+	struct output escaped = {};
 
 	for (const char *word; (word = find_start_word(text));) {
 		output_str(&escaped, str_between(text.p, word));
@@ -117,7 +117,7 @@ static void commit_escaped(struct output *out, struct str text)
 void records_write(struct output *out, const struct record *records, size_t n)
 {
 	char *start = output_reserve(out, room_for(records, n)), *to = start;
-	struct str unit = { 0 };
+	struct str unit = {};
 	struct written_callers callers;
 
 	callers.end = start;
@@ -141,7 +141,7 @@ void records_write(struct output *out, const struct record *records, size_t n)
 			to = put_count(to, rec->samples);
 		}
 		if (rec->depth >= FRAMES_WORTH_SHARING) {
-			to = put_stack(to, rec, rec > records ? rec - 1 : NULL, &callers);
+			to = put_stack(to, rec, rec > records ? rec - 1 : nullptr, &callers);
 		} else {
 			do
 				to = put_frame(to, frame);

@@ -39,7 +39,7 @@ static void add_unnamed(struct bin_parts *parts, const struct binary *binary, st
 		if (to <= start)
 			continue;
 		from = padding_end(binary, section, from, to);
-		add_code(parts, lines, NULL, MAX(from, start), MIN(to, end));
+		add_code(parts, lines, nullptr, MAX(from, start), MIN(to, end));
 		start = to;
 	}
 }
@@ -69,6 +69,6 @@ void bin_split(struct bin_parts *parts, const struct binary *binary, struct line
 	if (!parts->list.n) {
 		parts->size = size;
 		vec_add(&parts->list,
-			(struct bin_part){ address, size, NULL, place_of(NULL, address) });
+			(struct bin_part){ address, size, nullptr, place_of(nullptr, address) });
 	}
 }

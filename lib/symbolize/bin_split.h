@@ -5,7 +5,7 @@
 
 struct bin_part {
 	uint64_t address, size;
-	struct symbol *function; /* NULL for code that has no symbol */
+	struct symbol *function; /* Null for code that has no symbol */
 	struct place place;
 };
 
@@ -17,7 +17,7 @@ struct bin_parts {
 
 /*
  * Replace @parts with the code in the @size bytes at @address. Padding is left out, but a bin with
- * no code at all is one part with no function. @lines may be NULL.
+ * no code at all is one part with no function. @lines may be null.
  */
 void bin_split(struct bin_parts *parts, const struct binary *binary, struct lines *lines,
 	       uint64_t address, uint64_t size);

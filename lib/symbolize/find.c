@@ -20,11 +20,11 @@ static unsigned likeness(const char *path, struct str module)
 	return minix_name_may_be_cut(module) && str_starts(name, module);
 }
 
-/* The file that the user named for the module, judging by names alone; or NULL. */
+/* The file that the user named for the module, judging by names alone; or null. */
 static const char *operand_by_name(const struct query *query)
 {
 	const struct search *search = query->search;
-	const char *symbols = search->options.symbols, *best = NULL;
+	const char *symbols = search->options.symbols, *best = nullptr;
 
 	if (!query->path.len && search->program)
 		return search->program;
@@ -88,7 +88,7 @@ int search_find(struct search *search, const struct module_facts *module, struct
 
 	name.len -= query.deleted ? DELETED.len : 0;
 	query.path = unescape(&search->arena, name);
-	*found = (struct found){ 0 };
+	*found = (struct found){};
 	if (adopted != NO_ID) {
 		*found = (struct found){ search->adopted.v[adopted], .stands_in = true };
 		if (!found->binary)

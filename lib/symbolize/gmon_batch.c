@@ -61,7 +61,7 @@ static int name_bins(struct gmon_batch *batch, const struct record *records, siz
 	struct libraries *libraries = batch->program->libraries;
 	uint64_t bias = batch->range.bias;
 	uint32_t spans[RECORD_BATCH];
-	struct span span = { 0 };
+	struct span span = {};
 	struct frame *to = batch->frames;
 	size_t bins = 0;
 
@@ -95,7 +95,7 @@ static int name_arcs(struct gmon_batch *batch, const struct record *records, siz
 	uint64_t entries[RECORD_BATCH], sites[RECORD_BATCH];
 	uint32_t callees[RECORD_BATCH];
 	struct frame *to = batch->frames;
-	struct span caller = { 0 };
+	struct span caller = {};
 	size_t arcs = 0;
 
 	for (; arcs < n && has_shape(&records[arcs], RECORD_ARC, 2); arcs++) {

@@ -17,11 +17,11 @@ const char *kernel_module_tag(struct arena *arena, struct str path)
 	if (str_starts(path, STR("[")) && str_ends(path, STR("]"))) {
 		for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 			if (str_starts(path, str_of(others[i])))
-				return NULL;
+				return nullptr;
 		}
 		name = (struct str){ path.p + 1, path.len - 2 };
 	} else if (!str_eq(str_cut(&rest, '.'), STR("ko"))) {
-		return NULL;
+		return nullptr;
 	}
 
 	char *tag = (char *)arena_printf(arena, "[%.*s]", STR_FMT(name)).p;
@@ -71,7 +71,7 @@ int kallsyms_read(struct kallsyms_files *files, const char *path, struct str *te
 		  struct error *err)
 {
 	uint32_t id = strings_find(&files->paths, str_of(path));
-	struct input in = { 0 };
+	struct input in = {};
 
 	if (id != NO_ID) {
 		*text = files->texts.v[id];

@@ -5,7 +5,7 @@
 
 #define RUNNING_KALLSYMS "/proc/kallsyms"
 
-/* The tag of a kernel module's lines in kallsyms: "[xfs]" for ".../xfs.ko.zst". Otherwise NULL. */
+/* The tag of a kernel module's lines in kallsyms: "[xfs]" for ".../xfs.ko.zst". Otherwise null. */
 const char *kernel_module_tag(struct arena *arena, struct str path);
 
 /*

@@ -38,7 +38,7 @@ static bool is_runtime(const char *soname)
 struct libraries *libraries_create(struct search *search, struct binary *program)
 {
 	if (!program->is_elf || !machine_find(program->machine))
-		return NULL;
+		return nullptr;
 
 	struct libraries *libraries = mem_zero(1, sizeof(*libraries));
 	bool has_others = false;
@@ -49,7 +49,7 @@ struct libraries *libraries_create(struct search *search, struct binary *program
 		has_others |= !is_runtime(library->soname);
 	if (!has_others) {
 		libraries_destroy(libraries);
-		return NULL;
+		return nullptr;
 	}
 	imports_load_versions(&libraries->imports, program);
 	libraries->sampled = mem_zero(program->symtab.symbols.n, sizeof(bool));
@@ -80,7 +80,7 @@ static struct str import_of(const struct call *call)
 {
 	if (call->kind == CALLEE_FUNCTION)
 		return import_of_stub(call->function);
-	return str_of(call->kind == CALLEE_IMPORT ? call->import : NULL);
+	return str_of(call->kind == CALLEE_IMPORT ? call->import : nullptr);
 }
 
 void libraries_note_sampled(struct libraries *libraries, const struct symbol *function)
@@ -113,7 +113,7 @@ static void mark_called(struct libraries *libraries, bool *called)
 {
 	const struct imports *imports = &libraries->imports;
 	const struct symtab *tab = &libraries->program->symtab;
-	struct calls calls = { 0 };
+	struct calls calls = {};
 
 	vec_each(span, &tab->spans.list) {
 		const struct symbol *function = symtab_function(tab, span->id);
@@ -133,7 +133,7 @@ void libraries_explain(struct libraries *libraries, const struct error *err)
 {
 	const struct imports *imports = &libraries->imports;
 	bool *called = mem_zero(imports->needed.n, sizeof(*called));
-	struct output names = { 0 };
+	struct output names = {};
 
 	mark_called(libraries, called);
 	for (size_t i = 0; i < imports->needed.n; i++) {
@@ -170,8 +170,8 @@ static struct binary *find_library(const struct libraries *libraries, const char
 	struct search *search = libraries->search;
 	struct candidates list = { .arena = &search->arena };
 	char *home = file_beside(libraries->program->path, ".");
-	struct binary *library = NULL;
-	struct error ignored = { 0 };
+	struct binary *library = nullptr;
+	struct error ignored = {};
 
 	vec_each(path, &search->binaries) {
 		if (str_eq(str_basename(str_of(*path)), str_basename(str_of(soname))))
@@ -188,15 +188,16 @@ static struct binary *find_library(const struct libraries *libraries, const char
 		library = search_open(search, list.paths.v[i], &ignored);
 	vec_free(&list.paths);
 	free(home);
-	return library && !binary_load_symbols(library, &ignored) ? library : NULL;
+	return library && !binary_load_symbols(library, &ignored) ? library : nullptr;
 }
 
 static void load_exports(struct libraries *libraries)
 {
 	libraries->searched = true;
 	vec_each(needed, &libraries->imports.needed) {
-		struct binary *library =
-			is_runtime(needed->soname) ? NULL : find_library(libraries, needed->soname);
+		struct binary *library = is_runtime(needed->soname)
+						 ? nullptr
+						 : find_library(libraries, needed->soname);
 
 		for (size_t i = 0; library && i < library->symtab.symbols.n; i++) {
 			const struct symbol *symbol = &library->symtab.symbols.v[i];
@@ -243,7 +244,7 @@ struct str libraries_name_callee(struct libraries *libraries, const struct call 
 				 uint64_t callee)
 {
 	enum verdict best_verdict = RULED_OUT;
-	struct str best = { 0 };
+	struct str best = {};
 
 	if (!libraries->searched)
 		load_exports(libraries);

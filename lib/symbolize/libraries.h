@@ -9,9 +9,9 @@
 
 struct libraries;
 
-/* NULL if @program needs no library but libc. Both arguments must outlive the result. */
+/* Null if @program needs no library but libc. Both arguments must outlive the result. */
 struct libraries *libraries_create(struct search *search, struct binary *program);
-void libraries_destroy(struct libraries *libraries); /* accepts NULL */
+void libraries_destroy(struct libraries *libraries); /* accepts null */
 
 /* Note that @function of the program has samples. */
 void libraries_note_sampled(struct libraries *libraries, const struct symbol *function);

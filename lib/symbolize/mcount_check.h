@@ -20,7 +20,7 @@ static inline bool is_glibc_arc(const struct record *arc, const struct binary *b
 int mcount_check_address(const struct binary *binary, uint64_t address, struct error *err);
 
 /*
- * Check @address, which lies in @function, or in none if that is NULL. Callees come in no order,
+ * Check @address, which lies in @function, or in none if that is null. Callees come in no order,
  * and reading their code would be slow, so the usual case is only noted for mcount_check_finish().
  */
 static inline int mcount_check(const struct binary *binary, struct symbol *function,

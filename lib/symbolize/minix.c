@@ -24,7 +24,7 @@ void candidates_add_minix(struct candidates *list, const char *tree, struct str 
 				.p;
 		glob_t matches;
 
-		if (glob(pattern, 0, NULL, &matches))
+		if (glob(pattern, 0, nullptr, &matches))
 			continue;
 		for (size_t j = 0; j < matches.gl_pathc; j++) {
 			if (!strchr(str_basename(str_of(matches.gl_pathv[j])).p, '.'))

@@ -75,7 +75,7 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	if (found.binary && binary_load_symbols(found.binary, err) < 0) {
 		if (found.given)
 			return -1;
-		found.binary = NULL;
+		found.binary = nullptr;
 	}
 	if (!found.binary) {
 		module->missing = arena_copy(&modules->arena, str_of(err->text)).p;
@@ -149,7 +149,7 @@ static int choose_library(struct modules *modules, const struct module *program,
 			  const struct histogram *hist, struct error *err)
 {
 	struct search *search = modules->search;
-	const char *best = NULL;
+	const char *best = nullptr;
 
 	vec_each(path, &search->binaries) {
 		struct binary *binary = search_open(search, *path, err);
@@ -214,7 +214,7 @@ int modules_take_fact(struct modules *modules, const struct fact *fact, struct e
 static bool find_anchor(const struct binary *binary, struct str anchor, uint64_t *address)
 {
 	bool is_segment = str_eq(anchor, ANCHOR_SEGMENT);
-	const struct symbol *symbol = is_segment ? NULL : symtab_find(&binary->symtab, anchor);
+	const struct symbol *symbol = is_segment ? nullptr : symtab_find(&binary->symtab, anchor);
 
 	if (symbol) {
 		*address = symbol->address;
@@ -254,7 +254,7 @@ bool module_resolve_offset(struct modules *modules, struct module *module,
 static void explain(const struct modules *modules, const struct module *module, struct error *err)
 {
 	struct binary *binary = module->binary;
-	const char *damage = module->lines ? lines_damage(module->lines) : NULL;
+	const char *damage = module->lines ? lines_damage(module->lines) : nullptr;
 
 	if (module->lost_names && !str_eq(module->name, UNKNOWN_FUNCTION))
 		error_warn(

@@ -25,7 +25,7 @@ struct module {
 	struct binary *binary;
 	struct lines *lines;
 	struct callsites *callsites;
-	struct libraries *libraries; /* only for the program of a gmon file; may be NULL */
+	struct libraries *libraries; /* only for the program of a gmon file; may be null */
 
 	struct str anchor;	 /* of the last offset */
 	uint64_t anchor_address; /* if `has_anchor_address` */

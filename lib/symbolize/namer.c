@@ -95,7 +95,7 @@ static void put_unchanged(struct namer *namer, const struct site *site, const st
 		if (module->keeps_offsets)
 			module->missing =
 				"its addresses are those of one boot; -k names its kallsyms";
-		module->lost_names |= module->missing != NULL;
+		module->lost_names |= module->missing != nullptr;
 		vec_last(&namer->frames)->function = UNKNOWN_FUNCTION;
 	}
 }
@@ -182,7 +182,7 @@ int namer_flush(struct namer *namer, struct error *err)
 		frames += namer->records[i].depth;
 	}
 	namer->n_records = namer->frames.n = namer->first_frame = 0;
-	namer->last = NULL;
+	namer->last = nullptr;
 	if (stream_names_send(&namer->names, namer->modules.next, err) < 0)
 		return -1;
 	return n ? sink_records(namer->modules.next, namer->records, n, err) : 0;
@@ -249,7 +249,7 @@ static int finish_record(struct namer *namer, const struct record *rec, const st
 		return -1;
 	out->depth = namer->frames.n - namer->first_frame;
 	namer->first_frame = namer->frames.n;
-	namer->last = has_callers ? rec : NULL;
+	namer->last = has_callers ? rec : nullptr;
 	namer->last_bias = bias;
 	return ++namer->n_records == RECORD_BATCH ? namer_flush(namer, err) : 0;
 }
@@ -297,7 +297,7 @@ static int put_arc(struct namer *namer, const struct record *rec, const struct s
 		   uint64_t bias, struct error *err)
 {
 	const struct frame *next = first->frame + 1;
-	struct symbol *callee = NULL;
+	struct symbol *callee = nullptr;
 	struct site caller;
 
 	if (first->module)
@@ -313,7 +313,7 @@ static int put_arc(struct namer *namer, const struct record *rec, const struct s
 	if (locate_next(namer, rec, next, bias, &caller, err) < 0)
 		return -1;
 	if (caller.module)
-		put_caller(namer, &caller, caller.module == first->module ? callee : NULL);
+		put_caller(namer, &caller, caller.module == first->module ? callee : nullptr);
 	else
 		put_unchanged(namer, &caller, next);
 	return finish_record(namer, rec, caller.frame + 1, rec, bias, err);

@@ -7,12 +7,12 @@ static struct binary *open_cached(const struct query *query, enum cached_kind ki
 {
 	struct search *search = query->search;
 	struct candidates list = { .arena = &search->arena };
-	struct binary *binary = NULL;
+	struct binary *binary = nullptr;
 
 	candidates_add_cached(&list, kind, query->facts->build_id, search->options.debug_dir);
 	for (size_t i = 0; !binary && i < list.paths.n; i++) {
-		binary = search_open(search, list.paths.v[i], &(struct error){ 0 });
-		binary = binary_has_build_id(binary, query->facts->build_id) ? binary : NULL;
+		binary = search_open(search, list.paths.v[i], &(struct error){});
+		binary = binary_has_build_id(binary, query->facts->build_id) ? binary : nullptr;
 	}
 	vec_free(&list.paths);
 	return binary;
@@ -65,14 +65,14 @@ void query_add_candidates(const struct query *query, struct candidates *list)
 struct binary *query_open_by_path(const struct query *query)
 {
 	struct candidates list = { .arena = &query->search->arena };
-	struct binary *right = NULL;
+	struct binary *right = nullptr;
 
 	query_add_candidates(query, &list);
 	for (size_t i = 0; !right && i < list.paths.n; i++) {
 		const char *path = list.paths.v[i];
 		struct binary *binary =
 			search_open(query->search, path,
-				    query->found->other_build ? &(struct error){ 0 } : query->err);
+				    query->found->other_build ? &(struct error){} : query->err);
 
 		if (!binary)
 			continue;

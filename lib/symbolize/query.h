@@ -17,7 +17,7 @@ struct query {
 /* Add the paths that the module may have, under the user's directories and the root. */
 void query_add_candidates(const struct query *query, struct candidates *list);
 
-/* Each of the rest returns NULL if it finds nothing. */
+/* Each of the rest returns null if it finds nothing. */
 
 /* The first file of the module's name that nothing proves wrong. */
 struct binary *query_open_by_path(const struct query *query);

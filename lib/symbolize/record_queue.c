@@ -49,7 +49,7 @@ void record_queue_clear(struct record_queue *queue)
 {
 	queue->records.n = queue->frames.n = 0;
 	strings_free(&queue->strings);
-	queue->strings = (struct strings){ 0 };
+	queue->strings = (struct strings){};
 }
 
 void record_queue_free(struct record_queue *queue)

@@ -10,7 +10,7 @@ struct binary *search_opened(const struct search *search, const char *name)
 {
 	uint32_t id = strings_find(&search->opened_names, str_of(name));
 
-	return id == NO_ID ? NULL : search->opened.v[id];
+	return id == NO_ID ? nullptr : search->opened.v[id];
 }
 
 struct binary *search_keep(struct search *search, const char *name, struct binary *binary)
@@ -32,7 +32,7 @@ struct binary *search_open(struct search *search, const char *path, struct error
 	if (path == options.symbols)
 		return search_keep(search, path, binary_open_symbols(path, &options, err));
 	if (!search->binaries.n || path != search->binaries.v[0])
-		options.symbols = NULL;
+		options.symbols = nullptr;
 	return search_keep(search, path, binary_open_headers(path, &options, err));
 }
 
@@ -50,13 +50,13 @@ struct binary *search_operand_with_id(struct search *search, struct str build_id
 {
 	for (size_t i = 0; build_id.len && i < search->binaries.n; i++) {
 		struct binary *binary =
-			search_open(search, search->binaries.v[i], &(struct error){ 0 });
+			search_open(search, search->binaries.v[i], &(struct error){});
 
 		if (binary_has_build_id(binary, build_id) &&
 		    binary_is_debug_file(binary) == debug_file)
 			return binary;
 	}
-	return NULL;
+	return nullptr;
 }
 
 void search_adopt(struct search *search, struct str module, struct binary *binary)
@@ -105,10 +105,10 @@ int search_check(const struct search *search, struct error *err)
 
 void search_load_ahead(struct search *search)
 {
-	struct error found_again = { 0 };
+	struct error found_again = {};
 	struct binary *binary = search->binaries.n == 1 && !search->options.symbols
 					? search_open(search, search->binaries.v[0], &found_again)
-					: NULL;
+					: nullptr;
 
 	if (binary && binary->is_elf && elf_section_named(binary->file.elf, ".interp"))
 		binary_load_symbols(binary, &found_again);

@@ -25,7 +25,7 @@ struct search {
 };
 
 struct found {
-	struct binary *binary; /* NULL if there is none; it lives as long as the search */
+	struct binary *binary; /* Null if there is none; it lives as long as the search */
 	bool given;	       /* the user named it */
 	bool stands_in;	       /* it is a cached copy or a debug file, not the module's own file */
 	bool other_build;      /* there is none, because the file that was found is another build */
@@ -42,12 +42,12 @@ void search_load_ahead(struct search *search);
 
 /*
  * Make @binary, which the search then owns, the answer for the escaped name @module. It is for a
- * file that was opened while it ran. If @binary is NULL, the module is not to be looked for. This
+ * file that was opened while it ran. If @binary is null, the module is not to be looked for. This
  * closes any binary that was adopted for the module before.
  */
 void search_adopt(struct search *search, struct str module, struct binary *binary);
 
-/* The file at @path, without its symbols if it is new to the search. NULL on failure. */
+/* The file at @path, without its symbols if it is new to the search. Null on failure. */
 struct binary *search_open(struct search *search, const char *path, struct error *err);
 
 static inline bool binary_has_build_id(const struct binary *binary, struct str build_id)
@@ -56,9 +56,9 @@ static inline bool binary_has_build_id(const struct binary *binary, struct str b
 	       !build_ids_differ(binary->build_id, build_id);
 }
 
-/* The binary that is kept under @name, or NULL. */
+/* The binary that is kept under @name, or null. */
 struct binary *search_opened(const struct search *search, const char *name);
-/* Keep @binary, which may be NULL, under @name, and return it. */
+/* Keep @binary, which may be null, under @name, and return it. */
 struct binary *search_keep(struct search *search, const char *name, struct binary *binary);
 
 /* The file that the user named which has @build_id, and is a debug file or is not. */

@@ -23,10 +23,10 @@ static void weigh_own_name(struct stream_names *names, const struct record *rec,
 	if (module->verified ||
 	    binary_agrees(names, module, site->address - is_caller, frame->function)) {
 		if (frame->file.len && !module->lines)
-			site->module = NULL;
+			site->module = nullptr;
 		return;
 	}
-	site->module = NULL;
+	site->module = nullptr;
 	site->is_linked &= frame->address_kind == ADDRESS_LINKED;
 	/* A pmcstat map names no programs, so this sample may be of another one. */
 	if (!frame->module.len && rec->kind == RECORD_SAMPLE && frame->size == 1 &&
@@ -53,7 +53,7 @@ int site_locate(struct modules *modules, struct stream_names *names, const struc
 		site->address -= !frame->module.len && frame->address >= bias ? bias : 0;
 		site->is_linked = true;
 		/* Run-time addresses in the kernel hold for one boot, which may not be this one. */
-		site->module = module->binary && !module->keeps_offsets ? module : NULL;
+		site->module = module->binary && !module->keeps_offsets ? module : nullptr;
 	} else if (module->binary &&
 		   module_resolve_offset(modules, module, frame, &site->address)) {
 		site->is_linked = !module->keeps_offsets;

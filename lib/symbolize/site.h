@@ -8,7 +8,7 @@
 struct site {
 	const struct frame *frame;
 	struct str module_name;
-	struct module *module; /* NULL if the frame is to keep the function that it came with */
+	struct module *module; /* Null if the frame is to keep the function that it came with */
 	uint64_t address;      /* link-time, if `is_linked` */
 	bool is_linked;	       /* write `address` in place of the frame's own */
 };

@@ -47,7 +47,7 @@ static int check_decodable(const struct binary *binary, struct error *err)
 				 "%s: an object file's calls have no targets yet; link it first",
 				 binary->path);
 	vec_each(section, &binary->sections)
-		has_code |= section->bytes != NULL;
+		has_code |= section->bytes != nullptr;
 	if (!has_code)
 		return error_set(err, "%s: it holds no machine code", binary->path);
 	vec_each(symbol, &binary->symtab.symbols) {
@@ -58,13 +58,12 @@ static int check_decodable(const struct binary *binary, struct error *err)
 	return 0;
 }
 
-static void scan_spans(void *context, unsigned worker, size_t job)
+static void scan_spans(void *context, unsigned, size_t job)
 {
 	struct scan *scan = context;
 	const struct spans *spans = &scan->binary->symtab.spans;
-	struct calls calls = { 0 };
+	struct calls calls = {};
 
-	(void)worker;
 	for (size_t i = job * SPANS_PER_JOB; i < MIN((job + 1) * SPANS_PER_JOB, spans->list.n);
 	     i++) {
 		calls.calls_hook = false;
@@ -103,7 +102,7 @@ static struct frame callee_frame(struct scan *scan, const struct call *call)
 	if (call->kind == CALLEE_FUNCTION)
 		return function_frame(scan, call->function, call->function->address);
 	if (call->kind == CALLEE_UNNAMED)
-		return function_frame(scan, NULL, call->address);
+		return function_frame(scan, nullptr, call->address);
 	return (struct frame){ .module = scan->module,
 			       .function = call->kind == CALLEE_IMPORT
 						   ? import_name(scan, call->import)
@@ -146,7 +145,7 @@ static int emit_calls(struct scan *scan, struct error *err)
 static void find_inlined(struct binary *binary, bool *inlined)
 {
 	struct lines *lines = lines_open(binary, true);
-	struct strings names = { 0 };
+	struct strings names = {};
 
 	if (lines)
 		lines_inlined_functions(lines, &names);

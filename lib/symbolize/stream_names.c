@@ -72,7 +72,7 @@ void stream_names_prepare(struct stream_names *names, struct symtab *tab, const 
 {
 	const struct symbol *symbols = tab->symbols.v;
 	struct preparation work = {
-		names, tab, wanted, mem_zero(tab->symbols.n, sizeof(struct str)), { 0 }
+		names, tab, wanted, mem_zero(tab->symbols.n, sizeof(struct str)), {}
 	};
 	bool *listed = mem_zero(tab->symbols.n, sizeof(*listed));
 
@@ -115,7 +115,7 @@ struct str stream_name_demangled(struct stream_names *names, struct str name)
 
 	if (id == names->demangled.n) {
 		struct str whole =
-			demangle(&(struct naming){ 0 }, unescape(&names->spaces->arena, name),
+			demangle(&(struct naming){}, unescape(&names->spaces->arena, name),
 				 &names->demangler);
 
 		vec_add(&names->demangled, stream_name(names, whole));

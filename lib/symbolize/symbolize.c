@@ -35,14 +35,14 @@ static uint64_t bias_of(const struct symbolizer *sym, const struct record *rec)
 	return range ? range->bias : 0;
 }
 
-/* The program of a gmon file if demangling will be much of the work; otherwise NULL. */
+/* The program of a gmon file if demangling will be much of the work; otherwise null. */
 static struct binary *heavily_mangled_program(struct symbolizer *sym)
 {
 	struct modules *modules = &sym->namer.modules;
 	struct binary *binary =
-		modules->ranges.list.n ? modules_get(modules, STR(""))->binary : NULL;
+		modules->ranges.list.n ? modules_get(modules, STR(""))->binary : nullptr;
 
-	return binary && binary->symtab.mangled_bytes >= MANY_MANGLED_BYTES ? binary : NULL;
+	return binary && binary->symtab.mangled_bytes >= MANY_MANGLED_BYTES ? binary : nullptr;
 }
 
 /* Decode the call sites of the queued arcs ahead of need. The answers are cached. */

@@ -53,7 +53,7 @@ static struct binary *open_kernel(const struct query *query)
 	if (is_running(query, ""))
 		return open_kallsyms(query, RUNNING_KALLSYMS, "");
 	error_set(query->err, "it is not known to be the running kernel; -k names a kernel");
-	return NULL;
+	return nullptr;
 }
 
 static struct binary *open_kernel_module(const struct query *query, const char *tag)
@@ -64,7 +64,7 @@ static struct binary *open_kernel_module(const struct query *query, const char *
 		return open_kallsyms(query, search->kernel, tag);
 	if (is_running(query, tag))
 		return open_kallsyms(query, RUNNING_KALLSYMS, tag);
-	return NULL;
+	return nullptr;
 }
 
 static struct binary *open_vdso(const struct query *query)
@@ -82,14 +82,14 @@ static struct binary *open_vdso(const struct query *query)
 		  query->facts->build_id.len
 			  ? "the running kernel has another build of it"
 			  : "the profile does not say which kernel ran; --force takes this one");
-	return NULL;
+	return nullptr;
 }
 
 /* Anybody can write to /tmp. Like perf, trust only the user's own files and root's. */
 static struct binary *open_jit_map(const struct query *query)
 {
 	struct candidates list = { .arena = &query->search->arena };
-	struct binary *binary = NULL;
+	struct binary *binary = nullptr;
 	struct stat status;
 
 	query_add_candidates(query, &list);
@@ -119,7 +119,7 @@ bool is_jit_map(struct str path)
 struct binary *query_open_unnamed(const struct query *query)
 {
 	const char *tag = kernel_module_tag(&query->search->arena, query->path);
-	struct binary *binary = NULL;
+	struct binary *binary = nullptr;
 
 	if (str_eq(query->path, KERNEL_MODULE))
 		return open_kernel(query);
@@ -141,5 +141,5 @@ struct binary *query_open_given_kernel(const struct query *query)
 	const char *path = query->search->kernel;
 
 	return is_elf(path) ? search_open(query->search, path, query->err)
-			    : open_kallsyms(query, path, NULL);
+			    : open_kallsyms(query, path, nullptr);
 }

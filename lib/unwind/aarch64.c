@@ -13,9 +13,9 @@ enum {
 
 #define RET 0xd65f03c0
 /* "add x29, sp, #N" for any N, which for 0 is "mov x29, sp". */
-#define IS_SET_FP(word) (((word)&0xffc003ff) == 0x910003fd)
+#define IS_SET_FP(word) (((word) & 0xffc003ff) == 0x910003fd)
 /* Hints, such as nop, bti and paciasp, leave the stack as it is. */
-#define IS_HINT(word) (((word)&0xfffff01f) == 0xd503201f)
+#define IS_HINT(word) (((word) & 0xfffff01f) == 0xd503201f)
 /* "mov x8, #__NR_rt_sigreturn; svc #0" */
 #define SIGRETURN STR("\x68\x11\x80\xd2\x01\x00\x00\xd4")
 /* In a signal frame, x0 follows the siginfo, the head of the ucontext, and the fault's address. */
@@ -39,7 +39,7 @@ static struct rule untabled_rule(struct code *code, uint64_t pc, bool exact)
 	const struct rule frameless = { .kind = RULE_OFFSETS,
 					.cfa_register = SP,
 					.return_in_link = true };
-	const uint8_t *next = exact ? code_bytes(code, pc, 4) : NULL;
+	const uint8_t *next = exact ? code_bytes(code, pc, 4) : nullptr;
 	bool only_hints = true;
 	struct str before;
 

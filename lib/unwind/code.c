@@ -17,7 +17,7 @@ const uint8_t *code_bytes(const struct code *code, uint64_t address, uint64_t si
 	const struct section *section = binary_section_at(code->binary, address);
 
 	if (!section || !section->bytes || size > section->size - (address - section->address))
-		return NULL;
+		return nullptr;
 	return section->bytes + (address - section->address);
 }
 
@@ -36,7 +36,7 @@ bool code_is_stub(const struct code *code, uint64_t address, uint64_t header_siz
 	       (strcmp(section->name, ".plt") != 0 || address - section->address >= header_size);
 }
 
-/* The fullest symbol table that @binary has, and the file that it is in. NULL if there is none. */
+/* The fullest symbol table that @binary has, and the file that it is in. Null if there is none. */
 static Elf_Scn *symbol_table(struct binary *binary, Elf **elf)
 {
 	Elf_Scn *table = elf_section_of_type(*elf = binary->file.elf, SHT_SYMTAB);
@@ -58,11 +58,11 @@ static bool is_generated(const char *name)
  */
 static struct spans find_functions(struct binary *binary, uint64_t low)
 {
-	struct spans functions = { 0 };
+	struct spans functions = {};
 	Elf *elf;
 	Elf_Scn *table = symbol_table(binary, &elf);
 	const Elf64_Shdr *header = elf64_getshdr(table);
-	const Elf_Data *data = header ? elf_getdata(table, NULL) : NULL;
+	const Elf_Data *data = header ? elf_getdata(table, nullptr) : nullptr;
 	size_t size = data && data->d_buf ? data->d_size : 0;
 	Elf64_Sym symbol;
 

@@ -13,7 +13,7 @@ struct code {
 
 void code_free(struct code *code);
 
-/* The @size bytes at @address, or NULL if they are not all code. */
+/* The @size bytes at @address, or null if they are not all code. */
 const uint8_t *code_bytes(const struct code *code, uint64_t address, uint64_t size);
 
 /* Whether the code at @address is @bytes. */

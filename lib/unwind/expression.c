@@ -114,7 +114,7 @@ static enum walk_status apply(const struct walk *walk, struct operands *stack, c
 enum walk_status expression_evaluate(const struct walk *walk, const Dwarf_Op *ops, size_t n,
 				     uint64_t cfa, uint64_t *value)
 {
-	struct operands stack = { 0 };
+	struct operands stack = {};
 
 	for (size_t i = 0; i < n; i++) {
 		enum walk_status status = apply(walk, &stack, &ops[i], cfa);

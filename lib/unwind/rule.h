@@ -14,7 +14,7 @@
 /* AArch64 has the most registers that a function must preserve. */
 #define RULE_MAX_SAVED 12
 
-enum rule_kind {
+enum rule_kind : uint8_t {
 	RULE_OFFSETS,	    /* the usual rule of a table */
 	RULE_FRAME_POINTER, /* the same fields, for code that has no table */
 	RULE_EXPRESSIONS,   /* any other rule of a table; `frame` has it */
@@ -26,7 +26,7 @@ enum rule_kind {
 };
 
 struct rule {
-	uint8_t kind;
+	enum rule_kind kind;
 	bool signal;	     /* no call made the frame, so its pc and its caller's follow none */
 	bool return_in_link; /* the return address is still in the link register */
 	uint8_t cfa_register;

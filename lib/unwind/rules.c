@@ -36,13 +36,13 @@ uint32_t rules_module(struct rules *rules, const struct module_facts *facts)
 
 static void open_module(struct rules *rules, struct unwind_module *module, const struct abi *abi)
 {
-	struct error err = { 0 };
+	struct error err = {};
 	struct found found;
 
 	module->sought = true;
 	if (search_find(rules->search, &module->facts, &found, &err) < 0) {
 		rules->failure = err;
-		found.binary = NULL;
+		found.binary = nullptr;
 	}
 
 	struct binary *binary = found.binary;
@@ -123,5 +123,5 @@ const struct rule *rules_find(struct rules *rules, const struct abi *abi,
 void rules_forget_maps(struct rules *rules)
 {
 	free(rules->recent);
-	rules->recent = NULL;
+	rules->recent = nullptr;
 }

@@ -8,7 +8,7 @@ struct unwind_module {
 	struct module_facts facts;
 	bool sought;
 	const struct binary *binary;
-	struct unwind_tables *tables; /* NULL if the right binary was not found */
+	struct unwind_tables *tables; /* Null if the right binary was not found */
 	const char *why_missing;
 	bool other_build; /* a file was there, but it is not the one that ran */
 };
@@ -29,7 +29,7 @@ struct rules {
 	struct recent_rule {
 		uint64_t map, pc;
 		const struct rule *rule;
-	} * recent; /* RECENT_RULES for return addresses, then as many for exact ones; or NULL */
+	} *recent; /* RECENT_RULES for return addresses, then as many for exact ones; or null */
 };
 
 void rules_free(struct rules *rules);

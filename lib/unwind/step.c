@@ -141,7 +141,7 @@ static enum walk_status step_by_expressions(struct walk *walk, const struct rule
 {
 	const struct walk callee = *walk;
 	const struct abi *abi = walk->abi;
-	int return_column = dwarf_frame_info(rule->frame, NULL, NULL, NULL);
+	int return_column = dwarf_frame_info(rule->frame, nullptr, nullptr, nullptr);
 	uint64_t cfa, value;
 	Dwarf_Op *ops;
 	size_t n;

@@ -71,7 +71,7 @@ static Dwarf_CFI *debug_frame(struct unwind_tables *tables)
 
 		if (has_debug_frame(elf) ||
 		    has_debug_frame(elf = binary_debug_elf(tables->code.binary)))
-			tables->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+			tables->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, nullptr);
 		tables->dwarf_tried = true;
 	}
 	return dwarf_getcfi(tables->dwarf);
@@ -144,7 +144,7 @@ static bool find_offsets(Dwarf_Frame *frame, const struct abi *abi, struct rule 
 static struct rule rule_from(Dwarf_Frame *frame, const struct abi *abi)
 {
 	struct rule rule = { .kind = RULE_OFFSETS };
-	int column = dwarf_frame_info(frame, NULL, NULL, &rule.signal);
+	int column = dwarf_frame_info(frame, nullptr, nullptr, &rule.signal);
 	enum register_place place = find_register(frame, column, &rule.return_offset);
 
 	rule.return_in_link = place == PLACE_UNCHANGED && column == abi->link;

@@ -8,7 +8,7 @@ struct unwind_tables;
 
 /* @binary must outlive the result. */
 struct unwind_tables *unwind_tables_open(struct binary *binary, const struct abi *abi);
-void unwind_tables_close(struct unwind_tables *tables); /* accepts NULL */
+void unwind_tables_close(struct unwind_tables *tables); /* accepts null */
 
 /* The rule for the link-time address @pc. @exact is false if it is a return address. */
 struct rule unwind_tables_rule(struct unwind_tables *tables, uint64_t pc, bool exact);

@@ -71,7 +71,7 @@ static double percent(const struct truncations *truncations, uint64_t stacks)
 void truncations_warn(struct truncations *truncations, const struct unwind_module *modules,
 		      const char *path, const char *copy_advice, const struct error *err)
 {
-	struct arena arena = { 0 };
+	struct arena arena = {};
 	const char *text = "";
 
 	if (!truncations->truncated ||
@@ -98,5 +98,5 @@ void truncations_free(struct truncations *truncations)
 {
 	pairs_free(&truncations->keys);
 	vec_free(&truncations->causes);
-	*truncations = (struct truncations){ 0 };
+	*truncations = (struct truncations){};
 }

@@ -20,7 +20,7 @@ static const struct abi *abi_of(const struct thread_state *thread)
 {
 	if (thread->machine == abi_x86_64.machine)
 		return &abi_x86_64;
-	return thread->machine == abi_aarch64.machine ? &abi_aarch64 : NULL;
+	return thread->machine == abi_aarch64.machine ? &abi_aarch64 : nullptr;
 }
 
 static uint32_t module_number(struct unwinder *unwinder, const struct module_facts *facts)

@@ -11,6 +11,6 @@
 
 /* It finds binaries through @search, which must outlive it. One thread may use it at a time. */
 struct unwinder *unwinder_create(struct search *search);
-void unwinder_destroy(struct unwinder *unwinder); /* accepts NULL */
+void unwinder_destroy(struct unwinder *unwinder); /* accepts null */
 
 #endif

@@ -45,7 +45,7 @@ static bool trampoline_rule(struct code *code, uint64_t pc, struct rule *rule)
 
 static struct rule untabled_rule(struct code *code, uint64_t pc, bool exact)
 {
-	const uint8_t *next = exact ? code_bytes(code, pc, 1) : NULL;
+	const uint8_t *next = exact ? code_bytes(code, pc, 1) : nullptr;
 	struct str before;
 
 	if (next && *next == RET)
@@ -70,7 +70,7 @@ const struct abi abi_x86_64 = {
 	.link = NO_REGISTER,
 	.general = 0xffff,
 	.callee_saved = 1U << RBX | 1U << RBP | 0xfU << R12,
-	.address_bits = (const uint8_t[]){ 0 },
+	.address_bits = (const uint8_t[]){},
 	.trampoline_rule = trampoline_rule,
 	.untabled_rule = untabled_rule,
 };

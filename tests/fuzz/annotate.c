@@ -60,8 +60,8 @@ static void require_all_samples(const struct profile *profile, struct str table)
 static void report(struct trial *trial, struct annotate_input *input, struct selection *selection)
 {
 	struct annotate_options options = { .selection = selection };
-	struct output out = { 0 };
-	struct error err = { 0 };
+	struct output out = {};
+	struct error err = {};
 
 	options.view = roll(trial, VIEW_INTERLEAVED + 1);
 	options.context = roll(trial, 2) ? WHOLE_FUNCTION : roll(trial, 3);
@@ -85,10 +85,10 @@ static void annotate(struct trial *trial, struct search *search, struct str stre
 		     struct str source)
 {
 	struct annotate_input input = { .binaries.search = search };
-	struct selection selection = { 0 };
+	struct selection selection = {};
 	struct intake intake = { .selection = &selection, .caller_modules = &input.caller_modules };
 	struct redirect redirect = { .sink.record = redirect_record, .file = source };
-	struct error err = { 0 };
+	struct error err = {};
 
 	tally_init(&input.records.tally);
 	profile_init(&input.profile, &(struct profile_options){ .keep_whole_names = true });
@@ -131,8 +131,8 @@ static void profile_symbol(struct trial *trial, const struct symbol *symbol, str
 static void annotate_program(struct trial *trial, struct search *search)
 {
 	const char *path = file_holding(trial->bytes);
-	struct binary *binary = binary_open(path, &search->options, &(struct error){ 0 });
-	struct output text = { 0 };
+	struct binary *binary = binary_open(path, &search->options, &(struct error){});
+	struct output text = {};
 
 	if (!binary)
 		return;

@@ -14,7 +14,7 @@
 static void profile_symbol(const struct symbol *symbol, const struct symbol *other,
 			   struct output *text)
 {
-	const struct str program = { 0 };
+	const struct str program = {};
 	struct frame bin = frame_at(program, symbol->address, 64);
 	struct frame pair[] = { frame_at(program, other->address + 4, 1),
 				frame_at(program, symbol->address + 8, 1) };
@@ -40,8 +40,8 @@ static void profile_symbol(const struct symbol *symbol, const struct symbol *oth
 static void symbolize(struct trial *trial, struct search *search, struct str stream)
 {
 	struct symbolize_options options = { .lines = roll(trial, 8) };
-	struct output text = { 0 };
-	struct error err = { 0 };
+	struct output text = {};
+	struct error err = {};
 	struct writer writer;
 
 	search->force = roll(trial, 4);
@@ -64,7 +64,7 @@ static void symbolize_all(struct trial *trial, struct binary *binary, struct sea
 {
 	const struct symbol *symbols = binary->symtab.symbols.v;
 	unsigned n = (unsigned)MIN(binary->symtab.symbols.n, MAX_SYMBOLS);
-	struct output text = { 0 };
+	struct output text = {};
 
 	for (unsigned i = 0; i < n; i++)
 		profile_symbol(&symbols[i], &symbols[roll(trial, n)], &text);
@@ -96,12 +96,12 @@ static void find_declarations(struct binary *binary)
 
 static void list_calls(struct trial *trial, struct binary *binary)
 {
-	struct output text = { 0 };
+	struct output text = {};
 	struct writer writer;
 
 	writer_init(&writer, &text);
 	if (!writer_close(&writer, static_calls_emit(binary, roll(trial, 2), &writer.sink,
-						     &(struct error){ 0 })))
+						     &(struct error){})))
 		require_readable(output_bytes(&text));
 	output_free(&text);
 }
@@ -113,8 +113,8 @@ void fuzz_binary(struct trial *trial)
 		return;
 
 	const char *path = file_holding(trial->bytes);
-	struct search search = { 0 };
-	struct binary *binary = binary_open(path, &search.options, &(struct error){ 0 });
+	struct search search = {};
+	struct binary *binary = binary_open(path, &search.options, &(struct error){});
 
 	vec_add(&search.binaries, path);
 	if (binary) {
@@ -128,8 +128,8 @@ void fuzz_binary(struct trial *trial)
 /* The lists that only a search for a module reads. */
 static void open_other_lists(struct trial *trial, const char *path)
 {
-	const struct binary_options options = { 0 };
-	struct error err = { 0 };
+	const struct binary_options options = {};
+	struct error err = {};
 
 	binary_close(binary_open_jit_map(path, &err));
 	binary_close(binary_open_kallsyms(path, trial->bytes, roll(trial, 2) ? "" : "[m]", &options,
@@ -142,14 +142,14 @@ void fuzz_nm(struct trial *trial)
 		"", "", "Linker script and memory map\n .text.f 0x0 0x40 a.o\n",
 		" VMA LMA Size Align Out In Symbol\n0 0 40 1         a.o:(.text)\n"
 	};
-	struct output text = { 0 };
+	struct output text = {};
 
 	output_str(&text, str_of(headings[roll(trial, ARRAY_SIZE(headings))]));
 	output_str(&text, trial->bytes);
 
 	const char *path = file_holding(output_bytes(&text));
 	struct search search = { .options = { .symbols = path, .raw_names = !roll(trial, 4) } };
-	struct binary *binary = binary_open_symbols(path, &search.options, &(struct error){ 0 });
+	struct binary *binary = binary_open_symbols(path, &search.options, &(struct error){});
 
 	if (binary)
 		symbolize_all(trial, binary, &search);

@@ -10,9 +10,9 @@ enum {
 void filter_stream(struct trial *trial, struct str text)
 {
 	static const char *const patterns[] = { "*a*", "main", "[f-m]*", "module=*", "file=*.c" };
-	struct filter filter = { 0 };
-	struct output out = { 0 };
-	struct error err = { 0 };
+	struct filter filter = {};
+	struct output out = {};
+	struct error err = {};
 	struct writer writer;
 	bool keeps_samples = true;
 

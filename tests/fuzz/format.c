@@ -26,8 +26,8 @@ static struct decode_options roll_options(struct trial *trial)
 /* The probes get a copy that ends where the input API says that it may. */
 static void probe_all(struct str bytes)
 {
-	struct input in = { 0 };
-	struct error err = { 0 };
+	struct input in = {};
+	struct error err = {};
 	struct str head;
 
 	if (!input_open_memory(&in, "input", bytes, &err) &&
@@ -44,13 +44,13 @@ static void merge_file(struct trial *trial, const char *path, const struct decod
 	static const enum grouping groupings[] = { BY_ADDRESS, BY_ADDRESS, BY_FUNCTION, BY_LINE };
 	enum grouping by = groupings[roll(trial, ARRAY_SIZE(groupings))];
 	struct merger *merger = merger_create(&(struct merge_options){ .by = by, .jobs = 1 });
-	struct error err = { 0 };
-	struct tally *sum = NULL;
+	struct error err = {};
+	struct tally *sum = nullptr;
 
 	if (!merger_add(merger, (const char *[]){ path, path }, 2, options, &err))
-		sum = merger_finish(merger, &err) < 0 ? NULL : merger_tally(merger, &err);
+		sum = merger_finish(merger, &err) < 0 ? nullptr : merger_tally(merger, &err);
 	if (sum) {
-		struct output text = { 0 };
+		struct output text = {};
 		struct writer writer;
 
 		writer_init(&writer, &text);
@@ -71,10 +71,10 @@ static void merge_file(struct trial *trial, const char *path, const struct decod
 void fuzz_format(struct trial *trial)
 {
 	struct decode_options options = roll_options(trial);
-	struct input in = { 0 };
-	struct output text = { 0 };
-	struct error err = { 0 };
-	struct search search = { 0 };
+	struct input in = {};
+	struct output text = {};
+	struct error err = {};
+	struct search search = {};
 	struct writer writer;
 
 	probe_all(trial->bytes);

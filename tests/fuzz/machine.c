@@ -35,7 +35,7 @@ void fuzz_machine(struct trial *trial)
 		.flags = (uint32_t)load_uint(bytes + 2, 4, false),
 		.pointer = switches & IS_WIDE ? 8 : 4,
 		.big_endian = switches & IS_BIG_ENDIAN,
-		.got = switches & HAS_GOT ? code : (struct region){ 0 },
+		.got = switches & HAS_GOT ? code : (struct region){},
 		.got_pointer = switches & HAS_GOT ? code.address : 0,
 	};
 	struct decoder decoder = { .target = &target, .in_stub = switches & IS_STUB };

@@ -23,7 +23,7 @@ static void check_parts(struct str name)
 
 static void check_forms(struct trial *trial, struct str name)
 {
-	struct output first = { 0 }, second = { 0 }, third = { 0 };
+	struct output first = {}, second = {}, third = {};
 	struct str bounded = name_bound(name, &first), marks = name_marks(name);
 	size_t width = roll(trial, 100);
 	struct str fitted = name_fit(name, width, &second);
@@ -44,7 +44,7 @@ static void check_forms(struct trial *trial, struct str name)
 
 void fuzz_name(struct trial *trial)
 {
-	struct arena arena = { 0 };
+	struct arena arena = {};
 	struct str rest = trial->bytes;
 	struct str name = arena_copy(&arena, escape(&arena, str_cut(&rest, '\n')));
 	struct pattern_target target = { name, name, name, STR("key"), name };

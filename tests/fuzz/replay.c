@@ -12,7 +12,7 @@
 static void replay(const struct fuzz_target *target, const char *path)
 {
 	int fd = open(path, O_RDONLY);
-	struct stat status = { 0 };
+	struct stat status = {};
 
 	require(fd >= 0 && !fstat(fd, &status), "the input can be opened", path);
 

@@ -95,7 +95,7 @@ static void histo(struct job *job)
 
 static void flame(struct job *job)
 {
-	struct flame_options options = { 0 };
+	struct flame_options options = {};
 	bool compared = roll(job->trial, 2);
 	struct flame_tree tree;
 	int rc = 0;
@@ -114,10 +114,10 @@ static void flame(struct job *job)
 
 static void diff(struct job *job)
 {
-	struct diff_options options = { 0 };
+	struct diff_options options = {};
 	struct diff_layout layout = { .tsv = roll(job->trial, 2) };
 	struct profile profiles[SIDES];
-	struct diff changes = { 0 };
+	struct diff changes = {};
 
 	layout.markdown = !layout.tsv && roll(job->trial, 2);
 	layout.columns = roll(job->trial, 120);
@@ -138,7 +138,7 @@ static void diff(struct job *job)
 
 void report_stream(struct trial *trial, struct str text)
 {
-	static void (*const reports[])(struct job * job) = { flat, graph, histo, flame, diff };
+	static void (*const reports[])(struct job *job) = { flat, graph, histo, flame, diff };
 
 	for (size_t i = 0; i < ARRAY_SIZE(reports); i++) {
 		struct job job = { .trial = trial, .text = text };

@@ -7,7 +7,7 @@
 
 int feed(struct str text, struct sink *sink, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	int rc = input_open_memory(&in, "stream", text, err);
 
 	if (!rc)
@@ -17,9 +17,8 @@ int feed(struct str text, struct sink *sink, struct error *err)
 	return rc;
 }
 
-static int add_to_totals(struct sink *sink, const struct record *rec, struct error *err)
+static int add_to_totals(struct sink *sink, const struct record *rec, struct error *)
 {
-	(void)err;
 	container_of(sink, struct totals, sink)->of[rec->kind] += rec->count;
 	return 0;
 }
@@ -27,7 +26,7 @@ static int add_to_totals(struct sink *sink, const struct record *rec, struct err
 struct totals totals_of(struct str text)
 {
 	struct totals totals = { .sink.record = add_to_totals };
-	struct error err = { 0 };
+	struct error err = {};
 
 	require(!feed(text, &totals.sink, &err), "a stream that we wrote can be read", err.text);
 	return totals;
@@ -43,8 +42,8 @@ void require_conserved(struct totals before, struct totals after, unsigned times
 struct totals require_readable(struct str text)
 {
 	struct totals totals = totals_of(text);
-	struct output again = { 0 };
-	struct error err = { 0 };
+	struct output again = {};
+	struct error err = {};
 	struct writer writer;
 
 	writer_init(&writer, &again);
@@ -57,8 +56,8 @@ struct totals require_readable(struct str text)
 
 static struct totals require_decodable(const struct format *format, struct str bytes)
 {
-	struct input in = { 0 };
-	struct error err = { 0 };
+	struct input in = {};
+	struct error err = {};
 	struct totals totals = { .sink.record = add_to_totals };
 
 	require(!input_open_memory(&in, format->name, bytes, &err) &&
@@ -86,8 +85,8 @@ static const struct format *roll_writer(struct trial *trial)
 
 static void encode_stream(const struct format *format, struct str text, struct totals totals)
 {
-	struct output out = { 0 };
-	struct error err = { 0 };
+	struct output out = {};
+	struct error err = {};
 	struct tally tally;
 
 	tally_init(&tally);

@@ -17,7 +17,7 @@ struct fuzz_target fuzz_target_at(size_t index)
 		if ((*format)->probe && !index--)
 			return (struct fuzz_target){ (*format)->name, fuzz_format, *format };
 	}
-	return index < ARRAY_SIZE(others) ? others[index] : (struct fuzz_target){ 0 };
+	return index < ARRAY_SIZE(others) ? others[index] : (struct fuzz_target){};
 }
 
 struct fuzz_target fuzz_target_named(const char *name)

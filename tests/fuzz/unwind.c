@@ -74,8 +74,8 @@ static void sample(struct trial *trial, struct unwinder *unwinder, const struct 
 void fuzz_unwind(struct trial *trial)
 {
 	struct module_facts facts = { .path = str_of(file_holding(trial->bytes)) };
-	struct search search = { 0 };
-	struct error err = { 0 };
+	struct search search = {};
+	struct error err = {};
 	struct found found;
 
 	if (str_starts(trial->bytes, STR(ELFMAG)) && !search_find(&search, &facts, &found, &err) &&

@@ -50,7 +50,7 @@ static void put_frame(struct output *table, uint16_t machine, const struct built
 {
 	bool eh = !function->in_debug_frame;
 	size_t cie = table->buffer.n;
-	struct output body = { 0 };
+	struct output body = {};
 
 	put(&body, eh ? 0 : UINT32_MAX, 4);
 	put(&body, 1, 1);
@@ -120,7 +120,7 @@ int elf_build(const struct built_program *program)
 			      .e_shnum = SECTIONS,
 			      .e_shstrndx = STRTAB };
 	Elf64_Phdr segment = { PT_LOAD, PF_R | PF_X, 0, 0, 0, 0x4000, 0x4000, 0x1000 };
-	struct output data[SECTIONS] = { 0 }, file = { 0 };
+	struct output data[SECTIONS] = {}, file = {};
 	int fd = memfd_create("program", MFD_CLOEXEC);
 
 	fill_sections(program, data);

@@ -11,9 +11,9 @@
 #define PLT_SIZE 0x40
 
 struct built_function {
-	const char *name; /* NULL ends a list */
+	const char *name; /* Null ends a list */
 	struct str code;  /* the rest of it is zeros */
-	struct str cfi;	  /* DWARF call frame instructions; `p` is NULL if it has no table */
+	struct str cfi;	  /* DWARF call frame instructions; `p` is null if it has no table */
 	const char *augmentation; /* letters to add to "z", such as S for a signal frame */
 	bool in_debug_frame;
 };

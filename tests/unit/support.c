@@ -19,7 +19,7 @@ uint64_t random_below(uint64_t *seed, uint64_t limit)
 
 int feed(const char *text, struct sink *sink, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	char *copy = mem_printf("%s", text);
 
 	for (char *bar = copy; (bar = strchr(bar, '|'));)

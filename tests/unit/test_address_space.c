@@ -7,14 +7,13 @@ enum {
 	VERSIONS = 2000,
 };
 
-static void every_version_stays_as_it_was_made(void **state)
+static void every_version_stays_as_it_was_made(void **)
 {
-	uint32_t(*model)[ADDRESSES] = mem_zero(VERSIONS, sizeof(*model));
+	uint32_t (*model)[ADDRESSES] = mem_zero(VERSIONS, sizeof(*model));
 	uint32_t versions[VERSIONS] = { ADDRESS_SPACE_EMPTY };
-	struct address_spaces spaces = { 0 };
+	struct address_spaces spaces = {};
 	uint64_t seed = 1;
 
-	(void)state;
 	memset(model[0], 0xff, sizeof(model[0]));
 	for (uint32_t i = 1; i < VERSIONS; i++) {
 		uint64_t parent = i - 1 - random_below(&seed, MIN(i, 4));
@@ -34,12 +33,11 @@ static void every_version_stays_as_it_was_made(void **state)
 	free(model);
 }
 
-static void open_mappings_reach_the_next(void **state)
+static void open_mappings_reach_the_next(void **)
 {
-	struct address_spaces spaces = { 0 };
+	struct address_spaces spaces = {};
 	uint32_t space = address_space_map_open(&spaces, ADDRESS_SPACE_EMPTY, 300, 3);
 
-	(void)state;
 	space = address_space_map_open(&spaces, address_space_map_open(&spaces, space, 100, 1), 200,
 				       2);
 	space = address_space_unmap_open(&spaces, space, 150, 160);
@@ -51,12 +49,11 @@ static void open_mappings_reach_the_next(void **state)
 	address_spaces_free(&spaces);
 }
 
-static void mappings_in_order_take_logarithmic_room(void **state)
+static void mappings_in_order_take_logarithmic_room(void **)
 {
-	struct address_spaces spaces = { 0 };
+	struct address_spaces spaces = {};
 	uint32_t space = ADDRESS_SPACE_EMPTY, n = 50000;
 
-	(void)state;
 	for (uint32_t i = 0; i < n; i++)
 		space = address_space_map(&spaces, space, 4096 * (uint64_t)i,
 					  4096 * (uint64_t)i + 64, i);
@@ -73,5 +70,5 @@ int main(void)
 		cmocka_unit_test(mappings_in_order_take_logarithmic_room),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

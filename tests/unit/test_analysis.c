@@ -53,23 +53,22 @@ static void free_lines(char *lines[LINES])
 		free(lines[i]);
 }
 
-static void all_time_reaches_the_root_in_any_order_of_records(void **state)
+static void all_time_reaches_the_root_in_any_order_of_records(void **)
 {
 	uint64_t seed = 1;
 	struct error err;
 
-	(void)state;
 	for (unsigned round = 0; round < 100; round++) {
 		char *lines[LINES];
 		amount_t all = random_lines(&seed, lines) * AMOUNT_ONE / 100;
-		struct output reports[2] = { 0 };
+		struct output reports[2] = {};
 
 		for (size_t i = 0; i < ARRAY_SIZE(reports); i++) {
 			struct call_graph graph;
 			struct profile profile;
 			amount_t self = 0;
 
-			profile_init(&profile, &(struct profile_options){ 0 });
+			profile_init(&profile, &(struct profile_options){});
 			feed_shuffled(&seed, lines, &profile.sink);
 			assert_int_equal(profile_finish(&profile, &err), 0);
 
@@ -95,16 +94,13 @@ static void all_time_reaches_the_root_in_any_order_of_records(void **state)
 	}
 }
 
-static void a_pair_has_one_edge_however_the_callers_take_turns(void **state)
+static void a_pair_has_one_edge_however_the_callers_take_turns(void **)
 {
-	enum {
-		NODES = 40
-	};
+	constexpr size_t NODES = 40;
 	uint64_t seed = 3;
 
-	(void)state;
 	for (unsigned round = 0; round < 100; round++) {
-		uint32_t ids[NODES][NODES] = { 0 }, pairs = 0; /* numbers plus one */
+		uint32_t ids[NODES][NODES] = {}, pairs = 0; /* numbers plus one */
 		struct profile profile;
 
 		profile_init(&profile, &(struct profile_options){ .by = BY_ADDRESS });
@@ -124,12 +120,11 @@ static void a_pair_has_one_edge_however_the_callers_take_turns(void **state)
 	}
 }
 
-static void estimated_stacks_keep_the_total_and_end_at_the_root(void **state)
+static void estimated_stacks_keep_the_total_and_end_at_the_root(void **)
 {
 	uint64_t seed = 2;
 	struct error err;
 
-	(void)state;
 	for (unsigned round = 0; round < 50; round++) {
 		char *lines[LINES];
 		count_t left = count_of(random_lines(&seed, lines));
@@ -153,7 +148,7 @@ static void estimated_stacks_keep_the_total_and_end_at_the_root(void **state)
 	}
 }
 
-static void a_chain_a_million_deep_needs_no_stack(void **state)
+static void a_chain_a_million_deep_needs_no_stack(void **)
 {
 	struct frame frames[] = { frame_at(STR(""), 0, 1), frame_at(STR(""), 0, 1) };
 	struct record rec = { COUNT_ONE, UNIT("samples"), RECORD_SAMPLE, frames, 1, 0, 0 };
@@ -161,8 +156,7 @@ static void a_chain_a_million_deep_needs_no_stack(void **state)
 	struct profile profile;
 	struct error err;
 
-	(void)state;
-	profile_init(&profile, &(struct profile_options){ 0 });
+	profile_init(&profile, &(struct profile_options){});
 	frames[0].address = 1000000;
 	profile_node(&profile, &frames[1]);
 	assert_int_equal(sink_record(&profile.sink, &rec, &err), 0);
@@ -187,5 +181,5 @@ int main(void)
 		cmocka_unit_test(a_chain_a_million_deep_needs_no_stack),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

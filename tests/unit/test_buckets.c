@@ -22,16 +22,15 @@ static int collect(struct sink *sink, const struct record *rec, struct error *er
 	return count_add(&collector->sum, rec->count, err);
 }
 
-static void shares_follow_overlap_and_add_up(void **state)
+static void shares_follow_overlap_and_add_up(void **)
 {
-	struct error err = { 0 };
+	struct error err = {};
 	uint64_t seed = 1;
 
-	(void)state;
 	for (unsigned round = 0; round < 2000; round++) {
 		struct collector got = { .sink.record = collect,
 					 .width = 1 + random_below(&seed, 70) };
-		uint64_t address = random_below(&seed, SPACE / 2), bytes[SPACE] = { 0 };
+		uint64_t address = random_below(&seed, SPACE / 2), bytes[SPACE] = {};
 		struct frame bin = frame_at(STR(""), address, 1 + random_below(&seed, SPACE / 2));
 		struct record rec = {
 			random_next(&seed), UNIT("samples"), RECORD_SAMPLE, &bin, 1, 0, 0
@@ -54,5 +53,5 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(shares_follow_overlap_and_add_up) };
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

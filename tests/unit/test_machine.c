@@ -19,8 +19,8 @@ static struct target target_of(unsigned number, unsigned pointer, bool big_endia
 static void assert_calls(struct target target, bool compact, struct str code, const char *expected)
 {
 	struct decoder decoder = { .target = &target };
-	struct output calls = { 0 };
-	struct arena arena = { 0 };
+	struct output calls = {};
+	struct arena arena = {};
 
 	decoder_start(&decoder, (struct region){ START, code.len, (const uint8_t *)code.p },
 		      compact);
@@ -39,9 +39,8 @@ static void assert_calls(struct target target, bool compact, struct str code, co
 	arena_free(&arena);
 }
 
-static void vax_calls_in_every_mode(void **state)
+static void vax_calls_in_every_mode(void **)
 {
-	(void)state;
 	assert_calls(target_of(EM_VAX, 4, false), false,
 		     STR("\xfb\x00\xaf\x10"			    /* calls $0, 0x1014 */
 			 "\xfb\x8f\x64\x00\x00\x00\xcf\xf0\xff"	    /* calls $100, 0xffd */
@@ -55,9 +54,8 @@ static void vax_calls_in_every_mode(void **state)
 		     "1014 ffd 2000 *1020 ? 1142 ");
 }
 
-static void m68k_calls_in_every_mode(void **state)
+static void m68k_calls_in_every_mode(void **)
 {
-	(void)state;
 	assert_calls(target_of(EM_68K, 4, true), false,
 		     STR("\x61\x10"			    /* bsr.s */
 			 "\x61\x00\xff\xf0"		    /* bsr.w */
@@ -71,9 +69,8 @@ static void m68k_calls_in_every_mode(void **state)
 		     "1012 ff4 11008 ffff8000 1032 2016 ? ");
 }
 
-static void literals_are_not_calls(void **state)
+static void literals_are_not_calls(void **)
 {
-	(void)state;
 	assert_calls(target_of(EM_ARM, 4, false), true,
 		     STR("\x00\x48"	    /* ldr r0, 0x1004 */
 			 "\x01\xe0"	    /* b 0x1008 */
@@ -88,11 +85,10 @@ static void literals_are_not_calls(void **state)
 		     "101c ");
 }
 
-static void x86_lengths_agree_with_zydis(void **state)
+static void x86_lengths_agree_with_zydis(void **)
 {
 	uint64_t seed = 1;
 
-	(void)state;
 	for (int round = 0; round < 400000; round++) {
 		static const uint8_t leads[] = { 0x0f, 0x66, 0x48, 0xf3, 0x67, 0x41 };
 		bool wide = round % 2;
@@ -109,8 +105,8 @@ static void x86_lengths_agree_with_zydis(void **state)
 		ZydisDecoderInit(&zydis,
 				 wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
 				 wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
-		if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&zydis, NULL, bytes, sizeof(words),
-								&theirs)))
+		if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&zydis, nullptr, bytes,
+								sizeof(words), &theirs)))
 			continue;
 		decoder_start(&decoder, (struct region){ START, sizeof(words), bytes }, false);
 		assert_true(decoder_next(&decoder, &ours));
@@ -121,11 +117,10 @@ static void x86_lengths_agree_with_zydis(void **state)
 	}
 }
 
-static void any_bytes_decode_forwards_and_within_bounds(void **state)
+static void any_bytes_decode_forwards_and_within_bounds(void **)
 {
 	uint64_t seed = 2;
 
-	(void)state;
 	for (unsigned round = 0; round < 2000 * 256; round++) {
 		struct target target = target_of(round % 256, round & 256 ? 8 : 4, round & 512);
 
@@ -159,5 +154,5 @@ int main(void)
 		cmocka_unit_test(any_bytes_decode_forwards_and_within_bounds),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

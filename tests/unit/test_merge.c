@@ -40,7 +40,7 @@ static const char *random_run(struct job *job, uint64_t *seed, unsigned pointer,
 		{ 1, 4 },    { 0, 8 },	 { 0, 5 }, { low, pointer }, { low + 204, pointer },
 		{ BINS, 4 }, { rate, 4 }
 	};
-	struct output out = { 0 };
+	struct output out = {};
 
 	output_str(&out, GNU_MAGIC);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
@@ -94,11 +94,11 @@ static struct output merged(const char *const *paths, size_t n, unsigned jobs, c
 {
 	struct merger *merger =
 		merger_create(&(struct merge_options){ .by = BY_ADDRESS, .jobs = jobs });
-	struct output out = { 0 };
-	struct error err = { 0 };
-	count_t found[2] = { 0 };
+	struct output out = {};
+	struct error err = {};
+	count_t found[2] = {};
 
-	assert_int_equal(merger_add(merger, paths, n, &(struct decode_options){ 0 }, &err), 0);
+	assert_int_equal(merger_add(merger, paths, n, &(struct decode_options){}, &err), 0);
 
 	if (!totals) {
 		assert_int_equal(merger_write(merger, format_by_name(format), &out, &err), 0);
@@ -141,7 +141,7 @@ static void check_groupings(uint64_t seed, const char *format, bool mixed_rates)
 			n -= group;
 
 			struct output sum =
-				merged(job.paths + n, group, 1 + round % 3, format, NULL);
+				merged(job.paths + n, group, 1 + round % 3, format, nullptr);
 
 			job.paths[n++] = save(&job, &sum);
 		}
@@ -155,15 +155,13 @@ static void check_groupings(uint64_t seed, const char *format, bool mixed_rates)
 	}
 }
 
-static void any_order_and_grouping_gives_the_same_stream(void **state)
+static void any_order_and_grouping_gives_the_same_stream(void **)
 {
-	(void)state;
 	check_groupings(1, "stream", true);
 }
 
-static void sums_lose_nothing_on_their_way_through_gmon(void **state)
+static void sums_lose_nothing_on_their_way_through_gmon(void **)
 {
-	(void)state;
 	check_groupings(2, "gmon", false);
 }
 
@@ -174,5 +172,5 @@ int main(void)
 		cmocka_unit_test(sums_lose_nothing_on_their_way_through_gmon),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -23,7 +23,7 @@ typedef struct str (*name_change)(struct str name, struct output *scratch);
 
 static void check_change(name_change change, const char *name, const char *expected)
 {
-	struct output scratch = { 0 };
+	struct output scratch = {};
 
 	assert_str_equal(change(str_of(name), &scratch), expected);
 	output_free(&scratch);
@@ -41,7 +41,7 @@ static bool matches_function(const char *text, const char *name)
 	return matches(text, (struct pattern_target){ .function = str_of(name) });
 }
 
-static void names_divide_into_their_parts(void **state)
+static void names_divide_into_their_parts(void **)
 {
 	/* Return type | scope | own name | arguments | parameters | qualifiers | marks. */
 	static const char *const cases[] = {
@@ -75,9 +75,8 @@ static void names_divide_into_their_parts(void **state)
 		"|Function::|call||()||",
 	};
 
-	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct output name = { 0 };
+		struct output name = {};
 
 		for (struct str rest = str_of(cases[i]); rest.len;)
 			output_str(&name, str_cut(&rest, '|'));
@@ -96,16 +95,15 @@ static void names_divide_into_their_parts(void **state)
 
 static void check_bounded(const char *name, const char *before_hash)
 {
-	struct output scratch = { 0 };
+	struct output scratch = {};
 	struct str bounded = name_bound(str_of(name), &scratch);
 
 	assert_str_equal(str_between(bounded.p, name_parse(bounded).hash.p), before_hash);
 	output_free(&scratch);
 }
 
-static void long_names_are_bounded_and_keep_their_marks(void **state)
+static void long_names_are_bounded_and_keep_their_marks(void **)
 {
-	(void)state;
 	/* The hash is the first 50 bits of what `xxhsum -H3` prints, in Crockford's base 32. */
 	check_change(name_bound,
 		     "f(" TEN_INTS TEN_INTS TEN_INTS TEN_INTS "int) [clone .cold] [a.c]",
@@ -121,7 +119,7 @@ static void long_names_are_bounded_and_keep_their_marks(void **state)
 	check_bounded("JS:*get x(" TEN_INTS TEN_INTS TEN_INTS ") app.js:3:14", "x(...)");
 
 	char name[NAME_LIMIT + 2] = "";
-	struct output scratch = { 0 };
+	struct output scratch = {};
 
 	memset(name, 'x', NAME_LIMIT);
 	check_change(name_bound, name, name);
@@ -133,7 +131,7 @@ static void long_names_are_bounded_and_keep_their_marks(void **state)
 	output_free(&scratch);
 }
 
-static void a_fitted_name_loses_the_least_telling_part_first(void **state)
+static void a_fitted_name_loses_the_least_telling_part_first(void **)
 {
 	static const char *const steps[] = {
 		"void outer::Tree<std::pair<long, long> >::insert(char const*) [a.c]",
@@ -147,9 +145,8 @@ static void a_fitted_name_loses_the_least_telling_part_first(void **state)
 		"insert",
 		"ins",
 	};
-	struct output scratch = { 0 };
+	struct output scratch = {};
 
-	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
 		assert_str_equal(name_fit(str_of(steps[0]), strlen(steps[i]), &scratch), steps[i]);
 	assert_str_equal(name_fit(STR("a\xc3\xa9\xc3\xa9z"), 2, &scratch), "a");
@@ -165,9 +162,8 @@ static void a_fitted_name_loses_the_least_telling_part_first(void **state)
 	output_free(&scratch);
 }
 
-static void instances_and_clones_fold(void **state)
+static void instances_and_clones_fold(void **)
 {
-	(void)state;
 	check_change(name_fold_templates, "int v<int>::put(int) const", "v<>::put(...) const");
 	check_change(name_fold_templates, STRING " v<" STRING " >::put(" STRING ") const",
 		     "v<>::put(...) const");
@@ -184,7 +180,7 @@ static void instances_and_clones_fold(void **state)
 		     "core::sort");
 }
 
-static void patterns_match_with_or_without_each_part(void **state)
+static void patterns_match_with_or_without_each_part(void **)
 {
 	const char *name = "std::vector<int> fem::Mesh<3>::solve<float>(int) const [clone .cold]";
 	static const char *const matching[] = {
@@ -203,7 +199,6 @@ static void patterns_match_with_or_without_each_part(void **state)
 	static const char *const others[] = { "std::*", "*vector*",    "olve",
 					      "Mesh",	"solve(long)", "module=*" };
 
-	(void)state;
 	assert_true(matches_function(name, name));
 	for (size_t i = 0; i < ARRAY_SIZE(matching); i++)
 		assert_true(matches_function(matching[i], name));
@@ -223,7 +218,7 @@ static void patterns_match_with_or_without_each_part(void **state)
 	assert_false(matches_function("f", "f(int)::{lambda()#1}::operator()() const"));
 }
 
-static void a_name_fitted_to_any_width_matches_its_function(void **state)
+static void a_name_fitted_to_any_width_matches_its_function(void **)
 {
 	static const char *const names[] = {
 		"<r::Sq<u8> as r::Shape>::area",
@@ -238,9 +233,8 @@ static void a_name_fitted_to_any_width_matches_its_function(void **state)
 		"<(alloc::string::String, u64) as core::cmp::PartialOrd>::lt",
 		"double fem::K<3>::run(std::vector<double> const&) [clone .isra.0]",
 	};
-	struct output scratch = { 0 };
+	struct output scratch = {};
 
-	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		for (size_t width = strlen("search_tree"); width <= strlen(names[i]); width++) {
 			struct str fitted = name_fit(str_of(names[i]), width, &scratch);
@@ -254,15 +248,14 @@ static void a_name_fitted_to_any_width_matches_its_function(void **state)
 	output_free(&scratch);
 }
 
-static void patterns_choose_modules_files_and_labels(void **state)
+static void patterns_choose_modules_files_and_labels(void **)
 {
 	struct pattern_target frame = { .function = STR("f"),
 					.module = STR("/lib/libc.so.6"),
 					.file = STR("src/io/read.c") };
 	struct pattern_target label = { .label_key = STR("thread"), .label_value = STR("12") };
-	struct patterns patterns = { 0 };
+	struct patterns patterns = {};
 
-	(void)state;
 	assert_true(matches("module=libc*", frame));
 	assert_true(matches("file=io/*.c", frame));
 	assert_false(matches("file=ead.c", frame));
@@ -278,14 +271,11 @@ static void patterns_choose_modules_files_and_labels(void **state)
 	patterns_free(&patterns);
 }
 
-static void deep_nesting_needs_no_stack(void **state)
+static void deep_nesting_needs_no_stack(void **)
 {
-	enum {
-		DEPTH = 200000
-	};
-	struct output name = { 0 }, scratch = { 0 };
+	constexpr size_t DEPTH = 200000;
+	struct output name = {}, scratch = {};
 
-	(void)state;
 	output_str(&name, STR("own"));
 	for (size_t i = 0; i < DEPTH; i++)
 		output_str(&name, STR("<a"));
@@ -298,7 +288,7 @@ static void deep_nesting_needs_no_stack(void **state)
 /* @path is what the demangler prints for @name when it is asked for no types. */
 static void check_symbol(const char *name, const char *path)
 {
-	struct output first = { 0 }, second = { 0 }, third = { 0 };
+	struct output first = {}, second = {}, third = {};
 	struct name_parts parts = name_parse(str_of(name));
 	struct str bounded = name_bound(str_of(name), &first);
 	bool is_simple = parts.own.len < 40 && !memchr(parts.own.p, '<', parts.own.len) &&
@@ -324,18 +314,17 @@ static void check_symbol(const char *name, const char *path)
 	output_free(&third);
 }
 
-static void every_function_of_a_library_keeps_its_own_name(void **state)
+static void every_function_of_a_library_keeps_its_own_name(void **)
 {
 	/* NOLINTNEXTLINE(cert-env33-c): the command is a constant. */
 	FILE *symbols = popen("for f in ${NAME_LIBRARIES:-$(g++ -print-file-name=libstdc++.a)}; do "
 			      "nm $f; nm -D $f; done 2>/dev/null | "
 			      "sed -n 's/^[0-9a-f]* [TtW] \\(_[ZR][^@]*\\).*/\\1/p'",
 			      "r");
-	char *line = NULL;
+	char *line = nullptr;
 	size_t size = 0, checked = 0;
-	struct demangler demangler = { 0 };
+	struct demangler demangler = {};
 
-	(void)state;
 	assert_non_null(symbols);
 	while (getline(&line, &size, symbols) > 0) {
 		line[strcspn(line, "\n")] = '\0';
@@ -345,7 +334,7 @@ static void every_function_of_a_library_keeps_its_own_name(void **state)
 
 		/* Our demangler keeps the instances of earlier names, which must change nothing. */
 		if (name)
-			assert_str_equal(demangle(&(struct naming){ 0 }, str_of(line), &demangler),
+			assert_str_equal(demangle(&(struct naming){}, str_of(line), &demangler),
 					 name);
 		if (name && path && line[2] != 'T' && line[2] != 'G') {
 			check_symbol(name, path);
@@ -374,5 +363,5 @@ int main(void)
 		cmocka_unit_test(every_function_of_a_library_keeps_its_own_name),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -50,7 +50,7 @@ static void simulate_run(struct profile *profile, const struct scenario *scenari
 {
 	uint64_t rate = side == NEW ? scenario->rate_ratio : 1;
 	double sum = 0, speed = exp(scenario->drift * normal(seed));
-	struct error err = { 0 };
+	struct error err = {};
 
 	for (unsigned i = 0; i < scenario->functions; i++)
 		sum += pow(i + 1, -scenario->skew);
@@ -81,11 +81,11 @@ static void simulate_pair(const struct scenario *scenario, uint64_t *seed, struc
 	struct diff_options options = { .shares = scenario->shares,
 					.runs = { &runs[OLD], &runs[NEW] } };
 	struct profile profiles[SIDES];
-	struct error err = { 0 };
+	struct error err = {};
 	struct diff diff;
 
 	for (enum side side = OLD; side < SIDES; side++) {
-		profile_init(&profiles[side], &(struct profile_options){ 0 });
+		profile_init(&profiles[side], &(struct profile_options){});
 		do {
 			simulate_run(&profiles[side], scenario, side, seed);
 			runs_add(&runs[side], &profiles[side], "run");
@@ -111,7 +111,7 @@ static void simulate_pair(const struct scenario *scenario, uint64_t *seed, struc
 
 static struct outcome simulate(struct scenario scenario, unsigned pairs)
 {
-	struct outcome outcome = { 0 };
+	struct outcome outcome = {};
 	uint64_t seed = 1;
 
 	for (unsigned i = 0; i < pairs; i++)
@@ -122,7 +122,7 @@ static struct outcome simulate(struct scenario scenario, unsigned pairs)
 	return outcome;
 }
 
-static void equal_runs_raise_few_alarms(void **state)
+static void equal_runs_raise_few_alarms(void **)
 {
 	static const struct scenario scenarios[] = {
 		{ 3, 0, 300, .rate_ratio = 1 },
@@ -135,7 +135,6 @@ static void equal_runs_raise_few_alarms(void **state)
 		{ 40, 1, 10000, .rate_ratio = 3, .runs = 5, .drift = 0.1, .shares = true },
 	};
 
-	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
 		struct outcome outcome = simulate(scenarios[i], 600);
 
@@ -145,26 +144,24 @@ static void equal_runs_raise_few_alarms(void **state)
 }
 
 /* A function of some 640 samples that takes 40% longer. */
-static void regressions_are_caught(void **state)
+static void regressions_are_caught(void **)
 {
 	struct scenario times = { 100, 1, 10000, .rate_ratio = 1, .slowdown = 0.4 };
 	struct scenario shares = {
 		100, 1, 10000, .rate_ratio = 3, .slowdown = 0.4, .shares = true
 	};
 
-	(void)state;
 	assert_in_range(simulate(times, 100).failed, 95, 100);
 	assert_in_range(simulate(shares, 100).failed, 95, 100);
 }
 
 /* The figures in prof-diff(1). Function 2 has a tenth of the time, and the gate is set at 5%. */
-static void repeated_runs_tell_regressions_from_drift(void **state)
+static void repeated_runs_tell_regressions_from_drift(void **)
 {
 	static const struct {
 		unsigned runs, most_alarms, least_alarms, most_misses;
 	} rows[] = { { 1, 400, 80, 20 }, { 3, 12, 0, 260 }, { 5, 12, 0, 20 }, { 10, 12, 0, 4 } };
 
-	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		struct scenario scenario = {
 			16,	      1,	 10000, .rate_ratio = 1, .runs = rows[i].runs,
@@ -179,7 +176,7 @@ static void repeated_runs_tell_regressions_from_drift(void **state)
 }
 
 /* The critical values are those of printed tables of Student's t. */
-static void t_tests_agree_with_the_tables(void **state)
+static void t_tests_agree_with_the_tables(void **)
 {
 	static const struct {
 		size_t degrees;
@@ -187,7 +184,6 @@ static void t_tests_agree_with_the_tables(void **state)
 	} rows[] = { { 1, 12.706, 0.05 }, { 2, 9.925, 0.01 },  { 5, 2.571, 0.05 },
 		     { 8, 5.041, 0.001 }, { 29, 2.756, 0.01 }, { 120, 1.980, 0.05 } };
 
-	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		double degrees = (double)rows[i].degrees;
 		struct moments many = { rows[i].degrees + 1, 0, degrees };
@@ -198,9 +194,8 @@ static void t_tests_agree_with_the_tables(void **state)
 }
 
 /* At equal rates, the exact test is the tail of a fair coin's binomial distribution. */
-static void chances_are_near_the_exact_ones(void **state)
+static void chances_are_near_the_exact_ones(void **)
 {
-	(void)state;
 	for (unsigned n = 40; n <= 640; n *= 2) {
 		double exact = 0;
 
@@ -223,5 +218,5 @@ int main(void)
 		cmocka_unit_test(chances_are_near_the_exact_ones),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

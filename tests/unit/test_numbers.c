@@ -11,11 +11,10 @@ static uint64_t of_any_length(uint64_t *seed)
 	return random_next(seed) >> random_below(seed, 64);
 }
 
-static void integers_print_as_printf_does_and_parse_back(void **state)
+static void integers_print_as_printf_does_and_parse_back(void **)
 {
 	uint64_t seed = 1;
 
-	(void)state;
 	for (unsigned i = 0; i < 20000; i++) {
 		uint64_t value = i < 40 ? power_of_ten(i / 2) - i % 2 : of_any_length(&seed),
 			 parsed;
@@ -42,7 +41,7 @@ static void integers_print_as_printf_does_and_parse_back(void **state)
 	}
 }
 
-static void counts_are_read_as_awk_writes_them(void **state)
+static void counts_are_read_as_awk_writes_them(void **)
 {
 	static const char *const good[][2] = {
 		{ "1e+06", "1000000" },
@@ -60,7 +59,6 @@ static void counts_are_read_as_awk_writes_them(void **state)
 	char text[NUMBER_MAX];
 	count_t count;
 
-	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
 		assert_true(count_parse(str_of(good[i][0]), &count));
 		assert_str_equal(str_between(text, put_count(text, count)), good[i][1]);
@@ -69,11 +67,10 @@ static void counts_are_read_as_awk_writes_them(void **state)
 		assert_false(count_parse(str_of(bad[i]), &count));
 }
 
-static void shares_add_up_exactly_and_follow_their_weights(void **state)
+static void shares_add_up_exactly_and_follow_their_weights(void **)
 {
 	uint64_t seed = 2;
 
-	(void)state;
 	for (unsigned i = 0; i < 5000; i++) {
 		struct share share = { .count = count_of(of_any_length(&seed)) +
 						random_below(&seed, 1000000) };
@@ -92,13 +89,12 @@ static void shares_add_up_exactly_and_follow_their_weights(void **state)
 	}
 }
 
-static void a_unit_with_a_factor_and_a_divisor_is_exact(void **state)
+static void a_unit_with_a_factor_and_a_divisor_is_exact(void **)
 {
 	struct error err;
 	struct unit unit;
 	amount_t amount;
 
-	(void)state;
 	assert_true(unit_parse(STR("cycles*18446744073709551557/7"), &unit));
 	assert_int_equal(unit_amount(&unit, count_of(7), &amount, &err), 0);
 	assert_true(amount == 18446744073709551557U * AMOUNT_ONE);
@@ -106,19 +102,18 @@ static void a_unit_with_a_factor_and_a_divisor_is_exact(void **state)
 	assert_false(unit_parse(STR("seconds/0"), &unit));
 }
 
-static void any_bytes_survive_escaping_and_hold_no_control(void **state)
+static void any_bytes_survive_escaping_and_hold_no_control(void **)
 {
-	struct arena arena = { 0 };
+	struct arena arena = {};
 	uint64_t seed = 3;
 
-	(void)state;
 	for (unsigned i = 0; i < 5000; i++) {
 		char bytes[40];
 		struct str raw = { bytes, random_below(&seed, sizeof(bytes)) };
 
 		for (size_t j = 0; j < raw.len; j++)
 			bytes[j] = (char)(i % 2 ? random_next(&seed)
-						: (uint64_t) "\\x2d-t"[random_below(&seed, 6)]);
+						: (uint64_t)"\\x2d-t"[random_below(&seed, 6)]);
 
 		struct str text = escape(&arena, raw);
 
@@ -140,5 +135,5 @@ int main(void)
 		cmocka_unit_test(any_bytes_survive_escaping_and_hold_no_control),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,13 +9,12 @@ enum {
 };
 
 /* Callers are chosen freely, so there are cycles, and functions that call themselves. */
-static void each_function_comes_once_and_those_that_never_ran_last(void **state)
+static void each_function_comes_once_and_those_that_never_ran_last(void **)
 {
-	(void)state;
 	for (uint64_t round = 0, seed = 1; round < ROUNDS; round++) {
 		struct order_function functions[FUNCTIONS];
 		uint32_t order[FUNCTIONS];
-		bool seen[FUNCTIONS] = { 0 }, cold = false;
+		bool seen[FUNCTIONS] = {}, cold = false;
 
 		for (uint32_t i = 0; i < FUNCTIONS; i++) {
 			/* Only the even ones ran. */
@@ -51,9 +50,8 @@ static bool callee_follows_caller(uint64_t caller_size, double caller_heat)
 	return order[0] != 1 && order[2] != 0;
 }
 
-static void a_callee_joins_its_caller_unless_that_is_large_or_cold(void **state)
+static void a_callee_joins_its_caller_unless_that_is_large_or_cold(void **)
 {
-	(void)state;
 	assert_true(callee_follows_caller(1000, 500));
 	assert_false(callee_follows_caller(PAGE, 2000));
 	assert_false(callee_follows_caller(1000, 1));
@@ -66,5 +64,5 @@ int main(void)
 		cmocka_unit_test(a_callee_joins_its_caller_unless_that_is_large_or_cold),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@
 /* The sum of the counts that pass, or -1 if the choice fails. */
 static int64_t passing(const char *text, const char *wanted)
 {
-	struct error err = { 0 };
+	struct error err = {};
 	struct unit_filter filter;
 	struct tally tally;
 	int64_t sum = 0;
@@ -32,44 +32,41 @@ static int64_t passing(const char *text, const char *wanted)
 	return rc < 0 ? -1 : sum;
 }
 
-static void the_unit_is_the_wanted_one_or_the_default_or_the_only_one(void **state)
+static void the_unit_is_the_wanted_one_or_the_default_or_the_only_one(void **)
 {
-	(void)state;
 	assert_int_equal(passing(CYCLES FAULTS, "faults"), 2);
 	assert_int_equal(passing("#default unit=faults\n" CYCLES FAULTS, "cycles"), 1);
-	assert_int_equal(passing("#default unit=faults\n" CYCLES FAULTS CYCLES, NULL), 2);
-	assert_int_equal(passing(FAULTS CYCLES "#default unit=faults\n", NULL), 2);
-	assert_int_equal(passing("#default unit=faults\n" CYCLES, NULL), 1);
-	assert_int_equal(passing(CLOCKS, NULL), 12);
-	assert_int_equal(passing("#default unit=nanoseconds\n" FAULTS CLOCKS, NULL), 12);
+	assert_int_equal(passing("#default unit=faults\n" CYCLES FAULTS CYCLES, nullptr), 2);
+	assert_int_equal(passing(FAULTS CYCLES "#default unit=faults\n", nullptr), 2);
+	assert_int_equal(passing("#default unit=faults\n" CYCLES, nullptr), 1);
+	assert_int_equal(passing(CLOCKS, nullptr), 12);
+	assert_int_equal(passing("#default unit=nanoseconds\n" FAULTS CLOCKS, nullptr), 12);
 	assert_int_equal(passing(CLOCKS, "seconds"), 4);
 }
 
-static void a_doubtful_choice_is_refused(void **state)
+static void a_doubtful_choice_is_refused(void **)
 {
-	(void)state;
 	assert_int_equal(passing(CYCLES, "faults"), -1);
-	assert_int_equal(passing(CYCLES FAULTS, NULL), -1);
-	assert_int_equal(passing("#default unit=bytes\n" CYCLES FAULTS, NULL), -1);
+	assert_int_equal(passing(CYCLES FAULTS, nullptr), -1);
+	assert_int_equal(passing("#default unit=bytes\n" CYCLES FAULTS, nullptr), -1);
 	assert_int_equal(
-		passing("#default unit=cycles\n" CYCLES "#default unit=faults\n" FAULTS, NULL), -1);
+		passing("#default unit=cycles\n" CYCLES "#default unit=faults\n" FAULTS, nullptr),
+		-1);
 }
 
-static void clocks_that_perf_can_record_together_stay_apart(void **state)
+static void clocks_that_perf_can_record_together_stay_apart(void **)
 {
-	(void)state;
 	assert_true(units_add_up(STR("seconds"), STR("cpu-clock:pppH")));
 	assert_false(units_add_up(STR("cpu-clock"), STR("task-clock")));
 	assert_false(units_add_up(STR("cpu-clock"), STR("cpu-clock:u")));
 	assert_false(units_add_up(STR("nanoseconds"), STR("delay:nanoseconds")));
 }
 
-static void cpu_time_is_restated_only_if_it_has_several_names(void **state)
+static void cpu_time_is_restated_only_if_it_has_several_names(void **)
 {
 	struct error err;
 	struct tally tally;
 
-	(void)state;
 	tally_init(&tally);
 	assert_int_equal(feed("sample|4|seconds/100|p|-|-|f\n" FAULTS, &tally.sink, &err), 0);
 	assert_int_equal(tally_unify_cpu_time(&tally, &err), 0);
@@ -110,9 +107,8 @@ static size_t distinct_records(enum grouping by, bool across_builds)
 	return n;
 }
 
-static void frames_of_one_group_become_equal(void **state)
+static void frames_of_one_group_become_equal(void **)
 {
-	(void)state;
 	assert_int_equal(distinct_records(BY_ADDRESS, false), 6);
 	assert_int_equal(distinct_records(BY_LINE, false), 5);
 	assert_int_equal(distinct_records(BY_FUNCTION, false), 4);
@@ -127,10 +123,8 @@ struct checker {
 	size_t shared;
 };
 
-static int check_shared(struct sink *sink, const struct record *records, size_t n,
-			struct error *err)
+static int check_shared(struct sink *sink, const struct record *records, size_t n, struct error *)
 {
-	(void)err;
 	for (const struct record *rec = records + 1; rec < records + n; rec++) {
 		assert_true(rec->shared <= MIN(rec->depth, rec[-1].depth));
 		for (size_t i = 1; i <= rec->shared; i++)
@@ -142,12 +136,11 @@ static int check_shared(struct sink *sink, const struct record *records, size_t 
 	return 0;
 }
 
-static void shared_callers_stay_true_through_filters(void **state)
+static void shared_callers_stay_true_through_filters(void **)
 {
-	uint64_t seed = 7, callers[8] = { 0 };
-	struct output text = { 0 };
+	uint64_t seed = 7, callers[8] = {};
+	struct output text = {};
 
-	(void)state;
 	for (int line = 0; line < 2000; line++) {
 		callers[random_below(&seed, 8)] = random_below(&seed, 6);
 		output_printf(&text, random_below(&seed, 20) ? "sample|1|cycles" : "arc|1|calls");
@@ -159,9 +152,9 @@ static void shared_callers_stay_true_through_filters(void **state)
 	output_char(&text, '\0');
 	for (enum filter_kind kind = FILTER_FOCUS; kind <= FILTER_HIDE; kind++) {
 		struct checker checker = { .sink.records = check_shared };
-		struct filter filter = { 0 };
+		struct filter filter = {};
 		struct coarsener coarsener;
-		struct error err = { 0 };
+		struct error err = {};
 
 		assert_int_equal(filter_add(&filter, kind, (const char *[]){ "f13" }, 1, &err), 0);
 		coarsener_init(&coarsener, BY_FUNCTION, &checker.sink);
@@ -186,5 +179,5 @@ int main(void)
 		cmocka_unit_test(shared_callers_stay_true_through_filters),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -110,9 +110,9 @@ static void add_record(struct texts *texts, const char *unit)
 
 static void assert_rewritten_as(struct output *text, struct str expected)
 {
-	struct output out = { 0 };
+	struct output out = {};
 	struct writer writer;
-	struct error err = { 0 };
+	struct error err = {};
 
 	writer_init(&writer, &out);
 	out.buffer.n = 0;
@@ -125,7 +125,7 @@ static void assert_rewritten_as(struct output *text, struct str expected)
 	output_free(&out);
 }
 
-static void records_come_back_clean_however_they_were_spelled(void **state)
+static void records_come_back_clean_however_they_were_spelled(void **)
 {
 	/* Some start as others do, and some are longer than the reader remembers. */
 	static const char *const units[] = { "calls",
@@ -140,9 +140,8 @@ static void records_come_back_clean_however_they_were_spelled(void **state)
 					     "an-event-with-a-very-long-name:u*1000",
 					     "an-event-with-a-very-long-name:u*1001" };
 	struct texts texts = { .seed = 1 };
-	struct arena arena = { 0 };
+	struct arena arena = {};
 
-	(void)state;
 	output_str(&texts.untidy, STR("#prof 2\n#end\n"));
 	for (size_t i = 0, unit = 0; i < 5000; i++) {
 		unit = one_in(&texts, 3) ? random_below(&texts.seed, ARRAY_SIZE(units)) : unit;
@@ -160,7 +159,7 @@ static void records_come_back_clean_however_they_were_spelled(void **state)
 	arena_free(&arena);
 }
 
-static void a_bad_field_is_named_with_its_line(void **state)
+static void a_bad_field_is_named_with_its_line(void **)
 {
 	static const char *const cases[][2] = {
 		{ "sample|1|s|-|0x", "'0x' is not an address" },
@@ -173,10 +172,9 @@ static void a_bad_field_is_named_with_its_line(void **state)
 		{ "sample|1", "too few fields" },
 		{ "sample|1|s|-|-|-|a\x7f", "control byte 0x7f" },
 	};
-	struct output ignored = { 0 };
+	struct output ignored = {};
 	struct writer writer;
 
-	(void)state;
 	writer_init(&writer, &ignored);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		char *text = mem_printf(
@@ -201,5 +199,5 @@ int main(void)
 		cmocka_unit_test(a_bad_field_is_named_with_its_line),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

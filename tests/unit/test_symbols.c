@@ -12,14 +12,13 @@ enum {
 	SYMBOLS = 12,
 };
 
-static void spans_give_the_range_that_starts_last(void **state)
+static void spans_give_the_range_that_starts_last(void **)
 {
 	uint64_t seed = 1;
 
-	(void)state;
 	for (unsigned round = 0; round < 300; round++) {
 		struct span given[SYMBOLS];
-		struct spans spans = { 0 };
+		struct spans spans = {};
 
 		for (uint32_t i = 0; i < SYMBOLS; i++) {
 			given[i].start = random_below(&seed, 100);
@@ -46,9 +45,9 @@ static void spans_give_the_range_that_starts_last(void **state)
 /* Lay out functions with and without sizes, and note in @owner whose each byte is, from 1. */
 static void random_text(uint64_t *seed, struct binary *binary, uint8_t owner[TEXT_SIZE])
 {
-	*binary = (struct binary){ 0 };
+	*binary = (struct binary){};
 	memset(owner, 0, TEXT_SIZE);
-	vec_add(&binary->sections, (struct section){ TEXT, TEXT_SIZE, NULL, ".text" });
+	vec_add(&binary->sections, (struct section){ TEXT, TEXT_SIZE, nullptr, ".text" });
 	for (uint64_t i = 1, at = 0; i <= SYMBOLS; i++) {
 		uint64_t size = 1 + random_below(seed, 20), gap = random_below(seed, 8);
 		bool sized = random_below(seed, 3);
@@ -67,24 +66,23 @@ static void random_text(uint64_t *seed, struct binary *binary, uint8_t owner[TEX
 	symtab_build(&binary->symtab);
 }
 
-static void a_bin_is_cut_where_sizes_say_and_names_are_unique(void **state)
+static void a_bin_is_cut_where_sizes_say_and_names_are_unique(void **)
 {
 	uint64_t seed = 2;
 
-	(void)state;
 	for (unsigned round = 0; round < 500; round++) {
 		uint64_t start = random_below(&seed, TEXT_SIZE - 64),
 			 size = 1 + random_below(&seed, 64);
-		uint64_t expected[SYMBOLS + 1] = { 0 }, found[SYMBOLS + 1] = { 0 };
-		struct bin_parts parts = { 0 };
-		struct strings names = { 0 };
+		uint64_t expected[SYMBOLS + 1] = {}, found[SYMBOLS + 1] = {};
+		struct bin_parts parts = {};
+		struct strings names = {};
 		uint8_t owner[TEXT_SIZE];
 		struct binary binary;
 
 		random_text(&seed, &binary, owner);
 		for (uint64_t at = start; at < start + size; at++)
 			expected[owner[at]]++;
-		bin_split(&parts, &binary, NULL, TEXT + start, size);
+		bin_split(&parts, &binary, nullptr, TEXT + start, size);
 		vec_each(part, &parts.list)
 			found[part->function ? part->function - binary.symtab.symbols.v + 1 : 0] +=
 				part->size;
@@ -100,11 +98,10 @@ static void a_bin_is_cut_where_sizes_say_and_names_are_unique(void **state)
 	}
 }
 
-static void bins_hold_the_addresses_that_glibc_counts_in_them(void **state)
+static void bins_hold_the_addresses_that_glibc_counts_in_them(void **)
 {
 	uint64_t seed = 3;
 
-	(void)state;
 	for (unsigned round = 0; round < 5000; round++) {
 		unsigned pointer = round % 2 ? 4 : 8;
 		uint64_t range = 4 * (8 + random_below(&seed, 1U << (4 + round % 20)));
@@ -121,12 +118,11 @@ static void bins_hold_the_addresses_that_glibc_counts_in_them(void **state)
 	}
 }
 
-static void only_a_histogram_that_misses_etext_is_refused(void **state)
+static void only_a_histogram_that_misses_etext_is_refused(void **)
 {
 	uint64_t seed = 4, shift;
 	struct error err;
 
-	(void)state;
 	for (unsigned round = 0; round < 2000; round++) {
 		uint64_t load = round % 2 ? 4096 * random_below(&seed, 1UL << 34) : 0;
 		struct binary binary = { .path = "prog",
@@ -148,19 +144,18 @@ static void only_a_histogram_that_misses_etext_is_refused(void **state)
 }
 
 /* Each of the template's arguments is a function type that takes the one before it twice. */
-static void a_name_that_stands_for_a_huge_instance_takes_little_memory(void **state)
+static void a_name_that_stands_for_a_huge_instance_takes_little_memory(void **)
 {
-	struct demangler demangler = { 0 };
-	struct output raw = { 0 };
+	struct demangler demangler = {};
+	struct output raw = {};
 
-	(void)state;
 	output_str(&raw, STR("_Z1f1AI7000"));
 	output_repeat(&raw, 'x', 7000);
 	for (const char *id = "0123456789AB"; *id; id++)
 		output_printf(&raw, "FvS%c_S%c_E", *id, *id);
 	output_char(&raw, 'E');
 
-	struct str name = demangle(&(struct naming){ 0 }, output_bytes(&raw), &demangler);
+	struct str name = demangle(&(struct naming){}, output_bytes(&raw), &demangler);
 
 	assert_true(str_eq(name, output_bytes(&raw)));
 	assert_in_range(demangler.instances.printed.buffer.cap, 0, 8 << 20);
@@ -178,5 +173,5 @@ int main(void)
 		cmocka_unit_test(a_name_that_stands_for_a_huge_instance_takes_little_memory),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -76,11 +76,10 @@ static void check(struct tally *tally, const struct model *model)
 	assert_int_equal(seen, tally->entries.n);
 }
 
-static void equal_records_are_added_and_come_out_in_order(void **state)
+static void equal_records_are_added_and_come_out_in_order(void **)
 {
 	uint64_t seed = 1;
 
-	(void)state;
 	for (unsigned round = 0; round < ROUNDS; round++) {
 		struct model model = { .name_len = round % 2 ? sizeof(model.names[0]) : 3 };
 		struct tally tally;
@@ -111,5 +110,5 @@ int main(void)
 		cmocka_unit_test(equal_records_are_added_and_come_out_in_order),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

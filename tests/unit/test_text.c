@@ -42,13 +42,12 @@ static void assert_same_and_free(struct output *actual, struct output *expected)
 }
 
 /* Plain runs are taken a vector at a time, so the other characters must fall everywhere. */
-static void characters_are_found_at_any_offset(void **state)
+static void characters_are_found_at_any_offset(void **)
 {
 	uint64_t seed = 1;
 
-	(void)state;
 	for (unsigned round = 0; round < ROUNDS; round++) {
-		struct output raw = { 0 }, markup = { 0 }, visible = { 0 }, actual = { 0 };
+		struct output raw = {}, markup = {}, visible = {}, actual = {};
 		size_t n = 1 + random_below(&seed, MOST_PIECES);
 		size_t head = random_below(&seed, n + 1), head_size = 0;
 
@@ -71,11 +70,10 @@ static void characters_are_found_at_any_offset(void **state)
 	}
 }
 
-static void tabs_stop_at_every_eighth_character(void **state)
+static void tabs_stop_at_every_eighth_character(void **)
 {
-	struct arena arena = { 0 };
+	struct arena arena = {};
 
-	(void)state;
 	assert_str_equal(visible_text(&arena, STR("\tab\tc")), "        ab      c");
 	assert_str_equal(visible_text(&arena, STR("\xe2\x82\xac"
 						  "234567\tc")),
@@ -85,19 +83,18 @@ static void tabs_stop_at_every_eighth_character(void **state)
 	arena_free(&arena);
 }
 
-static void widths_are_those_of_the_c_library(void **state)
+static void widths_are_those_of_the_c_library(void **)
 {
 	static const wchar_t blocks[][2] = { { 0xa1, 0x36f },	  { 0x2300, 0x2b55 },
 					     { 0x3041, 0x3247 },  { 0x4e00, 0xa4c6 },
 					     { 0xac00, 0xd7a3 },  { 0xff01, 0xffe6 },
 					     { 0x1f600, 0x1f64f } };
 
-	(void)state;
 	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
 	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
 		for (wchar_t point = blocks[i][0]; point <= blocks[i][1]; point++) {
 			char bytes[MB_LEN_MAX];
-			struct str text = { bytes, wcrtomb(bytes, point, NULL) };
+			struct str text = { bytes, wcrtomb(bytes, point, nullptr) };
 
 			/* Unicode 16 widened the trigrams and their kin; a Hangul filler has no
 			 * width. */
@@ -120,5 +117,5 @@ int main(void)
 		cmocka_unit_test(widths_are_those_of_the_c_library),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -91,7 +91,7 @@ static const struct built_function x86_64_functions[] = {
 	[VFORK] = { "vfork", .cfi = STR(CFA_OFFSET("\x00") "\x09\x10\x05") }, /* pop %rdi */
 	/* The return address is in rbx, and the stack pointer stays. */
 	[LOOPS] = { "loops", .cfi = STR(CFA_OFFSET("\x00") "\x09\x10\x03") },
-	{ 0 },
+	{},
 };
 
 /* stp x29, x30, [sp, #-32]!; mov x29, sp */
@@ -109,13 +109,13 @@ static const struct built_function aarch64_functions[] = {
 	[TRAMPOLINE] = { "trampoline", STR("\x1f\x20\x03\xd5\x68\x11\x80\xd2\x01\x00\x00\xd4") },
 	[SIGNED] = { "signed", .cfi = STR(NEGATE_RA_STATE AARCH64_FRAME) },
 	[SIGNED_B] = { "signed_b", .cfi = STR(NEGATE_RA_STATE AARCH64_FRAME), .augmentation = "B" },
-	{ 0 },
+	{},
 };
 
 static const struct built_program x86_64 = { EM_X86_64, x86_64_functions,
 					     /* A header, then: jmp *slot; push $0; jmp header */
 					     STR("0123456789abcdef\xff\x25....\x68....\xe9....") };
-static const struct built_program aarch64 = { EM_AARCH64, aarch64_functions, { 0 } };
+static const struct built_program aarch64 = { EM_AARCH64, aarch64_functions, {} };
 
 struct rig {
 	struct code_map map;
@@ -175,7 +175,7 @@ static int tear_down(void **state)
 }
 
 #define LIST(...) (const uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ }) / 8
-#define NONE NULL, 0
+#define NONE nullptr, 0
 
 static void set_stack(struct rig *rig, const uint64_t *words, size_t n)
 {
@@ -490,5 +490,5 @@ int main(void)
 		ON(aarch64, caller_of_a_leaf),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

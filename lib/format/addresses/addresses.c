@@ -22,7 +22,7 @@ struct list_reader {
 /* The lines of @head that are known to be whole. */
 static struct str whole_lines(struct str head)
 {
-	const char *newline = head.len >= PROBE_SIZE ? memrchr(head.p, '\n', PROBE_SIZE) : NULL;
+	const char *newline = head.len >= PROBE_SIZE ? memrchr(head.p, '\n', PROBE_SIZE) : nullptr;
 
 	return newline ? str_between(head.p, newline) : head;
 }
@@ -126,7 +126,7 @@ static int emit(const struct list_reader *reader, uint64_t rate, struct sink *si
 static int read_addresses(struct input *in, const struct decode_options *options, struct sink *sink,
 			  struct error *err)
 {
-	struct list_reader reader = { 0 };
+	struct list_reader reader = {};
 	struct str head;
 
 	if (input_peek(in, PROBE_SIZE, &head, err) < 0)

@@ -42,7 +42,7 @@ bool row_is_ignored(const struct list_row *row)
 /* "main;f 12" and "main 12" are folded stacks, even if some frame is an address. */
 static bool is_folded_stack(const struct list_row *row)
 {
-	struct str last = row->cells[row->n - 1], word = { 0 };
+	struct str last = row->cells[row->n - 1], word = {};
 	size_t words = 0;
 
 	if (row->separator == ' ')
@@ -123,7 +123,7 @@ static size_t address_cells(const struct column_survey *column)
 
 bool layout_probe(struct str head)
 {
-	struct survey survey = { 0 };
+	struct survey survey = {};
 	size_t hex = 0, sleep = 0;
 
 	if (memchr(head.p, '\0', head.len))
@@ -174,7 +174,7 @@ static int refuse_columns(const struct survey *survey, size_t a, size_t b, const
 
 static int find_address(const struct survey *survey, bool is_hex, size_t *found, struct error *err)
 {
-	unsigned scores[ROW_MAX_CELLS] = { 0 };
+	unsigned scores[ROW_MAX_CELLS] = {};
 	size_t rival;
 
 	for (size_t i = 0; i < survey->columns; i++) {
@@ -200,7 +200,7 @@ static int find_address(const struct survey *survey, bool is_hex, size_t *found,
 
 static bool repeats_an_address(struct str head, size_t column)
 {
-	struct strings seen = { 0 };
+	struct strings seen = {};
 	bool repeats = false;
 
 	while (head.len && !repeats) {
@@ -216,7 +216,7 @@ static bool repeats_an_address(struct str head, size_t column)
 static int find_count(const struct survey *survey, struct str head, struct list_layout *layout,
 		      struct error *err)
 {
-	unsigned scores[ROW_MAX_CELLS] = { 0 };
+	unsigned scores[ROW_MAX_CELLS] = {};
 	size_t rival;
 
 	for (size_t i = 0; i < survey->columns; i++) {
@@ -259,7 +259,7 @@ static int find_count(const struct survey *survey, struct str head, struct list_
 
 int layout_find(struct str head, bool is_hex, struct list_layout *layout, struct error *err)
 {
-	struct survey survey = { 0 };
+	struct survey survey = {};
 
 	survey_head(&survey, head);
 	*layout = (struct list_layout){ .title_lines = survey.title_lines,

@@ -10,7 +10,7 @@ enum {
 	SHORTEST_ALL_LETTERS = 8, /* so are "face" and "decade" */
 };
 
-/* The first @separator in @text that is not within double quotes, or NULL. */
+/* The first @separator in @text that is not within double quotes, or null. */
 static const char *find_unquoted(struct str text, char separator)
 {
 	bool quoted = false;
@@ -20,7 +20,7 @@ static const char *find_unquoted(struct str text, char separator)
 		if (*at == separator && !quoted)
 			return at;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct str take_cell(struct str *line, char separator)
@@ -31,7 +31,7 @@ static struct str take_cell(struct str *line, char separator)
 	const char *end = find_unquoted(*line, separator);
 	struct str cell = end ? str_between(line->p, end) : *line;
 
-	*line = str_from(*line, cell.len + (end != NULL));
+	*line = str_from(*line, cell.len + (end != nullptr));
 	return str_trim(cell);
 }
 

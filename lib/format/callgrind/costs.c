@@ -66,7 +66,7 @@ static struct cost_frame name_frame(struct costs *costs, uint32_t number, struct
 static void name_frames(struct costs *costs)
 {
 	const struct tally *tally = costs->tally;
-	struct output text = { 0 };
+	struct output text = {};
 
 	vec_each(fact, &tally->facts.list) {
 		if (fact->kind == FACT_MODULE && fact->module.source.len) {
@@ -125,7 +125,7 @@ static uint32_t find_row(struct costs *costs, struct cost_site site, uint32_t ca
 	return costs->keyed_rows.v[key];
 }
 
-/* The row of @site and @callee, with @weight added to it unless that is NULL. */
+/* The row of @site and @callee, with @weight added to it unless that is null. */
 static struct cost_row *charge(struct costs *costs, struct cost_site site, uint32_t callee,
 			       const struct weight *weight)
 {
@@ -155,7 +155,7 @@ static void add_stack(struct costs *costs, size_t index)
 
 		bool recurs = costs->functions.v[callee].last_stack == index + 1;
 
-		charge(costs, sites[i], callee, recurs ? NULL : weight)->samples +=
+		charge(costs, sites[i], callee, recurs ? nullptr : weight)->samples +=
 			costs->tally->entries.v[index].samples;
 	}
 }

@@ -139,7 +139,7 @@ static void write_rows(struct callgrind *cg)
 		write_position(cg->out, costs_frame(&cg->costs, row->site.frame));
 		write_costs(cg, cg->costs.width
 					? &cg->costs.values.v[order[i].item * cg->costs.width]
-					: NULL);
+					: nullptr);
 	}
 	free(order);
 }
@@ -166,6 +166,6 @@ static int write_callgrind(struct tally *tally, struct output *out, struct error
 const struct format format_callgrind = {
 	.name = "callgrind",
 	.write = write_callgrind,
-	.file_names = (const char *const[]){ "callgrind.*", "*.callgrind", NULL },
+	.file_names = (const char *const[]){ "callgrind.*", "*.callgrind", nullptr },
 	.arcs = ARCS_WITH_COSTS,
 };

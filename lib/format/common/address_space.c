@@ -33,7 +33,7 @@ static uint32_t add_leaf(struct address_spaces *spaces, uint64_t start, uint32_t
 {
 	uint32_t priority = (uint32_t)hash_pair(start, spaces->nodes.n);
 
-	return add_node(spaces, (struct space_node){ start, mapping, priority, { 0 } });
+	return add_node(spaces, (struct space_node){ start, mapping, priority, {} });
 }
 
 /* A tree that is built from the top down, out of copies of other trees' nodes. */
@@ -62,7 +62,7 @@ static uint32_t path_extend(struct address_spaces *spaces, struct path *path, ui
 /* Split @tree into the nodes below @address and those above. A node at @address is dropped. */
 static struct halves split(struct address_spaces *spaces, uint32_t tree, uint64_t address)
 {
-	struct path below = { 0 }, above = { 0 };
+	struct path below = {}, above = {};
 
 	while (tree && node_of(spaces, tree)->start != address) {
 		bool is_below = node_of(spaces, tree)->start < address;
@@ -77,7 +77,7 @@ static struct halves split(struct address_spaces *spaces, uint32_t tree, uint64_
 /* Join two trees. Every node of @low must lie below every node of @high. */
 static uint32_t join(struct address_spaces *spaces, uint32_t low, uint32_t high)
 {
-	struct path path = { 0 };
+	struct path path = {};
 
 	while (low && high) {
 		if (node_of(spaces, low)->priority > node_of(spaces, high)->priority)
@@ -89,11 +89,11 @@ static uint32_t join(struct address_spaces *spaces, uint32_t low, uint32_t high)
 	return path.root;
 }
 
-/* The last node at or below @address, or NULL. */
+/* The last node at or below @address, or null. */
 static const struct space_node *floor_node(const struct address_spaces *spaces, uint32_t tree,
 					   uint64_t address)
 {
-	const struct space_node *found = NULL;
+	const struct space_node *found = nullptr;
 
 	while (tree) {
 		const struct space_node *node = node_of(spaces, tree);
@@ -142,7 +142,7 @@ uint32_t address_space_map_open(struct address_spaces *spaces, uint32_t space, u
 uint32_t address_space_unmap_open(struct address_spaces *spaces, uint32_t space, uint64_t start,
 				  uint64_t end)
 {
-	const struct space_node *last = start < end ? floor_node(spaces, space, end - 1) : NULL;
+	const struct space_node *last = start < end ? floor_node(spaces, space, end - 1) : nullptr;
 
 	if (!last || last->start < start)
 		return space;

@@ -1,5 +1,7 @@
 #include "format/common/chain_counts.h"
 
+#include <stdckdint.h>
+
 #include "base/parallel.h"
 
 struct batched_chain {
@@ -74,14 +76,12 @@ static void count_chain(struct distinct_chains *distinct, const struct batched_c
  * Finding a chain takes two loads that miss the cache: its slot in the index, and then its count.
  * Chains are looked up in groups so that those misses overlap.
  */
-static void count_batch(void *context, unsigned worker, size_t index)
+static void count_batch(void *context, unsigned, size_t)
 {
 	struct distinct_chains *distinct = context;
 	const struct batched_chain *chain = chain_at(&distinct->batch, 0),
 				   *end = chain_at(&distinct->batch, distinct->batch.n);
 
-	(void)worker;
-	(void)index;
 	while (chain < end) {
 		struct key keys[GROUP];
 		size_t n = 0;
@@ -108,7 +108,7 @@ static void wait_for_counting(struct chain_counts *counts)
 {
 	if (counts->counting)
 		parallel_finish(counts->counting);
-	counts->counting = NULL;
+	counts->counting = nullptr;
 }
 
 /* Only the main thread's memory has huge pages, so it sets room aside for the other. */
@@ -152,7 +152,7 @@ void chain_counts_add(struct chain_counts *counts, struct chain_owner owner, con
 	struct batched_chain *added = chain_at(&counts->batch, counts->batch.n);
 
 	*added = (struct batched_chain){ .owner = owner, .count = count, .length = n };
-	if (__builtin_mul_overflow(count, period, &added->total))
+	if (ckd_mul(&added->total, count, period))
 		added->total = UINT64_MAX;
 	memcpy(added->words, words, n * sizeof(*words));
 	counts->batch.n = end;
@@ -179,5 +179,5 @@ void chain_counts_free(struct chain_counts *counts)
 	}
 	free(counts->distinct);
 	vec_free(&counts->batch);
-	*counts = (struct chain_counts){ 0 };
+	*counts = (struct chain_counts){};
 }

@@ -1,5 +1,7 @@
 #include "format/common/chains.h"
 
+#include <stdckdint.h>
+
 /* How many bytes of chains are kept before chains_trim() resolves them. */
 #define KEPT_MAX ((size_t)32 << 20)
 
@@ -85,7 +87,7 @@ static uint32_t frame_of(struct chains *chains, struct chain_place place)
 	struct module_mapping mapping = mapped ? *mapped : default_mapping(chains, place.context);
 	struct frame frame = { .function = mapping.function,
 			       .address = mapping.kind ? place.address - mapping.bias : 0,
-			       .address_kind = (uint8_t)mapping.kind };
+			       .address_kind = mapping.kind };
 
 	return collector_frame(chains->collector, mapping.module, frame);
 }
@@ -110,12 +112,11 @@ static int resolve_chain(struct resolver *resolver, const struct counted_chain *
 	uint32_t task = chain->owner.task;
 	uint64_t total;
 
-	if (chain->total == UINT64_MAX ||
-	    __builtin_mul_overflow(chain->total, counter.period, &total)) {
+	if (chain->total == UINT64_MAX || ckd_mul(&total, chain->total, counter.period)) {
 		count_overflow(err);
 		return error_prefix(err, "%s", chains->collector->path);
 	}
-	collector_begin(chains->collector, task == NO_ID ? NULL : &chains->tasks.v[task]);
+	collector_begin(chains->collector, task == NO_ID ? nullptr : &chains->tasks.v[task]);
 	push_frames(resolver);
 	return collector_end(chains->collector, counter.event, chain->count, total, err);
 }
@@ -124,7 +125,7 @@ static int resolve_chain(struct resolver *resolver, const struct counted_chain *
 static int resolve(struct chains *chains, struct error *err)
 {
 	struct counted_chains counted = chain_counts_list(&chains->counts);
-	struct resolver resolver = { chains, counted.places, counted.places->numbers.v, { 0 } };
+	struct resolver resolver = { chains, counted.places, counted.places->numbers.v, {} };
 	int rc = 0;
 
 	tally_reserve(&chains->collector->tally, counted.n);

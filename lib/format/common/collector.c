@@ -52,7 +52,7 @@ uint32_t collector_module(struct collector *collector, struct str path, struct s
 /* The tally keeps its own copies of the strings, so the escaped ones can go at once. */
 static uint32_t add_frame(struct collector *collector, struct frame frame)
 {
-	struct arena escaped = { 0 };
+	struct arena escaped = {};
 
 	if (frame.role == FRAME_LABEL)
 		frame.module = escape(&escaped, frame.module);
@@ -96,7 +96,7 @@ static void drop_callers(struct collector *collector)
 	bool sampled = false;
 
 	vec_each(id, &collector->stack) {
-		uint8_t role = collector->tally.frames.v[*id].role;
+		enum frame_role role = collector->tally.frames.v[*id].role;
 
 		if (!sampled || role == FRAME_LABEL)
 			collector->stack.v[kept++] = *id;

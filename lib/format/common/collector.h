@@ -80,7 +80,7 @@ bool collector_selects(struct collector *collector, const struct task *task);
 /* The whole seconds from the first sample to @time. */
 uint64_t collector_second(const struct collector *collector, uint64_t time);
 
-/* Begin a stack, with the labels that the options ask for. @task may be NULL. */
+/* Begin a stack, with the labels that the options ask for. @task may be null. */
 void collector_begin(struct collector *collector, const struct task *task);
 
 /* Add a frame to the stack, innermost first. */

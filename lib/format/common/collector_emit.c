@@ -9,7 +9,7 @@
 static int check_options(const struct collector *collector, struct error *err)
 {
 	const struct decode_options *options = collector->options;
-	struct output known = { 0 };
+	struct output known = {};
 	bool any = !options->events.n;
 
 	if (collector->lacks_times && decode_needs_times(options))
@@ -35,7 +35,7 @@ static int check_options(const struct collector *collector, struct error *err)
 /* Drop the modifiers from the events' names, except where two differ in nothing else. */
 static void shorten_names(struct collector *collector)
 {
-	struct strings briefs = { 0 };
+	struct strings briefs = {};
 	size_t *sharers = mem_zero(collector->events.n, sizeof(*sharers));
 
 	vec_each(event, &collector->events)
@@ -169,7 +169,7 @@ static int emit_records(const struct collector *collector, struct sink *sink, st
 	}
 	sort_by_levels(order, n, n, key_by_callers, &collector->tally);
 
-	struct frame *frames = mem_resize(NULL, BATCH_FRAMES + deepest, sizeof(*frames));
+	struct frame *frames = mem_resize(nullptr, BATCH_FRAMES + deepest, sizeof(*frames));
 
 	for (size_t next = 0; !rc && next < n;) {
 		struct record batch[RECORD_BATCH];

@@ -184,7 +184,7 @@ static void label_task(struct collector *collector, unsigned labels, const struc
 		if (!(labels & order[i]))
 			continue;
 
-		struct output value = { 0 };
+		struct output value = {};
 		struct str key = write_label(collector, order[i], task, &value);
 
 		collector_add_label(collector, make(key, output_bytes(&value)));

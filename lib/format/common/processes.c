@@ -69,5 +69,5 @@ const struct module_mapping *processes_mapping(const struct processes *processes
 {
 	uint32_t index = address_space_find(&processes->spaces, space, address);
 
-	return index == NO_ID ? NULL : &processes->mappings.v[index];
+	return index == NO_ID ? nullptr : &processes->mappings.v[index];
 }

@@ -28,7 +28,7 @@ struct processes {
 
 void processes_free(struct processes *processes);
 
-/* Map the addresses from @start up to @end. If @mapping is NULL, unmap them. */
+/* Map the addresses from @start up to @end. If @mapping is null, unmap them. */
 void processes_map(struct processes *processes, uint32_t pid, uint64_t start, uint64_t end,
 		   const struct module_mapping *mapping);
 /* Map from @start up to whatever is mapped next, for a format that records no lengths. */
@@ -49,10 +49,10 @@ static inline struct process_state processes_get(const struct processes *process
 
 	uint32_t index = pairs_find(&processes->ids, id, 0);
 
-	return index == NO_ID ? (struct process_state){ 0 } : processes->by_id.v[index];
+	return index == NO_ID ? (struct process_state){} : processes->by_id.v[index];
 }
 
-/* What @space, which may be an old one, has at @address. NULL if nothing. */
+/* What @space, which may be an old one, has at @address. Null if nothing. */
 const struct module_mapping *processes_mapping(const struct processes *processes, uint32_t space,
 					       uint64_t address);
 

@@ -49,7 +49,7 @@ static int by_leading_str(const void *a, const void *b)
 
 static void words_init(struct words *words, const struct tally *tally)
 {
-	struct output text = { 0 };
+	struct output text = {};
 
 	*words = (struct words){ .name_of = mem_zero(tally->frames.n, sizeof(uint32_t)) };
 	for (size_t i = 0; i < tally->frames.n; i++) {
@@ -99,7 +99,7 @@ static void write_line(struct output *out, const struct words *words,
 /* Whether all samples have one period. Their number is written then, and otherwise their total. */
 static bool has_one_period(const struct tally *tally)
 {
-	const struct unit *first = NULL;
+	const struct unit *first = nullptr;
 
 	vec_each(class, &tally->classes) {
 		const struct unit *unit = &class->unit;
@@ -163,8 +163,8 @@ static int add_entry(struct folded_lines *lines, const struct tally *tally,
 
 int folded_write(struct tally *tally, struct output *out, struct error *err)
 {
-	struct folded_lines lines = { 0 };
-	struct running_total total = { 0 };
+	struct folded_lines lines = {};
+	struct running_total total = {};
 	bool by_number = has_one_period(tally);
 	int rc = 0;
 

@@ -65,7 +65,7 @@ struct log {
 
 static bool starts_log(struct str head, bool big_endian)
 {
-	struct cursor cur = cursor_over(NULL, head, big_endian);
+	struct cursor cur = cursor_over(nullptr, head, big_endian);
 	uint32_t word = cursor_u32(&cur), size = word & 0xffff;
 
 	if (word >> 17 != (RECORD_MARK << 8 | OLD_INITIALIZE) >> 1 || size < 20 || size % 4)
@@ -351,7 +351,7 @@ static uint64_t nanoseconds_of(const struct log *log, uint64_t ticks)
 
 static void read_sample(struct log *log, struct log_record *record)
 {
-	struct cursor *cur = &record->body, addresses = { 0 };
+	struct cursor *cur = &record->body, addresses = {};
 	uint32_t pid = cursor_u32(cur);
 	uint32_t tid = log->generation == FREEBSD_10 ? NO_ID : cursor_u32(cur);
 
@@ -413,7 +413,7 @@ static uint64_t sorting_time(const struct log *log, struct log_record *record)
 static int read_records(struct log *log, struct cursor file, struct error *err)
 {
 	const struct decode_options *options = log->collector.options;
-	VEC(struct keyed) order = { 0 };
+	VEC(struct keyed) order = {};
 	int rc = 0;
 
 	for (struct cursor cur = file; cursor_left(&cur);) {

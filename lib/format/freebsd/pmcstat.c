@@ -42,7 +42,7 @@ static bool parse_line(struct str line, struct map_line *entry)
 
 static bool fits_pmcstat(struct str line)
 {
-	return parse_line(line, &(struct map_line){ 0 });
+	return parse_line(line, &(struct map_line){});
 }
 
 static bool probe_pmcstat(struct str head)
@@ -59,7 +59,7 @@ static int count_lines(struct map *map, struct input *in, struct str lines, stru
 		in->line++;
 		if (id == map->parsed.n) {
 			struct str line = line_trim(map->lines.keys.v[id]);
-			struct map_line entry = { 0 };
+			struct map_line entry = {};
 
 			if (line.len && line.p[0] != '#' &&
 			    (memchr(line.p, '\r', line.len) || !parse_line(line, &entry)))
@@ -94,7 +94,7 @@ static uint64_t bias_range(const struct map_line *entry, uint64_t *least)
  */
 static void find_biases(struct map *map)
 {
-	VEC(struct keyed) proved = { 0 };
+	VEC(struct keyed) proved = {};
 	uint64_t least;
 
 	vec_each(entry, &map->parsed) {
@@ -140,7 +140,7 @@ static struct str image_of(const struct map_line *entry, const struct map_line *
 static int add_all(const struct map *map, struct collector *collector, struct error *err)
 {
 	uint32_t event = collector_clock(collector, collector->options->rate);
-	const struct map_line *lowest = NULL;
+	const struct map_line *lowest = nullptr;
 
 	vec_each(entry, &map->parsed) {
 		if (entry->bias != NO_BIAS && (!lowest || entry->pc < lowest->pc))
@@ -151,12 +151,12 @@ static int add_all(const struct map *map, struct collector *collector, struct er
 			continue;
 
 		struct str image = image_of(entry, lowest, &collector->arena);
-		struct frame frame = { 0 };
+		struct frame frame = {};
 
 		if (entry->bias != NO_BIAS)
 			frame = frame_at(image, entry->pc - entry->bias, 1);
 		frame.function = entry->function;
-		collector_begin(collector, NULL);
+		collector_begin(collector, nullptr);
 		collector_push(collector,
 			       collector_frame(collector,
 					       collector_module(collector, image, STR("")), frame));
@@ -169,7 +169,7 @@ static int add_all(const struct map *map, struct collector *collector, struct er
 static int read_pmcstat(struct input *in, const struct decode_options *options, struct sink *sink,
 			struct error *err)
 {
-	struct map map = { 0 };
+	struct map map = {};
 	struct collector collector;
 	struct str lines;
 	int rc;

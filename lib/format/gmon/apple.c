@@ -59,10 +59,10 @@ static void take_images(struct cursor *section, uint32_t type, struct images *im
 static const struct image *image_of(const struct images *images, const struct histogram *shape,
 				    size_t nth)
 {
-	const struct image *found = NULL;
+	const struct image *found = nullptr;
 
 	if (images->type == SECTION_SLIDES)
-		return nth < images->list.n ? &images->list.v[nth] : NULL;
+		return nth < images->list.n ? &images->list.v[nth] : nullptr;
 	vec_each(image, &images->list) {
 		if (image->address <= shape->low && (!found || image->address > found->address))
 			found = image;
@@ -128,7 +128,7 @@ static int add_section(struct cursor *cur, const struct decode_options *options,
 static int parse_apple(struct cursor *cur, const struct decode_options *options,
 		       struct counters *counters, struct error *err)
 {
-	struct images images = { 0 };
+	struct images images = {};
 	int rc = 0;
 
 	if (!magic_at(*cur))

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdckdint.h>
 
 #include "base/limits.h"
 #include "base/sort.h"
@@ -65,9 +66,8 @@ static int add_bins(struct binning *binning, uint64_t n, struct error *err)
 
 static int add_count(struct binning *binning, size_t bin, uint64_t count, struct error *err)
 {
-	return __builtin_add_overflow(binning->counts.v[bin], count, &binning->counts.v[bin])
-		       ? count_overflow(err)
-		       : 0;
+	return ckd_add(&binning->counts.v[bin], binning->counts.v[bin], count) ? count_overflow(err)
+									       : 0;
 }
 
 /* Of the declared histograms, take those with the narrowest bins that do not overlap. */
@@ -176,7 +176,7 @@ static int join_pieces(struct binning *binning, struct error *err)
 static uint64_t choose_width(const struct binning *binning)
 {
 	size_t n = binning->samples.n, at = n / 2;
-	struct keyed *sizes = mem_resize(NULL, n, sizeof(*sizes));
+	struct keyed *sizes = mem_resize(nullptr, n, sizeof(*sizes));
 
 	for (size_t i = 0; i < n; i++)
 		sizes[i].key = binning->samples.v[i].size;
@@ -195,7 +195,7 @@ static struct binned_histogram *histogram_for(struct binning *binning,
 					      const struct binned_sample *sample, uint64_t width)
 {
 	struct binned_histogram *last =
-		binning->histograms.n ? vec_last(&binning->histograms) : NULL;
+		binning->histograms.n ? vec_last(&binning->histograms) : nullptr;
 	uint64_t low = sample->address - sample->address % width;
 
 	if (last && (sample->address < last->shape.high ||

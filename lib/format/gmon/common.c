@@ -25,12 +25,12 @@ static int parse_window(struct gmon_reader *reader, struct str window, size_t *u
 	const struct input *in = reader->in;
 	char *place = in->offset ? mem_printf("%s, after its first %" PRIu64 " bytes", in->path,
 					      in->offset)
-				 : NULL;
+				 : nullptr;
 	struct cursor cur = cursor_over(place ? place : in->path, window, false);
 	int rc = 0;
 
 	for (*used = 0; !rc && cursor_left(&cur); *used = cur.at) {
-		struct counters run = { 0 };
+		struct counters run = {};
 
 		rc = reader->parse(&cur, reader->options, &run, err);
 		if (!in->at_end && (rc < 0 || cursor_left(&cur) < cur.at - *used)) {

@@ -152,7 +152,7 @@ static void find_target(struct gmon_output *file)
 
 int gmon_gather_tally(struct gmon_output *file, struct tally *tally, struct error *err)
 {
-	*file = (struct gmon_output){ 0 };
+	*file = (struct gmon_output){};
 	for (size_t i = 0; i < tally->entries.n; i++) {
 		struct record rec = tally_record(tally, i);
 
@@ -185,7 +185,7 @@ int gmon_gather_counters(struct gmon_output *file, const struct counters *counte
 	for (size_t i = 0; i < bins->shape.bins; i++)
 		file->binning.counts.v[i] = load_uint(bins->counts + i * bins->count_size,
 						      bins->count_size, bins->big_endian);
-	for (struct arc_chunk arcs = { 0 }; counters_arcs(counters, &arcs);) {
+	for (struct arc_chunk arcs = {}; counters_arcs(counters, &arcs);) {
 		vec_each(arc, &arcs)
 			vec_add(&file->tables.arcs, *arc);
 	}

@@ -206,7 +206,7 @@ static int add_best_reading(struct cursor *cur, uint32_t version,
 			continue;
 
 		struct attempt next = { .cur = *cur };
-		struct error why = { 0 };
+		struct error why = {};
 
 		next.rc = add_records(&next.cur, version, *r, options, &next.counters, &why);
 		ambiguous |= !next.rc && !best.rc && r->pointer != best.counters.pointer;
@@ -347,8 +347,8 @@ static int parse_gnu(struct cursor *cur, const struct decode_options *options,
 		return 0;
 
 	/* Older OpenOCD builds for Windows wrote the file as text. */
-	struct counters mended = { 0 };
-	struct arena copy = { 0 };
+	struct counters mended = {};
+	struct arena copy = {};
 	struct error ignored;
 	bool fits = !text.at && drop_carriage_returns(&text, &copy) && text.end < cur->end &&
 		    !parse_file(&text, options, &mended, &ignored) && !cursor_left(&text) &&
@@ -383,6 +383,6 @@ const struct format format_gmon = {
 	.read = read_gnu,
 	.write = gnu_write,
 	.write_counters = gnu_write_counters,
-	.file_names = (const char *const[]){ "*.sum", "*.gmon", "gmon.*", NULL },
+	.file_names = (const char *const[]){ "*.sum", "*.gmon", "gmon.*", nullptr },
 	.binary = true,
 };

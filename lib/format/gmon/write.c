@@ -2,6 +2,8 @@
  * Writing GNU gmon. Readers add up repeated records, so a count too large for its field is written
  * as several.
  */
+#include <stdckdint.h>
+
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/sort.h"
@@ -114,7 +116,7 @@ static bool put_arc(struct gmon_writer *writer, struct raw_arc arc)
 /* Arcs with equal addresses are added, so a symbolized stream gives the same bytes as a raw one. */
 static bool put_arcs(struct gmon_writer *writer, const struct raw_arc *arcs, size_t n)
 {
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
+	struct keyed *order = mem_resize(nullptr, n, sizeof(*order));
 	bool fits = true;
 
 	for (size_t i = 0; i < n; i++)
@@ -126,8 +128,7 @@ static bool put_arcs(struct gmon_writer *writer, const struct raw_arc *arcs, siz
 		for (; i < n && arcs[order[i].item].from == arc.from &&
 		       arcs[order[i].item].self == arc.self;
 		     i++)
-			fits &= !__builtin_add_overflow(arc.count, arcs[order[i].item].count,
-							&arc.count);
+			fits &= !ckd_add(&arc.count, arc.count, arcs[order[i].item].count);
 		fits = fits && put_arc(writer, arc);
 	}
 	free(order);
@@ -137,7 +138,7 @@ static bool put_arcs(struct gmon_writer *writer, const struct raw_arc *arcs, siz
 /* Say whose blocks they are, as libprof-bb does. gnu.h has the layout. */
 static void put_module_note(struct gmon_writer *writer, struct counters *calls)
 {
-	struct output text = { 0 };
+	struct output text = {};
 
 	output_str(&text, unescape(&calls->arena, calls->build_id));
 	output_char(&text, '\0');

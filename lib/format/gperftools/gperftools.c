@@ -3,6 +3,7 @@
  * the Java variant, the names of the frames.
  */
 #include <fnmatch.h>
+#include <stdckdint.h>
 
 #include "base/cursor.h"
 #include "format/common/chains.h"
@@ -55,7 +56,7 @@ static bool take_header(struct cpu_profile *profile, struct str bytes)
 
 static bool probe_gperftools(struct str head)
 {
-	return take_header(&(struct cpu_profile){ 0 }, head);
+	return take_header(&(struct cpu_profile){}, head);
 }
 
 static uint64_t address_at(const struct cpu_profile *profile, const struct stack *stack,
@@ -169,8 +170,8 @@ static int emit_native(struct cpu_profile *profile, uint32_t event, struct str t
 {
 	struct chains *chains = &profile->chains;
 	uint64_t signal_frames[SIGNAL_FRAMES_MAX + 1];
-	struct chain_owner owner = { 0 };
-	struct chain chain = { 0 };
+	struct chain_owner owner = {};
+	struct chain chain = {};
 
 	while (text.len)
 		read_mapping(profile, line_trim(str_cut(&text, '\n')));
@@ -208,7 +209,7 @@ static int emit_native(struct cpu_profile *profile, uint32_t event, struct str t
 /* Parse "NAME (FILE:LINE)", "NAME (LIBRARY)" or a bare name. */
 static struct frame java_frame(struct str text)
 {
-	const char *open = str_ends(text, STR(")")) ? memrchr(text.p, '(', text.len) : NULL;
+	const char *open = str_ends(text, STR(")")) ? memrchr(text.p, '(', text.len) : nullptr;
 	struct frame frame = { .function = text };
 
 	if (!open || open == text.p || !is_blank(open[-1]))
@@ -235,8 +236,8 @@ static int emit_java(struct cpu_profile *profile, uint32_t event, struct str tex
 	uint32_t module = collector_module(collector, STR("[java]"), STR(""));
 	uint32_t unknown =
 		collector_frame(collector, module, (struct frame){ .function = UNKNOWN_FUNCTION });
-	struct pairs keys = { 0 };
-	VEC(uint32_t) frames = { 0 };
+	struct pairs keys = {};
+	VEC(uint32_t) frames = {};
 	int rc = 0;
 
 	for (uint64_t key; text.len;) {
@@ -251,13 +252,13 @@ static int emit_java(struct cpu_profile *profile, uint32_t event, struct str tex
 		const struct stack *stack = &profile->stacks.v[i];
 		uint64_t total;
 
-		collector_begin(collector, NULL);
+		collector_begin(collector, nullptr);
 		for (size_t level = 0; level < stack->depth; level++) {
 			uint32_t id = pairs_find(&keys, address_at(profile, stack, level), 0);
 
 			collector_push(collector, id == NO_ID ? unknown : frames.v[id]);
 		}
-		rc = __builtin_mul_overflow(stack->count, profile->period, &total)
+		rc = ckd_mul(&total, stack->count, profile->period)
 			     ? count_overflow(err)
 			     : collector_end(collector, event, stack->count, total, err);
 	}

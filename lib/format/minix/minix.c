@@ -58,7 +58,7 @@ static size_t take_header(struct str *head, uint64_t numbers[static 4])
 
 static bool probe_minix(struct str head)
 {
-	return take_header(&head, (uint64_t[4]){ 0 }) >= 3;
+	return take_header(&head, (uint64_t[4]){}) >= 3;
 }
 
 static int read_header(struct trace *trace, struct error *err)
@@ -123,7 +123,7 @@ static size_t take_old(struct trace *trace, struct str bytes, uint64_t limit)
 /* Records have no type field. An endpoint's first record names it, and its others are samples. */
 static size_t take_new(struct trace *trace, struct str bytes, uint64_t limit)
 {
-	struct cursor cur = cursor_over(NULL, bytes, false);
+	struct cursor cur = cursor_over(nullptr, bytes, false);
 
 	while (cursor_left(&cur) >= NEW_SAMPLE_SIZE && trace->taken < limit) {
 		uint64_t endpoint = load_uint(cur.data + cur.at, 4, false);

@@ -32,7 +32,7 @@ void perf_read_deferred(struct perf *perf, struct cursor *cur)
 {
 	uint64_t cookie = cursor_u64(cur);
 	struct perf_words words = perf_take_words(cur, cursor_u64(cur));
-	struct chain user = { 0 };
+	struct chain user = {};
 
 	if (pairs_add(&perf->cookies, cookie, 0) < perf->user_chains.n)
 		return;
@@ -43,7 +43,7 @@ void perf_read_deferred(struct perf *perf, struct cursor *cur)
 	vec_add(&perf->user_chains, user);
 }
 
-/* @user is NULL if it never came, as when the thread ended in the kernel. */
+/* @user is null if it never came, as when the thread ended in the kernel. */
 static void complete(struct perf *perf, struct waiting_sample *sample, const struct chain *user)
 {
 	struct chain *chain = &sample->chain;
@@ -77,7 +77,7 @@ void perf_match_deferred(struct perf *perf, bool last)
 		if (id == NO_ID && !last)
 			perf->waiting.v[perf->unmatched++] = *sample;
 		else
-			complete(perf, sample, id == NO_ID ? NULL : &perf->user_chains.v[id]);
+			complete(perf, sample, id == NO_ID ? nullptr : &perf->user_chains.v[id]);
 	}
 	perf->waiting.n = perf->unmatched;
 	forget_user_chains(perf);

@@ -83,10 +83,8 @@ void perf_name_event(struct perf *perf, uint32_t event, struct str name)
 /* Unwinding needs the build ids and the machine. Off-CPU time is known by its event's name. */
 bool perf_needs_features(const struct perf *perf)
 {
-	enum {
-		TYPE_SOFTWARE = 1,
-		CONFIG_BPF_OUTPUT = 10
-	};
+	constexpr unsigned TYPE_SOFTWARE = 1;
+	constexpr unsigned CONFIG_BPF_OUTPUT = 10;
 
 	vec_each(event, &perf->events) {
 		if (event->stacks != STACKS_CHAIN ||

@@ -43,7 +43,7 @@ static bool probe_perf(struct str head)
 /* Most of a sample's copy of the stack is never looked at, so mapping is quicker than reading. */
 static bool map_file(struct perf_reader *reader, int fd, size_t size)
 {
-	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (bytes != MAP_FAILED)
 		reader->source.mapped = reader->perf.mapped = (struct str){ bytes, size };
@@ -360,7 +360,7 @@ static int read_perf(struct input *in, const struct decode_options *options, str
 
 	/* Even after a failure, the unwinder must forget this recording's address spaces. */
 	if (unwinder->finish(unwinder, in->path, "record with --call-graph dwarf,65528",
-			     rc ? &(struct error){ 0 } : err) < 0)
+			     rc ? &(struct error){} : err) < 0)
 		rc = -1;
 	rc = rc ? rc : chains_emit(&reader.perf.chains, sink, err);
 	reader_free(&reader);

@@ -108,7 +108,7 @@ void perf_date_module(struct perf *perf, uint32_t module, const struct perf_inod
 		return;
 
 	int fd = file_open_regular(arena_copy(arena, unescape(arena, facts->path)).p, &status,
-				   &(struct error){ 0 });
+				   &(struct error){});
 
 	if (fd < 0)
 		return;
@@ -125,10 +125,8 @@ void perf_date_module(struct perf *perf, uint32_t module, const struct perf_inod
  */
 static struct str kernel_release(struct perf *perf)
 {
-	enum {
-		SECONDS_BEFORE = 2,
-		SECONDS_AFTER = 60
-	};
+	constexpr time_t SECONDS_BEFORE = 2;
+	constexpr time_t SECONDS_AFTER = 60;
 	struct timespec now, uptime;
 	struct utsname host;
 

@@ -291,7 +291,7 @@ const struct module_facts *perf_module_facts(struct perf *perf, uint32_t module)
 
 /* The number of the event that the sample in @cur belongs to, or NO_ID. */
 uint32_t perf_sample_event(const struct perf *perf, const struct cursor *cur);
-/* Returns what is wrong with the sample, or NULL. */
+/* Returns what is wrong with the sample, or null. */
 const char *perf_read_sample(struct perf *perf, struct perf_record *record);
 
 /* stack.c */

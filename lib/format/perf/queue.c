@@ -23,10 +23,10 @@ static size_t size_of(const struct perf *perf, const char *bytes)
 	return load_uint(bytes + 6, 2, perf->big_endian);
 }
 
-/* NULL if the record is in the mapped file. */
+/* Null if the record is in the mapped file. */
 static struct copied_record *copy_of(const struct perf *perf, char *bytes)
 {
-	return is_mapped(perf, bytes) ? NULL : container_of(bytes, struct copied_record, bytes);
+	return is_mapped(perf, bytes) ? nullptr : container_of(bytes, struct copied_record, bytes);
 }
 
 /* If side-band records have no times, all records stay in the order of the file. */
@@ -61,7 +61,8 @@ void perf_enqueue(struct perf *perf, const struct perf_record *record, const cha
 	const char *bytes = record->bytes.p;
 
 	if (!is_mapped(perf, bytes)) {
-		struct copied_record *copy = mem_resize(NULL, 1, sizeof(*copy) + record->bytes.len);
+		struct copied_record *copy =
+			mem_resize(nullptr, 1, sizeof(*copy) + record->bytes.len);
 
 		copy->path = path;
 		copy->place = place;
@@ -71,13 +72,13 @@ void perf_enqueue(struct perf *perf, const struct perf_record *record, const cha
 	perf->latest = MAX(perf->latest, time);
 }
 
-/* Returns what is wrong with the record, or NULL. */
+/* Returns what is wrong with the record, or null. */
 static const char *handle(struct perf *perf, const char *bytes)
 {
 	struct str whole = { bytes, size_of(perf, bytes) };
-	struct cursor cur = cursor_over(NULL, whole, perf->big_endian);
+	struct cursor cur = cursor_over(nullptr, whole, perf->big_endian);
 	struct perf_record record;
-	const char *cause = NULL;
+	const char *cause = nullptr;
 
 	if (perf_take_record(&cur, &record) <= 0)
 		return "a record changed while it was read";
@@ -91,9 +92,7 @@ static const char *handle(struct perf *perf, const char *bytes)
 /* While a sample with a copy of its stack is unwound, fetch the start of the @next record. */
 static void prefetch_stack(const struct perf *perf, const char *bytes, const char *next)
 {
-	enum {
-		FETCHED = 1024
-	};
+	constexpr size_t FETCHED = 1024;
 
 	for (size_t at = 0; size_of(perf, bytes) > FETCHED && at < FETCHED; at += CACHE_LINE)
 		prefetch(next + at);
@@ -112,7 +111,7 @@ static void sort_queue(struct perf *perf)
 	size_t n = perf->queue.n;
 
 	while (end_of_run(perf->queue.v, 0, n) < n) {
-		__typeof__(perf->queue) from = perf->queue;
+		typeof(perf->queue) from = perf->queue;
 
 		vec_reserve(&perf->spare_queue, n);
 		perf->queue = perf->spare_queue;

@@ -135,7 +135,7 @@ static void take_sample(struct cursor *cur, struct perf_sample *sample)
 					  SAMPLE_ADDR | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU));
 	sample->period = has & SAMPLE_PERIOD ? cursor_u64(cur) : event->period;
 	sample->group =
-		has & SAMPLE_READ ? take_counters(cur, event->read_format) : (struct cursor){ 0 };
+		has & SAMPLE_READ ? take_counters(cur, event->read_format) : (struct cursor){};
 	sample->chain = perf_take_words(cur, optional_u64(cur, has & SAMPLE_CALLCHAIN));
 	take_rest(cur, sample);
 }
@@ -165,7 +165,7 @@ static uint64_t advance(struct perf *perf, const struct perf_sample *sample, uin
 	return value > before ? value - before : 0;
 }
 
-/* A group's leader samples for all its members. @owner is NULL if the sample is left out. */
+/* A group's leader samples for all its members. @owner is null if the sample is left out. */
 static void add_group(struct perf *perf, struct perf_sample *sample, struct chain_owner *owner)
 {
 	if (owner)
@@ -197,7 +197,7 @@ const char *perf_read_sample(struct perf *perf, struct perf_record *record)
 	sample.context = context_of(record->misc);
 	take_sample(&record->body, &sample);
 	if (record->body.overrun)
-		return NULL;
+		return nullptr;
 	perf->has_samples = true;
 	perf->collector.lacks_times |= !(sample.event->sample_type & SAMPLE_TIME);
 	if (sample.time >= OFF_CPU_TIME)
@@ -206,10 +206,10 @@ const char *perf_read_sample(struct perf *perf, struct perf_record *record)
 	bool selected = chains_select(&perf->chains, sample.pid, sample.tid, sample.time, &owner);
 
 	if (cursor_left(&sample.group)) {
-		add_group(perf, &sample, selected ? &owner : NULL);
+		add_group(perf, &sample, selected ? &owner : nullptr);
 	} else if (selected && is_wanted(perf, owner.counter)) {
 		perf_build_chain(perf, &sample, owner.user);
 		perf_add_chain(perf, owner, sample.period);
 	}
-	return NULL;
+	return nullptr;
 }

@@ -143,7 +143,7 @@ static void push_frame(struct script *script, const struct script_frame *frame, 
 				     (struct frame){ .function = line->text.symbol,
 						     .file = frame->source.file,
 						     .line = frame->source.line,
-						     .role = (uint8_t)role });
+						     .role = role });
 	if (reusable)
 		line->frame = id;
 	collector_push(&script->collector, id);
@@ -165,7 +165,7 @@ static void push_chain(struct script *script)
 			/* Some versions repeat the innermost source line for the outer frames. */
 			if (i > first && chain[i].source.line == chain[first].source.line &&
 			    str_eq(chain[i].source.file, chain[first].source.file))
-				chain[i].source = (struct source_text){ 0 };
+				chain[i].source = (struct source_text){};
 			push_frame(script, &chain[i], module,
 				   i < real ? FRAME_INLINE : FRAME_RECORDED);
 		}
@@ -324,7 +324,7 @@ static int read_lines(struct script *script, struct input *in, struct error *err
 static int read_script(struct input *in, const struct decode_options *options, struct sink *sink,
 		       struct error *err)
 {
-	struct script script = { 0 };
+	struct script script = {};
 
 	collector_init(&script.collector, in->path, options);
 

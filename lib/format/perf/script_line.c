@@ -24,7 +24,7 @@ static bool parse_ids(struct str word, struct task *task)
 static bool is_cpu(struct str word)
 {
 	return word.len > 2 && word.p[0] == '[' && word.p[word.len - 1] == ']' &&
-	       parse_id((struct str){ word.p + 1, word.len - 2 }, &(uint32_t){ 0 });
+	       parse_id((struct str){ word.p + 1, word.len - 2 }, &(uint32_t){});
 }
 
 /* Parse "SECONDS.FRACTION:". */
@@ -70,7 +70,7 @@ static void parse_event(struct str text, struct script_heading *heading)
 	if (str_ends(word, STR(":")) && word.len > 1) {
 		heading->event = (struct str){ word.p, word.len - 1 };
 		text = rest;
-	} else if (has_period && (!word.len || parse_hex(word, &(uint64_t){ 0 }))) {
+	} else if (has_period && (!word.len || parse_hex(word, &(uint64_t){}))) {
 		text = after_period;
 	} else {
 		has_period = false;
@@ -82,9 +82,9 @@ static void parse_event(struct str text, struct script_heading *heading)
 /* A thread's name can look like anything, so the line is split at its time, or else its event. */
 bool script_parse_heading(struct str line, struct script_heading *heading)
 {
-	struct str event = { 0 }, rest = line, word;
+	struct str event = {}, rest = line, word;
 
-	*heading = (struct script_heading){ 0 };
+	*heading = (struct script_heading){};
 	while ((word = str_word(&rest)).len && !parse_time(word, &heading->task.time)) {
 		if (!event.len && word.len > 1 && word.p[word.len - 1] == ':')
 			event = word;
@@ -113,7 +113,7 @@ bool script_parse_heading(struct str line, struct script_heading *heading)
 	return event.len || heading->task.pid != NO_ID;
 }
 
-/* The opening parenthesis of the "(OBJECT)" that ends @text, or NULL. */
+/* The opening parenthesis of the "(OBJECT)" that ends @text, or null. */
 static const char *object_start(struct str text)
 {
 	size_t depth = 0;
@@ -121,9 +121,9 @@ static const char *object_start(struct str text)
 	for (size_t i = str_ends(text, STR(")")) ? text.len : 0; i--;) {
 		depth += text.p[i] == ')';
 		if (text.p[i] == '(' && !--depth)
-			return !i || is_blank(text.p[i - 1]) ? text.p + i : NULL;
+			return !i || is_blank(text.p[i - 1]) ? text.p + i : nullptr;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* The function of a symbol: "f+0x10" and "f.cold.1" are both f. */

@@ -78,7 +78,7 @@ static void read_mmap(struct perf *perf, struct perf_record *record)
 	struct module_mapping mapping =
 		perf_mapping(perf, pid, start, offset, path,
 			     has_build_id ? take_build_id(perf, &file) : STR(""));
-	struct perf_inode inode = has_build_id ? (struct perf_inode){ 0 } : take_inode(&file);
+	struct perf_inode inode = has_build_id ? (struct perf_inode){} : take_inode(&file);
 
 	if (inode.number && mapping.kind == ADDRESS_OFFSET)
 		perf_date_module(perf, mapping.module, &inode);
@@ -98,7 +98,7 @@ static void read_ksymbol(struct perf *perf, struct cursor *cur)
 	};
 
 	processes_map(&perf->chains.processes, KERNEL_PID, start, end_of(start, size),
-		      flags & KSYMBOL_UNREGISTER || !mapping.function.len ? NULL : &mapping);
+		      flags & KSYMBOL_UNREGISTER || !mapping.function.len ? nullptr : &mapping);
 }
 
 static void read_comm(struct processes *processes, unsigned misc, struct cursor *cur)

@@ -21,12 +21,10 @@ struct thread_file {
 	bool merging, ended;
 };
 
-static int take_record(struct perf_source *source, const struct perf_record *record,
-		       struct error *err)
+static int take_record(struct perf_source *source, const struct perf_record *record, struct error *)
 {
 	struct thread_file *file = container_of(source, struct thread_file, source);
 
-	(void)err;
 	if (record->type == RECORD_FINISHED_ROUND)
 		return 0;
 
@@ -81,7 +79,7 @@ static int merge(struct perf *perf, struct thread_file *files, size_t n, struct 
 	const struct decode_options *options = perf->collector.options;
 
 	for (size_t kept = 0;;) {
-		struct thread_file *behind = NULL;
+		struct thread_file *behind = nullptr;
 
 		for (struct thread_file *file = files; file < files + n; file++) {
 			if (!file->ended && (!behind || horizon(file) < horizon(behind)))

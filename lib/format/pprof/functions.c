@@ -54,7 +54,7 @@ static bool translate(struct str from, struct output *to)
 
 static bool compile(regex_t *regex, struct str expression)
 {
-	struct output text = { 0 };
+	struct output text = {};
 
 	output_str(&text, STR("^("));
 
@@ -94,8 +94,8 @@ bool pprof_mark_dropped(struct pprof_function *functions, size_t n, struct str d
 	for (size_t i = 0; usable && i < n; i++) {
 		char *name = mem_printf("%.*s", STR_FMT(matched_part(functions[i].name)));
 
-		functions[i].dropped = *name && !regexec(&drops, name, 0, NULL, 0) &&
-				       regexec(&keeps, name, 0, NULL, 0);
+		functions[i].dropped = *name && !regexec(&drops, name, 0, nullptr, 0) &&
+				       regexec(&keeps, name, 0, nullptr, 0);
 		free(name);
 	}
 	if (usable)
@@ -148,9 +148,9 @@ static void rename_group(const struct pprof_namesake *group, size_t n, struct ar
 
 void pprof_rename_namesakes(struct pprof_function *functions, size_t n, struct arena *arena)
 {
-	VEC(struct pprof_namesake) list = { 0 };
-	struct strings names = { 0 };
-	struct pairs groups = { 0 };
+	VEC(struct pprof_namesake) list = {};
+	struct strings names = {};
+	struct pairs groups = {};
 
 	for (struct pprof_function *function = functions; function < functions + n; function++) {
 		if (function->module == NO_ID || !function->name.len || !function->file.len)

@@ -14,7 +14,7 @@ void messages_check_end(struct messages *messages, const struct cursor *cur)
 
 struct scalars messages_scalars(struct messages *messages, struct cursor body)
 {
-	struct scalars scalars = { 0 };
+	struct scalars scalars = {};
 
 	for (struct field field; take_field(&body, &field);) {
 		if (field.number < ARRAY_SIZE(scalars.of))

@@ -45,8 +45,8 @@ struct pprof_reader {
 
 bool pprof_probe(struct str head)
 {
-	struct cursor cur = cursor_over(NULL, head, false);
-	struct field field = { 0 };
+	struct cursor cur = cursor_over(nullptr, head, false);
+	struct field field = {};
 	size_t fields = 0, whole = 0;
 	bool has_strings = false;
 
@@ -76,7 +76,7 @@ static struct scalars scalars_at(struct pprof_reader *reader, unsigned kind, siz
 /* Empty past the last. */
 static struct value_type type_at(struct pprof_reader *reader, size_t index)
 {
-	struct scalars type = { 0 };
+	struct scalars type = {};
 
 	if (index < messages_count(&reader->messages, PROFILE_SAMPLE_TYPE))
 		type = scalars_at(reader, PROFILE_SAMPLE_TYPE, index);
@@ -127,7 +127,7 @@ static void read_mapping(struct pprof_reader *reader, size_t index)
 	struct str path = string_at(reader, fields.of[MAPPING_FILE]);
 	uint64_t start = fields.of[MAPPING_START], limit = fields.of[MAPPING_LIMIT];
 	uint64_t offset = fields.of[MAPPING_OFFSET];
-	struct str symbol = { 0 };
+	struct str symbol = {};
 
 	if (str_starts(path, PERF_KERNEL_NAME)) {
 		symbol = str_from(path, PERF_KERNEL_NAME.len);
@@ -195,7 +195,7 @@ static struct module_mapping mapping_of(struct pprof_reader *reader, struct scal
 	return index == NO_ID ? reader->unmapped : reader->mappings.v[index];
 }
 
-/* Take the next line of the location at @cur. *@function is NULL if the line names none. */
+/* Take the next line of the location at @cur. *@function is null if the line names none. */
 static bool next_line(struct pprof_reader *reader, struct cursor *cur,
 		      struct pprof_function **function, uint32_t *number)
 {
@@ -208,7 +208,7 @@ static bool next_line(struct pprof_reader *reader, struct cursor *cur,
 		uint32_t index =
 			id ? messages_find(&reader->messages, PROFILE_FUNCTION, id) : NO_ID;
 
-		*function = index == NO_ID ? NULL : &reader->functions.v[index];
+		*function = index == NO_ID ? nullptr : &reader->functions.v[index];
 		*number = line.of[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line.of[LINE_NUMBER] : 0;
 		return true;
 	}
@@ -277,7 +277,7 @@ static struct pprof_location read_location(struct pprof_reader *reader, uint32_t
 
 	if (fields.of[LOCATION_ADDRESS]) {
 		frame.address = fields.of[LOCATION_ADDRESS] - mapping.bias + is_caller;
-		frame.address_kind = (uint8_t)mapping.kind;
+		frame.address_kind = mapping.kind;
 	}
 	for (uint32_t line; next_line(reader, &cur, &function, &line);) {
 		if (lines++)
@@ -303,7 +303,7 @@ static struct pprof_location location_at(struct pprof_reader *reader, size_t lev
 		messages_find(&reader->messages, PROFILE_LOCATION, reader->location_ids.v[level]);
 
 	if (index == NO_ID)
-		return (struct pprof_location){ 0 };
+		return (struct pprof_location){};
 	if (!reader->locations[index][is_caller].n)
 		reader->locations[index][is_caller] = read_location(reader, index, is_caller);
 	return reader->locations[index][is_caller];
@@ -423,7 +423,7 @@ static int add_value(struct pprof_reader *reader, size_t index, size_t offset, s
 
 static int read_sample(struct pprof_reader *reader, struct cursor body, struct error *err)
 {
-	collector_begin(&reader->collector, NULL);
+	collector_begin(&reader->collector, nullptr);
 	read_sample_fields(reader, body);
 	push_locations(reader);
 	add_labels(reader);
@@ -463,7 +463,7 @@ static int read_profile(struct pprof_reader *reader, struct error *err)
 int pprof_read(struct input *in, const struct decode_options *options, struct sink *sink,
 	       struct error *err)
 {
-	struct pprof_reader reader = { 0 };
+	struct pprof_reader reader = {};
 	struct str bytes;
 
 	if (input_all(in, &bytes, err) < 0)

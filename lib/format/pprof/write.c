@@ -235,7 +235,7 @@ static void write_sample(struct pprof_writer *writer, const struct tally_entry *
 /* What pprof has no field for goes in a comment, as the line that a stream would have. */
 static void write_fact(struct pprof_writer *writer, const struct fact *fact)
 {
-	struct output line = { 0 };
+	struct output line = {};
 
 	fact_write(&line, fact);
 	write_comment(writer, output_bytes(&line));

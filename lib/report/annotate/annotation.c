@@ -20,9 +20,9 @@ static void add_note(struct annotation *annotation, const char *what, const char
 static void locate(struct annotation *annotation)
 {
 	const struct body *body = &annotation->body;
-	struct lines *lines = body->ranges.n && body->has_lines ? body->module->lines : NULL;
+	struct lines *lines = body->ranges.n && body->has_lines ? body->module->lines : nullptr;
 	struct place place =
-		lines ? lines_declaration(lines, body->entry_address) : (struct place){ 0 };
+		lines ? lines_declaration(lines, body->entry_address) : (struct place){};
 
 	annotation->file = place.file;
 	annotation->line = place.file.len ? place.line : 0;
@@ -49,7 +49,7 @@ static int load_body(struct annotation *annotation, size_t node, const struct bo
 	return 0;
 }
 
-/* NULL if the function's source can be shown. */
+/* Null if the function's source can be shown. */
 static const char *why_no_source(const struct annotation *annotation)
 {
 	const struct body *body = &annotation->body;
@@ -57,7 +57,7 @@ static const char *why_no_source(const struct annotation *annotation)
 
 	if (body->has_lines)
 		return annotation->line ? annotation_source(annotation, annotation->file)->missing
-					: NULL;
+					: nullptr;
 	if (!body->has_addresses)
 		return "the records have no addresses and no lines";
 	if (!binary)
@@ -98,7 +98,7 @@ int annotation_init(struct annotation *annotation, struct annotate_input *input,
 	if (load_body(annotation, node, &wanted, err) < 0)
 		return -1;
 
-	const char *no_source = source ? why_no_source(annotation) : NULL;
+	const char *no_source = source ? why_no_source(annotation) : nullptr;
 
 	if (no_source)
 		add_note(annotation, "no source", no_source);

@@ -43,7 +43,7 @@ void binaries_free(struct binaries *binaries)
 	sources_free(&binaries->sources);
 }
 
-/* A missing binary is no failure: module->binary stays NULL, and @err has the reason. */
+/* A missing binary is no failure: module->binary stays null, and @err has the reason. */
 static int find_binary(struct search *search, struct module_code *module, struct error *err)
 {
 	struct found found;
@@ -69,7 +69,7 @@ struct module_code *binaries_open(struct binaries *binaries, uint32_t number, st
 	if (module->opened)
 		return module;
 	if (find_binary(binaries->search, module, err) < 0)
-		return NULL;
+		return nullptr;
 	if (!module->binary)
 		module->no_instructions = mem_printf("no binary: %s", err->text);
 	else if (binaries->has_blocks)
@@ -86,19 +86,18 @@ struct lines *module_code_lines(struct module_code *module)
 	module->lines_opened = true;
 	module->lines = lines_open(module->binary, true);
 	if (!module->lines)
-		return NULL;
+		return nullptr;
 	if (module->block_hook)
 		lines_keep_codeless(module->lines);
 	module->facts.source = lines_root(module->lines);
 	return module->lines;
 }
 
-static void load_lines(void *context, unsigned worker, size_t index)
+static void load_lines(void *context, unsigned, size_t index)
 {
 	struct module_code *module = ((struct module_code **)context)[index];
 	struct lines *lines = module_code_lines(module);
 
-	(void)worker;
 	if (!lines)
 		return;
 	vec_each(address, &module->wanted)
@@ -109,8 +108,8 @@ static void load_lines(void *context, unsigned worker, size_t index)
 /* Inflating a library's debug file takes as long as reading a program's lines: do both at once. */
 void binaries_load_lines(struct binaries *binaries)
 {
-	VEC(struct module_code *) modules = { 0 };
-	struct pairs taken = { 0 };
+	VEC(struct module_code *) modules = {};
+	struct pairs taken = {};
 
 	/* Two modules may have one binary, which only one thread at a time may use. */
 	vec_each(module, &binaries->modules) {
@@ -125,7 +124,7 @@ void binaries_load_lines(struct binaries *binaries)
 
 struct disassembly *module_code_disassembly(struct module_code *module)
 {
-	struct error err = { 0 };
+	struct error err = {};
 
 	if (module->disassembly || module->no_instructions)
 		return module->disassembly;
@@ -138,7 +137,7 @@ struct disassembly *module_code_disassembly(struct module_code *module)
 bool module_code_lacks_mcount(struct module_code *module, const struct symbol *function)
 {
 	struct binary *binary = module->binary;
-	struct calls calls = { 0 };
+	struct calls calls = {};
 
 	if (!binary->calls_mcount || !machine_find(binary->machine) || binary_is_debug_file(binary))
 		return false;
@@ -153,7 +152,7 @@ struct source *binaries_source(struct binaries *binaries, const struct module_co
 {
 	const struct binary *binary = module->binary;
 	struct source *source = sources_get(&binaries->sources, module->facts.source, file,
-					    binary ? binary->path : NULL);
+					    binary ? binary->path : nullptr);
 
 	source->stale |=
 		binary && !source->missing && source->modified > binary->file.opened.st_mtime;
@@ -162,7 +161,7 @@ struct source *binaries_source(struct binaries *binaries, const struct module_co
 
 void binaries_explain(const struct binaries *binaries, const struct error *err)
 {
-	const struct source *missing = NULL, *stale = NULL, *cut = NULL;
+	const struct source *missing = nullptr, *stale = nullptr, *cut = nullptr;
 	size_t n_missing = 0, n_stale = 0, n_cut = 0;
 
 	vec_each(source, &binaries->sources.list) {

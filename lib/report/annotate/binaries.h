@@ -18,11 +18,11 @@ static inline bool search_has_program(const struct search *search)
 /* The code of one module. */
 struct module_code {
 	struct module_facts facts;
-	struct binary *binary; /* NULL if there is none */
+	struct binary *binary; /* Null if there is none */
 	struct lines *lines;
 	struct disassembly *disassembly;
 	char *no_instructions;		 /* why there can be none, once that is known */
-	const struct symbol *block_hook; /* the function that counted blocks call, or NULL */
+	const struct symbol *block_hook; /* the function that counted blocks call, or null */
 	VEC(uint64_t) wanted;		 /* addresses for binaries_load_lines() */
 	bool opened, lines_opened;
 };
@@ -40,7 +40,7 @@ void binaries_add_modules(struct binaries *binaries, const struct profile *profi
 			  const struct facts *facts);
 void binaries_free(struct binaries *binaries);
 
-/* The profile's module @number. NULL if its binary is damaged or is the wrong one. */
+/* The profile's module @number. Null if its binary is damaged or is the wrong one. */
 struct module_code *binaries_open(struct binaries *binaries, uint32_t number, struct error *err);
 
 /* Read the lines of the `wanted` addresses, on all processors. */
@@ -53,9 +53,9 @@ struct source *binaries_source(struct binaries *binaries, const struct module_co
 /* After a report: warn of the source and debug information that it lacked. */
 void binaries_explain(const struct binaries *binaries, const struct error *err);
 
-/* NULL if it has none. */
+/* Null if it has none. */
 struct lines *module_code_lines(struct module_code *module);
-/* NULL if there is none, and then module->no_instructions says why. */
+/* Null if there is none, and then module->no_instructions says why. */
 struct disassembly *module_code_disassembly(struct module_code *module);
 /* Whether the binary was built with -pg but @function was not, so that nothing counts its calls. */
 bool module_code_lacks_mcount(struct module_code *module, const struct symbol *function);

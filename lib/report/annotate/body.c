@@ -176,7 +176,7 @@ static void add_up(struct body *body, bool binary_has_lines)
 static const struct symbol *symbol_of(struct annotate_input *input,
 				      const struct module_code *module, size_t node)
 {
-	const struct symbol *symbol = NULL;
+	const struct symbol *symbol = nullptr;
 	size_t n = module->binary ? records_count(&input->records, node) : 0;
 
 	for (size_t i = 0; i < n && !symbol; i++) {
@@ -221,14 +221,14 @@ int body_of_node(struct body *body, struct annotate_input *input, size_t node,
 	struct module_code *module =
 		binaries_open(&input->binaries, input->profile.nodes.v[node].module, err);
 
-	body_init(body, module, module ? symbol_of(input, module, node) : NULL);
+	body_init(body, module, module ? symbol_of(input, module, node) : nullptr);
 	if (!module)
 		return -1;
 
-	struct lines *lines = body->symbol && options->lines ? module_code_lines(module) : NULL;
+	struct lines *lines = body->symbol && options->lines ? module_code_lines(module) : nullptr;
 	struct disassembly *dis = options->instructions || module->block_hook
 					  ? module_code_disassembly(module)
-					  : NULL;
+					  : nullptr;
 	size_t n = records_count(&input->records, node);
 
 	if (body->symbol && (lines || dis))
@@ -251,7 +251,7 @@ void body_of_symbol(struct body *body, struct annotate_input *input, struct modu
 {
 	body_init(body, module, symbol);
 	add_code(body, input, false, module_code_lines(module),
-		 module->block_hook ? module_code_disassembly(module) : NULL);
+		 module->block_hook ? module_code_disassembly(module) : nullptr);
 	add_up(body, true);
 }
 

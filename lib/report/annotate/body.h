@@ -20,7 +20,7 @@ struct body_range {
 	uint32_t location; /* NO_ID if it is not known */
 	bool jumps;
 	bool names_hook; /* it calls or jumps to the function that counts blocks */
-	uint8_t address_kind;
+	enum address_kind address_kind;
 };
 
 struct location {
@@ -39,14 +39,14 @@ struct scope {
 };
 
 struct body_options {
-	/* NULL leaves out the samples. The ranges are then made only if there are block counts. */
+	/* Null leaves out the samples. The ranges are then made only if there are block counts. */
 	const struct measure *measure;
 	bool lines, instructions;
 };
 
 struct body {
 	struct module_code *module;
-	const struct symbol *symbol; /* NULL if the binary does not have the function */
+	const struct symbol *symbol; /* Null if the binary does not have the function */
 	uint32_t entry;		     /* the location of its first address, or NO_ID */
 	uint64_t entry_address;
 	bool has_lines, has_instructions;

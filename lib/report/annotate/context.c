@@ -21,7 +21,7 @@ static void measure_distances(const struct annotation *annotation, uint32_t *dis
 {
 	const struct row *rows = annotation->rows.v;
 	size_t n = annotation->rows.n;
-	VEC(uint32_t) since = { 0 }; /* by depth */
+	VEC(uint32_t) since = {}; /* by depth */
 
 	for (size_t done = 0; done < n; done++) {
 		size_t i = step > 0 ? done : n - 1 - done, depth = nested ? rows[i].depth : 0;
@@ -44,9 +44,9 @@ static void measure_distances(const struct annotation *annotation, uint32_t *dis
 
 void annotation_thin_out(struct annotation *annotation, uint32_t around, bool nested)
 {
-	uint32_t *distances = mem_resize(NULL, annotation->rows.n + 1, sizeof(*distances));
+	uint32_t *distances = mem_resize(nullptr, annotation->rows.n + 1, sizeof(*distances));
 	/* The last line heading that was left out. It is put back above the next instruction. */
-	struct row heading = { 0 };
+	struct row heading = {};
 	size_t kept = 0;
 	uint32_t skipped = UINT32_MAX; /* the least depth of the rows just left out */
 

@@ -53,8 +53,7 @@ static void add_at_line(struct gatherer *gatherer, const struct body *body, stru
 static void add_count(struct gatherer *gatherer, const struct body *body, uint32_t location,
 		      struct exec_count item)
 {
-	struct location at =
-		location != NO_ID ? body->locations.v[location] : (struct location){ 0 };
+	struct location at = location != NO_ID ? body->locations.v[location] : (struct location){};
 
 	item.copy = at.line && item.kind != FROM_NOTHING ? gatherer->first_copy + at.scope : 0;
 	add_at_line(gatherer, body, at.file, at.line, item);

@@ -112,7 +112,7 @@ static bool calls_hook(const struct flow *flow, const struct body_range *range)
 static void find_blocks(struct flow *flow)
 {
 	const struct body_range *ranges = flow->body->ranges.v;
-	struct pairs targets = { 0 };
+	struct pairs targets = {};
 	bool ended = true, has_hook = false;
 
 	vec_each(range, &flow->body->ranges) {

@@ -12,49 +12,9 @@ enum {
 	INDEX_NAME_WIDTH = 60,
 };
 
-static const char page_style[] =
-	":root{color-scheme:light dark;--paper:#fff;--side:#f6f7f9;--ink:#1f2328;--dim:#656d76;"
-	"--rule:#d8dee4;--link:#0b5cad;--heat:234,88,12}\n"
-	"@media(prefers-color-scheme:dark){:root{--paper:#14171c;--side:#1b1f26;--ink:#e2e6eb;"
-	"--dim:#959eaa;--rule:#333a45;--link:#79b8ff;--heat:249,115,22}}\n"
-	"*{box-sizing:border-box}\n"
-	"body{margin:0;background:var(--paper);color:var(--ink);font:14px/1.45 system-ui,sans-serif}\n"
-	"a{color:var(--link);text-decoration:none}a:hover{text-decoration:underline}\n"
-	"nav{position:fixed;inset:0 auto 0 0;width:22rem;padding:1rem .6rem;overflow:auto;"
-	"background:var(--side);border-right:1px solid var(--rule)}\n"
-	"h1{font-size:17px;margin:0 .4rem}nav p{margin:.5rem .4rem .7rem;color:var(--dim);"
-	"font-size:12.5px}\n"
-	"nav a{display:flex;gap:.7rem;margin:1px 0;padding:.15rem .4rem;border-radius:4px;"
-	"color:inherit;background:linear-gradient(90deg,rgba(var(--heat),.24) var(--w),#0000 0)}\n"
-	"nav b{flex:0 0 3.6em;text-align:right;font-weight:400;color:var(--dim)}\n"
-	"nav span{overflow-wrap:anywhere;color:var(--dim)}nav strong{color:var(--ink)}\n"
-	"nav a,h2,table{font:12.5px/1.5 ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace}\n"
-	"main{margin-left:22rem;padding:0 1.5rem 60vh}\n"
-	"main>p{margin:2rem 0 0;font-size:17px;font-weight:600}\n"
-	"section{margin-bottom:1.2rem}\n"
-	"header{position:sticky;top:0;z-index:1;padding:.9rem 0 .5rem;background:var(--paper);"
-	"border-bottom:1px solid var(--rule)}\n"
-	"h2{margin:0;font-size:15px;font-weight:700;overflow-wrap:anywhere;max-height:4.5em;"
-	"overflow:auto}\n"
-	"h2 b{margin-right:.7em;color:rgb(var(--heat))}header p{margin:.1rem 0 0;color:var(--dim)}\n"
-	"section>div{overflow-x:auto}table{width:100%;border-collapse:collapse}\n"
-	"td,th{padding:0 .6em;white-space:pre;text-align:right}\n"
-	"th{padding-block:.3em;font-weight:400;color:var(--dim)}\n"
-	"td:last-child{width:100%;text-align:left;padding-left:1em}\n"
-	"td:nth-last-child(2){color:var(--dim);border-right:1px solid var(--rule);"
-	"user-select:none}\n"
-	"td,tr{scroll-margin-top:40vh}"
-	"tr:target,tr:has(>:target){outline:2px solid var(--link);outline-offset:-2px}\n"
-	"td i{display:inline-block;width:1.5ch;height:1.5em;margin-left:2ch;vertical-align:top;"
-	"border-left:2px solid var(--link);opacity:.4}\n"
-	"td u{display:inline-block;width:2ch;text-decoration:none}td small{color:var(--dim);"
-	"font-size:inherit}\n"
-	".total,.aside td:last-child{color:var(--link)}.idle td{color:var(--dim)}\n"
-	".h1{background:rgba(var(--heat),.06)}.h2{background:rgba(var(--heat),.15)}\n"
-	".h3{background:rgba(var(--heat),.28)}.h4{background:rgba(var(--heat),.45)}\n"
-	".h3 td:first-child,.h4 td:first-child{font-weight:700}\n"
-	"@media(max-width:800px),print{nav{position:static;width:auto;border:0}"
-	"main{margin:0;padding:0 .6rem}}\n";
+static const char page_style[] = {
+#embed "page.css" suffix(, 0)
+};
 
 /* Write what @text holds as markup, and free it. */
 static void put_collected(struct output *out, struct output *text)
@@ -100,8 +60,8 @@ static void put_tooltip(const struct document *doc, const struct shown_function 
 
 static void put_index(const struct document *doc, const struct ranking *ranking)
 {
-	struct output *out = doc->out, text = { 0 }, scratch = { 0 };
-	struct clashes clashes = { 0 };
+	struct output *out = doc->out, text = {}, scratch = {};
+	struct clashes clashes = {};
 	u128 heaviest = 0;
 
 	vec_each(function, &ranking->functions) {
@@ -289,7 +249,7 @@ static void put_header(const struct document *doc, const struct ranking *ranking
 		       const struct shown_function *function, const struct annotation *annotation,
 		       bool has_hottest)
 {
-	struct output *out = doc->out, text = { 0 };
+	struct output *out = doc->out, text = {};
 
 	PUT(out, "<header><h2");
 	put_tooltip(doc, function);
@@ -323,7 +283,7 @@ static void html_function(const struct document *doc, const struct ranking *rank
 {
 	struct columns columns = columns_of(ranking, annotation);
 	struct output *out = doc->out;
-	struct pairs shown = { 0 };
+	struct pairs shown = {};
 
 	vec_each(row, &annotation->rows) {
 		if (row->kind == ROW_INSTRUCTION)

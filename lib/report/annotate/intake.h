@@ -12,7 +12,7 @@
 struct intake {
 	struct selection *selection; /* records whose labels it rejects are dropped */
 	struct symbolize_options options;
-	/* If not NULL, it receives the modules of the frames that are cut off. */
+	/* If not null, it receives the modules of the frames that are cut off. */
 	struct strings *caller_modules;
 
 	struct sink sink;

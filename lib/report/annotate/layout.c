@@ -31,7 +31,7 @@ struct str row_place(const struct row *row, char *text)
 
 struct columns columns_of(const struct ranking *ranking, const struct annotation *annotation)
 {
-	struct columns columns = { 0 };
+	struct columns columns = {};
 	count_t most = 0;
 	char text[NUMBER_MAX];
 

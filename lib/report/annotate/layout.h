@@ -51,7 +51,7 @@ extern const struct layout_ops layout_text, layout_tsv, layout_html;
 struct columns {
 	size_t samples, runs, place;
 	unsigned decimals;	   /* of the samples */
-	const struct row *hottest; /* NULL if none has any heat */
+	const struct row *hottest; /* Null if none has any heat */
 };
 
 struct columns columns_of(const struct ranking *ranking, const struct annotation *annotation);

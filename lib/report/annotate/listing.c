@@ -29,7 +29,7 @@ struct listing {
 int annotate_counts(struct annotate_input *input, const struct annotate_options *options,
 		    struct output *out, struct error *err)
 {
-	struct exec_counts counts = { 0 };
+	struct exec_counts counts = {};
 	int rc = exec_counts_gather(&counts, input, options, !options->min_count, err);
 
 	vec_each(item, &counts.list) {
@@ -96,7 +96,7 @@ static void add_to_margin(struct output *margin, count_t count)
 static void print_margin(struct listing *listing, const struct counted_line *line)
 {
 	struct output *margin = &listing->margin;
-	const struct exec_count *last = NULL, *end = line->one_copy ? line->end : line->first;
+	const struct exec_count *last = nullptr, *end = line->one_copy ? line->end : line->first;
 	bool is_of_a_block = false;
 
 	margin->buffer.n = 0;
@@ -203,7 +203,7 @@ int annotate_listing(struct annotate_input *input, const struct annotate_options
 		     struct output *out, struct error *err)
 {
 	struct listing listing = { .options = options, .out = out };
-	struct exec_counts counts = { 0 };
+	struct exec_counts counts = {};
 	int rc = exec_counts_gather(&counts, input, options, true, err);
 	size_t files = 0;
 

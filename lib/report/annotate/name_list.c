@@ -5,7 +5,7 @@
 
 int name_list_read(struct strings *names, const char *path, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	struct str line;
 	int rc = input_open(&in, path, err);
 

@@ -56,7 +56,7 @@ static void describe(struct body *body, struct body_range *range, const struct i
 {
 	const struct symtab *tab = &body->module->binary->symtab;
 	const struct symbol *target =
-		insn->has_target ? symtab_function_at(tab, insn->target) : NULL;
+		insn->has_target ? symtab_function_at(tab, insn->target) : nullptr;
 
 	range->end = range->address + insn->size;
 	range->text = arena_copy(&body->arena, insn->text);

@@ -3,7 +3,7 @@
 #define PROF_REPORT_ANNOTATE_RANGES_H
 #include "report/annotate/body.h"
 
-/* The ranges of body->symbol and its cold parts. One of @lines and @dis may be NULL. */
+/* The ranges of body->symbol and its cold parts. One of @lines and @dis may be null. */
 void body_add_code(struct body *body, struct lines *lines, struct disassembly *dis);
 
 /* These two return the innermost location, which is added if it is new. */

@@ -74,11 +74,11 @@ void annotation_shorten_names(struct annotation *annotation)
 {
 	const struct annotate_options *options = annotation->options;
 	bool is_tsv = options->format == ANNOTATE_TSV;
-	struct output scratch[2] = { 0 };
+	struct output scratch[2] = {};
 
 	vec_each(row, &annotation->rows) {
 		struct str text = row->text, named = row->range ? row->range->named : STR("");
-		const char *at = named.len ? memmem(text.p, text.len, named.p, named.len) : NULL;
+		const char *at = named.len ? memmem(text.p, text.len, named.p, named.len) : nullptr;
 
 		if (is_tsv ? row->metrics.samples || row->metrics.run_kind
 			   : row->kind == ROW_INLINED || row->kind == ROW_LINE_HEADING)

@@ -30,7 +30,7 @@ static void split_lines(struct source *source, struct str text)
 static int decode_source(struct sources *sources, struct source *source, const char *path,
 			 struct str bytes, struct error *err)
 {
-	struct input in = { 0 };
+	struct input in = {};
 	int rc = input_open_memory(&in, path, bytes, err);
 
 	if (!rc)
@@ -54,7 +54,7 @@ static int read_source(struct sources *sources, struct source *source, const cha
 		return error_errno(err, path, EFBIG);
 	}
 
-	char *bytes = mem_resize(NULL, (size_t)status.st_size, 1);
+	char *bytes = mem_resize(nullptr, (size_t)status.st_size, 1);
 	ssize_t size = read(fd, bytes, (size_t)status.st_size);
 	int rc = size < 0 ? error_errno(err, path, errno)
 			  : decode_source(sources, source, path, str_between(bytes, bytes + size),
@@ -72,11 +72,11 @@ static bool try_path(struct sources *sources, struct source *source, struct str 
 {
 	bool slash = directory.len && name.len && name.p[0] != '/';
 	char *path = mem_printf("%.*s%s%.*s", STR_FMT(directory), slash ? "/" : "", STR_FMT(name));
-	struct error err = { 0 };
+	struct error err = {};
 	bool found = !read_source(sources, source, path, &err);
 
 	if (found)
-		source->missing = NULL;
+		source->missing = nullptr;
 	else if (!source->missing && err.code != ENOENT && err.code != ENOTDIR)
 		source->missing =
 			escape(&sources->arena, arena_copy(&sources->arena, str_of(err.text))).p;

@@ -13,7 +13,7 @@ struct substitution {
 struct source {
 	struct str name;     /* escaped, as a stream has it */
 	struct str path;     /* escaped: where it was compiled */
-	const char *missing; /* why it could not be read, or NULL */
+	const char *missing; /* why it could not be read, or null */
 	time_t modified;
 	bool stale;	   /* for the caller to set: it is newer than its binary */
 	uint64_t expected; /* the highest line number that has code */
@@ -37,7 +37,7 @@ struct str source_path(struct str root, struct str name, struct output *scratch)
 
 /*
  * The file at source_path(), read once, and alive as long as @sources. @root and @name are escaped.
- * @binary, if not NULL, is the path of its program.
+ * @binary, if not null, is the path of its program.
  */
 struct source *sources_get(struct sources *sources, struct str root, struct str name,
 			   const char *binary);

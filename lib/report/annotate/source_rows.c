@@ -219,7 +219,7 @@ static uint32_t indent_of(struct str text)
 
 void annotation_align_inlined(struct annotation *annotation)
 {
-	uint32_t *least = mem_resize(NULL, annotation->body.scopes.n, sizeof(*least)), outer = 0;
+	uint32_t *least = mem_resize(nullptr, annotation->body.scopes.n, sizeof(*least)), outer = 0;
 
 	memset(least, 0xff, annotation->body.scopes.n * sizeof(*least));
 	vec_each(row, &annotation->rows) {

@@ -15,7 +15,7 @@ enum {
 	LEAST_TEXT = 40,
 };
 
-static const char *const heat_styles[HEAT_LEVELS + 1] = { NULL, "32", "33", "31", "1;31" };
+static const char *const heat_styles[HEAT_LEVELS + 1] = { nullptr, "32", "33", "31", "1;31" };
 
 struct row_printer {
 	const struct document *doc;
@@ -38,7 +38,7 @@ static void start_style(const struct document *doc, const char *style)
 
 static void end_style(const struct document *doc, const char *style)
 {
-	start_style(doc, style ? "0" : NULL);
+	start_style(doc, style ? "0" : nullptr);
 }
 
 /* Print @text in lines of at most @columns, each after @indent spaces, and empty it. */
@@ -48,14 +48,15 @@ static void print_wrapped(struct output *out, struct output *text, size_t indent
 
 	for (struct str rest = output_bytes(text); rest.len;) {
 		struct str line = text_head(rest, width);
-		const char *space = line.len < rest.len ? memrchr(line.p, ' ', line.len + 1) : NULL;
+		const char *space =
+			line.len < rest.len ? memrchr(line.p, ' ', line.len + 1) : nullptr;
 
 		if (space)
 			line = str_between(line.p, space);
 		output_repeat(out, ' ', indent);
 		output_str(out, line);
 		output_char(out, '\n');
-		rest = str_from(rest, line.len + (space != NULL));
+		rest = str_from(rest, line.len + (space != nullptr));
 	}
 	text->buffer.n = 0;
 }
@@ -269,7 +270,7 @@ static void text_function(const struct document *doc, const struct ranking *rank
 
 static void text_ranking(const struct document *doc, const struct ranking *ranking)
 {
-	struct output text = { 0 };
+	struct output text = {};
 
 	if (ranking > doc->rankings.v)
 		output_char(doc->out, '\n');

@@ -58,7 +58,7 @@ struct edge_growth {
 /* An array of @n times NO_ID. The caller frees it. */
 static uint32_t *no_ids(size_t n)
 {
-	return memset(mem_resize(NULL, n, sizeof(uint32_t)), 0xff, n * sizeof(uint32_t));
+	return memset(mem_resize(nullptr, n, sizeof(uint32_t)), 0xff, n * sizeof(uint32_t));
 }
 
 /* Add the time through each edge of @side, counting the old as negative. */
@@ -103,7 +103,7 @@ static uint32_t *main_callers(const struct diff *diff, const struct diff_table *
 {
 	uint32_t *callers = no_ids(diff->matches.n);
 	double *greatest = mem_zero(diff->matches.n, sizeof(*greatest));
-	struct edge_growth all = { 0 };
+	struct edge_growth all = {};
 
 	for (enum side side = OLD; side < SIDES; side++)
 		add_edges(&all, diff, table, side);

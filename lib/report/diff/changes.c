@@ -9,7 +9,7 @@
 struct diff_side {
 	struct call_graph graph;
 	const struct measure *measure;
-	const struct measure_series *series; /* NULL for a single run */
+	const struct measure_series *series; /* Null for a single run */
 	size_t runs;
 	double scale; /* converts the measure's unit to the table's; at most 1 */
 };
@@ -18,7 +18,7 @@ struct diff_side {
 struct observation {
 	amount_t amount; /* in all runs together */
 	double period;
-	const struct series *series; /* may be NULL */
+	const struct series *series; /* may be null */
 };
 
 /*
@@ -112,7 +112,7 @@ static struct delta compare_times(const struct diff *diff, const struct diff_sid
 static void add_row(struct diff *diff, const struct diff_side *sides, struct diff_table *table,
 		    struct match nodes)
 {
-	struct observation self[SIDES] = { 0 }, total[SIDES] = { 0 };
+	struct observation self[SIDES] = {}, total[SIDES] = {};
 	struct diff_row row = { .figures[FIGURE_CALLS].is_real = true };
 	count_t *calls = row.figures[FIGURE_CALLS].value;
 	bool is_empty = true, is_shown = false, is_excluded = false;
@@ -218,7 +218,7 @@ static void add_table(struct diff *diff, struct diff_side *sides, const struct m
 		const struct measure *measure = table.measures[side];
 		const struct measure_series *series =
 			sides[side].runs > 1 ? runs_series(diff->options.runs[side], measure)
-					     : NULL;
+					     : nullptr;
 
 		/* Events such as context switches vary widely, so prefer to judge by time. */
 		if (series && (measures_time(table.unit) || diff->profiles[side].measures.n == 1))
@@ -229,7 +229,7 @@ static void add_table(struct diff *diff, struct diff_side *sides, const struct m
 		call_graph_propagate(&sides[side].graph, measure);
 		sums[side] = (struct observation){ measure->sum,
 						   mean_period(measure->sum, measure->samples),
-						   series ? &series->sum : NULL };
+						   series ? &series->sum : nullptr };
 	}
 	table.sum = compare_times(diff, sides, sums, false);
 	table.knows_noise = knows_samples(sides) || diff_has_repeats(diff);
@@ -251,7 +251,7 @@ static void add_table(struct diff *diff, struct diff_side *sides, const struct m
 /* The measure of @profile that has the unit @name, or else one that can be compared with it. */
 static const struct measure *measure_like(const struct profile *profile, struct str name)
 {
-	const struct measure *found = NULL;
+	const struct measure *found = nullptr;
 
 	vec_each(measure, &profile->measures) {
 		if (str_eq(measure->unit.name, name))
@@ -262,19 +262,19 @@ static const struct measure *measure_like(const struct profile *profile, struct 
 	return found;
 }
 
-/* The measure of @other to compare with @measure, which belongs to @own. NULL if there is none. */
+/* The measure of @other to compare with @measure, which belongs to @own. Null if there is none. */
 static const struct measure *counterpart(const struct measure *measure, const struct profile *own,
 					 const struct profile *other)
 {
 	const struct measure *found = measure_like(other, measure->unit.name);
 
 	if (found)
-		return measure_like(own, found->unit.name) == measure ? found : NULL;
+		return measure_like(own, found->unit.name) == measure ? found : nullptr;
 	/* An empty profile has no unit of its own, so it can be compared with any. */
 	if (own->measures.n == 1 && other->measures.n == 1 &&
 	    (!measure->sum || !other->measures.v->sum))
 		return other->measures.v;
-	return NULL;
+	return nullptr;
 }
 
 static int add_tables(struct diff *diff, struct diff_side *sides, struct error *err)
@@ -307,7 +307,7 @@ static int add_tables(struct diff *diff, struct diff_side *sides, struct error *
 int diff_init(struct diff *diff, const struct profile profiles[static SIDES],
 	      const struct diff_options *options, struct error *err)
 {
-	struct diff_side sides[SIDES] = { 0 };
+	struct diff_side sides[SIDES] = {};
 
 	*diff = (struct diff){ .options = *options, .profiles = profiles };
 	diff->matches.v = match_nodes(profiles, &diff->matches.n);

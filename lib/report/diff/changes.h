@@ -15,7 +15,7 @@ enum figure {
 struct diff_options {
 	enum figure order;
 	bool shares; /* times are percentages of their profile */
-	/* The runs that each side's profile adds up. NULL, or empty, for a single run. */
+	/* The runs that each side's profile adds up. Null, or empty, for a single run. */
 	const struct diff_runs *runs[SIDES];
 };
 

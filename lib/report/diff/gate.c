@@ -18,7 +18,7 @@ static double growth(const struct diff *diff, const struct diff_table *table,
 static const struct diff_row *worst_row(const struct diff *diff, const struct diff_table *table,
 					enum figure figure, double limit)
 {
-	const struct diff_row *worst = NULL;
+	const struct diff_row *worst = nullptr;
 
 	vec_each(row, &table->rows) {
 		if (growth(diff, table, &row->figures[figure]) > limit) {
@@ -157,7 +157,7 @@ int diff_regressed(const struct diff *diff, double percent, struct error *err)
 	if (check_selection(diff, err) < 0 || check_units(diff, err) < 0)
 		return -1;
 	vec_each(table, &diff->tables) {
-		struct output text = { 0 };
+		struct output text = {};
 
 		if (!table->knows_noise) {
 			error_warn(err,

@@ -53,7 +53,7 @@ static void print_change(struct diff_view *view, const struct display *display,
 
 static void print_verdict(struct diff_view *view, double limit, struct output *out)
 {
-	struct output cause = { 0 };
+	struct output cause = {};
 
 	if (!view->table->knows_noise)
 		output_str(out, STR("**Not judged:** the number of samples is unknown.\n\n"));

@@ -10,7 +10,7 @@ struct diff_layout {
 	size_t columns; /* the width of a line; 0 for no limit */
 	bool tsv, markdown;
 	bool color;
-	const double *fail_above; /* the gate's limit, for the verdict in Markdown; or NULL */
+	const double *fail_above; /* the gate's limit, for the verdict in Markdown; or null */
 };
 
 void diff_print(const struct diff *diff, const struct diff_layout *layout, struct output *out);

@@ -119,7 +119,7 @@ const struct measure_series *runs_series(const struct diff_runs *runs,
 		if (str_eq(series->unit, measure->unit.name))
 			return series;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static int by_value(const void *a, const void *b)
@@ -129,7 +129,8 @@ static int by_value(const void *a, const void *b)
 
 static double median_of(const double *values, size_t n)
 {
-	double *sorted = memcpy(mem_resize(NULL, n, sizeof(*values)), values, n * sizeof(*values));
+	double *sorted =
+		memcpy(mem_resize(nullptr, n, sizeof(*values)), values, n * sizeof(*values));
 
 	qsort(sorted, n, sizeof(*sorted), by_value);
 

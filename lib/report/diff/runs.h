@@ -43,7 +43,7 @@ struct diff_runs {
 
 /* Call this after each run is added to @profile, which is not finished yet. */
 void runs_add(struct diff_runs *runs, const struct profile *profile, const char *path);
-/* The figures of @measure. They cover all runs, and all nodes. NULL if it has none. */
+/* The figures of @measure. They cover all runs, and all nodes. Null if it has none. */
 const struct measure_series *runs_series(const struct diff_runs *runs,
 					 const struct measure *measure);
 /*

@@ -106,7 +106,7 @@ static void print_heading(const struct text_table *text)
 		{ "old", "new", "self", "", "total", "calls", "" },
 		{ "self", "self", "change", "of old", "change", "change", "module" },
 	};
-	struct output line = { 0 };
+	struct output line = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		for (enum diff_column column = COLUMN_OLD; column < COLUMNS; column++) {

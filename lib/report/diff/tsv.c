@@ -4,7 +4,7 @@
 static void print_figure(const struct diff_row *row, enum figure figure, struct output *out)
 {
 	const struct delta *delta = &row->figures[figure];
-	__typeof__(field_count) *field = figure == FIGURE_CALLS ? field_count : field_amount;
+	typeof(field_count) *field = figure == FIGURE_CALLS ? field_count : field_amount;
 	/* A smaller change is printed as 0, and so gets no sign. */
 	u128 least = figure == FIGURE_CALLS ? 1 : AMOUNT_ONE / COUNT_ONE / 2;
 

@@ -61,7 +61,7 @@ void diff_view_free(struct diff_view *view)
 	output_free(&view->cell);
 }
 
-/* Empty the cell, and start it with the sign of @delta unless that is NULL. */
+/* Empty the cell, and start it with the sign of @delta unless that is null. */
 static struct output *start_cell(struct diff_view *view, const struct delta *delta)
 {
 	view->cell.buffer.n = 0;
@@ -72,7 +72,7 @@ static struct output *start_cell(struct diff_view *view, const struct delta *del
 
 struct str time_cell(struct diff_view *view, const struct display *display, amount_t amount)
 {
-	column_amount(start_cell(view, NULL), display, amount, 0);
+	column_amount(start_cell(view, nullptr), display, amount, 0);
 	return output_bytes(&view->cell);
 }
 
@@ -104,7 +104,7 @@ struct str calls_cell(struct diff_view *view, const struct delta *delta)
 
 struct str runs_cell(struct diff_view *view)
 {
-	output_printf(start_cell(view, NULL), "Means of %zu old and %zu new runs.",
+	output_printf(start_cell(view, nullptr), "Means of %zu old and %zu new runs.",
 		      view->diff->runs[OLD], view->diff->runs[NEW]);
 	return output_bytes(&view->cell);
 }

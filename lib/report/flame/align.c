@@ -14,7 +14,7 @@ struct aligner {
 static void find_namesakes(struct aligner *aligner)
 {
 	const struct flame_tree *tree = aligner->tree;
-	struct strings names[SIDES] = { 0 };
+	struct strings names[SIDES] = {};
 
 	for (enum side side = OLD; side < SIDES; side++) {
 		bool *has_path = mem_zero(aligner->n, sizeof(*has_path));
@@ -81,7 +81,7 @@ void flame_align_builds(struct flame_tree *tree, const struct error *err)
 	};
 
 	find_namesakes(&aligner);
-	tree->paths = (__typeof__(tree->paths)){ 0 };
+	tree->paths = (typeof(tree->paths)){};
 	pairs_free(&tree->path_index);
 	flame_path_add(tree, aligner.old);
 	/* First the paths that have only real calls, for the inlined ones to be matched with. */

@@ -4,7 +4,6 @@
 
 extern const char flame_style[];
 extern const char flame_controls[];
-/* In parts, of which the last is NULL. */
-extern const char *const flame_script[];
+extern const char flame_script[];
 
 #endif

@@ -19,7 +19,7 @@ struct flame_label flame_label_of(const struct flame_tree *tree, uint32_t id,
 void flame_print_names(const struct flame_tree *tree, const struct flame_layout *layout,
 		       struct output *out)
 {
-	struct output scratch = { 0 };
+	struct output scratch = {};
 
 	output_str(out, STR("<metadata id=\"names\">"));
 	vec_each(id, &layout->names.ids) {

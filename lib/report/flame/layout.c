@@ -16,7 +16,7 @@ static int by_text(const void *left, const void *right, void *names)
 
 static struct name_order sort_names(const struct strings *names)
 {
-	struct name_order order = { 0 };
+	struct name_order order = {};
 
 	for (uint32_t id = 0; id < names->keys.n; id++)
 		vec_add(&order.ids, id);
@@ -44,11 +44,11 @@ static void order_paths(struct flame_layout *layout, const struct flame_tree *tr
 {
 	const struct flame_path *paths = tree->paths.v;
 	size_t n = tree->paths.n;
-	struct keyed *sorted = mem_resize(NULL, n, sizeof(*sorted));
+	struct keyed *sorted = mem_resize(nullptr, n, sizeof(*sorted));
 	/* The root is nobody's callee, so 0 ends these lists. */
 	uint32_t *last_callee = mem_zero(n, sizeof(*last_callee));
 	uint32_t *previous_sibling = mem_zero(n, sizeof(*previous_sibling));
-	VEC(struct flame_step) pending = { 0 };
+	VEC(struct flame_step) pending = {};
 	const struct name_order *origins = &layout->origins;
 
 	for (size_t id = 1; id < n; id++) {
@@ -69,7 +69,7 @@ static void order_paths(struct flame_layout *layout, const struct flame_tree *tr
 		previous_sibling[id] = last_callee[paths[id].parent];
 		last_callee[paths[id].parent] = id;
 	}
-	vec_add(&pending, (struct flame_step){ 0 });
+	vec_add(&pending, (struct flame_step){});
 	while (pending.n) {
 		struct flame_step step = pending.v[--pending.n];
 
@@ -87,7 +87,7 @@ static void order_paths(struct flame_layout *layout, const struct flame_tree *tr
 static void place_boxes(struct flame_layout *layout, const struct flame_tree *tree,
 			double min_percent)
 {
-	VEC(amount_t) next_start = { 0 }; /* by depth */
+	VEC(amount_t) next_start = {}; /* by depth */
 
 	for (uint32_t i = 0; i < layout->steps.n; i++) {
 		struct flame_step step = layout->steps.v[i];

@@ -243,7 +243,7 @@ static void print_key(struct output *out, uint32_t color, const char *meaning)
 
 static void print_legend(const struct painter *painter)
 {
-	bool drawn[FLAME_KINDS] = { 0 };
+	bool drawn[FLAME_KINDS] = {};
 
 	if (painter->tree->compared) {
 		print_key(painter->out, GREW, "more");
@@ -368,8 +368,7 @@ void flame_svg(const struct flame_tree *tree, const struct flame_options *option
 	flame_print_names(tree, &painter.layout, out);
 	flame_print_tree(tree, &painter.layout, out);
 	output_str(out, STR("<script><![CDATA[\n"));
-	for (const char *const *part = flame_script; *part; part++)
-		output_str(out, str_of(*part));
+	output_str(out, str_of(flame_script));
 	output_str(out, STR("]]></script>\n</svg>\n"));
 	flame_layout_free(&painter.layout);
 	output_free(&painter.scratch[0]);

@@ -4,7 +4,7 @@
 #include "report/flame/layout.h"
 
 struct flame_options {
-	const char *title; /* NULL for one that names the program */
+	const char *title; /* Null for one that names the program */
 	struct flame_layout_options layout;
 	bool icicle;	 /* the root is at the top */
 	bool shares;	 /* a comparison is of shares, not of times */

@@ -95,7 +95,7 @@ static uint32_t name_frame(struct flame_tree *tree, const struct frame *frame)
 static struct str library_stem(struct str module)
 {
 	struct str name = str_basename(module);
-	const char *suffix = name.len ? memmem(name.p, name.len, ".so", strlen(".so")) : NULL;
+	const char *suffix = name.len ? memmem(name.p, name.len, ".so", strlen(".so")) : nullptr;
 
 	return suffix && !module_is_program(module) ? str_between(name.p, suffix) : STR("");
 }

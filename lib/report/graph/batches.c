@@ -16,7 +16,7 @@ struct printing {
 	struct output *out;
 	VEC(size_t) starts; /* the first entry of each batch, and the end */
 	struct print_worker {
-		_Alignas(64) struct output text;
+		alignas(64) struct output text;
 		struct graph_arcs arcs;
 	} workers[WORKERS];
 	pthread_mutex_t lock;

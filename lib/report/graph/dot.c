@@ -187,9 +187,9 @@ static void print_detour(struct drawing *drawing, uint32_t callee, struct graph_
 static size_t print_edges(struct drawing *drawing, size_t more)
 {
 	const struct graph_view *view = drawing->view;
-	VEC(struct drawn_edge) edges = { 0 };
-	VEC(struct keyed) order = { 0 };
-	struct graph_arcs arcs = { 0 };
+	VEC(struct drawn_edge) edges = {};
+	VEC(struct keyed) order = {};
+	struct graph_arcs arcs = {};
 	size_t left_out = 0;
 
 	for (uint32_t callee = 0; callee < view->entries.n; callee++) {

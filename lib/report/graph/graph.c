@@ -17,7 +17,7 @@ void graph_report(const struct profile *profile, const struct graph_options *opt
 		  struct output *out, const struct error *err)
 {
 	const struct measure *only =
-		options->layout == GRAPH_DOT ? profile_default_measure(profile) : NULL;
+		options->layout == GRAPH_DOT ? profile_default_measure(profile) : nullptr;
 	struct call_graph graph;
 
 	if (only && profile->measures.n > 1)

@@ -18,11 +18,11 @@ struct graph_options {
 	bool by_self;		      /* order the entries by self time, not total time */
 	size_t columns;		      /* the width that the plain layout fits; 0 for any */
 	size_t index_width;	      /* of the index in gprof's layout; 0 for 80 */
-	const double *caller_weights; /* see call_graph_weigh(); may be NULL */
+	const double *caller_weights; /* see call_graph_weigh(); may be null */
 
 	/*
 	 * Which functions to show, among the nodes that are not hidden. None of these changes a
-	 * figure or an index number. The first two go by node, and may be NULL.
+	 * figure or an index number. The first two go by node, and may be null.
 	 */
 	const bool *focus; /* these, their callers and their callees */
 	const bool *from;  /* these and their callees */

@@ -25,7 +25,7 @@ static size_t print_cell(const struct graph_view *view, const struct index_layou
 	const struct graph_entry *cited = &view->entries.v[entry];
 	char number[NUMBER_MAX], cycle[NUMBER_MAX], *end = put_decimal(number + 1, entry + 1);
 	struct str name = cited->name;
-	struct output scratch = { 0 };
+	struct output scratch = {};
 	bool bsd = layout->bsd;
 
 	number[0] = cited->shown ? '[' : '(';
@@ -81,7 +81,7 @@ void graph_print_index(const struct graph_view *view, const struct graph_options
 		       struct output *out)
 {
 	struct index_layout layout = layout_of(view, options);
-	VEC(uint32_t) listed = { 0 };
+	VEC(uint32_t) listed = {};
 
 	for (size_t i = 0; i < view->profile->nodes.n; i++) {
 		const struct graph_entry *entry = &view->entries.v[view->by_name[i]];

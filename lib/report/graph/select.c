@@ -89,8 +89,8 @@ static amount_t weight_of(const struct graph_view *view, size_t entry, struct gr
 
 static void hide_light(struct graph_view *view, const struct graph_options *options)
 {
-	VEC(struct keyed) order = { 0 };
-	struct graph_arcs arcs = { 0 };
+	VEC(struct keyed) order = {};
+	struct graph_arcs arcs = {};
 	amount_t sum = view->measure->sum;
 
 	for (size_t i = 0; i < view->entries.n; i++) {

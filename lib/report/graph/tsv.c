@@ -22,7 +22,7 @@ static void print_row(const struct graph_view *view, const struct graph_entry *f
 void graph_print_tsv(const struct graph_view *view, struct output *out)
 {
 	bool first_measure = view->measure == view->profile->measures.v;
-	struct graph_arcs arcs = { 0 };
+	struct graph_arcs arcs = {};
 
 	if (first_measure)
 		output_str(out, STR("caller\tcallee\tcalls\tself\tchildren\tunit\t"

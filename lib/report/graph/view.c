@@ -100,8 +100,8 @@ struct graph_figures graph_figures(const struct graph_view *view, const struct g
 static void rank_entries(struct graph_view *view, enum row_order by)
 {
 	size_t n = view->entries.n;
-	struct keyed *order = mem_resize(NULL, n, sizeof(*order));
-	uint64_t *totals = mem_resize(NULL, n, sizeof(*totals));
+	struct keyed *order = mem_resize(nullptr, n, sizeof(*order));
+	uint64_t *totals = mem_resize(nullptr, n, sizeof(*totals));
 	struct graph_entry *listed = view->entries.v;
 
 	for (size_t i = 0; i < n; i++) {
@@ -117,7 +117,7 @@ static void rank_entries(struct graph_view *view, enum row_order by)
 	for (size_t i = 0; i < n; i++)
 		order[i].key = totals[order[i].item];
 	sort_keyed(order, n);
-	view->entries.v = mem_resize(NULL, view->entries.cap = n, sizeof(*listed));
+	view->entries.v = mem_resize(nullptr, view->entries.cap = n, sizeof(*listed));
 	for (uint32_t i = 0; i < n; i++) {
 		const struct graph_entry *entry = &listed[order[i].item];
 
@@ -166,7 +166,7 @@ static void index_side(struct graph_view *view, enum graph_side side)
 	struct graph_index *index = &view->sides[side];
 	uint32_t *first = index->first = mem_zero(view->entries.n + 2, sizeof(*first));
 
-	index->links = mem_resize(NULL, n, sizeof(*index->links));
+	index->links = mem_resize(nullptr, n, sizeof(*index->links));
 	for (uint32_t id = 0; id < n; id++)
 		first[entry_at(view, &edges[id], !side) + 2] += is_present(view, id);
 	for (size_t i = 2; i < view->entries.n + 2; i++)
@@ -222,8 +222,8 @@ void graph_view_init(struct graph_view *view, const struct call_graph *graph,
 		.graph = graph,
 		.cycle_graph = graph,
 		.measure = measure,
-		.entry_of = mem_resize(NULL, n, sizeof(*view->entry_of)),
-		.by_name = mem_resize(NULL, n, sizeof(*view->by_name)),
+		.entry_of = mem_resize(nullptr, n, sizeof(*view->entry_of)),
+		.by_name = mem_resize(nullptr, n, sizeof(*view->by_name)),
 	};
 	find_inlined(view);
 	if (measure->has_stacks || measure->edge_costs.n) {

@@ -52,7 +52,7 @@ struct graph_view {
 		uint32_t *first;
 		struct graph_link *links;
 	} sides[2];
-	amount_t *inlined; /* by component: its time in inlined code. NULL if there is none. */
+	amount_t *inlined; /* by component: its time in inlined code. Null if there is none. */
 	struct arena arena;
 };
 

@@ -82,7 +82,7 @@ static void print_fitted(struct output *out, struct str text, size_t width, bool
 
 static void print_name(struct output *out, const struct bar *bar, size_t width, struct str mark)
 {
-	struct output scratch = { 0 };
+	struct output scratch = {};
 	struct str name = bar->name;
 
 	if (bar->and_others)
@@ -148,8 +148,8 @@ static void print_figures(const struct bar_style *style, const struct bar *bar, 
 void bars_print(const struct bar_style *style, const struct bar_table *table)
 {
 	struct bar_widths layout = layout_of(style, table);
-	struct output *out = style->out, scratch = { 0 };
-	struct clashes clashes = { 0 };
+	struct output *out = style->out, scratch = {};
+	struct clashes clashes = {};
 
 	vec_each(bar, &table->bars)
 		clashes_add(&clashes, fitted_texts(bar, layout.name, &scratch));

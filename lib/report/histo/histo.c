@@ -91,11 +91,11 @@ static void print_ticks(const struct histo *report)
 	bar_add(&all, &report->user);
 	bar_add(&all, &report->idle);
 	output_char(report->style.out, '\n');
-	print_ticks_line(report, "System process ticks:", &report->system, NULL);
+	print_ticks_line(report, "System process ticks:", &report->system, nullptr);
 	print_ticks_line(report, "User process ticks:", &report->user, "Details of system process");
 	print_ticks_line(report, "Idle time ticks:", &report->idle, "samples, aggregated and");
-	print_ticks_line(report, "", NULL, "per process, are below.");
-	print_ticks_line(report, "Total ticks:", &all, NULL);
+	print_ticks_line(report, "", nullptr, "per process, are below.");
+	print_ticks_line(report, "Total ticks:", &all, nullptr);
 }
 
 /* Whether rows need their module beside them, and each module a table of its own. */
@@ -108,7 +108,7 @@ static bool tells_modules_apart(const struct histo *report)
 static void print_overall(const struct histo *report)
 {
 	bool placed = tells_modules_apart(report);
-	struct output remark = { 0 };
+	struct output remark = {};
 	struct bar_style in_remark = report->style;
 	struct table_builder builder = { .table.sum = report->system };
 
@@ -145,7 +145,7 @@ static struct str cut_off_text(struct histo *report)
 
 static void print_modules(struct histo *report)
 {
-	struct bar hidden = { 0 };
+	struct bar hidden = {};
 
 	vec_each(each, &report->modules) {
 		const struct histo_module *module = *each;

@@ -1,5 +1,7 @@
 #include "report/histo/restream.h"
 
+#include <stdckdint.h>
+
 #include "stream/record.h"
 
 enum {
@@ -23,7 +25,7 @@ static void add_range(struct ranges *ranges, struct histogram hist)
 	struct histogram range = { .module = hist.module, .low = first * width, .unit = hist.unit };
 
 	if (hist.low < hist.high && last - first < LONGEST_KEPT &&
-	    !__builtin_mul_overflow(last + 1, width, &range.high))
+	    !ckd_mul(&range.high, last + 1, width))
 		vec_add(&ranges->list, range);
 }
 

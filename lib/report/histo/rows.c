@@ -6,7 +6,7 @@
 
 static void name_modules(struct histo_rows *rows, const struct profile *profile)
 {
-	struct clashes bases = { 0 };
+	struct clashes bases = {};
 
 	vec_each(path, &profile->modules.keys)
 		clashes_add(&bases, str_basename(*path));
@@ -92,9 +92,9 @@ static void sort_rows(struct histo_rows *rows, const struct profile *profile,
 void histo_rows_init(struct histo_rows *rows, const struct profile *profile,
 		     const struct measure *measure, const struct histo_options *options)
 {
-	struct hottest *hottest = options->map ? find_hottest(profile, measure) : NULL;
+	struct hottest *hottest = options->map ? find_hottest(profile, measure) : nullptr;
 
-	*rows = (struct histo_rows){ 0 };
+	*rows = (struct histo_rows){};
 	name_modules(rows, profile);
 	for (size_t id = 0; id < measure->costs.n; id++) {
 		const struct cost *cost = &measure->costs.v[id];

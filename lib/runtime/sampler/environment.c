@@ -12,7 +12,7 @@
 #define VARIABLES 4
 
 /* The linker's name for the ELF header of this library, or of the recorder. */
-extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+[[gnu::visibility("hidden")]] extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
 
 /* An item that a variable's list must have. */
 struct addition {
@@ -25,12 +25,12 @@ static const char *value_if_named(const char *entry, const char *name)
 {
 	size_t length = strlen(name);
 
-	return !strncmp(entry, name, length) && entry[length] == '=' ? entry + length + 1 : NULL;
+	return !strncmp(entry, name, length) && entry[length] == '=' ? entry + length + 1 : nullptr;
 }
 
 const char *environment_value(char *const *environment, const char *name)
 {
-	const char *value = NULL;
+	const char *value = nullptr;
 
 	for (; !value && environment && *environment; environment++)
 		value = value_if_named(*environment, name);
@@ -74,7 +74,7 @@ size_t environment_room(char *const *environment, const char *setting)
 	return count_entries(environment) + VARIABLES + 1 + bytes / sizeof(char *);
 }
 
-/* Where @list has the item of @addition, or NULL. */
+/* Where @list has the item of @addition, or null. */
 static const char *find_item(const char *list, const struct addition *addition)
 {
 	while (*list) {
@@ -84,7 +84,7 @@ static const char *find_item(const char *list, const struct addition *addition)
 			return list;
 		list += length + (list[length] != '\0');
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Begin a new value of the variable @name at @text. Returns where the value goes. */
@@ -93,7 +93,7 @@ static char *begin_variable(char **environment, const char *name, char *text)
 	while (*environment && !value_if_named(*environment, name))
 		environment++;
 	if (!*environment)
-		environment[1] = NULL;
+		environment[1] = nullptr;
 	*environment = text;
 	return stpcpy(stpcpy(text, name), "=");
 }
@@ -102,9 +102,9 @@ static char *begin_variable(char **environment, const char *name, char *text)
 static char *edit_list(char **environment, const struct addition *addition, bool wanted, char *text)
 {
 	const char *old = environment_value(environment, addition->name);
-	const char *found = old ? find_item(old, addition) : NULL;
+	const char *found = old ? find_item(old, addition) : nullptr;
 
-	if (wanted == (found != NULL))
+	if (wanted == (found != nullptr))
 		return text;
 	text = begin_variable(environment, addition->name, text);
 	if (found)
@@ -124,7 +124,7 @@ void environment_build(char **room, char *const *environment, const char *settin
 
 	for (size_t i = 0; i < n; i++)
 		room[i] = environment[i];
-	room[n] = NULL;
+	room[n] = nullptr;
 	for (size_t i = 0; i < (preload ? n_additions : 1); i++)
 		text = edit_list(room, &additions[i], preload, text);
 	/* A value that is there already may be that of a prof-record within this one. */

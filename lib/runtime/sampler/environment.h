@@ -5,7 +5,6 @@
  */
 #ifndef PROF_RUNTIME_ENVIRONMENT_H
 #define PROF_RUNTIME_ENVIRONMENT_H
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Its value is NAME:PATH:LIBRARY: the session's memfd, its link in /proc, and the sampler. */
@@ -13,14 +12,14 @@
 
 #pragma GCC visibility push(hidden)
 
-/* The value of the variable @name in @environment, or NULL. */
+/* The value of the variable @name in @environment, or null. */
 const char *environment_value(char *const *environment, const char *name);
 
 /* How many pointers' worth of room environment_build() needs. @setting is the variable's value. */
 size_t environment_room(char *const *environment, const char *setting);
 
 /*
- * Make @room a copy of @environment, which may be NULL, with what the sampler needs added. If not
+ * Make @room a copy of @environment, which may be null, with what the sampler needs added. If not
  * @preload, the sampler is taken out of LD_PRELOAD instead.
  */
 void environment_build(char **room, char *const *environment, const char *setting, bool preload);

@@ -50,7 +50,7 @@ static bool join_session(const char *setting)
 		return false;
 
 	size_t size = (size_t)lseek(fd, 0, SEEK_END);
-	struct session *session = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	struct session *session = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	close(fd);
 	if (session == MAP_FAILED)
@@ -80,19 +80,17 @@ static void after_fork(void)
 }
 
 /* Null unless the program has ThreadSanitizer. */
-void start_thread_sanitizer(void) __asm__("__tsan_init")
-	__attribute__((weak, visibility("default")));
+[[gnu::weak, gnu::visibility("default")]] void start_thread_sanitizer(void) __asm__("__tsan_init");
 
 /*
  * The library is linked to start before all others, so that their constructors are sampled too.
  * That is before `environ` is set.
  */
-__attribute__((constructor)) static void start(int argc, char **argv, char **environment)
+[[gnu::constructor]] static void start(int, char **argv, char **environment)
 {
 	static char kept[PATH_MAX + 128]; /* some programs write over their environment */
 	int saved_errno = errno;
 
-	(void)argc;
 	/* It replaces string functions with its own, which crash until it has started. */
 	if (start_thread_sanitizer)
 		start_thread_sanitizer();
@@ -106,12 +104,12 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 		new_address_space();
 		signals_init();
 		threads_init((uintptr_t)argv);
-		pthread_atfork(NULL, NULL, after_fork);
+		pthread_atfork(nullptr, nullptr, after_fork);
 	}
 	errno = saved_errno;
 }
 
-__attribute__((destructor)) static void finish(void)
+[[gnu::destructor]] static void finish(void)
 {
 	samples_flush();
 }

@@ -38,7 +38,7 @@ static uintptr_t copy_registers(struct raw_sample *sample, const mcontext_t *con
 /* Not memcpy(), which AddressSanitizer replaces with one that objects to reading whole frames. */
 static void copy_words(uint64_t *to, const uint64_t *from, size_t size)
 {
-	typedef uint64_t block __attribute__((vector_size(16), aligned(1), may_alias));
+	typedef uint64_t block [[gnu::vector_size(16), gnu::aligned(1), gnu::may_alias]];
 	size_t words = size / 8;
 
 	for (; words >= 2; words -= 2, to += 2, from += 2) {
@@ -96,7 +96,7 @@ static bool has_room(const struct ring *ring)
 	       ring->tail + RING_SIZE;
 }
 
-/* Lock a ring that has room for any sample. NULL if there is none. */
+/* Lock a ring that has room for any sample. Null if there is none. */
 static struct ring *lock_ring(void)
 {
 	for (size_t i = 0; i < process.n_rings; i++) {
@@ -109,7 +109,7 @@ static struct ring *lock_ring(void)
 			return ring;
 		ring->writer = 0;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void append_sample(struct ring *ring, uint64_t address_space, const ucontext_t *context,
@@ -155,7 +155,7 @@ static void find_ids(void)
 	thread.tid = *link ? next_id(&text) : (uint32_t)syscall(SYS_gettid);
 }
 
-/* Returns the ring that the sample went to, or NULL if it had to be dropped. */
+/* Returns the ring that the sample went to, or null if it had to be dropped. */
 static const struct ring *store_sample(uint64_t address_space, const ucontext_t *context,
 				       unsigned periods)
 {

@@ -28,9 +28,9 @@
 #define SAMPLE_SIGNAL SIGURG
 
 /* Marks a function that takes the place of the C library's. */
-#define WRAPPER __attribute__((visibility("default")))
+#define WRAPPER [[gnu::visibility("default")]]
 /* Other models call the loader at each access, which a signal handler must not do. */
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
 /* clang-format off */
 /* The C library's functions, or those of the next preloaded library. */
@@ -41,13 +41,13 @@
 /* clang-format on */
 
 struct next_functions {
-#define DECLARE(name) __typeof__(name) *name;
+#define DECLARE(name) typeof(name) *name;
 	NEXT_FUNCTIONS(DECLARE)
 #undef DECLARE
 };
 
 struct process {
-	struct session *session; /* NULL if this process is not being sampled */
+	struct session *session; /* Null if this process is not being sampled */
 	_Atomic size_t n_rings;
 	_Atomic unsigned sampling; /* how many threads may be using a ring */
 	const char *setting;	   /* the value of SESSION_VARIABLE */

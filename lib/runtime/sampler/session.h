@@ -10,7 +10,6 @@
 #define PROF_RUNTIME_SESSION_H
 #include <linux/futex.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -48,7 +47,7 @@ enum obstacle {
 
 /* `head` and `tail` count the bytes ever written and read. */
 struct ring {
-	_Alignas(64) _Atomic uint32_t writer; /* the thread that has locked it, or 0 */
+	alignas(64) _Atomic uint32_t writer; /* the thread that has locked it, or 0 */
 	_Atomic uint64_t head, tail;
 };
 
@@ -64,7 +63,7 @@ struct session {
 	_Atomic int64_t rounding_error;
 	_Atomic unsigned obstacles;
 	struct ring rings[SESSION_MAX_RINGS];
-	_Alignas(64) char data[][RING_SIZE]; /* as many as the file has room for */
+	alignas(64) char data[][RING_SIZE]; /* as many as the file has room for */
 };
 
 /*

@@ -9,7 +9,7 @@
 
 /* The kernel's set of signals is the first word of a sigset_t. */
 #define KERNEL_SET_SIZE 8
-#define SIGNAL_BIT(number) ((uint64_t)1 << ((number)-1))
+#define SIGNAL_BIT(number) ((uint64_t)1 << ((number) - 1))
 #define OUR_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
 /* The C library keeps 32 and 33 for itself. */
 #define NEVER_BLOCKED (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33))
@@ -132,7 +132,7 @@ static void take_waiting_sample(const ucontext_t *context)
 	const uint64_t set = OUR_BIT;
 	siginfo_t info;
 
-	if (syscall(SYS_rt_sigtimedwait, &set, &info, &(struct timespec){ 0 }, KERNEL_SET_SIZE) > 0)
+	if (syscall(SYS_rt_sigtimedwait, &set, &info, &(struct timespec){}, KERNEL_SET_SIZE) > 0)
 		take_if_ours(&info, context);
 }
 
@@ -146,11 +146,10 @@ static void pass_to_program(siginfo_t *info, ucontext_t *context)
 		call_program_handler(info, context);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+static void on_signal(int, siginfo_t *info, void *context)
 {
 	int saved_errno = errno;
 
-	(void)number;
 	if (!take_if_ours(info, context))
 		pass_to_program(info, context);
 	errno = saved_errno;
@@ -179,9 +178,9 @@ void signals_init(void)
 void signals_enter_thread(bool blocks_signal)
 {
 	thread.program_stack.ss_flags = SS_DISABLE;
-	syscall(SYS_sigaltstack, NULL, &thread.program_stack);
+	syscall(SYS_sigaltstack, nullptr, &thread.program_stack);
 	if (thread.program_stack.ss_flags & SS_DISABLE)
-		syscall(SYS_sigaltstack, &thread.signal_stack, NULL);
+		syscall(SYS_sigaltstack, &thread.signal_stack, nullptr);
 	thread.program_mask = change_mask(SIG_BLOCK, 0) | (blocks_signal ? OUR_BIT : 0);
 	signals_block(false);
 }
@@ -191,8 +190,9 @@ void signals_leave_thread(void)
 	stack_t current;
 
 	signals_block(true);
-	if (!syscall(SYS_sigaltstack, NULL, &current) && current.ss_sp == thread.signal_stack.ss_sp)
-		syscall(SYS_sigaltstack, &(stack_t){ .ss_flags = SS_DISABLE }, NULL);
+	if (!syscall(SYS_sigaltstack, nullptr, &current) &&
+	    current.ss_sp == thread.signal_stack.ss_sp)
+		syscall(SYS_sigaltstack, &(stack_t){ .ss_flags = SS_DISABLE }, nullptr);
 }
 
 static int swap_program_action(const struct sigaction *action, struct sigaction *old)
@@ -203,7 +203,7 @@ static int swap_program_action(const struct sigaction *action, struct sigaction 
 		bool was_blocked = signals_block(true);
 
 		program_action = *action;
-		install_handler(NULL);
+		install_handler(nullptr);
 		signals_block(was_blocked);
 	}
 	if (old)
@@ -228,7 +228,7 @@ WRAPPER int sigaction(int number, const struct sigaction *action, struct sigacti
 			set_signal(&ours.sa_mask, action->sa_flags & SA_ONSTACK && has_tight_stack);
 		changes = has_signal(&ours.sa_mask) != has_signal(&action->sa_mask);
 	}
-	if (next()->sigaction(number, action ? &ours : NULL, old) < 0)
+	if (next()->sigaction(number, action ? &ours : nullptr, old) < 0)
 		return -1;
 	if (old && was_changed)
 		set_signal(&old->sa_mask, !has_signal(&old->sa_mask));
@@ -288,12 +288,12 @@ WRAPPER int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 		return next()->pthread_sigmask(how, set, old);
 
 	uint64_t last_set = thread.program_mask, asked = set ? *bits_of(set) : 0;
-	sigset_t ours = { { asked } }, before = { { 0 } };
+	sigset_t ours = { { asked } }, before = { {} };
 
 	if (how != SIG_UNBLOCK && !thread.paused)
 		set_signal(&ours, false);
 
-	int failure = next()->pthread_sigmask(how, set ? &ours : NULL, &before);
+	int failure = next()->pthread_sigmask(how, set ? &ours : nullptr, &before);
 
 	if (failure)
 		return failure;
@@ -322,8 +322,8 @@ static void note_tight_stack(void)
 	if (atomic_exchange(&has_tight_stack, true))
 		return;
 	for (int number = 1; number <= SIGRTMAX; number++) {
-		if (!sigaction(number, NULL, &action) && action.sa_flags & SA_ONSTACK)
-			sigaction(number, &action, NULL);
+		if (!sigaction(number, nullptr, &action) && action.sa_flags & SA_ONSTACK)
+			sigaction(number, &action, nullptr);
 	}
 }
 
@@ -342,7 +342,7 @@ WRAPPER int sigaltstack(const stack_t *stack, stack_t *old)
 	if (!result && stack) {
 		thread.program_stack = *stack;
 		if (stack->ss_flags & SS_DISABLE || stack->ss_size < smallest_stack)
-			syscall(SYS_sigaltstack, &thread.signal_stack, NULL);
+			syscall(SYS_sigaltstack, &thread.signal_stack, nullptr);
 		else if (stack->ss_size < 2 * smallest_stack + PROGRAM_HANDLER_STACK_SIZE)
 			note_tight_stack();
 	}

@@ -21,10 +21,10 @@ static pthread_key_t exit_key;
 
 static void *map_signal_stack(void)
 {
-	void *stack = mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE,
+	void *stack = mmap(nullptr, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
 
-	return stack == MAP_FAILED ? NULL : stack;
+	return stack == MAP_FAILED ? nullptr : stack;
 }
 
 static void enter_thread(void *signal_stack, bool blocks_signal)
@@ -45,13 +45,13 @@ static void leave_thread(void *value)
 	thread_delete_timer();
 	signals_leave_thread();
 	munmap(thread.signal_stack.ss_sp, SIGNAL_STACK_SIZE);
-	thread.signal_stack.ss_sp = NULL;
+	thread.signal_stack.ss_sp = nullptr;
 }
 
 void threads_init(uintptr_t stack_high)
 {
 	void *signal_stack = map_signal_stack();
-	struct rlimit limit = { 0 };
+	struct rlimit limit = {};
 
 	getrlimit(RLIMIT_STACK, &limit);
 	thread.stack_high = stack_high;
@@ -70,10 +70,10 @@ struct launch {
 	bool blocks_signal;
 };
 
-/* NULL if the new thread is not to be sampled. */
+/* Null if the new thread is not to be sampled. */
 static struct launch *prepare_launch(struct launch wanted)
 {
-	struct launch *launch = process_is_sampled() ? map_signal_stack() : NULL;
+	struct launch *launch = process_is_sampled() ? map_signal_stack() : nullptr;
 
 	if (launch) {
 		*launch = wanted;

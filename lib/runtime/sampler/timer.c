@@ -25,7 +25,7 @@ static struct timespec timespec_of(uint64_t nanoseconds)
 void thread_run_timer(bool running)
 {
 	const struct session *session = process.session;
-	struct itimerspec times = { 0 };
+	struct itimerspec times = {};
 
 	if (!thread.has_timer)
 		return;
@@ -37,7 +37,7 @@ void thread_run_timer(bool running)
 
 		times = (struct itimerspec){ timespec_of(session->period), timespec_of(first) };
 	}
-	syscall(SYS_timer_settime, thread.timer, 0, &times, NULL);
+	syscall(SYS_timer_settime, thread.timer, 0, &times, nullptr);
 }
 
 void thread_start_timer(void)
