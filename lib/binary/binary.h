@@ -36,7 +36,7 @@ struct mapping_symbol {
 struct binary_options {
 	const char *symbols;	/* nm's output or a linker map, to replace the binary's symbols */
 	const char *debug_dir;	/* searched before /usr/lib/debug */
-	const char *debug_file; /* tried before any search */
+	const char *debug_file; /* known to be its own, so no search is needed */
 	bool raw_names;		/* do not demangle */
 	bool no_static;		/* a local function counts as the global one before it */
 	bool full_paths;	/* name source files absolutely */
@@ -51,7 +51,7 @@ struct binary {
 	uint32_t machine_flags;
 	unsigned pointer; /* bytes in an address */
 	bool big_endian;
-	struct str build_id; /* hex, or empty */
+	struct str build_id; /* hex, or else a digest (digest.h), or empty */
 	uint64_t base;	     /* the lowest address that is loaded */
 	uint64_t entry;
 	VEC(struct section) sections; /* by address */

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "binary/build_id_cache.h"
+#include "stream/facts.h"
 
 /* Whether @file has @build_id or, if either has no id, the checksum that a debug link gives. */
 static bool is_match(struct binary *binary, const struct elf_file *file, struct str build_id,
@@ -31,7 +32,8 @@ static bool open_match(struct binary *binary, struct candidates *list, struct st
 		struct error err = {};
 		int rc = elf_file_open(file, *path, &err);
 
-		if (rc > 0 && is_match(binary, file, build_id, crc))
+		if (rc > 0 &&
+		    (*path == binary->options.debug_file || is_match(binary, file, build_id, crc)))
 			break;
 		if (!rc)
 			error_set(&err, "%s: not an ELF file", *path);
@@ -76,7 +78,7 @@ Elf *binary_debug_elf(struct binary *binary)
 		add_linked(&list, binary, link);
 	candidates_add_cached(&list, CACHED_DEBUG_FILE, binary->build_id,
 			      binary->options.debug_dir);
-	open_match(binary, &list, binary->build_id, crc, &binary->debug);
+	open_match(binary, &list, linker_build_id(binary->build_id), crc, &binary->debug);
 	binary->debug_searched = true;
 	return binary->debug.elf;
 }

@@ -1,6 +1,7 @@
 /* Sections, segments and symbols from an ELF file of any target. */
 #include "base/cursor.h"
 #include "binary/debug_file.h"
+#include "binary/digest.h"
 #include "binary/load.h"
 
 struct elf_loader {
@@ -343,6 +344,8 @@ void load_elf_headers(struct binary *binary)
 	binary->build_id = elf_build_id(binary->file.elf, &binary->arena);
 	add_sections(binary, header.e_type == ET_REL);
 	add_segments(binary);
+	if (!binary->build_id.len)
+		binary->build_id = binary_digest(binary);
 
 	struct section descriptors = find_descriptors(binary);
 

@@ -110,9 +110,17 @@ struct str build_id_text(struct arena *arena, const uint8_t *id, size_t len)
 	return (struct str){ text, 2 * len };
 }
 
+static bool can_compare(struct str a, struct str b)
+{
+	return a.len && b.len && !linker_build_id(a).len == !linker_build_id(b).len;
+}
+
 bool build_ids_differ(struct str a, struct str b)
 {
-	size_t shared = MIN(a.len, b.len);
+	return can_compare(a, b) && strncasecmp(a.p, b.p, MIN(a.len, b.len)) != 0;
+}
 
-	return shared && strncasecmp(a.p, b.p, shared) != 0;
+bool build_ids_match(struct str a, struct str b)
+{
+	return can_compare(a, b) && !build_ids_differ(a, b);
 }

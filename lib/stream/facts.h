@@ -10,7 +10,7 @@
 /* Strings are escaped. What is unknown is empty or 0. */
 struct module_facts {
 	struct str path;     /* as in a frame: empty for the main program */
-	struct str build_id; /* lower-case hex */
+	struct str build_id; /* lower-case hex, perhaps after DIGEST_PREFIX */
 	struct str binary;   /* the file of a module whose name is in brackets */
 	struct str source;   /* the directory that relative source files are under */
 	struct str release;  /* of the kernel, for a part of it that has no build id */
@@ -70,5 +70,16 @@ void facts_free(struct facts *facts);
 struct str build_id_text(struct arena *arena, const uint8_t *id, size_t len);
 /* Whether two build ids are known and differ. perf pads or cuts them to 20 bytes. */
 bool build_ids_differ(struct str a, struct str b);
+/* Whether both are known, and of one build. */
+bool build_ids_match(struct str a, struct str b);
+
+/* It marks an id that we made from a binary's code. Such an id says nothing of a linker's. */
+#define DIGEST_PREFIX "code-"
+
+/* @build_id if a linker made it, or else empty. */
+static inline struct str linker_build_id(struct str build_id)
+{
+	return str_starts(build_id, STR(DIGEST_PREFIX)) ? STR("") : build_id;
+}
 
 #endif

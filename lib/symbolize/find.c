@@ -65,17 +65,39 @@ static int open_given(const struct query *query)
 	return 0;
 }
 
+/* Without build ids, a binary and its debug file are known by where their code lies. */
+static bool are_one_build(const struct binary *a, const struct binary *b)
+{
+	if (linker_build_id(a->build_id).len || linker_build_id(b->build_id).len)
+		return build_ids_match(a->build_id, b->build_id);
+
+	bool same =
+		a->is_elf && b->is_elf && a->entry == b->entry && a->sections.n == b->sections.n;
+
+	for (size_t i = 0; same && i < a->sections.n; i++)
+		same = a->sections.v[i].address == b->sections.v[i].address &&
+		       a->sections.v[i].size == b->sections.v[i].size;
+	return same;
+}
+
 /* If the user named both a binary and its debug file, in either order, use the two together. */
 static struct binary *with_debug_operand(struct search *search, struct binary *binary)
 {
-	struct binary *code = binary_is_debug_file(binary)
-				      ? search_operand_with_id(search, binary->build_id, false)
-				      : binary;
-	const struct binary *debug = search_operand_with_id(search, binary->build_id, true);
+	bool is_debug = binary_is_debug_file(binary);
 
-	if (code && debug)
-		code->options.debug_file = debug->path;
-	return code ? code : binary;
+	vec_each(path, &search->binaries) {
+		struct binary *other = search_open(search, *path, &(struct error){});
+
+		if (!other || binary_is_debug_file(other) == is_debug ||
+		    !are_one_build(binary, other))
+			continue;
+
+		struct binary *code = is_debug ? other : binary;
+
+		code->options.debug_file = (is_debug ? binary : other)->path;
+		return code;
+	}
+	return binary;
 }
 
 int search_find(struct search *search, const struct module_facts *module, struct found *found,

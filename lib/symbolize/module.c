@@ -29,7 +29,8 @@ static int emit_facts(struct modules *modules, const struct module *module, stru
 
 	facts.path = module->name;
 	/* To add the build id of an unverified binary would let a later pass take it as proof. */
-	if (binary && binary->build_id.len && (module->verified || !module->came_named)) {
+	if (binary && binary->build_id.len && (module->verified || !module->came_named) &&
+	    (linker_build_id(binary->build_id).len || !linker_build_id(facts.build_id).len)) {
 		facts.build_id = binary->build_id;
 		facts.mtime = 0;
 	}
@@ -87,7 +88,7 @@ int module_open(struct modules *modules, struct module *module, struct error *er
 	module->given = found.given;
 	module->stands_in = found.stands_in;
 	module->verified =
-		modules->search->force || (binary->build_id.len && module->facts.build_id.len);
+		modules->search->force || binary_has_build_id(binary, module->facts.build_id);
 	module->keeps_offsets =
 		!binary->machine && !found.given && str_eq(module->name, KERNEL_MODULE);
 	/* Rename the module to its binary's path, except for "[kernel]" and such, or a stand-in. */

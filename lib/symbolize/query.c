@@ -18,6 +18,20 @@ static struct binary *open_cached(const struct query *query, enum cached_kind ki
 	return binary;
 }
 
+/* With no build id to go by, the operand "prog.debug" stands for "prog". */
+static struct binary *debug_operand_by_name(const struct query *query)
+{
+	struct str name = str_basename(query->path);
+
+	vec_each(path, &query->search->binaries) {
+		struct str given = str_basename(str_of(*path));
+
+		if (str_starts(given, name) && str_eq(str_from(given, name.len), STR(".debug")))
+			return search_open(query->search, *path, &(struct error){});
+	}
+	return nullptr;
+}
+
 struct binary *query_open_stand_in(const struct query *query)
 {
 	struct binary *binary = open_cached(query, CACHED_BINARY);
@@ -26,6 +40,8 @@ struct binary *query_open_stand_in(const struct query *query)
 		binary = search_operand_with_id(query->search, query->facts->build_id, true);
 	if (!binary)
 		binary = open_cached(query, CACHED_DEBUG_FILE);
+	if (!binary && !linker_build_id(query->facts->build_id).len)
+		binary = debug_operand_by_name(query);
 	query->found->stands_in = binary;
 	return binary;
 }

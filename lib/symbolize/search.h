@@ -52,8 +52,7 @@ struct binary *search_open(struct search *search, const char *path, struct error
 
 static inline bool binary_has_build_id(const struct binary *binary, struct str build_id)
 {
-	return binary && binary->build_id.len && build_id.len &&
-	       !build_ids_differ(binary->build_id, build_id);
+	return binary && build_ids_match(binary->build_id, build_id);
 }
 
 /* The binary that is kept under @name, or null. */

@@ -46,8 +46,8 @@ static void open_module(struct rules *rules, struct unwind_module *module, const
 	}
 
 	struct binary *binary = found.binary;
-	bool lacks_id = binary && module->facts.build_id.len && !binary->build_id.len &&
-			!rules->search->force;
+	bool lacks_id = binary && linker_build_id(module->facts.build_id).len &&
+			!linker_build_id(binary->build_id).len && !rules->search->force;
 
 	module->other_build = found.other_build || lacks_id;
 	if (!binary)

@@ -9,7 +9,7 @@ LIVES=$FIXTURES/blocks/lives.c
 counted() {
 	local mode=trace-pc
 	[[ $1 != clang ]] || mode=trace-pc,bb,no-prune
-	"$@" -w -gdwarf-4 -pthread -fsanitize-coverage=$mode -L"${LIB:-$BUILD/lib}" -lprof-bb
+	"$1" -Wl,--build-id "${@:2}" -w -gdwarf-4 -pthread -fsanitize-coverage=$mode -L"${LIB:-$BUILD/lib}" -lprof-bb
 }
 
 # lines BINARY FILE...: "LINE RUNS" for the most-run block of each line.

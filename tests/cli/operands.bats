@@ -19,7 +19,7 @@ setup_file() {
 	local rank name
 	for rank in 1 2 3; do
 		for name in heavy light checksum; do
-			printf 'sample\t%s\tseconds/100\t-\t%s\t1\n' $((rank * ${#name})) "$(address_of prog $name 40)"
+			printf 'sample\t%s\tseconds/100\t-\t%s\t1\n' $((rank * ${#name})) "$(address_of prog $name 16)"
 		done | cat arcs - | prof-encode -o ranks/gmon.$rank
 	done
 	cp ranks/gmon.1 gmon.out
@@ -173,7 +173,7 @@ pipeline() {
 
 @test "prof-decode gets the binary that it needs to unwind stacks" {
 	home
-	gcc -O2 -g -o recorded main.c checksum.c
+	gcc -O2 -g -Wl,--build-id -o recorded main.c checksum.c
 	perf record -q -N -e cpu-clock:u --call-graph dwarf ./recorded 300000 2>/dev/null ||
 		skip 'perf cannot record here'
 	mv recorded moved
@@ -185,7 +185,7 @@ pipeline() {
 @test "--format reaches prof-decode" {
 	home
 	fails 1 gmon prof-sum --format gmon stacks.txt
-	address_of prog heavy 40 | sed 's/^0x//' >addresses
+	address_of prog heavy 16 | sed 's/^0x//' >addresses
 	same "$(prof-encode -t folded --format addresses prog addresses)" "heavy 1"
 	fails 2 nonesuch prof-sum --format nonesuch stacks.txt
 }

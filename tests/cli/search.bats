@@ -17,14 +17,14 @@ recorded() {
 	export HOME=$PWD/home
 	unset XDG_CACHE_HOME DEBUGINFOD_CACHE_PATH PERF_BUILDID_DIR
 	echo 'static int grind(int x) { return x * x; } int main(void) { return grind(2); }' >prog.c
-	cc -g "$@" prog.c -o prog
+	cc -g -Wl,--build-id "$@" prog.c -o prog
 	ID=$(build_id prog)
 	OFFSET=+$(objdump -dF prog | sed -n 's/.*<grind> (File Offset: \(.*\)):$/\1/p')
 	{ echo "#module path=$PWD/prog build-id=$ID"; at "$PWD/prog" "$OFFSET"; } >in
 }
 
 rebuild() {
-	echo 'volatile int s; void other(void) { s++; s++; s++; s++; } int main(void) { other(); }' | cc -xc - -o prog
+	echo 'volatile int s; void other(void) { s++; s++; s++; s++; } int main(void) { other(); }' | cc -Wl,--build-id -xc - -o prog
 }
 
 @test "each cache that goes by build id has the program after a rebuild" {
@@ -53,6 +53,32 @@ rebuild() {
 		rm prog
 		same "$linker $(prof-symbolize elsewhere.debug <in | cut -s -f4,7 | records)" "$linker $PWD/prog|grind"
 	done
+}
+
+@test "without a build id, a debug file is known by its layout or its name" {
+	recorded -Wl,--build-id=none
+	objcopy --only-keep-debug prog prog.debug
+	cp prog.debug elsewhere
+	cc -g "$FIXTURES"/known/*.c -Wl,--build-id=none && objcopy --only-keep-debug a.out other
+	strip prog
+	same "$(prof-symbolize other elsewhere <in | functions)" grind
+	same "$(prof-symbolize other <in | functions)" '[unknown]'
+	rm prog
+	same "$(prof-symbolize prog.debug <in | cut -s -f4,7 | records)" "$PWD/prog|grind"
+}
+
+@test "without a build id, a digest knows a copy from a rebuild" {
+	recorded -Wl,--build-id=none
+	prof-symbolize <in >named
+	grep -E '^#module .* build-id=code-[0-9a-f]{16}$' named
+	strip -o copy prog
+	at copy "$OFFSET" grind | prof-symbolize --force copy | cat named - | prof-sum --tsv >table
+	same "$(cell grind samples <table)" 2
+	run ! grep -a code- <(prof-encode -t pprof named | gzip -d)
+	sed -i 's/x \* x/x + 7/' prog.c
+	cc -g -Wl,--build-id=none prog.c -o prog
+	fails 1 'not the binary that was profiled' prof-annotate named
+	fails 1 'different builds' prof-merge named <(prof-symbolize <in)
 }
 
 @test "MiniDebugInfo adds to the dynamic symbols" {

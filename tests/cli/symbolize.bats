@@ -17,7 +17,7 @@ calls() {
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
-	cc -O2 -g -pg -o known "$FIXTURES"/known/*.c
+	cc -Wl,--build-id -O2 -g -pg -o known "$FIXTURES"/known/*.c
 	./known 1000000
 }
 

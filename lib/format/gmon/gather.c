@@ -119,7 +119,7 @@ static int take_target(struct gmon_output *file, struct module_facts facts, stru
 {
 	struct counters *target = &file->tables;
 
-	if (facts.build_id.len && str_eq(facts.path, file->module))
+	if (linker_build_id(facts.build_id).len && str_eq(facts.path, file->module))
 		target->build_id = facts.build_id;
 	if (!facts.pointer)
 		return 0;

@@ -284,8 +284,8 @@ static void write_mappings(struct pprof_writer *writer)
 			continue;
 		if (fact->module.source.len || fact->module.mtime || fact->module.release.len)
 			write_fact(writer, fact);
-		for (unsigned has_offsets = 0; fact->module.build_id.len && has_offsets < 2;
-		     has_offsets++) {
+		for (unsigned has_offsets = 0;
+		     linker_build_id(fact->module.build_id).len && has_offsets < 2; has_offsets++) {
 			uint32_t index =
 				pairs_find(&writer->mapping_keys,
 					   string_of(writer, fact->module.path), has_offsets);
