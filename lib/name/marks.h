@@ -5,6 +5,7 @@
 
 /* Each is one bit, so that they can be combined. */
 enum mark_kind {
+	MARK_NONE = 0,
 	MARK_CLONE = 1,	    /* ".isra.0", " [clone .cold]" */
 	MARK_OPENMP = 2,    /* "._omp_fn.0" */
 	MARK_RUST_HASH = 4, /* " [h0123456789abcdef]", "::h0123456789abcdef" */

@@ -35,8 +35,8 @@ ALWAYS_INLINE struct flat_row flat_row(const struct flat_table *table, size_t po
 	const struct profile *profile = table->profile;
 	const struct keyed *row = &table->rows.v[position];
 
-	if (table->rows.n - position > 2 * (size_t)AHEAD) {
-		size_t far = row[2 * (size_t)AHEAD].item, near = row[AHEAD].item;
+	if (table->rows.n - position > 2 * AHEAD) {
+		size_t far = row[2 * AHEAD].item, near = row[AHEAD].item;
 
 		prefetch_item(&profile->nodes.v[far]);
 		prefetch(profile->nodes.v[near].name.p);

@@ -92,7 +92,7 @@ void bins_find_used(struct bins *bins)
 	if (size % SIMD_BLOCK)
 		vec_add(&bins->used, (uint32_t)whole_blocks);
 	for (size_t high = !bins->big_endian; high < sizeof(all); high += 2)
-		bins->has_top_bit |= (uint8_t)all[high] >> 7;
+		bins->has_top_bit |= all[high] >> 7;
 }
 
 /* One bit for each byte of @block that is not zero. The last block may be short. */

@@ -100,8 +100,9 @@ ALWAYS_INLINE bool take_role(const char **at, struct frame *frame)
 {
 	struct str word = field_after(*at);
 
-	for (frame->role = FRAME_INLINE; frame->role < ARRAY_SIZE(role_words); frame->role++) {
-		if (str_eq(word, role_words[frame->role])) {
+	for (size_t role = FRAME_INLINE; role < ARRAY_SIZE(role_words); role++) {
+		if (str_eq(word, role_words[role])) {
+			frame->role = (enum frame_role)role;
 			*at = word.p + word.len;
 			return true;
 		}

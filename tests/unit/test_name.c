@@ -316,7 +316,7 @@ static void check_symbol(const char *name, const char *path)
 
 static void every_function_of_a_library_keeps_its_own_name(void **)
 {
-	/* NOLINTNEXTLINE(cert-env33-c): the command is a constant. */
+	/* NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): the command is a constant. */
 	FILE *symbols = popen("for f in ${NAME_LIBRARIES:-$(g++ -print-file-name=libstdc++.a)}; do "
 			      "nm $f; nm -D $f; done 2>/dev/null | "
 			      "sed -n 's/^[0-9a-f]* [TtW] \\(_[ZR][^@]*\\).*/\\1/p'",
