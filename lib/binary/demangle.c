@@ -10,6 +10,7 @@ enum {
 	MANGLED_MAX = 8 << 10,
 	DEMANGLED_MAX = 1 << 20,
 	D_OUTPUT_MAX = 64 << 20,
+	MOST_CLAUSE_TRIES = 8,
 	RUST_HASH_SIZE = 17, /* "h" and 16 digits */
 };
 
@@ -148,6 +149,27 @@ static struct str cxx_or_rust(struct str raw, struct demangler *demangler)
 	return name.len ? name : raw;
 }
 
+/* libiberty cannot read every C++20 requires-clause. One that ends a name begins at a "Q", and can
+ * go. */
+static struct str with_any_constraints(struct str raw, struct demangler *demangler)
+{
+	struct str name = cxx_or_rust(raw, demangler), suffix = raw, stem = str_cut(&suffix, '.');
+	const char *clause = stem.p;
+
+	for (size_t tries = MOST_CLAUSE_TRIES;
+	     name.p == raw.p && tries &&
+	     (clause = memchr(clause + 1, 'Q', (size_t)(stem.p + stem.len - clause - 1)));
+	     tries--) {
+		struct str shorter = arena_printf(&demangler->arena, "%.*s%.*s",
+						  STR_FMT(str_between(stem.p, clause)),
+						  STR_FMT(str_from(raw, stem.len)));
+
+		name = cxx_or_rust(shorter, demangler);
+		name = name.p == shorter.p ? raw : name;
+	}
+	return name;
+}
+
 static struct str demangle_with(char *(*demangler)(const char *, int), struct str raw,
 				struct arena *arena)
 {
@@ -229,7 +251,7 @@ static struct str decode(const struct naming *naming, struct str raw, struct dem
 	struct str rest = raw, stem = str_cut(&rest, '@'), name;
 
 	if (str_starts(stem, STR("_Z")) || str_starts(stem, STR("_R")))
-		name = cxx_or_rust(stem, demangler);
+		name = with_any_constraints(stem, demangler);
 	else if (str_starts(stem, STR("_D")))
 		name = d_is_safe(stem) ? demangle_with(dlang_demangle, stem, arena) : stem;
 	else if (naming->ada)

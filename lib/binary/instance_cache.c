@@ -86,8 +86,7 @@ static bool replace(struct instance_cache *cache, struct demangle_component *ins
 		add_instance(cache, instance);
 	if (!cache->instances.v[id].text.len)
 		return false;
-	/* This is the node for a fixed text such as "std::string". */
-	instance->type = DEMANGLE_COMPONENT_SUB_STD;
+	instance->type = cache->roles.fixed_text;
 	instance->u.s_string.string = cache->instances.v[id].marker;
 	instance->u.s_string.len = MARKER_SIZE;
 	return true;
@@ -104,37 +103,28 @@ static uint64_t mark(struct instance_cache *cache, struct demangle_component *no
 	if (!node || !cache->steps_left)
 		return node ? VARIES : 1;
 	cache->steps_left--;
-	switch (node->type) {
-	case DEMANGLE_COMPONENT_NAME:
+
+	enum node_role role = cache->roles.by_type[(uint8_t)node->type];
+
+	switch (role) {
+	case NODE_IDENTIFIER:
 		cache->steps_left -= MIN(cache->steps_left,
 					 (size_t)node->u.s_name.len / IDENTIFIER_BYTES_PER_STEP);
 		return hash_bytes(node->u.s_name.s, (size_t)node->u.s_name.len, 0) | 1;
-	case DEMANGLE_COMPONENT_SUB_STD:
+	case NODE_FIXED_TEXT:
 		return (uintptr_t)node->u.s_string.string;
-	case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+	case NODE_BUILTIN_TYPE:
 		return (uintptr_t)node->u.s_builtin.type;
-	case DEMANGLE_COMPONENT_TYPED_NAME:
+	case NODE_FUNCTION:
 		mark(cache, node->u.s_binary.left, true);
 		mark(cache, node->u.s_binary.right, false);
 		return VARIES;
-	case DEMANGLE_COMPONENT_LOCAL_NAME:
-	case DEMANGLE_COMPONENT_CLONE:
-	case DEMANGLE_COMPONENT_CONST_THIS:
-	case DEMANGLE_COMPONENT_PACK_EXPANSION:
+	case NODE_WRAPPER:
 		mark(cache, node->u.s_binary.left, is_function);
 		mark(cache, node->u.s_binary.right, is_function);
 		return VARIES;
-	case DEMANGLE_COMPONENT_TEMPLATE:
-	case DEMANGLE_COMPONENT_TEMPLATE_ARGLIST:
-	case DEMANGLE_COMPONENT_QUAL_NAME:
-	case DEMANGLE_COMPONENT_TAGGED_NAME:
-	case DEMANGLE_COMPONENT_FUNCTION_TYPE:
-	case DEMANGLE_COMPONENT_ARGLIST:
-	case DEMANGLE_COMPONENT_POINTER:
-	case DEMANGLE_COMPONENT_REFERENCE:
-	case DEMANGLE_COMPONENT_RVALUE_REFERENCE:
-	case DEMANGLE_COMPONENT_CONST:
-	case DEMANGLE_COMPONENT_LITERAL:
+	case NODE_INSTANCE:
+	case NODE_PAIR:
 		break;
 	default:
 		return VARIES;
@@ -143,7 +133,7 @@ static uint64_t mark(struct instance_cache *cache, struct demangle_component *no
 	uint64_t left = mark(cache, node->u.s_binary.left, false);
 	uint64_t hash = hash_node(node, left, mark(cache, node->u.s_binary.right, false));
 
-	if (node->type != DEMANGLE_COMPONENT_TEMPLATE || hash == VARIES || is_function)
+	if (role != NODE_INSTANCE || hash == VARIES || is_function)
 		return hash;
 	return replace(cache, node, hash) ? (uintptr_t)node->u.s_string.string : VARIES;
 }
@@ -151,6 +141,8 @@ static uint64_t mark(struct instance_cache *cache, struct demangle_component *no
 void instance_cache_mark(struct instance_cache *cache, struct demangle_component *tree,
 			 size_t mangled_len)
 {
+	if (!cache->roles.fixed_text)
+		node_roles_learn(&cache->roles);
 	cache->steps_left = STEPS_PER_BYTE * mangled_len;
 	mark(cache, tree, false);
 }

@@ -9,6 +9,7 @@
 #define PROF_BINARY_INSTANCE_CACHE_H
 #include "base/output.h"
 #include "base/table.h"
+#include "binary/node_roles.h"
 
 #define DEMANGLE_OPTIONS (DMGL_PARAMS | DMGL_ANSI)
 
@@ -16,6 +17,7 @@ struct demangle_component;
 
 /* Empty when zeroed. */
 struct instance_cache {
+	struct node_roles roles;
 	struct pairs hashes; /* of the instances' subtrees */
 	VEC(struct cached_instance {
 		const char *marker;

@@ -130,6 +130,11 @@ a::f [h2222222222234567]'
 	same "$(sample_symbols a.out 'relax|outer' | prof-symbolize | functions)" $'m::relax\nouter'
 }
 
+@test "a C++20 name is demangled, even if its requires-clause cannot be" {
+	printf '%016x T %s\n' 16 _ZN5Queue3endEvQ12common_rangeIT_E.isra.0 32 end >nm.txt
+	same "$(sample 0x10 | prof-symbolize -S nm.txt | cut -s -f7)" 'Queue::end() [clone .isra.0]'
+}
+
 @test "Rust's default mangling gives letters beyond ASCII, and the escapes after them" {
 	# shellcheck disable=SC2016
 	printf '%016x T %s\n' 16 '_ZN1e8caf$ue9$17h0123456789abcdefE' 48 end \
