@@ -70,7 +70,7 @@ const struct abi abi_x86_64 = {
 	.link = NO_REGISTER,
 	.general = 0xffff,
 	.callee_saved = 1U << RBX | 1U << RBP | 0xfU << R12,
-	.address_bits = (const uint8_t[]){},
+	.address_bits = (const uint8_t[]){ 0 },
 	.trampoline_rule = trampoline_rule,
 	.untabled_rule = untabled_rule,
 };
