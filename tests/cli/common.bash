@@ -11,12 +11,17 @@ export PATH=$BUILD/bin:$PATH LC_ALL=C PYTHONPATH=$FIXTURES PYTHONDONTWRITEBYTECO
 # in any subshell leaves a note, as does a sanitizer, and a test that has a note fails at its end.
 setup() {
 	set -o pipefail
-	NOTES=$BATS_TEST_TMPDIR.note TEST_SHELL=$BASHPID
-	export {ASAN,UBSAN,TSAN}_OPTIONS="exitcode=99:log_path=$NOTES"
+	TEST_SHELL=$BASHPID
+	keep_notes_in "$BATS_TEST_TMPDIR.note"
 	eval "set -- $(trap -p ERR)"
 	# shellcheck disable=SC2064 # $3 is the action that bats has set.
 	trap "note_failure \$? \"\$BASH_COMMAND\" || $3" ERR
 	cd "$BATS_TEST_TMPDIR" || return
+}
+
+keep_notes_in() {
+	NOTES=$1
+	export {ASAN,UBSAN,TSAN}_OPTIONS="exitcode=99:log_path=$NOTES"
 }
 
 # note_failure STATUS COMMAND: returns the status, unless this is a subshell.

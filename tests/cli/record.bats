@@ -33,6 +33,7 @@ teardown_file() {
 enter_stage() {
 	cd "$(mktemp -d -p "$STAGE")" || return
 	chmod 777 .
+	keep_notes_in "$PWD/.note"
 	ln -s ../places ../manners .
 	unset OMPI_COMM_WORLD_RANK PMIX_RANK PMI_RANK SLURM_PROCID
 	export OMP_WAIT_POLICY=passive
@@ -210,7 +211,7 @@ both_phases_took() {
 
 @test "programs with sanitizers start and are sampled" {
 	enter_stage
-	unset {ASAN,UBSAN,TSAN}_OPTIONS # this user could not write their log
+	unset {ASAN,UBSAN,TSAN}_OPTIONS # what they report here is not about our programs
 	gcc -O1 -fsanitize=address -o checked "$FIXTURES/record/places.c"
 	record ./checked threads
 	took 200 in_thread
