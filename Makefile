@@ -4,7 +4,7 @@ VERSION = 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 # Vectorising the copies of small structs makes them wait for the stores that filled them.
-CFLAGS ?= -O3 -g -flto=auto -fno-tree-slp-vectorize
+CFLAGS ?= -O3 -g1 -flto=auto -fno-tree-slp-vectorize
 # The block counter and the sampler go into users' programs and must not be instrumented, so CFLAGS
 # stays out.
 RUNTIME_CFLAGS ?= -O2 -g

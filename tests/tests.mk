@@ -22,6 +22,7 @@ PACKAGES += $(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PAC
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT = $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+with_gcc = $(if $(findstring clang,$(CC)),,$1)
 
 C_FILES = $(shell find cmd lib tests -name '*.[ch]' -not -path 'tests/fixtures/*')
 C_SOURCES = $(filter %.c,$(C_FILES))
@@ -31,7 +32,12 @@ SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(sh|bash|bats)|^. shellch
 
 .PHONY: test check sanitize sanitize-threads lint format
 
-$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/obj/prof.a
+# The library is optimised once for all test programs, and not again as each is linked.
+$(BUILD)/obj/prof.o: $(BUILD)/obj/prof.a
+	$(CC) $(CFLAGS) -fno-sanitize=all -r $(call with_gcc,-flinker-output=nolto-rel) -o $@ \
+		-Wl,--whole-archive $<
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/obj/prof.o
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
@@ -39,7 +45,7 @@ test check: all $(UNIT_TESTS)
 	@tests/run $(BUILD) $(UNIT_TESTS)
 
 # A program starts a third sooner with the sanitizers linked statically, as clang does unasked.
-STATIC_SANITIZERS = $(if $(findstring clang,$(CC)),,-static-libasan -static-libubsan)
+STATIC_SANITIZERS = $(call with_gcc,-static-libasan -static-libubsan)
 sanitize: | $(AFTER_DEPS)
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS) $(STATIC_SANITIZERS)' test
 

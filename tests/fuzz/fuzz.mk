@@ -9,7 +9,7 @@ PACKAGES += $(call needs,fuzz,clang clang-22 libclang-rt-22-dev llvm lld python3
 
 $(BUILD)/fuzz/libfuzzer: DRIVER = -fsanitize=fuzzer
 $(BUILD)/fuzz/replay $(BUILD)/fuzz/libfuzzer: $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o \
-		$(FUZZ_TARGETS) $(BUILD)/obj/prof.a
+		$(FUZZ_TARGETS) $(BUILD)/obj/prof.o
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) $(DRIVER) -o $@ $^ $(LIBS)
 
