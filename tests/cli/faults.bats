@@ -126,6 +126,8 @@ while_symbolizing() {
 
 @test "a stream that shrinks while it is read is a failure" {
 	prepare
+	# Too large for the buffers, so that the reader cannot have finished.
+	cat large.prof{,,,,} >larger.prof && mv larger.prof large.prof
 	shrink() {
 		prof-decode large.prof | { head -c 1 >/dev/null && truncate -s 100 large.prof && tail -n 1; }
 	}

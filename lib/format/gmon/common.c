@@ -68,8 +68,7 @@ int gmon_read(struct input *in, gmon_parser *parse, const struct decode_options 
 	      struct sink *sink, struct error *err)
 {
 	struct gmon_reader reader = { .in = in, .parse = parse, .options = options };
-	/* A file of a few windows is likely to be one run, which would be read and copied in vain.
-	 */
+	/* A file of a few windows is likely to be one run, so it is read at once. */
 	bool is_one_run = input_is_plain_file(in) && (size_t)in->opened.st_size < 4 * WINDOW_SIZE;
 	size_t wanted = is_one_run ? 4 * WINDOW_SIZE : WINDOW_SIZE, used;
 	struct str window;
