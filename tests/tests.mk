@@ -2,10 +2,11 @@
 
 CROSS_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf \
 	libc6-dev-armhf-cross gcc-i686-linux-gnu libc6-dev-i386-cross gcc-m68k-linux-gnu \
-	libc6-dev-m68k-cross gcc-mips-linux-gnu libc6-dev-mips-cross gcc-powerpc-linux-gnu \
-	libc6-dev-powerpc-cross gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-riscv64-linux-gnu \
-	libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-mingw-w64-x86-64-win32 \
-	qemu-user
+	libc6-dev-m68k-cross gcc-powerpc-linux-gnu libc6-dev-powerpc-cross gcc-powerpc64-linux-gnu \
+	libc6-dev-ppc64-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu \
+	libc6-dev-s390x-cross gcc-mingw-w64-x86-64-win32 qemu-user
+# Debian 14 has no compiler for MIPS, and apt lets a pattern match nothing.
+CROSS_PACKAGES += '?exact-name(gcc-mips-linux-gnu)' '?exact-name(libc6-dev-mips-cross)'
 TEST_PACKAGES = $(CROSS_PACKAGES)
 TEST_PACKAGES += bats libcmocka-dev parallel python3 gawk mandoc
 TEST_PACKAGES += g++ gfortran clang libclang-rt-dev llvm lld libstb-dev nlohmann-json3-dev

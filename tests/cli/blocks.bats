@@ -187,7 +187,7 @@ needs_jumps() {
 }
 
 @test "other machines: both widths and byte orders, and counts past 32 bits" {
-	for target in aarch64:aarch64-linux-gnu i386:i686-linux-gnu mips:mips-linux-gnu; do
+	for target in aarch64:aarch64-linux-gnu i386:i686-linux-gnu ppc:powerpc-linux-gnu; do
 		local cc=${target#*:}-gcc qemu=qemu-${target%:*} LIB=$PWD/${target%:*}/lib
 		MAKEFLAGS='' make -s -C "$ROOT" CC="$cc" BUILD="${LIB%/lib}" "$LIB/libprof-bb.a"
 		counted "$cc" -static "$LIVES" 2>/dev/null

@@ -4,7 +4,7 @@ load common
 
 SOURCE=$FIXTURES/calls/imports.c
 TARGETS=(x86_64-linux-gnu i686-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf riscv64-linux-gnu
-	powerpc-linux-gnu powerpc64-linux-gnu s390x-linux-gnu mips-linux-gnu m68k-linux-gnu)
+	powerpc-linux-gnu powerpc64-linux-gnu s390x-linux-gnu m68k-linux-gnu)
 CALLS='choose>rand@plt choose>report main>(*) main>choose report>printf@plt'
 
 # The distinct calls that the functions of imports.c make.
@@ -57,7 +57,7 @@ callers_at() {
 		same "$target $(calls_of "$target")" "$target $CALLS"
 		prof-calls --functions "./$target" >calls.prof
 		same "$(prof-symbolize "./$target" <calls.prof)" "$(cat calls.prof)"
-		[[ $target == @(powerpc|mips)* ]] || stubs_agree "$target-objdump" "$target"
+		[[ $target == powerpc* ]] || stubs_agree "$target-objdump" "$target"
 	done
 }
 
@@ -75,10 +75,20 @@ callers_at() {
 	stubs_agree i686-linux-gnu-objdump absolute
 	clang -O2 -fuse-ld=lld -o lld "$SOURCE"
 	stubs_agree objdump lld
-	mips-linux-gnu-gcc -O2 -fno-pic -no-pie -mplt -mno-shared -o mips "$SOURCE"
-	same "$(calls_of mips)" "$CALLS"
 	x86_64-linux-gnu-gcc -O2 -static -o static "$SOURCE"
 	contains "$(prof-calls static | cut -f 7 | sort -u)" strlen@plt
+}
+
+@test "MIPS: calls agree with objdump, and imports have names with and without a PLT" {
+	command -v mips-linux-gnu-gcc || skip "no compiler for MIPS"
+	mips-linux-gnu-gcc -O2 -static -o static "$SOURCE"
+	agrees mips-linux-gnu-objdump static 3000
+	mips-linux-gnu-gcc -O2 -pg -o pic "$SOURCE"
+	same "$(calls_of pic)" "$CALLS"
+	prof-calls --functions ./pic >calls.prof
+	same "$(prof-symbolize ./pic <calls.prof)" "$(cat calls.prof)"
+	mips-linux-gnu-gcc -O2 -fno-pic -no-pie -mplt -mno-shared -o plt "$SOURCE"
+	same "$(calls_of plt)" "$CALLS"
 }
 
 @test "Arm mode, and Thumb without its mapping symbols" {
