@@ -1,10 +1,8 @@
 #include "encode/order_clusters.h"
 
-enum {
-	CLUSTER_MAX_SIZE = 4096,
-	/* No merge may cut the heat per byte of either cluster by more than this factor. */
-	MAX_DILUTION = 8,
-};
+constexpr uint64_t CLUSTER_MAX_SIZE = 4096;
+/* No merge may cut the heat per byte of either cluster by more than this factor. */
+constexpr double MAX_DILUTION = 8;
 
 /* One for each function. All but `next` and `head` are valid only for the first of a cluster. */
 struct cluster {

@@ -2,9 +2,7 @@
 
 #include "report/figures.h"
 
-enum {
-	MUCH_UNKNOWN_PERCENT = 10,
-};
+constexpr double MUCH_UNKNOWN_PERCENT = 10;
 
 static void explain_unknown(const struct profile *profile, const struct measure *measure,
 			    const struct error *err)
