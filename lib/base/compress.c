@@ -2,6 +2,7 @@
 
 #define ZLIB_CONST
 #include <bzlib.h>
+#include <libdeflate.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -24,7 +25,6 @@ struct gzip_piece {
 	struct str bytes;
 	bool is_last;
 	struct output packed;
-	uLong crc;
 };
 
 static void deflate_piece(void *pieces, unsigned, size_t index)
@@ -33,7 +33,6 @@ static void deflate_piece(void *pieces, unsigned, size_t index)
 	z_stream z = { .next_in = (const Bytef *)piece->bytes.p,
 		       .avail_in = (uInt)piece->bytes.len };
 
-	piece->crc = crc32(0, z.next_in, z.avail_in);
 	if (deflateInit2(&z, GZIP_LEVEL, Z_DEFLATED, -MAX_WBITS, GZIP_MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY))
 		out_of_memory();
@@ -49,7 +48,6 @@ void compress_gzip(struct output *out, struct str bytes)
 {
 	size_t n = bytes.len / GZIP_PIECE + 1;
 	struct gzip_piece *pieces = mem_zero(n, sizeof(*pieces));
-	uLong crc = 0;
 
 	for (size_t i = 0; i < n; i++) {
 		pieces[i].bytes = str_from(bytes, i * GZIP_PIECE);
@@ -62,9 +60,9 @@ void compress_gzip(struct output *out, struct str bytes)
 	for (size_t i = 0; i < n; i++) {
 		output_str(out, output_bytes(&pieces[i].packed));
 		output_free(&pieces[i].packed);
-		crc = crc32_combine(crc, pieces[i].crc, (z_off_t)pieces[i].bytes.len);
 	}
-	output_uint(out, crc, 4, false);
+	/* zlib's checksums cannot be linked beside those in the archive of elfutils 0.196. */
+	output_uint(out, libdeflate_crc32(0, bytes.p, bytes.len), 4, false);
 	output_uint(out, (uint32_t)bytes.len, 4, false);
 	free(pieces);
 }

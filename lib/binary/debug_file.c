@@ -1,7 +1,7 @@
 #include "binary/debug_file.h"
 
 #include <elfutils/libdwelf.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/file.h"
 #include "binary/build_id_cache.h"
@@ -19,7 +19,7 @@ static bool is_match(struct binary *binary, const struct elf_file *file, struct 
 		return false;
 	if (id.len && build_id.len)
 		return str_eq(id, build_id);
-	return crc32_z(0, (const uint8_t *)file->image.p, file->image.len) == crc;
+	return libdeflate_crc32(0, file->image.p, file->image.len) == crc;
 }
 
 /* Open the first of the candidates that matches, and release the list. */

@@ -2,10 +2,8 @@
 
 #include "report/columns.h"
 
-enum {
-	MARKDOWN_ROWS = 10,
-	GREATEST_EXACT_RATIO = 9999, /* greater percentages have no decimal */
-};
+constexpr size_t MARKDOWN_ROWS = 10;
+constexpr double GREATEST_EXACT_RATIO = 9999; /* greater percentages have no decimal */
 
 static bool is_shown(const struct diff_view *view, const struct diff_row *row)
 {
