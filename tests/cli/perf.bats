@@ -297,7 +297,7 @@ PROGRAM='comm(1, 7, b"prog", execs=True) + mmap(2, 7, 0x5000, 0x2000, 0x1000, b"
 
 @test "a later build does not name a recording that has no build ids" {
 	cc -O1 -o prog "$FIXTURES/forking.c"
-	perf record -q -N -e cpu-clock:u -o - ./prog >perf.data || skip "perf cannot record here"
+	perf record -q -N --no-buildid-mmap -e cpu-clock:u -o - ./prog >perf.data || skip "perf cannot record here"
 	prof-decode perf.data >before.prof
 	contains "$(prof-symbolize <before.prof)" spin_child
 	same "$(prof-decode <(cat perf.data))" "$(cat before.prof)"

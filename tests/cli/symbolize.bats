@@ -395,7 +395,7 @@ a::f [h2222222222234567]'
 	      int dropped(int x) { return x * x * x + 77; } int reset(int x) { return helper(x) + 1; }' >a.c
 	local build=(clang --target=thumbv7m-none-eabi -O1 -c a.c) linker
 	"${build[@]}" -ffunction-sections
-	for linker in arm-linux-gnueabihf-ld ld.lld; do
+	for linker in arm-linux-gnueabihf-ld 'ld.lld --image-base=0'; do
 		$linker -e reset -Ttext=0 --gc-sections -Map=map a.o -o fw
 		readelf -sW fw | awk '$4 == "FUNC" { print "0x" $2, $8 }' | sort >listed
 		while read -r address _; do sample "$(printf 0x%x $((address - 1)))"; done <listed >in
