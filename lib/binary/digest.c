@@ -21,18 +21,18 @@ static bool is_code_or_constants(Elf *elf, const GElf_Shdr *header)
 struct str binary_digest(struct binary *binary)
 {
 	Elf *elf = binary->file.elf;
-	struct str image = binary->file.image;
 	struct output parts = {};
 	GElf_Shdr header;
 
 	if (!binary->sections.n || binary_is_debug_file(binary))
 		return STR("");
 	for (Elf_Scn *scn = nullptr; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
-		if (!is_code_or_constants(elf, &header) || header.sh_offset > image.len ||
-		    header.sh_size > image.len - header.sh_offset)
+		const uint8_t *bytes =
+			elf_file_bytes(&binary->file, header.sh_offset, header.sh_size);
+
+		if (!bytes || !is_code_or_constants(elf, &header))
 			continue;
 
-		const char *bytes = image.p + header.sh_offset;
 		size_t head = MIN(header.sh_size, END_SIZE),
 		       tail = MIN(header.sh_size - head, END_SIZE);
 		const uint64_t words[] = { header.sh_addr, header.sh_size,

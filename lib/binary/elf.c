@@ -15,15 +15,6 @@ struct elf_loader {
 
 #define NO_PLACE UINT64_MAX
 
-/* The @size bytes at @offset in the file, or null if they are not all there. */
-static const uint8_t *file_bytes(const struct binary *binary, uint64_t offset, uint64_t size)
-{
-	struct str image = binary->file.image;
-
-	return offset <= image.len && size <= image.len - offset ? (const uint8_t *)image.p + offset
-								 : nullptr;
-}
-
 /*
  * objcopy's debug files keep the addresses of the segments but not their offsets. Linkers put each
  * segment at the next offset that is congruent to its address, so the offsets can be found again.
@@ -67,7 +58,8 @@ static struct section section_of(const struct binary *binary, const GElf_Shdr *h
 	return (struct section){ header->sh_addr, header->sh_size,
 				 header->sh_type == SHT_NOBITS
 					 ? nullptr
-					 : file_bytes(binary, header->sh_offset, header->sh_size),
+					 : elf_file_bytes(&binary->file, header->sh_offset,
+							  header->sh_size),
 				 elf_section_name(binary->file.elf, header) };
 }
 

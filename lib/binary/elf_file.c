@@ -141,6 +141,14 @@ int elf_file_check_unchanged(const struct elf_file *file, struct error *err)
 	return error_set(err, "%s: the file changed while it was read", file->path);
 }
 
+const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t offset, uint64_t size)
+{
+	struct str image = file->image;
+
+	return offset <= image.len && size <= image.len - offset ? (const uint8_t *)image.p + offset
+								 : nullptr;
+}
+
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
 	size_t names;

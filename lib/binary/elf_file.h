@@ -32,6 +32,9 @@ int elf_file_check_unchanged(const struct elf_file *file, struct error *err);
 
 /* A section's name; "" if it has none. */
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
+/* The @size bytes at @offset in the file, or null if they are not all there. */
+const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t offset, uint64_t size);
+
 /* The first section of that name, or of that type, that has contents; or null. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name);
 Elf_Scn *elf_section_of_type(Elf *elf, uint32_t type);
