@@ -30,6 +30,20 @@ stubs_agree() {
 		awk -F'\t' '!/^#/ { print $5, $7 }')" "$(cat stubs)"
 }
 
+# agrees_on_libc TARGET
+agrees_on_libc() {
+	"$1-gcc" -O2 -static -o "$1" "$SOURCE"
+	agrees "$1-objdump" "$1" 3000
+}
+
+# imports_are_named TARGET: in a program that is left in the file of that name.
+imports_are_named() {
+	"$1-gcc" -O2 -pg -o "$1" "$SOURCE"
+	same "$1 $(calls_of "$1")" "$1 $CALLS"
+	prof-calls --functions "./$1" >calls.prof
+	same "$(prof-symbolize "./$1" <calls.prof)" "$(cat calls.prof)"
+}
+
 build_sites() {
 	x86_64-linux-gnu-gcc -nostdlib -static -o sites "$FIXTURES/calls/sites.s"
 }
@@ -46,17 +60,13 @@ callers_at() {
 
 @test "every machine: calls agree with objdump on the C library" {
 	for target in "${TARGETS[@]}"; do
-		"$target-gcc" -O2 -static -o "$target" "$SOURCE"
-		agrees "$target-objdump" "$target" 3000
+		agrees_on_libc "$target"
 	done
 }
 
 @test "every machine: imports have names, mcount is left out, and symbolizing changes nothing" {
 	for target in "${TARGETS[@]}"; do
-		"$target-gcc" -O2 -pg -o "$target" "$SOURCE"
-		same "$target $(calls_of "$target")" "$target $CALLS"
-		prof-calls --functions "./$target" >calls.prof
-		same "$(prof-symbolize "./$target" <calls.prof)" "$(cat calls.prof)"
+		imports_are_named "$target"
 		[[ $target == powerpc* ]] || stubs_agree "$target-objdump" "$target"
 	done
 }
@@ -81,12 +91,8 @@ callers_at() {
 
 @test "MIPS: calls agree with objdump, and imports have names with and without a PLT" {
 	command -v mips-linux-gnu-gcc || skip "no compiler for MIPS"
-	mips-linux-gnu-gcc -O2 -static -o static "$SOURCE"
-	agrees mips-linux-gnu-objdump static 3000
-	mips-linux-gnu-gcc -O2 -pg -o pic "$SOURCE"
-	same "$(calls_of pic)" "$CALLS"
-	prof-calls --functions ./pic >calls.prof
-	same "$(prof-symbolize ./pic <calls.prof)" "$(cat calls.prof)"
+	agrees_on_libc mips-linux-gnu
+	imports_are_named mips-linux-gnu
 	mips-linux-gnu-gcc -O2 -fno-pic -no-pie -mplt -mno-shared -o plt "$SOURCE"
 	same "$(calls_of plt)" "$CALLS"
 }
