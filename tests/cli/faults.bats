@@ -129,7 +129,8 @@ while_symbolizing() {
 	# Too large for the buffers, so that the reader cannot have finished.
 	cat large.prof{,,,,} >larger.prof && mv larger.prof large.prof
 	shrink() {
-		prof-decode large.prof | { head -c 1 >/dev/null && truncate -s 100 large.prof && tail -n 1; }
+		# The first line comes before the file is opened, so wait for records.
+		prof-decode large.prof | { head -c 100 >/dev/null && truncate -s 100 large.prof && tail -n 1; }
 	}
 	fails 1 'large.prof: the file changed while it was read' shrink
 }
